@@ -1,0 +1,35 @@
+/* Moving bytes at any alignment, with no C library. */
+#ifndef KF_COMMON_BYTES_H
+#define KF_COMMON_BYTES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define KF_NOINLINE __attribute__((noinline))
+#define KF_ROLLED _Pragma("GCC unroll 1") /* before a loop whose unrolling would only cost flash */
+typedef uint32_t __attribute__((may_alias)) kf_word;
+#else
+#define KF_NOINLINE
+#define KF_ROLLED
+typedef uint32_t kf_word;
+#endif
+
+/* Little-endian words. Compilers make each a single access where the core allows it. */
+static inline uint32_t kf_load32(const uint8_t *in)
+{
+    return in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
+}
+
+static inline void kf_store32(uint8_t *out, uint32_t x)
+{
+    out[0] = (uint8_t)x;
+    out[1] = (uint8_t)(x >> 8);
+    out[2] = (uint8_t)(x >> 16);
+    out[3] = (uint8_t)(x >> 24);
+}
+
+/* The buffers must not overlap. */
+void kf_copy(void *out, const void *in, size_t length);
+
+#endif

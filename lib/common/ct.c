@@ -1,0 +1,19 @@
+#include "ct.h"
+#include "bytes.h"
+
+uint32_t kf_differ(const uint8_t *a, const uint8_t *b, size_t length)
+{
+    uint32_t seen = 0;
+    for (; length >= 8; length -= 8, a += 8, b += 8)
+        seen = kf_opaque(seen | (kf_load32(a) ^ kf_load32(b)) | (kf_load32(a + 4) ^ kf_load32(b + 4)));
+    while (length--)
+        seen = kf_opaque(seen | (uint32_t)(*a++ ^ *b++));
+    return kf_mask_nonzero(seen);
+}
+
+void kf_copy_if(uint32_t mask, uint8_t *out, const uint8_t *in, size_t length)
+{
+    KF_ROLLED
+    for (size_t i = 0; i < length; i++)
+        out[i] = (uint8_t)kf_opaque(kf_select(mask, in[i], out[i]));
+}

@@ -1,0 +1,38 @@
+#include "wipe.h"
+
+void kf_wipe(void *memory, size_t length)
+{
+    volatile uint8_t *at = memory;
+    if ((uintptr_t)at % 4 == 0) {
+        for (; length >= 64; length -= 64, at += 64) {
+            volatile kf_word *w = (volatile kf_word *)at;
+            w[0] = 0, w[1] = 0, w[2] = 0, w[3] = 0, w[4] = 0, w[5] = 0, w[6] = 0, w[7] = 0;
+            w[8] = 0, w[9] = 0, w[10] = 0, w[11] = 0, w[12] = 0, w[13] = 0, w[14] = 0, w[15] = 0;
+        }
+        for (; length >= 4; length -= 4, at += 4)
+            *(volatile kf_word *)at = 0;
+    }
+    while (length--)
+        *at++ = 0;
+}
+
+/* C cannot name registers, so this stays inline assembly under KF_NO_ASM too. */
+KF_NOINLINE void kf_wipe_registers(void)
+{
+#if KF_TARGET != KF_PORTABLE && defined(__GNUC__)
+    __asm__ volatile(".syntax unified\n movs r0, #0\n movs r1, #0\n movs r2, #0\n adds r3, r0, #0\n mov r12, r0"
+#if KF_TARGET == KF_ARMV7EM
+                     "\n msr APSR_nzcvqg, r0"
+#endif
+                     :
+                     :
+                     : "r0", "r1", "r2", "r3", "r12", "cc", "memory");
+#ifdef __ARM_FP /* compilers spill to FPU registers even if our kernels do not */
+    __asm__ volatile("vmov d0, %0, %0\n vmov d1, %0, %0\n vmov d2, %0, %0\n vmov d3, %0, %0\n"
+                     "vmov d4, %0, %0\n vmov d5, %0, %0\n vmov d6, %0, %0\n vmov d7, %0, %0"
+                     :
+                     : "r"(0)
+                     : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
+#endif
+#endif
+}

@@ -1,0 +1,88 @@
+#include "sponge.h"
+#include "../common/wipe.h"
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* XORs one byte into the state, at a byte position of the plain layout. */
+static KF_NOINLINE void absorb_byte(kf_lane *state, size_t position, uint32_t byte)
+{
+    uint32_t x = (byte | byte << 15) & 0x550055; /* even bits below, odd bits above */
+    x = (x | x >> 1) & 0x330033;
+    x = (x | x >> 2) & 0x0f000f;
+    state[position / 8].even ^= (x & 15) << position % 8 * 4;
+    state[position / 8].odd ^= x >> 16 << position % 8 * 4;
+}
+
+KF_NOINLINE void kf_sponge_start(kf_sponge *sponge, unsigned function)
+{
+    kf_wipe(sponge->state, sizeof sponge->state);
+    sponge->rate = (uint8_t)function;
+    sponge->domain = (uint8_t)(function >> 8);
+    sponge->used = 0;
+}
+
+KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t length)
+{
+    size_t used = sponge->used;
+    while (length) {
+        size_t step = least(length, sponge->rate - used) / 8 * 8;
+        if (step && used % 8 == 0) {
+            kf_keccak_absorb(sponge->state + used / 8, in, step / 8);
+        } else {
+            absorb_byte(sponge->state, used, *in);
+            step = 1;
+        }
+        in += step, length -= step, used += step;
+        if (used == sponge->rate) {
+            kf_keccak_permute(sponge->state);
+            used = 0;
+        }
+    }
+    sponge->used = (uint8_t)used;
+}
+
+KF_NOINLINE void kf_sponge_finish(kf_sponge *sponge)
+{
+    absorb_byte(sponge->state, sponge->used, sponge->domain);
+    sponge->state[sponge->rate / 8 - 1].odd ^= 0x80000000u; /* the last bit of the block */
+    sponge->used = sponge->rate;
+}
+
+KF_NOINLINE void kf_sponge_squeeze(kf_sponge *sponge, uint8_t *out, size_t length)
+{
+    size_t used = sponge->used;
+    while (length) {
+        if (used == sponge->rate) {
+            kf_keccak_permute(sponge->state);
+            used = 0;
+        }
+        size_t step = least(length, sponge->rate - used) / 8 * 8;
+        if (step && used % 8 == 0) {
+            kf_keccak_extract(out, sponge->state + used / 8, step / 8);
+        } else {
+            uint8_t lane[8];
+            kf_keccak_extract(lane, sponge->state + used / 8, 1);
+            step = least(length, 8 - used % 8);
+            kf_copy(out, lane + used % 8, step);
+        }
+        out += step, length -= step, used += step;
+    }
+    sponge->used = (uint8_t)used;
+}
+
+KF_NOINLINE void kf_sponge_of(kf_sponge *sponge, unsigned function, const uint8_t *in, size_t length)
+{
+    kf_sponge_start(sponge, function);
+    kf_sponge_absorb(sponge, in, length);
+    kf_sponge_finish(sponge);
+}
+
+void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length)
+{
+    kf_sponge sponge;
+    kf_sponge_of(&sponge, function, in, in_length);
+    kf_sponge_squeeze(&sponge, out, out_length);
+}

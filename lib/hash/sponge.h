@@ -1,0 +1,35 @@
+/* SHA-3 and SHAKE (FIPS 202, 4 to 6). Lengths are public and data is secret; the caller wipes the sponge. */
+#ifndef KF_HASH_SPONGE_H
+#define KF_HASH_SPONGE_H
+
+#include "keccak.h"
+
+/* A function is its rate in bytes, and above that its domain bits with the first bit of padding. */
+#define KF_SPONGE(rate, domain) ((rate) | (domain) << 8)
+#define KF_SHAKE128_RATE 168
+#define KF_SHAKE256_RATE 136
+#define KF_SHAKE128 KF_SPONGE(KF_SHAKE128_RATE, 0x1f)
+#define KF_SHAKE256 KF_SPONGE(KF_SHAKE256_RATE, 0x1f)
+#define KF_SHA3_256 KF_SPONGE(136, 0x06)
+#define KF_SHA3_512 KF_SPONGE(72, 0x06)
+
+typedef struct {
+    kf_lane state[25];
+    uint8_t rate, domain;
+    uint8_t used; /* bytes of the block already absorbed or squeezed */
+} kf_sponge;
+
+/* Call start, absorb any number of times, finish, then squeeze any number of times.
+ * Whole lanes of 8 bytes are fastest. A block is permuted only when a byte of it is needed. */
+void kf_sponge_start(kf_sponge *sponge, unsigned function);
+void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t length);
+void kf_sponge_finish(kf_sponge *sponge);
+void kf_sponge_squeeze(kf_sponge *sponge, uint8_t *out, size_t length);
+
+/* Start, absorb and finish in one call. */
+void kf_sponge_of(kf_sponge *sponge, unsigned function, const uint8_t *in, size_t length);
+
+/* The whole hash, with a sponge on its own stack. `out` may overlap `in`. */
+void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length);
+
+#endif

@@ -1,0 +1,12 @@
+/* Build options. Define them here or on the compiler's command line, alike for every .c and .S file.
+ *
+ *   KF_SMALL        the `small` profile: least stack and flash, the same bytes
+ *   KF_NO_ASM       portable C only
+ *   KF_NO_FPU       never use FPU registers as scratch
+ *   KF_RESERVE_R9   never write r9, even briefly; selects portable C
+ *   KF_USER_KECCAK  call kf_user_keccak_f1600() in place of our permutation
+ */
+#ifndef KEMFORGE_CONFIG_H
+#define KEMFORGE_CONFIG_H
+
+#endif
