@@ -1,0 +1,66 @@
+"""What the search asks of a family of plans. A family is a module with the members of `Family`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from kemforge.tune.plan import Plan
+from kemforge.tune.request import Request
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    """Cycles from entry to return, and bytes of stack and of flash, tables included."""
+
+    cycles: int
+    stack: int
+    flash: int
+
+    def covers(self, other: Cost) -> bool:
+        """Whether this is no worse in any respect."""
+        return self.cycles <= other.cycles and self.stack <= other.stack and self.flash <= other.flash
+
+    def fits(self, request: Request) -> bool:
+        budgets = ((self.stack, request.max_stack), (self.flash, request.max_flash))
+        return all(budget is None or used <= budget for used, budget in budgets)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Bytes of an evaluated a, an evaluated b and their pointwise product."""
+
+    a: int
+    b: int
+    product: int
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A plan with nothing left open, its static cost, and the way to its code.
+
+    `emit(name)` gives functions and tables of asm/. Whole, it exports `name(r, a, b)`. Apart, it exports
+
+        name_evaluate_a(ea, a)      name_pointwise(p, ea, eb)      name_interpolate(r, p), which may destroy p
+        name_evaluate_b(eb, b)      name_accumulate(p, ea, eb)
+
+    and `cost.cycles` is that of one product. Every other symbol is local and starts with `name`.
+    """
+
+    plan: Plan
+    cost: Cost
+    emit: Callable[[str], list[Any]]
+    sizes: Sizes | None = None  # when apart
+
+
+class Family(Protocol):
+    METHODS: tuple[str, ...]  # the outermost methods of its plans
+
+    def candidates(self, request: Request, plan: Plan | None, terms: int | None) -> Iterable[Candidate]:
+        """Offer plans for `request`, within its budgets or not; the search filters and ranks them.
+
+        With no `plan`, offer nothing where the family does not apply. With one, offer only its completions, or
+        raise RequestError to say why it cannot work. `terms` is None for a whole product; otherwise the stages
+        come apart, and up to that many products are summed before one interpolation.
+        """
