@@ -1,0 +1,30 @@
+/* frodokem-976-shake, claimed for NIST category 3. Status: alternative.
+ * A conservative design on plain LWE, with large keys. NIST kept it to round 3 and did not standardise it.
+ *
+ * Generated from the catalogue by `make generate`. */
+#ifndef KEMFORGE_FRODOKEM_976_SHAKE_H
+#define KEMFORGE_FRODOKEM_976_SHAKE_H
+
+#include "kem.h"
+
+#define KF_FRODOKEM_976_SHAKE_PK_BYTES 15632
+#define KF_FRODOKEM_976_SHAKE_SK_BYTES 31296
+#define KF_FRODOKEM_976_SHAKE_CT_BYTES 15792
+#define KF_FRODOKEM_976_SHAKE_SS_BYTES 24
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
+int kf_frodokem_976_shake_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
+int kf_frodokem_976_shake_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+
+/* An invalid ciphertext gives KF_OK and a secret that its sender cannot know. */
+int kf_frodokem_976_shake_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

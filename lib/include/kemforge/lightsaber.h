@@ -1,0 +1,30 @@
+/* lightsaber, claimed for NIST category 1. Status: alternative.
+ * A NIST round-3 finalist with no known practical break. It was not standardised.
+ *
+ * Generated from the catalogue by `make generate`. */
+#ifndef KEMFORGE_LIGHTSABER_H
+#define KEMFORGE_LIGHTSABER_H
+
+#include "kem.h"
+
+#define KF_LIGHTSABER_PK_BYTES 672
+#define KF_LIGHTSABER_SK_BYTES 1568
+#define KF_LIGHTSABER_CT_BYTES 736
+#define KF_LIGHTSABER_SS_BYTES 32
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
+int kf_lightsaber_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
+int kf_lightsaber_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+
+/* An invalid ciphertext gives KF_OK and a secret that its sender cannot know. */
+int kf_lightsaber_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

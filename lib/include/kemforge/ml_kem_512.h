@@ -1,0 +1,54 @@
+/* ml-kem-512, claimed for NIST category 1. Status: standard.
+ * FIPS 203. Matching its test vectors is not a FIPS 140 validation.
+ *
+ * Generated from the catalogue by `make generate`. */
+#ifndef KEMFORGE_ML_KEM_512_H
+#define KEMFORGE_ML_KEM_512_H
+
+#include "kem.h"
+
+#define KF_ML_KEM_512_PK_BYTES 800
+#define KF_ML_KEM_512_SK_BYTES 1632
+#define KF_ML_KEM_512_CT_BYTES 768
+#define KF_ML_KEM_512_SS_BYTES 32
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
+int kf_ml_kem_512_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
+int kf_ml_kem_512_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+
+/* An invalid ciphertext gives KF_OK and a secret that its sender cannot know. */
+int kf_ml_kem_512_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+/* The key pair of a secret, random seed d || z (FIPS 203, algorithm 16). */
+int kf_ml_kem_512_keypair_from_seed(uint8_t *pk, uint8_t *sk, const uint8_t seed[64]);
+
+/* The input checks of FIPS 203, 7.2 and 7.3. `encaps` always makes the first; `decaps` trusts its key. */
+int kf_ml_kem_512_check_pk(const uint8_t *pk);
+int kf_ml_kem_512_check_sk(const uint8_t *sk);
+
+/* A key that is checked and expanded once, to be used many times. It holds no pointer, so it may be copied or
+ * kept in flash, but only for the build of the library that prepared it. Erase a secret one with kf_wipe(). */
+typedef struct {
+    uint32_t opaque[777];
+} kf_ml_kem_512_prepared_pk;
+
+typedef struct {
+    uint32_t opaque[1041];
+} kf_ml_kem_512_prepared_sk;
+
+int kf_ml_kem_512_prepare_pk(kf_ml_kem_512_prepared_pk *out, const uint8_t *pk);
+int kf_ml_kem_512_prepare_sk(kf_ml_kem_512_prepared_sk *out, const uint8_t *sk);
+
+/* These give the same bytes as `encaps` and `decaps`. */
+int kf_ml_kem_512_encaps_prepared(uint8_t *ct, uint8_t *ss, const kf_ml_kem_512_prepared_pk *pk, const kf_rng *rng);
+int kf_ml_kem_512_decaps_prepared(uint8_t *ss, const uint8_t *ct, const kf_ml_kem_512_prepared_sk *sk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+/* sntrup761, claimed for NIST category 2. Status: alternative.
+ * A NIST round-3 alternate with no known practical break. It was not standardised.
+ *
+ * Generated from the catalogue by `make generate`. */
+#ifndef KEMFORGE_SNTRUP761_H
+#define KEMFORGE_SNTRUP761_H
+
+#include "kem.h"
+
+#define KF_SNTRUP761_PK_BYTES 1158
+#define KF_SNTRUP761_SK_BYTES 1763
+#define KF_SNTRUP761_CT_BYTES 1039
+#define KF_SNTRUP761_SS_BYTES 32
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
+int kf_sntrup761_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
+int kf_sntrup761_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+
+/* An invalid ciphertext gives KF_OK and a secret that its sender cannot know. */
+int kf_sntrup761_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,72 @@
+"""Schemes, cores and profiles: the one list that headers, CMake, the commands and the docs come from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from typing import TypeVar
+
+from ..errors import RequestError
+from . import frodo, kindi, ml_kem, ntru, ntruencrypt, ntruprime, rlizard, round5, saber
+from .cores import CORES, Arch, Core, Profile
+from .scheme import OPERATIONS, Scheme, Sizes, Status
+
+__all__ = [
+    "CORES",
+    "OPERATIONS",
+    "SCHEMES",
+    "Arch",
+    "Core",
+    "Profile",
+    "Scheme",
+    "Sizes",
+    "Status",
+    "choose",
+    "find_core",
+    "find_profile",
+    "find_scheme",
+    "find_schemes",
+]
+
+SCHEMES: tuple[Scheme, ...] = tuple(
+    scheme
+    for family in (ml_kem, saber, ntru, ntruencrypt, ntruprime, frodo, round5, rlizard, kindi)
+    for scheme in family.SCHEMES
+)
+
+_T = TypeVar("_T")
+
+
+def _canonical(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def choose(kind: str, name: str, known: Mapping[str, _T]) -> _T:
+    """Look a user's word up, in any case and with `_` for `-`. An unknown one gets the nearest valid names."""
+    key = _canonical(name)
+    if key in known:
+        return known[key]
+    near = get_close_matches(key[:100], known, cutoff=0.55) or [other for other in known if key and key in other]
+    hint = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(known)}"
+    raise RequestError(f"unknown {kind} {name!r}: {hint}")
+
+
+def find_scheme(name: str) -> Scheme:
+    return choose("scheme", name, {scheme.name: scheme for scheme in SCHEMES})
+
+
+def find_schemes(patterns: Iterable[str]) -> list[Scheme]:
+    """Resolve names and shell patterns such as `ml-kem-*`, in the order given and with no repeats."""
+    found: list[Scheme] = []
+    for pattern in patterns:
+        found += [s for s in SCHEMES if fnmatchcase(s.name, _canonical(pattern))] or [find_scheme(pattern)]
+    return list(dict.fromkeys(found))
+
+
+def find_core(name: str) -> Core:
+    return choose("core", name.replace("+", "plus"), {core.name: core for core in CORES})
+
+
+def find_profile(name: str) -> Profile:
+    return choose("profile", name, {profile.value: profile for profile in Profile})
