@@ -1,0 +1,151 @@
+/* Bernstein and Yang's divsteps ("Fast constant-time gcd computation and modular inversion", 2019, section 6).
+ *
+ * f starts as the modulus reversed, and g as the operand reversed. Their cofactors take the same steps, so they
+ * ride in the same two polynomials: g gets a 1 so far up that nothing it spawns comes down to coefficient 0.
+ * The steps of a jump depend on the lowest coefficients alone. They are recorded from those, then replayed on all. */
+#include "invert.h"
+#include "../common/bytes.h"
+#include "../common/ct.h"
+#include "../common/wipe.h"
+#include "divsteps.h"
+
+typedef struct {
+    unsigned log_ways; /* a slice has 32 << log_ways coefficients, and a jump has 8 << log_ways steps */
+    uint32_t (*record)(kf_jump *jump, const kf_slice *lowest, uint32_t minus_delta);
+    void (*replay)(kf_slice *slices, size_t count, const kf_jump *jump);
+} field;
+
+/* Appends "replace f" and "add f" to `bits`, and returns the first as a mask. */
+static inline uint32_t decide(uint32_t *bits, uint32_t *minus_delta, uint32_t add)
+{
+    const uint32_t replace = add & kf_mask_negative(*minus_delta);
+    *minus_delta = (*minus_delta ^ replace) - replace - 1;
+    *bits = 4 * *bits - 2 * replace - add;
+    return replace;
+}
+
+/* The lowest 32 coefficients of a plane of four ways, from bit 31 down. */
+static uint32_t gather_four(const uint32_t ways[4])
+{
+    uint32_t all = 0;
+    for (unsigned way = 0; way < 4; way++) {
+        uint32_t x = ways[way] >> 24;
+        x = (x | x << 12) & 0x000f000f;
+        x = (x | x << 6) & 0x03030303;
+        all = all << 1 | ((x | x << 3) & 0x11111111);
+    }
+    return all;
+}
+
+static uint32_t record_mod2(kf_jump *jump, const kf_slice *lowest, uint32_t minus_delta)
+{
+    uint32_t f = gather_four(lowest->f), g = gather_four(lowest->g);
+    for (unsigned half = 0; half < 2; half++) {
+        uint32_t bits = 0;
+        KF_ROLLED
+        for (unsigned step = 0; step < 16; step++) {
+            const uint32_t add = kf_mask_negative(g);
+            g ^= f & add;
+            f ^= g & decide(&bits, &minus_delta, add);
+            g <<= 1;
+        }
+        jump->word[half] = bits;
+    }
+    return minus_delta;
+}
+
+/* The lowest 16 coefficients of a plane of two ways, from bit 31 down. */
+static uint32_t gather_two(const uint32_t ways[2])
+{
+    uint32_t x = ways[0] >> 24 << 16 | ways[1] >> 24;
+    x = (x | x << 4) & 0x0f0f0f0f;
+    x = (x | x << 2) & 0x33333333;
+    x = (x | x << 1) & 0x55555555;
+    return x << 1 | x << 16;
+}
+
+static uint32_t record_mod3(kf_jump *jump, const kf_slice *lowest, uint32_t minus_delta)
+{
+    uint32_t f[2] = {gather_two(lowest->f), gather_two(lowest->f + 2)};
+    uint32_t g[2] = {gather_two(lowest->g), gather_two(lowest->g + 2)};
+    uint32_t bits = 0, negations = 0;
+    KF_ROLLED
+    for (unsigned step = 0; step < 16; step++) {
+        const uint32_t add = kf_mask_negative(g[0]), negate = kf_mask_negative(~(f[1] ^ g[1]));
+        kf_eliminate_mod3(f, g, decide(&bits, &minus_delta, add), add, negate);
+        negations = 4 * negations - negate;
+        g[0] <<= 1, g[1] <<= 1;
+    }
+    jump->word[0] = bits, jump->word[1] = negations;
+    return minus_delta;
+}
+
+/* Where coefficient i lies: its slice, its way, and how far its bit is from the top of the word. */
+#define SLICE(i) ((i) >> (5 + log_ways))
+#define WAY(i) ((i) & ((1u << log_ways) - 1))
+#define DEPTH(i) ((i) >> log_ways & 31)
+
+/* Sets coefficient i, which was zero, in the f or g of its slice. Modulo 3, bit 1 of the value is its sign. */
+static inline void set(uint32_t words[4], unsigned log_ways, size_t i, uint32_t value)
+{
+    words[WAY(i)] |= value << 31 >> DEPTH(i);
+    if (log_ways == 1)
+        words[2 + WAY(i)] |= value >> 1 << 31 >> DEPTH(i);
+}
+
+/* Runs whole jumps until at least 2 degree - 1 steps are done. Once g is zero, a step only counts delta up. */
+static inline uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *slices, const field *field)
+{
+    const unsigned log_ways = field->log_ways;
+    const size_t degree = modulus->degree, stride = 8u << log_ways;
+    const size_t steps = (2 * degree - 1 + stride - 1) & ~(stride - 1);
+    const size_t one = steps + 1, inverse = one - degree + 1; /* the cofactor of g, and 1 / a's constant term */
+
+    kf_wipe(slices, (SLICE(one) + 1) * sizeof *slices);
+    set(slices[0].f, log_ways, 0, 1);
+    set(slices[SLICE(one)].g, log_ways, one, 1);
+    for (size_t i = 0; i < degree; i++) {
+        const size_t power = degree - 1 - i;
+        const int8_t term = power > 1 ? modulus->middle : power ? modulus->linear : modulus->constant;
+        set(slices[SLICE(i + 1)].f, log_ways, i + 1, (uint32_t)term);
+        set(slices[SLICE(i)].g, log_ways, i, (uint32_t)a[power]);
+    }
+
+    /* A step moves data down by one coefficient at most. So the cofactors have not yet come below `bottom`,
+     * and what lies above `top` cannot reach the result any more. */
+    uint32_t minus_delta = 0u - 1;
+    for (size_t left = steps; left; left -= stride) {
+        const size_t top = SLICE(inverse + left < one ? inverse + left : one);
+        size_t bottom = SLICE(left + 1 - stride);
+        kf_jump jump;
+        minus_delta = field->record(&jump, slices, minus_delta);
+        if (bottom > SLICE(degree))
+            field->replay(slices, SLICE(degree) + 1, &jump);
+        else
+            bottom = 0;
+        field->replay(slices + bottom, top - bottom + 1, &jump);
+    }
+
+    for (size_t power = 0; power < degree; power++) {
+        const size_t i = inverse - power;
+        const uint32_t *f = slices[SLICE(i)].f + WAY(i);
+        const uint32_t nonzero = f[0] << DEPTH(i) >> 31;
+        const uint32_t negative = log_ways == 1 ? (f[2] << DEPTH(i) ^ slices[0].f[2]) >> 31 : 0;
+        a[power] = (int16_t)((int32_t)nonzero - 2 * (int32_t)kf_opaque(nonzero & negative));
+    }
+    return ~kf_mask_nonzero(minus_delta + (uint32_t)(steps - (2 * degree - 1)));
+}
+
+uint32_t kf_invert_mod2(int16_t *a, const kf_modulus *modulus)
+{
+    static const field two = {2, record_mod2, kf_replay_mod2};
+    kf_slice slices[(2 * KF_INVERT_MAX_DEGREE + 31) / 128 + 1];
+    return invert(a, modulus, slices, &two);
+}
+
+uint32_t kf_invert_mod3(int16_t *a, const kf_modulus *modulus)
+{
+    static const field three = {1, record_mod3, kf_replay_mod3};
+    kf_slice slices[(2 * KF_INVERT_MAX_DEGREE + 15) / 64 + 1];
+    return invert(a, modulus, slices, &three);
+}
