@@ -1,0 +1,81 @@
+"""Copying what some schemes need into a folder of the user's, without ever destroying a file of theirs."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..catalogue import Core, Profile, Scheme
+from ..errors import RequestError
+from ..files import LIBRARY, ROOT, write_file
+from .units import PUBLIC, unit_files
+
+MANIFEST = "kemforge-export.json"
+_CONFIG = "kemforge/config.h"
+_CONFIG_GUARD = "#define KEMFORGE_CONFIG_H\n"
+
+
+def _config(core: Core, profile: Profile) -> bytes:
+    lines = f"\n/* Exported for {core.name}, in the {profile} profile. Other architectures get portable C. */\n"
+    lines += f"#define KF_EXPORTED_ARCH {core.arch.value} /* {core.arch.folder} */\n"
+    if profile == Profile.SMALL:
+        lines += "#ifndef KF_SMALL\n#define KF_SMALL 1\n#endif\n"
+    return (PUBLIC / _CONFIG).read_text().replace(_CONFIG_GUARD, _CONFIG_GUARD + lines).encode()
+
+
+def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile) -> dict[str, bytes]:
+    """Public headers go in kemforge/, and all else in src/."""
+    files = {"kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
+    for path in unit_files([scheme.source for scheme in schemes], core.arch):
+        name = path.relative_to(PUBLIC) if path.is_relative_to(PUBLIC) else "src" / path.relative_to(LIBRARY)
+        files[name.as_posix()] = path.read_bytes()
+    return files | {_CONFIG: _config(core, profile)}
+
+
+def _digest(data: bytes) -> str:
+    """Git and editors may change line ends, which leaves a file ours."""
+    return hashlib.sha256(data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _written_before(folder: Path) -> dict[str, str]:
+    """The digest of each file of the last export to this folder."""
+    path = folder / MANIFEST
+    if not path.exists() and not path.is_symlink():
+        return {}
+    try:
+        digests = dict(json.loads(path.read_bytes())["files"])
+        return {name: digests[name] for name in digests if (folder / name).resolve().is_relative_to(folder.resolve())}
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        raise RequestError(f"{path} is not the record of an export: move it, or choose another folder") from None
+
+
+def _holds(path: Path, *digests: str | None) -> bool:
+    return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) in digests
+
+
+def write_export(folder: Path, files: dict[str, bytes]) -> list[str]:
+    """Write the files, and remove those left from the last export. Return the leftovers kept because of edits."""
+    before, after = _written_before(folder), {name: _digest(data) for name, data in sorted(files.items())}
+    for name in files:
+        path = folder / name
+        if blocker := next((p for p in path.parents if p.exists() and not p.is_dir()), None):
+            raise RequestError(f"{blocker} is not a folder: move it, or choose another folder. Nothing was written.")
+        if (path.exists() or path.is_symlink()) and not _holds(path, before.get(name), after[name]):
+            why = "was edited after it was exported" if name in before else "was not written by kemforge"
+            raise RequestError(f"{path} {why}: move it, or choose another folder. Nothing was written.")
+    for name, data in files.items():
+        write_file(folder / name, data)
+    kept = []
+    for name in sorted(before.keys() - files.keys()):
+        if _holds(folder / name, before[name]):
+            (folder / name).unlink()
+            with suppress(OSError):  # stops at the first folder that is not empty
+                for parent in Path(name).parents[:-1]:
+                    (folder / parent).rmdir()
+        elif (folder / name).exists():
+            kept.append(name)
+    write_file(folder / MANIFEST, json.dumps({"files": after}, indent=1) + "\n")
+    return kept

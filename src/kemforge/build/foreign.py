@@ -1,0 +1,2 @@
+def measure_sources(*a):
+    raise NotImplementedError

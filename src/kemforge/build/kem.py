@@ -1,0 +1,82 @@
+"""A built scheme, running in the simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ..catalogue import OPERATIONS, Core, Profile, Scheme, Sizes
+from ..errors import CheckError
+from ..kat import Case, Drbg
+from ..sim import Machine, Out, Rng, Run
+from .toolchain import Toolchain
+from .units import profile_flags, scheme_sources
+
+Random = Callable[[int], bytes | None]  # None makes the generator fail
+
+
+class Exchange(NamedTuple):
+    """One known-answer case and the three runs that made it."""
+
+    case: Case
+    keypair: Run
+    encaps: Run
+    decaps: Run
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        return dict(zip(OPERATIONS, (self.keypair, self.encaps, self.decaps), strict=True))
+
+
+class Kem:
+    """Each operation returns its Run, whose `outputs` are in the order of the C prototype.
+
+    `offset` moves every buffer that many bytes past a word boundary.
+    """
+
+    def __init__(self, name: str, sizes: Sizes, elf: Path, core: Core, symbols: Sequence[str]) -> None:
+        self.name, self.sizes, self.elf, self.core = name, sizes, elf, core
+        self.machine = Machine(elf, core)
+        self._symbols = dict(zip(OPERATIONS, symbols, strict=True))
+
+    @classmethod
+    def build(
+        cls, scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED, also: Sequence[str] = ()
+    ) -> Self:
+        """`also` names further entry points of the scheme to link, such as `check_pk`."""
+        entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *also)]
+        image = toolchain.link(scheme_sources([scheme], toolchain.core.arch), entries, profile_flags(profile))
+        return cls(scheme.name, scheme.sizes, image, toolchain.core, entries[:3])
+
+    def _generator(self, random: Random) -> list[Rng]:
+        """The arguments that pass randomness to an operation."""
+        return [Rng(random)]
+
+    def keypair(self, random: Random, offset: int = 0) -> Run:
+        outputs = Out(self.sizes.pk), Out(self.sizes.sk)
+        return self.machine.call(self._symbols["keypair"], *outputs, *self._generator(random), offset=offset)
+
+    def encaps(self, pk: bytes, random: Random, offset: int = 0) -> Run:
+        outputs = Out(self.sizes.ct), Out(self.sizes.ss)
+        return self.machine.call(self._symbols["encaps"], *outputs, pk, *self._generator(random), offset=offset)
+
+    def decaps(self, sk: bytes, ct: bytes, offset: int = 0) -> Run:
+        return self.machine.call(self._symbols["decaps"], Out(self.sizes.ss), ct, sk, offset=offset)
+
+    def exchange(self, seed: bytes, offset: int = 0) -> Exchange:
+        """Run the case of a seed, and check that every call succeeds and that both sides agree."""
+        random = Drbg(seed)
+        keypair = self._succeeded("keypair", self.keypair(random, offset))
+        pk, sk = keypair.outputs
+        encaps = self._succeeded("encaps", self.encaps(pk, random, offset))
+        ct, ss = encaps.outputs
+        decaps = self._succeeded("decaps", self.decaps(sk, ct, offset))
+        if decaps.outputs[0] != ss:
+            raise CheckError(f"{self.name}: encaps and decaps give different shared secrets")
+        return Exchange(Case(seed, pk, sk, ct, ss), keypair, encaps, decaps)
+
+    def _succeeded(self, operation: str, run: Run) -> Run:
+        if run.status:
+            raise CheckError(f"{self.name}: {operation} returned {run.status} in an honest exchange")
+        return run

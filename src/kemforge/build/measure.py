@@ -1,0 +1,105 @@
+"""Checking a built scheme and taking its figures."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from .. import kat
+from ..catalogue import Profile, Scheme
+from ..catalogue.answers import known_digests
+from ..errors import CheckError
+from .kem import Exchange, Kem
+from .toolchain import Toolchain
+
+_HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Operation:
+    cycles: int
+    stack: int
+    hashing: int  # cycles inside hash functions and ciphers
+    functions: dict[str, int]  # cycles in each, callees apart, largest first
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Its fields are those of `bench --json`."""
+
+    scheme: str
+    core: str
+    profile: str | None  # None for sources that are not ours
+    compiler: str
+    flags: str
+    seed: str
+    known_answer: bool  # whether a known answer was compared, besides the two sides agreeing
+    flash: int
+    static_ram: int
+    keypair: Operation
+    encaps: Operation
+    decaps: Operation
+
+    @property
+    def operations(self) -> dict[str, Operation]:
+        return {"keypair": self.keypair, "encaps": self.encaps, "decaps": self.decaps}
+
+    @property
+    def stack(self) -> int:
+        return max(operation.stack for operation in self.operations.values())
+
+
+def _hash_functions(image: Path) -> set[str]:
+    """Functions named after a hash or cipher, and the static ones of a file so named."""
+    names, in_hash_file = set(), False
+    with image.open("rb") as stream:
+        table = ELFFile(stream).get_section_by_name(".symtab")
+        assert isinstance(table, SymbolTableSection)
+        for symbol in table.iter_symbols():
+            if symbol["st_info"]["type"] == "STT_FILE":
+                in_hash_file = bool(_HASHING.search(Path(symbol.name).name))
+            elif _HASHING.search(symbol.name) or (in_hash_file and symbol["st_info"]["bind"] == "STB_LOCAL"):
+                names.add(symbol.name)
+    return names
+
+
+def check_known_answer(kem: Kem, scheme: Scheme) -> Exchange:
+    """Run case 0, and compare it with the scheme's digest."""
+    exchange = kem.exchange(kat.seeds(1)[0])
+    if kat.digest([exchange.case]) != known_digests(scheme)[1]:
+        raise CheckError(f"{kem.name} on {kem.core.name}: the output differs from the known answer of {scheme.name}")
+    return exchange
+
+
+def measure(
+    kem: Kem, toolchain: Toolchain, scheme: Scheme | None, profile: Profile | None, seed: bytes | None = None
+) -> Measurement:
+    """Whatever the seed, an implementation of a catalogued scheme must first give the known answer."""
+    exchange = check_known_answer(kem, scheme) if scheme else None
+    if not exchange or (seed and seed != exchange.case.seed):
+        exchange = kem.exchange(seed or kat.seeds(1)[0])
+    hashes = _hash_functions(kem.elf)
+    operations = {
+        name: Operation(run.cycles, run.stack, sum(n for f, n in run.profile.items() if f in hashes), dict(run.profile))
+        for name, run in exchange.runs.items()
+    }
+    return Measurement(
+        scheme=kem.name,
+        core=toolchain.core.name,
+        profile=profile and profile.value,
+        compiler=toolchain.name,
+        flags=" ".join(toolchain.flags),
+        seed=exchange.case.seed.hex(),
+        known_answer=scheme is not None,
+        flash=kem.machine.image.flash_bytes,
+        static_ram=kem.machine.image.static_ram_bytes,
+        **operations,
+    )
+
+
+def measure_scheme(scheme: Scheme, toolchain: Toolchain, profile: Profile, seed: bytes | None = None) -> Measurement:
+    return measure(Kem.build(scheme, toolchain, profile), toolchain, scheme, profile, seed)

@@ -1,0 +1,43 @@
+"""Other implementations' figures, to print beside ours."""
+
+from __future__ import annotations
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .scheme import OPERATIONS
+
+
+@dataclass(frozen=True)
+class Rival:
+    scheme: str
+    core: str
+    profile: str  # the one of ours that has the same aim
+    name: str
+    method: str  # `simulated` under our timing rules with GCC 12.2, published from `silicon`, or `mixed`
+    cycles: dict[str, int]
+    stack: int | None
+    flash: int | None
+
+
+@cache
+def all_rivals() -> list[Rival]:
+    return [
+        Rival(
+            row["scheme"],
+            row["core"],
+            row["profile"],
+            row["name"],
+            row["method"],
+            {operation: int(row[operation]) for operation in OPERATIONS},
+            *(int(row[size]) if row[size] else None for size in ("stack", "flash")),
+        )
+        for row in csv.DictReader(Path(__file__).with_suffix(".csv").read_text().splitlines())
+    ]
+
+
+def rivals(scheme: str, core: str, profile: str) -> list[Rival]:
+    """The strongest comes first."""
+    return [rival for rival in all_rivals() if (rival.scheme, rival.core, rival.profile) == (scheme, core, profile)]

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..build.export import exported_files, write_export
+from ..catalogue import Status, find_core, find_profile, find_schemes
+from ._options import CoreOption, ProfileOption, SchemesArgument
+from ._output import note
+
+
+def command(
+    schemes: SchemesArgument,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    core: CoreOption = "cortex-m4",
+    profile: ProfileOption = "speed",
+) -> None:
+    """Write the sources and headers that some schemes need, for any build system."""
+    found, target, chosen = find_schemes(schemes), find_core(core), find_profile(profile)
+    files = exported_files(found, target, chosen)
+    for name in write_export(output, files):
+        note(f"{output / name} is no longer needed, but was edited and so is kept. Leave it out of the build.")
+    for scheme in found:
+        if scheme.status != Status.STANDARD:
+            note(f"{scheme.name} is not a standard ({scheme.status}). {scheme.note}")
+    print(f"Wrote {len(files)} files to {output} for {target.name}, in the {chosen} profile.")
+    print(f"Compile every .c and .S file there with -I {output}, and include <{found[0].header}>.")

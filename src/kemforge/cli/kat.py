@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import kat
+from ..build import Toolchain
+from ..build.kem import Kem
+from ..catalogue import find_core, find_profile, find_scheme
+from ..catalogue.answers import known_digests
+from ..errors import CheckError, RequestError
+from ..files import write_file
+from ._options import CcOption, CflagsOption, CoreOption, ProfileOption, SchemeArgument, SeedOption, parse_seed
+from ._output import note, progress
+
+
+def command(
+    scheme: SchemeArgument,
+    count: Annotated[
+        int | None, typer.Option("--count", "-n", min=1, max=10_000, help="Cases to run; 100 by default.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
+    core: CoreOption = "cortex-m4",
+    profile: ProfileOption = "speed",
+    cc: CcOption = None,
+    cflags: CflagsOption = None,
+    seed: SeedOption = None,
+) -> None:
+    """Run NIST's known-answer procedure in the simulator, and print the .rsp file."""
+    found, chosen, one = find_scheme(scheme), find_profile(profile), parse_seed(seed)
+    if one and count not in (None, 1):
+        raise RequestError("--seed gives one case: leave out --count")
+    if output and output.is_dir():
+        raise RequestError(f"{output} is a folder: name a file")
+    toolchain = Toolchain.find(find_core(core), cc, cflags)
+    note(f"{found.name} on {toolchain.core.name}, {chosen} profile, {toolchain.name} {' '.join(toolchain.options)}")
+    kem = Kem.build(found, toolchain, chosen)
+    seeds = [one] if one else kat.seeds(count or 100)
+    digests = {} if one else known_digests(found)
+    cases = []
+    for case_seed in progress(seeds, lambda case_seed: f"seed {case_seed[:8].hex()}..."):
+        cases.append(kem.exchange(case_seed).case)
+        if len(cases) in digests and kat.digest(cases) != digests[len(cases)]:
+            raise CheckError(f"{found.name}: the output up to case {len(cases) - 1} differs from the known answers")
+    text = f"# {found.name}\n\n" + "".join(kat.rsp_record(*numbered) + "\n" for numbered in enumerate(cases))
+    if output:
+        write_file(output, text)
+    else:
+        print(text, end="")
