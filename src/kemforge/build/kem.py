@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..catalogue import OPERATIONS, Core, Profile, Scheme, Sizes
+from ..catalogue import OPERATIONS, Profile, Scheme, Sizes
 from ..errors import CheckError
 from ..kat import Case, Drbg
 from ..sim import Machine, Out, Rng, Run
@@ -35,9 +34,8 @@ class Kem:
     `offset` moves every buffer that many bytes past a word boundary.
     """
 
-    def __init__(self, name: str, sizes: Sizes, elf: Path, core: Core, symbols: Sequence[str]) -> None:
-        self.name, self.sizes, self.elf, self.core = name, sizes, elf, core
-        self.machine = Machine(elf, core)
+    def __init__(self, name: str, sizes: Sizes, machine: Machine, symbols: Sequence[str]) -> None:
+        self.name, self.sizes, self.machine = name, sizes, machine
         self._symbols = dict(zip(OPERATIONS, symbols, strict=True))
 
     @classmethod
@@ -47,7 +45,7 @@ class Kem:
         """`also` names further entry points of the scheme to link, such as `check_pk`."""
         entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *also)]
         image = toolchain.link(scheme_sources([scheme], toolchain.core.arch), entries, profile_flags(profile))
-        return cls(scheme.name, scheme.sizes, image, toolchain.core, entries[:3])
+        return cls(scheme.name, scheme.sizes, Machine(image, toolchain.core), entries[:3])
 
     def _generator(self, random: Random) -> list[Rng]:
         """The arguments that pass randomness to an operation."""

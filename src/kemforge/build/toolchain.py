@@ -37,7 +37,7 @@ class Source:
 
 def run_tool(command: Sequence[str | Path], failure: str) -> str:
     """Return what a tool prints. If it fails, so does the request, with the tool's own words."""
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", input="", check=False)
     if done.returncode:
         raise RequestError(f"{failure}:\n{(done.stderr or done.stdout).strip()}")
     return done.stdout
@@ -60,7 +60,9 @@ def _identify(*command: str) -> str:
 @cache
 def _libc_headers() -> tuple[str, ...]:
     """Clang has no C library for Arm, so it borrows GCC's."""
-    folders = subprocess.run([GCC, "-E", "-Wp,-v", "-xc", "-"], input="", capture_output=True, text=True).stderr
+    folders = subprocess.run(
+        [GCC, "-E", "-Wp,-v", "-xc", "-"], input="", capture_output=True, text=True, check=True
+    ).stderr
     return tuple(
         f"-idirafter{line.strip()}" for line in folders.splitlines() if Path(line.strip(), "newlib.h").exists()
     )

@@ -1,0 +1,59 @@
+"""Library code, built and ready to call. Objects are cached on disk, and any warning fails the build.
+
+A part is a unit's header or a set's file, named from lib/ ("common/pack.h"), or a `Source`, or a `Path`.
+A `Source` may include private headers from lib/, as in `#include "common/pack.h"`.
+"""
+
+from kemforge.build import Toolchain, profile_flags, unit_sources
+from kemforge.build.kem import Kem
+from kemforge.catalogue import OPERATIONS, find_core, find_profile, find_scheme
+from kemforge.files import LIBRARY
+from kemforge.sim import Machine
+
+from .sanitized import WARNINGS, Host
+from .tools import need
+
+
+def _found(value, find):
+    return find(value) if isinstance(value, str) else value
+
+
+def _sources(parts, arch):
+    units = [part for part in parts if isinstance(part, str)]
+    return [*unit_sources(units, arch), *(part for part in parts if not isinstance(part, str))]
+
+
+def _flags(profile, flags):
+    return [*profile_flags(find_profile(profile)), f"-I{LIBRARY}", *flags]
+
+
+def toolchain(core="cortex-m4", cc="gcc", cflags=None):
+    need(*{"gcc": ["arm-none-eabi-gcc"], "clang": ["arm-none-eabi-gcc", "clang"], "zig": []}[cc])
+    return Toolchain.find(_found(core, find_core), cc, cflags)
+
+
+def machine(parts, entries, core="cortex-m4", profile="speed", *, cc="gcc", cflags=None, flags=()):
+    """A simulator that holds the named functions. `cflags` replaces the default flags, and `flags` adds to them."""
+    tools = toolchain(core, cc, cflags)
+    image = tools.link(_sources(parts, tools.core.arch), entries, [*_flags(profile, flags), *WARNINGS])
+    return Machine(image, tools.core)
+
+
+def host(parts, profile="speed", *, flags=()):
+    """The same on the host under sanitizers, where `call` gives `status`, `buffers` and `outputs`."""
+    return Host(_sources(parts, None), _flags(profile, flags))
+
+
+def kem(scheme, core="cortex-m4", profile="speed", *, cc="gcc", cflags=None, flags=(), also=()):
+    """A scheme in the simulator. `also` names further entry points, such as "check_pk", for `.machine.call`."""
+    scheme = _found(scheme, find_scheme)
+    entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *also)]
+    built = machine([scheme.source], entries, core, profile, cc=cc, cflags=cflags, flags=flags)
+    return Kem(scheme.name, scheme.sizes, built, entries[:3])
+
+
+def host_kem(scheme, profile="speed", *, flags=()):
+    """A scheme on the host under sanitizers, with all its entry points."""
+    scheme = _found(scheme, find_scheme)
+    entries = [scheme.symbol(operation) for operation in OPERATIONS]
+    return Kem(scheme.name, scheme.sizes, host([scheme.source], profile, flags=flags), entries)
