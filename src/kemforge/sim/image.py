@@ -1,0 +1,134 @@
+"""A linked Cortex-M program, read from its ELF file."""
+
+from __future__ import annotations
+
+import io
+import struct
+import zlib
+from bisect import bisect_right
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.common.exceptions import DWARFError, ELFError
+from elftools.construct import ConstructError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import Symbol, SymbolTableSection
+
+from ..errors import RequestError
+
+MAX_BYTES = 256 << 20  # of the file, and of the memory that it describes
+# All that pyelftools raises on a damaged file.
+DAMAGE = (
+    *(ELFError, DWARFError, ConstructError, struct.error, zlib.error),
+    *(AssertionError, AttributeError, ArithmeticError, LookupError, TypeError, ValueError, RecursionError),
+)
+
+
+class Section(NamedTuple):
+    start: int
+    data: bytes
+    writable: bool
+    executable: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.data)
+
+
+class Image:
+    """`symbols` gives addresses, which are odd for functions. `functions` is in order of address."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        if not self.path.is_file():
+            raise RequestError(f"{path} is not a file")
+        if self.path.stat().st_size > MAX_BYTES:
+            raise RequestError(f"{path} is larger than {MAX_BYTES >> 20} MB")
+        content = self.path.read_bytes()
+        if not content.startswith(b"\x7fELF"):
+            raise RequestError(f"{path} is not an ELF file")
+        try:
+            self.elf = ELFFile(io.BytesIO(content))
+            self._check_target()
+            self._read_sections(len(content))
+            self._read_symbols()
+        except RequestError:
+            raise
+        except DAMAGE:
+            raise RequestError(f"{path} is truncated or damaged") from None
+
+    def _check_target(self) -> None:
+        elf = self.elf
+        if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32:
+            raise RequestError(f"{self.path} is for another architecture ({elf.get_machine_arch()}), not 32-bit Arm")
+        if not elf.little_endian:
+            raise RequestError(f"{self.path} is big-endian, and only little-endian Arm is simulated")
+        if elf["e_type"] != "ET_EXEC":
+            raise RequestError(f"{self.path} is an object file or shared library: link it into an executable")
+
+    def _read_sections(self, file_size: int) -> None:
+        headers = list(self.elf.iter_sections())
+        if any(s["sh_type"] != "SHT_NOBITS" and s["sh_offset"] + s["sh_size"] > file_size for s in headers):
+            raise ELFError("a section ends after the file")
+        loaded = [s for s in headers if s["sh_flags"] & SH_FLAGS.SHF_ALLOC and s["sh_size"]]
+        if sum(s["sh_size"] for s in loaded) > MAX_BYTES or any(s["sh_addr"] + s["sh_size"] >> 32 for s in loaded):
+            raise RequestError(f"{self.path} describes more than {MAX_BYTES >> 20} MB, or memory that cannot exist")
+        self.sections = sorted(
+            Section(
+                s["sh_addr"],
+                s.data(),
+                bool(s["sh_flags"] & SH_FLAGS.SHF_WRITE),
+                bool(s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR),
+            )
+            for s in loaded
+        )
+        self.flash_bytes: int = sum(s["sh_size"] for s in loaded if s["sh_type"] != "SHT_NOBITS")
+        self.static_ram_bytes = sum(len(s.data) for s in self.sections if s.writable)
+
+    def _read_symbols(self) -> None:
+        table = self.elf.get_section_by_name(".symtab")
+        if not isinstance(table, SymbolTableSection):
+            raise RequestError(f"{self.path} is stripped: it has no symbol table")
+        named = [s for s in table.iter_symbols() if s.name[:1] not in "$." and s["st_shndx"] != "SHN_UNDEF"]
+        named = sorted((s for s in named if s["st_info"]["type"] != "STT_FILE"), key=_precedence)
+        self.symbols: dict[str, int] = {s.name: s["st_value"] for s in named}
+        # An exported label with no type is taken for a function, since assembly often leaves the type out.
+        code = [s for s in named if _precedence(s) > (False, False) and s["st_info"]["type"] != "STT_OBJECT"]
+        by_start = {s["st_value"] & ~1: s.name for s in code if self.is_code(s["st_value"])}
+        self._starts = sorted(by_start)
+        self.functions = [by_start[start] for start in self._starts]
+        self._arm_code = {s.name for s in code if s["st_info"]["type"] == "STT_FUNC" and s["st_value"] % 2 == 0}
+
+    def is_code(self, address: int) -> bool:
+        return any(s.executable and s.start <= address < s.end for s in self.sections)
+
+    def entry(self, name: str) -> int:
+        """The address of a function's first instruction."""
+        if name not in self.symbols:
+            near = get_close_matches(name[:100], self.functions)
+            hint = f": did you mean {' or '.join(near)}?" if near else ""
+            raise RequestError(f"{self.path} has no symbol {name!r}{hint}")
+        if name in self._arm_code:
+            raise RequestError(f"{name} is Arm code, for another architecture: Cortex-M runs only Thumb")
+        if self.symbols[name] & ~1 not in self._starts:
+            raise RequestError(f"the symbol {name!r} of {self.path} is not a function")
+        return self.symbols[name] & ~1
+
+    def function_index(self, address: int) -> int:
+        """An index into `functions`, or its length for an address in none of them."""
+        index = bisect_right(self._starts, address) - 1
+        return index if index >= 0 and self.is_code(address) else len(self.functions)
+
+    def place(self, address: int) -> str:
+        """As in `kf_wipe+0x1c`."""
+        index = self.function_index(address)
+        if index == len(self.functions):
+            return f"{address:#x}"
+        return f"{self.functions[index]}+{address - self._starts[index]:#x}"
+
+
+def _precedence(symbol: Symbol) -> tuple[bool, bool]:
+    """Of two symbols with one name or address, the greater counts."""
+    return symbol["st_info"]["type"] == "STT_FUNC", symbol["st_info"]["bind"] != "STB_LOCAL"

@@ -1,0 +1,88 @@
+"""The machine's address space: the image where it was linked, and an arena for the stack, buffers and host."""
+
+from __future__ import annotations
+
+import unicorn
+
+from ..errors import RequestError
+from .bridge import MAX_REGIONS, Meter, Region
+from .image import Image
+
+MAX_STACK = 4 << 20
+MAX_BUFFER = 4 << 20
+MAX_ARGUMENTS = 16
+
+_PAGE = 0x1000
+_SLOT = 8 << 20  # of the arena: one for the host, one for the stack, then one for each argument
+_ARENAS = (0x3000_0000, 0x7000_0000, 0x8000_0000, 0x9000_0000, 0x1000_0000)  # all executable on Cortex-M
+_READ, _WRITE, _EXECUTE = unicorn.UC_PROT_READ, unicorn.UC_PROT_WRITE, unicorn.UC_PROT_EXEC
+
+
+class Memory:
+    """Unicorn maps whole pages. The meter's regions then hold every access to the exact bytes that it may touch."""
+
+    def __init__(self, cpu: unicorn.Uc, meter: Meter, image: Image, stack: int, heap: int) -> None:
+        self._cpu, self._meter = cpu, meter
+        spans = [(s.start, s.end, _READ | _WRITE * s.writable | _EXECUTE * s.executable) for s in image.sections]
+        if heap and "end" in image.symbols:  # where newlib's heap starts
+            spans.append((image.symbols["end"], image.symbols["end"] + heap, _READ | _WRITE))
+        size = _SLOT * (2 + MAX_ARGUMENTS)
+        free = [a for a in _ARENAS if all(end <= a or a + size <= start for start, end, _ in spans)]
+        if not free:
+            raise RequestError(f"{image.path} leaves no {size >> 20} MB of addresses free for a stack and buffers")
+        self.host = free[0]
+        self.stack_top = self.host + 2 * _SLOT - _PAGE
+        self._fixed = [(self.stack_top - stack, self.stack_top, True), (self.host, self.host + _PAGE, False)]
+        self._buffer_pages = [0] * MAX_ARGUMENTS
+        self._load(image, sorted(spans))
+        cpu.mem_map(self.host, _PAGE, _READ | _EXECUTE)
+        cpu.mem_map(self.stack_top - MAX_STACK, MAX_STACK + _PAGE, _READ | _WRITE)
+
+    def _load(self, image: Image, spans: list[tuple[int, int, int]]) -> None:
+        pages: list[tuple[int, int, int]] = []
+        for start, end, rights in spans:
+            first, last = start & -_PAGE, -(-end & -_PAGE)
+            if pages and first < pages[-1][1]:
+                earlier = pages.pop()
+                first, last, rights = earlier[0], max(last, earlier[1]), rights | earlier[2]
+            pages.append((first, last, rights))
+        for start, end, rights in spans:
+            self.allow(start, end, bool(rights & _WRITE))
+        for first, last, rights in pages:
+            self._cpu.mem_map(first, last - first, rights)
+        for section in image.sections:
+            self._cpu.mem_write(section.start, section.data)
+
+    def allow(self, start: int, end: int, writable: bool) -> None:
+        """Let every call touch these bytes. Padding between two sections of a kind counts as theirs."""
+        before = self._fixed[-1]
+        if before[2] == writable and before[0] <= start < before[1] + 8:
+            start, end = self._fixed.pop()[0], max(end, before[1])
+        self._fixed.append((start, end, writable))
+        if len(self._fixed) + MAX_ARGUMENTS >= MAX_REGIONS:
+            raise RequestError(f"the image has more than {MAX_REGIONS - MAX_ARGUMENTS - 3} separate areas of memory")
+
+    def place(self, position: int, data: bytes, offset: int) -> int:
+        """Store the buffer of one argument, and return its address."""
+        if len(data) > MAX_BUFFER:
+            raise RequestError(f"a buffer may hold at most {MAX_BUFFER:,} bytes")
+        slot, mapped = self.host + (2 + position) * _SLOT, self._buffer_pages[position]
+        if (needed := (offset + len(data)) // _PAGE + 2) > mapped:
+            self._cpu.mem_map(slot + mapped * _PAGE, (needed - mapped) * _PAGE, _READ | _WRITE)
+            self._buffer_pages[position] = needed
+        self._cpu.mem_write(slot + offset, data)
+        return slot + offset
+
+    def open(self, buffers: list[tuple[int, int, bool]]) -> None:
+        """Set the regions of one call: the fixed ones, and these."""
+        regions = [Region(start, end - start, writable) for start, end, writable in self._fixed + buffers]
+        self._meter.regions[:] = regions + [Region()] * (MAX_REGIONS - len(regions))
+        self._meter.region_count = len(regions)
+
+    def describe(self, address: int) -> str:
+        """An address in words, if it lies near a buffer."""
+        for region in self._meter.regions[len(self._fixed) : self._meter.region_count]:
+            if -_PAGE < address - region.start < region.size + _PAGE and region.start >= self.host + 2 * _SLOT:
+                position = (region.start - self.host) // _SLOT - 1
+                return f"byte {address - region.start} of argument {position}, which has {region.size} bytes"
+        return f"address {address:#x}"
