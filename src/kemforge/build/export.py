@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,15 @@ def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile) -> d
         name = path.relative_to(PUBLIC) if path.is_relative_to(PUBLIC) else "src" / path.relative_to(LIBRARY)
         files[name.as_posix()] = path.read_bytes()
     return files | {_CONFIG: _config(core, profile)}
+
+
+def nist_files(scheme: Scheme) -> dict[str, bytes]:
+    """NIST's api.h and crypto_kem_* for one scheme, from the templates that CMake fills in too."""
+    fields = {"NAME": scheme.name, "IDENTIFIER": scheme.identifier, "MACRO": scheme.identifier.upper()}
+    return {
+        template.stem: re.sub(r"@(\w+)@", lambda field: fields[field[1]], template.read_text()).encode()
+        for template in sorted((LIBRARY / "nist").glob("*.in"))
+    }
 
 
 def _digest(data: bytes) -> str:

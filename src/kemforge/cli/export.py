@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ..build.export import exported_files, write_export
+from ..build.export import exported_files, nist_files, write_export
 from ..catalogue import Status, find_core, find_profile, find_schemes
+from ..errors import RequestError
 from ._options import CoreOption, ProfileOption, SchemesArgument
 from ._output import note
 
@@ -16,10 +17,13 @@ def command(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")],
     core: CoreOption = "cortex-m4",
     profile: ProfileOption = "speed",
+    nist_api: Annotated[bool, typer.Option("--nist-api", help="Add NIST's api.h and crypto_kem_* functions.")] = False,
 ) -> None:
     """Write the sources and headers that some schemes need, for any build system."""
     found, target, chosen = find_schemes(schemes), find_core(core), find_profile(profile)
-    files = exported_files(found, target, chosen)
+    if nist_api and len(found) > 1:
+        raise RequestError("NIST's interface has room for one scheme: name only one with --nist-api")
+    files = exported_files(found, target, chosen) | (nist_files(found[0]) if nist_api else {})
     for name in write_export(output, files):
         note(f"{output / name} is no longer needed, but was edited and so is kept. Leave it out of the build.")
     for scheme in found:

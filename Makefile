@@ -1,0 +1,61 @@
+# Each target sets up what it needs: Python packages in .venv, and, when run as root on Debian, system tools.
+PYTHON ?= python3
+VENV ?= .venv
+SCHEMES ?=
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+HOST_TOOLS := gcc libc6-dev python3-venv
+ARM_TOOLS := gcc-arm-none-eabi libnewlib-arm-none-eabi
+LINT_TOOLS := clang-format verilator
+TEST_TOOLS := $(ARM_TOOLS) chromium chromium-driver clang cmake g++ git libclang-rt-dev lld qemu-system-arm verilator yosys
+
+PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
+C_FILES = $(shell find lib src rtl examples tests -name '*.[ch]' -o -name '*.cpp')
+
+.PHONY: help bench test test-long generate figures lint clean
+
+help:
+	@echo "make bench      build, check and measure ML-KEM beside pqm4 (others: SCHEMES='saber ntru*')"
+	@echo "make test       run the tests"
+	@echo "make test-long  run the long sweeps"
+	@echo "make generate   rewrite the generated assembly, headers and tables"
+	@echo "make figures    measure every scheme again, and record the figures"
+	@echo "make lint       check formatting, types and RTL"
+	@echo "make clean      remove .venv and build products"
+
+bench: $(READY)
+	@.ci/install $(ARM_TOOLS)
+	set -f; $(BIN)/kemforge bench $(or $(SCHEMES),ml-kem-*)
+
+test: $(READY)
+	@.ci/install $(TEST_TOOLS)
+	$(PYTEST)
+
+test-long: $(READY)
+	@.ci/install $(TEST_TOOLS)
+	$(PYTEST) -m long
+
+generate: $(READY)
+	$(BIN)/python -m kemforge.generate
+
+figures: $(READY)
+	@.ci/install $(ARM_TOOLS)
+	set -f; $(BIN)/python -m kemforge.record $(SCHEMES)
+
+lint: $(READY)
+	@.ci/install $(LINT_TOOLS)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@clang-format --dry-run --Werror $(C_FILES)
+
+clean:
+	rm -rf .venv build src/kemforge/sim/native/libkfsim.so
+
+# Installing also compiles the simulator's native part.
+$(READY): pyproject.toml $(wildcard src/kemforge/sim/native/*.[ch])
+	@.ci/install $(HOST_TOOLS)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
