@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define KF_INVERT_MAX_DEGREE 895
+#define KF_INVERT_FRAME_BYTES 928 /* stack for the bitsliced polynomials */
 
 /* x^degree + middle (x^(degree - 1) + ... + x^2) + linear x + constant, with 2 <= degree <= KF_INVERT_MAX_DEGREE.
  * Each coefficient is -1, 0 or 1. So x^p - x - 1 is {p, 0, -1, -1}, and 1 + x + ... + x^d is {d, 1, 1, 1}. */

@@ -1,0 +1,14 @@
+/* KF_UNROLLED goes before a short, hot loop. The `speed` profile then spends flash on four copies of its body. */
+#ifndef KF_COMMON_UNROLL_H
+#define KF_COMMON_UNROLL_H
+
+#include <kemforge/config.h>
+#include "bytes.h"
+
+#if defined(__GNUC__) && !defined(KF_SMALL)
+#define KF_UNROLLED _Pragma("GCC unroll 4")
+#else
+#define KF_UNROLLED KF_ROLLED
+#endif
+
+#endif

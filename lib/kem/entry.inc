@@ -1,0 +1,42 @@
+/* The three entry points of a set: run the operation, scrub its stack, and zero the outputs after an error.
+ *
+ * The includer defines KF_NOINLINE functions `keypair`, `encaps` and `decaps` with the public prototypes, and
+ *   KEYPAIR_STACK, ENCAPS_STACK, DECAPS_STACK   the bytes of stack that each may use
+ *   ENTRY(operation)                            its public name, such as kf_saber_##operation
+ *   BYTES(object)                               the size of PK, SK, CT or SS, such as KF_SABER_##object##_BYTES */
+#include "../common/wipe.h"
+
+KF_DEFINE_SCRUBBER(scrub_keypair, KEYPAIR_STACK)
+KF_DEFINE_SCRUBBER(scrub_encaps, ENCAPS_STACK)
+KF_DEFINE_SCRUBBER(scrub_decaps, DECAPS_STACK)
+
+int ENTRY(keypair)(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
+{
+    const int status = keypair(pk, sk, rng);
+    if (status) {
+        kf_wipe(pk, BYTES(PK));
+        kf_wipe(sk, BYTES(SK));
+    }
+    scrub_keypair();
+    return status;
+}
+
+int ENTRY(encaps)(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng)
+{
+    const int status = encaps(ct, ss, pk, rng);
+    if (status) {
+        kf_wipe(ct, BYTES(CT));
+        kf_wipe(ss, BYTES(SS));
+    }
+    scrub_encaps();
+    return status;
+}
+
+int ENTRY(decaps)(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+{
+    const int status = decaps(ss, ct, sk);
+    if (status)
+        kf_wipe(ss, BYTES(SS));
+    scrub_decaps();
+    return status;
+}
