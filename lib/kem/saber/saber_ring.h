@@ -1,0 +1,37 @@
+/* Products in Z[x] / (2^13, x^256 + 1), stage by stage. The assembly is the tuner's output.
+ *
+ * Coefficients of `a` lie in [0, 2^13), and those of `b` in [-5, 5] as two's complement. At most four products may
+ * be summed. Bits of a result above the 13th are unspecified. All buffers are word-aligned and do not overlap. */
+#ifndef KF_KEM_SABER_RING_H
+#define KF_KEM_SABER_RING_H
+
+#include <stdint.h>
+#include "../../common/target.h"
+
+#define KF_SABER_N 256
+
+/* A polynomial in the form in which it is multiplied. */
+typedef union {
+    uint16_t halves[1 ? KF_SABER_N : 2 * KF_SABER_N];
+    uint32_t aligned;
+} kf_saber_evaluated;
+
+void kf_saber_ring_evaluate_a(kf_saber_evaluated *ea, const uint16_t *a);
+
+/* Destroys p. */
+void kf_saber_ring_interpolate(uint16_t *r, kf_saber_evaluated *p);
+
+#ifdef KF_SMALL
+/* Turns an evaluated a into the product a b. It evaluates b piece by piece, in this much stack. */
+void kf_saber_ring_multiply_b(kf_saber_evaluated *ea, const uint16_t *b);
+#define KF_SABER_PIECE_BYTES (KF_ARCH == KF_PORTABLE ? 512 : KF_ARCH == KF_ARMV7EM ? 256 : 128)
+#else
+void kf_saber_ring_evaluate_b(kf_saber_evaluated *eb, const uint16_t *b);
+
+/* p = a b, and p += a b. */
+void kf_saber_ring_pointwise(kf_saber_evaluated *p, const kf_saber_evaluated *ea, const kf_saber_evaluated *eb);
+void kf_saber_ring_accumulate(kf_saber_evaluated *p, const kf_saber_evaluated *ea, const kf_saber_evaluated *eb);
+#define KF_SABER_PIECE_BYTES 0
+#endif
+
+#endif
