@@ -1,0 +1,8 @@
+#include <kemforge/efrodokem_640_shake.h>
+
+#define ENTRY(operation) kf_efrodokem_640_shake_##operation
+#define BYTES(object) KF_EFRODOKEM_640_SHAKE_##object##_BYTES
+#define N 640
+#define SALTED 0
+
+#include "frodo.inc"

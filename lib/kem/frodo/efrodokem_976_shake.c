@@ -1,0 +1,8 @@
+#include <kemforge/efrodokem_976_shake.h>
+
+#define ENTRY(operation) kf_efrodokem_976_shake_##operation
+#define BYTES(object) KF_EFRODOKEM_976_SHAKE_##object##_BYTES
+#define N 976
+#define SALTED 0
+
+#include "frodo.inc"

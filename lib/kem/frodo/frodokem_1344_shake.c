@@ -1,0 +1,8 @@
+#include <kemforge/frodokem_1344_shake.h>
+
+#define ENTRY(operation) kf_frodokem_1344_shake_##operation
+#define BYTES(object) KF_FRODOKEM_1344_SHAKE_##object##_BYTES
+#define N 1344
+#define SALTED 1
+
+#include "frodo.inc"

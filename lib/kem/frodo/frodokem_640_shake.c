@@ -1,0 +1,8 @@
+#include <kemforge/frodokem_640_shake.h>
+
+#define ENTRY(operation) kf_frodokem_640_shake_##operation
+#define BYTES(object) KF_FRODOKEM_640_SHAKE_##object##_BYTES
+#define N 640
+#define SALTED 1
+
+#include "frodo.inc"

@@ -1,0 +1,13 @@
+#include <kemforge/r5nd_1cca_0d.h>
+
+#define ENTRY(operation) kf_r5nd_1cca_0d_##operation
+#define BYTES(object) KF_R5ND_1CCA_0D_##object##_BYTES
+#define N 586
+#define WEIGHT 182
+#define Q_BITS 13
+#define T_BITS 4
+#define SEED_BYTES 16
+#define DRAWS 357
+#define POSITION(word) (37787 * (word) >> 22) /* word / 111, exact for every 16-bit word */
+
+#include "round5.inc"

@@ -1,0 +1,13 @@
+#include <kemforge/r5nd_3cca_0d.h>
+
+#define ENTRY(operation) kf_r5nd_3cca_0d_##operation
+#define BYTES(object) KF_R5ND_3CCA_0D_##object##_BYTES
+#define N 852
+#define WEIGHT 212
+#define Q_BITS 12
+#define T_BITS 5
+#define SEED_BYTES 24
+#define DRAWS 414
+#define POSITION(word) (55189 * (word) >> 22) /* word / 76, exact for every 16-bit word */
+
+#include "round5.inc"

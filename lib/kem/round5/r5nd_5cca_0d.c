@@ -1,0 +1,13 @@
+#include <kemforge/r5nd_5cca_0d.h>
+
+#define ENTRY(operation) kf_r5nd_5cca_0d_##operation
+#define BYTES(object) KF_R5ND_5CCA_0D_##object##_BYTES
+#define N 1170
+#define WEIGHT 222
+#define Q_BITS 13
+#define T_BITS 5
+#define SEED_BYTES 32
+#define DRAWS 418
+#define POSITION(word) (37449 * ((word) + 1) >> 21) /* word / 56, exact for every 16-bit word */
+
+#include "round5.inc"
