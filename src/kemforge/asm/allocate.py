@@ -1,0 +1,182 @@
+"""Gives each web a register. Spilling has made the count fit; only loops and calls can still get in the way."""
+
+from __future__ import annotations
+
+import random
+from collections import deque
+from itertools import pairwise
+
+from .flow import Web, Webs
+from .ir import LR, R12, VIRTUAL, Block, Instr, Target
+from .isa import COMMUTES, TWO_OPERAND, WIDTH
+
+_NARROWABLE = TWO_OPERAND | WIDTH.keys() | {"add", "sub", "lsl", "lsr", "asr", "cmp", "const", "mvn", "ldm", "stm"}
+_PATIENCE = 60  # evictions before a colouring is given up
+
+
+def allocate(blocks: list[Block], target: Target, private: bool) -> bool:
+    """Rename the variables to registers. Return False, with nothing changed, if no way was found."""
+    registers = frozenset(target.registers)
+    for merge in (True, False):
+        webs = Webs(blocks, lambda r: r >= VIRTUAL or r in registers)
+        colouring = _Colouring(webs, target, private)
+        if merge:
+            colouring.merge_copies()
+        if colouring.colour():
+            colouring.order_lists()
+            for web in webs.all:
+                web.place = colouring.find(web).place
+            webs.rename()
+            return True
+    return False
+
+
+def _is_copy(i: Instr) -> bool:
+    return i.op == "mov" and not i.cond
+
+
+class _Colouring:
+    def __init__(self, webs: Webs, target: Target, private: bool) -> None:
+        self.webs, self.thumb1 = webs, target.thumb1
+        self.merged: dict[Web, Web] = {}
+        # A public function takes first what it need not save; lr is the cheapest to save, as it brings the return.
+        self.order = target.registers if private or target.thumb1 else (0, 1, 2, 3, R12, LR, *range(4, 12))
+        self.enough = self._most_live()
+        self.busy = dict.fromkeys(self.order, 0)
+        self.members: dict[int, dict[Web, None]] = {r: {} for r in self.order}
+
+    def _most_live(self) -> int:
+        changes = sorted(e for w in self.webs.all for e in ((w.start, 1), (w.points.bit_length(), -1)))
+        live = most = 0
+        for _, change in changes:
+            live += change
+            most = max(most, live)
+        return most
+
+    def find(self, web: Web) -> Web:
+        while web in self.merged:
+            web = self.merged[web]
+        return web
+
+    def _operands(self, i: Instr) -> tuple[list[Web], list[Web]]:
+        read, written = self.webs.read[i], self.webs.written[i]
+        return [self.find(read[r]) for r in i.ins if r in read], [self.find(written[r]) for r in i.outs if r in written]
+
+    def merge_copies(self) -> None:
+        for i in filter(_is_copy, self.webs.read):
+            sources, results = self._operands(i)
+            if sources and results and not sources[0].points & results[0].points:
+                first, second = sorted((*sources, *results), key=lambda web: web.start)
+                if min(first.variable, second.variable) >= VIRTUAL:
+                    first.points |= second.points
+                    first.mentions += second.mentions
+                    self.merged[second] = first
+
+    def _put(self, web: Web, register: int | None) -> None:
+        if web.place is not None:
+            self.busy[web.place] ^= web.points
+            del self.members[web.place][web]
+        web.place = register
+        if register is not None:
+            self.busy[register] ^= web.points
+            self.members[register][web] = None
+
+    def colour(self) -> bool:
+        chance, patience = random.Random(0), _PATIENCE
+        for web in self.webs.all:
+            if web.variable < VIRTUAL:
+                self._put(web, web.variable)
+        waiting = deque(web for web in self.webs.all if web.variable >= VIRTUAL and web not in self.merged)
+        while waiting:
+            web = waiting.popleft()
+            register = next((r for r in self._preferences(web) if not self.busy[r] & web.points), None)
+            if register is None:
+                register = self._free_by_swapping(web)
+            if register is None:
+                clashes = {r: [w for w in self.members[r] if w.points & web.points] for r in self.order}
+                movable = [r for r in self.order if all(w.variable >= VIRTUAL for w in clashes[r])]
+                if not movable or (patience := patience - 1) < 0:
+                    return False
+                register = min(movable, key=lambda r: len(clashes[r]) + 2 * chance.random())
+                for evicted in clashes[register]:
+                    self._put(evicted, None)
+                    waiting.appendleft(evicted)
+            self._put(web, register)
+        return True
+
+    def _preferences(self, web: Web) -> list[int]:
+        """First what removes a copy, then what allows 16-bit instructions, then what is cheapest to save."""
+        copies, overwritten, narrowable = [], [], False
+        for i in web.mentions:
+            if _is_copy(i):
+                copies += [other.place for side in self._operands(i) for other in side]
+            elif i.op in _NARROWABLE and not i.shift:
+                narrowable = True
+                if i.op in TWO_OPERAND and not self.thumb1:
+                    sources, results = self._operands(i)
+                    if web in results:
+                        overwritten += [source.place for source in sources[: 2 if i.op in COMMUTES else 1]]
+        usual = sorted(self.order[: self.enough], key=lambda r: ((r < 8) != narrowable, r))
+        hints = [r for r in copies if r is not None] + [r for r in overwritten if r is not None and r < 8]
+        return [*hints, *usual, *self.order[self.enough :]]
+
+    def _chain(self, seeds: list[Web], a: int, b: int) -> list[Web] | None:
+        """The webs that must trade registers a and b along with the seeds (a Kempe chain), unless one is pinned."""
+        chain, covered = list(seeds), 0
+        for web in seeds:
+            covered |= web.points
+        rest = sorted((w for w in (*self.members[a], *self.members[b]) if w not in seeds), key=lambda w: w.start)
+        while True:
+            outside = []
+            for web in rest:
+                if web.points & covered:
+                    covered |= web.points
+                    chain.append(web)
+                else:
+                    outside.append(web)
+            if len(outside) == len(rest):
+                return chain if all(web.variable >= VIRTUAL for web in chain) else None
+            rest = outside[::-1]
+
+    def _trade(self, chain: list[Web], a: int, b: int) -> None:
+        for web in chain:
+            self._put(web, a if web.place == b else b)
+
+    def _free_by_swapping(self, web: Web) -> int | None:
+        for a in self.order:
+            seeds = [other for other in self.members[a] if other.points & web.points]
+            for b in self.order:
+                chain = self._chain(seeds, a, b) if a != b else None
+                if chain and not any(other.place == b and other.points & web.points for other in chain):
+                    self._trade(chain, a, b)
+                    return a
+        return None
+
+    def _listed(self, i: Instr) -> list[Web]:
+        sources, results = self._operands(i)
+        return results if i.op == "ldm" else sources[-(len(i.ins) - 1) :]
+
+    def _flaws(self, i: Instr) -> int:
+        """Extra instructions: a list is split wherever its registers descend, and a copy between two stays."""
+        if _is_copy(i):
+            return len({web.place for side in self._operands(i) for web in side}) - 1
+        if i.op not in ("ldm", "stm"):
+            return 0
+        return sum((a.place or 0) >= (b.place or 0) for a, b in pairwise(self._listed(i)))
+
+    def order_lists(self) -> None:
+        """Trade registers so that those of each ldm and stm ascend."""
+        for i in self.webs.read:
+            if i.op not in ("ldm", "stm") or not self._flaws(i):
+                continue
+            listed, trades = self._listed(i), []
+            before: dict[Instr, int] = {}
+            for web, wanted in zip(listed, sorted(web.place or 0 for web in listed), strict=True):
+                now = web.place or 0
+                if now != wanted and (chain := self._chain([web], now, wanted)):
+                    before |= {m: self._flaws(m) for w in chain for m in w.mentions if m not in before}
+                    self._trade(chain, now, wanted)
+                    trades.append((chain, now, wanted))
+            if sum(map(self._flaws, before)) >= sum(before.values()):
+                for trade in reversed(trades):
+                    self._trade(*trade)

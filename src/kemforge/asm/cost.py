@@ -1,0 +1,38 @@
+"""The cycles of an encoded function, from the timing table and the counts of its loops."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from kemforge.catalogue.cores import Core
+from kemforge.timing import Event, Shape, events, price
+
+from .ir import Block, Instr
+from .isa import shape
+
+
+def count_cycles(blocks: list[Block], core: Core) -> int:
+    jumps: dict[str, float] = defaultdict(float)
+    for i in (i for block in blocks for i in block.code if i.taken):
+        jumps[i.name] += i.taken
+
+    total, landings = 0.0, 1.0
+    before: Shape | None = None
+    for block in blocks:
+        landings += jumps[block.label]
+        for i in block.code:
+            now = shape(i)
+            total += max(block.times - landings, 0) * price(core, *events(before, now))
+            if landings:
+                total += landings * price(core, *events(None, now), *_landing(i))
+            before, landings = now, 0
+            if i.op == "bl" and not i.taken:
+                inside = i.callee.cycles if i.callee else 0
+                total += block.times * (inside + price(core, Event.BRANCH, Event.BRANCH_INDIRECT))
+                landings = block.times
+            total += i.taken * price(core, Event.BRANCH)
+    return round(total)
+
+
+def _landing(i: Instr) -> list[Event]:
+    return [Event.WIDE_TARGET] if i.size == 4 else []

@@ -1,0 +1,114 @@
+"""Lays out the stack frame, saves what the caller owns, and expands what stood for several instructions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .ir import ARGUMENTS, BUFFERS, FPU, LR, PC, SCRATCH, SP, AssemblyError, Block, Instr, Mode, Target
+from .isa import COMMUTES, WIDTH, is_immediate
+from .legalise import constant
+
+
+class Frame:
+    """From sp upwards: slots, buffers, saved registers, and the caller's arguments.
+
+    A private routine saves nothing but its return address. Its caller knows exactly what it changes.
+    """
+
+    def __init__(self, blocks: list[Block], target: Target, private: bool, slots: int, buffers: int, far: bool) -> None:
+        self.target = target
+        code = [i for block in blocks for i in block.code]
+        changed = {r for i in code if not _is_idle(i) for r in i.defs} | ({LR} if far else set())
+        owned = [] if private else sorted(changed - SCRATCH)
+        self.floats = list(range(FPU[16], max(owned, default=0) + 1))
+        core = [r for r in owned if r < FPU[0]]
+        self.high = [r for r in core if r >= 8] if target.thumb1 else []  # which push cannot name
+        self.pushed = sorted({r for r in core if r not in self.high} | set(range(4, 4 + len(self.high))))
+        if self.pushed or LR in changed:
+            self.pushed.append(LR)
+        self.clobbers = frozenset(changed - set(owned))
+
+        saved = 4 * (len(self.pushed) + len(self.high) + len(self.floats))
+        self.locals = slots + buffers
+        calls = any(i.op == "bl" for i in code)
+        self.locals += (saved + self.locals) % 8 if calls else 0  # the AAPCS aligns sp to 8 at a call
+        self.size = saved + self.locals
+        self._bases = {BUFFERS: slots, ARGUMENTS: self.size}
+
+    def apply(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            block.code = [step for i in block.code if not _is_idle(i) for step in self._expand(i)]
+        blocks[0].code[:0] = self._prologue()
+
+    def _prologue(self) -> list[Instr]:
+        carriers = list(range(4, 4 + len(self.high)))
+        moves = [Instr("mov", (low,), (high,)) for low, high in zip(carriers, self.high, strict=True)]
+        saves = [*_push("push", self.pushed), *moves, *_push("push", carriers), *_push("vpush", self.floats)]
+        return saves + self._move_sp("sub")
+
+    def _epilogue(self) -> list[Instr]:
+        carriers = list(range(4, 4 + len(self.high)))
+        moves = [Instr("mov", (high,), (low,)) for low, high in zip(carriers, self.high, strict=True)]
+        leave = _pop("pop", [*self.pushed[:-1], PC]) if self.pushed else [Instr("bx", ins=(LR,))]
+        return [*self._move_sp("add"), *_pop("vpop", self.floats), *_pop("pop", carriers), *moves, *leave]
+
+    def _move_sp(self, op: str) -> list[Instr]:
+        left, steps = self.locals, []
+        while left:
+            wide = left if left < 4096 or is_immediate(left) else left & ~4095
+            step = min(left, 508) if self.target.thumb1 else wide
+            steps.append(Instr(op, (SP,), (SP,), (step,)))
+            left -= step
+        return steps
+
+    def _expand(self, i: Instr) -> list[Instr]:
+        if i.op == "ret":
+            return self._epilogue()
+        if i.op == "const":
+            return constant(i.outs[0], i.imms[0], self.target)
+        if i.op == "symbol":
+            return [replace(i, op="movw"), replace(i, op="movt", kept=i.outs)]
+        if i.op == "frame":
+            offset = i.imms[0] + self._bases[BUFFERS]
+            if (offset < 1024 and offset % 4 == 0) if self.target.thumb1 else offset < 4096:
+                return [Instr("add", i.outs, (SP,), (offset,))]
+            return [*constant(i.outs[0], offset, self.target), Instr("add", i.outs, (SP, *i.outs))]
+        if i.op in ("ldm", "stm"):
+            return self._split_list(i)
+        if i.op in WIDTH and i.ins[0] == SP:
+            i.imms = (i.imms[0] + self._bases.get(i.region or "", 0),)
+            if i.imms[0] >= (1024 if self.target.thumb1 else 4096):
+                raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead")
+        if i.op in COMMUTES and not i.shift and i.outs == i.ins[1:]:
+            i.ins = i.ins[::-1]  # 16-bit forms overwrite the first operand
+        return [i]
+
+    def _split_list(self, i: Instr) -> list[Instr]:
+        """A list holds ascending registers only, and has no offset. Pairs and single words make up for that."""
+        loads, base = i.op == "ldm", i.ins[0]
+        left, offset, steps = list(i.outs if loads else i.ins[1:]), i.imms[0], []
+        while left:
+            count = next((n for n in range(1, len(left)) if left[n] <= left[n - 1]), len(left))
+            advances = i.mode is Mode.AFTER
+            if self.target.thumb1 or (count > 1 and (advances or not offset)):
+                op, step = i.op, 0
+            else:
+                count = min(len(left), 2)
+                op, step = ("ldr" if loads else "str") + "d" * (count - 1), 4 * count if advances else offset
+            some = tuple(left[:count])
+            outs, ins = (some, (base,)) if loads else ((), (base, *some))
+            steps.append(Instr(op, outs, ins, (step,), kept=(base,) if advances else (), mode=i.mode))
+            left, offset = left[count:], offset + 4 * count
+        return steps
+
+
+def _is_idle(i: Instr) -> bool:
+    return i.op == "mov" and i.outs == i.ins and not i.flags
+
+
+def _push(op: str, registers: list[int]) -> list[Instr]:
+    return [Instr(op, ins=(SP, *registers))] if registers else []
+
+
+def _pop(op: str, registers: list[int]) -> list[Instr]:
+    return [Instr(op, tuple(registers), (SP,))] if registers else []

@@ -1,0 +1,171 @@
+"""Rewrites what a kernel asked for into instructions that its core has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from .flow import live_after
+from .ir import SP, AssemblyError, Block, Instr, Mode, Target
+from .isa import COMMUTES, LOADS, SHIFTS, TWO_OPERAND, WIDTH, WORD, is_immediate
+
+Fresh = Callable[[], int]
+
+_NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
+_INVERTED = {"and": "bic", "bic": "and", "orr": "orn", "orn": "orr"}
+_TAKES_IMMEDIATE = {*_NEGATED, *_INVERTED, "adc", "sbc", "rsb", "eor", "tst", "teq", "mov", "mvn"}
+
+
+def legalise(i: Instr, target: Target, fresh: Fresh) -> Iterator[Instr]:
+    if i.shift and i.shift[1] == 0:
+        i = replace(i, shift=None)
+    if i.cond and target.thumb1:
+        raise AssemblyError("ARMv6-M has no conditional execution")
+    steps = (_thumb1 if target.thumb1 else _thumb2)(i, fresh) or _either(i, target.thumb1, fresh)
+    if steps is None:
+        yield i
+    for step in steps or ():
+        yield from legalise(step, target, fresh)
+
+
+def _either(i: Instr, thumb1: bool, fresh: Fresh) -> list[Instr] | None:
+    if i.op in SHIFTS and i.imms == (0,):
+        return [replace(i, op="mov", imms=())]
+    if i.op in SHIFTS and i.imms and not 0 < i.imms[0] < 32:
+        raise AssemblyError(f"{i.op} by {i.imms[0]}")
+    if i.op not in _TAKES_IMMEDIATE or not i.imms:
+        return None
+    value = i.imms[0] & WORD
+    if i.op in ("mov", "mvn") and not i.cond and not i.flags:
+        return [Instr("const", i.outs, imms=(value if i.op == "mov" else value ^ WORD,))]
+    if _fits(i, i.op, value, thumb1):
+        return None if value == i.imms[0] else [replace(i, imms=(value,))]
+    for twins, other in ((_NEGATED, -value & WORD), (_INVERTED, value ^ WORD)):
+        if i.op in twins and _fits(i, twins[i.op], other, thumb1):
+            return [replace(i, op=twins[i.op], imms=(other,))]
+    held = fresh()
+    return [Instr("const", (held,), imms=(value,)), replace(i, ins=(*i.ins, held), imms=())]
+
+
+def _fits(i: Instr, op: str, value: int, thumb1: bool) -> bool:
+    if thumb1:
+        return value < 256 if op in ("add", "sub", "cmp", "mov") else op == "rsb" and value == 0
+    return is_immediate(value) or (op in ("add", "sub") and value < 4096 and not i.flags)
+
+
+def _step_apart(i: Instr) -> list[Instr]:
+    """An access that moves its base, as two instructions."""
+    move = Instr("add", i.ins[:1], i.ins[:1], i.imms, cond=i.cond, kept=i.ins[:1] if i.cond else ())
+    access = replace(i, mode=Mode.OFFSET, imms=(0,), kept=i.outs if i.cond else ())
+    return [move, access] if i.mode is Mode.BEFORE else [access, move]
+
+
+def _thumb2(i: Instr, fresh: Fresh) -> list[Instr] | None:
+    if i.op == "mov" and i.shift:
+        return [replace(i, op=i.shift[0], imms=i.shift[1:], shift=None)]
+    if i.op == "pkhtb" and not i.shift:
+        return [replace(i, op="pkhbt", ins=i.ins[::-1])]
+    if i.op in WIDTH and i.mode in (Mode.BEFORE, Mode.AFTER) and abs(i.imms[0]) > 255:
+        return _step_apart(i)
+    if i.op in WIDTH and i.mode is Mode.OFFSET and i.ins[0] != SP and not -256 < i.imms[0] < 4096:
+        base, near = fresh(), i.imms[0] % 4096
+        return [Instr("add", (base,), i.ins[:1], (i.imms[0] - near,)), replace(i, ins=(base, *i.ins[1:]), imms=(near,))]
+    return None
+
+
+def _thumb1(i: Instr, fresh: Fresh) -> list[Instr] | None:
+    t = fresh()
+    if i.shift and i.op == "mov":
+        return [replace(i, op=i.shift[0], imms=i.shift[1:], shift=None)]
+    if i.shift:
+        at = 1 if i.op in WIDTH else len(i.ins) - 1
+        shifted = Instr(i.shift[0], (t,), (i.ins[at],), i.shift[1:])
+        return [shifted, replace(i, ins=(*i.ins[:at], t, *i.ins[at + 1 :]), shift=None)]
+    if i.op in WIDTH:
+        return _thumb1_access(i, t)
+    if i.op == "ror" and i.imms and i.imms[0]:
+        return [Instr("const", (t,), imms=i.imms), replace(i, ins=(*i.ins, t), imms=())]
+    if i.op == "and" and i.imms in ((0xFF,), (0xFFFF,)) and not i.flags:
+        return [replace(i, op="uxtb" if i.imms[0] == 0xFF else "uxth", imms=())]
+    if i.op == "rsb" and not i.imms:
+        return [replace(i, op="sub", ins=i.ins[::-1])]
+    if i.op == "orn" and not i.imms:
+        return [Instr("mvn", (t,), i.ins[1:]), replace(i, op="orr", ins=(i.ins[0], t))]
+    if i.op in ("mla", "mls"):
+        return [Instr("mul", (t,), i.ins[:2]), Instr("add" if i.op == "mla" else "sub", i.outs, (i.ins[2], t))]
+    if i.op in ("ubfx", "sbfx"):
+        low, width = i.imms
+        down = "lsr" if i.op == "ubfx" else "asr"
+        return [Instr("lsl", (t,), i.ins, (32 - low - width,)), Instr(down, i.outs, (t,), (32 - width,))]
+    return None
+
+
+def _thumb1_access(i: Instr, t: int) -> list[Instr] | None:
+    if i.mode is Mode.INDEX:
+        return None
+    offset, width = i.imms[0], WIDTH[i.op]
+    if i.mode is Mode.AFTER and offset == width == 4:
+        return [replace(i, op="ldm" if i.op in LOADS else "stm", imms=(0,))]
+    if i.mode is not Mode.OFFSET:
+        return _step_apart(i)
+    if i.ins[0] == SP:
+        if width == 4:
+            return None
+        return [Instr("frame", (t,), imms=i.imms, region=i.region), replace(i, ins=(t, *i.ins[1:]), imms=(0,))]
+    if not 0 <= offset < 32 * width or offset % width:
+        indexed = replace(i, ins=(i.ins[0], t, *i.ins[1:]), imms=(), mode=Mode.INDEX)
+        return [Instr("const", (t,), imms=(offset & WORD,)), indexed]
+    if i.op.startswith("ldrs"):
+        return [replace(i, op="ldr" + i.op[-1], outs=(t,)), Instr("sxt" + i.op[-1], i.outs, (t,))]
+    return None
+
+
+def tie_operands(blocks: list[Block], fresh: Fresh) -> None:
+    """ARMv6-M writes most results over their first operand. Copy it first: the copy vanishes if it dies there."""
+    for block, lives in zip(blocks, live_after(blocks), strict=True):
+        code = []
+        for i, live in zip(block.code, lives, strict=True):
+            if not _overwrites(i):
+                code.append(i)
+                continue
+            out = i.outs[0]
+            if i.op in COMMUTES and not i.imms and out != i.ins[0] and (out == i.ins[1] or i.ins[0] in live):
+                i.ins = i.ins[::-1]
+            place = fresh() if out in i.ins[1:] and out != i.ins[0] else out
+            if place != i.ins[0]:
+                code.append(Instr("mov", (place,), i.ins[:1]))
+            code.append(replace(i, outs=(place,), ins=(place, *i.ins[1:]), kept=(place,)))
+            if place != out:
+                code.append(Instr("mov", (out,), (place,)))
+        block.code = code
+
+
+def _overwrites(i: Instr) -> bool:
+    if i.op in ("add", "sub"):
+        return bool(i.imms) and i.imms[0] > 7
+    return i.op in TWO_OPERAND or (i.op in SHIFTS and not i.imms)
+
+
+def constant(out: int, value: int, target: Target) -> list[Instr]:
+    """The shortest code that sets a register, with no literal pool."""
+
+    def then(op: str, *imms: int) -> Instr:
+        return Instr(op, (out,), (out,), imms)
+
+    if value < 256 or (not target.thumb1 and is_immediate(value)):
+        return [Instr("mov", (out,), imms=(value,))]
+    if not target.thumb1:
+        if is_immediate(value ^ WORD):
+            return [Instr("mvn", (out,), imms=(value ^ WORD,))]
+        top = [Instr("movt", (out,), imms=(value >> 16,), kept=(out,))] if value >> 16 else []
+        return [Instr("movw", (out,), imms=(value & 0xFFFF,)), *top]
+    zeros = (value & -value).bit_length() - 1
+    if zeros:
+        ways = [[*constant(out, value >> zeros, target), then("lsl", zeros)]]
+        if value & 255 and value >> zeros > 255:
+            ways.append([*constant(out, value & ~255, target), then("add", value & 255)])
+    else:
+        ways = [[*constant(out, value & ~255, target), then("add", value & 255)]]
+    if value >> 31:
+        ways.append([*constant(out, value ^ WORD, target), then("mvn")])
+    return min(ways, key=len)

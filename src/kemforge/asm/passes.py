@@ -1,0 +1,52 @@
+"""The order of the passes."""
+
+from __future__ import annotations
+
+from .allocate import allocate
+from .cost import count_cycles
+from .encode import FarBranch, encode
+from .flow import liveness, remove_dead
+from .frame import Frame
+from .ir import LR, VIRTUAL, AssemblyError, Block, Routine, Table, Target
+from .legalise import Fresh, tie_operands
+from .schedule import schedule, sink_loads
+from .slots import place_slots
+from .spill import spill
+
+
+def assemble(
+    name: str,
+    blocks: list[Block],
+    target: Target,
+    *,
+    private: bool,
+    buffers: int,
+    needs: tuple[Routine | Table, ...],
+    fresh: Fresh,
+) -> Routine:
+    remove_dead(blocks)
+    if any(r >= VIRTUAL for r in liveness(blocks)[0][0]):
+        raise AssemblyError("a variable may be read before it is written")
+    sink_loads(blocks, target)
+    if target.thumb1:
+        tie_operands(blocks, fresh)
+
+    limit, far = len(target.registers), False
+    while True:
+        code = spill(blocks, target, limit)
+        slots = place_slots(code, tuple(r for r in target.shelves if not (far and r == LR)))
+        if not target.thumb1:  # ARMv6-M overlaps nothing
+            schedule(code, target, limit, liveness(code)[0])
+        if not allocate(code, target, private):
+            limit -= 1
+            continue
+        frame = Frame(code, target, private, slots, buffers, far)
+        frame.apply(code)
+        try:
+            encode(code, target, far)
+        except FarBranch:
+            far = True
+            continue
+        stack = frame.size + max((need.stack for need in needs if isinstance(need, Routine)), default=0)
+        size = sum(i.size for block in code for i in block.code)
+        return Routine(name, private, tuple(code), count_cycles(code, target.core), stack, size, frame.clobbers, needs)
