@@ -177,6 +177,8 @@ class _Walk:
 
         while len(self.held) + len(coming) > self.plan.limit:
             victims = [r for r in self.held if r >= VIRTUAL and r not in staying]
+            if not victims and max(coming, default=0) < VIRTUAL:
+                return  # a call may change every register, whatever the limit
             if not victims:
                 raise AssemblyError(f"one instruction needs more than {self.plan.limit} registers")
             del self.held[max(victims, key=distance)]
