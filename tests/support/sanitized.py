@@ -60,7 +60,7 @@ class Host:
                 generator = argument
             else:
                 buffer = argument if isinstance(argument, In | InOut | Out) else In(argument)
-                data = b"\xa5" * buffer.size if isinstance(buffer, Out) else bytes(buffer.data)
+                data = bytes(buffer.data)
                 request += [_numbers(_BUFFER, offset if buffer.offset is None else buffer.offset, len(data)), data]
                 sent.append((data, isinstance(buffer, InOut | Out)))
         self._send(b"".join(request))

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from kemforge.files import ROOT
+
 _PACKAGES = {  # Debian's names, where they differ from the tool's
     "arm-none-eabi-g++": "gcc-arm-none-eabi",
     "arm-none-eabi-gcc": "gcc-arm-none-eabi",
@@ -40,3 +42,13 @@ def kemforge(*arguments, status=0, **options):
     done = run(sys.executable, "-m", "kemforge", *arguments, status=status, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def copy_checkout(folder):
+    """Copy the project's sources, for a test that builds or writes among them."""
+    products = shutil.ignore_patterns("__pycache__", "*.so")
+    for name in ("cmake", "docs", "examples", "lib", "rtl", "src"):
+        shutil.copytree(ROOT / name, folder / name, ignore=products)
+    for name in (".gitignore", "CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml"):
+        shutil.copy(ROOT / name, folder)
+    return folder

@@ -27,13 +27,21 @@ def _config(core: Core, profile: Profile) -> bytes:
     return (PUBLIC / _CONFIG).read_text().replace(_CONFIG_GUARD, _CONFIG_GUARD + lines).encode()
 
 
+def _exported_name(path: Path) -> str:
+    """Public headers go in kemforge/, and all else in src/.
+
+    Many builds put every object in one folder, so assembly may not keep the name of its C twin.
+    """
+    if path.is_relative_to(PUBLIC):
+        return path.relative_to(PUBLIC).as_posix()
+    name = path.relative_to(LIBRARY)
+    return f"src/{(name.with_name('_'.join(name.parts[1:])) if name.suffix == '.S' else name).as_posix()}"
+
+
 def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile) -> dict[str, bytes]:
-    """Public headers go in kemforge/, and all else in src/."""
-    files = {"kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
-    for path in unit_files([scheme.source for scheme in schemes], core.arch):
-        name = path.relative_to(PUBLIC) if path.is_relative_to(PUBLIC) else "src" / path.relative_to(LIBRARY)
-        files[name.as_posix()] = path.read_bytes()
-    return files | {_CONFIG: _config(core, profile)}
+    paths = unit_files([scheme.source for scheme in schemes], core.arch)
+    files = {_exported_name(path): path.read_bytes() for path in paths}
+    return files | {_CONFIG: _config(core, profile), "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
 
 
 def nist_files(scheme: Scheme) -> dict[str, bytes]:

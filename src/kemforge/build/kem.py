@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
-from ..catalogue import OPERATIONS, Profile, Scheme, Sizes
+from ..catalogue import OPERATIONS, Profile, Scheme, Sizes, find_scheme
 from ..errors import CheckError
 from ..kat import Case, Drbg
-from ..sim import Machine, Out, Rng, Run
+from ..sim import In, Machine, Out, Rng, Run
 from .toolchain import Toolchain
 from .units import profile_flags, scheme_sources
 
 Random = Callable[[int], bytes | None]  # None makes the generator fail
+Key = bytes | In
 
 
 class Exchange(NamedTuple):
@@ -34,6 +35,8 @@ class Kem:
     `offset` moves every buffer that many bytes past a word boundary.
     """
 
+    _ENTRIES: tuple[str, ...] = OPERATIONS
+
     def __init__(self, name: str, sizes: Sizes, machine: Machine, symbols: Sequence[str]) -> None:
         self.name, self.sizes, self.machine = name, sizes, machine
         self._symbols = dict(zip(OPERATIONS, symbols, strict=True))
@@ -43,7 +46,7 @@ class Kem:
         cls, scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED, also: Sequence[str] = ()
     ) -> Self:
         """`also` names further entry points of the scheme to link, such as `check_pk`."""
-        entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *also)]
+        entries = [scheme.symbol(operation) for operation in (*cls._ENTRIES, *also)]
         image = toolchain.link(scheme_sources([scheme], toolchain.core.arch), entries, profile_flags(profile))
         return cls(scheme.name, scheme.sizes, Machine(image, toolchain.core), entries[:3])
 
@@ -55,11 +58,11 @@ class Kem:
         outputs = Out(self.sizes.pk), Out(self.sizes.sk)
         return self.machine.call(self._symbols["keypair"], *outputs, *self._generator(random), offset=offset)
 
-    def encaps(self, pk: bytes, random: Random, offset: int = 0) -> Run:
+    def encaps(self, pk: Key, random: Random, offset: int = 0) -> Run:
         outputs = Out(self.sizes.ct), Out(self.sizes.ss)
         return self.machine.call(self._symbols["encaps"], *outputs, pk, *self._generator(random), offset=offset)
 
-    def decaps(self, sk: bytes, ct: bytes, offset: int = 0) -> Run:
+    def decaps(self, sk: Key, ct: bytes, offset: int = 0) -> Run:
         return self.machine.call(self._symbols["decaps"], Out(self.sizes.ss), ct, sk, offset=offset)
 
     def exchange(self, seed: bytes, offset: int = 0) -> Exchange:
@@ -78,3 +81,22 @@ class Kem:
         if run.status:
             raise CheckError(f"{self.name}: {operation} returned {run.status} in an honest exchange")
         return run
+
+
+class PreparedKem(Kem):
+    """The same exchange with prepared keys. The runs that prepare them are left out."""
+
+    _ENTRIES = ("keypair", "encaps_prepared", "decaps_prepared", "prepare_pk", "prepare_sk")
+
+    def _prepare(self, operation: str, key: Key) -> In:
+        scheme = find_scheme(self.name)
+        assert scheme.prepared_words
+        words = scheme.prepared_words[operation == "prepare_sk"]
+        run = self._succeeded(operation, self.machine.call(scheme.symbol(operation), Out(4 * words), key))
+        return In(run.outputs[0], offset=0)
+
+    def encaps(self, pk: Key, random: Random, offset: int = 0) -> Run:
+        return super().encaps(self._prepare("prepare_pk", pk), random, offset)
+
+    def decaps(self, sk: Key, ct: bytes, offset: int = 0) -> Run:
+        return super().decaps(self._prepare("prepare_sk", sk), ct, offset)

@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from .. import kat
-from ..catalogue import Profile, Scheme
+from ..catalogue import Profile, Scheme, find_core, find_profile, find_scheme
 from ..catalogue.answers import known_digests
-from ..errors import CheckError
-from .kem import Exchange, Kem
+from ..catalogue.figures import Build, Figures, Variant
+from ..errors import CheckError, RequestError
+from ..sim import Image
+from .kem import Exchange, Kem, PreparedKem
 from .toolchain import Toolchain
 
 _HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)
@@ -53,17 +54,16 @@ class Measurement:
         return max(operation.stack for operation in self.operations.values())
 
 
-def _hash_functions(image: Path) -> set[str]:
+def _hash_functions(image: Image) -> set[str]:
     """Functions named after a hash or cipher, and the static ones of a file so named."""
     names, in_hash_file = set(), False
-    with image.open("rb") as stream:
-        table = ELFFile(stream).get_section_by_name(".symtab")
-        assert isinstance(table, SymbolTableSection)
-        for symbol in table.iter_symbols():
-            if symbol["st_info"]["type"] == "STT_FILE":
-                in_hash_file = bool(_HASHING.search(Path(symbol.name).name))
-            elif _HASHING.search(symbol.name) or (in_hash_file and symbol["st_info"]["bind"] == "STB_LOCAL"):
-                names.add(symbol.name)
+    table = image.elf.get_section_by_name(".symtab")
+    assert isinstance(table, SymbolTableSection)
+    for symbol in table.iter_symbols():
+        if symbol["st_info"]["type"] == "STT_FILE":
+            in_hash_file = bool(_HASHING.search(Path(symbol.name).name))
+        elif _HASHING.search(symbol.name) or (in_hash_file and symbol["st_info"]["bind"] == "STB_LOCAL"):
+            names.add(symbol.name)
     return names
 
 
@@ -71,7 +71,7 @@ def check_known_answer(kem: Kem, scheme: Scheme) -> Exchange:
     """Run case 0, and compare it with the scheme's digest."""
     exchange = kem.exchange(kat.seeds(1)[0])
     if kat.digest([exchange.case]) != known_digests(scheme)[1]:
-        raise CheckError(f"{kem.name} on {kem.core.name}: the output differs from the known answer of {scheme.name}")
+        raise CheckError(f"{kem.name}: the output differs from the known answer of {scheme.name}")
     return exchange
 
 
@@ -82,7 +82,7 @@ def measure(
     exchange = check_known_answer(kem, scheme) if scheme else None
     if not exchange or (seed and seed != exchange.case.seed):
         exchange = kem.exchange(seed or kat.seeds(1)[0])
-    hashes = _hash_functions(kem.elf)
+    hashes = _hash_functions(kem.machine.image)
     operations = {
         name: Operation(run.cycles, run.stack, sum(n for f, n in run.profile.items() if f in hashes), dict(run.profile))
         for name, run in exchange.runs.items()
@@ -101,5 +101,19 @@ def measure(
     )
 
 
-def measure_scheme(scheme: Scheme, toolchain: Toolchain, profile: Profile, seed: bytes | None = None) -> Measurement:
-    return measure(Kem.build(scheme, toolchain, profile), toolchain, scheme, profile, seed)
+def measure_scheme(
+    scheme: Scheme, toolchain: Toolchain, profile: Profile, seed: bytes | None = None, prepared: bool = False
+) -> Measurement:
+    if prepared and not scheme.prepared_words:
+        raise RequestError(f"{scheme.name} has no prepared keys: only ML-KEM does")
+    kem = (PreparedKem if prepared else Kem).build(scheme, toolchain, profile)
+    return measure(kem, toolchain, scheme, profile, seed)
+
+
+def measure_build(build: Build) -> Figures:
+    """One row of the recorded figures."""
+    cflags = "-O3 -mfloat-abi=soft" if build.variant == Variant.NO_FPU else None
+    toolchain = Toolchain.find(find_core(build.core), "gcc", cflags)
+    prepared = build.variant == Variant.PREPARED
+    got = measure_scheme(find_scheme(build.scheme), toolchain, find_profile(build.profile), prepared=prepared)
+    return Figures(got.keypair.cycles, got.encaps.cycles, got.decaps.cycles, got.stack, got.flash, got.compiler)

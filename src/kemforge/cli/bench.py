@@ -55,9 +55,10 @@ def _print_functions(result: Measurement) -> None:
     )
 
 
-def _print(results: list[Measurement], functions: bool) -> None:
+def _print(results: list[Measurement], functions: bool, prepared: bool) -> None:
     first = results[0]
-    print(f"{first.core}, {f'{first.profile} profile, ' if first.profile else ''}{first.compiler} {first.flags}\n")
+    setting = first.core, first.profile and f"{first.profile} profile", prepared and "prepared keys", first.compiler
+    print(", ".join(part for part in setting if part), first.flags, end="\n\n")
     print_table(["", *OPERATIONS, "stack", "flash"], (row for result in results for row in _rows(result)))
     checked = "Known answers match." if first.known_answer else "Both sides agree; no known answer was compared."
     print(f"\n{checked} Cycles are simulated, with no wait states. Stack and flash are in bytes.")
@@ -76,6 +77,9 @@ def command(
     seed: SeedOption = None,
     functions: Annotated[
         bool, typer.Option("--functions", help="Also show the cycles spent in each function.")
+    ] = False,
+    prepared: Annotated[
+        bool, typer.Option("--prepared", help="Encapsulate and decapsulate with prepared keys.")
     ] = False,
     sources: Annotated[
         list[Path] | None,
@@ -99,13 +103,15 @@ def command(
         raise RequestError("--sources is one implementation: name at most one scheme, whose known answer it must give")
     if include and not sources:
         raise RequestError("--include goes with --sources")
+    if prepared and sources:
+        raise RequestError("NIST's interface has no prepared keys: leave out --prepared")
     toolchain = Toolchain.find(find_core(core), cc, cflags)
     if sources:
         note(f"building {sources[0]} with {toolchain.name}")
         results = [measure_sources(sources, include or [], toolchain, found[0] if found else None, case)]
     else:
-        results = [measure_scheme(scheme, toolchain, chosen, case) for scheme in progress(found, lambda s: s.name)]
+        results = [measure_scheme(s, toolchain, chosen, case, prepared) for s in progress(found, lambda s: s.name)]
     if as_json:
         print_json([asdict(result) for result in results])
     else:
-        _print(results, functions)
+        _print(results, functions, prepared)

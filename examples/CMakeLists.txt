@@ -1,0 +1,30 @@
+# Complete firmware for two boards that QEMU also models. docs/examples.md says how to build and run it.
+cmake_minimum_required(VERSION 3.21)
+
+set(BOARD netduinoplus2 CACHE STRING "netduinoplus2 (STM32F405, Cortex-M4) or microbit (nRF51822, Cortex-M0)")
+if(BOARD STREQUAL netduinoplus2)
+    set(CMAKE_C_FLAGS_INIT "-mthumb -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16")
+elseif(BOARD STREQUAL microbit)
+    set(CMAKE_C_FLAGS_INIT "-mthumb -mcpu=cortex-m0")
+    set(KEMFORGE_PROFILE small CACHE STRING "")
+else()
+    message(FATAL_ERROR "unknown board '${BOARD}': choose from netduinoplus2, microbit")
+endif()
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+
+project(kemforge_examples LANGUAGES C)
+add_compile_options(-Wall -Wextra -Werror)
+
+set(KEMFORGE_SCHEMES ml-kem-768)
+add_subdirectory(.. kemforge)
+
+foreach(example exchange cycles)
+    add_executable(${example} ${example}.c console.c insecure_rng.c board/startup.c board/${BOARD}.c)
+    set_target_properties(${example} PROPERTIES SUFFIX .elf)
+    target_compile_definitions(${example} PRIVATE THIS_FIRMWARE_HAS_NO_SECURITY)
+    target_link_libraries(${example} PRIVATE kemforge::kemforge)
+    target_link_options(${example} PRIVATE -nostartfiles -Wl,--gc-sections "-L${PROJECT_SOURCE_DIR}/board" -T${BOARD}.ld)
+endforeach()

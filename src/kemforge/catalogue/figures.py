@@ -1,0 +1,66 @@
+"""Our own figures, as `make figures` last recorded them. Tests hold the library to them."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from . import CORES, SCHEMES, Profile, Status
+from .cores import M4
+from .rivals import rivals
+
+FILE = Path(__file__).with_suffix(".csv")
+
+
+class Variant(StrEnum):
+    PLAIN = ""
+    NO_FPU = "no FPU"
+    PREPARED = "prepared keys"
+
+
+class Build(NamedTuple):
+    scheme: str
+    core: str
+    profile: str
+    variant: str = Variant.PLAIN
+
+
+class Figures(NamedTuple):
+    """Cycles of known-answer case 0, and bytes."""
+
+    keypair: int
+    encaps: int
+    decaps: int
+    stack: int
+    flash: int
+    compiler: str
+
+
+def builds() -> list[Build]:
+    """Every set at its fastest and wherever it has a rival; a standard set in every way that it can be built."""
+    found = []
+    for scheme in SCHEMES:
+        standard = scheme.status == Status.STANDARD
+        for build in (Build(scheme.name, core.name, profile.value) for core in CORES for profile in Profile):
+            fastest = (build.core, build.profile) == (M4.name, Profile.SPEED)
+            if fastest or standard or rivals(*build[:3]):
+                found.append(build)
+            if fastest and standard:
+                found += [build._replace(variant=Variant.NO_FPU), build._replace(variant=Variant.PREPARED)]
+    return found
+
+
+def recorded() -> dict[Build, Figures]:
+    _, *rows = csv.reader(FILE.read_text().splitlines())
+    return {Build(*row[:4]): Figures._make([*map(int, row[4:-1]), row[-1]]) for row in rows}
+
+
+def as_csv(rows: Iterable[tuple[Build, Figures]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([Build._fields + Figures._fields, *((*build, *figures) for build, figures in rows)])
+    return text.getvalue()

@@ -1,0 +1,35 @@
+"""`python -m kemforge.record [SCHEME...]` measures sets again, and rewrites their figures and the manual's table."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+from .build.measure import measure_build
+from .catalogue import figures, find_schemes
+from .errors import CheckError, RequestError
+from .files import ROOT, write_file
+from .generate import generate
+
+
+def record(patterns: list[str]) -> None:
+    names = {scheme.name for scheme in find_schemes(patterns or ["*"])}
+    wanted = [build for build in figures.builds() if build.scheme in names]
+    known = figures.recorded()
+    with ProcessPoolExecutor() as pool:
+        for build, measured in zip(wanted, pool.map(measure_build, wanted), strict=True):
+            print(*build, *measured[:-1], flush=True)
+            known[build] = measured
+    write_file(figures.FILE, figures.as_csv((build, known[build]) for build in figures.builds() if build in known))
+    for path, text in generate("figures").items():
+        write_file(ROOT / path, text)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m kemforge.record", description=__doc__)
+    parser.add_argument("schemes", nargs="*", metavar="SCHEME", help="names or patterns; all if none")
+    try:
+        record(parser.parse_args().schemes)
+    except (CheckError, RequestError) as error:
+        sys.exit(f"nothing was recorded: {error}")
