@@ -47,7 +47,7 @@ class Site(c.Structure):
         ("address", c.c_uint32),
         *fields(c.c_uint8, "size traits it_length region"),
         *fields(c.c_int8, "after_executed after_skipped after_jump"),
-        *fields(c.c_uint8, "jump_cycles span width shift base index"),
+        *fields(c.c_uint8, "jump_cycles span width shift base index leaks"),
         *fields(c.c_uint32, "offset function"),
         *fields(c.c_void_p, "next chain flow"),
     )
@@ -73,7 +73,7 @@ class Meter(c.Structure):
         ("decode", Decode),
         ("follow", Follow),
         ("serve", Serve),
-        *fields(c.c_uint32, "skip_cycles unaligned_cycles"),
+        *fields(c.c_uint32, "skip_cycles unaligned_cycles wide_target_cycles"),
         ("regions", Region * MAX_REGIONS),
         ("region_count", c.c_uint32),
         ("taint", c.c_void_p),
@@ -86,6 +86,28 @@ class Meter(c.Structure):
     )
 
 
+SLOTS = 64
+
+
+class Step(c.Structure):
+    _fields_ = (*fields(c.c_uint8, "action to source other amount"), ("mask", c.c_uint32))
+
+
+class Flow(c.Structure):
+    _fields_ = (
+        ("steps", c.POINTER(Step)),
+        *fields(c.c_uint64, "condition writes"),
+        *fields(c.c_uint32, "length conditional_leak"),
+    )
+
+
+Report = c.CFUNCTYPE(c.c_bool, c.c_uint32, c.c_uint32)
+
+
+class Taint(c.Structure):
+    _fields_ = (("slots", c.c_uint32 * SLOTS), ("report", Report), ("pages", c.c_void_p * (1 << 16)))
+
+
 @cache
 def library() -> c.CDLL:
     """A wheel ships the library. A checkout builds it here, whenever a source is newer."""
@@ -95,8 +117,8 @@ def library() -> c.CDLL:
     if any(not path.exists() or source.stat().st_mtime > path.stat().st_mtime for source in sources):
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             draft = Path(scratch, path.name)
-            command = ["cc", "-O2", "-shared", "-fPIC", "-o", draft, *(s for s in sources if s.suffix == ".c")]
-            done = subprocess.run(command, capture_output=True, text=True)
+            command = ["cc", "-O2", "-shared", "-fPIC", "-o", str(draft), *map(str, folder.glob("*.c"))]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode:
                 raise RequestError(f"cannot build the simulator:\n{done.stderr}")
             os.replace(draft, path)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-import capstone
-from capstone import arm_const as arm
+import capstone  # type: ignore[import-untyped]
 
 from ..timing import SURCHARGE, Event, Kind, Shape
+
+arm = capstone.arm_const
 
 SP, LR, PC, S0 = 13, 14, 15, 16  # our numbers: r0 to r15, then s0 to s31
 
@@ -26,13 +28,13 @@ _CAPSTONE.detail = True
 
 
 class Access(NamedTuple):
-    """`registers` move to or from memory at base + (index << shift) + offset, `width` bytes each."""
+    """`registers` move to or from memory at base + (indexer << shift) + offset, `width` bytes each."""
 
     stores: bool
     registers: tuple[int, ...]
     width: int
     base: int
-    index: int | None = None
+    indexer: int | None = None
     shift: int = 0
     offset: int = 0
 
@@ -53,12 +55,26 @@ def words(register: int) -> tuple[int, ...]:
     return _WORDS.get(register, ())
 
 
+def register_name(number: int) -> str:
+    return {SP: "sp", LR: "lr", PC: "pc"}.get(number) or (f"r{number}" if number < S0 else f"s{number - S0}")
+
+
+def register_words(name: str) -> tuple[int, ...]:
+    """The same for a register's name, as a compiler or Capstone spells it."""
+    return words(getattr(arm, f"ARM_REG_{name.upper()}", 0))
+
+
+def sweep(code: bytes, address: int) -> Iterator[tuple[int, int, str, str]]:
+    """The address, size, mnemonic and operands of each instruction, up to the first that is invalid."""
+    yield from _CAPSTONE.disasm_lite(code, address)
+
+
 def size_of(code: bytes) -> int:
     return 4 if code[1] >= 0xE8 else 2
 
 
 def disassemble(code: bytes, address: int) -> str:
-    found = (f"{name} {operands}".strip() for _, _, name, operands in _CAPSTONE.disasm_lite(code, address, 1))
+    found = (f"{name} {operands}".strip() for _, _, name, operands in sweep(code, address))
     return next(found, f".inst {code.hex()}")
 
 
@@ -77,6 +93,8 @@ def _access(name: str, detail: capstone.CsInsn, listed: tuple[int, ...]) -> Acce
     operand = next(operand for operand in detail.operands if operand.type == arm.ARM_OP_MEM)
     memory = operand.mem
     moved = (PC,) if name.startswith("tb") else listed[1:] if name.startswith("strex") else listed
+    if not moved:
+        return None
     width = {"b": 1, "h": 2}.get(name.removesuffix("t")[-1], 4)
     index = words(memory.index)[0] if memory.index else None
     offset = 0 if "]," in detail.op_str else memory.disp  # a post-index moves the base only afterwards
@@ -89,7 +107,7 @@ def _shape(name: str, detail: capstone.CsInsn, listed: tuple[int, ...], access: 
         kind = Kind.BRANCH if name in _BRANCHES else Kind.IT if name == "it" else Kind.ARITHMETIC
         pair = name == "vmov" and len(listed) == 4
         return Shape(kind, size, writes, surcharge=Event.FPU_PAIR if pair else SURCHARGE.get(name))
-    address = _mask(access.base, access.index)
+    address = _mask(access.base, access.indexer)
     if name in _STACKING:
         return Shape(Kind.MULTIPLE, size, writes | 1 << SP, address, len(access.registers))
     if access.base == SP and detail.writeback:
@@ -97,7 +115,7 @@ def _shape(name: str, detail: capstone.CsInsn, listed: tuple[int, ...], access: 
     if name.startswith(_LISTS) or len(access.registers) > 1:
         return Shape(Kind.MULTIPLE, size, writes, address, len(access.registers))
     if access.stores:
-        slow = access.index is not None or name == "vstr"
+        slow = access.indexer is not None or name == "vstr"
         return Shape(Kind.STORE_SLOW if slow else Kind.STORE, size, writes, address)
     return Shape(Kind.LOAD, size, _mask(*access.registers) | writes & 1 << SP, address)
 

@@ -7,6 +7,7 @@ import struct
 import zlib
 from bisect import bisect_right
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from elftools.common.exceptions import DWARFError, ELFError
 from elftools.construct import ConstructError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import Symbol, SymbolTableSection
+from elftools.elf.sections import ARMAttributesSection, Symbol, SymbolTableSection
 
 from ..errors import RequestError
 
@@ -63,6 +64,8 @@ class Image:
         elf = self.elf
         if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32:
             raise RequestError(f"{self.path} is for another architecture ({elf.get_machine_arch()}), not 32-bit Arm")
+        if _profile(elf) in (ord("A"), ord("R")):
+            raise RequestError(f"{self.path} is for another architecture (Cortex-{chr(_profile(elf))}), not Cortex-M")
         if not elf.little_endian:
             raise RequestError(f"{self.path} is big-endian, and only little-endian Arm is simulated")
         if elf["e_type"] != "ET_EXEC":
@@ -91,7 +94,10 @@ class Image:
         table = self.elf.get_section_by_name(".symtab")
         if not isinstance(table, SymbolTableSection):
             raise RequestError(f"{self.path} is stripped: it has no symbol table")
-        named = [s for s in table.iter_symbols() if s.name[:1] not in "$." and s["st_shndx"] != "SHN_UNDEF"]
+        symbols = list(table.iter_symbols())
+        # The assembler says where Thumb code ($t) and data ($d) start.
+        self._stretches = sorted((s["st_value"] & ~1, s.name[1]) for s in symbols if s.name[:2] in ("$t", "$d"))
+        named = [s for s in symbols if s.name[:1] not in "$." and s["st_shndx"] != "SHN_UNDEF"]
         named = sorted((s for s in named if s["st_info"]["type"] != "STT_FILE"), key=_precedence)
         self.symbols: dict[str, int] = {s.name: s["st_value"] for s in named}
         # An exported label with no type is taken for a function, since assembly often leaves the type out.
@@ -121,12 +127,30 @@ class Image:
         index = bisect_right(self._starts, address) - 1
         return index if index >= 0 and self.is_code(address) else len(self.functions)
 
+    def code_around(self, address: int) -> list[tuple[int, bytes]]:
+        """The instructions of the function at an address, as stretches between its literal pools."""
+        section = next(s for s in self.sections if s.start <= address < s.end)
+        after = bisect_right(self._starts, address)
+        start = max([section.start, *self._starts[:after][-1:]])
+        end = min([section.end, *self._starts[after:][:1]])
+        edges = [(start, "t"), *(edge for edge in self._stretches if start < edge[0] < end), (end, "d")]
+        spans = [(first, last) for (first, kind), (last, _) in pairwise(edges) if kind == "t"]
+        return [(first, section.data[first - section.start : last - section.start]) for first, last in spans]
+
     def place(self, address: int) -> str:
         """As in `kf_wipe+0x1c`."""
         index = self.function_index(address)
         if index == len(self.functions):
             return f"{address:#x}"
         return f"{self.functions[index]}+{address - self._starts[index]:#x}"
+
+
+def _profile(elf: ELFFile) -> int:
+    section = elf.get_section_by_name(".ARM.attributes")
+    subsections = section.iter_subsections("aeabi") if isinstance(section, ARMAttributesSection) else ()
+    groups = (group for subsection in subsections for group in subsection.iter_subsubsections())
+    values = (a.value for group in groups for a in group.iter_attributes("TAG_CPU_ARCH_PROFILE"))
+    return next((value for value in values if isinstance(value, int)), 0)
 
 
 def _precedence(symbol: Symbol) -> tuple[bool, bool]:

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import unicorn
 from unicorn import arm_const as uc
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_const import UC_ARCH_ARM, UC_HOOK_CODE, UC_MODE_THUMB
+from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from ..catalogue import Arch, Core, find_core
 from ..errors import RequestError
@@ -19,7 +19,7 @@ from ..timing import Event, price
 from . import bridge
 from .bridge import Site, Stop, Trait
 from .call import Argument, Fault, In, Out, Rng, Run
-from .decode import LR, PC, S0, SP, Instruction, decode, disassemble, size_of
+from .decode import LR, PC, S0, SP, Instruction, decode, disassemble, register_name, size_of
 from .image import Image
 from .memory import MAX_ARGUMENTS, MAX_STACK, Memory
 from .sites import REGISTERS, describe, price_pair
@@ -56,7 +56,7 @@ class Machine:
     def __init__(self, elf: Image | Path | str, core: Core | str, ram: int | None = None, heap: int = 0) -> None:
         self.image = elf if isinstance(elf, Image) else Image(elf)
         self.core = find_core(core) if isinstance(core, str) else core
-        self._cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        self._cpu = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         self._cpu.ctl_set_cpu_model(_MODELS[self.core.arch])
         self._cpu.ctl_set_tcg_buffer_size(64 << 20)
         self._cycles = (c.c_int64 * (len(self.image.functions) + 1))()
@@ -70,10 +70,11 @@ class Machine:
             serve=bridge.Serve(self._guarded(self._arrive)),
             skip_cycles=price(self.core, Event.ISSUE),
             unaligned_cycles=price(self.core, Event.UNALIGNED),
+            wide_target_cycles=price(self.core, Event.WIDE_TARGET),
             cycles=self._cycles,
         )
         # It must stay the only code hook: Unicorn then calls it straight from translated code.
-        hook = unicorn.UC_HOOK_CODE, bridge.library().kfsim_step, c.byref(self._meter), 1, 0
+        hook = UC_HOOK_CODE, bridge.library().kfsim_step, c.byref(self._meter), 1, 0
         uclib.uc_hook_add(self._cpu._uch, c.byref(c.c_size_t()), *hook)
 
         stack = MAX_STACK if ram is None else max(0, min(MAX_STACK, ram - self.image.static_ram_bytes))
@@ -82,7 +83,8 @@ class Machine:
         self._handlers: dict[int, Handler] = {}
         self._error: BaseException | None = None
         self._dirty = 1 << 16  # bytes of stack to paint before the next call
-        self._buffers: list[tuple[int, int, bool]] = []
+        self._buffers: list[tuple[int, int, bool]] = []  # of this call: start, end, writable
+        self._values: list[int] = []  # of its arguments
 
     def read(self, address: int, length: int) -> bytes:
         return bytes(self._cpu.mem_read(address, length))
@@ -93,6 +95,14 @@ class Machine:
     def register(self, number: int) -> int:
         """r0 to r15, then s0 to s31."""
         return int(self._cpu.reg_read(REGISTERS[number]))
+
+    def disassemble(self, address: int) -> str:
+        return disassemble(self._code(address), address)
+
+    @property
+    def instructions(self) -> int:
+        """So far in this call, or in the last one."""
+        return int(self._meter.instructions)
 
     @property
     def cycles(self) -> int:
@@ -114,10 +124,9 @@ class Machine:
         self._cpu.mmio_map(start, -(-size & -0x1000), load, None, store, None)
         self._memory.allow(start, start + size, writable=True)
 
-    def fill(self, address: int, data: bytes) -> None:
+    def _fill(self, address: int, data: bytes) -> None:
         """Write on behalf of the running code, as a generator does, and only where that code could."""
-        regions = self._meter.regions[: self._meter.region_count]
-        if data and not any(r.writable and r.start <= address <= r.start + r.size - len(data) for r in regions):
+        if not self._memory.holds(address, len(data), writable=True):
             raise self._fault(f"asked for {len(data)} random bytes at {self._memory.describe(address)}")
         self.write(address, data)
 
@@ -162,6 +171,7 @@ class Machine:
                 self._buffers.append((start, start + size, not isinstance(buffer, In)))
                 values.append(start)
         self._memory.open(self._buffers)
+        self._values = values
         for number, value in enumerate([*values, 0, 0, 0, 0][:4]):
             self._cpu.reg_write(REGISTERS[number], value)
         sp = (self._memory.stack_top - 4 * len(values[4:])) & ~7
@@ -170,7 +180,7 @@ class Machine:
 
     def _generate(self, rng: Rng, _context: int, out: int, length: int, _: int) -> int:
         data = rng.fill(length)
-        self.fill(out, data or b"")
+        self._fill(out, data or b"")
         return int(data is None)
 
     def _run(self, address: int, budget: int) -> None:
@@ -180,7 +190,7 @@ class Machine:
             crash = None
             try:
                 self._cpu.emu_start(address | 1, end)
-            except unicorn.UcError as error:
+            except UcError as error:
                 crash = error
             if self._error:
                 raise self._error
@@ -224,8 +234,11 @@ class Machine:
         """Blame the last instruction, and name its callers."""
         last = self._meter.last.contents
         callers = "".join(f", called from {self.image.place(call)}" for call in self._callers())
-        text = disassemble(self.read(last.address, last.size), last.address) if last.size else "its entry"
+        text = self.disassemble(last.address) if last.size else "its entry"
         return Fault(f"{self.image.place(last.address)} {complaint} (at `{text}`{callers})")
+
+    def _code(self, address: int) -> bytes:
+        return self.read(address, size_of(self.read(address, 2)))
 
     def _callers(self) -> list[int]:
         """The address of each call that is under way, innermost first."""
@@ -242,7 +255,7 @@ class Machine:
         def guarded(*arguments: Any) -> int:
             try:
                 return callback(*arguments) or 0
-            except BaseException as error:
+            except BaseException as error:  # noqa: BLE001
                 self._error = self._error or error
                 self._cpu.emu_stop()
                 return 0
@@ -257,7 +270,7 @@ class Machine:
         return site
 
     def _decode(self, address: int) -> int:
-        code = self.read(address, size_of(self.read(address, 2)))
+        code = self._code(address)
         if address not in self._handlers and not self.image.is_code(address):
             raise self._fault(f"ran into {address:#x}, which is not code")
         if not (instruction := decode(code)):
@@ -279,7 +292,3 @@ class Machine:
         if result is not None:
             self._cpu.reg_write(REGISTERS[0], result & 0xFFFF_FFFF)
         return True
-
-
-def register_name(number: int) -> str:
-    return {SP: "sp", LR: "lr", PC: "pc"}.get(number) or (f"r{number}" if number < S0 else f"s{number - S0}")

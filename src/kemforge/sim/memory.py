@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import unicorn
+from unicorn.unicorn_const import UC_PROT_EXEC, UC_PROT_READ, UC_PROT_WRITE
+from unicorn.unicorn_py3.unicorn import Uc
 
 from ..errors import RequestError
 from .bridge import MAX_REGIONS, Meter, Region
@@ -15,13 +16,13 @@ MAX_ARGUMENTS = 16
 _PAGE = 0x1000
 _SLOT = 8 << 20  # of the arena: one for the host, one for the stack, then one for each argument
 _ARENAS = (0x3000_0000, 0x7000_0000, 0x8000_0000, 0x9000_0000, 0x1000_0000)  # all executable on Cortex-M
-_READ, _WRITE, _EXECUTE = unicorn.UC_PROT_READ, unicorn.UC_PROT_WRITE, unicorn.UC_PROT_EXEC
+_READ, _WRITE, _EXECUTE = UC_PROT_READ, UC_PROT_WRITE, UC_PROT_EXEC
 
 
 class Memory:
     """Unicorn maps whole pages. The meter's regions then hold every access to the exact bytes that it may touch."""
 
-    def __init__(self, cpu: unicorn.Uc, meter: Meter, image: Image, stack: int, heap: int) -> None:
+    def __init__(self, cpu: Uc, meter: Meter, image: Image, stack: int, heap: int) -> None:
         self._cpu, self._meter = cpu, meter
         spans = [(s.start, s.end, _READ | _WRITE * s.writable | _EXECUTE * s.executable) for s in image.sections]
         if heap and "end" in image.symbols:  # where newlib's heap starts
@@ -78,6 +79,11 @@ class Memory:
         regions = [Region(start, end - start, writable) for start, end, writable in self._fixed + buffers]
         self._meter.regions[:] = regions + [Region()] * (MAX_REGIONS - len(regions))
         self._meter.region_count = len(regions)
+
+    def holds(self, address: int, length: int, writable: bool = False) -> bool:
+        """Whether the running call may touch these bytes."""
+        regions = [r for r in self._meter.regions[: self._meter.region_count] if r.writable or not writable]
+        return length == 0 or any(r.start <= address < address + length <= r.start + r.size for r in regions)
 
     def describe(self, address: int) -> str:
         """An address in words, if it lies near a buffer."""

@@ -33,8 +33,6 @@ def describe(core: Core, address: int, instruction: Instruction) -> Site:
         jump_cycles=price(core, Event.BRANCH if direct else Event.BRANCH_INDIRECT),
         it_length=len(instruction.detail.mnemonic) - 1 if shape.kind is Kind.IT else 0,
     )
-    if shape.size == 4:
-        site.after_jump += price(core, Event.WIDE_TARGET)
     traits = {
         Trait.WRITES_SP: shape.writes >> SP & 1 or instruction.name == "msr",
         Trait.CALLS: instruction.name in ("bl", "blx"),
@@ -42,12 +40,12 @@ def describe(core: Core, address: int, instruction: Instruction) -> Site:
     }
     if access:
         site.width, site.span, site.shift = access.width, access.width * len(access.registers), access.shift
-        site.index = 0 if access.index is None else REGISTERS[access.index]
+        site.index = 0 if access.indexer is None else REGISTERS[access.indexer]
         site.offset = access.offset
         if access.base != PC:
             site.base = REGISTERS[access.base]
         else:  # a table branch reads pc as it is, and a literal load rounds it down
-            site.offset += address + 4 if access.index is not None else (address + 4) & ~3
+            site.offset += address + 4 if access.indexer is not None else (address + 4) & ~3
         traits[Trait.STORES] = access.stores
         traits[Trait.NEEDS_ALIGNMENT] = (
             core.arch is Arch.ARMV6M or shape.kind is Kind.MULTIPLE or instruction.name[0] == "v"

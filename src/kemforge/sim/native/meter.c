@@ -109,14 +109,17 @@ static bool track_calls(struct meter *m, const struct site *from, uint32_t to)
     return false;
 }
 
-static bool jump(struct meter *m, const struct site *from, uint32_t to)
+static bool jump(struct meter *m, const struct site *from, const struct site *to)
 {
-    if (from->address == to)
-        stop(m, STUCK, to);
-    m->cycles[from->function] += from->jump_cycles;
     m->straddlers = m->it_left = 0;
-    record(m, from->address, to);
-    return track_calls(m, from, to);
+    if (!from->size) /* the host's call is free */
+        return false;
+    if (from == to && !to->span)
+        stop(m, STUCK, to->address);
+    m->cycles[from->function] += from->jump_cycles;
+    m->cycles[to->function] += to->size == 4 ? m->wide_target_cycles : 0;
+    record(m, from->address, to->address);
+    return track_calls(m, from, to->address);
 }
 
 /* Unicorn does not report an instruction whose condition fails. Returns the last of those before `address`. */
@@ -168,7 +171,7 @@ static __attribute__((noinline)) void step_slowly(struct meter *m, uint32_t addr
         site = site_after(m, last);
     } else {
         site = site_at(m, address);
-        jumped = !jump(m, last, address);
+        jumped = site && !jump(m, last, site);
         arrival = AFTER_JUMP;
     }
     if (!site || (site->traits & (SERVED | MARKED) && !m->serve(address, jumped)))

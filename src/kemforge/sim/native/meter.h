@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SP = 13, PC = 15, MAX_REGIONS = 128, MAX_DEPTH = 64, BUCKETS = 1 << 15 };
+enum { MAX_REGIONS = 128, MAX_DEPTH = 64, BUCKETS = 1 << 15 };
 
 /* What came before an instruction, which decides its price. */
 enum arrival { AFTER_EXECUTED, AFTER_SKIPPED, AFTER_JUMP, ARRIVALS };
@@ -26,11 +26,12 @@ struct site {
     /* It touches `span` bytes, in units of `width`, at base + (index << shift) + offset. */
     uint8_t span, width, shift;
     uint8_t base, index; /* Unicorn's register numbers, or 0 */
+    uint8_t leaks;       /* a bit for each kind that has been reported here */
     uint32_t offset;
     uint32_t function;
-    struct site *next;   /* in memory, once it has been reached from here */
-    struct site *chain;  /* in its hash bucket */
-    const struct flow *flow;
+    struct site *next;       /* in memory, once it has been reached from here */
+    struct site *chain;      /* in its hash bucket */
+    const struct flow *flow; /* of taint */
 };
 
 struct region {
@@ -53,7 +54,7 @@ struct meter {
     struct site *(*follow)(struct site *before); /* sets `next`, and prices the pair */
     bool (*serve)(uint32_t address, bool jumped);
 
-    uint32_t skip_cycles, unaligned_cycles;
+    uint32_t skip_cycles, unaligned_cycles, wide_target_cycles;
     struct region regions[MAX_REGIONS]; /* the first is the stack */
     uint32_t region_count;
     struct taint *taint; /* or NULL */
@@ -71,6 +72,6 @@ struct meter {
 void kfsim_step(void *engine, uint64_t address, uint32_t size, struct meter *m);
 
 /* Moves the taint as `site` does. `address` is that of its access, if it has one and is executed. */
-void kfsim_propagate(struct meter *m, const struct site *site, bool executed, uint32_t address);
+void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t address);
 
 #endif

@@ -1,2 +1,157 @@
+/* Follows secrets bit by bit. Each register, flag and byte has a shadow, whose set bits may depend on a secret.
+ * flows.py translates an instruction into steps on shadows; no step ever looks at a value. */
 #include "meter.h"
-void kfsim_propagate(struct meter *m, const struct site *site, bool executed, uint32_t address) {}
+
+#include <stdlib.h>
+
+enum { SLOTS = 64, PAGE = 1 << 16 };
+
+/* All but the last three set slots[to], from x = (slots[source] rotated right by amount & mask) | slots[other]. */
+enum action {
+    COPY,   /* x */
+    SIGNED, /* x, but with an arithmetic shift in place of the rotation */
+    CARRY,  /* every bit from the lowest of x upwards */
+    MIX,    /* all bits, if x has any */
+    CHECK,  /* reports a leak of kind `to`, if x has any bit */
+    LOAD,   /* slots[to] from `amount` bytes, `mask` bytes into the access */
+    STORE   /* the reverse, from slots[source] */
+};
+
+struct step {
+    uint8_t action, to, source, other, amount;
+    uint32_t mask;
+};
+
+struct flow {
+    const struct step *steps;
+    uint64_t condition, writes; /* sets of slots: the flags that decide whether it runs, and what it may change */
+    uint32_t length;
+    uint32_t conditional_leak; /* the kind that a secret condition causes, or 0 */
+};
+
+struct page {
+    uint8_t shadow[PAGE];
+    uint32_t writer[PAGE / 4]; /* the instruction that last put a secret in each word */
+};
+
+struct taint {
+    uint32_t slots[SLOTS];
+    bool (*report)(uint32_t address, uint32_t kind);
+    struct page *pages[1 << 16];
+};
+
+static uint8_t shadow_of(const struct taint *t, uint32_t address)
+{
+    const struct page *page = t->pages[address / PAGE];
+    return page ? page->shadow[address % PAGE] : 0;
+}
+
+static void shade(struct taint *t, uint32_t address, uint8_t bits, uint32_t writer)
+{
+    struct page **page = &t->pages[address / PAGE];
+    if (!*page && bits && !(*page = calloc(1, sizeof **page)))
+        abort(); /* to go on would be to miss leaks */
+    if (*page)
+        (*page)->shadow[address % PAGE] = bits;
+    if (bits)
+        (*page)->writer[address % PAGE / 4] = writer;
+}
+
+static uint32_t load(const struct taint *t, uint32_t address, unsigned width)
+{
+    const struct page *page = t->pages[address / PAGE];
+    if (page && width == 4 && address % 4 == 0) {
+        const uint8_t *at = &page->shadow[address % PAGE];
+        return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+    }
+    uint32_t bits = 0;
+    while (width--)
+        bits = bits << 8 | shadow_of(t, address + width);
+    return bits;
+}
+
+static void store(struct taint *t, uint32_t address, unsigned width, uint32_t bits, uint32_t writer)
+{
+    struct page *page = t->pages[address / PAGE];
+    if (page && width == 4 && address % 4 == 0) {
+        uint8_t *at = &page->shadow[address % PAGE];
+        at[0] = bits, at[1] = bits >> 8, at[2] = bits >> 16, at[3] = bits >> 24;
+        page->writer[address % PAGE / 4] = writer;
+        return;
+    }
+    for (; width--; bits >>= 8)
+        shade(t, address++, bits, writer);
+}
+
+static void leak(struct taint *t, struct site *site, unsigned kind)
+{
+    if (!(site->leaks >> kind & 1)) {
+        site->leaks |= 1 << kind;
+        t->report(site->address, kind);
+    }
+}
+
+static void take(struct taint *t, struct site *site, const struct step *step, uint32_t address)
+{
+    const uint32_t source = t->slots[step->source], n = step->amount;
+    const uint32_t x = ((source >> n | source << (-n & 31)) & step->mask) | t->slots[step->other];
+    if (step->action == COPY)
+        t->slots[step->to] = x;
+    else if (step->action == CHECK)
+        x ? leak(t, site, step->to) : (void)0;
+    else if (step->action == LOAD)
+        t->slots[step->to] = load(t, address + step->mask, n);
+    else if (step->action == STORE)
+        store(t, address + step->mask, n, source, site->address);
+    else if (step->action == SIGNED)
+        t->slots[step->to] = ((uint32_t)((int32_t)source >> n) & step->mask) | t->slots[step->other];
+    else
+        t->slots[step->to] = step->action == CARRY ? x | -x : -(uint32_t)(x != 0);
+}
+
+void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t address)
+{
+    struct taint *t = m->taint;
+    const struct flow *flow = site->flow;
+    uint32_t secret_condition = 0;
+    for (uint64_t rest = flow->condition; rest; rest &= rest - 1)
+        secret_condition |= t->slots[__builtin_ctzll(rest)];
+
+    for (uint32_t i = 0; executed && i < flow->length; i++)
+        take(t, site, &flow->steps[i], address);
+
+    /* Whether or not it ran this time, another secret would have gone the other way. */
+    if (secret_condition) {
+        if (flow->conditional_leak)
+            leak(t, site, flow->conditional_leak);
+        for (uint64_t rest = flow->writes; rest; rest &= rest - 1)
+            t->slots[__builtin_ctzll(rest)] = UINT32_MAX;
+    }
+}
+
+void kfsim_read_shadow(const struct taint *t, uint32_t address, uint8_t *out, uint32_t length)
+{
+    for (uint32_t i = 0; i < length; i++)
+        out[i] = shadow_of(t, address + i);
+}
+
+void kfsim_write_shadow(struct taint *t, uint32_t address, const uint8_t *in, uint32_t length, uint32_t writer)
+{
+    for (uint32_t i = 0; i < length; i++)
+        shade(t, address + i, in[i], writer);
+}
+
+/* Only for a byte that is secret. */
+uint32_t kfsim_writer(const struct taint *t, uint32_t address)
+{
+    return t->pages[address / PAGE]->writer[address % PAGE / 4];
+}
+
+/* Makes all memory public, and frees its shadow. */
+void kfsim_forget(struct taint *t)
+{
+    for (unsigned i = 0; i < sizeof t->pages / sizeof *t->pages; i++) {
+        free(t->pages[i]);
+        t->pages[i] = NULL;
+    }
+}

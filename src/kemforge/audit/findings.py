@@ -1,0 +1,118 @@
+"""What an audit reports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..sim.image import Image
+from ..sim.steps import Leak
+from ..sim.taint import Residue, Sighting, TaintMachine
+from .lines import source_lines
+
+_MEANINGS = {
+    Leak.BRANCH: "a branch depends on a secret",
+    Leak.ADDRESS: "an address depends on a secret",
+    Leak.CONDITIONAL_ACCESS: "a secret decides whether memory is accessed",
+    Leak.DIVISION: "a division depends on a secret",
+    Leak.LONG_MULTIPLY: "a long multiply, which ends early on this core, takes a secret",
+    Leak.CONDITIONAL_TIME: "a secret decides whether an instruction of several cycles runs",
+}
+_DIVISION_HELPER = re.compile(r"__(aeabi_u?[il]?div|u?(div|mod|divmod)[sd]i\d|aeabi_[fd]div|div[sd]f3)")
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    address: int
+    source: str | None  # file:line
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Its fields are those of `audit --json`. Residue in registers has no instruction, and the entry's address."""
+
+    kind: str
+    message: str
+    function: str
+    address: int
+    source: str | None
+    instruction: str | None
+    call_chain: list[Call]  # innermost first
+    run: str  # the first that showed it
+
+
+@dataclass(frozen=True)
+class Audit:
+    subject: str  # a scheme, or a function
+    core: str
+    profile: str | None
+    compiler: str | None
+    flags: str | None
+    runs: list[str]
+    unfinished: list[str]  # why a run did not reach its end
+    instructions: int
+    findings: list[Finding]
+
+
+class Log:
+    """Gathers what one machine's runs show, each place once."""
+
+    def __init__(self, machine: TaintMachine) -> None:
+        self._machine = machine
+        self.runs: list[str] = []
+        self.instructions = 0
+        self._sightings: dict[Sighting, str] = {}
+        self._stack: dict[str, tuple[str, Residue]] = {}
+        self._registers: dict[str, tuple[str, list[str]]] = {}
+
+    def add(self, run: str, instructions: int = 0) -> None:
+        """Note the run that has just ended, well or badly."""
+        self.runs.append(run)
+        self.instructions += instructions
+        self._sightings |= {sighting: run for sighting in self._machine.sightings if sighting not in self._sightings}
+
+    def add_residue(self, entry: str) -> None:
+        """Note what that run, of this entry point, left behind."""
+        residue = self._machine.residue
+        if residue.depths:
+            self._stack.setdefault(entry, (self.runs[-1], residue))
+        if residue.registers:
+            names = self._registers.setdefault(entry, (self.runs[-1], []))[1]
+            names += [name for name in residue.registers if name not in names]
+
+    def findings(self) -> list[Finding]:
+        image = self._machine.image
+        wanted = {address for sighting in self._sightings for address in (sighting.address, *sighting.callers)}
+        wanted |= {residue.writer for _, residue in self._stack.values() if residue.writer}
+        lines = source_lines(image, wanted)
+
+        def finding(leak: Leak, message: str, address: int, run: str, callers: Iterable[int] = ()) -> Finding:
+            here, *chain = (Call(_function(image, at), at, lines.get(at)) for at in (address, *callers))
+            text = self._machine.disassemble(address) if image.is_code(address) else None
+            return Finding(
+                leak.name.lower().replace("_", "-"), message, here.function, address, here.source, text, chain, run
+            )
+
+        found = []
+        for sighting, run in self._sightings.items():
+            in_helper = any(
+                _DIVISION_HELPER.match(_function(image, at)) for at in (sighting.address, *sighting.callers)
+            )
+            leak = Leak.DIVISION if in_helper else sighting.leak
+            message = _MEANINGS[leak] + f": in its helper routine, {_MEANINGS[sighting.leak]}" * (leak != sighting.leak)
+            found.append(finding(leak, message, sighting.address, run, sighting.callers))
+        for entry, (run, residue) in self._stack.items():
+            depths = residue.depths
+            message = f"{entry} leaves {len(depths)} secret bytes in the dead stack, {depths[-1]} to {depths[0]} bytes"
+            message += " down; the deepest was stored here"
+            found.append(finding(Leak.RESIDUE, message, residue.writer or image.entry(entry), run))
+        for entry, (run, names) in self._registers.items():
+            message = f"{entry} returns with secrets in {', '.join(names)}"
+            found.append(Finding("residue", message, entry, image.entry(entry), None, None, [], run))
+        return found
+
+
+def _function(image: Image, address: int) -> str:
+    return image.place(address).rsplit("+", 1)[0]
