@@ -4,17 +4,17 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include "target.h"
 
-/* The words of room that sorting `count` words takes. The kernels pad to a power of two. */
-#if KF_ARCH >= KF_ARMV7M && !defined(KF_SMALL)
-#define KF_SORT_ROOM(count) ((count) <= 512 ? 512 : 1024)
-#else
-#define KF_SORT_ROOM(count) (count)
-#endif
+/* The words of room that sorting `count` words takes. */
+#define KF_SORT_ROOM(count) ((count) + 15)
 
-/* Sorts the first `count` <= 1024 of KF_SORT_ROOM(count) words upwards, and may overwrite the others.
+/* Sorts the first `count` of KF_SORT_ROOM(count) words upwards, and overwrites the others.
  * For signed order, flip bit 31 of each word first. */
 void kf_sort(uint32_t *words, size_t count);
+
+/* Two stages of the network. For each i with (i & run) == 0, upwards, puts the smaller of words i and i + far first,
+ * and then the smaller of words i and i + near. `run` is a power of two, and near < count. Words from `count` on
+ * are left out, but a kernel works in blocks: it needs 15 words of UINT32_MAX there. */
+void kf_sort_pass(uint32_t *words, size_t count, size_t run, size_t far, size_t near);
 
 #endif

@@ -1,7 +1,9 @@
 #include "divsteps.h"
 #include "../common/bytes.h"
 #include "../common/ct.h"
+#include "../common/target.h"
 
+#if KF_ARCH < KF_ARMV7M || defined(KF_SMALL)
 /* Slices go from the highest down. `carry` is a queue: the bits that left the slice above come out at its top,
  * while those that leave this slice go in at its bottom. Returns `word` shifted by one. */
 static inline uint32_t shift(uint32_t word, uint32_t *carry)
@@ -37,10 +39,9 @@ void kf_replay_mod3(kf_slice *slices, size_t count, const kf_jump *jump)
     while (count--) {
         uint32_t *f = slices[count].f, *g = slices[count].g;
         KF_ROLLED
-        for (unsigned at = 0; at < 32; at += 2) {
-            const uint32_t replace = kf_mask_negative(jump->word[0] << at);
-            const uint32_t add = kf_mask_negative(jump->word[0] << (at + 1));
-            const uint32_t negate = kf_mask_negative(jump->word[1] << (at + 1));
+        for (unsigned step = 0; step < 16; step++) {
+            const uint32_t bits = jump->word[step / 8] << step % 8 * 3, negate = kf_mask_negative(bits);
+            const uint32_t replace = kf_mask_negative(bits << 1), add = kf_mask_negative(bits << 2);
             uint32_t f_even[2] = {f[0], f[2]}, g_even[2] = {g[0], g[2]};
             uint32_t f_odd[2] = {f[1], f[3]}, g_odd[2] = {g[1], g[3]};
             kf_eliminate_mod3(f_even, g_even, replace, add, negate);
@@ -51,3 +52,4 @@ void kf_replay_mod3(kf_slice *slices, size_t count, const kf_jump *jump)
         }
     }
 }
+#endif

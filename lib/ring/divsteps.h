@@ -15,9 +15,8 @@ typedef struct {
     uint32_t f[4], g[4];
 } kf_slice;
 
-/* A jump is 32 steps modulo 2, and 16 modulo 3. Each step has two bits in a word, from the top down: "replace f",
- * then "add f". Modulo 2, the second word continues the first. Modulo 3, it has "negate what is added" in the
- * place of "add f". */
+/* A jump is 32 steps modulo 2, and 16 modulo 3. Each word holds half of them, from its top bit down. A step is
+ * "negate what is added", modulo 3 only, then "replace f", then "add f". */
 typedef struct {
     uint32_t word[2];
 } kf_jump;

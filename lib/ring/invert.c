@@ -68,15 +68,17 @@ static uint32_t record_mod3(kf_jump *jump, const kf_slice *lowest, uint32_t minu
 {
     uint32_t f[2] = {gather_two(lowest->f), gather_two(lowest->f + 2)};
     uint32_t g[2] = {gather_two(lowest->g), gather_two(lowest->g + 2)};
-    uint32_t bits = 0, negations = 0;
-    KF_ROLLED
-    for (unsigned step = 0; step < 16; step++) {
-        const uint32_t add = kf_mask_negative(g[0]), negate = kf_mask_negative(~(f[1] ^ g[1]));
-        kf_eliminate_mod3(f, g, decide(&bits, &minus_delta, add), add, negate);
-        negations = 4 * negations - negate;
-        g[0] <<= 1, g[1] <<= 1;
+    for (unsigned half = 0; half < 2; half++) {
+        uint32_t bits = 0;
+        KF_ROLLED
+        for (unsigned step = 0; step < 8; step++) {
+            const uint32_t add = kf_mask_negative(g[0]), negate = kf_mask_negative(~(f[1] ^ g[1]));
+            bits = 2 * bits - negate;
+            kf_eliminate_mod3(f, g, decide(&bits, &minus_delta, add), add, negate);
+            g[0] <<= 1, g[1] <<= 1;
+        }
+        jump->word[half] = bits << 8;
     }
-    jump->word[0] = bits, jump->word[1] = negations;
     return minus_delta;
 }
 

@@ -1,0 +1,71 @@
+"""Two stages of the sorting network: `kf_sort_pass` of lib/common/sort.h."""
+
+from __future__ import annotations
+
+from kemforge.asm import Function, Reg, Routine, Target
+
+_BLOCK = 8  # words that one turn of a loop compares with their partners
+
+_Store = tuple[Reg, Reg, int]
+
+
+def _exchange(f: Function, low: Reg, high: Reg, waiting: list[_Store]) -> None:
+    """Leave the smaller in `low`, and do the waiting stores midway, where no load comes straight after them."""
+    gap = f.op("sub", high, low, flags=True)
+    while waiting:
+        f.store(*waiting.pop())
+    if f.target.thumb1:
+        f.op("and", gap, f.op("sbc", low, low), to=gap)
+    cond = None if f.target.thumb1 else "cc"
+    f.op("add", low, gap, to=low, cond=cond)
+    f.op("sub", high, gap, to=high, cond=cond)
+
+
+def _block(f: Function, words: Reg, partners: list[Reg], run: int) -> None:
+    """A store may wait, since no later exchange of the pass reads a word of `words` or of the last partner."""
+    waiting: list[_Store] = []
+    for at in [4 * i for i in range(2 * _BLOCK) if not i & run][:_BLOCK]:
+        low = f.load(words, at)
+        for partner, high in [(partner, f.load(partner, at)) for partner in partners]:
+            _exchange(f, low, high, waiting)
+            waiting.append((high, partner, at))
+        waiting.append((low, words, at))
+    for store in waiting:
+        f.store(*store)
+
+
+def sort_pass(target: Target) -> Routine:
+    """A short run has loops of its own, over 2 _BLOCK words at a time. Long runs share loops that skip at their ends."""
+    f = Function("kf_sort_pass", target)
+    words, count, run, far, near = f.argument("low"), *(f.argument() for _ in range(4))
+    end, done = f.op("add", words, count.lsl(2)), f.label()
+    partners = [f.op("add", words, distance.lsl(2), to=f.variable("high")) for distance in (far, near)]
+
+    def sweep(pattern: int, skip: Reg | None = None) -> None:
+        """Do both stages while the far partners last, and then the near one."""
+        at = f.const(0)
+        for live in (partners, partners[1:]):
+            past = f.label()
+            f.compare("cmp", live[0], end)
+            f.branch(past, "cs", 0.1)
+            with f.do_while("cc", 16):
+                _block(f, words, live, pattern)
+                step: Reg | int = 8 * _BLOCK
+                if skip:
+                    step = f.op("add", f.op("and", f.op("add", at, 4 * _BLOCK), skip), 4 * _BLOCK)
+                    f.op("add", at, step, to=at)
+                for pointer in (words, *live):
+                    f.op("add", pointer, step, to=pointer)
+                f.compare("cmp", live[0], end)
+            f.place(past, 1)
+
+    for short in (1, 2, 4):
+        longer = f.label()
+        f.compare("cmp", run, short)
+        f.branch(longer, "ne", 0.5)
+        sweep(short)
+        f.branch(done)
+        f.place(longer, 1)
+    sweep(_BLOCK, f.op("lsl", run, 2))
+    f.place(done, 1)
+    return f.finish()
