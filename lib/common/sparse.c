@@ -1,5 +1,7 @@
 #include "sparse.h"
 #include "ct.h"
+#include "target.h"
+#include "unroll.h"
 #include "wipe.h"
 
 void kf_positions_start(kf_positions *set, size_t n)
@@ -8,6 +10,7 @@ void kf_positions_start(kf_positions *set, size_t n)
     set->n = (uint32_t)n;
 }
 
+#if KF_ARCH < KF_ARMV7M
 /* The words are visited four at a time. One of four values holds the new bit, and a mask picks the group. */
 uint32_t kf_positions_insert(kf_positions *set, uint32_t position)
 {
@@ -29,6 +32,7 @@ uint32_t kf_positions_insert(kf_positions *set, uint32_t position)
     set->parity = parity;
     return kf_mask_nonzero(change);
 }
+#endif
 
 void kf_positions_copy_if(uint32_t mask, kf_positions *out, const kf_positions *in)
 {
@@ -40,8 +44,10 @@ void kf_positions_copy_if(uint32_t mask, kf_positions *out, const kf_positions *
 void kf_sparse_expand(uint16_t *out, const kf_positions *taken, const kf_positions *positive)
 {
     for (size_t i = 0, n = taken->n; i < n; i += 32) {
-        uint32_t any = taken->bits[i / 32], plus = positive->bits[i / 32];
-        for (const uint16_t *end = out + (n - i < 32 ? n - i : 32); out != end; any >>= 1, plus >>= 1)
-            *out++ = (uint16_t)(2 * kf_opaque(plus & 1) - (any & 1));
+        uint32_t plus = positive->bits[i / 32], minus = taken->bits[i / 32] & ~plus;
+        const uint16_t *end = out + (n - i < 32 ? n - i : 32);
+        KF_UNROLLED
+        for (; out != end; plus >>= 1, minus >>= 1)
+            *out++ = (uint16_t)(kf_opaque(plus & 1) - (minus & 1));
     }
 }

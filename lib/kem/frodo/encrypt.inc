@@ -87,8 +87,10 @@ static void multiply_panel(const uint8_t *pk, const panel *p, matrix *a)
         KF_ROLLED
         for (size_t j = 0; j < p->column + p->columns; j += KF_TILE_COLUMNS) {
             next_tile(a, j);
+            if (j < p->column)
+                continue;
             KF_ROLLED
-            for (size_t k = 0; j >= p->column && k < p->rows; k += KF_TILE_GROUP)
+            for (size_t k = 0; k < p->rows; k += KF_TILE_GROUP)
                 kf_times_tile(sums_at(p, k, j - p->column), &a->tile, p->s + 2 * KF_TILE_ROWS * k, 2 * p->columns);
         }
         unpack_tile(&a->tile, pk + SEED_A_BYTES + D * i, D, 8);

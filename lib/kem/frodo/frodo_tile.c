@@ -1,5 +1,7 @@
 #include "frodo_tile.h"
 
+#if KF_ARCH == KF_PORTABLE
+
 void kf_tile_times(uint8_t *sums, const kf_tile *tile, const uint8_t *s, size_t stride)
 {
     for (size_t i = 0; i < KF_TILE_ROWS; i++, sums += 16) {
@@ -23,3 +25,5 @@ void kf_times_tile(uint8_t *sums, const kf_tile *tile, const uint8_t *s, size_t 
         }
     }
 }
+
+#endif

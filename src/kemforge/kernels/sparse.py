@@ -1,0 +1,37 @@
+"""Masked insertion into a set of positions, as lib/common/sparse.h declares it."""
+
+from __future__ import annotations
+
+from kemforge.asm import Function, Routine, Target
+
+_N, _PARITY, _BITS = 0, 4, 8  # the fields of a kf_positions
+_GROUP = 4  # words that are visited together
+
+
+def insert(target: Target) -> Routine:
+    """Every group is read and written. Only arithmetic is conditional, and it takes a cycle whether it runs or not."""
+    f = Function("kf_positions_insert", target)
+    positions, position = f.argument(), f.argument()
+    n = f.load(positions, _N)
+    f.compare("cmp", position, n)
+    one = f.op("adc", f.const(0), 0)
+    one = f.op("eor", one, 1)  # or zero, if the position is out of range
+    within = f.op("and", position, 32 * _GROUP - 1)
+    # A shift reads one byte of its count, and gives zero from 32 on: so also for these negative counts.
+    bits = [f.op("lsl", one, f.op("sub", within, 32 * k) if k else within) for k in range(_GROUP)]
+    group = f.op("lsr", f.const(1 << 31), f.op("lsr", position, 7))
+    at, parity = f.op("add", positions, _BITS), f.const(0)
+    end = f.op("add", at, f.op("lsr", f.op("add", n, 7), 3))
+    with f.do_while("lo", turns=8):
+        words = [f.load(at, 4 * k) for k in range(_GROUP)]
+        f.op("lsl", group, 1, to=group, flags=True)
+        for word, bit in zip(words, bits, strict=True):
+            f.op("orr", word, bit, to=word, cond="cs")
+        for word in words:
+            f.store(word, at, step=4)
+        for word in words:
+            f.op("eor", parity, word, to=parity)
+        f.compare("cmp", at, end)
+    change = f.op("eor", f.load(positions, _PARITY), parity)
+    f.store(parity, positions, _PARITY)
+    return f.finish(f.op("asr", f.op("rsb", change, 0), 31))  # one bit at most has changed
