@@ -25,11 +25,12 @@ void kf_mul_modq(uint16_t *r, const uint16_t *a, const int16_t *b, size_t p, con
 {
     int32_t wrapped = 0;
     for (size_t k = 0; k < p; k += 4) {
+        const size_t count = p - k < 4 ? p - k : 4;
         int32_t low[4], high[4];
         convolve(low, a, b, p, k);
         convolve(high, a, b, p, p + k);
         KF_ROLLED
-        for (size_t i = 0; i < 4 && k + i < p; i++) {
+        for (size_t i = 0; i < count; i++) {
             r[k + i] = (uint16_t)kf_freeze_modq(low[i] + high[i] + wrapped, modq);
             wrapped = high[i];
         }
