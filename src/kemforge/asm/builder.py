@@ -267,6 +267,17 @@ class Function:
         block.code.append(Instr("b", cond=cond, name=label.name, taken=taken if cond else block.times))
         self._blocks.append(Block(times=max(block.times - block.code[-1].taken, 0)))
 
+    def here(self) -> Block:
+        """The straight-line code being written, for `back_in`."""
+        return self._blocks[-1]
+
+    @contextmanager
+    def back_in(self, block: Block) -> Iterator[None]:
+        """Add straight-line code to the end of an earlier `here`: that is, just before the loop that followed it."""
+        self._blocks.append(block)
+        yield
+        self._blocks.pop()
+
     @contextmanager
     def do_while(self, cond: str, turns: float) -> Iterator[None]:
         """Repeat the body, which sets the flags last, while `cond` holds. `turns` is for the cost alone."""
