@@ -1,0 +1,83 @@
+// The inner product of two vectors in the NTT domain (FIPS 203, algorithms 11 and 12), over 128 to suit kf_ntt.
+// It takes a word of four coefficients from each, every cycle, and these may be any 12 bits. index_i counts the words
+// from 0. A word of the sum follows 13 cycles after its word of the last polynomial.
+module kf_ntt_dot #(
+  parameter int unsigned Rank = 3  // at most 4
+) (
+  input  logic        clk_i, rst_ni,
+  input  logic        valid_i,
+  input  logic [7:0]  index_i,
+  input  logic [47:0] a_i, b_i,
+  output logic        valid_o,
+  output logic [47:0] sum_o
+);
+  logic [11:0] roots[64];
+  initial for (int k = 0; k < 64; k++) roots[k] = kf_ntt_pkg::twiddle(64 + k, 0);
+
+  logic [47:0] sums[64];
+  logic [47:0] term, total, before_this;
+  logic [11:0] root_q;
+  logic [7:0]  index_early, index_late;
+  logic        valid_early, valid_late, unused;
+
+  kf_delay #(.Width(8), .Cycles(2)) u_early (
+    .clk_i, .rst_ni, .valid_i, .data_i(index_i), .valid_o(valid_early), .data_o(index_early)
+  );
+  kf_delay #(.Width(8), .Cycles(6)) u_late (
+    .clk_i, .rst_ni, .valid_i(valid_early), .data_i(index_early), .valid_o(valid_late), .data_o(index_late)
+  );
+  kf_delay #(.Cycles(5)) u_out (
+    .clk_i, .rst_ni, .valid_i(valid_late && index_late[7:6] == 2'(Rank - 1)), .data_i(1'b0), .valid_o, .data_o(unused)
+  );
+
+  for (genvar e = 0; e < 2; e++) begin : g_pair
+    logic [11:0] a0, a1, b0, b1, gamma_q, high, odd;
+    logic [23:0] high_q, cross0_q, cross1_q;
+    logic [95:0] low_q;
+    logic [47:0] odd_q;
+    logic [24:0] even_q;
+
+    assign {a1, a0, b1, b0} = {a_i[24*e+:24], b_i[24*e+:24]};
+    assign term[24*e+12+:12] = odd_q[47:36];
+
+    kf_ntt_reduce u_high (.clk_i, .x_i({1'b0, high_q}), .x_o(high));
+    kf_ntt_reduce u_odd (.clk_i, .x_i(25'(cross0_q) + 25'(cross1_q)), .x_o(odd));
+    kf_ntt_reduce u_even (.clk_i, .x_i(even_q), .x_o(term[24*e+:12]));
+
+    always_ff @(posedge clk_i) begin
+      high_q   <= a1 * b1;
+      cross0_q <= a0 * b1;
+      cross1_q <= a1 * b0;
+      low_q    <= {low_q[71:0], 24'(a0) * 24'(b0)};
+      gamma_q  <= e == 0 ? root_q : 12'(kf_ntt_pkg::Q) - root_q;
+      even_q   <= 25'(high) * 25'(gamma_q) + 25'(low_q[95:72]);
+      odd_q    <= {odd_q[35:0], odd};
+    end
+  end
+
+  assign before_this = index_late[7:6] == '0 ? '0 : sums[index_late[5:0]];
+
+  // The terms are too small by 2^16, and so will the last reduction be: 2^32 / 128 = 1441 = 2^11 - 2^9 - 96 + 1.
+  for (genvar i = 0; i < 4; i++) begin : g_coefficient
+    logic [11:0] total_q;
+    logic [24:0] scaled_q, x;
+
+    assign total[12*i+:12] = kf_ntt_pkg::add(before_this[12*i+:12], term[12*i+:12]);
+    assign x               = 25'(total_q);
+
+    always_ff @(posedge clk_i) begin
+      total_q  <= total[12*i+:12];
+      scaled_q <= (x << 11) - (x << 9) - (x << 6) - (x << 5) + x;
+    end
+    kf_ntt_reduce u_scale (.clk_i, .x_i(scaled_q), .x_o(sum_o[12*i+:12]));
+  end
+
+  always_ff @(posedge clk_i) begin
+    root_q <= roots[index_early[5:0]];
+    if (valid_late) sums[index_late[5:0]] <= total;
+  end
+
+`ifndef SYNTHESIS
+  WithinRank_A: assert property (@(posedge clk_i) disable iff (!rst_ni) valid_i |-> 32'(index_i[7:6]) < Rank);
+`endif
+endmodule

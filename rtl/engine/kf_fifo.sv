@@ -1,0 +1,40 @@
+// The queue behind the stages, which cannot stall. A word can be taken one cycle after it is pushed. When room_o
+// falls, at least Slack more words fit.
+module kf_fifo #(
+  parameter int unsigned Width = 64,
+  parameter int unsigned Depth = 64,  // a power of two
+  parameter int unsigned Slack = 48
+) (
+  input  logic             clk_i,
+  input  logic             clear_i,
+  input  logic             push_i,
+  input  logic [Width-1:0] data_i,
+  output logic             room_o,
+  output logic             valid_o,
+  input  logic             ready_i,
+  output logic [Width-1:0] data_o
+);
+  localparam int unsigned A = $clog2(Depth);
+
+  logic [Width-1:0] words[Depth];
+  logic [A-1:0]     head_q, tail_q, count;
+
+  assign count   = tail_q - head_q;
+  assign valid_o = head_q != tail_q;
+  assign data_o  = words[head_q];
+
+  always_ff @(posedge clk_i) begin
+    if (push_i) words[tail_q] <= data_i;
+    room_o <= count < A'(Depth - Slack - 3);
+    if (clear_i) begin
+      {head_q, tail_q} <= '0;
+    end else begin
+      if (push_i) tail_q <= tail_q + 1'b1;
+      if (valid_o && ready_i) head_q <= head_q + 1'b1;
+    end
+  end
+
+`ifndef SYNTHESIS
+  NeverOverflows_A: assert property (@(posedge clk_i) disable iff (clear_i) push_i |-> count != '1);
+`endif
+endmodule

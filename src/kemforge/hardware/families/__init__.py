@@ -1,0 +1,23 @@
+"""Every accelerated parameter set. A family is one module here, and one module of rtl/families/."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ...catalogue import find_schemes
+from ...errors import RequestError
+from ..design import Design
+from . import ml_kem, saber
+
+DESIGNS: dict[str, Design] = {design.name: design for family in (ml_kem, saber) for design in family.DESIGNS}
+
+
+def find_designs(patterns: Iterable[str]) -> list[Design]:
+    """Resolve names, and shell patterns. A pattern passes over the sets that have no accelerator."""
+    found: dict[str, Design] = {}
+    for pattern in patterns:
+        names = [scheme.name for scheme in find_schemes([pattern])]
+        if not any(name in DESIGNS for name in names):
+            raise RequestError(f"there is no accelerator for {pattern}: choose from {', '.join(DESIGNS)}")
+        found |= {name: DESIGNS[name] for name in names if name in DESIGNS}
+    return list(found.values())

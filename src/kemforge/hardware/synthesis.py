@@ -1,0 +1,113 @@
+"""Yosys's cell counts for UltraScale+, and the longest path through those cells. They are not Vivado's."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from ..build.cache import cached
+from ..build.toolchain import run_tool
+from ..errors import CheckError
+from .design import Design
+from .sources import rtl_sources, tool
+
+# The hierarchy is kept until the end, so a tile or a round is mapped once however often it is used.
+_SCRIPT = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top {top}; flatten; opt_clean -purge"
+
+# How many of a slice's LUTs each cell takes (AMD UG574 and UG974).
+_LOGIC = {"INV": 1} | {f"LUT{inputs}": 1 for inputs in range(1, 7)}
+_MEMORY = {
+    **dict.fromkeys(("SRL16E", "SRLC32E", "RAM32X1S", "RAM64X1S"), 1),
+    **dict.fromkeys(("RAM32X1D", "RAM64X1D", "RAM128X1S"), 2),
+    **dict.fromkeys(("RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"), 4),
+    **dict.fromkeys(("RAM32M16", "RAM64M8", "RAM256X1D", "RAM512X1S", "RAM32X16DR8", "RAM64X8SW"), 8),
+}
+_FLIP_FLOPS = dict.fromkeys(("FDRE", "FDSE", "FDCE", "FDPE"), 1)
+_HALF_BLOCKS = {"RAMB18E2": 1, "RAMB36E2": 2}
+_CARRIES = ("CARRY4", "CARRY8")
+_KNOWN = {*_LOGIC, *_MEMORY, *_FLIP_FLOPS, *_HALF_BLOCKS, *_CARRIES, "DSP48E2"}
+
+
+@dataclass(frozen=True)
+class Area:
+    scheme: str
+    tool: str
+    lut: int  # with those used as memory or shift registers
+    lut_as_memory: int
+    ff: int
+    dsp: int
+    bram: float  # of 36 kbit
+    logic_levels: int  # LUTs and multipliers on the path that has most
+    levels_with_carries: int  # the same, counting each cell of a carry chain too
+
+
+def yosys() -> str:
+    return tool("yosys", "the package yosys")
+
+
+def run_yosys(sources: Sequence[Path], script: str, netlist: Path) -> None:
+    """Paths go as arguments, so that Yosys never reads one as part of a script."""
+    command = [yosys(), "-q", "-f", "verilog -sv -defer", "-p", script, "-b", "json", "-o", str(netlist), *sources]
+    run_tool(command, "Yosys failed")
+
+
+def _inputs(cell: dict[str, Any]) -> Iterator[int]:
+    """The nets that reach a cell's outputs within a cycle."""
+    kind = cell["type"]
+    for port, nets in cell["connections"].items():
+        if cell["port_directions"][port] == "input" and kind not in _FLIP_FLOPS and kind not in _HALF_BLOCKS:
+            writes = re.fullmatch({"RAM32M16": "ADDRH", "RAM64M8": "ADDRH"}.get(kind, ""), port)
+            if kind not in _MEMORY or (port.startswith(("A", "DPRA")) and not writes):
+                yield from nets
+
+
+def _longest_paths(cells: list[dict[str, Any]]) -> tuple[int, int]:
+    drivers = {
+        net: number
+        for number, cell in enumerate(cells)
+        for port, nets in cell["connections"].items()
+        if cell["port_directions"][port] == "output" and cell["type"] not in (*_FLIP_FLOPS, *_HALF_BLOCKS)
+        for net in nets
+    }
+    before = {number: {drivers[net] for net in _inputs(cells[number]) if net in drivers} for number in drivers.values()}
+    logic: dict[int, int] = {}
+    total: dict[int, int] = {}
+    for number in TopologicalSorter(before).static_order():
+        logic[number] = max((logic[n] for n in before[number]), default=0) + (cells[number]["type"] not in _CARRIES)
+        total[number] = max((total[n] for n in before[number]), default=0) + 1
+    return max(logic.values()), max(total.values())
+
+
+def _measure(design: Design, version: str, netlist: Path) -> Area:
+    cells = list(json.loads(netlist.read_bytes())["modules"][design.top]["cells"].values())
+    cells = [cell for cell in cells if cell["type"] != "$scopeinfo"]
+    counts = Counter(cell["type"] for cell in cells)
+    if unknown := counts.keys() - _KNOWN:
+        raise CheckError(f"{design.name}: {version} left cells that cannot be counted: {', '.join(sorted(unknown))}")
+
+    def count(weights: dict[str, int]) -> int:
+        return sum(counts[kind] * weight for kind, weight in weights.items())
+
+    luts = count(_LOGIC | _MEMORY), count(_MEMORY)
+    others = count(_FLIP_FLOPS), counts["DSP48E2"], count(_HALF_BLOCKS) / 2
+    return Area(design.name, version, *luts, *others, *_longest_paths(cells))
+
+
+def synthesise(design: Design) -> Area:
+    """Count the accelerator without its bridge. The result is cached."""
+    version = " ".join(run_tool([yosys(), "-V"], "yosys does not run").split()[:2])
+    sources, script = rtl_sources(design.top), _SCRIPT.format(top=design.top)
+
+    def make(output: Path) -> None:
+        netlist = output.with_name("netlist.json")
+        run_yosys(sources, script, netlist)
+        output.write_text(json.dumps(asdict(_measure(design, version, netlist))))
+
+    inputs = [version, script, *(path.read_bytes() for path in (Path(__file__), *sources))]
+    return Area(**json.loads(cached("area.json", inputs, make).read_text()))
