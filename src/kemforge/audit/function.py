@@ -53,7 +53,7 @@ def parse_argument(text: str) -> Parameter:
     size = path.stat().st_size if path else _integer(rest, text)
     if not 0 < size <= MAX_BUFFER:
         raise RequestError(f"the argument {text!r} must have from 1 to {MAX_BUFFER:,} bytes")
-    return Parameter(role, size=size, data=path and path.read_bytes())
+    return Parameter(role, size=size, data=path.read_bytes() if path else None)
 
 
 def _argument(position: int, parameter: Parameter, filling: str) -> Argument | Secret:

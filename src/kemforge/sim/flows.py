@@ -336,5 +336,5 @@ def flow(core: Core, code: bytes, condition: str | None) -> bridge.Flow:
     elif (shape.surcharge and price(core, shape.surcharge)) or re.fullmatch("vn?ml[as]|vfn?m[as]|[di][ms]b", r.name):
         leak = Leak.CONDITIONAL_TIME
     flags = _CONDITIONS.get(condition or r.name.removeprefix("b"), ())
-    steps = (bridge.Step * len(r.steps))(*r.steps)
+    steps = (bridge.Step * len(r.steps))(*(bridge.Step(*step) for step in r.steps))
     return bridge.Flow(steps, sum(1 << flag for flag in flags), r.writes & ~(1 << PC), len(steps), leak)

@@ -233,7 +233,7 @@ class Machine:
     def _fault(self, complaint: str) -> Fault:
         """Blame the last instruction, and name its callers."""
         last = self._meter.last.contents
-        callers = "".join(f", called from {self.image.place(call)}" for call in self._callers())
+        callers = "".join(f", called from {self.image.place(call)}" for call in dict.fromkeys(self._callers()))
         text = self.disassemble(last.address) if last.size else "its entry"
         return Fault(f"{self.image.place(last.address)} {complaint} (at `{text}`{callers})")
 
@@ -249,7 +249,7 @@ class Machine:
             self.write(address, _BX_LR)
         self._handlers[address] = handler
 
-    def _guarded(self, callback: Callable[..., int | None]) -> Callable[..., int]:
+    def _guarded(self, callback: Callable[..., int | None]) -> Callable[..., Any]:
         """No exception can cross native code, so it is kept for `_run` to raise."""
 
         def guarded(*arguments: Any) -> int:

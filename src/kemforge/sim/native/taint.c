@@ -6,10 +6,10 @@
 
 enum { SLOTS = 64, PAGE = 1 << 16 };
 
-/* All but the last three set slots[to], from x = (slots[source] rotated right by amount & mask) | slots[other]. */
+/* Let x = (slots[source] rotated right by amount & mask) | slots[other]. The first four set slots[to] to: */
 enum action {
     COPY,   /* x */
-    SIGNED, /* x, but with an arithmetic shift in place of the rotation */
+    SIGNED, /* slots[source] shifted right by amount, with copies of its top bit */
     CARRY,  /* every bit from the lowest of x upwards */
     MIX,    /* all bits, if x has any */
     CHECK,  /* reports a leak of kind `to`, if x has any bit */
@@ -91,22 +91,27 @@ static void leak(struct taint *t, struct site *site, unsigned kind)
     }
 }
 
-static void take(struct taint *t, struct site *site, const struct step *step, uint32_t address)
+static void take_steps(struct taint *t, struct site *site, uint32_t address)
 {
-    const uint32_t source = t->slots[step->source], n = step->amount;
-    const uint32_t x = ((source >> n | source << (-n & 31)) & step->mask) | t->slots[step->other];
-    if (step->action == COPY)
-        t->slots[step->to] = x;
-    else if (step->action == CHECK)
-        x ? leak(t, site, step->to) : (void)0;
-    else if (step->action == LOAD)
-        t->slots[step->to] = load(t, address + step->mask, n);
-    else if (step->action == STORE)
-        store(t, address + step->mask, n, source, site->address);
-    else if (step->action == SIGNED)
-        t->slots[step->to] = ((uint32_t)((int32_t)source >> n) & step->mask) | t->slots[step->other];
-    else
-        t->slots[step->to] = step->action == CARRY ? x | -x : -(uint32_t)(x != 0);
+    uint32_t leaked = 0; /* what is loaded from a secret address is secret */
+    for (const struct step *step = site->flow->steps, *end = step + site->flow->length; step < end; step++) {
+        const uint32_t source = t->slots[step->source], n = step->amount;
+        const uint32_t x = ((source >> n | source << (-n & 31)) & step->mask) | t->slots[step->other];
+        if (step->action == COPY) {
+            t->slots[step->to] = x;
+        } else if (step->action == CHECK) {
+            if (x)
+                leak(t, site, step->to), leaked = UINT32_MAX;
+        } else if (step->action == LOAD) {
+            t->slots[step->to] = load(t, address + step->mask, n) | leaked;
+        } else if (step->action == STORE) {
+            store(t, address + step->mask, n, source, site->address);
+        } else if (step->action == SIGNED) {
+            t->slots[step->to] = (uint32_t)((int32_t)source >> n);
+        } else {
+            t->slots[step->to] = step->action == CARRY ? x | -x : -(uint32_t)(x != 0);
+        }
+    }
 }
 
 void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t address)
@@ -117,8 +122,8 @@ void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t
     for (uint64_t rest = flow->condition; rest; rest &= rest - 1)
         secret_condition |= t->slots[__builtin_ctzll(rest)];
 
-    for (uint32_t i = 0; executed && i < flow->length; i++)
-        take(t, site, &flow->steps[i], address);
+    if (executed)
+        take_steps(t, site, address);
 
     /* Whether or not it ran this time, another secret would have gone the other way. */
     if (secret_condition) {
