@@ -61,7 +61,7 @@ static void expand_key(uint32_t words[KEY_WORDS], const uint8_t key[32])
     }
 }
 
-#if 1
+#if KF_ARCH < KF_ARMV7M || defined(KF_SMALL)
 
 /* Each byte takes the value of the one that is kept `rows` below it and `columns` to its right. */
 static inline uint32_t fetch(uint32_t plane, unsigned rows, unsigned columns)
@@ -126,26 +126,16 @@ void kf_aes256_stream(uint32_t *out, size_t pairs, const uint8_t key[32])
     kf_aes_sliced_stream(out, pairs, keys);
 }
 
-/* Entry x is MixColumns of a column that has S(x) in row 0 alone. It takes less flash to work out than to keep. */
-static void make_table(uint32_t table[256])
+#ifdef KF_SMALL
+
+void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
 {
-    KF_ROLLED
-    for (uint32_t first = 0; first < 256; first += 32) {
-        uint32_t words[8];
-        for (uint32_t i = 0; i < 8; i++)
-            words[i] = (first + 4 * i) * EVERY_BYTE + 0x03020100;
-        transpose(words);
-        substitute(words);
-        transpose(words);
-        KF_ROLLED
-        for (unsigned i = 0; i < 8; i++) {
-            for (unsigned row = 0; row < 4; row++) {
-                const uint32_t once = (words[i] >> 8 * row & 0xff) ^ 0x63, twice = once << 1 ^ (once >> 7) * 0x11b;
-                *table++ = once * 0x01010100 ^ twice * 0x01000001;
-            }
-        }
-    }
+    kf_aes256_stream(out, pairs, key);
 }
+
+#else
+
+#if KF_ARCH < KF_ARMV7M
 
 /* The look-ups of one column after ShiftRows, each turned to its row. */
 #define LOOK_UP(column, row) rotate(table[(column) >> 8 * (row)&0xff], 32 - 8 * (row))
@@ -153,23 +143,34 @@ static void make_table(uint32_t table[256])
 #define PLAIN(column, row) ((table[(column) >> 8 * (row)&0xff] >> 8 & 0xff) << 8 * (row))
 #define UNMIXED(a, b, c, d) (PLAIN(a, 0) | PLAIN(b, 1) | PLAIN(c, 2) | PLAIN(d, 3))
 
-void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
+void kf_aes_table_stream(uint32_t *out, size_t blocks, const uint32_t keys[KEY_WORDS], const uint32_t table[256])
 {
-    uint32_t words[KEY_WORDS], table[256];
-    expand_key(words, key);
-    make_table(table);
-    for (uint32_t block = 0; block < 2 * pairs; block++, out += 4) {
-        uint32_t a = words[0], b = words[1], c = words[2], d = words[3] ^ block << 24;
-        const uint32_t *round_key = words + 4;
+    for (uint32_t block = 0; block < blocks; block++, out += 4) {
+        uint32_t a = keys[0], b = keys[1], c = keys[2], d = keys[3] ^ block << 24;
+        const uint32_t *key = keys + 4;
         KF_ROLLED
-        for (; round_key != words + 4 * KF_AES_ROUNDS; round_key += 4) {
+        for (; key != keys + 4 * KF_AES_ROUNDS; key += 4) {
             const uint32_t next_a = MIXED(a, b, c, d), next_b = MIXED(b, c, d, a), next_c = MIXED(c, d, a, b);
-            d = MIXED(d, a, b, c) ^ round_key[3];
-            a = next_a ^ round_key[0], b = next_b ^ round_key[1], c = next_c ^ round_key[2];
+            d = MIXED(d, a, b, c) ^ key[3];
+            a = next_a ^ key[0], b = next_b ^ key[1], c = next_c ^ key[2];
         }
-        out[0] = UNMIXED(a, b, c, d) ^ round_key[0];
-        out[1] = UNMIXED(b, c, d, a) ^ round_key[1];
-        out[2] = UNMIXED(c, d, a, b) ^ round_key[2];
-        out[3] = UNMIXED(d, a, b, c) ^ round_key[3];
+        out[0] = UNMIXED(a, b, c, d) ^ key[0];
+        out[1] = UNMIXED(b, c, d, a) ^ key[1];
+        out[2] = UNMIXED(c, d, a, b) ^ key[2];
+        out[3] = UNMIXED(d, a, b, c) ^ key[3];
     }
 }
+
+#endif
+
+void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
+{
+    static const uint32_t table[256] = {
+#include "aes_table.inc"
+    };
+    uint32_t words[KEY_WORDS];
+    expand_key(words, key);
+    kf_aes_table_stream(out, 2 * pairs, words, table);
+}
+
+#endif

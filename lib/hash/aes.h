@@ -7,15 +7,17 @@
 #include <stdint.h>
 
 #define KF_AES_ROUNDS 14
-#define KF_AES_FRAME_BYTES 1280 /* stack for the round keys and the table */
+#define KF_AES_FRAME_BYTES 1024 /* stack for the round keys and spills */
 
 /* Bitsliced: no address depends on the key. */
 void kf_aes256_stream(uint32_t *out, size_t pairs, const uint8_t key[32]);
 
-/* About twice as fast, by a table that the key indexes. The key must be PUBLIC. */
+/* Faster in the `speed` profile, by a table that the key indexes. The key must be PUBLIC. */
 void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32]);
 
-/* The inner loop of kf_aes256_stream, on round keys laid out as aes.c describes. */
+/* The inner loops of both, on round keys laid out as aes.c describes. */
 void kf_aes_sliced_stream(uint32_t *out, size_t pairs, const uint32_t keys[8 * (KF_AES_ROUNDS + 1)]);
+void kf_aes_table_stream(uint32_t *out, size_t blocks, const uint32_t keys[4 * (KF_AES_ROUNDS + 1)],
+                         const uint32_t table[256]);
 
 #endif

@@ -27,7 +27,7 @@ static uint32_t reverse_bytes(uint32_t x)
     return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
 }
 
-#if 1
+#if KF_ARCH < KF_ARMV7M || defined(KF_SMALL)
 
 static uint64_t rotate(uint64_t x, unsigned right)
 {

@@ -2,7 +2,7 @@
 #include "../common/bytes.h"
 #include "../common/target.h"
 
-#if 1
+#if KF_ARCH != KF_ARMV7EM || defined(KF_SMALL)
 
 static inline int32_t dot(const kf_terms *a, const kf_terms *b)
 {
@@ -35,7 +35,7 @@ static KF_NOINLINE void filter(int32_t sums[4], const kf_terms *terms, const kf_
 
 void kf_replay_modq(kf_terms *terms, size_t count, const kf_jump_modq *jump, const kf_modq *modq)
 {
-    for (; count; count -= 4) {
+    for (size_t j = 0; j < count; j += 4) {
         int32_t f[4], g[4];
         filter(f, terms, jump->to_f);
         filter(g, terms, jump->to_g);

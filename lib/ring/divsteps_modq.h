@@ -5,10 +5,10 @@
 
 #include "modq.h"
 
-#define KF_DIVSTEP_BOUND 3000
+#define KF_DIVSTEP_BOUND 3600
 #define KF_JUMP_STEPS 32
-#define KF_JUMP_BLOCK 8 /* a replay works on this many terms at a time */
-#define KF_JUMP_FRAME_BYTES 2048
+#define KF_JUMP_BLOCK 24 /* the most terms that a replay works on at once */
+#define KF_JUMP_FRAME_BYTES 2816
 
 typedef union {
     struct {
@@ -31,8 +31,8 @@ typedef struct {
 /* Takes one step on terms 0 to count - 1, for an even count >= 2. Reads terms[count] too. */
 void kf_step_terms(kf_terms *terms, size_t count, const kf_step_modq *step, const kf_modq *modq);
 
-/* Replays a jump for 0 <= j < count, a positive multiple of KF_JUMP_BLOCK.
- * So it writes from terms[-1] on, and reads up to terms[count + KF_JUMP_STEPS - 1]. */
+/* Replays a jump for 0 <= j < count, where count >= 1, and may go on to the next multiple of KF_JUMP_BLOCK.
+ * So it writes from terms[-1] on, and reads KF_JUMP_STEPS - 1 terms beyond the last j. */
 void kf_replay_modq(kf_terms *terms, size_t count, const kf_jump_modq *jump, const kf_modq *modq);
 
 #endif

@@ -53,8 +53,8 @@ static KF_NOINLINE int32_t invert_scalar(int32_t x, const kf_modq *modq)
 
 void kf_invert_modq(uint16_t *r, const int16_t *a, size_t p, const kf_modq *modq)
 {
-    kf_terms room[1 + 2 * KF_INVERT_MODQ_MAX_DEGREE + 2 + KF_JUMP_BLOCK + STEPS], *const terms = room + 1;
-    const size_t steps = ROUND_UP(2 * p - 1, STEPS), low_count = ROUND_UP(p + 1, KF_JUMP_BLOCK);
+    kf_terms room[1 + 2 * KF_INVERT_MODQ_MAX_DEGREE + 3 + KF_JUMP_BLOCK + STEPS], *const terms = room + 1;
+    const size_t steps = ROUND_UP(2 * p - 1, STEPS);
     const size_t one = steps + 1, inverse = one - p + 1; /* the cofactor of g, and 1 / a's constant term */
 
     kf_wipe(room, sizeof room);
@@ -72,11 +72,11 @@ void kf_invert_modq(uint16_t *r, const int16_t *a, size_t p, const kf_modq *modq
         left -= STEPS;
         const size_t top = inverse + left < one ? inverse + left : one;
         size_t bottom = left + 2;
-        if (bottom > low_count)
-            kf_replay_modq(terms, low_count, &jump, modq);
+        if (bottom > p + KF_JUMP_BLOCK)
+            kf_replay_modq(terms, p + 1, &jump, modq);
         else
             bottom = 0;
-        kf_replay_modq(terms + bottom, ROUND_UP(top + 2 - bottom, KF_JUMP_BLOCK), &jump, modq);
+        kf_replay_modq(terms + bottom, top + 2 - bottom, &jump, modq);
     }
 
     const int32_t scale = invert_scalar(terms[0].of.f, modq);

@@ -1,5 +1,5 @@
 #include "mul_mod3.h"
-#include "../common/wipe.h"
+#include "../common/bytes.h"
 
 #define BASE_WORDS 15 /* a coefficient of such a product is at most 4 * 15 * 2 * 2 < 256 */
 
@@ -19,7 +19,7 @@ static KF_NOINLINE void schoolbook(uint32_t *r, const uint32_t *a, const uint32_
 }
 
 /* Karatsuba's method. Subtracting is adding twice, so that no byte borrows. */
-void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words, uint32_t *scratch)
+static KF_NOINLINE void karatsuba(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words, uint32_t *scratch)
 {
     if (words <= BASE_WORDS) {
         schoolbook(r, a, b, words);
@@ -31,12 +31,18 @@ void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words
         r[i] = kf_trim_mod3(a[i] + a[half + i]);
         r[half + i] = kf_trim_mod3(b[i] + b[half + i]);
     }
-    kf_mul_mod3(middle, r, r + half, half, scratch + words);
-    kf_mul_mod3(r, a, b, half, scratch + words);
-    kf_mul_mod3(r + words, a + half, b + half, half, scratch + words);
+    karatsuba(middle, r, r + half, half, scratch + words);
+    karatsuba(r, a, b, half, scratch + words);
+    karatsuba(r + words, a + half, b + half, half, scratch + words);
     for (size_t i = 0; i < half; i++) { /* each sum is at most 6 * 30 */
         const uint32_t low = r[half + i], high = r[words + i];
         r[half + i] = kf_fold_mod3(low + middle[i] + 2 * (r[i] + high));
         r[words + i] = kf_fold_mod3(high + middle[half + i] + 2 * (low + r[words + half + i]));
     }
+}
+
+void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words)
+{
+    uint32_t scratch[2 * 16 * BASE_WORDS];
+    karatsuba(r, a, b, words, scratch);
 }

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include "../common/target.h"
 
 #define KF_EACH_BYTE(value) (0x01010101u * (value))
 
@@ -34,7 +35,20 @@ static inline uint32_t kf_freeze_mod3(uint32_t x)
 #define KF_MOD3_WORDS(n) (((n) + 63) / 64 * 16)
 
 /* r = a b, where a and b have `words` = KF_MOD3_WORDS(n) words for some n <= 960, and bytes of 0, 1 or 2.
- * r has 2 * words words, with bytes of at most 30. `scratch` has 2 * words words. Nothing overlaps. */
-void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words, uint32_t *scratch);
+ * r has 2 * words words, with bytes of at most 30. r overlaps neither a nor b. */
+void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words);
+
+/* The same for the constant sizes of NTRU Prime, with the stack that it takes. */
+#if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
+void kf_mul_mod3_176(uint32_t *r, const uint32_t *a, const uint32_t *b);
+void kf_mul_mod3_192(uint32_t *r, const uint32_t *a, const uint32_t *b);
+void kf_mul_mod3_224(uint32_t *r, const uint32_t *a, const uint32_t *b);
+#define KF_MUL_MOD3(r, a, b, words) \
+    ((words) == 176 ? kf_mul_mod3_176 : (words) == 192 ? kf_mul_mod3_192 : kf_mul_mod3_224)(r, a, b)
+#define KF_MUL_MOD3_STACK(words) (45 * (words) + 256)
+#else
+#define KF_MUL_MOD3 kf_mul_mod3
+#define KF_MUL_MOD3_STACK(words) 2304
+#endif
 
 #endif

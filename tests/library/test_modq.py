@@ -12,7 +12,7 @@ from kemforge.sim import InOut, Out
 
 RINGS = [(653, 4621), (761, 4591), (857, 5167)]
 PRIMES = [4507, 4591, 5167, 5483]
-BOUND, STEPS = 3000, 32
+BOUND, STEPS = 3600, 32
 HELPERS = """#include "ring/divsteps_modq.h"
 void reduce(int32_t *x, size_t count, const kf_modq *modq)
 {
@@ -67,7 +67,7 @@ def test_product(library, p, q):
 
 @pytest.mark.parametrize("q", PRIMES)
 def test_replay_at_the_bounds(library, q):
-    source, count = np.random.default_rng(q), 48
+    source, count = np.random.default_rng(q), 216
     size = 1 + count + STEPS
     top, alternating = np.full((size, 2), BOUND), BOUND * (-1) ** np.arange(size)[:, None] * [1, 1]
     noise = source.integers(-BOUND, BOUND + 1, (size, 2))

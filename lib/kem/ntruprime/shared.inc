@@ -10,7 +10,6 @@
 #include "../../common/wipe.h"
 #include "../../hash/sha512.h"
 #include "../../ring/modq.h"
-#include "../../ring/ternary.h"
 
 #define HALF_Q (Q / 2)
 #define ROUNDED_RADIX ((Q + 2) / 3)
@@ -144,9 +143,10 @@ static KF_NOINLINE void decode(poly *out, const uint8_t *in, uint32_t step)
 /* Rounds to multiples of 3 and encodes. Destroys `in`. */
 static KF_NOINLINE void encode_rounded(uint8_t out[ROUNDED_BYTES], poly *in)
 {
+    const uint32_t third = kf_opaque(21846); /* ceil(2^16 / 3) divides exactly below 2^15 */
     for (size_t i = 0; i <= P / 2; i++) {
         const uint32_t both = add_to_both(in->words[i], HALF_Q) + EACH_HALF(1);
-        in->words[i] = kf_third(both & 0xffff) | kf_third(both >> 16) << 16;
+        in->words[i] = (both & 0xffff) * third >> 16 | ((both >> 16) * third & 0xffff0000);
     }
     kf_radix_encode(out, in->at, P, ROUNDED_RADIX);
 }

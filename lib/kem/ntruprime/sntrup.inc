@@ -97,7 +97,7 @@ static inline uint32_t wraps(uint32_t x)
 /* Encodes (3 fc modulo q) v modulo 3, and returns its weight. */
 static KF_NOINLINE uint32_t divide_by_g(uint8_t r[SMALL_BYTES], const poly *fc, const uint8_t v[SMALL_BYTES])
 {
-    uint32_t a[MOD3_WORDS], b[MOD3_WORDS], product[2 * MOD3_WORDS], scratch[2 * MOD3_WORDS];
+    uint32_t a[MOD3_WORDS], b[MOD3_WORDS], product[2 * MOD3_WORDS];
     for (size_t i = 0; i < SMALL_BYTES; i++) {
         const uint16_t *x = fc->at + 4 * i;
         a[i] = kf_trim_mod3(wraps(x[0]) | wraps(x[1]) << 8 | wraps(x[2]) << 16 | wraps(x[3]) << 24);
@@ -108,7 +108,7 @@ static KF_NOINLINE uint32_t divide_by_g(uint8_t r[SMALL_BYTES], const poly *fc, 
     b[SMALL_BYTES - 1] &= 0xff;
     kf_wipe(a + SMALL_BYTES, sizeof a - SMALL_BYTES * sizeof *a);
     kf_wipe(b + SMALL_BYTES, sizeof b - SMALL_BYTES * sizeof *b);
-    kf_mul_mod3(product, a, b, MOD3_WORDS, scratch);
+    KF_MUL_MOD3(product, a, b, MOD3_WORDS);
 
     /* x^(P + k) = x^k + x^(k + 1), and coefficient P - 1 starts a word. */
     const uint32_t *high = product + P / 4;
@@ -150,5 +150,5 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define OWN_STACK (KF_FRAME_BYTES + 2 * sizeof(poly) + SMALL_BYTES + 2 * HASH_BYTES)
 #define KEYPAIR_STACK (OWN_STACK + MAX(TIMES_STACK, KF_INVERT_MODQ_FRAME_BYTES))
 #define ENCAPS_STACK (OWN_STACK + MAX(TIMES_STACK, sizeof(sample)))
-#define DECAPS_STACK (OWN_STACK + MAX(TIMES_STACK, 24 * MOD3_WORDS + 512))
+#define DECAPS_STACK (OWN_STACK + MAX(TIMES_STACK, 16 * MOD3_WORDS + KF_MUL_MOD3_STACK(MOD3_WORDS)))
 #include "../entry.inc"

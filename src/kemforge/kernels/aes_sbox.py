@@ -35,3 +35,12 @@ class Gate(NamedTuple):
 GATES = [Gate(*parts) for parts in re.findall(r"(\w+)=(\w+)([&^])(\w+)", _CIRCUIT)]
 INPUTS = [f"x{7 - bit}" for bit in range(8)]  # by bit plane, the least significant first
 OUTPUTS = [f"s{7 - bit}" for bit in range(8)]
+
+
+def substitute(byte: int) -> int:
+    """S(byte), by the circuit."""
+    wires = {name: byte >> bit & 1 for bit, name in enumerate(INPUTS)}
+    for gate in GATES:
+        left, right = wires[gate.left], wires[gate.right]
+        wires[gate.result] = left ^ right if gate.operator == "^" else left & right
+    return sum(wires[name] << bit for bit, name in enumerate(OUTPUTS)) ^ 0x63

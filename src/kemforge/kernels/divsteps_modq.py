@@ -1,0 +1,144 @@
+"""Divsteps modulo q for ARMv7E-M; lib/ring/divsteps_modq.h has the contracts.
+
+A word holds a term of f and one of g, so one `smlad` applies a row of a 2 x 2 matrix. A replay is then two filters,
+y[j] = sum of h[t] . x[j + t], and each is split twice by parity, into three filters of half the length and rate:
+
+    common  = (h_even + h_odd) * x_odd
+    y_even  = common + h_even * (x_even - x_odd)
+    y_odd   = common + h_odd * (next x_even - x_odd)
+
+Sums of products may wrap modulo 2^32 on the way, since only the final ones must fit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from kemforge.asm import Buffer, Function, Range, Reg, Routine, Target
+
+BOUND, STEPS, LARGEST_Q = 3600, 32, 5500  # KF_DIVSTEP_BOUND, KF_JUMP_STEPS, and the limit of modq.h
+SPLITS = 2
+PHASES, FILTERS = 2**SPLITS, 3**SPLITS
+TAPS = STEPS // PHASES
+WIDTH = 6  # outputs that a short filter sums at once: with their window and a tap, 13 registers
+BLOCK = WIDTH * PHASES  # KF_JUMP_BLOCK
+CHUNK = 8 * BLOCK  # terms whose split form is on the stack at once
+
+Stream = Callable[[int], Reg]
+
+
+def _reduce(f: Function, x: Reg, products: int, q: Reg, reciprocal: Reg) -> Reg:
+    """Barrett's reduction of a sum of that many products. The reciprocal is off by at most 1/2."""
+    size = (Range.within(BOUND) * Range.within(BOUND) * products).signed(32, "a sum of products").bound
+    Range.within(LARGEST_Q // 2 + 1 + (LARGEST_Q * size >> 33)).inside(Range.within(BOUND), "a residue")
+    return f.op("mls", f.op("smmulr", x, reciprocal), q, x)
+
+
+def step_terms(target: Target) -> Routine:
+    """void kf_step_terms(kf_terms *terms, size_t count, const kf_step_modq *step, const kf_modq *modq)"""
+    f = Function("kf_step_terms", target)
+    terms, count, step, modq = f.argument("terms"), f.argument(), f.argument("step"), f.argument("modq")
+    to_g, replace, q, reciprocal = (f.load(base, offset) for base in (step, modq) for offset in (0, 4))
+    carried, turn = f.load(terms), f.op("and", replace, 16)
+    with f.do_while("ne", 8):
+        now, following = carried, f.load(terms, 4)
+        for half in range(2):
+            new_f = f.op("ror", now, turn)
+            now = f.load(terms, 4, to=carried) if half else following
+            new_g = _reduce(f, f.op("smuad", now, to_g), 2, q, reciprocal)
+            f.store(f.op("pkhbt", new_f, new_g.lsl(16)), terms, step=4)
+        f.op("sub", count, 2, to=count, flags=True)
+    return f.finish()
+
+
+def _split_taps(f: Function, taps: list[Reg]) -> list[Reg]:
+    """One tap of each short filter."""
+    if len(taps) == 1:
+        return taps
+    even, odd = taps[::2], taps[1::2]
+    both = [f.op("sadd16", a, b) for a, b in zip(even, odd, strict=True)]
+    return [tap for part in (both, even, odd) for tap in _split_taps(f, part)]
+
+
+def _split_streams(f: Function, x: Stream, splits: int) -> list[Stream]:
+    """The input of each short filter."""
+    if not splits:
+        return [x]
+    parts: list[Stream] = [
+        lambda i: x(2 * i + 1),
+        cache(lambda i: f.op("ssub16", x(2 * i), x(2 * i + 1))),
+        cache(lambda i: f.op("ssub16", x(2 * i + 2), x(2 * i + 1))),
+    ]
+    return [stream for part in parts for stream in _split_streams(f, part, splits - 1)]
+
+
+def _split_groups(f: Function, terms: Reg, out: Reg, count: int) -> None:
+    """Turn groups of PHASES terms into groups of FILTERS inputs, and move both pointers on."""
+    streams = _split_streams(f, cache(lambda i: f.load(terms, 4 * i)), SPLITS)
+    for group in range(count):
+        for stream in streams:
+            f.store(stream(group), out, step=4)
+    f.op("add", terms, 4 * PHASES * count, to=terms)
+
+
+def _short_filter(f: Function, taps: Buffer, inputs: Reg, number: int, sums: list[Reg]) -> list[Reg]:
+    """WIDTH outputs of one of the FILTERS, added to `sums` unless that is empty."""
+    window = cache(lambda i: f.load(inputs, 4 * (FILTERS * i + number)))
+    for t in range(TAPS):
+        tap = f.load(taps, 4 * (FILTERS * t + number))
+        if sums:
+            sums = [f.op("smlad", tap, window(t + i), total) for i, total in enumerate(sums)]
+        else:
+            sums = [f.op("smuad", tap, window(i)) for i in range(WIDTH)]
+    return sums
+
+
+def _filter(f: Function, short: Callable[[int, list[Reg]], list[Reg]]) -> Iterator[tuple[int, list[Reg]]]:
+    """Yield each phase with its WIDTH outputs."""
+    inner = short(0, [])
+    common = [short(1, inner), short(2, inner)]
+    for low in range(2):
+        inner = short(3 + 3 * low, [])
+        for high in range(2):
+            start = [f.op("add", a, b) for a, b in zip(inner, common[high], strict=True)]
+            yield low + 2 * high, short(4 + 3 * low + high, start)
+
+
+def replay(target: Target) -> Routine:
+    """void kf_replay_modq(kf_terms *terms, size_t count, const kf_jump_modq *jump, const kf_modq *modq)"""
+    f = Function("kf_replay_modq", target)
+    terms, count, jump, modq = f.argument("terms"), f.argument(), f.argument("jump"), f.argument("modq")
+    q, reciprocal = f.load(modq), f.load(modq, 4)
+    (Range.within(BOUND) * PHASES).signed(16, "a split tap or term")
+
+    rows = [f.buffer(4 * FILTERS * TAPS) for _ in range(2)]
+    split = f.buffer(4 * FILTERS * (CHUNK // PHASES + TAPS - 1))
+    at = f.address(rows[0])  # the second row follows the first
+    with f.loop(2 * TAPS):
+        for tap in _split_taps(f, [f.load(jump, step=4) for _ in range(PHASES)]):
+            f.store(tap, at, step=4)
+
+    with f.do_while("gt", 4):
+        left = f.copy(count)
+        f.compare("cmp", count, CHUNK)
+        f.op("mov", CHUNK, to=left, cond="gt")
+
+        reading, at, unread = f.copy(terms), f.address(split), f.op("add", left, BLOCK)
+        _split_groups(f, reading, at, TAPS - 1 - WIDTH)
+        with f.do_while("gt", CHUNK // BLOCK + 1):
+            _split_groups(f, reading, at, WIDTH)
+            f.op("sub", unread, BLOCK, to=unread, flags=True)
+
+        inputs = f.address(split)
+        with f.do_while("gt", CHUNK // BLOCK):
+            for taps, half in zip(rows, (0, -2), strict=True):  # f[j], then g[j - 1]
+                for phase, sums in _filter(f, partial(_short_filter, f, taps, inputs)):
+                    for i, total in enumerate(sums):
+                        reduced = _reduce(f, total, 2 * STEPS, q, reciprocal)
+                        f.store(reduced, terms, 4 * (PHASES * i + phase) + half, "strh")
+            f.op("add", inputs, 4 * FILTERS * WIDTH, to=inputs)
+            f.op("add", terms, 4 * BLOCK, to=terms)
+            f.op("sub", left, BLOCK, to=left, flags=True)
+        f.op("sub", count, CHUNK, to=count, flags=True)
+    return f.finish()
