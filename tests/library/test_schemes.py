@@ -1,6 +1,7 @@
 """What every catalogued set must do, on the host under sanitizers and in the simulator."""
 
 import random
+from itertools import product
 
 import pytest
 from models import MODELS
@@ -8,7 +9,7 @@ from support import host_kem, kem
 from support.cases import case, is_heavy, one_of_each_family
 
 from kemforge import kat
-from kemforge.catalogue import CORES, SCHEMES, Profile
+from kemforge.catalogue import CORES, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.catalogue.cores import M0, M0PLUS, M3, M4
 from kemforge.sim import Out
@@ -106,12 +107,15 @@ def test_keys_of_arbitrary_bytes_stay_within_their_buffers(scheme):
 def _simulated():
     """Every set, core and profile. `make test` takes one set of each family on each architecture."""
     quick = {(s, *build) for s in one_of_each_family() for build in ((M4, "small"), (M3, "speed"), (M0, "small"))}
-    for scheme in SCHEMES:
-        for core in CORES:
-            for profile in Profile:
-                # The larger FrodoKEMs differ from the smallest only in constants, and take minutes on ARMv6-M.
-                if not is_heavy(scheme.name) or (core, profile) == (M0PLUS if scheme.name[0] == "e" else M3, "small"):
-                    yield case(scheme, core, profile, long=(scheme, core, profile) not in quick)
+    for build in product(SCHEMES, CORES, Profile):
+        if build[0].family != "frodo":
+            yield case(*build, long=build not in quick)
+    # One FrodoKEM exchange costs as much as a hundred others, so its smallest sets share the builds.
+    for name, builds in {
+        "frodokem-640-shake": ((M4, "small"), (M3, "speed"), (M0PLUS, "small")),
+        "efrodokem-640-shake": ((M3, "small"), (M0, "speed")),
+    }.items():
+        yield from (case(find_scheme(name), *build, long=True) for build in builds)
 
 
 @pytest.mark.parametrize(("scheme", "core", "profile"), list(_simulated()))
