@@ -1,7 +1,7 @@
 #include "keccak.h"
 #include "../common/wipe.h"
 
-#if 1
+#if KF_ARCH == KF_PORTABLE
 
 /* Exchanges the bits of *low that are set in mask << distance with the bits of *high that are set in mask. */
 static void swap_bits(uint32_t *low, uint32_t *high, unsigned distance, uint32_t mask)
@@ -60,7 +60,18 @@ void kf_keccak_permute(kf_lane state[25])
     }
 }
 
-#elif 1
+#elif KF_ARCH == KF_ARMV6M
+
+/* This instruction set cannot form an address without data inside code, so its kernel is handed its table. */
+extern const uint32_t kf_keccak_constants[];
+void kf_keccak_rounds(kf_lane state[25], const uint32_t *constants);
+
+void kf_keccak_permute(kf_lane state[25])
+{
+    kf_keccak_rounds(state, kf_keccak_constants);
+}
+
+#elif KF_ARCH == KF_PORTABLE
 
 static uint32_t rotate_word(uint32_t x, unsigned left)
 {

@@ -259,7 +259,11 @@ class Function:
 
     def place(self, label: Label, times: float | None = None) -> None:
         """`times` is how often the code after it runs in one call; by default, as often as the code before."""
-        self._blocks.append(Block(label.name, self._blocks[-1].times if times is None else times))
+        block = Block(label.name, self._blocks[-1].times if times is None else times)
+        jumped = any(i.op == "b" and not i.cond for before in self._blocks[-2:-1] for i in before.code[-1:])
+        if jumped and not self._blocks[-1].label:
+            self._blocks.pop()  # nothing reaches it
+        self._blocks.append(block)
 
     def branch(self, label: Label, cond: str | None = None, taken: float = 0) -> None:
         """`taken` is how often in one call. Never branch on a secret."""

@@ -7,7 +7,7 @@ from collections import defaultdict
 from kemforge.catalogue.cores import Core
 from kemforge.timing import Event, Shape, events, price
 
-from .ir import Block, Instr
+from .ir import Block, Instr, Mode
 from .isa import shape
 
 
@@ -26,6 +26,8 @@ def count_cycles(blocks: list[Block], core: Core) -> int:
             if landings:
                 total += landings * price(core, *events(None, now), *_landing(i))
             before, landings = now, 0
+            if i.op in ("ldr", "str") and i.mode is Mode.OFFSET and i.imms[0] % 4 == 2:  # from an aligned base
+                total += block.times * price(core, Event.UNALIGNED)
             if i.op == "bl" and not i.taken:
                 inside = i.callee.cycles if i.callee else 0
                 total += block.times * (inside + price(core, Event.BRANCH, Event.BRANCH_INDIRECT))

@@ -130,8 +130,8 @@ class _Line:
                 total += _cost(self.core, before.kind, now.kind, waits)
         return total
 
-    def _move(self, start: int, end: int) -> bool:
-        """Move an instruction if that is allowed and saves a cycle."""
+    def _move(self, start: int, end: int, gain: int = 1) -> bool:
+        """Move an instruction if that is allowed and saves `gain` cycles."""
         if not (min(start, end) >= 0 and max(start, end) < len(self.nodes)):
             return False
         low, high = sorted((start, end))
@@ -144,7 +144,7 @@ class _Line:
             if not self._swap(p):
                 break
         else:
-            if self._cycles(low, high + 2) < before:
+            if self._cycles(low, high + 2) <= before - gain:
                 return True
         for p in reversed(done):
             self._swap(p)
@@ -155,7 +155,7 @@ class _Line:
         run_end = None
         for p in range(len(self.nodes)):
             if self.nodes[p].kind is Kind.LOAD:
-                joins = run_end is not None and 0 < p - run_end < _REACH and self._move(p, run_end)
+                joins = run_end is not None and 0 < p - run_end < _REACH and self._move(p, run_end, 0)
                 run_end = (run_end if joins and run_end else p) + 1
 
     def fill_stalls(self) -> None:

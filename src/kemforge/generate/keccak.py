@@ -1,0 +1,24 @@
+"""The Keccak kernels of each architecture."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..asm import library_file, source
+from ..catalogue.cores import M0PLUS, M3, M4
+from ..kernels.keccak import lanes
+from ..kernels.keccak.permute import permute
+
+
+def files() -> dict[str, str]:
+    written = {}
+    for core in (M4, M3, M0PLUS):
+        folder, here = f"lib/arch/{core.arch.folder}/keccak", f"KF_ARCH == KF_{core.arch.name}"
+        moving = source(lambda target: [lanes.absorb(target), lanes.extract(target)], core)
+        written[f"{folder}/lanes.S"] = library_file("Lanes in and out of the Keccak state.", moving, core, depth=3)
+        for name, small in (("speed", False), ("small", True)):
+            condition = f"{here} && {'' if small else '!'}defined(KF_SMALL) && !defined(KF_USER_KECCAK)"
+            body = source(partial(permute, small=small), core)
+            about = f"Keccak-f[1600] for the `{name}` profile."
+            written[f"{folder}/permute_{name}.S"] = library_file(about, body, core, condition, depth=3)
+    return written

@@ -1,0 +1,77 @@
+"""Moves lanes between bytes and the interleaved state, by masked swaps between a lane's two words."""
+
+from __future__ import annotations
+
+from kemforge.asm import Function, Reg, Routine, Target
+from kemforge.catalogue.cores import Arch
+
+MASKS = {1: 0x55555555, 2: 0x33333333, 4: 0x0F0F0F0F, 8: 0x00FF00FF, 16: 0x0000FFFF}
+
+
+class Swapper:
+    """Swaps at distances 1 to 16, in that order, turn (even, odd) into (low, high); in the other order, back."""
+
+    def __init__(self, f: Function, distances: tuple[int, ...] = (1, 2, 4, 8)) -> None:
+        self.f = f
+        self.masks = {d: f.const(MASKS[d]) if f.target.thumb1 else MASKS[d] for d in distances}
+
+    def swap(self, a: Reg, b: Reg, distance: int) -> tuple[Reg, Reg]:
+        """Exchange the bits of `a` in mask << distance with those of `b` in the mask."""
+        f = self.f
+        if distance == 16 and f.target.arch is Arch.ARMV7EM:
+            return f.op("pkhbt", a, b.lsl(16)), f.op("pkhtb", b, a.asr(16))
+        change = f.op("eor", b, a.lsr(distance))
+        change = f.op("uxth", change) if distance == 16 else f.op("and", change, self.masks[distance])
+        b = f.op("eor", b, change)
+        return f.op("eor", a, change.lsl(distance)), b
+
+    def swaps(self, a: Reg, b: Reg, distances: tuple[int, ...]) -> tuple[Reg, Reg]:
+        for distance in distances:
+            a, b = self.swap(a, b, distance)
+        return a, b
+
+
+def _load_word(f: Function, pointer: Reg, offset: int) -> Reg:
+    """ARMv6-M has no unaligned access."""
+    word = f.load(pointer, offset + 3, "ldrb")
+    for byte in (2, 1, 0):
+        word = f.op("orr", f.op("lsl", word, 8), f.load(pointer, offset + byte, "ldrb"))
+    return word
+
+
+def _store_word(f: Function, word: Reg, pointer: Reg, offset: int) -> None:
+    for byte in range(4):
+        f.store(word := f.op("lsr", word, 8) if byte else word, pointer, offset + byte, "strb")
+
+
+def absorb(target: Target) -> Routine:
+    f = Function("kf_keccak_absorb", target)
+    lanes, data, count = f.argument("lanes"), f.argument("data"), f.argument()
+    swapper = Swapper(f)
+    with f.loop(count, 17):
+        if target.thumb1:
+            low, high = _load_word(f, data, 0), _load_word(f, data, 4)
+            f.op("add", data, 8, to=data)
+        else:
+            high, low = f.load(data, 4), f.load(data, step=8)
+        even, odd = swapper.swaps(low, high, (16, 8, 4, 2, 1))
+        f.store(f.op("eor", odd, f.load(lanes, 4)), lanes, 4)
+        f.store(f.op("eor", even, f.load(lanes)), lanes, step=8)
+    return f.finish()
+
+
+def extract(target: Target) -> Routine:
+    f = Function("kf_keccak_extract", target)
+    data, lanes, count = f.argument("data"), f.argument("lanes"), f.argument()
+    swapper = Swapper(f)
+    with f.loop(count, 17):
+        even, odd = f.load_many(lanes, 2, advance=True)
+        low, high = swapper.swaps(even, odd, (1, 2, 4, 8, 16))
+        if target.thumb1:
+            _store_word(f, low, data, 0)
+            _store_word(f, high, data, 4)
+            f.op("add", data, 8, to=data)
+        else:
+            f.store(high, data, 4)
+            f.store(low, data, step=8)
+    return f.finish()

@@ -1,0 +1,188 @@
+"""The permutation. Its words are plain variables, so the passes choose what stays in registers between rounds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from kemforge.asm import AssemblyError, Function, Reg, Routine, Table, Target
+
+from . import rotations, steps
+from .steps import CHI, CONSTANT, EFFECT, IOTA, MASK, PARITY, ROUNDS, beside, neighbours, origin, round_constants
+
+
+@dataclass(frozen=True)
+class Word:
+    """The value of a register, rotated left."""
+
+    reg: Reg
+    owes: int = 0
+
+    def rotated(self, left: int) -> Word:
+        return Word(self.reg, (self.owes + left) % 32)
+
+
+@dataclass
+class State:
+    words: dict[int, Word] = field(default_factory=dict)  # those missing are in memory
+    parities: dict[int, Word] = field(default_factory=dict)
+
+
+def _offset(word: int) -> int:
+    return 8 * (word // 10 * 5 + word % 5) + 4 * (word // 5 % 2)
+
+
+def _rotate(value: int, left: int) -> int:
+    return (value << left % 32 | value >> -left % 32) & 0xFFFFFFFF
+
+
+class _Permutation:
+    def __init__(self, name: str, target: Target) -> None:
+        self.f = Function(name, target)
+        self.memory = self.f.argument("state")
+        self.order = steps.order("thumb1" if target.thumb1 else "fpu" if target.fpu else "stack")
+        self.debts = rotations.NONE if target.thumb1 else rotations.steady()
+        self.constants = self.f.variable("constants")
+        self.loaded: list[Reg] = []
+        self.last_constant = 0
+
+    def pay(self, word: Word, owes: int, to: Reg | None = None) -> Word:
+        """The same value in a register that owes just so much."""
+        if word.owes == owes and to is None:
+            return word
+        return Word(self.f.op("ror", word.reg, (owes - word.owes) % 32, to=to), owes)
+
+    def combine(self, op: str, a: Word, b: Word, owes: int | None = None, to: Reg | None = None) -> Word:
+        """a op b. If neither operand of an exclusive or owes what the result should, that costs a rotation."""
+        if op == "eor" and owes is not None and a.owes != owes:
+            a, b = (b, a) if b.owes == owes else (self.pay(a, owes), b)
+        return Word(self.f.op(op, a.reg, b.reg.ror(a.owes - b.owes), to=to), a.owes)
+
+    def round(self, old: State, number: int | None, homes: State | None = None, final: bool = False) -> State:
+        """Round `number`, or with None the one that `constants` points to. Results go to `homes`, if given.
+
+        The final round makes no parities, and leaves its words in memory.
+        """
+        f, debts, new = self.f, self.debts, State()
+        made: dict[int, Word] = {}
+        summed = [0] * 10
+        paid = self._to_pay(old) if final else set()
+
+        def finish(word: int, a: Word, b: Word) -> None:
+            to = homes.words[word].reg if homes else None
+            new.words[word] = self.combine("eor", a, b, 0 if final else debts.words[word], to)
+            if final:
+                f.store(new.words[word].reg, self.memory, _offset(word))
+
+        for step in self.order:
+            word = step % 50
+            if step >= IOTA:
+                finish(5 * (step - IOTA), made[CHI + 5 * (step - IOTA)], made[step - IOTA + CONSTANT])
+            elif step >= CONSTANT:
+                made[step] = self._constant(step - CONSTANT, number, 0 if final else debts.words[5 * (step - CONSTANT)])
+            elif step >= EFFECT:
+                first, second, left = neighbours(word)
+                made[step] = self.combine(
+                    "eor", old.parities[first], old.parities[second].rotated(left), debts.effects[word]
+                )
+            elif step >= PARITY:
+                column, total = word % 10, new.words[word]
+                summed[column] += 1
+                if summed[column] > 1 and not final:
+                    sofar, wanted = new.parities[column], debts.parities[column]
+                    to = homes.parities[column].reg if homes and summed[column] == 5 else None
+                    total = self.combine("eor", sofar, total, wanted if total.owes == wanted else None, to)
+                new.parities[column] = total
+            elif step >= CHI and word in (0, 5):
+                made[step] = self.combine("eor", made[word], made[MASK + word], 0 if final else debts.words[word])
+            elif step >= CHI:
+                finish(word, made[word], made[MASK + word])
+            elif step >= MASK:
+                made[step] = self.combine("bic", made[beside(word, 2)], made[beside(word, 1)])
+            else:
+                source, left = origin(word)
+                effect = made[EFFECT + source % 10]
+                before = old.words.get(source) or Word(f.load(self.memory, _offset(source)))
+                free = final and (before.owes + left) % 32 == 0
+                moved = self.combine("eor", before, effect, before.owes if free else effect.owes).rotated(left)
+                made[step] = self.pay(moved, 0) if f.target.thumb1 or word in paid else moved
+        return new
+
+    def _to_pay(self, old: State) -> set[int]:
+        """The fewest inputs of chi to rotate, so that each output has input x or x + 2 owing nothing."""
+        paid = set()
+        for start in range(0, 50, 5):
+            row = range(start, start + 5)
+            clear = {
+                word
+                for word, (source, left) in zip(row, map(origin, row), strict=True)
+                if -left % 32 in (old.words[source].owes, self.debts.effects[source % 10])
+            }
+            choices = (set(some) for count in range(4) for some in combinations(row, count))
+            paid |= next(some for some in choices if all({word, beside(word, 2)} & (clear | some) for word in row))
+        return paid
+
+    def _constant(self, half: int, number: int | None, owes: int) -> Word:
+        f = self.f
+        if number is not None:
+            return Word(f.const(_rotate(round_constants()[number][half], -owes)), owes)
+        earlier = len(self.loaded)  # in this turn of the loop, which moves the pointer but once where it can
+        if f.target.thumb1:
+            value = f.load(self.constants, step=4)
+        else:
+            value = f.load(self.constants, 4 * earlier - 16) if earlier else f.load(self.constants, step=16)
+        self.loaded.append(value)
+        if earlier >= 2 and half == 1 and not f.target.thumb1:
+            f.compare("cmp", value, self.last_constant)
+        return Word(value, owes)
+
+    def enter(self, homes: State | None) -> State:
+        """Sum the columns of the state in memory. With `homes`, move the words and the sums there."""
+        state = State()
+        for word in sorted(range(50), key=lambda word: word % 10):
+            column, value = word % 10, Word(self.f.load(self.memory, _offset(word)))
+            if homes:
+                value = self.pay(value, self.debts.words[word], homes.words[word].reg)
+            if column in state.parities:
+                owes = self.debts.parities[column] if homes else 0
+                to = homes.parities[column].reg if homes and word >= 40 else None
+                value = self.combine("eor", state.parities[column], value, owes if value.owes == owes else None, to)
+            state.parities[column] = value
+        return state
+
+    def build(self, peeled: bool) -> list[Routine | Table]:
+        f, debts = self.f, self.debts
+        looped = range(1, ROUNDS - 1) if peeled else range(ROUNDS)
+        constants = [[_rotate(c, -debts.words[5 * half]) for half, c in enumerate(both)] for both in round_constants()]
+        halves = [step - CONSTANT for step in self.order if CONSTANT <= step < IOTA]
+        table = Table("kf_keccak_constants", tuple(constants[n][half] for n in looped for half in halves))
+        self.last_constant = constants[looped[-1]][1]  # seeing it ends the loop, which spares a counter
+        if [constants[n][1] for n in looped[1::2]].count(self.last_constant) > 1:
+            raise AssemblyError("the last round constant would end the loop early")
+
+        homes = State(
+            {word: Word(f.variable(), owes) for word, owes in enumerate(debts.words)},
+            {column: Word(f.variable(), owes) for column, owes in enumerate(debts.parities)},
+        )
+        given = f.argument("constants") if f.target.thumb1 else None
+        if peeled:
+            self.round(self.enter(None), 0, homes)
+        else:
+            self.enter(homes)
+        f.copy(given or f.symbol(table), to=self.constants)
+        with f.loop(len(looped) // 2) if given else f.do_while("ne", len(looped) // 2):
+            self.round(self.round(homes, None), None, homes)
+        if peeled:
+            self.round(homes, ROUNDS - 1, final=True)
+        else:
+            for word, value in homes.words.items():
+                f.store(self.pay(value, 0).reg, self.memory, _offset(word))
+        return [f.finish(), table] if given else [f.finish()]
+
+
+def permute(target: Target, small: bool) -> list[Routine | Table]:
+    """Two rounds in a loop. Unless it must be small, the first and last rounds stand apart and work on the state itself.
+
+    ARMv6-M cannot name the table of constants, so there the function is kf_keccak_rounds and takes it as well.
+    """
+    return _Permutation("kf_keccak_rounds" if target.thumb1 else "kf_keccak_permute", target).build(not small)
