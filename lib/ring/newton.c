@@ -1,33 +1,39 @@
+/* Let a v = 1 + e, where e is 2^k times some d. Then v (1 - e + e^2) is right to 3 k bits. Squaring modulo 2 only
+ * moves coefficients, so the lowest bit of e^2 = 2^(2 k) d^2 needs no product. A step of two products thus gives
+ * 2 k + 1 bits where Newton's gives 2 k, and three steps reach 15 bits. */
 #include "newton.h"
 #include "../common/unroll.h"
 
-static void subtract(uint16_t *v, const uint16_t *t, size_t n)
+static void subtract(uint16_t *restrict a, const uint16_t *restrict b, size_t n)
 {
     KF_UNROLLED
     for (size_t i = 0; i < n; i++)
-        v[i] = (uint16_t)(v[i] - t[i]);
+        a[i] = (uint16_t)(a[i] - b[i]);
 }
 
-/* With e = a v - 1, v (1 - e) has twice as many correct bits as v, and v (1 - e + e^2) three times as many.
- * The second costs three products, against four for two doublings, so it ends the lifting where it is enough. */
-void kf_newton_invert(const kf_cyclic_ring *ring, uint16_t *v, uint16_t *a, uint16_t *s, uint16_t *t)
+/* Takes e to e - e^2 modulo 2^(2 k + 1). With Phi as the modulus, e has `excess` too much in every coefficient. */
+static void subtract_square(uint16_t *e, size_t n, unsigned k, uint32_t excess)
+{
+    for (size_t start = 0, from = 0; start < 2; start++)
+        for (size_t to = start; to < n; to += 2)
+            e[to] = (uint16_t)(e[to] - (((e[from++] - excess) >> k & 1) << 2 * k));
+}
+
+void kf_newton_invert(const kf_cyclic_ring *ring, uint16_t *v, const uint16_t *a, uint16_t *e, uint16_t *t)
 {
     const size_t n = ring->n;
-    const uint16_t top = ring->modulus.degree < n ? a[n - 1] : 0;
+    const uint16_t phi = ring->modulus.degree < n ? 0xffff : 0, top = a[n - 1] & phi;
     KF_UNROLLED
     for (size_t i = 0; i < n; i++)
         v[i] = a[i] ^ top;
     kf_invert_mod2((int16_t *)v, &ring->modulus);
 
-    for (unsigned bits = 1; bits < ring->bits; bits *= 2) {
-        ring->multiply(s, a, v);
-        s[0]--;
-        ring->multiply(t, v, s);
-        if (2 * bits < ring->bits && 3 * bits >= ring->bits) {
-            ring->multiply(a, t, s);
-            subtract(t, a, n);
-            bits *= 2;
-        }
+    for (unsigned k = 1; k < ring->bits; k = 2 * k + 1) {
+        ring->multiply(e, a, v);
+        e[0]--;
+        if (2 * k < ring->bits)
+            subtract_square(e, n, k, e[n - 1] & phi);
+        ring->multiply(t, v, e);
         subtract(v, t, n);
     }
 }

@@ -7,12 +7,12 @@
 
 typedef struct {
     void (*multiply)(uint16_t *r, const uint16_t *a, const uint16_t *b); /* modulo (2^bits, x^n - 1) */
-    uint16_t n, bits;
-    kf_modulus modulus; /* x^n - 1, or 1 + x + ... + x^(n - 1) */
+    uint16_t n, bits;                                                    /* n is odd */
+    kf_modulus modulus;                                                  /* x^n - 1, or 1 + x + ... + x^(n - 1) */
 } kf_cyclic_ring;
 
 /* Writes a v with a v = 1 modulo (2^bits, modulus), if there is one. It is not reduced by the modulus.
- * Destroys a, and uses s and t as scratch. The four are distinct, word-aligned, and hold n coefficients each. */
-void kf_newton_invert(const kf_cyclic_ring *ring, uint16_t *v, uint16_t *a, uint16_t *s, uint16_t *t);
+ * e and t are scratch. The four are distinct, word-aligned, and hold n coefficients each. */
+void kf_newton_invert(const kf_cyclic_ring *ring, uint16_t *v, const uint16_t *a, uint16_t *e, uint16_t *t);
 
 #endif

@@ -23,7 +23,7 @@ static const uint8_t *next;
 int mask_of(poly *a, const uint8_t *seed) { return (int)add_mask(a, 1, next = seed); }
 int blind_of(poly *r, const uint8_t *seed) { return (int)sample_blind(r, next = seed); }
 """
-POLY_BYTES = 2 * (model.N + 5)
+POLY_BYTES = 2 * (model.N + 3)
 
 
 @pytest.fixture(scope="module", params=[host_kem, kem], ids=["host", "cortex-m4"])
@@ -136,14 +136,15 @@ def test_mask_skips_any_number_of_pairs(samplers, kept, order):
     assert not run.status or np.array_equal(trits(run), pairs[pairs != 3][: model.N] - 1)
 
 
-@pytest.mark.parametrize("wasted", [0, 1, 236, 237])
-def test_blind_uses_its_whole_chain_and_no_more(samplers, wasted):
-    """With no collision the +1s take 42 words and the -1s 42, of 320."""
-    positions = np.random.default_rng(wasted).permutation(model.N)[: 6 * 84].reshape(-1, 6)
-    words = [b"\xff" * 8] * wasted + [int(six @ 1024 ** np.arange(6)).to_bytes(8, "little") for six in positions]
+@pytest.mark.parametrize(("before", "between"), [(0, 0), (1, 0), (94, 0), (95, 0), (0, 236), (0, 237), (94, 142)])
+def test_blind_uses_its_whole_chain_and_no_more(samplers, before, between):
+    """With no collision each sign takes 42 words. The +1s must end within 136, and the -1s within 320."""
+    positions = np.random.default_rng(before).permutation(model.N)[: 6 * 84].reshape(-1, 6)
+    words = [int(six @ 1024 ** np.arange(6)).to_bytes(8, "little") for six in positions]
+    words = [b"\xff" * 8] * before + words[:42] + [b"\xff" * 8] * between + words[42:]
     words += [random.Random(word).randbytes(8) for word in range(320)]
     run = samplers.call("blind_of", Out(POLY_BYTES), bytes(64) + b"".join(words[:320]))
     stream = iter(words)
     expected = model.scatter(lambda _: next(stream), model.N, model.WEIGHT + 1, model.WEIGHT, overshoot=True)
-    assert bool(run.status) == (wasted + 84 <= 320)
+    assert bool(run.status) == (before + 42 <= 136 and before + between + 84 <= 320)
     assert not run.status or np.array_equal(trits(run), expected)

@@ -1,21 +1,22 @@
 /* Polynomials of NTRU and their encodings. A set's file defines N, LOG_Q, HRSS and MULTIPLY first.
  *
  * Coefficients wrap at 16 bits, and the bits above q mean nothing. A ternary polynomial holds trits, and its last
- * is zero. Every polynomial here may be secret. */
-#include "../../common/bytes.h"
-#include "../../common/ct.h"
-#include "../../common/pack.h"
+ * is zero. Every polynomial here may be secret. N - 1 is a multiple of 4, so hot loops take four coefficients
+ * at a time, and load them all before they store: a Cortex-M stalls on a load that follows a store. */
+#include "../../common/pack_fixed.h"
 #include "../../common/unroll.h"
 #include "../../ring/ternary.h"
 
 #define Q (1u << LOG_Q)
 #define TRIT_BYTES ((N + 3) / 5)
 #define POLY_BYTES KF_PACKED_BYTES(N - 1, LOG_Q)
+#define PAIRS ((N - 1) / 2)
+#define BOTH(value) (0x10001u * (value))
 
 typedef union {
     uint16_t c[N];
     int16_t trit[N];
-    uint32_t pair[(N + 1) / 2]; /* also aligns it for the multiplier */
+    uint32_t pair[PAIRS]; /* in either order; also aligns it for the multiplier */
 } poly;
 
 static inline int32_t centre(uint32_t x)
@@ -23,43 +24,73 @@ static inline int32_t centre(uint32_t x)
     return (int32_t)(x << (32 - LOG_Q)) >> (32 - LOG_Q);
 }
 
+/* A volatile store keeps GCC from merging neighbours, which takes it longer than the stores do. */
+static inline void set(poly *a, size_t i, int32_t x)
+{
+    ((volatile int16_t *)a->trit)[i] = (int16_t)x;
+}
+
+/* Writes the trits of four integers. */
+static inline void set_four(poly *a, size_t i, int32_t x0, int32_t x1, int32_t x2, int32_t x3)
+{
+    set(a, i, kf_trit(x0));
+    set(a, i + 1, kf_trit(x1));
+    set(a, i + 2, kf_trit(x2));
+    set(a, i + 3, kf_trit(x3));
+}
+
 /* Reduces the centred coefficients modulo 3, after taking `less` from each. */
 static KF_NOINLINE void reduce_3(poly *a, int32_t less)
 {
-    KF_UNROLLED
-    for (size_t i = 0; i < N; i++)
-        a->trit[i] = (int16_t)kf_trit(centre(a->c[i]) - less);
+    for (size_t i = 0; i < N - 1; i += 4) {
+        const uint16_t *x = a->c + i;
+        set_four(a, i, centre(x[0]) - less, centre(x[1]) - less, centre(x[2]) - less, centre(x[3]) - less);
+    }
+    set(a, N - 1, kf_trit(centre(a->c[N - 1]) - less));
 }
 
-/* Reduces modulo Phi = 1 + x + ... + x^(N - 1). */
+/* Reduces modulo Phi = 1 + x + ... + x^(N - 1). The coefficients end below 2 q. */
 static inline void reduce_phi(poly *a)
 {
-    const uint16_t last = a->c[N - 1];
-    KF_UNROLLED
-    for (size_t i = 0; i < N; i++)
-        a->c[i] = (uint16_t)(a->c[i] - last);
+    const uint32_t minus_last = BOTH((0u - a->c[N - 1]) & (Q - 1));
+    for (size_t i = 0; i < PAIRS; i += 2) {
+        const uint32_t x0 = a->pair[i] & BOTH(Q - 1), x1 = a->pair[i + 1] & BOTH(Q - 1);
+        a->pair[i] = x0 + minus_last;
+        a->pair[i + 1] = x1 + minus_last;
+    }
+    a->c[N - 1] = 0;
 }
 
-static inline uint8_t five_digits(const poly *a, size_t first, size_t count)
+/* The base-3 digits of two trits, the first in the low half. */
+static inline uint32_t two_digits(const uint16_t trits[2])
 {
-    uint32_t byte = 0;
-    while (count--)
-        byte = 3 * byte + kf_trit_digit(a->c[first + count]);
-    return (uint8_t)byte;
+    const uint32_t pair = trits[0] | (uint32_t)trits[1] << 16;
+    return (pair & BOTH(1)) + (pair >> 1 & BOTH(1));
 }
 
+/* Reads only the low two bits of each trit. Five pairs give two bytes. */
 static KF_NOINLINE void encode_trits(uint8_t out[TRIT_BYTES], const poly *a)
 {
-    for (size_t i = 0; i < (N - 1) / 5; i++)
-        out[i] = five_digits(a, 5 * i, 5);
-    if ((N - 1) % 5)
-        out[TRIT_BYTES - 1] = five_digits(a, 5 * (TRIT_BYTES - 1), (N - 1) % 5);
+    const uint16_t *in = a->c;
+    for (; in != a->c + (N - 1) / 10 * 10; in += 10, out += 2) {
+        const uint32_t middle = two_digits(in + 4);
+        const uint32_t first = two_digits(in) + 9 * two_digits(in + 2) + 81 * (middle & 3);
+        const uint32_t second = two_digits(in + 6) + 9 * two_digits(in + 8);
+        out[0] = (uint8_t)(first + 3 * (first >> 16));
+        out[1] = (uint8_t)((middle >> 16) + 3 * (second + 3 * (second >> 16)));
+    }
+    for (size_t first = (N - 1) / 10 * 10; first < N - 1; first += 5) {
+        uint32_t byte = 0;
+        for (size_t i = first + 5; i-- > first;)
+            byte = 3 * byte + (i < N - 1 ? kf_trit_digit(a->c[i]) : 0);
+        *out++ = (uint8_t)byte;
+    }
 }
 
 static inline void five_trits(poly *a, size_t first, size_t count, uint32_t byte)
 {
-    for (size_t i = 0; i < count; i++, byte = kf_third(byte))
-        a->trit[first + i] = (int16_t)kf_trit((int32_t)byte);
+    for (size_t i = 0; i < count; i++)
+        set(a, first + i, kf_trit_of_byte(byte, i));
 }
 
 /* Any bytes give a ternary polynomial. */
@@ -72,14 +103,14 @@ static KF_NOINLINE void decode_trits(poly *a, const uint8_t in[TRIT_BYTES])
 }
 
 /* The last coefficient is dropped. */
-static inline void encode(uint8_t out[POLY_BYTES], const poly *a)
+static KF_NOINLINE void encode(uint8_t out[POLY_BYTES], const poly *a)
 {
-    kf_pack(out, a->c, N - 1, LOG_Q);
+    kf_pack_fixed(out, a->c, N - 1, LOG_Q);
 }
 
-static inline void decode(poly *a, const uint8_t in[POLY_BYTES])
+static KF_NOINLINE void decode(poly *a, const uint8_t in[POLY_BYTES])
 {
-    kf_unpack(a->c, in, N - 1, LOG_Q);
+    kf_unpack_fixed(a->c, in, N - 1, LOG_Q);
     a->c[N - 1] = 0;
 }
 
@@ -89,9 +120,15 @@ static KF_NOINLINE void decode_sum_zero(poly *a, const uint8_t in[POLY_BYTES])
     uint32_t sum = 0;
     decode(a, in);
     KF_UNROLLED
-    for (size_t i = 0; i < (N - 1) / 2; i++)
+    for (size_t i = 0; i < PAIRS; i++)
         sum += a->pair[i] + (a->pair[i] >> 16);
     a->c[N - 1] = (uint16_t)(0u - sum);
+}
+
+/* a + sign b in each half, modulo 2^15. */
+static inline uint32_t add_pairs(uint32_t a, uint32_t b, int sign)
+{
+    return sign > 0 ? (a & BOTH(0x7fff)) + (b & BOTH(0x7fff)) : (a | BOTH(0x8000)) - (b & BOTH(0x7fff));
 }
 
 /* c += sign Lift(m), where sign is 1 or -1. In HRSS, Lift(m) = (x - 1) t for the ternary t = m / (x - 1). */
@@ -99,20 +136,26 @@ static inline void add_lift(poly *c, const poly *m, int sign)
 {
 #if HRSS
     /* N = -1 modulo 3, so adding the sum of m to each coefficient makes it a multiple of x - 1. */
-    int32_t sum = 0, running = 0, before = 0;
+    uint32_t total = 0;
     KF_UNROLLED
-    for (size_t i = 0; i < N - 1; i++)
-        sum += m->trit[i];
-    KF_UNROLLED
-    for (size_t i = 0; i < N; i++) {
-        running += m->trit[i] + sum; /* at most N^2 in size */
-        const int32_t minus_t = kf_trit(running);
-        c->c[i] = (uint16_t)(c->c[i] + sign * (minus_t - before));
-        before = minus_t;
+    for (size_t i = 0; i < PAIRS; i++)
+        total += m->pair[i] + (m->pair[i] >> 16);
+    const int32_t sum = (int16_t)total;
+    int32_t running = 0, before = 0; /* at most N^2 in size; the last -t */
+    for (size_t i = 0; i < N - 1; i += 2) {
+        const uint16_t c0 = c->c[i], c1 = c->c[i + 1];
+        const int32_t first = kf_trit(running += m->trit[i] + sum), second = kf_trit(running += m->trit[i + 1] + sum);
+        set(c, i, c0 + sign * (first - before));
+        set(c, i + 1, c1 + sign * (second - first));
+        before = second;
     }
+    c->c[N - 1] = (uint16_t)(c->c[N - 1] - sign * before);
 #else
-    KF_UNROLLED
-    for (size_t i = 0; i < N - 1; i++)
-        c->c[i] = (uint16_t)(c->c[i] + sign * m->c[i]);
+    for (size_t i = 0; i < PAIRS; i += 2) {
+        const uint32_t x0 = add_pairs(c->pair[i], m->pair[i], sign);
+        const uint32_t x1 = add_pairs(c->pair[i + 1], m->pair[i + 1], sign);
+        c->pair[i] = x0;
+        c->pair[i + 1] = x1;
+    }
 #endif
 }

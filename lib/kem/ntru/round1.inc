@@ -19,8 +19,9 @@ static KF_NOINLINE void sample(poly *a, const uint8_t seed[SEED_BYTES], uint32_t
     kf_hash(KF_SHAKE128, bytes, sizeof bytes, bytes, SEED_BYTES + 8);
     KF_UNROLLED
     for (size_t i = 0; i < sizeof bytes; i++) {
-        a->trit[2 * i] = (int16_t)((int32_t)(trits << (bytes[i] << 1 & 30)) >> 30);
-        a->trit[2 * i + 1] = (int16_t)((int32_t)(trits << (bytes[i] >> 3 & 30)) >> 30);
+        const uint32_t byte = bytes[i];
+        a->trit[2 * i] = (int16_t)((int32_t)(trits << (byte << 1 & 30)) >> 30);
+        a->trit[2 * i + 1] = (int16_t)((int32_t)(trits << (byte >> 3 & 30)) >> 30);
     }
     a->c[N - 1] = 0;
 }

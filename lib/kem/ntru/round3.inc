@@ -17,13 +17,18 @@ typedef union {
 
 static KF_NOINLINE void sample_iid(poly *a, const uint8_t bytes[N - 1])
 {
-    KF_UNROLLED
-    for (size_t i = 0; i < N - 1; i++)
-        a->trit[i] = (int16_t)kf_trit(bytes[i]);
+    for (size_t i = 0; i < N - 1; i += 4)
+        set_four(a, i, bytes[i], bytes[i + 1], bytes[i + 2], bytes[i + 3]);
     a->c[N - 1] = 0;
 }
 
 #if !HRSS
+/* The specification's tag for -1 is 2. Ours is 3, which sorts the same and reads as a signed field. */
+static inline int32_t tag(uint32_t word)
+{
+    return (int32_t)(word << 30) >> 30;
+}
+
 /* Sorts 30-bit fields that carry a trit as their tag. The words grow from the start of the buffer, and stay behind
  * the fields that are still to be read. */
 static void sample_fixed(poly *a, scratch *s)
@@ -38,13 +43,14 @@ static void sample_fixed(poly *a, scratch *s)
         s->words[i + 3] = (w3 & ~3u) ^ sign;
     }
     for (size_t i = 0; i < HALF_WEIGHT; i++) {
-        s->words[i] |= 1;
-        s->words[HALF_WEIGHT + i] |= 2;
+        const uint32_t plus = s->words[i] | 1, minus = s->words[HALF_WEIGHT + i] | 3;
+        s->words[i] = plus, s->words[HALF_WEIGHT + i] = minus;
     }
     kf_sort(s->words, N - 1);
-    KF_UNROLLED
-    for (size_t i = 0; i < N - 1; i++)
-        a->trit[i] = (int16_t)kf_trit((int32_t)(s->words[i] & 3));
+    for (size_t i = 0; i < N - 1; i += 4) {
+        const uint32_t w0 = s->words[i], w1 = s->words[i + 1], w2 = s->words[i + 2], w3 = s->words[i + 3];
+        set(a, i, tag(w0)), set(a, i + 1, tag(w1)), set(a, i + 2, tag(w2)), set(a, i + 3, tag(w3));
+    }
     a->c[N - 1] = 0;
 }
 #endif
@@ -87,7 +93,6 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
     return KF_OK;
 }
 
-/* Reads only the low two bits of each trit. */
 static void derive_secret(uint8_t ss[SS_BYTES], const poly *r, const poly *m, void *room)
 {
     uint8_t *bytes = room;
@@ -108,16 +113,14 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     return KF_OK;
 }
 
-/* Zero if every coefficient is 0, 1 or q - 1, which is when r + 1 and r + 2 both stay below 4. */
+/* Zero if every coefficient, below 2 q, is 0, 1 or -1 modulo q: then r + 1 and r + 2 both stay below 4. */
 static uint32_t check_ternary(const poly *r)
 {
     uint32_t seen = 0;
     KF_UNROLLED
-    for (size_t i = 0; i < (N - 1) / 2; i++) {
-        const uint32_t pair = r->pair[i] & (Q - 1) * 0x10001;
-        seen |= (pair + 0x10001) | (pair + 0x20002);
-    }
-    return seen & (Q - 4) * 0x10001;
+    for (size_t i = 0; i < PAIRS; i++)
+        seen |= (r->pair[i] + BOTH(1)) | (r->pair[i] + BOTH(2));
+    return seen & BOTH(Q - 4);
 }
 
 /* Zero if m has HALF_WEIGHT trits of each sign. Bit 0 of a trit says "not zero", and bit 1 "negative". */
@@ -125,11 +128,11 @@ static uint32_t check_weight(const poly *m)
 {
     uint32_t nonzero = 0, negative = 0;
     KF_UNROLLED
-    for (size_t i = 0; i < (N - 1) / 2; i++) {
-        nonzero += m->pair[i] & 0x10001;
-        negative += m->pair[i] >> 1 & 0x10001;
+    for (size_t i = 0; i < PAIRS; i++) {
+        nonzero += m->pair[i] & BOTH(1);
+        negative += m->pair[i] >> 1 & BOTH(1);
     }
-    return ((nonzero * 0x10001 >> 16) ^ 2 * HALF_WEIGHT) | ((negative * 0x10001 >> 16) ^ HALF_WEIGHT);
+    return ((BOTH(nonzero) >> 16) ^ 2 * HALF_WEIGHT) | ((BOTH(negative) >> 16) ^ HALF_WEIGHT);
 }
 
 static KF_NOINLINE void derive_rejection(uint8_t ss[SS_BYTES], const uint8_t *ct, const uint8_t *sk)

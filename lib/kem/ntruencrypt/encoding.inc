@@ -8,8 +8,8 @@
 #define POLY_BYTES ((N * LOG_Q + 7) / 8)
 #define SPARE_BITS (8 * POLY_BYTES - N * LOG_Q)
 
-/* The coefficients past N let the encodings work in whole groups: five to a byte, or eight to LOG_Q bytes. */
-#define ROOM (N + 5)
+/* The coefficients past N fill the last byte of trits, and the last pair. */
+#define ROOM (5 * TRIT_BYTES + 1)
 typedef union {
     uint16_t c[ROOM];
     int16_t trit[ROOM];
@@ -63,9 +63,9 @@ static void encode_trits(uint8_t out[TRIT_BYTES], poly *a)
 static KF_NOINLINE void decode_secret(poly *f, const uint8_t in[TRIT_BYTES])
 {
     for (size_t i = 0; i < TRIT_BYTES; i++) {
-        uint32_t byte = in[i];
-        for (size_t j = 5; j--; byte = kf_third(byte))
-            f->trit[5 * i + j] = (int16_t)(3 * kf_trit((int32_t)byte));
+        const uint32_t byte = in[i];
+        for (size_t j = 0; j < 5; j++)
+            f->trit[5 * i + j] = (int16_t)(3 * kf_trit_of_byte(byte, 4 - j));
     }
     f->c[0]++;
 }

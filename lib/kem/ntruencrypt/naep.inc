@@ -45,11 +45,11 @@ static void absorb(kf_sha512 *hash, const poly *a)
 #endif
 }
 
-static KF_NOINLINE void hash_poly(uint8_t digest[KF_SHA512_BYTES], const poly *a)
+static KF_NOINLINE void hash_poly(uint8_t out[KF_SHA512_BYTES], const poly *a)
 {
     kf_sha512 hash;
     absorb(&hash, a);
-    kf_sha512_finish(&hash, digest, KF_SHA512_BYTES);
+    kf_sha512_finish(&hash, out, KF_SHA512_BYTES);
 }
 
 /* What is hashed to give r, and what is hashed to give the shared secret. */

@@ -10,6 +10,7 @@
 #define SALT_WEIGHT 56  /* trits of each sign in the salt */
 #define PADDED_N 768    /* coefficients of h that the shared secret covers */
 #define BLIND_BLOCKS 40 /* too few with probability 2^-156 */
+#define PLUS_BLOCKS 17  /* of those, for the +1s: too few with probability 2^-199 */
 #define MASK_BLOCKS 5   /* too few with probability 2^-132 */
 #define MULTIPLY kf_cyclic_743
 #define MULTIPLY_STACK KF_CYCLIC_743_STACK

@@ -7,6 +7,11 @@
 #define POSITIONS 6           /* of ten bits each, in a word of eight bytes */
 #define SAMPLE_WORDS_MAX 1024 /* for each sign; a working generator needs more with probability below 2^-256 */
 
+typedef union {
+    uint8_t bytes[KF_SHA512_BYTES];
+    uint32_t alignment; /* lets the hash copy whole words */
+} digest;
+
 static inline void split(uint32_t positions[POSITIONS], const uint8_t word[8])
 {
     const uint32_t low = kf_load32(word), high = low >> 30 | kf_load32(word + 4) << 2;
@@ -53,21 +58,24 @@ static KF_NOINLINE int sample(uint16_t *out, size_t n, unsigned weight, const kf
 static KF_NOINLINE uint32_t sample_blind(poly *r, const uint8_t seed[2 * KF_SHA512_BYTES])
 {
     kf_positions taken, positive;
-    uint8_t block[KF_SHA512_BYTES];
+    digest block;
     uint32_t plus_over = 0u - (WEIGHT + 1), minus_over = 0u - WEIGHT; /* negative while that sign is short */
     kf_positions_start(&taken, N);
     kf_positions_start(&positive, N);
-    for (unsigned blocks = 0; blocks < BLIND_BLOCKS; blocks++) {
-        kf_sha512_of(block, sizeof block, blocks ? block : seed, blocks ? sizeof block : 2 * sizeof block);
-        for (const uint8_t *word = block; word != block + sizeof block; word += 8) {
-            const uint32_t plus = kf_mask_negative(plus_over), done = ~kf_mask_negative(minus_over);
-            uint32_t positions[POSITIONS], placed = 0;
-            split(positions, word);
-            for (unsigned i = 0; i < POSITIONS; i++)
-                placed -= kf_positions_insert(&taken, positions[i] | done);
+    kf_sha512_of(block.bytes, sizeof block, seed, 2 * sizeof block);
+    for (unsigned word = 0; word < 8 * BLIND_BLOCKS; word++) {
+        if (word && word % 8 == 0)
+            kf_sha512_of(block.bytes, sizeof block, block.bytes, sizeof block);
+        const uint32_t plus = kf_mask_negative(plus_over), done = ~kf_mask_negative(minus_over);
+        uint32_t positions[POSITIONS], placed = 0;
+        split(positions, block.bytes + word % 8 * 8);
+        for (unsigned i = 0; i < POSITIONS; i++)
+            placed -= kf_positions_insert(&taken, positions[i] | done);
+        minus_over += placed & ~plus;
+        if (word < 8 * PLUS_BLOCKS) {
             plus_over += placed & plus;
-            minus_over += placed & ~plus;
-            kf_positions_copy_if(plus, &positive, &taken);
+            if (word >= WEIGHT / POSITIONS) /* no earlier word can be the last of the +1s */
+                kf_positions_copy_if(plus, &positive, &taken);
         }
     }
     kf_sparse_expand(r->c, &taken, &positive);
@@ -93,11 +101,11 @@ static inline uint32_t compact(uint32_t *word)
  * So the secret counts steer shifts and never an address. */
 static KF_NOINLINE uint32_t add_mask(poly *a, int sign, const uint8_t seed[KF_SHA512_BYTES])
 {
-    uint8_t chain[MASK_BLOCKS][KF_SHA512_BYTES];
+    digest chain[MASK_BLOCKS];
     uint32_t pairs[(N + 15) / 16];
     size_t used = 0;
     for (unsigned i = 0; i < MASK_BLOCKS; i++)
-        kf_sha512_of(chain[i], KF_SHA512_BYTES, i ? chain[i - 1] : seed, KF_SHA512_BYTES);
+        kf_sha512_of(chain[i].bytes, KF_SHA512_BYTES, i ? chain[i - 1].bytes : seed, KF_SHA512_BYTES);
     for (size_t at = sizeof chain; at; at -= 4) {
         uint32_t carry = kf_load32((const uint8_t *)chain + at - 4);
         const uint32_t kept = compact(&carry); /* at most 16, so that each shift goes in two legal halves */

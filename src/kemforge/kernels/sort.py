@@ -35,7 +35,7 @@ def _block(f: Function, words: Reg, partners: list[Reg], run: int) -> None:
 
 
 def sort_pass(target: Target) -> Routine:
-    """A short run has loops of its own, over 2 _BLOCK words at a time. Long runs share loops that skip at their ends."""
+    """Each short run has its own loops, which step by 2 _BLOCK words. Long runs share loops that skip at run ends."""
     f = Function("kf_sort_pass", target)
     words, count, run, far, near = f.argument("low"), *(f.argument() for _ in range(4))
     end, done = f.op("add", words, count.lsl(2)), f.label()
