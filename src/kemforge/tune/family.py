@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
+from kemforge.asm import Routine, Target
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
+
+STAGES = ("evaluate_a", "evaluate_b", "pointwise", "accumulate", "interpolate")
 
 
 @dataclass(frozen=True, order=True)
@@ -17,6 +20,9 @@ class Cost:
     cycles: int
     stack: int
     flash: int
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(self.cycles + other.cycles, self.stack + other.stack, self.flash + other.flash)
 
     def covers(self, other: Cost) -> bool:
         """Whether this is no worse in any respect."""
@@ -40,7 +46,7 @@ class Sizes:
 class Candidate:
     """A plan with nothing left open, its static cost, and the way to its code.
 
-    `emit(name)` gives functions and tables of asm/. Whole, it exports `name(r, a, b)`. Apart, it exports
+    `emit(name, target)` gives the exported routines. Whole, it exports `name(r, a, b)`. Apart, it exports
 
         name_evaluate_a(ea, a)      name_pointwise(p, ea, eb)      name_interpolate(r, p), which may destroy p
         name_evaluate_b(eb, b)      name_accumulate(p, ea, eb)
@@ -50,7 +56,7 @@ class Candidate:
 
     plan: Plan
     cost: Cost
-    emit: Callable[[str], list[Any]]
+    emit: Callable[[str, Target], list[Routine]]
     sizes: Sizes | None = None  # when apart
 
 

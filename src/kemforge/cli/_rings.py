@@ -1,0 +1,12 @@
+"""Options that `polymul` and `explore` share."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+RingOption = Annotated[str, typer.Option("--ring", metavar="RING", help="plain, cyclic, negacyclic or ntruprime.")]
+SmallOption = Annotated[
+    int | None, typer.Option("--small", metavar="B", help="b holds signed values from -B to B, which allows an NTT.")
+]

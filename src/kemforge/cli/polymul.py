@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import RequestError
+from ..files import write_file
+from ..tune import polymul
+from ..tune.multiplier import check_name
+from ._options import CoreOption, JsonOption
+from ._output import print_json
+from ._rings import RingOption, SmallOption
+
+
+def command(
+    n: Annotated[int, typer.Option("--n", metavar="N", help="Coefficients in each operand, from 1 to 2048.")],
+    q: Annotated[int, typer.Option("--q", metavar="Q", help="A power of two to 65536, or odd to 32767 with --small.")],
+    ring: RingOption = "plain",
+    core: CoreOption = "cortex-m4",
+    small: SmallOption = None,
+    max_stack: Annotated[int | None, typer.Option(metavar="BYTES", help="The budget of stack.")] = None,
+    max_flash: Annotated[int | None, typer.Option(metavar="BYTES", help="The budget of code and tables.")] = None,
+    plan: Annotated[
+        str | None, typer.Option("--plan", metavar="PLAN", help="Force a plan, such as 'toom4(karatsuba(schoolbook))'.")
+    ] = None,
+    terms: Annotated[
+        int | None, typer.Option(metavar="T", help="Write the stages apart, for sums of up to T products.")
+    ] = None,
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="The name of the function.")] = "polymul",
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE.S", help="Without it, only the figures are printed.")
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the fastest polynomial multiplier within a budget, check it in the simulator and write it."""
+    check_name(name)
+    if output and output.is_dir():
+        raise RequestError(f"{output} is a folder: give -o a file, such as {output / name}.S")
+    found = polymul(n, q, ring, core, small, max_stack, max_flash, plan, terms)
+    text, cost = found.source(name), found.cost
+    if output:
+        write_file(output, text)
+    if json:
+        print_json({"plan": str(found.plan), **asdict(cost), "sizes": found.sizes and asdict(found.sizes)})
+        return
+    print(found.plan)
+    print(f"{cost.cycles:,} simulated cycles, {cost.stack:,} bytes of stack, {cost.flash:,} bytes of flash")
+    print(f"Checked, and written to {output}." if output else "Checked. Add -o FILE.S to write it.")

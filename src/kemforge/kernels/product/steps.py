@@ -1,0 +1,316 @@
+"""What a routine is made of. Each step can say its price at once, and write its code later."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+from kemforge.asm import Buffer, Function, Reg, Routine
+from kemforge.catalogue.cores import Arch, Core
+from kemforge.kernels.product.body import SPILLS, Body, Op, lanes, registers
+from kemforge.kernels.product.column import Column, columns
+from kemforge.kernels.product.linear import Map
+from kemforge.kernels.product.tile import Shape, tile
+from kemforge.kernels.product.views import SCRATCH, Place, View
+from kemforge.timing import Event, price
+
+_REACH = 3800  # bytes that one pointer serves on ARMv7-M: 4,095, less room for slots and unrolling
+
+
+class Price(NamedTuple):
+    """Callees are left out."""
+
+    cycles: int = 0
+    flash: int = 0
+    calls: int = 0
+    spills: int = 0  # bytes
+
+    @staticmethod
+    def total(prices: Iterable[Price]) -> Price:
+        cycles, flash, calls, spills = zip(Price(), *prices, strict=True)
+        return Price(sum(cycles), sum(flash), sum(calls), max(spills))
+
+    @staticmethod
+    def of(instructions: int, core: Core) -> Price:
+        return Price(instructions, instructions * (2 if core.arch == Arch.ARMV6M else 3))
+
+    def looped(self, turns: int, pointers: int, core: Core) -> Price:
+        body = Price.total([self, Price.of(pointers + 2, core)])
+        cycles = turns * body.cycles + (turns - 1) * price(core, Event.BRANCH, Event.WIDE_TARGET) + 1
+        return Price(cycles, body.flash + 2, turns * self.calls, self.spills)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A function being written, and what its steps may name."""
+
+    f: Function
+    bases: dict[str, Reg | Buffer]
+    callee: Routine | None = None
+
+    def pointer(self, place: Place) -> Reg:
+        base = self.bases[place.base]
+        if isinstance(base, Buffer):
+            return self.f.address(base, 2 * place.index)
+        return self.f.op("add", base, 2 * place.index) if place.index else self.f.copy(base)
+
+
+class Step(Protocol):
+    @property
+    def price(self) -> Price: ...
+
+    def emit(self, frame: Frame) -> None: ...
+
+
+@dataclass(frozen=True)
+class _Streams:
+    """The pointers through which some places are reached."""
+
+    places: tuple[Place, ...]
+    core: Core
+    moving: bool = False
+
+    @cached_property
+    def origins(self) -> dict[Place, Place]:
+        found: dict[Place, Place] = {}
+        thumb1, origin = self.core.arch == Arch.ARMV6M, Place("")
+        for place in sorted(self.places):
+            if place.base != origin.base or (not thumb1 and 2 * (place.index - origin.index) > _REACH):
+                far = self.moving or thumb1 or 2 * max(p.index for p in self.places if p.base == place.base) > _REACH
+                origin = Place(place.base, place.index - place.index % lanes(self.core) if far else 0)
+            found[place] = origin
+        return found
+
+    @cached_property
+    def held(self) -> list[Place]:
+        """The origins that take a register."""
+        by_sp = None if self.moving or self.core.arch == Arch.ARMV6M else Place(SCRATCH)
+        return [origin for origin in dict.fromkeys(self.origins.values()) if origin != by_sp]
+
+    def offset(self, op: Op) -> int:
+        place = self.places[op.stream or 0]
+        return 2 * (place.index - self.origins[place].index) + op.amount
+
+    def price(self, body: Body, shift: int = 0) -> Price:
+        cycles, flash = body.cycles, body.flash
+        if self.core.arch == Arch.ARMV6M:  # a long offset is built in a register
+            offsets = (self.offset(op) + shift for op in body.accesses)
+            extra = sum(1 if x < 256 else 2 if x // (x & -x) < 256 else 3 for x in offsets if x >= 64)
+            cycles, flash = cycles + extra, flash + 2 * extra
+        else:
+            cycles += sum(count for (stream, _), count in body.words.items() if self.places[stream or 0].index % 2)
+        return Price(cycles, flash, 0, body.spill_bytes)
+
+    def open(self, frame: Frame) -> dict[Place, Reg | Buffer]:
+        return {
+            origin: frame.pointer(origin) if origin in self.held else frame.bases[SCRATCH]
+            for origin in dict.fromkeys(self.origins.values())
+        }
+
+    def write(self, f: Function, pointers: dict[Place, Reg | Buffer], body: Body, shift: int = 0) -> None:
+        """Spills are left to the allocator, which may have a spare register for them."""
+        values: dict[int | None, Reg] = {}
+        slots: dict[int, Reg] = {}
+        for op in body.ops:
+            operands = [values[value] for value in op.operands]
+            if op.stream is None:
+                values[op.result] = _compute(f, op, operands)
+            elif op.stream == SPILLS and operands:
+                slots[op.amount] = operands[0]
+            elif op.stream == SPILLS:
+                values[op.result] = slots[op.amount]
+            elif operands:
+                f.store(operands[0], pointers[self.origins[self.places[op.stream]]], self.offset(op) + shift, op.name)
+            else:
+                pointer = pointers[self.origins[self.places[op.stream]]]
+                values[op.result] = f.load(pointer, self.offset(op) + shift, op.name)
+
+
+def _compute(f: Function, op: Op, operands: list[Reg]) -> Reg:
+    if op.name == "const":
+        return f.const(op.amount)
+    if op.name == "neg":
+        return f.op("rsb", operands[0], 0)
+    if op.name == "pkhbt":
+        return f.op("pkhbt", operands[0], operands[1].lsl(op.amount))
+    return f.op(op.name, *operands, *([op.amount] if op.amount else []))
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Columns that all look alike."""
+
+    column: Column
+    places: tuple[Place, ...]
+    count: int
+    unroll: int
+    core: Core
+
+    @cached_property
+    def streams(self) -> _Streams:
+        return _Streams(self.places, self.core, moving=self.count >= 2 * self.unroll)
+
+    def _bodies(self, count: int) -> Iterator[tuple[Body, int]]:
+        """Small columns go several at a time, to share their runs of loads."""
+        available = registers(self.core) - len(self.streams.held) - self.streams.moving
+        loads = len({stream for terms in self.column.inputs for stream, _ in terms})
+        group = 1 if self.core.arch == Arch.ARMV6M else 4 if loads <= 3 else 2 if loads <= 6 else 1
+        for start in range(0, count, group):
+            yield columns(self.column, min(group, count - start), self.core, available), 2 * lanes(self.core) * start
+
+    @cached_property
+    def price(self) -> Price:
+        def straight(count: int) -> Price:
+            return Price.total(self.streams.price(body, shift) for body, shift in self._bodies(count))
+
+        pointers = len(self.streams.held)
+        opening = Price.of(2 * pointers, self.core)
+        if not self.streams.moving:
+            return Price.total([opening, straight(self.count)])
+        turns, rest = divmod(self.count, self.unroll)
+        return Price.total([opening, straight(self.unroll).looped(turns, pointers, self.core), straight(rest)])
+
+    def emit(self, frame: Frame) -> None:
+        f, pointers, rest = frame.f, self.streams.open(frame), self.count
+        if self.streams.moving:
+            turns, rest = divmod(self.count, self.unroll)
+            with f.loop(turns):
+                for body, shift in self._bodies(self.unroll):
+                    self.streams.write(f, pointers, body, shift)
+                for pointer in pointers.values():
+                    assert isinstance(pointer, Reg)
+                    f.op("add", pointer, 2 * lanes(self.core) * self.unroll, to=pointer)
+        for body, shift in self._bodies(rest):
+            self.streams.write(f, pointers, body, shift)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Apply a linear map down the first `length` columns of some views. An output may be an input too."""
+
+    function: Map
+    inputs: Sequence[View]
+    outputs: Sequence[View]
+    length: int
+    unroll: int
+    core: Core
+
+    @cached_property
+    def _stretches(self) -> list[_Stretch]:
+        width = lanes(self.core)
+        edges = {edge for view in (*self.inputs, *self.outputs) for p in view.pieces for edge in (p.start, p.stop)}
+        cuts = sorted({min(x, self.length) // width for edge in (0, *edges) for x in (edge, edge + width - 1)})
+        stretches = (self._stretch(start * width, stop - start) for start, stop in pairwise(cuts))
+        return [stretch for stretch in stretches if set(stretch.column.outputs) != {None}]
+
+    def _stretch(self, index: int, count: int) -> _Stretch:
+        streams: dict[tuple[Place, str], int] = {}
+
+        def terms(view: View) -> tuple[tuple[int, int], ...]:
+            found = view.at(index, lanes(self.core))
+            return tuple((streams.setdefault((place, part), len(streams)), sign) for place, part, sign in found)
+
+        inputs = tuple(map(terms, self.inputs))
+        outputs = tuple(found[0][0] if found else None for found in map(terms, self.outputs))
+        column = Column(self.function, tuple(part for _, part in streams), inputs, outputs)
+        return _Stretch(column, tuple(place for place, _ in streams), count, self.unroll, self.core)
+
+    @cached_property
+    def price(self) -> Price:
+        return Price.total(stretch.price for stretch in self._stretches)
+
+    def emit(self, frame: Frame) -> None:
+        for stretch in self._stretches:
+            stretch.emit(frame)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A schoolbook product in line, while `busy` registers serve a loop around it."""
+
+    shape: Shape
+    places: tuple[Place, Place, Place]
+    core: Core
+    busy: int = 0
+
+    @cached_property
+    def streams(self) -> _Streams:
+        return _Streams(self.places, self.core)
+
+    @cached_property
+    def body(self) -> Body:
+        return tile(self.shape, self.core, registers(self.core) - len(self.streams.held) - self.busy)
+
+    @cached_property
+    def price(self) -> Price:
+        return self.streams.price(self.body)
+
+    def emit(self, frame: Frame) -> None:
+        self.streams.write(frame.f, self.streams.open(frame), self.body)
+
+
+@dataclass(frozen=True)
+class Call:
+    places: tuple[Place, Place, Place]
+    core: Core
+
+    @cached_property
+    def price(self) -> Price:
+        fetches = sum(place.base != SCRATCH for place in self.places)
+        jumps = price(self.core, Event.BRANCH, Event.CALL, Event.BRANCH_INDIRECT)
+        return Price(4 + 2 * fetches + jumps, 12 + 2 * fetches, calls=1)
+
+    def emit(self, frame: Frame) -> None:
+        assert frame.callee
+        frame.f.call(frame.callee, *map(frame.pointer, self.places))
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """A loop. Each cursor is a new base, which starts at a place and moves on by some coefficients every turn."""
+
+    turns: int
+    cursors: dict[str, tuple[Place, int]]
+    steps: Sequence[Step]
+    core: Core
+
+    @cached_property
+    def price(self) -> Price:
+        body, cursors = Price.total(step.price for step in self.steps), len(self.cursors)
+        if body.calls:  # the cursors and the count wait on the stack
+            body = Price.total([body, Price.of(2 * cursors + 3, self.core)])
+            body = body._replace(spills=body.spills + 4 * cursors + 4)
+        loop = body.looped(self.turns, cursors, self.core) if self.turns > 1 else body
+        return Price.total([Price.of(2 * cursors, self.core), loop])
+
+    def emit(self, frame: Frame) -> None:
+        pointers = {name: frame.pointer(place) for name, (place, _) in self.cursors.items()}
+        with frame.f.loop(self.turns):
+            for step in self.steps:
+                step.emit(replace(frame, bases=frame.bases | pointers))
+            for name, (_, stride) in self.cursors.items():
+                frame.f.op("add", pointers[name], 2 * stride, to=pointers[name])
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """One routine, all of whose calls are to one other."""
+
+    steps: Sequence[Step]
+    scratch: int = 0  # coefficients
+    callee: Shape | None = None
+    parameters: Sequence[str] = ("r", "a", "b")
+
+    @cached_property
+    def price(self) -> Price:
+        return Price.total(step.price for step in self.steps)
+
+    def write(self, f: Function, callee: Routine | None) -> Routine:
+        bases: dict[str, Reg | Buffer] = {name: f.argument(name) for name in self.parameters}
+        frame = Frame(f, bases | {SCRATCH: f.buffer(2 * self.scratch)}, callee)
+        for step in self.steps:
+            step.emit(frame)
+        return f.finish()

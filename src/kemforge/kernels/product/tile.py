@@ -1,0 +1,127 @@
+"""Schoolbook products, unrolled: a few sums at a time stay in registers while the operands stream past.
+
+Cortex-M4 takes two products an instruction from pairs of neighbours. For every other sum one operand's pairs straddle
+its words, and are repacked or loaded off the word boundary.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from kemforge.catalogue.cores import Arch, Core
+from kemforge.kernels.product.body import Body, Draft, lanes, place
+
+R, A, B = range(3)  # the streams
+
+
+class Shape(NamedTuple):
+    """What a routine (r, a, b) computes. It may read its operands, and only them, a word at a time.
+
+    Plain, r[i] is the sum of a[i - j] b[j]. In Toeplitz form a has 2n entries, and the sum is of a[n + i - j] b[j].
+    """
+
+    n: int
+    results: int  # n for Toeplitz; else 2n - 1, or 2n to end with a zero
+    toeplitz: bool = False
+    add: bool = False  # r += a b
+    width: int = 0  # of b, if it is not n
+
+
+class Order(NamedTuple):
+    sums: int  # in registers at once
+    stride: int  # between them: 2 takes the odd ones first, and then the even
+    straddler: int  # the operand that gives way
+    repack: bool
+    slack: int
+
+
+def _orders(shape: Shape, core: Core, available: int) -> Iterator[Order]:
+    half = available // 2
+    if lanes(core) == 1:
+        for sums in range(max(half - 1, 1), half + 1):
+            yield Order(sums, 1, B, False, 0)
+        return
+    for sums in (1, 2, 3) if shape.n <= 16 else ():
+        yield Order(sums, 2, A, True, 0)
+        yield Order(sums, 2, B, True, 0)
+    for sums in (half - 1, half - 2) if shape.n > 8 else ():
+        yield Order(sums, 2, A, True, 0)
+        yield Order(sums, 2, B, True, 1)
+        yield Order(sums, 2, A, False, 0)
+
+
+@cache
+def tile(shape: Shape, core: Core, available: int) -> Body:
+    """The fastest of a few orders, in `available` registers."""
+    bodies = (
+        place(_draft(shape, core, order), core, available, order.slack) for order in _orders(shape, core, available)
+    )
+    return min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
+
+
+def _draft(shape: Shape, core: Core, order: Order) -> Draft:
+    draft, n = Draft(), shape.n
+    lengths = {A: 2 * n if shape.toeplitz else n, B: shape.width or n}
+
+    def word(stream: int, index: int) -> int:
+        """The word that holds a coefficient."""
+        index -= index % lanes(core)
+        return draft.load("ldr" if lanes(core) == 2 and index + 1 < lengths[stream] else "ldrh", stream, 2 * index)
+
+    def pair(stream: int, index: int) -> tuple[int, bool]:
+        """A coefficient and the next in one word, and whether they have changed places."""
+        if index % 2 and order.repack:
+            return draft.op("pkhbt", word(stream, index + 1), word(stream, index)), True
+        return draft.load("ldr", stream, 2 * index), False
+
+    def accumulate(total: int | None, i: int, j: int, count: int) -> int:
+        """Add a[i] b[j], and a[i - 1] b[j + 1] if `count` is 2."""
+        if count == 2:
+            (x, x_swapped), (y, y_swapped) = pair(A, i - 1), pair(B, j)
+            suffix = "x" if x_swapped == y_swapped else ""
+            first, later = "smuad" + suffix, "smlad" + suffix
+        elif lanes(core) == 2:
+            x, y, suffix = word(A, i), word(B, j), "bt"[i % 2] + "bt"[j % 2]
+            first, later = "smul" + suffix, "smla" + suffix
+        else:
+            x, y, first, later = word(A, i), word(B, j), "mul", "mla"
+        if total is None:
+            return draft.op(first, x, y)
+        if core.arch == Arch.ARMV6M:
+            return draft.op("add", total, draft.op("mul", x, y))
+        return draft.op(later, x, y, total)
+
+    outputs = range(min(shape.results, n + lengths[B] - 1))
+    phases = [outputs] if order.stride == 1 else [outputs[1::2], outputs[::2][::-1]]
+    groups = [group for phase in phases for group in _groups(phase, order.sums)]
+    for number, group in enumerate(groups):
+        direction = -1 if number % 2 else 1
+        work = [(j, count, k) for k in group for j, count in _terms(shape, k, lanes(core), order.straddler)]
+        work.sort(key=lambda term: (direction * (2 * term[0] + term[1]), -direction * term[2]))
+        totals = {k: draft.load("ldrh", R, 2 * k) if shape.add else None for k in group}
+        last = {k: j for j, _, k in work}
+        for j, count, k in work:
+            totals[k] = total = accumulate(totals[k], k - j + n * shape.toeplitz, j, count)
+            if j == last[k]:
+                draft.store("strh", total, R, 2 * k)
+    if shape.results > len(outputs) and not shape.add:
+        draft.store("strh", draft.constant(0), R, 4 * n - 2)
+    return draft
+
+
+def _groups(outputs: range, most: int) -> list[range]:
+    count = -(-len(outputs) // most)
+    return [outputs[len(outputs) * i // count : len(outputs) * (i + 1) // count] for i in range(count)]
+
+
+def _terms(shape: Shape, k: int, width: int, straddler: int) -> Iterator[tuple[int, int]]:
+    """Cut the sum for r[k] into instructions: the first j of each, and how many products it takes."""
+    n = shape.n
+    j, stop = (0, n) if shape.toeplitz else (max(k - n + 1, 0), min(k + 1, shape.width or n))
+    parity = 0 if straddler == A else (k + n * shape.toeplitz + 1) % 2
+    while j < stop:
+        count = 2 if width == 2 and j % 2 == parity and j + 1 < stop else 1
+        yield j, count
+        j += count

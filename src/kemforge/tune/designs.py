@@ -1,0 +1,65 @@
+"""A design is a complete plan for q a power of two, with its routines and their static cost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kemforge.asm import Function, Routine, Target
+from kemforge.catalogue.cores import Core
+from kemforge.kernels.product.steps import Program
+from kemforge.tune.family import Cost
+from kemforge.tune.plan import Plan
+
+_FRAME = Cost(10, 16, 12)  # of a private routine that calls: saving its link and parameters, and making room
+_LEAF = Cost(5, 4, 4)
+PUBLIC = Cost(16, 32, 4)  # on top of either, to keep the calling convention
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    plan: Plan
+    cost: Cost
+    program: Program
+    inner: Design | None = None
+
+    @staticmethod
+    def of(plan: Plan, program: Program, inner: Design | None = None) -> Design:
+        return Design(plan, cost_of(program, inner), program, inner)
+
+
+def cost_of(program: Program, inner: Design | None) -> Cost:
+    price, below = program.price, inner.cost if inner else Cost(0, 0, 0)
+    frame = _FRAME if inner or program.scratch else _LEAF
+    return Cost(
+        frame.cycles + price.cycles + price.calls * below.cycles,
+        frame.stack + 2 * program.scratch + price.spills + below.stack,
+        frame.flash + price.flash + below.flash,
+    )
+
+
+def build(program: Program, inner: Design | None, core: Core, name: str, suffix: str = "") -> Routine:
+    """A public routine. Those below it are named for their height, and shared by every suffix."""
+    return _build(program, inner, core, name, suffix, False)
+
+
+@lru_cache(maxsize=64)
+def _build(program: Program, inner: Design | None, core: Core, name: str, suffix: str, private: bool) -> Routine:
+    callee = _build(inner.program, inner.inner, core, name, f"_level{_height(inner)}", True) if inner else None
+    return program.write(Function(name + suffix, Target(core), private=private), callee)
+
+
+def _height(design: Design) -> int:
+    return 1 + _height(design.inner) if design.inner else 0
+
+
+def thin(designs: Iterable[Design], stack: bool, flash: bool) -> list[Design]:
+    """The Pareto front of cycles and of the sizes asked for. Being slower has to save more than a hair."""
+    kept: list[Design] = []
+    for design in sorted(designs, key=lambda design: design.cost):
+        most_stack = 1.015 * design.cost.stack if stack else float("inf")
+        most_flash = 1.04 * design.cost.flash if flash else float("inf")
+        if not any(other.cost.stack <= most_stack and other.cost.flash <= most_flash for other in reversed(kept)):
+            kept.append(design)
+    return kept

@@ -1,0 +1,141 @@
+"""The tuner's Python interface: `polymul` and `front`."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import textwrap
+from dataclasses import dataclass, field
+
+from kemforge import asm
+from kemforge.catalogue import Core, choose, find_core
+from kemforge.errors import RequestError
+from kemforge.tune import search
+from kemforge.tune.family import Candidate, Cost, Sizes
+from kemforge.tune.plan import Plan
+from kemforge.tune.request import Request, Ring
+from kemforge.tune.verify import verify
+
+MAX_TERMS = 64
+_NAME = "polymul"
+_FPU = "defined(__ARM_FP) && !defined(KF_NO_FPU)"
+_KEYWORDS = """alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
+false float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct
+switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while"""
+_REGISTER = re.compile(r"[rsdq]\d\d?|a[1-4]|v[1-8]|sp|lr|pc|ip|fp|sl|sb", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """A plan with nothing left open, and its exact cost. `sizes` is given when the stages are apart."""
+
+    request: Request
+    plan: Plan
+    cost: Cost
+    sizes: Sizes | None
+    terms: int | None
+    _candidate: Candidate = field(repr=False, compare=False)
+
+    def assembly(self, name: str = _NAME) -> str:
+        """The bare code, not yet checked."""
+        check_name(name)
+        return asm.source(lambda target: self._candidate.emit(name, target), self.request.core, _FPU)
+
+    def source(self, name: str = _NAME) -> str:
+        """A complete .S file. It has been assembled and checked in the simulator; CheckError says if it failed."""
+        text = f"{self._header(name)}\n{self.assembly(name)}"
+        verify(text, name, self.request, self.cost, self.sizes, self.terms or 1)
+        return text
+
+    def _header(self, name: str) -> str:
+        n, q, small = self.request.n, self.request.q, self.request.small
+        b = "int16_t" if small else "uint16_t"
+        prototypes = [f"void {name}(uint16_t *r, const uint16_t *a, const uint16_t *b);"]
+        if self.sizes:
+            prototypes = [
+                f"void {name}_evaluate_a(void *ea, const uint16_t *a);    ea: {self.sizes.a} bytes",
+                f"void {name}_evaluate_b(void *eb, const uint16_t *b);    eb: {self.sizes.b} bytes",
+                f"void {name}_pointwise(void *p, const void *ea, const void *eb);    p: {self.sizes.product} bytes",
+                f"void {name}_accumulate(void *p, const void *ea, const void *eb);    to {self.terms} terms in all",
+                f"void {name}_interpolate(uint16_t *r, void *p);    may destroy p",
+            ]
+        modulus = {"plain": "", "cyclic": f" and x^{n} - 1", "negacyclic": f" and x^{n} + 1"}
+        contract = (
+            f"r = a b modulo {q}{modulus.get(self.request.ring, f' and x^{n} - x - 1')}, in constant time. "
+            f"a and b have {n} coefficients in [0, {q})"
+            + (f", except that b holds {b} values in [-{small}, {small}]. " if small else ". ")
+            + f"r has {self.request.results}, "
+            + ("whose bits above q are unspecified. " if self.request.binary else f"in [0, {q}). ")
+            + "All buffers are word-aligned, and no output overlaps an input. The stack is not wiped."
+        )
+        lines = [
+            *prototypes,
+            "",
+            *textwrap.wrap(contract, 116),
+            "",
+            f"Plan:    {self.plan}",
+            f"Core:    {self.request.core.name}",
+            f"Cycles:  {self.cost.cycles} (simulated, no wait states)",
+            f"Stack:   {self.cost.stack} bytes",
+            f"Flash:   {self.cost.flash} bytes",
+            f"Command: {self.command(name)}",
+        ]
+        return "/*\n" + "".join(f" * {line}".rstrip() + "\n" for line in lines) + " */\n"
+
+    def command(self, name: str = _NAME) -> str:
+        """The command that writes the same file."""
+        request = self.request
+        options = {"n": request.n, "q": request.q, "ring": request.ring, "core": request.core.name}
+        options |= {"small": request.small, "max-stack": request.max_stack, "max-flash": request.max_flash}
+        options |= {"terms": self.terms, "plan": self.asked, "name": name}
+        words = (word for key, value in options.items() if value is not None for word in (f"--{key}", str(value)))
+        return shlex.join(["kemforge", "polymul", *words, "-o", f"{name}.S"])
+
+    asked: Plan | None = None
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,199}", name) or name in _KEYWORDS.split():
+        raise RequestError(
+            f"{name[:80]!r} is no C identifier: use up to 200 letters, digits and _, with no digit first and no keyword"
+        )
+    if re.match(r"_[A-Z_]|KF_NO_FPU$", name) or _REGISTER.fullmatch(name):
+        raise RequestError(f"{name!r} is reserved by the compiler or the assembler: try poly_{name.strip('_')}")
+
+
+def make_request(
+    n: int, q: int, ring: str, core: Core | str, small: int | None, max_stack: int | None, max_flash: int | None
+) -> Request:
+    known = choose("ring", ring, {known.value: known for known in Ring})
+    return Request(n, q, known, find_core(core) if isinstance(core, str) else core, small, max_stack, max_flash)
+
+
+def polymul(
+    n: int,
+    q: int,
+    ring: str = "plain",
+    core: Core | str = "cortex-m4",
+    small: int | None = None,
+    max_stack: int | None = None,
+    max_flash: int | None = None,
+    plan: Plan | str | None = None,
+    terms: int | None = None,
+) -> Multiplier:
+    """Find the fastest multiplier within the budgets, or raise RequestError to say what would work.
+
+    With `terms` the stages come apart, and up to that many products may be summed before one interpolation.
+    """
+    request = make_request(n, q, ring, core, small, max_stack, max_flash)
+    if terms is not None and not 1 <= terms <= MAX_TERMS:
+        raise RequestError(f"--terms must be from 1 to {MAX_TERMS}, not {terms}")
+    asked = Plan.parse(plan) if isinstance(plan, str) else plan
+    found = search.best(request, asked, terms)
+    return Multiplier(request, found.plan, found.cost, found.sizes, terms, found, asked)
+
+
+def front(
+    n: int, q: int, ring: str = "plain", core: Core | str = "cortex-m4", small: int | None = None
+) -> list[tuple[Plan, Cost]]:
+    """The plans that no other matches in cycles, stack and flash at once, fastest first, by their static cost."""
+    found = search.candidates(search.every_size(make_request(n, q, ring, core, small, None, None)))
+    return [(candidate.plan, candidate.cost) for candidate in search.pareto(found)]

@@ -1,0 +1,261 @@
+"""The plans for q a power of two: schoolbook, Karatsuba and Toom, in plain or Toeplitz form.
+
+The best plans for a shape are some level over one of the best plans for a smaller shape, so the search is a
+recursion that remembers each shape's Pareto front.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from kemforge.asm import Routine, Target
+from kemforge.catalogue.cores import Arch, Core
+from kemforge.errors import RequestError
+from kemforge.kernels.product import frugal, toom
+from kemforge.kernels.product.body import lanes
+from kemforge.kernels.product.levels import Level
+from kemforge.kernels.product.stages import stages
+from kemforge.kernels.product.steps import Program
+from kemforge.kernels.product.tile import Shape
+from kemforge.tune.designs import PUBLIC, Design, build, cost_of, thin
+from kemforge.tune.family import Candidate, Cost, Sizes
+from kemforge.tune.grammar import AUTO, METHODS, check, spent
+from kemforge.tune.plan import Option, Plan
+from kemforge.tune.request import Request
+
+__all__ = ["METHODS", "candidates"]
+
+_K = "karatsuba"
+_SWEEPS = ((_K,), (_K, _K), (_K, _K, _K), ("toom3",), ("toom3", _K), ("toom4",), ("toom4", _K), ("toom5",))
+_MOST_IN_LINE = 20_000  # products in the tiles of one routine: it bounds the size of the code and the time to write it
+_SMALLEST = 6  # block that is worth a split
+
+
+def candidates(request: Request, plan: Plan | None, terms: int | None) -> Iterator[Candidate]:
+    if not request.binary:
+        if plan:
+            raise RequestError(f"{plan.method} needs q to be a power of two; leave the plan out to get an NTT")
+        return
+    bits = 17 - request.q.bit_length()
+    plan = check(plan, request, bits) if plan else AUTO
+    search = _Search(request.core, request.max_stack is not None, request.max_flash is not None)
+    if terms:
+        yield from _apart(search, request, plan, bits)
+        return
+    for design in search.whole(request, plan, bits):
+
+        def emit(name: str, target: Target, design: Design = design) -> list[Routine]:
+            return [build(design.program, design.inner, target.core, name)]
+
+        yield Candidate(design.plan, design.cost + PUBLIC, emit)
+
+
+def _choices(plan: Plan, key: str, usual: Sequence[int]) -> Sequence[int]:
+    named = dict(plan.options).get(key)
+    return [named] if named else usual
+
+
+def _inside(plan: Plan, method: str) -> Plan | None:
+    """What `plan` asks of the level below, if it allows this method."""
+    return AUTO if plan == AUTO else plan.inner if plan.method == method else None
+
+
+def _nest(methods: Sequence[str], options: tuple[Option, ...], inner: Plan) -> Plan:
+    plan = Plan(methods[-1], inner, options)
+    for method in methods[-2::-1]:
+        plan = Plan(method, plan, (("fused", None),))
+    return plan
+
+
+@dataclass(frozen=True)
+class _Search:
+    core: Core
+    stack: bool  # whether it counts
+    flash: bool
+
+    @property
+    def largest_tile(self) -> int:
+        return {Arch.ARMV7EM: 32, Arch.ARMV7M: 20, Arch.ARMV6M: 16}[self.core.arch]
+
+    def whole(self, request: Request, plan: Plan, bits: int) -> list[Design]:
+        n, wrap = request.n, request.ring.wrap
+        if not wrap:
+            return self.front(Shape(n, 2 * n - 1), plan, bits)
+        found: list[Design] = []
+        for columns in _choices(plan, "columns", (1, 8)):
+            options = (("columns", columns),)
+            if inside := _inside(plan, "fold"):
+                program = frugal.fold(n, wrap, columns, self.core)
+                inners = self.front(Shape(n, 2 * n), inside, bits)
+                found += (Design.of(Plan("fold", inner.plan, options), program, inner) for inner in inners)
+            if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")):
+                program = frugal.spread(n, wrap[0], columns, self.core)
+                inners = list(self._schoolbook(Shape(n, n, toeplitz=True), inside))
+                found += (Design.of(Plan("toeplitz", inner.plan, options), program, inner) for inner in inners)
+            if plan.method == "horner" or plan == AUTO:
+                found.append(Design.of(Plan("horner", None, options), frugal.horner(n, wrap, columns, self.core)))
+        if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")) and not plan.options:
+            splits = self._splits(Shape(n, n, toeplitz=True), inside, bits, wrap[0])
+            found += (replace(design, plan=Plan("toeplitz", design.plan)) for design in splits)
+        return thin(found, self.stack, self.flash) if n > self.largest_tile else found
+
+    @lru_cache(maxsize=4096)  # noqa: B019 - a search is a small value
+    def front(self, shape: Shape, plan: Plan, bits: int) -> list[Design]:
+        found = [*self._schoolbook(shape, plan), *self._splits(shape, plan, bits), *self._in_place(shape, plan)]
+        return thin(found, self.stack, self.flash)
+
+    def _schoolbook(self, shape: Shape, plan: Plan) -> Iterator[Design]:
+        if plan.method not in (AUTO.method, "schoolbook"):
+            return
+        if shape.n <= self.largest_tile * (1 if plan == AUTO else 1.5) and not plan.options:
+            yield Design.of(Plan("schoolbook"), _tile(shape, self.core))
+            if not self.flash:
+                return
+        if plan == AUTO and not (self.stack or self.flash):
+            return
+        for size in _choices(plan, "tile", [2, 4, 8, *range(self.largest_tile, 9, -4)]):
+            edge = shape.n % size
+            options = (("tile", size), *([("edge", edge)] if edge else []))
+            worthwhile = plan.options or size <= 8 or edge < 8
+            if shape.n >= 2 * size and worthwhile and plan.allows(options) and not (edge and shape.toeplitz):
+                program = _tiles(_peeled(shape, edge), size, self.core)
+                assert program.callee
+                leaf = Design.of(Plan("schoolbook"), _tile(program.callee, self.core))
+                yield self._peel(Design.of(Plan("schoolbook", None, options), program, leaf), shape, edge)
+
+    def _peel(self, design: Design, shape: Shape, edge: int) -> Design:
+        return Design.of(design.plan, _peel(shape, edge, self.core), design) if edge else design
+
+    def _in_place(self, shape: Shape, plan: Plan) -> Iterator[Design]:
+        inside = _inside(plan, _K)
+        if not inside or shape.toeplitz or not (self.stack or plan.options):
+            return
+        step = 2 * lanes(self.core)
+        for edge in _choices(plan, "edge", sorted({shape.n % max(step, 2), shape.n % (2 * step)})):
+            size = (shape.n - edge) // 2
+            if size < (_SMALLEST if plan == AUTO else 1) or (shape.n - edge) % step:
+                continue
+            for columns in _choices(plan, "columns", (4,)):
+                options = (("inplace", None), ("columns", columns), *([("edge", edge)] if edge else []))
+                program = _in_place(_peeled(shape, edge), columns, self.core)
+                assert program.callee
+                for inner in (
+                    self.front(program.callee, inside, 0 if inside == AUTO else 16) if plan.allows(options) else ()
+                ):
+                    yield self._peel(Design.of(Plan(_K, inner.plan, options), program, inner), shape, edge)
+
+    def sweeps(self, shape: Shape, plan: Plan, bits: int) -> Iterator[tuple[tuple[str, ...], Plan, Plan]]:
+        """The methods that may share the next sweep, with what the plan asks of the last of them and of the rest."""
+        for methods in _SWEEPS:
+            last: Plan | None = plan
+            for method in methods[:-1]:
+                last = _inside(last, method) if last and last.allows((("fused", None),)) else None
+            inside = last and _inside(last, methods[-1])
+            split = toom.split(methods, shape.toeplitz)
+            if last and inside and split.bits + spent(inside) <= bits:
+                yield methods, last, inside
+
+    def _splits(self, shape: Shape, plan: Plan, bits: int, wrap: int = 0) -> Iterator[Design]:
+        for methods, last, inside in self.sweeps(shape, plan, bits):
+            split = toom.split(methods, shape.toeplitz)
+            level = Level(split, shape, self.core, 1, wrap)
+            if last == AUTO and not self._promising(level, bits):
+                continue
+            for mode, columns in self._ways(level, last, inside):
+                options = ((mode, None), ("columns", columns))
+                if not last.allows(options):
+                    continue
+                program = _level(replace(level, unroll=columns), mode)
+                if not program.callee:
+                    yield Design.of(_nest(methods, options, Plan("schoolbook")), program)
+                    continue
+                for inner in self.front(program.callee, inside, bits - split.bits):
+                    yield Design.of(_nest(methods, options, inner.plan), program, inner)
+
+    def _promising(self, level: Level, bits: int) -> bool:
+        """Most splits can be ruled out by a rough count, before any code is drafted."""
+        if level.size < _SMALLEST:
+            return False
+        rough = _rough_level(level.split, level.size, bits, self.core)
+        return level.split.parts == 2 or rough <= (1.2 if self.stack else 1.1) * _rough(level.shape.n, bits, self.core)
+
+    def _ways(self, level: Level, plan: Plan, inside: Plan) -> Iterator[tuple[str, int]]:
+        whole = level.size // lanes(self.core)
+        unrolls = [1, 4, whole] if whole * level.split.products <= 400 else [1, 4]
+        unrolls = sorted({min(unroll, whole) for unroll in unrolls})
+        thrifty = self.flash or bool(plan.options)
+        tiled = (
+            inside in (AUTO, Plan("schoolbook")) and level.size <= self.largest_tile and self.core.arch > Arch.ARMV6M
+        )
+        for columns in _choices(plan, "columns", unrolls if thrifty else unrolls[-1:]):
+            yield "shared", columns
+            if tiled and level.split.products * level.size**2 <= _MOST_IN_LINE:
+                yield "unrolled", columns
+            if thrifty:
+                yield "rolled" if tiled else "looped", columns
+            if level.shape.toeplitz and (self.stack or plan.options) and (columns <= 4 or plan.options):
+                yield "serial", columns
+
+
+def _peeled(shape: Shape, edge: int) -> Shape:
+    return Shape(shape.n - edge, 2 * (shape.n - edge), add=shape.add) if edge else shape
+
+
+_tile, _tiles, _peel, _in_place = map(cache, (frugal.schoolbook, frugal.tiles, frugal.peel, frugal.in_place))
+
+
+@lru_cache(maxsize=4096)
+def _level(level: Level, mode: str) -> Program:
+    if mode == "serial":
+        return level.serial()
+    return level.packed(mode == "unrolled") if mode in ("shared", "unrolled") else level.looped(mode == "rolled")
+
+
+@cache
+def _rough(n: int, bits: int, core: Core) -> float:
+    """About the fewest cycles for n coefficients."""
+    best = n * n * {Arch.ARMV7EM: 0.87, Arch.ARMV7M: 2.6, Arch.ARMV6M: 3.8}[core.arch] + 10
+    for split in (toom.split(methods, True) for methods in _SWEEPS):
+        size = -(-n // (split.parts * lanes(core))) * lanes(core)
+        if split.bits <= bits and size >= _SMALLEST:
+            best = min(best, _rough_level(split, size, bits, core))
+    return best
+
+
+def _rough_level(split: toom.Split, size: int, bits: int, core: Core) -> float:
+    column = split.instructions * {Arch.ARMV7EM: 0.6, Arch.ARMV7M: 1.1, Arch.ARMV6M: 2.2}[core.arch]
+    return size * column + split.products * _rough(size, bits - split.bits, core)
+
+
+def _apart(search: _Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
+    n, wrap = request.n, request.ring.wrap
+    form = "" if not wrap else "toeplitz" if len(wrap) == 1 and plan.method != "fold" else "fold"
+    shape = Shape(n, n, toeplitz=True) if form == "toeplitz" else Shape(n, 2 * n if wrap else 2 * n - 1)
+    outer = _inside(plan, form) if form else plan
+    for methods, last, inside in search.sweeps(shape, outer, bits) if outer else ():
+        split = toom.split(methods, shape.toeplitz)
+        for columns in _choices(last, "columns", (1, 4)):
+            options = (("looped", None), ("columns", columns))
+            level = Level(split, shape, request.core, columns, wrap[0] if shape.toeplitz else 0)
+            programs = stages(level, wrap if form == "fold" else ())
+            sizes = [2 * span * level.size * split.products for span in level.spans]
+            for inner in search.front(level.inner, inside, bits - split.bits) if last.allows(options) else ():
+                costs = {key: cost_of(p, inner if p.callee else None) + PUBLIC for key, p in programs.items()}
+                cost = Cost(
+                    sum(cost.cycles for key, cost in costs.items() if key != "accumulate"),
+                    max(cost.stack for cost in costs.values()),
+                    sum(cost.flash for cost in costs.values()) - inner.cost.flash,
+                )
+
+                def emit(
+                    name: str, target: Target, programs: dict[str, Program] = programs, inner: Design = inner
+                ) -> list[Routine]:
+                    return [
+                        build(program, inner if program.callee else None, target.core, name, f"_{key}")
+                        for key, program in programs.items()
+                    ]
+
+                nested = _nest(methods, options, inner.plan)
+                yield Candidate(Plan(form, nested) if form else nested, cost, emit, Sizes(sizes[1], sizes[2], sizes[0]))
