@@ -14,11 +14,11 @@
 kf_step_terms:
 	push {r4, r5, r6, r7, r8, lr}
 	ldr r4, [r2, #4]
-	and r4, r4, #16
 	ldr r5, [r0]
 	ldr r6, [r3, #4]
 	ldr r3, [r3]
 	ldr r2, [r2]
+	and r4, r4, #16
 .Lkf_step_terms_0:
 	ror r8, r5, r4
 	ldr r5, [r0, #4]
@@ -59,22 +59,22 @@ kf_replay_modq:
 .Lkf_replay_modq_0:
 	ldr r3, [r2], #4
 	ldr r6, [r2], #4
-	sadd16 r7, r3, r6
+	ldr r7, [r2], #4
 	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	sadd16 r10, r8, r9
-	sadd16 r11, r7, r10
-	sadd16 r12, r3, r8
-	sadd16 lr, r6, r9
+	sadd16 r9, r3, r6
+	sadd16 r10, r7, r8
+	sadd16 r11, r9, r10
+	sadd16 r12, r3, r7
+	sadd16 lr, r6, r8
 	str r11, [r4], #4
-	str r7, [r4], #4
+	str r9, [r4], #4
 	str r10, [r4], #4
 	str r12, [r4], #4
 	str r3, [r4], #4
-	str r8, [r4], #4
+	str r7, [r4], #4
 	str lr, [r4], #4
 	str r6, [r4], #4
-	str r9, [r4], #4
+	str r8, [r4], #4
 	subs r5, r5, #1
 	bne .Lkf_replay_modq_0
 .Lkf_replay_modq_1:
@@ -410,453 +410,453 @@ kf_replay_modq:
 	smlad r10, r2, r3, lr
 	vmov s9, r10
 	ldr r3, [r1, #436]
+	ldr r4, [r1, #8]
+	ldr r5, [sp, #8]
+	ldr r6, [r1, #44]
+	ldr r7, [r1, #80]
+	ldr r10, [r1, #116]
+	ldr r11, [r1, #152]
+	ldr r12, [r1, #188]
 	smlad r8, r2, r3, r8
 	vmov s5, r8
-	ldr r2, [r1, #8]
-	ldr r3, [sp, #8]
-	ldr r4, [r1, #44]
-	ldr r5, [r1, #80]
-	ldr.w r6, [r1, #116]
-	ldr r7, [r1, #152]
-	ldr r8, [r1, #188]
-	smlad r9, r3, r2, r9
-	vmov r10, s0
-	smlad r10, r3, r4, r10
-	vmov r11, s1
-	smlad r11, r3, r5, r11
-	vmov r12, s2
-	smlad r12, r3, r6, r12
-	vmov lr, s3
-	smlad lr, r3, r7, lr
-	vmov r2, s4
-	smlad r2, r3, r8, r2
-	ldr.w r3, [sp, #44]
-	smlad r9, r3, r4, r9
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r8, lr
-	ldr r4, [r1, #224]
-	smlad r2, r3, r4, r2
-	ldr.w r3, [sp, #80]
-	smlad r9, r3, r5, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r8, r12
-	smlad lr, r3, r4, lr
-	ldr r5, [r1, #260]
-	smlad r2, r3, r5, r2
-	ldr.w r3, [sp, #116]
-	smlad r9, r3, r6, r9
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r8, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r5, lr
-	ldr r6, [r1, #296]
-	smlad r2, r3, r6, r2
-	ldr.w r3, [sp, #152]
-	smlad r9, r3, r7, r9
-	smlad r10, r3, r8, r10
-	smlad r11, r3, r4, r11
-	smlad r12, r3, r5, r12
-	smlad lr, r3, r6, lr
-	ldr r7, [r1, #332]
-	smlad r2, r3, r7, r2
-	ldr.w r3, [sp, #188]
-	smlad r8, r3, r8, r9
-	smlad r9, r3, r4, r10
-	smlad r10, r3, r5, r11
-	smlad r11, r3, r6, r12
-	smlad r12, r3, r7, lr
+	smlad r8, r5, r4, r9
+	vmov r9, s0
+	smlad r9, r5, r6, r9
+	vmov lr, s1
+	smlad lr, r5, r7, lr
+	vmov r2, s2
+	smlad r2, r5, r10, r2
+	vmov r3, s3
+	smlad r3, r5, r11, r3
+	vmov r4, s4
+	smlad r4, r5, r12, r4
+	ldr.w r5, [sp, #44]
+	smlad r8, r5, r6, r8
+	smlad r9, r5, r7, r9
+	smlad lr, r5, r10, lr
+	smlad r2, r5, r11, r2
+	smlad r3, r5, r12, r3
+	ldr r6, [r1, #224]
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #80]
+	smlad r8, r5, r7, r8
+	smlad r9, r5, r10, r9
+	smlad lr, r5, r11, lr
+	smlad r2, r5, r12, r2
+	smlad r3, r5, r6, r3
+	ldr r7, [r1, #260]
+	smlad r4, r5, r7, r4
+	ldr.w r5, [sp, #116]
+	smlad r8, r5, r10, r8
+	smlad r9, r5, r11, r9
+	smlad r10, r5, r12, lr
+	smlad lr, r5, r6, r2
+	smlad r2, r5, r7, r3
+	ldr r3, [r1, #296]
+	smlad r4, r5, r3, r4
+	ldr.w r5, [sp, #152]
+	smlad r8, r5, r11, r8
+	smlad r9, r5, r12, r9
+	smlad r10, r5, r6, r10
+	smlad r11, r5, r7, lr
+	smlad lr, r5, r3, r2
+	ldr r2, [r1, #332]
+	smlad r4, r5, r2, r4
+	ldr.w r5, [sp, #188]
+	smlad r8, r5, r12, r8
+	smlad r9, r5, r6, r9
+	smlad r10, r5, r7, r10
+	smlad r11, r5, r3, r11
+	smlad r12, r5, r2, lr
 	ldr lr, [r1, #368]
-	smlad r2, r3, lr, r2
-	ldr.w r3, [sp, #224]
-	smlad r8, r3, r4, r8
-	smlad r9, r3, r5, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, lr, r12
-	ldr r4, [r1, #404]
-	smlad r2, r3, r4, r2
-	ldr.w r3, [sp, #260]
-	smlad r8, r3, r5, r8
+	smlad r4, r5, lr, r4
+	ldr.w r5, [sp, #224]
+	smlad r8, r5, r6, r8
+	smlad r9, r5, r7, r9
+	smlad r10, r5, r3, r10
+	smlad r11, r5, r2, r11
+	smlad r12, r5, lr, r12
+	ldr r6, [r1, #404]
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #260]
+	smlad r8, r5, r7, r8
 	vmov s10, r8
-	smlad r8, r3, r6, r9
+	smlad r8, r5, r3, r9
 	vmov s11, r8
-	smlad r8, r3, r7, r10
+	smlad r8, r5, r2, r10
 	vmov s12, r8
-	smlad r8, r3, lr, r11
+	smlad r8, r5, lr, r11
 	vmov s13, r8
-	smlad r8, r3, r4, r12
+	smlad r8, r5, r6, r12
 	vmov s14, r8
-	ldr r4, [r1, #440]
-	smlad r8, r3, r4, r2
-	vmov s15, r8
-	ldr r2, [r1, #12]
-	ldr r3, [sp, #12]
-	ldr r4, [r1, #48]
-	ldr r5, [r1, #84]
-	ldr.w r6, [r1, #120]
-	ldr r7, [r1, #156]
-	ldr r8, [r1, #192]
-	ldr r9, [sp, #48]
-	smuad r10, r3, r2
-	smuad r11, r3, r4
-	smuad r12, r3, r5
-	smuad lr, r3, r6
-	smuad r2, r3, r7
-	smuad r3, r3, r8
-	smlad r10, r9, r4, r10
-	smlad r11, r9, r5, r11
-	smlad r12, r9, r6, r12
-	smlad lr, r9, r7, lr
-	smlad r2, r9, r8, r2
-	ldr r4, [r1, #228]
-	smlad r9, r9, r4, r3
-	ldr.w r3, [sp, #84]
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r8, lr
-	smlad r2, r3, r4, r2
+	ldr r2, [r1, #440]
+	ldr r3, [r1, #12]
+	ldr r6, [sp, #12]
+	ldr.w r7, [r1, #48]
+	ldr r8, [r1, #84]
+	ldr r9, [r1, #120]
+	ldr r10, [r1, #156]
+	ldr r11, [r1, #192]
+	ldr r12, [sp, #48]
+	smlad lr, r5, r2, r4
+	vmov s15, lr
+	smuad lr, r6, r3
+	smuad r2, r6, r7
+	smuad r3, r6, r8
+	smuad r4, r6, r9
+	smuad r5, r6, r10
+	smuad r6, r6, r11
+	smlad lr, r12, r7, lr
+	smlad r2, r12, r8, r2
+	smlad r3, r12, r9, r3
+	smlad r4, r12, r10, r4
+	smlad r5, r12, r11, r5
+	ldr r7, [r1, #228]
+	smlad r12, r12, r7, r6
+	ldr.w r6, [sp, #84]
+	smlad r8, r6, r8, lr
+	smlad lr, r6, r9, r2
+	smlad r2, r6, r10, r3
+	smlad r3, r6, r11, r4
+	smlad r4, r6, r7, r5
 	ldr r5, [r1, #264]
-	smlad r9, r3, r5, r9
-	ldr.w r3, [sp, #120]
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r8, r12
-	smlad lr, r3, r4, lr
-	smlad r2, r3, r5, r2
-	ldr r6, [r1, #300]
-	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #156]
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r8, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r5, lr
-	smlad r2, r3, r6, r2
-	ldr r7, [r1, #336]
-	smlad r9, r3, r7, r9
-	ldr.w r3, [sp, #192]
-	smlad r8, r3, r8, r10
-	smlad r10, r3, r4, r11
-	smlad r11, r3, r5, r12
-	smlad r12, r3, r6, lr
-	smlad lr, r3, r7, r2
+	smlad r12, r6, r5, r12
+	ldr.w r6, [sp, #120]
+	smlad r8, r6, r9, r8
+	smlad r9, r6, r10, lr
+	smlad lr, r6, r11, r2
+	smlad r2, r6, r7, r3
+	smlad r3, r6, r5, r4
+	ldr r4, [r1, #300]
+	smlad r12, r6, r4, r12
+	ldr.w r6, [sp, #156]
+	smlad r8, r6, r10, r8
+	smlad r9, r6, r11, r9
+	smlad r10, r6, r7, lr
+	smlad lr, r6, r5, r2
+	smlad r2, r6, r4, r3
+	ldr r3, [r1, #336]
+	smlad r12, r6, r3, r12
+	ldr.w r6, [sp, #192]
+	smlad r8, r6, r11, r8
+	smlad r9, r6, r7, r9
+	smlad r10, r6, r5, r10
+	smlad r11, r6, r4, lr
+	smlad lr, r6, r3, r2
 	ldr r2, [r1, #372]
-	smlad r9, r3, r2, r9
-	ldr.w r3, [sp, #228]
-	smlad r8, r3, r4, r8
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r2, lr
-	ldr r4, [r1, #408]
-	smlad r9, r3, r4, r9
-	ldr.w r3, [sp, #264]
-	smlad r5, r3, r5, r8
-	smlad r6, r3, r6, r10
-	vmov s0, r6
-	smlad r7, r3, r7, r11
-	vmov s1, r7
-	smlad r2, r3, r2, r12
+	smlad r12, r6, r2, r12
+	ldr.w r6, [sp, #228]
+	smlad r8, r6, r7, r8
+	smlad r9, r6, r5, r9
+	smlad r10, r6, r4, r10
+	smlad r11, r6, r3, r11
+	smlad lr, r6, r2, lr
+	ldr r7, [r1, #408]
+	smlad r12, r6, r7, r12
+	ldr.w r6, [sp, #264]
+	smlad r5, r6, r5, r8
+	smlad r4, r6, r4, r9
+	vmov s0, r4
+	smlad r3, r6, r3, r10
+	vmov s1, r3
+	smlad r2, r6, r2, r11
 	vmov s2, r2
-	smlad r4, r3, r4, lr
-	vmov s3, r4
+	smlad r7, r6, r7, lr
+	vmov s3, r7
 	ldr r8, [r1, #444]
-	smlad r3, r3, r8, r9
-	vmov s4, r3
+	ldr r9, [r1, #16]
+	ldr r10, [sp, #16]
+	ldr r11, [r1, #52]
+	ldr lr, [r1, #88]
+	smlad r6, r6, r8, r12
+	vmov s4, r6
 	add r0, r0, r5
 	vmov r8, s6
-	add r6, r6, r8
+	add r4, r4, r8
 	vmov r8, s7
-	add r7, r7, r8
+	add r3, r3, r8
 	vmov r8, s8
 	add r2, r2, r8
 	vmov r8, s9
-	add r4, r4, r8
+	add r7, r7, r8
 	vmov r8, s5
-	add r3, r3, r8
-	ldr r8, [r1, #16]
-	ldr r9, [sp, #16]
-	ldr r10, [r1, #52]
-	ldr r11, [r1, #88]
-	ldr r12, [r1, #124]
-	ldr lr, [r1, #160]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r6
-	smlad r6, r9, r11, r7
-	smlad r2, r9, r12, r2
-	smlad r4, r9, lr, r4
-	ldr r7, [r1, #196]
-	smlad r9, r9, r7, r3
-	ldr.w r3, [sp, #52]
-	smlad r8, r3, r10, r8
-	smlad r10, r3, r11, r0
-	smlad r0, r3, r12, r6
-	smlad r2, r3, lr, r2
-	smlad r4, r3, r7, r4
-	ldr r6, [r1, #232]
+	add r6, r6, r8
+	smlad r8, r10, r9, r0
+	smlad r9, r10, r11, r4
+	smlad r12, r10, lr, r3
+	ldr.w r0, [r1, #124]
+	ldr r3, [r1, #160]
+	ldr r4, [r1, #196]
+	smlad r2, r10, r0, r2
+	smlad r7, r10, r3, r7
+	smlad r10, r10, r4, r6
+	ldr.w r6, [sp, #52]
+	smlad r8, r6, r11, r8
+	smlad r9, r6, lr, r9
+	smlad r11, r6, r0, r12
+	smlad r12, r6, r3, r2
+	smlad r2, r6, r4, r7
+	ldr r7, [r1, #232]
+	smlad r10, r6, r7, r10
+	ldr.w r6, [sp, #88]
+	smlad r8, r6, lr, r8
+	smlad r9, r6, r0, r9
+	smlad r11, r6, r3, r11
+	smlad r12, r6, r4, r12
+	smlad lr, r6, r7, r2
+	ldr r2, [r1, #268]
+	smlad r10, r6, r2, r10
+	ldr.w r6, [sp, #124]
+	smlad r8, r6, r0, r8
+	smlad r9, r6, r3, r9
+	smlad r11, r6, r4, r11
+	smlad r12, r6, r7, r12
+	smlad lr, r6, r2, lr
+	ldr r0, [r1, #304]
+	smlad r10, r6, r0, r10
+	ldr.w r6, [sp, #160]
+	smlad r8, r6, r3, r8
+	smlad r9, r6, r4, r9
+	smlad r11, r6, r7, r11
+	smlad r12, r6, r2, r12
+	smlad lr, r6, r0, lr
+	ldr r3, [r1, #340]
+	smlad r10, r6, r3, r10
+	ldr.w r6, [sp, #196]
+	smlad r8, r6, r4, r8
+	smlad r9, r6, r7, r9
+	smlad r11, r6, r2, r11
+	smlad r12, r6, r0, r12
+	smlad lr, r6, r3, lr
+	ldr r4, [r1, #376]
+	smlad r10, r6, r4, r10
+	ldr.w r6, [sp, #232]
+	smlad r8, r6, r7, r8
+	smlad r9, r6, r2, r9
+	smlad r11, r6, r0, r11
+	smlad r12, r6, r3, r12
+	smlad lr, r6, r4, lr
+	ldr r7, [r1, #412]
+	smlad r10, r6, r7, r10
+	ldr.w r6, [sp, #268]
+	smlad r8, r6, r2, r8
+	smlad r9, r6, r0, r9
+	smlad r11, r6, r3, r11
+	smlad r12, r6, r4, r12
+	smlad lr, r6, r7, lr
+	ldr r0, [r1, #448]
+	ldr r2, [r1, #20]
+	ldr r3, [sp, #20]
+	ldr.w r4, [r1, #56]
+	smlad r10, r6, r0, r10
+	vmov r0, s19
+	smmulr r6, r8, r0
+	vmov r7, s18
+	mls r6, r6, r7, r8
+	vmov r8, s16
+	strh r6, [r8]
+	smmulr r6, r9, r0
+	mls r6, r6, r7, r9
+	strh r6, [r8, #16]
+	smmulr r9, r11, r0
+	mls r6, r9, r7, r11
+	strh r6, [r8, #32]
+	smmulr r9, r12, r0
+	mls r6, r9, r7, r12
+	strh r6, [r8, #48]
+	smmulr r9, lr, r0
+	mls r6, r9, r7, lr
+	strh r6, [r8, #64]
+	smmulr r9, r10, r0
+	mls r6, r9, r7, r10
+	strh r6, [r8, #80]
+	vmov r6, s10
+	add r5, r5, r6
+	vmov r6, s0
+	vmov r7, s11
+	add r6, r6, r7
+	vmov r7, s1
+	vmov r8, s12
+	add r7, r7, r8
+	vmov r8, s2
+	vmov r9, s13
+	add r8, r8, r9
+	vmov r9, s3
+	vmov r10, s14
+	add r9, r9, r10
+	vmov r10, s4
+	vmov r11, s15
+	add r10, r10, r11
+	smlad r11, r3, r2, r5
+	smlad r12, r3, r4, r6
+	ldr.w r2, [r1, #92]
+	ldr r5, [r1, #128]
+	ldr r6, [r1, #164]
+	ldr lr, [r1, #200]
+	smlad r7, r3, r2, r7
+	smlad r8, r3, r5, r8
 	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #88]
-	smlad r8, r3, r11, r8
-	smlad r10, r3, r12, r10
-	smlad r11, r3, lr, r0
-	smlad r0, r3, r7, r2
-	smlad r2, r3, r6, r4
-	ldr r4, [r1, #268]
-	smlad r9, r3, r4, r9
-	ldr.w r3, [sp, #124]
-	smlad r8, r3, r12, r8
 	smlad r10, r3, lr, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r6, r0
-	smlad r0, r3, r4, r2
-	ldr r2, [r1, #304]
-	smlad r9, r3, r2, r9
-	ldr.w r3, [sp, #160]
-	smlad r8, r3, lr, r8
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r2, r0
-	ldr r0, [r1, #340]
-	smlad r9, r3, r0, r9
-	ldr.w r3, [sp, #196]
-	smlad r8, r3, r7, r8
-	smlad r10, r3, r6, r10
+	ldr.w r3, [sp, #56]
 	smlad r11, r3, r4, r11
 	smlad r12, r3, r2, r12
-	smlad lr, r3, r0, lr
-	ldr r7, [r1, #376]
-	smlad r9, r3, r7, r9
-	ldr.w r3, [sp, #232]
+	smlad r4, r3, r5, r7
 	smlad r8, r3, r6, r8
-	smlad r10, r3, r4, r10
+	smlad r9, r3, lr, r9
+	ldr r7, [r1, #236]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #92]
 	smlad r11, r3, r2, r11
-	smlad r12, r3, r0, r12
-	smlad lr, r3, r7, lr
-	ldr r6, [r1, #412]
-	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #268]
+	smlad r12, r3, r5, r12
+	smlad r2, r3, r6, r4
+	smlad r8, r3, lr, r8
+	smlad r9, r3, r7, r9
+	ldr r4, [r1, #272]
+	smlad r10, r3, r4, r10
+	ldr.w r3, [sp, #128]
+	smlad r11, r3, r5, r11
+	smlad r12, r3, r6, r12
+	smlad r2, r3, lr, r2
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r4, r9
+	ldr r5, [r1, #308]
+	smlad r10, r3, r5, r10
+	ldr.w r3, [sp, #164]
+	smlad r11, r3, r6, r11
+	smlad r12, r3, lr, r12
+	smlad r2, r3, r7, r2
 	smlad r8, r3, r4, r8
-	smlad r10, r3, r2, r10
-	smlad r11, r3, r0, r11
+	smlad r9, r3, r5, r9
+	ldr r6, [r1, #344]
+	smlad r10, r3, r6, r10
+	ldr.w r3, [sp, #200]
+	smlad r11, r3, lr, r11
 	smlad r12, r3, r7, r12
+	smlad lr, r3, r4, r2
+	smlad r8, r3, r5, r8
+	smlad r9, r3, r6, r9
+	ldr r2, [r1, #380]
+	smlad r10, r3, r2, r10
+	ldr.w r3, [sp, #236]
+	smlad r11, r3, r7, r11
+	smlad r12, r3, r4, r12
+	smlad lr, r3, r5, lr
+	smlad r8, r3, r6, r8
+	smlad r9, r3, r2, r9
+	ldr r7, [r1, #416]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #272]
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r12
 	smlad lr, r3, r6, lr
-	ldr r0, [r1, #448]
-	smlad r9, r3, r0, r9
-	vmov r0, s19
-	smmulr r2, r8, r0
+	smlad r8, r3, r2, r8
+	smlad r9, r3, r7, r9
+	ldr r2, [r1, #452]
+	ldr r4, [r1, #24]
+	ldr r5, [sp, #24]
+	ldr r6, [r1, #60]
+	ldr r7, [r1, #96]
+	smlad r10, r3, r2, r10
+	smmulr r2, r11, r0
 	vmov r3, s18
-	vmov r4, s16
-	mls r2, r2, r3, r8
-	strh r2, [r4]
-	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
-	strh r2, [r4, #16]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
-	strh r2, [r4, #32]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
-	strh r2, [r4, #48]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #64]
+	mls r2, r2, r3, r11
+	vmov r11, s16
+	strh r2, [r11, #8]
+	smmulr r2, r12, r0
+	mls r2, r2, r3, r12
+	strh r2, [r11, #24]
+	smmulr r12, lr, r0
+	mls r2, r12, r3, lr
+	strh r2, [r11, #40]
+	smmulr r12, r8, r0
+	mls r2, r12, r3, r8
+	strh r2, [r11, #56]
 	smmulr r8, r9, r0
 	mls r2, r8, r3, r9
-	strh r2, [r4, #80]
-	vmov r2, s10
-	add r2, r2, r5
-	vmov r3, s0
-	vmov r4, s11
-	add r3, r3, r4
-	vmov r4, s1
-	vmov r5, s12
-	add r4, r4, r5
-	vmov r5, s2
-	vmov r6, s13
-	add r5, r5, r6
-	vmov r6, s3
-	vmov r7, s14
-	add r6, r6, r7
-	vmov r7, s4
-	vmov r8, s15
-	add r7, r7, r8
-	ldr r8, [r1, #20]
-	ldr r9, [sp, #20]
-	ldr r10, [r1, #56]
-	ldr r11, [r1, #92]
-	ldr r12, [r1, #128]
-	ldr lr, [r1, #164]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r3
-	smlad r3, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #200]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #56]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r2
-	smlad r2, r7, r12, r3
-	smlad r3, r7, lr, r4
-	smlad r4, r7, r6, r5
-	ldr r5, [r1, #236]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #92]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r2
-	smlad r2, r7, r6, r3
-	smlad r3, r7, r5, r4
-	ldr r4, [r1, #272]
-	smlad r9, r7, r4, r9
-	ldr.w r7, [sp, #128]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r2
-	smlad r2, r7, r4, r3
-	ldr r3, [r1, #308]
-	smlad r9, r7, r3, r9
-	ldr.w r7, [sp, #164]
-	smlad r8, r7, lr, r8
-	smlad r10, r7, r6, r10
-	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r3, r2
-	ldr r2, [r1, #344]
-	smlad r9, r7, r2, r9
-	ldr.w r7, [sp, #200]
-	smlad r8, r7, r6, r8
-	smlad r10, r7, r5, r10
-	smlad r11, r7, r4, r11
-	smlad r12, r7, r3, r12
-	smlad lr, r7, r2, lr
-	ldr r6, [r1, #380]
-	smlad r9, r7, r6, r9
-	ldr.w r7, [sp, #236]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r4, r10
-	smlad r11, r7, r3, r11
-	smlad r12, r7, r2, r12
-	smlad lr, r7, r6, lr
-	ldr r5, [r1, #416]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #272]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r3, r10
-	smlad r11, r7, r2, r11
-	smlad r12, r7, r6, r12
-	smlad lr, r7, r5, lr
-	ldr r2, [r1, #452]
-	smlad r9, r7, r2, r9
-	smmulr r2, r8, r0
-	vmov r3, s18
-	vmov r4, s16
-	mls r2, r2, r3, r8
-	strh r2, [r4, #8]
+	strh r2, [r11, #72]
 	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
-	strh r2, [r4, #24]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
-	strh r2, [r4, #40]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
-	strh r2, [r4, #56]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #72]
-	smmulr r8, r9, r0
-	mls r0, r8, r3, r9
-	strh r0, [r4, #88]
-	ldr r0, [r1, #24]
-	ldr r2, [sp, #24]
-	ldr r3, [r1, #60]
-	ldr r4, [r1, #96]
-	ldr r5, [r1, #132]
-	ldr r6, [r1, #168]
-	ldr r7, [r1, #204]
-	ldr r8, [sp, #60]
-	ldr r9, [r1, #240]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #96]
-	ldr r3, [r1, #276]
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #132]
-	ldr r4, [r1, #312]
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #168]
+	mls r0, r8, r3, r10
+	strh r0, [r11, #88]
+	smuad r8, r5, r4
+	smuad r9, r5, r6
+	smuad r10, r5, r7
+	ldr r0, [r1, #132]
+	ldr r2, [r1, #168]
+	ldr r3, [r1, #204]
+	ldr.w r4, [sp, #60]
+	ldr r11, [r1, #240]
+	smuad r12, r5, r0
+	smuad lr, r5, r2
+	smuad r5, r5, r3
+	smlad r8, r4, r6, r8
+	smlad r9, r4, r7, r9
+	smlad r10, r4, r0, r10
+	smlad r12, r4, r2, r12
+	smlad lr, r4, r3, lr
+	smlad r4, r4, r11, r5
+	ldr.w r5, [sp, #96]
+	ldr r6, [r1, #276]
+	smlad r8, r5, r7, r8
+	smlad r9, r5, r0, r9
+	smlad r10, r5, r2, r10
+	smlad r12, r5, r3, r12
+	smlad lr, r5, r11, lr
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #132]
+	ldr r7, [r1, #312]
+	smlad r8, r5, r0, r8
+	smlad r9, r5, r2, r9
+	smlad r10, r5, r3, r10
+	smlad r12, r5, r11, r12
+	smlad lr, r5, r6, lr
+	smlad r0, r5, r7, r4
+	ldr.w r4, [sp, #168]
 	ldr r5, [r1, #348]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r9, r12
-	smlad lr, r2, r3, lr
-	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
+	smlad r8, r4, r2, r8
+	smlad r9, r4, r3, r9
+	smlad r10, r4, r11, r10
+	smlad r12, r4, r6, r12
+	smlad lr, r4, r7, lr
+	smlad r0, r4, r5, r0
 	ldr.w r2, [sp, #204]
-	ldr r6, [r1, #384]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
+	ldr r4, [r1, #384]
+	smlad r8, r2, r3, r8
+	smlad r9, r2, r11, r9
+	smlad r10, r2, r6, r10
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r5, lr
+	smlad r0, r2, r4, r0
 	ldr.w r2, [sp, #240]
-	ldr r7, [r1, #420]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
+	ldr r3, [r1, #420]
+	smlad r8, r2, r11, r8
+	smlad r9, r2, r6, r9
+	smlad r10, r2, r7, r10
+	smlad r11, r2, r5, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r3, r0
 	ldr.w r0, [sp, #276]
 	ldr r2, [r1, #456]
-	smlad r3, r0, r3, r9
-	smlad r4, r0, r4, r10
-	vmov s0, r4
-	smlad r5, r0, r5, r11
+	smlad r6, r0, r6, r8
+	smlad r7, r0, r7, r9
+	vmov s0, r7
+	smlad r5, r0, r5, r10
 	vmov s1, r5
-	smlad r6, r0, r6, r12
-	vmov s2, r6
-	smlad r7, r0, r7, lr
-	vmov s3, r7
-	smlad r0, r0, r2, r8
+	smlad r4, r0, r4, r11
+	vmov s2, r4
+	smlad r3, r0, r3, r12
+	vmov s3, r3
+	smlad r0, r0, r2, lr
 	vmov s4, r0
 	vmov r2, s17
-	add r2, r2, r3
+	add r2, r2, r6
 	vmov r8, s6
-	add r4, r4, r8
+	add r7, r7, r8
 	vmov r8, s7
 	add r5, r5, r8
 	vmov r8, s8
-	add r6, r6, r8
+	add r4, r4, r8
 	vmov r8, s9
-	add r7, r7, r8
+	add r3, r3, r8
 	vmov r8, s5
 	add r0, r0, r8
 	ldr r8, [r1, #28]
@@ -866,269 +866,269 @@ kf_replay_modq:
 	ldr r12, [r1, #136]
 	ldr lr, [r1, #172]
 	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r4
-	smlad r4, r9, r11, r5
-	smlad r5, r9, r12, r6
-	smlad r6, r9, lr, r7
+	smlad r2, r9, r10, r7
+	smlad r5, r9, r11, r5
+	smlad r4, r9, r12, r4
+	smlad r3, r9, lr, r3
 	ldr r7, [r1, #208]
 	smlad r9, r9, r7, r0
 	ldr.w r0, [sp, #64]
 	smlad r8, r0, r10, r8
 	smlad r10, r0, r11, r2
-	smlad r2, r0, r12, r4
-	smlad r4, r0, lr, r5
-	smlad r5, r0, r7, r6
-	ldr r6, [r1, #244]
-	smlad r9, r0, r6, r9
+	smlad r2, r0, r12, r5
+	smlad r4, r0, lr, r4
+	smlad r3, r0, r7, r3
+	ldr r5, [r1, #244]
+	smlad r9, r0, r5, r9
 	ldr.w r0, [sp, #100]
 	smlad r8, r0, r11, r8
 	smlad r10, r0, r12, r10
 	smlad r11, r0, lr, r2
 	smlad r2, r0, r7, r4
-	smlad r4, r0, r6, r5
-	ldr r5, [r1, #280]
-	smlad r9, r0, r5, r9
+	smlad r3, r0, r5, r3
+	ldr r4, [r1, #280]
+	smlad r9, r0, r4, r9
 	ldr.w r0, [sp, #136]
 	smlad r8, r0, r12, r8
 	smlad r10, r0, lr, r10
 	smlad r11, r0, r7, r11
-	smlad r12, r0, r6, r2
-	smlad r2, r0, r5, r4
-	ldr r4, [r1, #316]
-	smlad r9, r0, r4, r9
+	smlad r12, r0, r5, r2
+	smlad r2, r0, r4, r3
+	ldr r3, [r1, #316]
+	smlad r9, r0, r3, r9
 	ldr.w r0, [sp, #172]
 	smlad r8, r0, lr, r8
 	smlad r10, r0, r7, r10
-	smlad r11, r0, r6, r11
-	smlad r12, r0, r5, r12
-	smlad lr, r0, r4, r2
+	smlad r11, r0, r5, r11
+	smlad r12, r0, r4, r12
+	smlad lr, r0, r3, r2
 	ldr r2, [r1, #352]
 	smlad r9, r0, r2, r9
 	ldr.w r0, [sp, #208]
 	smlad r8, r0, r7, r8
-	smlad r10, r0, r6, r10
-	smlad r11, r0, r5, r11
-	smlad r12, r0, r4, r12
+	smlad r10, r0, r5, r10
+	smlad r11, r0, r4, r11
+	smlad r12, r0, r3, r12
 	smlad lr, r0, r2, lr
 	ldr r7, [r1, #388]
 	smlad r9, r0, r7, r9
 	ldr.w r0, [sp, #244]
-	smlad r8, r0, r6, r8
-	smlad r10, r0, r5, r10
-	smlad r11, r0, r4, r11
-	smlad r12, r0, r2, r12
-	smlad lr, r0, r7, lr
-	ldr r6, [r1, #424]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #280]
 	smlad r8, r0, r5, r8
 	smlad r10, r0, r4, r10
+	smlad r11, r0, r3, r11
+	smlad r12, r0, r2, r12
+	smlad lr, r0, r7, lr
+	ldr r5, [r1, #424]
+	smlad r9, r0, r5, r9
+	ldr.w r0, [sp, #280]
+	smlad r8, r0, r4, r8
+	smlad r10, r0, r3, r10
 	smlad r11, r0, r2, r11
 	smlad r12, r0, r7, r12
-	smlad lr, r0, r6, lr
+	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
+	ldr r3, [r1, #32]
+	ldr r4, [sp, #32]
+	ldr.w r5, [r1, #68]
 	smlad r9, r0, r2, r9
 	vmov r0, s19
 	smmulr r2, r8, r0
+	vmov r7, s18
+	mls r2, r2, r7, r8
+	vmov r8, s16
+	strh r2, [r8, #4]
+	smmulr r2, r10, r0
+	mls r2, r2, r7, r10
+	strh r2, [r8, #20]
+	smmulr r10, r11, r0
+	mls r2, r10, r7, r11
+	strh r2, [r8, #36]
+	smmulr r10, r12, r0
+	mls r2, r10, r7, r12
+	strh r2, [r8, #52]
+	smmulr r10, lr, r0
+	mls r2, r10, r7, lr
+	strh r2, [r8, #68]
+	smmulr r10, r9, r0
+	mls r2, r10, r7, r9
+	strh r2, [r8, #84]
+	vmov r2, s10
+	add r2, r2, r6
+	vmov r6, s0
+	vmov r7, s11
+	add r6, r6, r7
+	vmov r7, s1
+	vmov r8, s12
+	add r7, r7, r8
+	vmov r8, s2
+	vmov r9, s13
+	add r8, r8, r9
+	vmov r9, s3
+	vmov r10, s14
+	add r9, r9, r10
+	vmov r10, s4
+	vmov r11, s15
+	add r10, r10, r11
+	smlad r11, r4, r3, r2
+	smlad r12, r4, r5, r6
+	ldr.w r2, [r1, #104]
+	ldr r3, [r1, #140]
+	ldr r6, [r1, #176]
+	ldr lr, [r1, #212]
+	smlad r7, r4, r2, r7
+	smlad r8, r4, r3, r8
+	smlad r9, r4, r6, r9
+	smlad r10, r4, lr, r10
+	ldr.w r4, [sp, #68]
+	smlad r11, r4, r5, r11
+	smlad r12, r4, r2, r12
+	smlad r5, r4, r3, r7
+	smlad r8, r4, r6, r8
+	smlad r9, r4, lr, r9
+	ldr r7, [r1, #248]
+	smlad r10, r4, r7, r10
+	ldr.w r4, [sp, #104]
+	smlad r11, r4, r2, r11
+	smlad r12, r4, r3, r12
+	smlad r2, r4, r6, r5
+	smlad r8, r4, lr, r8
+	smlad r9, r4, r7, r9
+	ldr r5, [r1, #284]
+	smlad r10, r4, r5, r10
+	ldr.w r4, [sp, #140]
+	smlad r11, r4, r3, r11
+	smlad r12, r4, r6, r12
+	smlad r2, r4, lr, r2
+	smlad r8, r4, r7, r8
+	smlad r9, r4, r5, r9
+	ldr r3, [r1, #320]
+	smlad r10, r4, r3, r10
+	ldr.w r4, [sp, #176]
+	smlad r11, r4, r6, r11
+	smlad r12, r4, lr, r12
+	smlad r2, r4, r7, r2
+	smlad r8, r4, r5, r8
+	smlad r9, r4, r3, r9
+	ldr r6, [r1, #356]
+	smlad r10, r4, r6, r10
+	ldr.w r4, [sp, #212]
+	smlad r11, r4, lr, r11
+	smlad r12, r4, r7, r12
+	smlad lr, r4, r5, r2
+	smlad r8, r4, r3, r8
+	smlad r9, r4, r6, r9
+	ldr r2, [r1, #392]
+	smlad r10, r4, r2, r10
+	ldr.w r4, [sp, #248]
+	smlad r11, r4, r7, r11
+	smlad r12, r4, r5, r12
+	smlad lr, r4, r3, lr
+	smlad r8, r4, r6, r8
+	smlad r9, r4, r2, r9
+	ldr r7, [r1, #428]
+	smlad r10, r4, r7, r10
+	ldr.w r4, [sp, #284]
+	smlad r11, r4, r5, r11
+	smlad r12, r4, r3, r12
+	smlad lr, r4, r6, lr
+	smlad r8, r4, r2, r8
+	smlad r9, r4, r7, r9
+	ldr r2, [r1, #464]
+	ldr r3, [r1]
+	ldr r5, [sp, #288]
+	ldr r6, [r1, #36]
+	ldr r7, [r1, #72]
+	smlad r10, r4, r2, r10
+	smmulr r2, r11, r0
 	vmov r4, s18
-	vmov r5, s16
-	mls r2, r2, r4, r8
-	strh r2, [r5, #4]
-	smmulr r8, r10, r0
-	mls r2, r8, r4, r10
-	strh r2, [r5, #20]
-	smmulr r8, r11, r0
-	mls r2, r8, r4, r11
-	strh r2, [r5, #36]
-	smmulr r8, r12, r0
-	mls r2, r8, r4, r12
-	strh r2, [r5, #52]
-	smmulr r8, lr, r0
-	mls r2, r8, r4, lr
-	strh r2, [r5, #68]
+	mls r2, r2, r4, r11
+	vmov r11, s16
+	strh r2, [r11, #12]
+	smmulr r2, r12, r0
+	mls r2, r2, r4, r12
+	strh r2, [r11, #28]
+	smmulr r12, lr, r0
+	mls r2, r12, r4, lr
+	strh r2, [r11, #44]
+	smmulr r12, r8, r0
+	mls r2, r12, r4, r8
+	strh r2, [r11, #60]
 	smmulr r8, r9, r0
 	mls r2, r8, r4, r9
-	strh r2, [r5, #84]
-	vmov r2, s10
-	add r2, r2, r3
-	vmov r3, s0
-	vmov r4, s11
-	add r3, r3, r4
-	vmov r4, s1
-	vmov r5, s12
-	add r4, r4, r5
-	vmov r5, s2
-	vmov r6, s13
-	add r5, r5, r6
-	vmov r6, s3
-	vmov r7, s14
-	add r6, r6, r7
-	vmov r7, s4
-	vmov r8, s15
-	add r7, r7, r8
-	ldr r8, [r1, #32]
-	ldr r9, [sp, #32]
-	ldr r10, [r1, #68]
-	ldr r11, [r1, #104]
-	ldr r12, [r1, #140]
-	ldr lr, [r1, #176]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r3
-	smlad r3, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #212]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #68]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r2
-	smlad r2, r7, r12, r3
-	smlad r3, r7, lr, r4
-	smlad r4, r7, r6, r5
-	ldr r5, [r1, #248]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #104]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r2
-	smlad r2, r7, r6, r3
-	smlad r3, r7, r5, r4
-	ldr r4, [r1, #284]
-	smlad r9, r7, r4, r9
-	ldr.w r7, [sp, #140]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r2
-	smlad r2, r7, r4, r3
-	ldr r3, [r1, #320]
-	smlad r9, r7, r3, r9
-	ldr.w r7, [sp, #176]
-	smlad r8, r7, lr, r8
-	smlad r10, r7, r6, r10
-	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r3, r2
-	ldr r2, [r1, #356]
-	smlad r9, r7, r2, r9
-	ldr.w r7, [sp, #212]
-	smlad r8, r7, r6, r8
-	smlad r10, r7, r5, r10
-	smlad r11, r7, r4, r11
-	smlad r12, r7, r3, r12
-	smlad lr, r7, r2, lr
-	ldr r6, [r1, #392]
-	smlad r9, r7, r6, r9
-	ldr.w r7, [sp, #248]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r4, r10
-	smlad r11, r7, r3, r11
-	smlad r12, r7, r2, r12
-	smlad lr, r7, r6, lr
-	ldr r5, [r1, #428]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #284]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r3, r10
-	smlad r11, r7, r2, r11
-	smlad r12, r7, r6, r12
-	smlad lr, r7, r5, lr
-	ldr r2, [r1, #464]
-	smlad r9, r7, r2, r9
-	smmulr r2, r8, r0
-	vmov r3, s18
-	vmov r4, s16
-	mls r2, r2, r3, r8
-	strh r2, [r4, #12]
+	strh r2, [r11, #76]
 	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
-	strh r2, [r4, #28]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
-	strh r2, [r4, #44]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
-	strh r2, [r4, #60]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #76]
-	smmulr r8, r9, r0
-	mls r0, r8, r3, r9
-	strh r0, [r4, #92]
-	ldr r0, [r1]
-	ldr r2, [sp, #288]
-	ldr r3, [r1, #36]
-	ldr r4, [r1, #72]
-	ldr.w r5, [r1, #108]
-	ldr r6, [r1, #144]
-	ldr r7, [r1, #180]
-	ldr r8, [sp, #324]
-	ldr r9, [r1, #216]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #360]
-	ldr r3, [r1, #252]
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #396]
-	ldr r4, [r1, #288]
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #432]
+	mls r0, r8, r4, r10
+	strh r0, [r11, #92]
+	smuad r8, r5, r3
+	smuad r9, r5, r6
+	smuad r10, r5, r7
+	ldr r0, [r1, #108]
+	ldr r2, [r1, #144]
+	ldr r3, [r1, #180]
+	ldr r4, [sp, #324]
+	ldr r11, [r1, #216]
+	smuad r12, r5, r0
+	smuad lr, r5, r2
+	smuad r5, r5, r3
+	smlad r8, r4, r6, r8
+	smlad r9, r4, r7, r9
+	smlad r10, r4, r0, r10
+	smlad r12, r4, r2, r12
+	smlad lr, r4, r3, lr
+	smlad r4, r4, r11, r5
+	ldr.w r5, [sp, #360]
+	ldr r6, [r1, #252]
+	smlad r8, r5, r7, r8
+	smlad r9, r5, r0, r9
+	smlad r10, r5, r2, r10
+	smlad r12, r5, r3, r12
+	smlad lr, r5, r11, lr
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #396]
+	ldr r7, [r1, #288]
+	smlad r8, r5, r0, r8
+	smlad r9, r5, r2, r9
+	smlad r10, r5, r3, r10
+	smlad r12, r5, r11, r12
+	smlad lr, r5, r6, lr
+	smlad r0, r5, r7, r4
+	ldr.w r4, [sp, #432]
 	ldr r5, [r1, #324]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r9, r12
-	smlad lr, r2, r3, lr
-	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
+	smlad r8, r4, r2, r8
+	smlad r9, r4, r3, r9
+	smlad r10, r4, r11, r10
+	smlad r12, r4, r6, r12
+	smlad lr, r4, r7, lr
+	smlad r0, r4, r5, r0
 	ldr.w r2, [sp, #468]
-	ldr r6, [r1, #360]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
+	ldr r4, [r1, #360]
+	smlad r8, r2, r3, r8
+	smlad r9, r2, r11, r9
+	smlad r10, r2, r6, r10
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r5, lr
+	smlad r0, r2, r4, r0
 	ldr.w r2, [sp, #504]
-	ldr r7, [r1, #396]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
+	ldr r3, [r1, #396]
+	smlad r8, r2, r11, r8
+	smlad r9, r2, r6, r9
+	smlad r10, r2, r7, r10
+	smlad r11, r2, r5, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r3, r0
 	ldr.w r0, [sp, #540]
 	ldr r2, [r1, #432]
-	smlad r9, r0, r3, r9
-	smlad r10, r0, r4, r10
-	vmov s0, r10
-	smlad r11, r0, r5, r11
-	vmov s1, r11
-	smlad r12, r0, r6, r12
-	vmov s2, r12
-	smlad lr, r0, r7, lr
-	vmov s3, lr
-	smlad r8, r0, r2, r8
-	vmov s4, r8
+	smlad r8, r0, r6, r8
+	smlad r9, r0, r7, r9
+	vmov s0, r9
+	smlad r10, r0, r5, r10
+	vmov s1, r10
+	smlad r11, r0, r4, r11
+	vmov s2, r11
+	smlad r12, r0, r3, r12
+	vmov s3, r12
+	smlad lr, r0, r2, lr
+	vmov s4, lr
 	ldr r0, [r1, #4]
 	ldr r2, [sp, #292]
 	ldr r3, [r1, #40]
@@ -1136,519 +1136,519 @@ kf_replay_modq:
 	ldr.w r5, [r1, #112]
 	ldr r6, [r1, #148]
 	ldr r7, [r1, #184]
-	smlad r0, r2, r0, r9
-	smlad r10, r2, r3, r10
-	smlad r11, r2, r4, r11
-	smlad r12, r2, r5, r12
-	smlad lr, r2, r6, lr
-	smlad r8, r2, r7, r8
-	ldr.w r2, [sp, #328]
-	smlad r0, r2, r3, r0
+	smlad r0, r2, r0, r8
+	smlad r9, r2, r3, r9
 	smlad r10, r2, r4, r10
 	smlad r11, r2, r5, r11
 	smlad r12, r2, r6, r12
 	smlad lr, r2, r7, lr
-	ldr r3, [r1, #220]
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #364]
-	smlad r0, r2, r4, r0
+	ldr.w r2, [sp, #328]
+	smlad r0, r2, r3, r0
+	smlad r9, r2, r4, r9
 	smlad r10, r2, r5, r10
 	smlad r11, r2, r6, r11
 	smlad r12, r2, r7, r12
+	ldr r3, [r1, #220]
 	smlad lr, r2, r3, lr
-	ldr r4, [r1, #256]
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #400]
-	smlad r0, r2, r5, r0
+	ldr.w r2, [sp, #364]
+	smlad r0, r2, r4, r0
+	smlad r9, r2, r5, r9
 	smlad r10, r2, r6, r10
 	smlad r11, r2, r7, r11
 	smlad r12, r2, r3, r12
+	ldr r4, [r1, #256]
 	smlad lr, r2, r4, lr
-	ldr r5, [r1, #292]
-	smlad r8, r2, r5, r8
-	ldr.w r2, [sp, #436]
-	smlad r0, r2, r6, r0
+	ldr.w r2, [sp, #400]
+	smlad r0, r2, r5, r0
+	smlad r9, r2, r6, r9
 	smlad r10, r2, r7, r10
 	smlad r11, r2, r3, r11
 	smlad r12, r2, r4, r12
+	ldr r5, [r1, #292]
 	smlad lr, r2, r5, lr
-	ldr r6, [r1, #328]
-	smlad r8, r2, r6, r8
-	ldr.w r2, [sp, #472]
-	smlad r0, r2, r7, r0
+	ldr.w r2, [sp, #436]
+	smlad r0, r2, r6, r0
+	smlad r9, r2, r7, r9
 	smlad r10, r2, r3, r10
 	smlad r11, r2, r4, r11
 	smlad r12, r2, r5, r12
+	ldr r6, [r1, #328]
 	smlad lr, r2, r6, lr
+	ldr.w r2, [sp, #472]
+	smlad r0, r2, r7, r0
+	smlad r9, r2, r3, r9
+	smlad r10, r2, r4, r10
+	smlad r11, r2, r5, r11
+	smlad r12, r2, r6, r12
 	ldr r7, [r1, #364]
-	smlad r8, r2, r7, r8
+	smlad lr, r2, r7, lr
 	ldr.w r2, [sp, #508]
 	smlad r0, r2, r3, r0
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	ldr r3, [r1, #400]
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #544]
-	smlad r0, r2, r4, r0
-	vmov s17, r0
-	smlad r10, r2, r5, r10
-	vmov s6, r10
-	smlad r10, r2, r6, r11
-	vmov s7, r10
-	smlad r10, r2, r7, r12
-	vmov s8, r10
-	smlad r10, r2, r3, lr
-	vmov s9, r10
-	ldr r3, [r1, #436]
-	smlad r8, r2, r3, r8
-	vmov s5, r8
-	ldr r2, [r1, #8]
-	ldr r3, [sp, #296]
-	ldr r4, [r1, #44]
-	ldr r5, [r1, #80]
-	ldr.w r6, [r1, #116]
-	ldr r7, [r1, #152]
-	ldr r8, [r1, #188]
-	smlad r9, r3, r2, r9
-	vmov r10, s0
-	smlad r10, r3, r4, r10
-	vmov r11, s1
-	smlad r11, r3, r5, r11
-	vmov r12, s2
-	smlad r12, r3, r6, r12
-	vmov lr, s3
-	smlad lr, r3, r7, lr
-	vmov r2, s4
-	smlad r2, r3, r8, r2
-	ldr.w r3, [sp, #332]
-	smlad r9, r3, r4, r9
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r8, lr
-	ldr r4, [r1, #224]
-	smlad r2, r3, r4, r2
-	ldr.w r3, [sp, #368]
-	smlad r9, r3, r5, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r8, r12
-	smlad lr, r3, r4, lr
-	ldr r5, [r1, #260]
-	smlad r2, r3, r5, r2
-	ldr.w r3, [sp, #404]
-	smlad r9, r3, r6, r9
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r8, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r5, lr
-	ldr r6, [r1, #296]
-	smlad r2, r3, r6, r2
-	ldr.w r3, [sp, #440]
-	smlad r9, r3, r7, r9
-	smlad r10, r3, r8, r10
-	smlad r11, r3, r4, r11
-	smlad r12, r3, r5, r12
-	smlad lr, r3, r6, lr
-	ldr r7, [r1, #332]
-	smlad r2, r3, r7, r2
-	ldr.w r3, [sp, #476]
-	smlad r8, r3, r8, r9
-	smlad r9, r3, r4, r10
-	smlad r10, r3, r5, r11
-	smlad r11, r3, r6, r12
-	smlad r12, r3, r7, lr
-	ldr lr, [r1, #368]
-	smlad r2, r3, lr, r2
-	ldr.w r3, [sp, #512]
-	smlad r8, r3, r4, r8
-	smlad r9, r3, r5, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, lr, r12
-	ldr r4, [r1, #404]
-	smlad r2, r3, r4, r2
-	ldr.w r3, [sp, #548]
-	smlad r8, r3, r5, r8
-	vmov s10, r8
-	smlad r8, r3, r6, r9
-	vmov s11, r8
-	smlad r8, r3, r7, r10
-	vmov s12, r8
-	smlad r8, r3, lr, r11
-	vmov s13, r8
-	smlad r8, r3, r4, r12
-	vmov s14, r8
-	ldr r4, [r1, #440]
-	smlad r8, r3, r4, r2
-	vmov s15, r8
-	ldr r2, [r1, #12]
-	ldr r3, [sp, #300]
-	ldr r4, [r1, #48]
-	ldr r5, [r1, #84]
-	ldr.w r6, [r1, #120]
-	ldr r7, [r1, #156]
-	ldr r8, [r1, #192]
-	ldr r9, [sp, #336]
-	smuad r10, r3, r2
-	smuad r11, r3, r4
-	smuad r12, r3, r5
-	smuad lr, r3, r6
-	smuad r2, r3, r7
-	smuad r3, r3, r8
-	smlad r10, r9, r4, r10
-	smlad r11, r9, r5, r11
-	smlad r12, r9, r6, r12
-	smlad lr, r9, r7, lr
-	smlad r2, r9, r8, r2
-	ldr r4, [r1, #228]
-	smlad r9, r9, r4, r3
-	ldr.w r3, [sp, #372]
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r8, lr
-	smlad r2, r3, r4, r2
-	ldr r5, [r1, #264]
-	smlad r9, r3, r5, r9
-	ldr.w r3, [sp, #408]
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r8, r12
-	smlad lr, r3, r4, lr
-	smlad r2, r3, r5, r2
-	ldr r6, [r1, #300]
-	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #444]
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r8, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r5, lr
-	smlad r2, r3, r6, r2
-	ldr r7, [r1, #336]
-	smlad r9, r3, r7, r9
-	ldr.w r3, [sp, #480]
-	smlad r8, r3, r8, r10
-	smlad r10, r3, r4, r11
-	smlad r11, r3, r5, r12
-	smlad r12, r3, r6, lr
-	smlad lr, r3, r7, r2
-	ldr r2, [r1, #372]
-	smlad r9, r3, r2, r9
-	ldr.w r3, [sp, #516]
-	smlad r8, r3, r4, r8
-	smlad r10, r3, r5, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r2, lr
-	ldr r4, [r1, #408]
-	smlad r9, r3, r4, r9
-	ldr.w r3, [sp, #552]
-	smlad r5, r3, r5, r8
-	smlad r6, r3, r6, r10
-	vmov s0, r6
-	smlad r7, r3, r7, r11
-	vmov s1, r7
-	smlad r2, r3, r2, r12
-	vmov s2, r2
-	smlad r4, r3, r4, lr
-	vmov s3, r4
-	ldr r8, [r1, #444]
-	smlad r3, r3, r8, r9
-	vmov s4, r3
-	add r0, r0, r5
-	vmov r8, s6
-	add r6, r6, r8
-	vmov r8, s7
-	add r7, r7, r8
-	vmov r8, s8
-	add r2, r2, r8
-	vmov r8, s9
-	add r4, r4, r8
-	vmov r8, s5
-	add r3, r3, r8
-	ldr r8, [r1, #16]
-	ldr r9, [sp, #304]
-	ldr r10, [r1, #52]
-	ldr r11, [r1, #88]
-	ldr r12, [r1, #124]
-	ldr lr, [r1, #160]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r6
-	smlad r6, r9, r11, r7
-	smlad r2, r9, r12, r2
-	smlad r4, r9, lr, r4
-	ldr r7, [r1, #196]
-	smlad r9, r9, r7, r3
-	ldr.w r3, [sp, #340]
-	smlad r8, r3, r10, r8
-	smlad r10, r3, r11, r0
-	smlad r0, r3, r12, r6
-	smlad r2, r3, lr, r2
-	smlad r4, r3, r7, r4
-	ldr r6, [r1, #232]
-	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #376]
-	smlad r8, r3, r11, r8
-	smlad r10, r3, r12, r10
-	smlad r11, r3, lr, r0
-	smlad r0, r3, r7, r2
-	smlad r2, r3, r6, r4
-	ldr r4, [r1, #268]
-	smlad r9, r3, r4, r9
-	ldr.w r3, [sp, #412]
-	smlad r8, r3, r12, r8
-	smlad r10, r3, lr, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r6, r0
-	smlad r0, r3, r4, r2
-	ldr r2, [r1, #304]
-	smlad r9, r3, r2, r9
-	ldr.w r3, [sp, #448]
-	smlad r8, r3, lr, r8
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r4, r12
-	smlad lr, r3, r2, r0
-	ldr r0, [r1, #340]
-	smlad r9, r3, r0, r9
-	ldr.w r3, [sp, #484]
-	smlad r8, r3, r7, r8
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r4, r11
-	smlad r12, r3, r2, r12
-	smlad lr, r3, r0, lr
-	ldr r7, [r1, #376]
-	smlad r9, r3, r7, r9
-	ldr.w r3, [sp, #520]
-	smlad r8, r3, r6, r8
-	smlad r10, r3, r4, r10
-	smlad r11, r3, r2, r11
-	smlad r12, r3, r0, r12
-	smlad lr, r3, r7, lr
-	ldr r6, [r1, #412]
-	smlad r9, r3, r6, r9
-	ldr.w r3, [sp, #556]
-	smlad r8, r3, r4, r8
-	smlad r10, r3, r2, r10
-	smlad r11, r3, r0, r11
-	smlad r12, r3, r7, r12
-	smlad lr, r3, r6, lr
-	ldr r0, [r1, #448]
-	smlad r9, r3, r0, r9
-	vmov r0, s19
-	smmulr r2, r8, r0
-	vmov r3, s18
-	vmov r4, s16
-	mls r2, r2, r3, r8
-	strh r2, [r4, #-2]
-	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
-	strh r2, [r4, #14]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
-	strh r2, [r4, #30]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
-	strh r2, [r4, #46]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #62]
-	smmulr r8, r9, r0
-	mls r2, r8, r3, r9
-	strh r2, [r4, #78]
-	vmov r2, s10
-	add r2, r2, r5
-	vmov r3, s0
-	vmov r4, s11
-	add r3, r3, r4
-	vmov r4, s1
-	vmov r5, s12
-	add r4, r4, r5
-	vmov r5, s2
-	vmov r6, s13
-	add r5, r5, r6
-	vmov r6, s3
-	vmov r7, s14
-	add r6, r6, r7
-	vmov r7, s4
-	vmov r8, s15
-	add r7, r7, r8
-	ldr r8, [r1, #20]
-	ldr r9, [sp, #308]
-	ldr r10, [r1, #56]
-	ldr r11, [r1, #92]
-	ldr r12, [r1, #128]
-	ldr lr, [r1, #164]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r3
-	smlad r3, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #200]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #344]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r2
-	smlad r2, r7, r12, r3
-	smlad r3, r7, lr, r4
-	smlad r4, r7, r6, r5
-	ldr r5, [r1, #236]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #380]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r2
-	smlad r2, r7, r6, r3
-	smlad r3, r7, r5, r4
-	ldr r4, [r1, #272]
-	smlad r9, r7, r4, r9
-	ldr.w r7, [sp, #416]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r2
-	smlad r2, r7, r4, r3
-	ldr r3, [r1, #308]
-	smlad r9, r7, r3, r9
-	ldr.w r7, [sp, #452]
-	smlad r8, r7, lr, r8
-	smlad r10, r7, r6, r10
-	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r3, r2
-	ldr r2, [r1, #344]
-	smlad r9, r7, r2, r9
-	ldr.w r7, [sp, #488]
-	smlad r8, r7, r6, r8
-	smlad r10, r7, r5, r10
-	smlad r11, r7, r4, r11
-	smlad r12, r7, r3, r12
-	smlad lr, r7, r2, lr
-	ldr r6, [r1, #380]
-	smlad r9, r7, r6, r9
-	ldr.w r7, [sp, #524]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r4, r10
-	smlad r11, r7, r3, r11
-	smlad r12, r7, r2, r12
-	smlad lr, r7, r6, lr
-	ldr r5, [r1, #416]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #560]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r3, r10
-	smlad r11, r7, r2, r11
-	smlad r12, r7, r6, r12
-	smlad lr, r7, r5, lr
-	ldr r2, [r1, #452]
-	smlad r9, r7, r2, r9
-	smmulr r2, r8, r0
-	vmov r3, s18
-	vmov r4, s16
-	mls r2, r2, r3, r8
-	strh r2, [r4, #6]
-	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
-	strh r2, [r4, #22]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
-	strh r2, [r4, #38]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
-	strh r2, [r4, #54]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #70]
-	smmulr r8, r9, r0
-	mls r0, r8, r3, r9
-	strh r0, [r4, #86]
-	ldr r0, [r1, #24]
-	ldr r2, [sp, #312]
-	ldr r3, [r1, #60]
-	ldr r4, [r1, #96]
-	ldr r5, [r1, #132]
-	ldr r6, [r1, #168]
-	ldr r7, [r1, #204]
-	ldr r8, [sp, #348]
-	ldr r9, [r1, #240]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #384]
-	ldr r3, [r1, #276]
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #420]
-	ldr r4, [r1, #312]
+	smlad r9, r2, r4, r9
 	smlad r10, r2, r5, r10
 	smlad r11, r2, r6, r11
 	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #456]
-	ldr r5, [r1, #348]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r9, r12
+	ldr r3, [r1, #400]
 	smlad lr, r2, r3, lr
+	ldr.w r2, [sp, #544]
 	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
-	ldr.w r2, [sp, #492]
-	ldr r6, [r1, #384]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
-	ldr.w r2, [sp, #528]
-	ldr r7, [r1, #420]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
-	ldr.w r0, [sp, #564]
-	ldr r2, [r1, #456]
-	smlad r3, r0, r3, r9
-	smlad r4, r0, r4, r10
+	vmov s17, r0
+	smlad r9, r2, r5, r9
+	vmov s6, r9
+	smlad r9, r2, r6, r10
+	vmov s7, r9
+	smlad r9, r2, r7, r11
+	vmov s8, r9
+	smlad r9, r2, r3, r12
+	vmov s9, r9
+	ldr r3, [r1, #436]
+	ldr r4, [r1, #8]
+	ldr r5, [sp, #296]
+	ldr r6, [r1, #44]
+	ldr r7, [r1, #80]
+	ldr r9, [r1, #116]
+	ldr r10, [r1, #152]
+	ldr r11, [r1, #188]
+	smlad r12, r2, r3, lr
+	vmov s5, r12
+	smlad r8, r5, r4, r8
+	vmov r12, s0
+	smlad r12, r5, r6, r12
+	vmov lr, s1
+	smlad lr, r5, r7, lr
+	vmov r2, s2
+	smlad r2, r5, r9, r2
+	vmov r3, s3
+	smlad r3, r5, r10, r3
+	vmov r4, s4
+	smlad r4, r5, r11, r4
+	ldr.w r5, [sp, #332]
+	smlad r8, r5, r6, r8
+	smlad r12, r5, r7, r12
+	smlad lr, r5, r9, lr
+	smlad r2, r5, r10, r2
+	smlad r3, r5, r11, r3
+	ldr r6, [r1, #224]
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #368]
+	smlad r8, r5, r7, r8
+	smlad r12, r5, r9, r12
+	smlad lr, r5, r10, lr
+	smlad r2, r5, r11, r2
+	smlad r3, r5, r6, r3
+	ldr r7, [r1, #260]
+	smlad r4, r5, r7, r4
+	ldr.w r5, [sp, #404]
+	smlad r8, r5, r9, r8
+	smlad r9, r5, r10, r12
+	smlad r12, r5, r11, lr
+	smlad lr, r5, r6, r2
+	smlad r2, r5, r7, r3
+	ldr r3, [r1, #296]
+	smlad r4, r5, r3, r4
+	ldr.w r5, [sp, #440]
+	smlad r8, r5, r10, r8
+	smlad r9, r5, r11, r9
+	smlad r10, r5, r6, r12
+	smlad r12, r5, r7, lr
+	smlad lr, r5, r3, r2
+	ldr r2, [r1, #332]
+	smlad r4, r5, r2, r4
+	ldr.w r5, [sp, #476]
+	smlad r8, r5, r11, r8
+	smlad r9, r5, r6, r9
+	smlad r10, r5, r7, r10
+	smlad r11, r5, r3, r12
+	smlad r12, r5, r2, lr
+	ldr lr, [r1, #368]
+	smlad r4, r5, lr, r4
+	ldr.w r5, [sp, #512]
+	smlad r8, r5, r6, r8
+	smlad r9, r5, r7, r9
+	smlad r10, r5, r3, r10
+	smlad r11, r5, r2, r11
+	smlad r12, r5, lr, r12
+	ldr r6, [r1, #404]
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #548]
+	smlad r8, r5, r7, r8
+	vmov s10, r8
+	smlad r8, r5, r3, r9
+	vmov s11, r8
+	smlad r8, r5, r2, r10
+	vmov s12, r8
+	smlad r8, r5, lr, r11
+	vmov s13, r8
+	smlad r8, r5, r6, r12
+	vmov s14, r8
+	ldr r2, [r1, #440]
+	ldr r3, [r1, #12]
+	ldr r6, [sp, #300]
+	ldr.w r7, [r1, #48]
+	ldr r8, [r1, #84]
+	ldr r9, [r1, #120]
+	ldr r10, [r1, #156]
+	ldr r11, [r1, #192]
+	ldr r12, [sp, #336]
+	smlad lr, r5, r2, r4
+	vmov s15, lr
+	smuad lr, r6, r3
+	smuad r2, r6, r7
+	smuad r3, r6, r8
+	smuad r4, r6, r9
+	smuad r5, r6, r10
+	smuad r6, r6, r11
+	smlad lr, r12, r7, lr
+	smlad r2, r12, r8, r2
+	smlad r3, r12, r9, r3
+	smlad r4, r12, r10, r4
+	smlad r5, r12, r11, r5
+	ldr r7, [r1, #228]
+	smlad r12, r12, r7, r6
+	ldr.w r6, [sp, #372]
+	smlad r8, r6, r8, lr
+	smlad lr, r6, r9, r2
+	smlad r2, r6, r10, r3
+	smlad r3, r6, r11, r4
+	smlad r4, r6, r7, r5
+	ldr r5, [r1, #264]
+	smlad r12, r6, r5, r12
+	ldr.w r6, [sp, #408]
+	smlad r8, r6, r9, r8
+	smlad r9, r6, r10, lr
+	smlad lr, r6, r11, r2
+	smlad r2, r6, r7, r3
+	smlad r3, r6, r5, r4
+	ldr r4, [r1, #300]
+	smlad r12, r6, r4, r12
+	ldr.w r6, [sp, #444]
+	smlad r8, r6, r10, r8
+	smlad r9, r6, r11, r9
+	smlad r10, r6, r7, lr
+	smlad lr, r6, r5, r2
+	smlad r2, r6, r4, r3
+	ldr r3, [r1, #336]
+	smlad r12, r6, r3, r12
+	ldr.w r6, [sp, #480]
+	smlad r8, r6, r11, r8
+	smlad r9, r6, r7, r9
+	smlad r10, r6, r5, r10
+	smlad r11, r6, r4, lr
+	smlad lr, r6, r3, r2
+	ldr r2, [r1, #372]
+	smlad r12, r6, r2, r12
+	ldr.w r6, [sp, #516]
+	smlad r8, r6, r7, r8
+	smlad r9, r6, r5, r9
+	smlad r10, r6, r4, r10
+	smlad r11, r6, r3, r11
+	smlad lr, r6, r2, lr
+	ldr r7, [r1, #408]
+	smlad r12, r6, r7, r12
+	ldr.w r6, [sp, #552]
+	smlad r5, r6, r5, r8
+	smlad r4, r6, r4, r9
 	vmov s0, r4
-	smlad r5, r0, r5, r11
-	vmov s1, r5
-	smlad r6, r0, r6, r12
-	vmov s2, r6
-	smlad r7, r0, r7, lr
+	smlad r3, r6, r3, r10
+	vmov s1, r3
+	smlad r2, r6, r2, r11
+	vmov s2, r2
+	smlad r7, r6, r7, lr
 	vmov s3, r7
-	smlad r0, r0, r2, r8
-	vmov s4, r0
-	vmov r2, s17
-	add r2, r2, r3
+	ldr r8, [r1, #444]
+	ldr r9, [r1, #16]
+	ldr r10, [sp, #304]
+	ldr r11, [r1, #52]
+	ldr lr, [r1, #88]
+	smlad r6, r6, r8, r12
+	vmov s4, r6
+	add r0, r0, r5
 	vmov r8, s6
 	add r4, r4, r8
 	vmov r8, s7
-	add r5, r5, r8
+	add r3, r3, r8
 	vmov r8, s8
-	add r6, r6, r8
+	add r2, r2, r8
 	vmov r8, s9
 	add r7, r7, r8
+	vmov r8, s5
+	add r6, r6, r8
+	smlad r8, r10, r9, r0
+	smlad r9, r10, r11, r4
+	smlad r12, r10, lr, r3
+	ldr.w r0, [r1, #124]
+	ldr r3, [r1, #160]
+	ldr r4, [r1, #196]
+	smlad r2, r10, r0, r2
+	smlad r7, r10, r3, r7
+	smlad r10, r10, r4, r6
+	ldr.w r6, [sp, #340]
+	smlad r8, r6, r11, r8
+	smlad r9, r6, lr, r9
+	smlad r11, r6, r0, r12
+	smlad r12, r6, r3, r2
+	smlad r2, r6, r4, r7
+	ldr r7, [r1, #232]
+	smlad r10, r6, r7, r10
+	ldr.w r6, [sp, #376]
+	smlad r8, r6, lr, r8
+	smlad r9, r6, r0, r9
+	smlad r11, r6, r3, r11
+	smlad r12, r6, r4, r12
+	smlad lr, r6, r7, r2
+	ldr r2, [r1, #268]
+	smlad r10, r6, r2, r10
+	ldr.w r6, [sp, #412]
+	smlad r8, r6, r0, r8
+	smlad r9, r6, r3, r9
+	smlad r11, r6, r4, r11
+	smlad r12, r6, r7, r12
+	smlad lr, r6, r2, lr
+	ldr r0, [r1, #304]
+	smlad r10, r6, r0, r10
+	ldr.w r6, [sp, #448]
+	smlad r8, r6, r3, r8
+	smlad r9, r6, r4, r9
+	smlad r11, r6, r7, r11
+	smlad r12, r6, r2, r12
+	smlad lr, r6, r0, lr
+	ldr r3, [r1, #340]
+	smlad r10, r6, r3, r10
+	ldr.w r6, [sp, #484]
+	smlad r8, r6, r4, r8
+	smlad r9, r6, r7, r9
+	smlad r11, r6, r2, r11
+	smlad r12, r6, r0, r12
+	smlad lr, r6, r3, lr
+	ldr r4, [r1, #376]
+	smlad r10, r6, r4, r10
+	ldr.w r6, [sp, #520]
+	smlad r8, r6, r7, r8
+	smlad r9, r6, r2, r9
+	smlad r11, r6, r0, r11
+	smlad r12, r6, r3, r12
+	smlad lr, r6, r4, lr
+	ldr r7, [r1, #412]
+	smlad r10, r6, r7, r10
+	ldr.w r6, [sp, #556]
+	smlad r8, r6, r2, r8
+	smlad r9, r6, r0, r9
+	smlad r11, r6, r3, r11
+	smlad r12, r6, r4, r12
+	smlad lr, r6, r7, lr
+	ldr r0, [r1, #448]
+	ldr r2, [r1, #20]
+	ldr r3, [sp, #308]
+	ldr.w r4, [r1, #56]
+	smlad r10, r6, r0, r10
+	vmov r0, s19
+	smmulr r6, r8, r0
+	vmov r7, s18
+	mls r6, r6, r7, r8
+	vmov r8, s16
+	strh r6, [r8, #-2]
+	smmulr r6, r9, r0
+	mls r6, r6, r7, r9
+	strh r6, [r8, #14]
+	smmulr r9, r11, r0
+	mls r6, r9, r7, r11
+	strh r6, [r8, #30]
+	smmulr r9, r12, r0
+	mls r6, r9, r7, r12
+	strh r6, [r8, #46]
+	smmulr r9, lr, r0
+	mls r6, r9, r7, lr
+	strh r6, [r8, #62]
+	smmulr r9, r10, r0
+	mls r6, r9, r7, r10
+	strh r6, [r8, #78]
+	vmov r6, s10
+	add r5, r5, r6
+	vmov r6, s0
+	vmov r7, s11
+	add r6, r6, r7
+	vmov r7, s1
+	vmov r8, s12
+	add r7, r7, r8
+	vmov r8, s2
+	vmov r9, s13
+	add r8, r8, r9
+	vmov r9, s3
+	vmov r10, s14
+	add r9, r9, r10
+	vmov r10, s4
+	vmov r11, s15
+	add r10, r10, r11
+	smlad r11, r3, r2, r5
+	smlad r12, r3, r4, r6
+	ldr.w r2, [r1, #92]
+	ldr r5, [r1, #128]
+	ldr r6, [r1, #164]
+	ldr lr, [r1, #200]
+	smlad r7, r3, r2, r7
+	smlad r8, r3, r5, r8
+	smlad r9, r3, r6, r9
+	smlad r10, r3, lr, r10
+	ldr.w r3, [sp, #344]
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r2, r12
+	smlad r4, r3, r5, r7
+	smlad r8, r3, r6, r8
+	smlad r9, r3, lr, r9
+	ldr r7, [r1, #236]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #380]
+	smlad r11, r3, r2, r11
+	smlad r12, r3, r5, r12
+	smlad r2, r3, r6, r4
+	smlad r8, r3, lr, r8
+	smlad r9, r3, r7, r9
+	ldr r4, [r1, #272]
+	smlad r10, r3, r4, r10
+	ldr.w r3, [sp, #416]
+	smlad r11, r3, r5, r11
+	smlad r12, r3, r6, r12
+	smlad r2, r3, lr, r2
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r4, r9
+	ldr r5, [r1, #308]
+	smlad r10, r3, r5, r10
+	ldr.w r3, [sp, #452]
+	smlad r11, r3, r6, r11
+	smlad r12, r3, lr, r12
+	smlad r2, r3, r7, r2
+	smlad r8, r3, r4, r8
+	smlad r9, r3, r5, r9
+	ldr r6, [r1, #344]
+	smlad r10, r3, r6, r10
+	ldr.w r3, [sp, #488]
+	smlad r11, r3, lr, r11
+	smlad r12, r3, r7, r12
+	smlad lr, r3, r4, r2
+	smlad r8, r3, r5, r8
+	smlad r9, r3, r6, r9
+	ldr r2, [r1, #380]
+	smlad r10, r3, r2, r10
+	ldr.w r3, [sp, #524]
+	smlad r11, r3, r7, r11
+	smlad r12, r3, r4, r12
+	smlad lr, r3, r5, lr
+	smlad r8, r3, r6, r8
+	smlad r9, r3, r2, r9
+	ldr r7, [r1, #416]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #560]
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r12
+	smlad lr, r3, r6, lr
+	smlad r8, r3, r2, r8
+	smlad r9, r3, r7, r9
+	ldr r2, [r1, #452]
+	ldr r4, [r1, #24]
+	ldr r5, [sp, #312]
+	ldr r6, [r1, #60]
+	ldr r7, [r1, #96]
+	smlad r10, r3, r2, r10
+	smmulr r2, r11, r0
+	vmov r3, s18
+	mls r2, r2, r3, r11
+	vmov r11, s16
+	strh r2, [r11, #6]
+	smmulr r2, r12, r0
+	mls r2, r2, r3, r12
+	strh r2, [r11, #22]
+	smmulr r12, lr, r0
+	mls r2, r12, r3, lr
+	strh r2, [r11, #38]
+	smmulr r12, r8, r0
+	mls r2, r12, r3, r8
+	strh r2, [r11, #54]
+	smmulr r8, r9, r0
+	mls r2, r8, r3, r9
+	strh r2, [r11, #70]
+	smmulr r8, r10, r0
+	mls r0, r8, r3, r10
+	strh r0, [r11, #86]
+	smuad r8, r5, r4
+	smuad r9, r5, r6
+	smuad r10, r5, r7
+	ldr r0, [r1, #132]
+	ldr r2, [r1, #168]
+	ldr r3, [r1, #204]
+	ldr.w r4, [sp, #348]
+	ldr r11, [r1, #240]
+	smuad r12, r5, r0
+	smuad lr, r5, r2
+	smuad r5, r5, r3
+	smlad r8, r4, r6, r8
+	smlad r9, r4, r7, r9
+	smlad r10, r4, r0, r10
+	smlad r12, r4, r2, r12
+	smlad lr, r4, r3, lr
+	smlad r4, r4, r11, r5
+	ldr.w r5, [sp, #384]
+	ldr r6, [r1, #276]
+	smlad r8, r5, r7, r8
+	smlad r9, r5, r0, r9
+	smlad r10, r5, r2, r10
+	smlad r12, r5, r3, r12
+	smlad lr, r5, r11, lr
+	smlad r4, r5, r6, r4
+	ldr.w r5, [sp, #420]
+	ldr r7, [r1, #312]
+	smlad r8, r5, r0, r8
+	smlad r9, r5, r2, r9
+	smlad r10, r5, r3, r10
+	smlad r12, r5, r11, r12
+	smlad lr, r5, r6, lr
+	smlad r0, r5, r7, r4
+	ldr.w r4, [sp, #456]
+	ldr r5, [r1, #348]
+	smlad r8, r4, r2, r8
+	smlad r9, r4, r3, r9
+	smlad r10, r4, r11, r10
+	smlad r12, r4, r6, r12
+	smlad lr, r4, r7, lr
+	smlad r0, r4, r5, r0
+	ldr.w r2, [sp, #492]
+	ldr r4, [r1, #384]
+	smlad r8, r2, r3, r8
+	smlad r9, r2, r11, r9
+	smlad r10, r2, r6, r10
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r5, lr
+	smlad r0, r2, r4, r0
+	ldr.w r2, [sp, #528]
+	ldr r3, [r1, #420]
+	smlad r8, r2, r11, r8
+	smlad r9, r2, r6, r9
+	smlad r10, r2, r7, r10
+	smlad r11, r2, r5, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r3, r0
+	ldr.w r0, [sp, #564]
+	ldr r2, [r1, #456]
+	smlad r6, r0, r6, r8
+	smlad r7, r0, r7, r9
+	vmov s0, r7
+	smlad r5, r0, r5, r10
+	vmov s1, r5
+	smlad r4, r0, r4, r11
+	vmov s2, r4
+	smlad r3, r0, r3, r12
+	vmov s3, r3
+	smlad r0, r0, r2, lr
+	vmov s4, r0
+	vmov r2, s17
+	add r2, r2, r6
+	vmov r8, s6
+	add r7, r7, r8
+	vmov r8, s7
+	add r5, r5, r8
+	vmov r8, s8
+	add r4, r4, r8
+	vmov r8, s9
+	add r3, r3, r8
 	vmov r8, s5
 	add r0, r0, r8
 	ldr r8, [r1, #28]
@@ -1658,194 +1658,194 @@ kf_replay_modq:
 	ldr r12, [r1, #136]
 	ldr lr, [r1, #172]
 	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r4
-	smlad r4, r9, r11, r5
-	smlad r5, r9, r12, r6
-	smlad r6, r9, lr, r7
+	smlad r2, r9, r10, r7
+	smlad r5, r9, r11, r5
+	smlad r4, r9, r12, r4
+	smlad r3, r9, lr, r3
 	ldr r7, [r1, #208]
 	smlad r9, r9, r7, r0
 	ldr.w r0, [sp, #352]
 	smlad r8, r0, r10, r8
 	smlad r10, r0, r11, r2
-	smlad r2, r0, r12, r4
-	smlad r4, r0, lr, r5
-	smlad r5, r0, r7, r6
-	ldr r6, [r1, #244]
-	smlad r9, r0, r6, r9
+	smlad r2, r0, r12, r5
+	smlad r4, r0, lr, r4
+	smlad r3, r0, r7, r3
+	ldr r5, [r1, #244]
+	smlad r9, r0, r5, r9
 	ldr.w r0, [sp, #388]
 	smlad r8, r0, r11, r8
 	smlad r10, r0, r12, r10
 	smlad r11, r0, lr, r2
 	smlad r2, r0, r7, r4
-	smlad r4, r0, r6, r5
-	ldr r5, [r1, #280]
-	smlad r9, r0, r5, r9
+	smlad r3, r0, r5, r3
+	ldr r4, [r1, #280]
+	smlad r9, r0, r4, r9
 	ldr.w r0, [sp, #424]
 	smlad r8, r0, r12, r8
 	smlad r10, r0, lr, r10
 	smlad r11, r0, r7, r11
-	smlad r12, r0, r6, r2
-	smlad r2, r0, r5, r4
-	ldr r4, [r1, #316]
-	smlad r9, r0, r4, r9
+	smlad r12, r0, r5, r2
+	smlad r2, r0, r4, r3
+	ldr r3, [r1, #316]
+	smlad r9, r0, r3, r9
 	ldr.w r0, [sp, #460]
 	smlad r8, r0, lr, r8
 	smlad r10, r0, r7, r10
-	smlad r11, r0, r6, r11
-	smlad r12, r0, r5, r12
-	smlad lr, r0, r4, r2
+	smlad r11, r0, r5, r11
+	smlad r12, r0, r4, r12
+	smlad lr, r0, r3, r2
 	ldr r2, [r1, #352]
 	smlad r9, r0, r2, r9
 	ldr.w r0, [sp, #496]
 	smlad r8, r0, r7, r8
-	smlad r10, r0, r6, r10
-	smlad r11, r0, r5, r11
-	smlad r12, r0, r4, r12
+	smlad r10, r0, r5, r10
+	smlad r11, r0, r4, r11
+	smlad r12, r0, r3, r12
 	smlad lr, r0, r2, lr
 	ldr r7, [r1, #388]
 	smlad r9, r0, r7, r9
 	ldr.w r0, [sp, #532]
-	smlad r8, r0, r6, r8
-	smlad r10, r0, r5, r10
-	smlad r11, r0, r4, r11
-	smlad r12, r0, r2, r12
-	smlad lr, r0, r7, lr
-	ldr r6, [r1, #424]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #568]
 	smlad r8, r0, r5, r8
 	smlad r10, r0, r4, r10
+	smlad r11, r0, r3, r11
+	smlad r12, r0, r2, r12
+	smlad lr, r0, r7, lr
+	ldr r5, [r1, #424]
+	smlad r9, r0, r5, r9
+	ldr.w r0, [sp, #568]
+	smlad r8, r0, r4, r8
+	smlad r10, r0, r3, r10
 	smlad r11, r0, r2, r11
 	smlad r12, r0, r7, r12
-	smlad lr, r0, r6, lr
+	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
+	ldr r3, [r1, #32]
+	ldr r4, [sp, #320]
+	ldr.w r5, [r1, #68]
 	smlad r9, r0, r2, r9
 	vmov r0, s19
 	smmulr r2, r8, r0
-	vmov r4, s18
-	vmov r5, s16
-	mls r2, r2, r4, r8
-	strh r2, [r5, #2]
-	smmulr r8, r10, r0
-	mls r2, r8, r4, r10
-	strh r2, [r5, #18]
-	smmulr r8, r11, r0
-	mls r2, r8, r4, r11
-	strh r2, [r5, #34]
-	smmulr r8, r12, r0
-	mls r2, r8, r4, r12
-	strh r2, [r5, #50]
-	smmulr r8, lr, r0
-	mls r2, r8, r4, lr
-	strh r2, [r5, #66]
-	smmulr r8, r9, r0
-	mls r2, r8, r4, r9
-	strh r2, [r5, #82]
+	vmov r7, s18
+	mls r2, r2, r7, r8
+	vmov r8, s16
+	strh r2, [r8, #2]
+	smmulr r2, r10, r0
+	mls r2, r2, r7, r10
+	strh r2, [r8, #18]
+	smmulr r10, r11, r0
+	mls r2, r10, r7, r11
+	strh r2, [r8, #34]
+	smmulr r10, r12, r0
+	mls r2, r10, r7, r12
+	strh r2, [r8, #50]
+	smmulr r10, lr, r0
+	mls r2, r10, r7, lr
+	strh r2, [r8, #66]
+	smmulr r10, r9, r0
+	mls r2, r10, r7, r9
+	strh r2, [r8, #82]
 	vmov r2, s10
-	add r2, r2, r3
-	vmov r3, s0
-	vmov r4, s11
-	add r3, r3, r4
-	vmov r4, s1
-	vmov r5, s12
-	add r4, r4, r5
-	vmov r5, s2
-	vmov r6, s13
-	add r5, r5, r6
-	vmov r6, s3
-	vmov r7, s14
+	add r2, r2, r6
+	vmov r6, s0
+	vmov r7, s11
 	add r6, r6, r7
-	vmov r7, s4
-	vmov r8, s15
+	vmov r7, s1
+	vmov r8, s12
 	add r7, r7, r8
-	ldr r8, [r1, #32]
-	ldr r9, [sp, #320]
-	ldr r10, [r1, #68]
-	ldr r11, [r1, #104]
-	ldr r12, [r1, #140]
-	ldr lr, [r1, #176]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r3
-	smlad r3, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #212]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #356]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r2
-	smlad r2, r7, r12, r3
-	smlad r3, r7, lr, r4
-	smlad r4, r7, r6, r5
-	ldr r5, [r1, #248]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #392]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r2
-	smlad r2, r7, r6, r3
-	smlad r3, r7, r5, r4
-	ldr r4, [r1, #284]
-	smlad r9, r7, r4, r9
-	ldr.w r7, [sp, #428]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r2
-	smlad r2, r7, r4, r3
+	vmov r8, s2
+	vmov r9, s13
+	add r8, r8, r9
+	vmov r9, s3
+	vmov r10, s14
+	add r9, r9, r10
+	vmov r10, s4
+	vmov r11, s15
+	add r10, r10, r11
+	smlad r11, r4, r3, r2
+	smlad r12, r4, r5, r6
+	ldr.w r2, [r1, #104]
+	ldr r3, [r1, #140]
+	ldr r6, [r1, #176]
+	ldr lr, [r1, #212]
+	smlad r7, r4, r2, r7
+	smlad r8, r4, r3, r8
+	smlad r9, r4, r6, r9
+	smlad r10, r4, lr, r10
+	ldr.w r4, [sp, #356]
+	smlad r11, r4, r5, r11
+	smlad r12, r4, r2, r12
+	smlad r5, r4, r3, r7
+	smlad r8, r4, r6, r8
+	smlad r9, r4, lr, r9
+	ldr r7, [r1, #248]
+	smlad r10, r4, r7, r10
+	ldr.w r4, [sp, #392]
+	smlad r11, r4, r2, r11
+	smlad r12, r4, r3, r12
+	smlad r2, r4, r6, r5
+	smlad r8, r4, lr, r8
+	smlad r9, r4, r7, r9
+	ldr r5, [r1, #284]
+	smlad r10, r4, r5, r10
+	ldr.w r4, [sp, #428]
+	smlad r11, r4, r3, r11
+	smlad r12, r4, r6, r12
+	smlad r2, r4, lr, r2
+	smlad r8, r4, r7, r8
+	smlad r9, r4, r5, r9
 	ldr r3, [r1, #320]
-	smlad r9, r7, r3, r9
-	ldr.w r7, [sp, #464]
-	smlad r8, r7, lr, r8
-	smlad r10, r7, r6, r10
-	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r3, r2
-	ldr r2, [r1, #356]
-	smlad r9, r7, r2, r9
-	ldr.w r7, [sp, #500]
-	smlad r8, r7, r6, r8
-	smlad r10, r7, r5, r10
-	smlad r11, r7, r4, r11
-	smlad r12, r7, r3, r12
-	smlad lr, r7, r2, lr
-	ldr r6, [r1, #392]
-	smlad r9, r7, r6, r9
-	ldr.w r7, [sp, #536]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r4, r10
-	smlad r11, r7, r3, r11
-	smlad r12, r7, r2, r12
-	smlad lr, r7, r6, lr
-	ldr r5, [r1, #428]
-	smlad r9, r7, r5, r9
-	ldr.w r7, [sp, #572]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r3, r10
-	smlad r11, r7, r2, r11
-	smlad r12, r7, r6, r12
-	smlad lr, r7, r5, lr
+	smlad r10, r4, r3, r10
+	ldr.w r4, [sp, #464]
+	smlad r11, r4, r6, r11
+	smlad r12, r4, lr, r12
+	smlad r2, r4, r7, r2
+	smlad r8, r4, r5, r8
+	smlad r9, r4, r3, r9
+	ldr r6, [r1, #356]
+	smlad r10, r4, r6, r10
+	ldr.w r4, [sp, #500]
+	smlad r11, r4, lr, r11
+	smlad r12, r4, r7, r12
+	smlad lr, r4, r5, r2
+	smlad r8, r4, r3, r8
+	smlad r9, r4, r6, r9
+	ldr r2, [r1, #392]
+	smlad r10, r4, r2, r10
+	ldr.w r4, [sp, #536]
+	smlad r11, r4, r7, r11
+	smlad r12, r4, r5, r12
+	smlad lr, r4, r3, lr
+	smlad r8, r4, r6, r8
+	smlad r9, r4, r2, r9
+	ldr r7, [r1, #428]
+	smlad r10, r4, r7, r10
+	ldr.w r4, [sp, #572]
+	smlad r11, r4, r5, r11
+	smlad r12, r4, r3, r12
+	smlad lr, r4, r6, lr
+	smlad r8, r4, r2, r8
+	smlad r9, r4, r7, r9
 	ldr r2, [r1, #464]
-	smlad r9, r7, r2, r9
-	smmulr r2, r8, r0
+	smlad r10, r4, r2, r10
+	smmulr r2, r11, r0
 	vmov r3, s18
 	vmov r4, s16
-	mls r2, r2, r3, r8
+	mls r2, r2, r3, r11
 	strh r2, [r4, #10]
-	smmulr r8, r10, r0
-	mls r2, r8, r3, r10
+	smmulr r11, r12, r0
+	mls r2, r11, r3, r12
 	strh r2, [r4, #26]
-	smmulr r8, r11, r0
-	mls r2, r8, r3, r11
+	smmulr r11, lr, r0
+	mls r2, r11, r3, lr
 	strh r2, [r4, #42]
-	smmulr r8, r12, r0
-	mls r2, r8, r3, r12
+	smmulr r11, r8, r0
+	mls r2, r11, r3, r8
 	strh r2, [r4, #58]
-	smmulr r8, lr, r0
-	mls r2, r8, r3, lr
-	strh r2, [r4, #74]
 	smmulr r8, r9, r0
-	mls r0, r8, r3, r9
+	mls r2, r8, r3, r9
+	strh r2, [r4, #74]
+	smmulr r8, r10, r0
+	mls r0, r8, r3, r10
 	strh r0, [r4, #90]
 	add.w r1, r1, #216
 	add r0, r4, #96
@@ -1882,22 +1882,22 @@ kf_replay_modq:
 .Lkf_replay_modq_0:
 	ldr r3, [r2], #4
 	ldr r6, [r2], #4
-	sadd16 r7, r3, r6
+	ldr r7, [r2], #4
 	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	sadd16 r10, r8, r9
-	sadd16 r11, r7, r10
-	sadd16 r12, r3, r8
-	sadd16 lr, r6, r9
+	sadd16 r9, r3, r6
+	sadd16 r10, r7, r8
+	sadd16 r11, r9, r10
+	sadd16 r12, r3, r7
+	sadd16 lr, r6, r8
 	str r11, [r4], #4
-	str r7, [r4], #4
+	str r9, [r4], #4
 	str r10, [r4], #4
 	str r12, [r4], #4
 	str r3, [r4], #4
-	str r8, [r4], #4
+	str r7, [r4], #4
 	str lr, [r4], #4
 	str r6, [r4], #4
-	str r9, [r4], #4
+	str r8, [r4], #4
 	subs r5, r5, #1
 	bne .Lkf_replay_modq_0
 .Lkf_replay_modq_1:
@@ -2231,750 +2231,750 @@ kf_replay_modq:
 	smlad r2, r7, r2, r12
 	str r2, [sp, #52]
 	smlad r2, r7, r6, lr
-	ldr r3, [r1, #436]
 	str r2, [sp, #56]
-	smlad r0, r7, r3, r0
-	ldr r2, [r1, #8]
-	ldr r3, [sp, #96]
-	str r0, [sp, #60]
-	smlad r8, r3, r2, r9
-	ldr r0, [r1, #44]
-	ldr r2, [sp, #20]
-	smlad r9, r3, r0, r2
-	ldr r2, [r1, #80]
-	ldr r4, [sp, #24]
-	smlad r10, r3, r2, r4
-	ldr r4, [r1, #116]
-	ldr r6, [sp, #28]
-	smlad r11, r3, r4, r6
-	ldr r6, [r1, #152]
-	ldr r7, [sp, #32]
-	smlad r12, r3, r6, r7
-	ldr r7, [r1, #188]
-	ldr lr, [sp, #36]
-	smlad lr, r3, r7, lr
-	ldr.w r3, [sp, #132]
-	smlad r8, r3, r0, r8
-	smlad r9, r3, r2, r9
-	smlad r10, r3, r4, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	ldr r0, [r1, #224]
-	smlad lr, r3, r0, lr
-	ldr.w r3, [sp, #168]
-	smlad r8, r3, r2, r8
-	smlad r9, r3, r4, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r0, r12
-	ldr r2, [r1, #260]
-	smlad lr, r3, r2, lr
-	ldr.w r3, [sp, #204]
-	smlad r8, r3, r4, r8
-	smlad r9, r3, r6, r9
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r0, r11
-	smlad r12, r3, r2, r12
-	ldr r4, [r1, #296]
-	smlad lr, r3, r4, lr
-	ldr.w r3, [sp, #240]
-	smlad r8, r3, r6, r8
-	smlad r9, r3, r7, r9
-	smlad r10, r3, r0, r10
-	smlad r11, r3, r2, r11
-	smlad r12, r3, r4, r12
-	ldr r6, [r1, #332]
-	smlad lr, r3, r6, lr
-	ldr.w r3, [sp, #276]
-	smlad r8, r3, r7, r8
-	smlad r9, r3, r0, r9
-	smlad r10, r3, r2, r10
-	smlad r11, r3, r4, r11
-	smlad r12, r3, r6, r12
-	ldr r7, [r1, #368]
-	smlad lr, r3, r7, lr
-	ldr.w r3, [sp, #312]
-	smlad r8, r3, r0, r8
-	smlad r9, r3, r2, r9
-	smlad r10, r3, r4, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	ldr r0, [r1, #404]
-	smlad lr, r3, r0, lr
-	ldr r3, [sp, #348]
-	smlad r2, r3, r2, r8
-	str r2, [sp, #20]
-	smlad r2, r3, r4, r9
-	str r2, [sp, #24]
-	smlad r2, r3, r6, r10
-	str r2, [sp, #28]
-	smlad r2, r3, r7, r11
-	str r2, [sp, #32]
-	smlad r0, r3, r0, r12
-	ldr r2, [r1, #440]
-	str r0, [sp, #36]
-	smlad r0, r3, r2, lr
-	str r0, [sp, #64]
-	ldr r0, [r1, #12]
-	ldr r2, [sp, #100]
-	ldr r3, [r1, #48]
-	ldr r4, [r1, #84]
-	ldr r6, [r1, #120]
-	ldr r7, [r1, #156]
-	ldr r8, [r1, #192]
-	ldr r9, [sp, #136]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r6
-	smuad r0, r2, r7
-	smuad r2, r2, r8
-	smlad r10, r9, r3, r10
-	smlad r11, r9, r4, r11
-	smlad r12, r9, r6, r12
-	smlad lr, r9, r7, lr
-	smlad r0, r9, r8, r0
-	ldr r3, [r1, #228]
-	smlad r9, r9, r3, r2
-	ldr.w r2, [sp, #172]
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r8, lr
-	smlad r0, r2, r3, r0
-	ldr r4, [r1, #264]
-	smlad r9, r2, r4, r9
-	ldr.w r2, [sp, #208]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r8, r12
-	smlad lr, r2, r3, lr
-	smlad r0, r2, r4, r0
-	ldr r6, [r1, #300]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #244]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r8, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r6, r0
-	ldr r7, [r1, #336]
-	smlad r9, r2, r7, r9
-	ldr.w r2, [sp, #280]
-	smlad r8, r2, r8, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r6, lr
-	smlad lr, r2, r7, r0
-	ldr r0, [r1, #372]
-	smlad r9, r2, r0, r9
-	ldr.w r2, [sp, #316]
-	smlad r8, r2, r3, r8
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r0, lr
-	ldr r3, [r1, #408]
-	smlad r9, r2, r3, r9
-	ldr r2, [sp, #352]
-	smlad r4, r2, r4, r8
-	smlad r6, r2, r6, r10
-	str r6, [sp, #68]
-	smlad r7, r2, r7, r11
-	str r7, [sp, #72]
-	smlad r0, r2, r0, r12
-	str r0, [sp, #76]
-	smlad r3, r2, r3, lr
-	ldr r8, [r1, #444]
-	ldr r10, [sp, #44]
-	ldr r11, [sp, #48]
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	str r3, [sp, #80]
-	smlad r2, r2, r8, r9
-	str r2, [sp, #84]
-	add r5, r5, r4
-	add r6, r6, r10
-	add r7, r7, r11
-	add r0, r0, r12
-	add r3, r3, lr
-	ldr r8, [sp, #60]
-	add r2, r2, r8
-	ldr r8, [r1, #16]
-	ldr r9, [sp, #104]
-	ldr r10, [r1, #52]
-	ldr r11, [r1, #88]
-	ldr r12, [r1, #124]
-	ldr lr, [r1, #160]
-	smlad r8, r9, r8, r5
-	smlad r5, r9, r10, r6
-	smlad r6, r9, r11, r7
-	smlad r0, r9, r12, r0
-	smlad r3, r9, lr, r3
-	ldr r7, [r1, #196]
-	smlad r9, r9, r7, r2
-	ldr.w r2, [sp, #140]
-	smlad r8, r2, r10, r8
-	smlad r10, r2, r11, r5
-	smlad r5, r2, r12, r6
-	smlad r0, r2, lr, r0
-	smlad r3, r2, r7, r3
-	ldr r6, [r1, #232]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #176]
-	smlad r8, r2, r11, r8
-	smlad r10, r2, r12, r10
-	smlad r11, r2, lr, r5
-	smlad r0, r2, r7, r0
-	smlad r3, r2, r6, r3
-	ldr r5, [r1, #268]
-	smlad r9, r2, r5, r9
-	ldr.w r2, [sp, #212]
-	smlad r8, r2, r12, r8
-	smlad r10, r2, lr, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r6, r0
-	smlad r0, r2, r5, r3
-	ldr r3, [r1, #304]
-	smlad r9, r2, r3, r9
-	ldr.w r2, [sp, #248]
-	smlad r8, r2, lr, r8
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r5, r12
-	smlad lr, r2, r3, r0
-	ldr r0, [r1, #340]
-	smlad r9, r2, r0, r9
-	ldr.w r2, [sp, #284]
-	smlad r8, r2, r7, r8
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r0, lr
-	ldr r7, [r1, #376]
-	smlad r9, r2, r7, r9
-	ldr.w r2, [sp, #320]
-	smlad r8, r2, r6, r8
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r3, r11
-	smlad r12, r2, r0, r12
-	smlad lr, r2, r7, lr
-	ldr r6, [r1, #412]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #356]
-	smlad r8, r2, r5, r8
-	smlad r10, r2, r3, r10
-	smlad r11, r2, r0, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r6, lr
-	ldr r0, [r1, #448]
-	ldr r3, [sp, #8]
-	ldr r5, [sp, #12]
-	ldr r6, [sp]
-	ldr r7, [sp, #20]
-	smlad r9, r2, r0, r9
-	smmulr r0, r8, r3
-	mls r0, r0, r5, r8
-	strh r0, [r6]
-	smmulr r8, r10, r3
-	mls r0, r8, r5, r10
-	strh r0, [r6, #16]
-	smmulr r8, r11, r3
-	mls r0, r8, r5, r11
-	strh r0, [r6, #32]
-	smmulr r8, r12, r3
-	mls r0, r8, r5, r12
-	strh r0, [r6, #48]
-	smmulr r8, lr, r3
-	mls r0, r8, r5, lr
-	strh r0, [r6, #64]
-	smmulr r8, r9, r3
-	mls r0, r8, r5, r9
-	strh r0, [r6, #80]
-	adds r0, r4, r7
-	ldr r2, [sp, #68]
-	ldr r4, [sp, #24]
-	add r2, r2, r4
-	ldr r4, [sp, #72]
-	ldr r5, [sp, #28]
-	add r4, r4, r5
-	ldr r5, [sp, #76]
-	ldr r6, [sp, #32]
-	add r5, r5, r6
-	ldr r6, [sp, #80]
+	ldr r2, [r1, #436]
+	ldr r3, [r1, #8]
+	ldr r4, [sp, #96]
+	ldr.w r6, [r1, #44]
+	ldr r8, [sp, #20]
+	ldr r10, [r1, #80]
+	ldr r11, [sp, #24]
+	ldr r12, [r1, #116]
+	ldr lr, [sp, #28]
+	smlad r0, r7, r2, r0
+	str.w r0, [sp, #60]
+	smlad r9, r4, r3, r9
+	smlad r8, r4, r6, r8
+	smlad r11, r4, r10, r11
+	smlad lr, r4, r12, lr
+	ldr r0, [r1, #152]
+	ldr r2, [sp, #32]
+	ldr r3, [r1, #188]
 	ldr r7, [sp, #36]
-	add r6, r6, r7
-	ldr r7, [sp, #84]
-	ldr r8, [sp, #64]
-	add.w r7, r7, r8
-	ldr r8, [r1, #20]
-	ldr r9, [sp, #108]
-	ldr r10, [r1, #56]
-	ldr r11, [r1, #92]
-	ldr r12, [r1, #128]
-	ldr lr, [r1, #164]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r2
-	smlad r2, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #200]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #144]
+	smlad r2, r4, r0, r2
+	smlad r4, r4, r3, r7
+	ldr.w r7, [sp, #132]
+	smlad r9, r7, r6, r9
 	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r0
-	smlad r0, r7, r12, r2
-	smlad r2, r7, lr, r4
+	smlad r11, r7, r12, r11
+	smlad lr, r7, r0, lr
+	smlad r2, r7, r3, r2
+	ldr r6, [r1, #224]
+	smlad r4, r7, r6, r4
+	ldr.w r7, [sp, #168]
+	smlad r9, r7, r10, r9
+	smlad r8, r7, r12, r8
+	smlad r10, r7, r0, r11
+	smlad r11, r7, r3, lr
+	smlad lr, r7, r6, r2
+	ldr r2, [r1, #260]
+	smlad r4, r7, r2, r4
+	ldr.w r7, [sp, #204]
+	smlad r9, r7, r12, r9
+	smlad r8, r7, r0, r8
+	smlad r10, r7, r3, r10
+	smlad r11, r7, r6, r11
+	smlad r12, r7, r2, lr
+	ldr lr, [r1, #296]
+	smlad r4, r7, lr, r4
+	ldr.w r7, [sp, #240]
+	smlad r9, r7, r0, r9
+	smlad r8, r7, r3, r8
+	smlad r10, r7, r6, r10
+	smlad r11, r7, r2, r11
+	smlad r12, r7, lr, r12
+	ldr r0, [r1, #332]
+	smlad r4, r7, r0, r4
+	ldr.w r7, [sp, #276]
+	smlad r9, r7, r3, r9
+	smlad r8, r7, r6, r8
+	smlad r10, r7, r2, r10
+	smlad r11, r7, lr, r11
+	smlad r12, r7, r0, r12
+	ldr r3, [r1, #368]
+	smlad r4, r7, r3, r4
+	ldr.w r7, [sp, #312]
+	smlad r9, r7, r6, r9
+	smlad r8, r7, r2, r8
+	smlad r10, r7, lr, r10
+	smlad r11, r7, r0, r11
+	smlad r12, r7, r3, r12
+	ldr r6, [r1, #404]
+	smlad r4, r7, r6, r4
+	ldr r7, [sp, #348]
+	smlad r2, r7, r2, r9
+	str r2, [sp, #20]
+	smlad r2, r7, lr, r8
+	str r2, [sp, #24]
+	smlad r0, r7, r0, r10
+	str r0, [sp, #28]
+	smlad r0, r7, r3, r11
+	str r0, [sp, #32]
+	smlad r0, r7, r6, r12
+	str r0, [sp, #36]
+	ldr r0, [r1, #440]
+	ldr r2, [r1, #12]
+	ldr r3, [sp, #100]
+	ldr.w r6, [r1, #48]
+	ldr r8, [r1, #84]
+	ldr r9, [r1, #120]
+	ldr r10, [r1, #156]
+	ldr r11, [r1, #192]
+	ldr r12, [sp, #136]
+	smlad r0, r7, r0, r4
+	str.w r0, [sp, #64]
+	smuad lr, r3, r2
+	smuad r0, r3, r6
+	smuad r2, r3, r8
+	smuad r4, r3, r9
+	smuad r7, r3, r10
+	smuad r3, r3, r11
+	smlad lr, r12, r6, lr
+	smlad r0, r12, r8, r0
+	smlad r2, r12, r9, r2
+	smlad r4, r12, r10, r4
+	smlad r6, r12, r11, r7
+	ldr r7, [r1, #228]
+	smlad r12, r12, r7, r3
+	ldr.w r3, [sp, #172]
+	smlad r8, r3, r8, lr
+	smlad lr, r3, r9, r0
+	smlad r0, r3, r10, r2
+	smlad r2, r3, r11, r4
+	smlad r4, r3, r7, r6
+	ldr r6, [r1, #264]
+	smlad r12, r3, r6, r12
+	ldr.w r3, [sp, #208]
+	smlad r8, r3, r9, r8
+	smlad r9, r3, r10, lr
+	smlad lr, r3, r11, r0
+	smlad r0, r3, r7, r2
+	smlad r2, r3, r6, r4
+	ldr r4, [r1, #300]
+	smlad r12, r3, r4, r12
+	ldr.w r3, [sp, #244]
+	smlad r8, r3, r10, r8
+	smlad r9, r3, r11, r9
+	smlad r10, r3, r7, lr
+	smlad lr, r3, r6, r0
+	smlad r0, r3, r4, r2
+	ldr r2, [r1, #336]
+	smlad r12, r3, r2, r12
+	ldr.w r3, [sp, #280]
+	smlad r8, r3, r11, r8
+	smlad r9, r3, r7, r9
+	smlad r10, r3, r6, r10
+	smlad r11, r3, r4, lr
+	smlad lr, r3, r2, r0
+	ldr r0, [r1, #372]
+	smlad r12, r3, r0, r12
+	ldr.w r3, [sp, #316]
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r6, r9
+	smlad r10, r3, r4, r10
+	smlad r11, r3, r2, r11
+	smlad lr, r3, r0, lr
+	ldr r7, [r1, #408]
+	smlad r12, r3, r7, r12
+	ldr r3, [sp, #352]
+	smlad r6, r3, r6, r8
+	smlad r4, r3, r4, r9
+	str r4, [sp, #68]
+	smlad r2, r3, r2, r10
+	str r2, [sp, #72]
+	smlad r0, r3, r0, r11
+	str r0, [sp, #76]
+	smlad r7, r3, r7, lr
+	ldr r8, [r1, #444]
+	ldr r9, [sp, #44]
+	ldr r10, [sp, #48]
+	ldr r11, [sp, #52]
+	ldr lr, [sp, #56]
+	str r7, [sp, #80]
+	smlad r3, r3, r8, r12
+	str r3, [sp, #84]
+	add r5, r5, r6
+	add r4, r4, r9
+	add r2, r2, r10
+	add r0, r0, r11
+	add.w r7, r7, lr
+	ldr r8, [sp, #60]
+	ldr r9, [r1, #16]
+	ldr r10, [sp, #104]
+	ldr r11, [r1, #52]
+	ldr r12, [r1, #88]
+	ldr lr, [r1, #124]
+	add.w r3, r3, r8
+	smlad r8, r10, r9, r5
+	smlad r9, r10, r11, r4
+	smlad r2, r10, r12, r2
+	smlad r0, r10, lr, r0
+	ldr r4, [r1, #160]
+	ldr r5, [r1, #196]
+	smlad r7, r10, r4, r7
+	smlad r10, r10, r5, r3
+	ldr.w r3, [sp, #140]
+	smlad r8, r3, r11, r8
+	smlad r9, r3, r12, r9
+	smlad r11, r3, lr, r2
+	smlad r0, r3, r4, r0
+	smlad r2, r3, r5, r7
+	ldr r7, [r1, #232]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #176]
+	smlad r8, r3, r12, r8
+	smlad r9, r3, lr, r9
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r0
+	smlad r0, r3, r7, r2
+	ldr r2, [r1, #268]
+	smlad r10, r3, r2, r10
+	ldr.w r3, [sp, #212]
+	smlad r8, r3, lr, r8
+	smlad r9, r3, r4, r9
+	smlad r11, r3, r5, r11
+	smlad r12, r3, r7, r12
+	smlad lr, r3, r2, r0
+	ldr r0, [r1, #304]
+	smlad r10, r3, r0, r10
+	ldr.w r3, [sp, #248]
+	smlad r8, r3, r4, r8
+	smlad r9, r3, r5, r9
+	smlad r11, r3, r7, r11
+	smlad r12, r3, r2, r12
+	smlad lr, r3, r0, lr
+	ldr r4, [r1, #340]
+	smlad r10, r3, r4, r10
+	ldr.w r3, [sp, #284]
+	smlad r8, r3, r5, r8
+	smlad r9, r3, r7, r9
+	smlad r11, r3, r2, r11
+	smlad r12, r3, r0, r12
+	smlad lr, r3, r4, lr
+	ldr r5, [r1, #376]
+	smlad r10, r3, r5, r10
+	ldr.w r3, [sp, #320]
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r2, r9
+	smlad r11, r3, r0, r11
+	smlad r12, r3, r4, r12
+	smlad lr, r3, r5, lr
+	ldr r7, [r1, #412]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #356]
+	smlad r8, r3, r2, r8
+	smlad r9, r3, r0, r9
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r12
+	smlad lr, r3, r7, lr
+	ldr r0, [r1, #448]
+	ldr r2, [sp, #8]
+	ldr r4, [sp, #12]
+	ldr r5, [sp]
+	ldr r7, [sp, #20]
+	smlad r10, r3, r0, r10
+	smmulr r0, r8, r2
+	mls r0, r0, r4, r8
+	strh r0, [r5]
+	smmulr r8, r9, r2
+	mls r0, r8, r4, r9
+	strh r0, [r5, #16]
+	smmulr r8, r11, r2
+	mls r0, r8, r4, r11
+	strh r0, [r5, #32]
+	smmulr r8, r12, r2
+	mls r0, r8, r4, r12
+	strh r0, [r5, #48]
+	smmulr r8, lr, r2
+	mls r0, r8, r4, lr
+	strh r0, [r5, #64]
+	smmulr r8, r10, r2
+	mls r0, r8, r4, r10
+	strh r0, [r5, #80]
+	adds r0, r6, r7
+	ldr r3, [sp, #68]
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #72]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #76]
+	ldr r8, [sp, #32]
+	ldr r9, [sp, #80]
+	ldr r10, [sp, #36]
+	ldr r11, [sp, #84]
+	ldr r12, [sp, #64]
+	ldr lr, [r1, #20]
+	add r3, r3, r4
+	adds r4, r5, r6
+	add r5, r7, r8
+	add r6, r9, r10
+	add r7, r11, r12
+	ldr r8, [sp, #108]
+	ldr r9, [r1, #56]
+	ldr r10, [r1, #92]
+	ldr r11, [r1, #128]
+	ldr r12, [r1, #164]
+	smlad lr, r8, lr, r0
+	smlad r0, r8, r9, r3
+	smlad r3, r8, r10, r4
+	smlad r4, r8, r11, r5
+	smlad r5, r8, r12, r6
+	ldr r6, [r1, #200]
+	smlad r8, r8, r6, r7
+	ldr.w r7, [sp, #144]
+	smlad r9, r7, r9, lr
+	smlad lr, r7, r10, r0
+	smlad r0, r7, r11, r3
+	smlad r3, r7, r12, r4
 	smlad r4, r7, r6, r5
 	ldr r5, [r1, #236]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #180]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r0
-	smlad r0, r7, r6, r2
-	smlad r2, r7, r5, r4
+	smlad r9, r7, r10, r9
+	smlad r10, r7, r11, lr
+	smlad lr, r7, r12, r0
+	smlad r0, r7, r6, r3
+	smlad r3, r7, r5, r4
 	ldr r4, [r1, #272]
-	smlad r9, r7, r4, r9
+	smlad r8, r7, r4, r8
 	ldr.w r7, [sp, #216]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r0
-	smlad r0, r7, r4, r2
-	ldr r2, [r1, #308]
-	smlad r9, r7, r2, r9
+	smlad r9, r7, r11, r9
+	smlad r10, r7, r12, r10
+	smlad r11, r7, r6, lr
+	smlad lr, r7, r5, r0
+	smlad r0, r7, r4, r3
+	ldr r3, [r1, #308]
+	smlad r8, r7, r3, r8
 	ldr.w r7, [sp, #252]
-	smlad r8, r7, lr, r8
+	smlad r9, r7, r12, r9
 	smlad r10, r7, r6, r10
 	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r2, r0
+	smlad r12, r7, r4, lr
+	smlad lr, r7, r3, r0
 	ldr r0, [r1, #344]
-	smlad r9, r7, r0, r9
+	smlad r8, r7, r0, r8
 	ldr.w r7, [sp, #288]
-	smlad r8, r7, r6, r8
+	smlad r9, r7, r6, r9
 	smlad r10, r7, r5, r10
 	smlad r11, r7, r4, r11
-	smlad r12, r7, r2, r12
+	smlad r12, r7, r3, r12
 	smlad lr, r7, r0, lr
 	ldr r6, [r1, #380]
-	smlad r9, r7, r6, r9
+	smlad r8, r7, r6, r8
 	ldr.w r7, [sp, #324]
-	smlad r8, r7, r5, r8
+	smlad r9, r7, r5, r9
 	smlad r10, r7, r4, r10
-	smlad r11, r7, r2, r11
+	smlad r11, r7, r3, r11
 	smlad r12, r7, r0, r12
 	smlad lr, r7, r6, lr
 	ldr r5, [r1, #416]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #360]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r2, r10
+	smlad r9, r7, r4, r9
+	smlad r10, r7, r3, r10
 	smlad r11, r7, r0, r11
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #452]
-	ldr r2, [sp, #12]
+	ldr r3, [sp, #12]
 	ldr r4, [sp]
-	smlad r9, r7, r0, r9
-	smmulr r0, r8, r3
-	mls r0, r0, r2, r8
+	ldr r5, [r1, #24]
+	ldr r6, [sp, #112]
+	smlad r8, r7, r0, r8
+	smmulr r0, r9, r2
+	mls r0, r0, r3, r9
 	strh r0, [r4, #8]
-	smmulr r8, r10, r3
-	mls r0, r8, r2, r10
+	smmulr r9, r10, r2
+	mls r0, r9, r3, r10
 	strh r0, [r4, #24]
-	smmulr r8, r11, r3
-	mls r0, r8, r2, r11
+	smmulr r9, r11, r2
+	mls r0, r9, r3, r11
 	strh r0, [r4, #40]
-	smmulr r8, r12, r3
-	mls r0, r8, r2, r12
+	smmulr r9, r12, r2
+	mls r0, r9, r3, r12
 	strh r0, [r4, #56]
-	smmulr r8, lr, r3
-	mls r0, r8, r2, lr
+	smmulr r9, lr, r2
+	mls r0, r9, r3, lr
 	strh r0, [r4, #72]
-	smmulr r8, r9, r3
-	mls r0, r8, r2, r9
+	smmulr r9, r8, r2
+	mls r0, r9, r3, r8
 	strh r0, [r4, #88]
-	ldr r0, [r1, #24]
-	ldr r2, [sp, #112]
-	ldr r3, [r1, #60]
-	ldr r4, [r1, #96]
-	ldr r5, [r1, #132]
-	ldr r6, [r1, #168]
-	ldr r7, [r1, #204]
-	ldr r8, [sp, #148]
+	smuad r8, r6, r5
+	ldr r0, [r1, #60]
+	ldr r2, [r1, #96]
+	ldr r3, [r1, #132]
+	ldr r4, [r1, #168]
+	ldr r5, [r1, #204]
+	ldr.w r7, [sp, #148]
 	ldr r9, [r1, #240]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #184]
-	ldr r3, [r1, #276]
+	smuad r10, r6, r0
+	smuad r11, r6, r2
+	smuad r12, r6, r3
+	smuad lr, r6, r4
+	smuad r6, r6, r5
+	smlad r8, r7, r0, r8
+	smlad r10, r7, r2, r10
+	smlad r11, r7, r3, r11
+	smlad r12, r7, r4, r12
+	smlad lr, r7, r5, lr
+	smlad r0, r7, r9, r6
+	ldr.w r6, [sp, #184]
+	ldr r7, [r1, #276]
+	smlad r8, r6, r2, r8
+	smlad r10, r6, r3, r10
+	smlad r11, r6, r4, r11
+	smlad r12, r6, r5, r12
+	smlad lr, r6, r9, lr
+	smlad r0, r6, r7, r0
+	ldr.w r2, [sp, #220]
+	ldr r6, [r1, #312]
+	smlad r8, r2, r3, r8
 	smlad r10, r2, r4, r10
 	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #220]
-	ldr r4, [r1, #312]
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #256]
-	ldr r5, [r1, #348]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
 	smlad r12, r2, r9, r12
+	smlad lr, r2, r7, lr
+	smlad r0, r2, r6, r0
+	ldr.w r2, [sp, #256]
+	ldr r3, [r1, #348]
+	smlad r8, r2, r4, r8
+	smlad r10, r2, r5, r10
+	smlad r11, r2, r9, r11
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r6, lr
+	smlad r0, r2, r3, r0
+	ldr.w r2, [sp, #292]
+	ldr r4, [r1, #384]
+	smlad r8, r2, r5, r8
+	smlad r10, r2, r9, r10
+	smlad r11, r2, r7, r11
+	smlad r12, r2, r6, r12
 	smlad lr, r2, r3, lr
 	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
-	ldr.w r2, [sp, #292]
-	ldr r6, [r1, #384]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
 	ldr.w r2, [sp, #328]
-	ldr r7, [r1, #420]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
+	ldr r5, [r1, #420]
+	smlad r8, r2, r9, r8
+	smlad r9, r2, r7, r10
+	smlad r10, r2, r6, r11
+	smlad r11, r2, r3, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r5, r0
 	ldr.w r0, [sp, #364]
 	ldr r2, [r1, #456]
-	smlad r3, r0, r3, r9
-	smlad r4, r0, r4, r10
-	str r4, [sp, #68]
-	smlad r5, r0, r5, r11
-	str r5, [sp, #72]
-	smlad r6, r0, r6, r12
-	str r6, [sp, #76]
-	smlad r7, r0, r7, lr
-	str r7, [sp, #80]
-	smlad r0, r0, r2, r8
-	ldr.w r2, [sp, #40]
+	smlad r7, r0, r7, r8
+	smlad r6, r0, r6, r9
+	str r6, [sp, #68]
+	smlad r3, r0, r3, r10
+	str r3, [sp, #72]
+	smlad r4, r0, r4, r11
+	str r4, [sp, #76]
+	smlad r5, r0, r5, r12
+	str r5, [sp, #80]
+	smlad r0, r0, r2, lr
+	str r0, [sp, #84]
+	ldr r2, [sp, #40]
 	ldr r8, [sp, #44]
 	ldr r9, [sp, #48]
 	ldr r10, [sp, #52]
 	ldr r11, [sp, #56]
 	ldr r12, [sp, #60]
-	str r0, [sp, #84]
-	add r2, r2, r3
-	add r4, r4, r8
-	add r5, r5, r9
-	add r6, r6, r10
-	add r7, r7, r11
-	add.w r0, r0, r12
-	ldr r8, [r1, #28]
-	ldr r9, [sp, #116]
-	ldr r10, [r1, #64]
-	ldr r11, [r1, #100]
-	ldr r12, [r1, #136]
-	ldr lr, [r1, #172]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r4
-	smlad r4, r9, r11, r5
-	smlad r5, r9, r12, r6
-	smlad r6, r9, lr, r7
-	ldr r7, [r1, #208]
-	smlad r9, r9, r7, r0
+	ldr lr, [r1, #28]
+	add r2, r2, r7
+	add r6, r6, r8
+	add r3, r3, r9
+	add r4, r4, r10
+	add r5, r5, r11
+	add r0, r0, r12
+	ldr r8, [sp, #116]
+	ldr r9, [r1, #64]
+	ldr r10, [r1, #100]
+	ldr r11, [r1, #136]
+	ldr r12, [r1, #172]
+	smlad lr, r8, lr, r2
+	smlad r2, r8, r9, r6
+	smlad r3, r8, r10, r3
+	smlad r4, r8, r11, r4
+	smlad r5, r8, r12, r5
+	ldr r6, [r1, #208]
+	smlad r8, r8, r6, r0
 	ldr.w r0, [sp, #152]
-	smlad r8, r0, r10, r8
-	smlad r10, r0, r11, r2
-	smlad r2, r0, r12, r4
-	smlad r4, r0, lr, r5
-	smlad r5, r0, r7, r6
-	ldr r6, [r1, #244]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #188]
-	smlad r8, r0, r11, r8
-	smlad r10, r0, r12, r10
-	smlad r11, r0, lr, r2
-	smlad r2, r0, r7, r4
+	smlad r9, r0, r9, lr
+	smlad lr, r0, r10, r2
+	smlad r2, r0, r11, r3
+	smlad r3, r0, r12, r4
 	smlad r4, r0, r6, r5
-	ldr r5, [r1, #280]
-	smlad r9, r0, r5, r9
+	ldr r5, [r1, #244]
+	smlad r8, r0, r5, r8
+	ldr.w r0, [sp, #188]
+	smlad r9, r0, r10, r9
+	smlad r10, r0, r11, lr
+	smlad lr, r0, r12, r2
+	smlad r2, r0, r6, r3
+	smlad r3, r0, r5, r4
+	ldr r4, [r1, #280]
+	smlad r8, r0, r4, r8
 	ldr.w r0, [sp, #224]
-	smlad r8, r0, r12, r8
-	smlad r10, r0, lr, r10
-	smlad r11, r0, r7, r11
-	smlad r12, r0, r6, r2
-	smlad r2, r0, r5, r4
-	ldr r4, [r1, #316]
-	smlad r9, r0, r4, r9
+	smlad r9, r0, r11, r9
+	smlad r10, r0, r12, r10
+	smlad r11, r0, r6, lr
+	smlad lr, r0, r5, r2
+	smlad r2, r0, r4, r3
+	ldr r3, [r1, #316]
+	smlad r8, r0, r3, r8
 	ldr.w r0, [sp, #260]
-	smlad r8, r0, lr, r8
-	smlad r10, r0, r7, r10
-	smlad r11, r0, r6, r11
-	smlad r12, r0, r5, r12
-	smlad lr, r0, r4, r2
-	ldr r2, [r1, #352]
-	smlad r9, r0, r2, r9
-	ldr.w r0, [sp, #296]
-	smlad r8, r0, r7, r8
+	smlad r9, r0, r12, r9
 	smlad r10, r0, r6, r10
 	smlad r11, r0, r5, r11
-	smlad r12, r0, r4, r12
-	smlad lr, r0, r2, lr
-	ldr r7, [r1, #388]
-	smlad r9, r0, r7, r9
-	ldr.w r0, [sp, #332]
-	smlad r8, r0, r6, r8
+	smlad r12, r0, r4, lr
+	smlad lr, r0, r3, r2
+	ldr r2, [r1, #352]
+	smlad r8, r0, r2, r8
+	ldr.w r0, [sp, #296]
+	smlad r9, r0, r6, r9
 	smlad r10, r0, r5, r10
 	smlad r11, r0, r4, r11
-	smlad r12, r0, r2, r12
-	smlad lr, r0, r7, lr
-	ldr r6, [r1, #424]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #368]
-	smlad r8, r0, r5, r8
+	smlad r12, r0, r3, r12
+	smlad lr, r0, r2, lr
+	ldr r6, [r1, #388]
+	smlad r8, r0, r6, r8
+	ldr.w r0, [sp, #332]
+	smlad r9, r0, r5, r9
 	smlad r10, r0, r4, r10
-	smlad r11, r0, r2, r11
-	smlad r12, r0, r7, r12
+	smlad r11, r0, r3, r11
+	smlad r12, r0, r2, r12
 	smlad lr, r0, r6, lr
+	ldr r5, [r1, #424]
+	smlad r8, r0, r5, r8
+	ldr.w r0, [sp, #368]
+	smlad r9, r0, r4, r9
+	smlad r10, r0, r3, r10
+	smlad r11, r0, r2, r11
+	smlad r12, r0, r6, r12
+	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
-	ldr r4, [sp, #8]
-	ldr r5, [sp, #12]
-	ldr r6, [sp]
-	ldr r7, [sp, #20]
-	smlad r9, r0, r2, r9
-	smmulr r0, r8, r4
-	mls r0, r0, r5, r8
-	strh r0, [r6, #4]
-	smmulr r8, r10, r4
-	mls r0, r8, r5, r10
-	strh r0, [r6, #20]
-	smmulr r8, r11, r4
-	mls r0, r8, r5, r11
-	strh r0, [r6, #36]
-	smmulr r8, r12, r4
-	mls r0, r8, r5, r12
-	strh r0, [r6, #52]
-	smmulr r8, lr, r4
-	mls r0, r8, r5, lr
-	strh r0, [r6, #68]
-	smmulr r8, r9, r4
-	mls r0, r8, r5, r9
-	strh r0, [r6, #84]
-	adds r0, r3, r7
+	ldr r3, [sp, #8]
+	ldr r4, [sp, #12]
+	ldr r5, [sp]
+	ldr r6, [sp, #20]
+	smlad r8, r0, r2, r8
+	smmulr r0, r9, r3
+	mls r0, r0, r4, r9
+	strh r0, [r5, #4]
+	smmulr r9, r10, r3
+	mls r0, r9, r4, r10
+	strh r0, [r5, #20]
+	smmulr r9, r11, r3
+	mls r0, r9, r4, r11
+	strh r0, [r5, #36]
+	smmulr r9, r12, r3
+	mls r0, r9, r4, r12
+	strh r0, [r5, #52]
+	smmulr r9, lr, r3
+	mls r0, r9, r4, lr
+	strh r0, [r5, #68]
+	smmulr r9, r8, r3
+	mls r0, r9, r4, r8
+	strh r0, [r5, #84]
+	adds r0, r7, r6
 	ldr r2, [sp, #68]
-	ldr r3, [sp, #24]
-	add r2, r2, r3
-	ldr r3, [sp, #72]
-	ldr r5, [sp, #28]
-	add r3, r3, r5
-	ldr r5, [sp, #76]
-	ldr r6, [sp, #32]
-	add r5, r5, r6
-	ldr r6, [sp, #80]
-	ldr r7, [sp, #36]
-	add r6, r6, r7
-	ldr r7, [sp, #84]
-	ldr r8, [sp, #64]
-	add.w r7, r7, r8
-	ldr r8, [r1, #32]
-	ldr r9, [sp, #120]
-	ldr r10, [r1, #68]
-	ldr r11, [r1, #104]
-	ldr r12, [r1, #140]
-	ldr lr, [r1, #176]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r2
-	smlad r2, r9, r11, r3
-	smlad r3, r9, r12, r5
-	smlad r5, r9, lr, r6
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #72]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #76]
+	ldr r8, [sp, #32]
+	ldr r9, [sp, #80]
+	ldr r10, [sp, #36]
+	ldr r11, [sp, #84]
+	ldr r12, [sp, #64]
+	ldr lr, [r1, #32]
+	add r2, r2, r4
+	adds r4, r5, r6
+	add r5, r7, r8
+	add r6, r9, r10
+	add r7, r11, r12
+	ldr r8, [sp, #120]
+	ldr r9, [r1, #68]
+	ldr r10, [r1, #104]
+	ldr r11, [r1, #140]
+	ldr r12, [r1, #176]
+	smlad lr, r8, lr, r0
+	smlad r0, r8, r9, r2
+	smlad r2, r8, r10, r4
+	smlad r4, r8, r11, r5
+	smlad r5, r8, r12, r6
 	ldr r6, [r1, #212]
-	smlad r9, r9, r6, r7
+	smlad r8, r8, r6, r7
 	ldr.w r7, [sp, #156]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r0
-	smlad r0, r7, r12, r2
-	smlad r2, r7, lr, r3
-	smlad r3, r7, r6, r5
+	smlad r9, r7, r9, lr
+	smlad lr, r7, r10, r0
+	smlad r0, r7, r11, r2
+	smlad r2, r7, r12, r4
+	smlad r4, r7, r6, r5
 	ldr r5, [r1, #248]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #192]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r0
+	smlad r9, r7, r10, r9
+	smlad r10, r7, r11, lr
+	smlad lr, r7, r12, r0
 	smlad r0, r7, r6, r2
-	smlad r2, r7, r5, r3
-	ldr r3, [r1, #284]
-	smlad r9, r7, r3, r9
+	smlad r2, r7, r5, r4
+	ldr r4, [r1, #284]
+	smlad r8, r7, r4, r8
 	ldr.w r7, [sp, #228]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r0
-	smlad r0, r7, r3, r2
+	smlad r9, r7, r11, r9
+	smlad r10, r7, r12, r10
+	smlad r11, r7, r6, lr
+	smlad lr, r7, r5, r0
+	smlad r0, r7, r4, r2
 	ldr r2, [r1, #320]
-	smlad r9, r7, r2, r9
+	smlad r8, r7, r2, r8
 	ldr.w r7, [sp, #264]
-	smlad r8, r7, lr, r8
+	smlad r9, r7, r12, r9
 	smlad r10, r7, r6, r10
 	smlad r11, r7, r5, r11
-	smlad r12, r7, r3, r12
+	smlad r12, r7, r4, lr
 	smlad lr, r7, r2, r0
 	ldr r0, [r1, #356]
-	smlad r9, r7, r0, r9
+	smlad r8, r7, r0, r8
 	ldr.w r7, [sp, #300]
-	smlad r8, r7, r6, r8
+	smlad r9, r7, r6, r9
 	smlad r10, r7, r5, r10
-	smlad r11, r7, r3, r11
+	smlad r11, r7, r4, r11
 	smlad r12, r7, r2, r12
 	smlad lr, r7, r0, lr
 	ldr r6, [r1, #392]
-	smlad r9, r7, r6, r9
+	smlad r8, r7, r6, r8
 	ldr.w r7, [sp, #336]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r3, r10
+	smlad r9, r7, r5, r9
+	smlad r10, r7, r4, r10
 	smlad r11, r7, r2, r11
 	smlad r12, r7, r0, r12
 	smlad lr, r7, r6, lr
 	ldr r5, [r1, #428]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #372]
-	smlad r8, r7, r3, r8
+	smlad r9, r7, r4, r9
 	smlad r10, r7, r2, r10
 	smlad r11, r7, r0, r11
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #464]
 	ldr r2, [sp, #12]
-	ldr r3, [sp]
-	smlad r9, r7, r0, r9
-	smmulr r0, r8, r4
-	mls r0, r0, r2, r8
-	strh r0, [r3, #12]
-	smmulr r8, r10, r4
-	mls r0, r8, r2, r10
-	strh r0, [r3, #28]
-	smmulr r8, r11, r4
-	mls r0, r8, r2, r11
-	strh r0, [r3, #44]
-	smmulr r8, r12, r4
-	mls r0, r8, r2, r12
-	strh r0, [r3, #60]
-	smmulr r8, lr, r4
-	mls r0, r8, r2, lr
-	strh r0, [r3, #76]
-	smmulr r8, r9, r4
-	mls r0, r8, r2, r9
-	strh r0, [r3, #92]
-	ldr r0, [r1]
-	ldr r2, [sp, #376]
-	ldr r3, [r1, #36]
-	ldr r4, [r1, #72]
-	ldr.w r5, [r1, #108]
-	ldr r6, [r1, #144]
-	ldr r7, [r1, #180]
-	ldr r8, [sp, #412]
+	ldr r4, [sp]
+	ldr r5, [r1]
+	ldr r6, [sp, #376]
+	smlad r8, r7, r0, r8
+	smmulr r0, r9, r3
+	mls r0, r0, r2, r9
+	strh r0, [r4, #12]
+	smmulr r9, r10, r3
+	mls r0, r9, r2, r10
+	strh r0, [r4, #28]
+	smmulr r9, r11, r3
+	mls r0, r9, r2, r11
+	strh r0, [r4, #44]
+	smmulr r9, r12, r3
+	mls r0, r9, r2, r12
+	strh r0, [r4, #60]
+	smmulr r9, lr, r3
+	mls r0, r9, r2, lr
+	strh r0, [r4, #76]
+	smmulr r9, r8, r3
+	mls r0, r9, r2, r8
+	strh r0, [r4, #92]
+	smuad r8, r6, r5
+	ldr r0, [r1, #36]
+	ldr r2, [r1, #72]
+	ldr r3, [r1, #108]
+	ldr r4, [r1, #144]
+	ldr r5, [r1, #180]
+	ldr r7, [sp, #412]
 	ldr r9, [r1, #216]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #448]
-	ldr r3, [r1, #252]
+	smuad r10, r6, r0
+	smuad r11, r6, r2
+	smuad r12, r6, r3
+	smuad lr, r6, r4
+	smuad r6, r6, r5
+	smlad r8, r7, r0, r8
+	smlad r10, r7, r2, r10
+	smlad r11, r7, r3, r11
+	smlad r12, r7, r4, r12
+	smlad lr, r7, r5, lr
+	smlad r0, r7, r9, r6
+	ldr.w r6, [sp, #448]
+	ldr r7, [r1, #252]
+	smlad r8, r6, r2, r8
+	smlad r10, r6, r3, r10
+	smlad r11, r6, r4, r11
+	smlad r12, r6, r5, r12
+	smlad lr, r6, r9, lr
+	smlad r0, r6, r7, r0
+	ldr.w r2, [sp, #484]
+	ldr r6, [r1, #288]
+	smlad r8, r2, r3, r8
 	smlad r10, r2, r4, r10
 	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #484]
-	ldr r4, [r1, #288]
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #520]
-	ldr r5, [r1, #324]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
 	smlad r12, r2, r9, r12
+	smlad lr, r2, r7, lr
+	smlad r0, r2, r6, r0
+	ldr.w r2, [sp, #520]
+	ldr r3, [r1, #324]
+	smlad r8, r2, r4, r8
+	smlad r10, r2, r5, r10
+	smlad r11, r2, r9, r11
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r6, lr
+	smlad r0, r2, r3, r0
+	ldr.w r2, [sp, #556]
+	ldr r4, [r1, #360]
+	smlad r8, r2, r5, r8
+	smlad r10, r2, r9, r10
+	smlad r11, r2, r7, r11
+	smlad r12, r2, r6, r12
 	smlad lr, r2, r3, lr
 	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
-	ldr.w r2, [sp, #556]
-	ldr r6, [r1, #360]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
 	ldr.w r2, [sp, #592]
-	ldr r7, [r1, #396]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
+	ldr r5, [r1, #396]
+	smlad r8, r2, r9, r8
+	smlad r9, r2, r7, r10
+	smlad r10, r2, r6, r11
+	smlad r11, r2, r3, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r5, r0
 	ldr.w r0, [sp, #628]
 	ldr r2, [r1, #432]
-	smlad r9, r0, r3, r9
-	smlad r3, r0, r4, r10
-	str r3, [sp, #20]
-	smlad r4, r0, r5, r11
-	str r4, [sp, #24]
-	smlad r5, r0, r6, r12
-	str r5, [sp, #28]
-	smlad r6, r0, r7, lr
-	str r6, [sp, #32]
-	smlad r0, r0, r2, r8
+	smlad r8, r0, r7, r8
+	smlad r6, r0, r6, r9
+	str r6, [sp, #20]
+	smlad r3, r0, r3, r10
+	str r3, [sp, #24]
+	smlad r4, r0, r4, r11
+	str r4, [sp, #28]
+	smlad r5, r0, r5, r12
+	str r5, [sp, #32]
+	smlad r0, r0, r2, lr
 	str r0, [sp, #36]
 	ldr r2, [r1, #4]
 	ldr.w r7, [sp, #380]
-	ldr r8, [r1, #40]
+	ldr r9, [r1, #40]
 	ldr r10, [r1, #76]
 	ldr r11, [r1, #112]
 	ldr r12, [r1, #148]
 	ldr lr, [r1, #184]
-	smlad r2, r7, r2, r9
-	smlad r3, r7, r8, r3
-	smlad r4, r7, r10, r4
-	smlad r5, r7, r11, r5
-	smlad r6, r7, r12, r6
+	smlad r2, r7, r2, r8
+	smlad r6, r7, r9, r6
+	smlad r3, r7, r10, r3
+	smlad r4, r7, r11, r4
+	smlad r5, r7, r12, r5
 	smlad r0, r7, lr, r0
 	ldr.w r7, [sp, #416]
-	smlad r8, r7, r8, r2
-	smlad r2, r7, r10, r3
-	smlad r3, r7, r11, r4
-	smlad r4, r7, r12, r5
-	smlad r5, r7, lr, r6
+	smlad r9, r7, r9, r2
+	smlad r2, r7, r10, r6
+	smlad r3, r7, r11, r3
+	smlad r4, r7, r12, r4
+	smlad r5, r7, lr, r5
 	ldr r6, [r1, #220]
 	smlad r0, r7, r6, r0
 	ldr.w r7, [sp, #452]
-	smlad r8, r7, r10, r8
+	smlad r9, r7, r10, r9
 	smlad r10, r7, r11, r2
 	smlad r2, r7, r12, r3
 	smlad r3, r7, lr, r4
@@ -2982,7 +2982,7 @@ kf_replay_modq:
 	ldr r5, [r1, #256]
 	smlad r0, r7, r5, r0
 	ldr.w r7, [sp, #488]
-	smlad r8, r7, r11, r8
+	smlad r9, r7, r11, r9
 	smlad r10, r7, r12, r10
 	smlad r11, r7, lr, r2
 	smlad r2, r7, r6, r3
@@ -2990,7 +2990,7 @@ kf_replay_modq:
 	ldr r4, [r1, #292]
 	smlad r0, r7, r4, r0
 	ldr.w r7, [sp, #524]
-	smlad r8, r7, r12, r8
+	smlad r9, r7, r12, r9
 	smlad r10, r7, lr, r10
 	smlad r11, r7, r6, r11
 	smlad r12, r7, r5, r2
@@ -2998,7 +2998,7 @@ kf_replay_modq:
 	ldr r3, [r1, #328]
 	smlad r0, r7, r3, r0
 	ldr.w r7, [sp, #560]
-	smlad r8, r7, lr, r8
+	smlad r9, r7, lr, r9
 	smlad r10, r7, r6, r10
 	smlad r11, r7, r5, r11
 	smlad r12, r7, r4, r12
@@ -3006,7 +3006,7 @@ kf_replay_modq:
 	ldr r2, [r1, #364]
 	smlad r0, r7, r2, r0
 	ldr.w r7, [sp, #596]
-	smlad r8, r7, r6, r8
+	smlad r9, r7, r6, r9
 	smlad r10, r7, r5, r10
 	smlad r11, r7, r4, r11
 	smlad r12, r7, r3, r12
@@ -3014,7 +3014,7 @@ kf_replay_modq:
 	ldr r6, [r1, #400]
 	smlad r0, r7, r6, r0
 	ldr r7, [sp, #632]
-	smlad r5, r7, r5, r8
+	smlad r5, r7, r5, r9
 	str r5, [sp, #40]
 	smlad r4, r7, r4, r10
 	str r4, [sp, #44]
@@ -3023,656 +3023,656 @@ kf_replay_modq:
 	smlad r2, r7, r2, r12
 	str r2, [sp, #52]
 	smlad r2, r7, r6, lr
-	ldr r3, [r1, #436]
 	str r2, [sp, #56]
-	smlad r0, r7, r3, r0
-	ldr r2, [r1, #8]
-	ldr r3, [sp, #384]
-	str r0, [sp, #60]
-	smlad r8, r3, r2, r9
-	ldr r0, [r1, #44]
-	ldr r2, [sp, #20]
-	smlad r9, r3, r0, r2
-	ldr r2, [r1, #80]
-	ldr r4, [sp, #24]
-	smlad r10, r3, r2, r4
-	ldr r4, [r1, #116]
-	ldr r6, [sp, #28]
-	smlad r11, r3, r4, r6
-	ldr r6, [r1, #152]
-	ldr r7, [sp, #32]
-	smlad r12, r3, r6, r7
-	ldr r7, [r1, #188]
-	ldr lr, [sp, #36]
-	smlad lr, r3, r7, lr
-	ldr.w r3, [sp, #420]
-	smlad r8, r3, r0, r8
-	smlad r9, r3, r2, r9
-	smlad r10, r3, r4, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	ldr r0, [r1, #224]
-	smlad lr, r3, r0, lr
-	ldr.w r3, [sp, #456]
-	smlad r8, r3, r2, r8
-	smlad r9, r3, r4, r9
-	smlad r10, r3, r6, r10
-	smlad r11, r3, r7, r11
-	smlad r12, r3, r0, r12
-	ldr r2, [r1, #260]
-	smlad lr, r3, r2, lr
-	ldr.w r3, [sp, #492]
-	smlad r8, r3, r4, r8
-	smlad r9, r3, r6, r9
-	smlad r10, r3, r7, r10
-	smlad r11, r3, r0, r11
-	smlad r12, r3, r2, r12
-	ldr r4, [r1, #296]
-	smlad lr, r3, r4, lr
-	ldr.w r3, [sp, #528]
-	smlad r8, r3, r6, r8
-	smlad r9, r3, r7, r9
-	smlad r10, r3, r0, r10
-	smlad r11, r3, r2, r11
-	smlad r12, r3, r4, r12
-	ldr r6, [r1, #332]
-	smlad lr, r3, r6, lr
-	ldr.w r3, [sp, #564]
-	smlad r8, r3, r7, r8
-	smlad r9, r3, r0, r9
-	smlad r10, r3, r2, r10
-	smlad r11, r3, r4, r11
-	smlad r12, r3, r6, r12
-	ldr r7, [r1, #368]
-	smlad lr, r3, r7, lr
-	ldr.w r3, [sp, #600]
-	smlad r8, r3, r0, r8
-	smlad r9, r3, r2, r9
-	smlad r10, r3, r4, r10
-	smlad r11, r3, r6, r11
-	smlad r12, r3, r7, r12
-	ldr r0, [r1, #404]
-	smlad lr, r3, r0, lr
-	ldr r3, [sp, #636]
-	smlad r2, r3, r2, r8
-	str r2, [sp, #20]
-	smlad r2, r3, r4, r9
-	str r2, [sp, #24]
-	smlad r2, r3, r6, r10
-	str r2, [sp, #28]
-	smlad r2, r3, r7, r11
-	str r2, [sp, #32]
-	smlad r0, r3, r0, r12
-	ldr r2, [r1, #440]
-	str r0, [sp, #36]
-	smlad r0, r3, r2, lr
-	str r0, [sp, #64]
-	ldr r0, [r1, #12]
-	ldr r2, [sp, #388]
-	ldr r3, [r1, #48]
-	ldr r4, [r1, #84]
-	ldr r6, [r1, #120]
-	ldr r7, [r1, #156]
-	ldr r8, [r1, #192]
-	ldr r9, [sp, #424]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r6
-	smuad r0, r2, r7
-	smuad r2, r2, r8
-	smlad r10, r9, r3, r10
-	smlad r11, r9, r4, r11
-	smlad r12, r9, r6, r12
-	smlad lr, r9, r7, lr
-	smlad r0, r9, r8, r0
-	ldr r3, [r1, #228]
-	smlad r9, r9, r3, r2
-	ldr.w r2, [sp, #460]
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r8, lr
-	smlad r0, r2, r3, r0
-	ldr r4, [r1, #264]
-	smlad r9, r2, r4, r9
-	ldr.w r2, [sp, #496]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r8, r12
-	smlad lr, r2, r3, lr
-	smlad r0, r2, r4, r0
-	ldr r6, [r1, #300]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #532]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r8, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r6, r0
-	ldr r7, [r1, #336]
-	smlad r9, r2, r7, r9
-	ldr.w r2, [sp, #568]
-	smlad r8, r2, r8, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r6, lr
-	smlad lr, r2, r7, r0
-	ldr r0, [r1, #372]
-	smlad r9, r2, r0, r9
-	ldr.w r2, [sp, #604]
-	smlad r8, r2, r3, r8
-	smlad r10, r2, r4, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r0, lr
-	ldr r3, [r1, #408]
-	smlad r9, r2, r3, r9
-	ldr r2, [sp, #640]
-	smlad r4, r2, r4, r8
-	smlad r6, r2, r6, r10
-	str r6, [sp, #68]
-	smlad r7, r2, r7, r11
-	str r7, [sp, #72]
-	smlad r0, r2, r0, r12
-	str r0, [sp, #76]
-	smlad r3, r2, r3, lr
-	ldr r8, [r1, #444]
-	ldr r10, [sp, #44]
-	ldr r11, [sp, #48]
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	str r3, [sp, #80]
-	smlad r2, r2, r8, r9
-	str r2, [sp, #84]
-	add r5, r5, r4
-	add r6, r6, r10
-	add r7, r7, r11
-	add r0, r0, r12
-	add r3, r3, lr
-	ldr r8, [sp, #60]
-	add r2, r2, r8
-	ldr r8, [r1, #16]
-	ldr r9, [sp, #392]
-	ldr r10, [r1, #52]
-	ldr r11, [r1, #88]
-	ldr r12, [r1, #124]
-	ldr lr, [r1, #160]
-	smlad r8, r9, r8, r5
-	smlad r5, r9, r10, r6
-	smlad r6, r9, r11, r7
-	smlad r0, r9, r12, r0
-	smlad r3, r9, lr, r3
-	ldr r7, [r1, #196]
-	smlad r9, r9, r7, r2
-	ldr.w r2, [sp, #428]
-	smlad r8, r2, r10, r8
-	smlad r10, r2, r11, r5
-	smlad r5, r2, r12, r6
-	smlad r0, r2, lr, r0
-	smlad r3, r2, r7, r3
-	ldr r6, [r1, #232]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #464]
-	smlad r8, r2, r11, r8
-	smlad r10, r2, r12, r10
-	smlad r11, r2, lr, r5
-	smlad r0, r2, r7, r0
-	smlad r3, r2, r6, r3
-	ldr r5, [r1, #268]
-	smlad r9, r2, r5, r9
-	ldr.w r2, [sp, #500]
-	smlad r8, r2, r12, r8
-	smlad r10, r2, lr, r10
-	smlad r11, r2, r7, r11
-	smlad r12, r2, r6, r0
-	smlad r0, r2, r5, r3
-	ldr r3, [r1, #304]
-	smlad r9, r2, r3, r9
-	ldr.w r2, [sp, #536]
-	smlad r8, r2, lr, r8
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r5, r12
-	smlad lr, r2, r3, r0
-	ldr r0, [r1, #340]
-	smlad r9, r2, r0, r9
-	ldr.w r2, [sp, #572]
-	smlad r8, r2, r7, r8
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r5, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r0, lr
-	ldr r7, [r1, #376]
-	smlad r9, r2, r7, r9
-	ldr.w r2, [sp, #608]
-	smlad r8, r2, r6, r8
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r3, r11
-	smlad r12, r2, r0, r12
-	smlad lr, r2, r7, lr
-	ldr r6, [r1, #412]
-	smlad r9, r2, r6, r9
-	ldr.w r2, [sp, #644]
-	smlad r8, r2, r5, r8
-	smlad r10, r2, r3, r10
-	smlad r11, r2, r0, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r6, lr
-	ldr r0, [r1, #448]
-	ldr r3, [sp, #8]
-	ldr r5, [sp, #12]
-	ldr r6, [sp]
-	ldr r7, [sp, #20]
-	smlad r9, r2, r0, r9
-	smmulr r0, r8, r3
-	mls r0, r0, r5, r8
-	strh r0, [r6, #-2]
-	smmulr r8, r10, r3
-	mls r0, r8, r5, r10
-	strh r0, [r6, #14]
-	smmulr r8, r11, r3
-	mls r0, r8, r5, r11
-	strh r0, [r6, #30]
-	smmulr r8, r12, r3
-	mls r0, r8, r5, r12
-	strh r0, [r6, #46]
-	smmulr r8, lr, r3
-	mls r0, r8, r5, lr
-	strh r0, [r6, #62]
-	smmulr r8, r9, r3
-	mls r0, r8, r5, r9
-	strh r0, [r6, #78]
-	adds r0, r4, r7
-	ldr r2, [sp, #68]
-	ldr r4, [sp, #24]
-	add r2, r2, r4
-	ldr r4, [sp, #72]
-	ldr r5, [sp, #28]
-	add r4, r4, r5
-	ldr r5, [sp, #76]
-	ldr r6, [sp, #32]
-	add r5, r5, r6
-	ldr r6, [sp, #80]
+	ldr r2, [r1, #436]
+	ldr r3, [r1, #8]
+	ldr r4, [sp, #384]
+	ldr.w r6, [r1, #44]
+	ldr r9, [sp, #20]
+	ldr r10, [r1, #80]
+	ldr r11, [sp, #24]
+	ldr r12, [r1, #116]
+	ldr lr, [sp, #28]
+	smlad r0, r7, r2, r0
+	str.w r0, [sp, #60]
+	smlad r8, r4, r3, r8
+	smlad r9, r4, r6, r9
+	smlad r11, r4, r10, r11
+	smlad lr, r4, r12, lr
+	ldr r0, [r1, #152]
+	ldr r2, [sp, #32]
+	ldr r3, [r1, #188]
 	ldr r7, [sp, #36]
-	add r6, r6, r7
-	ldr r7, [sp, #84]
-	ldr r8, [sp, #64]
-	add.w r7, r7, r8
-	ldr r8, [r1, #20]
-	ldr r9, [sp, #396]
-	ldr r10, [r1, #56]
-	ldr r11, [r1, #92]
-	ldr r12, [r1, #128]
-	ldr lr, [r1, #164]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r2
-	smlad r2, r9, r11, r4
-	smlad r4, r9, r12, r5
-	smlad r5, r9, lr, r6
-	ldr r6, [r1, #200]
-	smlad r9, r9, r6, r7
-	ldr.w r7, [sp, #432]
+	smlad r2, r4, r0, r2
+	smlad r4, r4, r3, r7
+	ldr.w r7, [sp, #420]
+	smlad r8, r7, r6, r8
+	smlad r9, r7, r10, r9
+	smlad r11, r7, r12, r11
+	smlad lr, r7, r0, lr
+	smlad r2, r7, r3, r2
+	ldr r6, [r1, #224]
+	smlad r4, r7, r6, r4
+	ldr.w r7, [sp, #456]
 	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r0
-	smlad r0, r7, r12, r2
-	smlad r2, r7, lr, r4
+	smlad r9, r7, r12, r9
+	smlad r10, r7, r0, r11
+	smlad r11, r7, r3, lr
+	smlad lr, r7, r6, r2
+	ldr r2, [r1, #260]
+	smlad r4, r7, r2, r4
+	ldr.w r7, [sp, #492]
+	smlad r8, r7, r12, r8
+	smlad r9, r7, r0, r9
+	smlad r10, r7, r3, r10
+	smlad r11, r7, r6, r11
+	smlad r12, r7, r2, lr
+	ldr lr, [r1, #296]
+	smlad r4, r7, lr, r4
+	ldr.w r7, [sp, #528]
+	smlad r8, r7, r0, r8
+	smlad r9, r7, r3, r9
+	smlad r10, r7, r6, r10
+	smlad r11, r7, r2, r11
+	smlad r12, r7, lr, r12
+	ldr r0, [r1, #332]
+	smlad r4, r7, r0, r4
+	ldr.w r7, [sp, #564]
+	smlad r8, r7, r3, r8
+	smlad r9, r7, r6, r9
+	smlad r10, r7, r2, r10
+	smlad r11, r7, lr, r11
+	smlad r12, r7, r0, r12
+	ldr r3, [r1, #368]
+	smlad r4, r7, r3, r4
+	ldr.w r7, [sp, #600]
+	smlad r8, r7, r6, r8
+	smlad r9, r7, r2, r9
+	smlad r10, r7, lr, r10
+	smlad r11, r7, r0, r11
+	smlad r12, r7, r3, r12
+	ldr r6, [r1, #404]
+	smlad r4, r7, r6, r4
+	ldr r7, [sp, #636]
+	smlad r2, r7, r2, r8
+	str r2, [sp, #20]
+	smlad r2, r7, lr, r9
+	str r2, [sp, #24]
+	smlad r0, r7, r0, r10
+	str r0, [sp, #28]
+	smlad r0, r7, r3, r11
+	str r0, [sp, #32]
+	smlad r0, r7, r6, r12
+	str r0, [sp, #36]
+	ldr r0, [r1, #440]
+	ldr r2, [r1, #12]
+	ldr r3, [sp, #388]
+	ldr.w r6, [r1, #48]
+	ldr r8, [r1, #84]
+	ldr r9, [r1, #120]
+	ldr r10, [r1, #156]
+	ldr r11, [r1, #192]
+	ldr r12, [sp, #424]
+	smlad r0, r7, r0, r4
+	str.w r0, [sp, #64]
+	smuad lr, r3, r2
+	smuad r0, r3, r6
+	smuad r2, r3, r8
+	smuad r4, r3, r9
+	smuad r7, r3, r10
+	smuad r3, r3, r11
+	smlad lr, r12, r6, lr
+	smlad r0, r12, r8, r0
+	smlad r2, r12, r9, r2
+	smlad r4, r12, r10, r4
+	smlad r6, r12, r11, r7
+	ldr r7, [r1, #228]
+	smlad r12, r12, r7, r3
+	ldr.w r3, [sp, #460]
+	smlad r8, r3, r8, lr
+	smlad lr, r3, r9, r0
+	smlad r0, r3, r10, r2
+	smlad r2, r3, r11, r4
+	smlad r4, r3, r7, r6
+	ldr r6, [r1, #264]
+	smlad r12, r3, r6, r12
+	ldr.w r3, [sp, #496]
+	smlad r8, r3, r9, r8
+	smlad r9, r3, r10, lr
+	smlad lr, r3, r11, r0
+	smlad r0, r3, r7, r2
+	smlad r2, r3, r6, r4
+	ldr r4, [r1, #300]
+	smlad r12, r3, r4, r12
+	ldr.w r3, [sp, #532]
+	smlad r8, r3, r10, r8
+	smlad r9, r3, r11, r9
+	smlad r10, r3, r7, lr
+	smlad lr, r3, r6, r0
+	smlad r0, r3, r4, r2
+	ldr r2, [r1, #336]
+	smlad r12, r3, r2, r12
+	ldr.w r3, [sp, #568]
+	smlad r8, r3, r11, r8
+	smlad r9, r3, r7, r9
+	smlad r10, r3, r6, r10
+	smlad r11, r3, r4, lr
+	smlad lr, r3, r2, r0
+	ldr r0, [r1, #372]
+	smlad r12, r3, r0, r12
+	ldr.w r3, [sp, #604]
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r6, r9
+	smlad r10, r3, r4, r10
+	smlad r11, r3, r2, r11
+	smlad lr, r3, r0, lr
+	ldr r7, [r1, #408]
+	smlad r12, r3, r7, r12
+	ldr r3, [sp, #640]
+	smlad r6, r3, r6, r8
+	smlad r4, r3, r4, r9
+	str r4, [sp, #68]
+	smlad r2, r3, r2, r10
+	str r2, [sp, #72]
+	smlad r0, r3, r0, r11
+	str r0, [sp, #76]
+	smlad r7, r3, r7, lr
+	ldr r8, [r1, #444]
+	ldr r9, [sp, #44]
+	ldr r10, [sp, #48]
+	ldr r11, [sp, #52]
+	ldr lr, [sp, #56]
+	str r7, [sp, #80]
+	smlad r3, r3, r8, r12
+	str r3, [sp, #84]
+	add r5, r5, r6
+	add r4, r4, r9
+	add r2, r2, r10
+	add r0, r0, r11
+	add.w r7, r7, lr
+	ldr r8, [sp, #60]
+	ldr r9, [r1, #16]
+	ldr r10, [sp, #392]
+	ldr r11, [r1, #52]
+	ldr r12, [r1, #88]
+	ldr lr, [r1, #124]
+	add.w r3, r3, r8
+	smlad r8, r10, r9, r5
+	smlad r9, r10, r11, r4
+	smlad r2, r10, r12, r2
+	smlad r0, r10, lr, r0
+	ldr r4, [r1, #160]
+	ldr r5, [r1, #196]
+	smlad r7, r10, r4, r7
+	smlad r10, r10, r5, r3
+	ldr.w r3, [sp, #428]
+	smlad r8, r3, r11, r8
+	smlad r9, r3, r12, r9
+	smlad r11, r3, lr, r2
+	smlad r0, r3, r4, r0
+	smlad r2, r3, r5, r7
+	ldr r7, [r1, #232]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #464]
+	smlad r8, r3, r12, r8
+	smlad r9, r3, lr, r9
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r0
+	smlad r0, r3, r7, r2
+	ldr r2, [r1, #268]
+	smlad r10, r3, r2, r10
+	ldr.w r3, [sp, #500]
+	smlad r8, r3, lr, r8
+	smlad r9, r3, r4, r9
+	smlad r11, r3, r5, r11
+	smlad r12, r3, r7, r12
+	smlad lr, r3, r2, r0
+	ldr r0, [r1, #304]
+	smlad r10, r3, r0, r10
+	ldr.w r3, [sp, #536]
+	smlad r8, r3, r4, r8
+	smlad r9, r3, r5, r9
+	smlad r11, r3, r7, r11
+	smlad r12, r3, r2, r12
+	smlad lr, r3, r0, lr
+	ldr r4, [r1, #340]
+	smlad r10, r3, r4, r10
+	ldr.w r3, [sp, #572]
+	smlad r8, r3, r5, r8
+	smlad r9, r3, r7, r9
+	smlad r11, r3, r2, r11
+	smlad r12, r3, r0, r12
+	smlad lr, r3, r4, lr
+	ldr r5, [r1, #376]
+	smlad r10, r3, r5, r10
+	ldr.w r3, [sp, #608]
+	smlad r8, r3, r7, r8
+	smlad r9, r3, r2, r9
+	smlad r11, r3, r0, r11
+	smlad r12, r3, r4, r12
+	smlad lr, r3, r5, lr
+	ldr r7, [r1, #412]
+	smlad r10, r3, r7, r10
+	ldr.w r3, [sp, #644]
+	smlad r8, r3, r2, r8
+	smlad r9, r3, r0, r9
+	smlad r11, r3, r4, r11
+	smlad r12, r3, r5, r12
+	smlad lr, r3, r7, lr
+	ldr r0, [r1, #448]
+	ldr r2, [sp, #8]
+	ldr r4, [sp, #12]
+	ldr r5, [sp]
+	ldr r7, [sp, #20]
+	smlad r10, r3, r0, r10
+	smmulr r0, r8, r2
+	mls r0, r0, r4, r8
+	strh r0, [r5, #-2]
+	smmulr r8, r9, r2
+	mls r0, r8, r4, r9
+	strh r0, [r5, #14]
+	smmulr r8, r11, r2
+	mls r0, r8, r4, r11
+	strh r0, [r5, #30]
+	smmulr r8, r12, r2
+	mls r0, r8, r4, r12
+	strh r0, [r5, #46]
+	smmulr r8, lr, r2
+	mls r0, r8, r4, lr
+	strh r0, [r5, #62]
+	smmulr r8, r10, r2
+	mls r0, r8, r4, r10
+	strh r0, [r5, #78]
+	adds r0, r6, r7
+	ldr r3, [sp, #68]
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #72]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #76]
+	ldr r8, [sp, #32]
+	ldr r9, [sp, #80]
+	ldr r10, [sp, #36]
+	ldr r11, [sp, #84]
+	ldr r12, [sp, #64]
+	ldr lr, [r1, #20]
+	add r3, r3, r4
+	adds r4, r5, r6
+	add r5, r7, r8
+	add r6, r9, r10
+	add r7, r11, r12
+	ldr r8, [sp, #396]
+	ldr r9, [r1, #56]
+	ldr r10, [r1, #92]
+	ldr r11, [r1, #128]
+	ldr r12, [r1, #164]
+	smlad lr, r8, lr, r0
+	smlad r0, r8, r9, r3
+	smlad r3, r8, r10, r4
+	smlad r4, r8, r11, r5
+	smlad r5, r8, r12, r6
+	ldr r6, [r1, #200]
+	smlad r8, r8, r6, r7
+	ldr.w r7, [sp, #432]
+	smlad r9, r7, r9, lr
+	smlad lr, r7, r10, r0
+	smlad r0, r7, r11, r3
+	smlad r3, r7, r12, r4
 	smlad r4, r7, r6, r5
 	ldr r5, [r1, #236]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #468]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r0
-	smlad r0, r7, r6, r2
-	smlad r2, r7, r5, r4
+	smlad r9, r7, r10, r9
+	smlad r10, r7, r11, lr
+	smlad lr, r7, r12, r0
+	smlad r0, r7, r6, r3
+	smlad r3, r7, r5, r4
 	ldr r4, [r1, #272]
-	smlad r9, r7, r4, r9
+	smlad r8, r7, r4, r8
 	ldr.w r7, [sp, #504]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r0
-	smlad r0, r7, r4, r2
-	ldr r2, [r1, #308]
-	smlad r9, r7, r2, r9
+	smlad r9, r7, r11, r9
+	smlad r10, r7, r12, r10
+	smlad r11, r7, r6, lr
+	smlad lr, r7, r5, r0
+	smlad r0, r7, r4, r3
+	ldr r3, [r1, #308]
+	smlad r8, r7, r3, r8
 	ldr.w r7, [sp, #540]
-	smlad r8, r7, lr, r8
+	smlad r9, r7, r12, r9
 	smlad r10, r7, r6, r10
 	smlad r11, r7, r5, r11
-	smlad r12, r7, r4, r12
-	smlad lr, r7, r2, r0
+	smlad r12, r7, r4, lr
+	smlad lr, r7, r3, r0
 	ldr r0, [r1, #344]
-	smlad r9, r7, r0, r9
+	smlad r8, r7, r0, r8
 	ldr.w r7, [sp, #576]
-	smlad r8, r7, r6, r8
+	smlad r9, r7, r6, r9
 	smlad r10, r7, r5, r10
 	smlad r11, r7, r4, r11
-	smlad r12, r7, r2, r12
+	smlad r12, r7, r3, r12
 	smlad lr, r7, r0, lr
 	ldr r6, [r1, #380]
-	smlad r9, r7, r6, r9
+	smlad r8, r7, r6, r8
 	ldr.w r7, [sp, #612]
-	smlad r8, r7, r5, r8
+	smlad r9, r7, r5, r9
 	smlad r10, r7, r4, r10
-	smlad r11, r7, r2, r11
+	smlad r11, r7, r3, r11
 	smlad r12, r7, r0, r12
 	smlad lr, r7, r6, lr
 	ldr r5, [r1, #416]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #648]
-	smlad r8, r7, r4, r8
-	smlad r10, r7, r2, r10
+	smlad r9, r7, r4, r9
+	smlad r10, r7, r3, r10
 	smlad r11, r7, r0, r11
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #452]
-	ldr r2, [sp, #12]
+	ldr r3, [sp, #12]
 	ldr r4, [sp]
-	smlad r9, r7, r0, r9
-	smmulr r0, r8, r3
-	mls r0, r0, r2, r8
+	ldr r5, [r1, #24]
+	ldr r6, [sp, #400]
+	smlad r8, r7, r0, r8
+	smmulr r0, r9, r2
+	mls r0, r0, r3, r9
 	strh r0, [r4, #6]
-	smmulr r8, r10, r3
-	mls r0, r8, r2, r10
+	smmulr r9, r10, r2
+	mls r0, r9, r3, r10
 	strh r0, [r4, #22]
-	smmulr r8, r11, r3
-	mls r0, r8, r2, r11
+	smmulr r9, r11, r2
+	mls r0, r9, r3, r11
 	strh r0, [r4, #38]
-	smmulr r8, r12, r3
-	mls r0, r8, r2, r12
+	smmulr r9, r12, r2
+	mls r0, r9, r3, r12
 	strh r0, [r4, #54]
-	smmulr r8, lr, r3
-	mls r0, r8, r2, lr
+	smmulr r9, lr, r2
+	mls r0, r9, r3, lr
 	strh r0, [r4, #70]
-	smmulr r8, r9, r3
-	mls r0, r8, r2, r9
+	smmulr r9, r8, r2
+	mls r0, r9, r3, r8
 	strh r0, [r4, #86]
-	ldr r0, [r1, #24]
-	ldr r2, [sp, #400]
-	ldr r3, [r1, #60]
-	ldr r4, [r1, #96]
-	ldr r5, [r1, #132]
-	ldr r6, [r1, #168]
-	ldr r7, [r1, #204]
-	ldr r8, [sp, #436]
+	smuad r8, r6, r5
+	ldr r0, [r1, #60]
+	ldr r2, [r1, #96]
+	ldr r3, [r1, #132]
+	ldr r4, [r1, #168]
+	ldr r5, [r1, #204]
+	ldr.w r7, [sp, #436]
 	ldr r9, [r1, #240]
-	smuad r10, r2, r0
-	smuad r11, r2, r3
-	smuad r12, r2, r4
-	smuad lr, r2, r5
-	smuad r0, r2, r6
-	smuad r2, r2, r7
-	smlad r10, r8, r3, r10
-	smlad r11, r8, r4, r11
-	smlad r12, r8, r5, r12
-	smlad lr, r8, r6, lr
-	smlad r0, r8, r7, r0
-	smlad r8, r8, r9, r2
-	ldr.w r2, [sp, #472]
-	ldr r3, [r1, #276]
+	smuad r10, r6, r0
+	smuad r11, r6, r2
+	smuad r12, r6, r3
+	smuad lr, r6, r4
+	smuad r6, r6, r5
+	smlad r8, r7, r0, r8
+	smlad r10, r7, r2, r10
+	smlad r11, r7, r3, r11
+	smlad r12, r7, r4, r12
+	smlad lr, r7, r5, lr
+	smlad r0, r7, r9, r6
+	ldr.w r6, [sp, #472]
+	ldr r7, [r1, #276]
+	smlad r8, r6, r2, r8
+	smlad r10, r6, r3, r10
+	smlad r11, r6, r4, r11
+	smlad r12, r6, r5, r12
+	smlad lr, r6, r9, lr
+	smlad r0, r6, r7, r0
+	ldr.w r2, [sp, #508]
+	ldr r6, [r1, #312]
+	smlad r8, r2, r3, r8
 	smlad r10, r2, r4, r10
 	smlad r11, r2, r5, r11
-	smlad r12, r2, r6, r12
-	smlad lr, r2, r7, lr
-	smlad r0, r2, r9, r0
-	smlad r8, r2, r3, r8
-	ldr.w r2, [sp, #508]
-	ldr r4, [r1, #312]
-	smlad r10, r2, r5, r10
-	smlad r11, r2, r6, r11
-	smlad r12, r2, r7, r12
-	smlad lr, r2, r9, lr
-	smlad r0, r2, r3, r0
-	smlad r8, r2, r4, r8
-	ldr.w r2, [sp, #544]
-	ldr r5, [r1, #348]
-	smlad r10, r2, r6, r10
-	smlad r11, r2, r7, r11
 	smlad r12, r2, r9, r12
+	smlad lr, r2, r7, lr
+	smlad r0, r2, r6, r0
+	ldr.w r2, [sp, #544]
+	ldr r3, [r1, #348]
+	smlad r8, r2, r4, r8
+	smlad r10, r2, r5, r10
+	smlad r11, r2, r9, r11
+	smlad r12, r2, r7, r12
+	smlad lr, r2, r6, lr
+	smlad r0, r2, r3, r0
+	ldr.w r2, [sp, #580]
+	ldr r4, [r1, #384]
+	smlad r8, r2, r5, r8
+	smlad r10, r2, r9, r10
+	smlad r11, r2, r7, r11
+	smlad r12, r2, r6, r12
 	smlad lr, r2, r3, lr
 	smlad r0, r2, r4, r0
-	smlad r8, r2, r5, r8
-	ldr.w r2, [sp, #580]
-	ldr r6, [r1, #384]
-	smlad r10, r2, r7, r10
-	smlad r11, r2, r9, r11
-	smlad r12, r2, r3, r12
-	smlad lr, r2, r4, lr
-	smlad r0, r2, r5, r0
-	smlad r8, r2, r6, r8
 	ldr.w r2, [sp, #616]
-	ldr r7, [r1, #420]
-	smlad r9, r2, r9, r10
-	smlad r10, r2, r3, r11
-	smlad r11, r2, r4, r12
-	smlad r12, r2, r5, lr
-	smlad lr, r2, r6, r0
-	smlad r8, r2, r7, r8
+	ldr r5, [r1, #420]
+	smlad r8, r2, r9, r8
+	smlad r9, r2, r7, r10
+	smlad r10, r2, r6, r11
+	smlad r11, r2, r3, r12
+	smlad r12, r2, r4, lr
+	smlad lr, r2, r5, r0
 	ldr.w r0, [sp, #652]
 	ldr r2, [r1, #456]
-	smlad r3, r0, r3, r9
-	smlad r4, r0, r4, r10
-	str r4, [sp, #68]
-	smlad r5, r0, r5, r11
-	str r5, [sp, #72]
-	smlad r6, r0, r6, r12
-	str r6, [sp, #76]
-	smlad r7, r0, r7, lr
-	str r7, [sp, #80]
-	smlad r0, r0, r2, r8
-	ldr.w r2, [sp, #40]
+	smlad r7, r0, r7, r8
+	smlad r6, r0, r6, r9
+	str r6, [sp, #68]
+	smlad r3, r0, r3, r10
+	str r3, [sp, #72]
+	smlad r4, r0, r4, r11
+	str r4, [sp, #76]
+	smlad r5, r0, r5, r12
+	str r5, [sp, #80]
+	smlad r0, r0, r2, lr
+	str r0, [sp, #84]
+	ldr r2, [sp, #40]
 	ldr r8, [sp, #44]
 	ldr r9, [sp, #48]
 	ldr r10, [sp, #52]
 	ldr r11, [sp, #56]
 	ldr r12, [sp, #60]
-	str r0, [sp, #84]
-	add r2, r2, r3
-	add r4, r4, r8
-	add r5, r5, r9
-	add r6, r6, r10
-	add r7, r7, r11
-	add.w r0, r0, r12
-	ldr r8, [r1, #28]
-	ldr r9, [sp, #404]
-	ldr r10, [r1, #64]
-	ldr r11, [r1, #100]
-	ldr r12, [r1, #136]
-	ldr lr, [r1, #172]
-	smlad r8, r9, r8, r2
-	smlad r2, r9, r10, r4
-	smlad r4, r9, r11, r5
-	smlad r5, r9, r12, r6
-	smlad r6, r9, lr, r7
-	ldr r7, [r1, #208]
-	smlad r9, r9, r7, r0
+	ldr lr, [r1, #28]
+	add r2, r2, r7
+	add r6, r6, r8
+	add r3, r3, r9
+	add r4, r4, r10
+	add r5, r5, r11
+	add r0, r0, r12
+	ldr r8, [sp, #404]
+	ldr r9, [r1, #64]
+	ldr r10, [r1, #100]
+	ldr r11, [r1, #136]
+	ldr r12, [r1, #172]
+	smlad lr, r8, lr, r2
+	smlad r2, r8, r9, r6
+	smlad r3, r8, r10, r3
+	smlad r4, r8, r11, r4
+	smlad r5, r8, r12, r5
+	ldr r6, [r1, #208]
+	smlad r8, r8, r6, r0
 	ldr.w r0, [sp, #440]
-	smlad r8, r0, r10, r8
-	smlad r10, r0, r11, r2
-	smlad r2, r0, r12, r4
-	smlad r4, r0, lr, r5
-	smlad r5, r0, r7, r6
-	ldr r6, [r1, #244]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #476]
-	smlad r8, r0, r11, r8
-	smlad r10, r0, r12, r10
-	smlad r11, r0, lr, r2
-	smlad r2, r0, r7, r4
+	smlad r9, r0, r9, lr
+	smlad lr, r0, r10, r2
+	smlad r2, r0, r11, r3
+	smlad r3, r0, r12, r4
 	smlad r4, r0, r6, r5
-	ldr r5, [r1, #280]
-	smlad r9, r0, r5, r9
+	ldr r5, [r1, #244]
+	smlad r8, r0, r5, r8
+	ldr.w r0, [sp, #476]
+	smlad r9, r0, r10, r9
+	smlad r10, r0, r11, lr
+	smlad lr, r0, r12, r2
+	smlad r2, r0, r6, r3
+	smlad r3, r0, r5, r4
+	ldr r4, [r1, #280]
+	smlad r8, r0, r4, r8
 	ldr.w r0, [sp, #512]
-	smlad r8, r0, r12, r8
-	smlad r10, r0, lr, r10
-	smlad r11, r0, r7, r11
-	smlad r12, r0, r6, r2
-	smlad r2, r0, r5, r4
-	ldr r4, [r1, #316]
-	smlad r9, r0, r4, r9
+	smlad r9, r0, r11, r9
+	smlad r10, r0, r12, r10
+	smlad r11, r0, r6, lr
+	smlad lr, r0, r5, r2
+	smlad r2, r0, r4, r3
+	ldr r3, [r1, #316]
+	smlad r8, r0, r3, r8
 	ldr.w r0, [sp, #548]
-	smlad r8, r0, lr, r8
-	smlad r10, r0, r7, r10
-	smlad r11, r0, r6, r11
-	smlad r12, r0, r5, r12
-	smlad lr, r0, r4, r2
-	ldr r2, [r1, #352]
-	smlad r9, r0, r2, r9
-	ldr.w r0, [sp, #584]
-	smlad r8, r0, r7, r8
+	smlad r9, r0, r12, r9
 	smlad r10, r0, r6, r10
 	smlad r11, r0, r5, r11
-	smlad r12, r0, r4, r12
-	smlad lr, r0, r2, lr
-	ldr r7, [r1, #388]
-	smlad r9, r0, r7, r9
-	ldr.w r0, [sp, #620]
-	smlad r8, r0, r6, r8
+	smlad r12, r0, r4, lr
+	smlad lr, r0, r3, r2
+	ldr r2, [r1, #352]
+	smlad r8, r0, r2, r8
+	ldr.w r0, [sp, #584]
+	smlad r9, r0, r6, r9
 	smlad r10, r0, r5, r10
 	smlad r11, r0, r4, r11
-	smlad r12, r0, r2, r12
-	smlad lr, r0, r7, lr
-	ldr r6, [r1, #424]
-	smlad r9, r0, r6, r9
-	ldr.w r0, [sp, #656]
-	smlad r8, r0, r5, r8
+	smlad r12, r0, r3, r12
+	smlad lr, r0, r2, lr
+	ldr r6, [r1, #388]
+	smlad r8, r0, r6, r8
+	ldr.w r0, [sp, #620]
+	smlad r9, r0, r5, r9
 	smlad r10, r0, r4, r10
-	smlad r11, r0, r2, r11
-	smlad r12, r0, r7, r12
+	smlad r11, r0, r3, r11
+	smlad r12, r0, r2, r12
 	smlad lr, r0, r6, lr
+	ldr r5, [r1, #424]
+	smlad r8, r0, r5, r8
+	ldr.w r0, [sp, #656]
+	smlad r9, r0, r4, r9
+	smlad r10, r0, r3, r10
+	smlad r11, r0, r2, r11
+	smlad r12, r0, r6, r12
+	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
-	ldr r4, [sp, #8]
-	ldr r5, [sp, #12]
-	ldr r6, [sp]
-	ldr r7, [sp, #20]
-	smlad r9, r0, r2, r9
-	smmulr r0, r8, r4
-	mls r0, r0, r5, r8
-	strh r0, [r6, #2]
-	smmulr r8, r10, r4
-	mls r0, r8, r5, r10
-	strh r0, [r6, #18]
-	smmulr r8, r11, r4
-	mls r0, r8, r5, r11
-	strh r0, [r6, #34]
-	smmulr r8, r12, r4
-	mls r0, r8, r5, r12
-	strh r0, [r6, #50]
-	smmulr r8, lr, r4
-	mls r0, r8, r5, lr
-	strh r0, [r6, #66]
-	smmulr r8, r9, r4
-	mls r0, r8, r5, r9
-	strh r0, [r6, #82]
-	adds r0, r3, r7
+	ldr r3, [sp, #8]
+	ldr r4, [sp, #12]
+	ldr r5, [sp]
+	ldr r6, [sp, #20]
+	smlad r8, r0, r2, r8
+	smmulr r0, r9, r3
+	mls r0, r0, r4, r9
+	strh r0, [r5, #2]
+	smmulr r9, r10, r3
+	mls r0, r9, r4, r10
+	strh r0, [r5, #18]
+	smmulr r9, r11, r3
+	mls r0, r9, r4, r11
+	strh r0, [r5, #34]
+	smmulr r9, r12, r3
+	mls r0, r9, r4, r12
+	strh r0, [r5, #50]
+	smmulr r9, lr, r3
+	mls r0, r9, r4, lr
+	strh r0, [r5, #66]
+	smmulr r9, r8, r3
+	mls r0, r9, r4, r8
+	strh r0, [r5, #82]
+	adds r0, r7, r6
 	ldr r2, [sp, #68]
-	ldr r3, [sp, #24]
-	add r2, r2, r3
-	ldr r3, [sp, #72]
-	ldr r5, [sp, #28]
-	add r3, r3, r5
-	ldr r5, [sp, #76]
-	ldr r6, [sp, #32]
-	add r5, r5, r6
-	ldr r6, [sp, #80]
-	ldr r7, [sp, #36]
-	add r6, r6, r7
-	ldr r7, [sp, #84]
-	ldr r8, [sp, #64]
-	add.w r7, r7, r8
-	ldr r8, [r1, #32]
-	ldr r9, [sp, #408]
-	ldr r10, [r1, #68]
-	ldr r11, [r1, #104]
-	ldr r12, [r1, #140]
-	ldr lr, [r1, #176]
-	smlad r8, r9, r8, r0
-	smlad r0, r9, r10, r2
-	smlad r2, r9, r11, r3
-	smlad r3, r9, r12, r5
-	smlad r5, r9, lr, r6
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #72]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #76]
+	ldr r8, [sp, #32]
+	ldr r9, [sp, #80]
+	ldr r10, [sp, #36]
+	ldr r11, [sp, #84]
+	ldr r12, [sp, #64]
+	ldr lr, [r1, #32]
+	add r2, r2, r4
+	adds r4, r5, r6
+	add r5, r7, r8
+	add r6, r9, r10
+	add r7, r11, r12
+	ldr r8, [sp, #408]
+	ldr r9, [r1, #68]
+	ldr r10, [r1, #104]
+	ldr r11, [r1, #140]
+	ldr r12, [r1, #176]
+	smlad lr, r8, lr, r0
+	smlad r0, r8, r9, r2
+	smlad r2, r8, r10, r4
+	smlad r4, r8, r11, r5
+	smlad r5, r8, r12, r6
 	ldr r6, [r1, #212]
-	smlad r9, r9, r6, r7
+	smlad r8, r8, r6, r7
 	ldr.w r7, [sp, #444]
-	smlad r8, r7, r10, r8
-	smlad r10, r7, r11, r0
-	smlad r0, r7, r12, r2
-	smlad r2, r7, lr, r3
-	smlad r3, r7, r6, r5
+	smlad r9, r7, r9, lr
+	smlad lr, r7, r10, r0
+	smlad r0, r7, r11, r2
+	smlad r2, r7, r12, r4
+	smlad r4, r7, r6, r5
 	ldr r5, [r1, #248]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #480]
-	smlad r8, r7, r11, r8
-	smlad r10, r7, r12, r10
-	smlad r11, r7, lr, r0
+	smlad r9, r7, r10, r9
+	smlad r10, r7, r11, lr
+	smlad lr, r7, r12, r0
 	smlad r0, r7, r6, r2
-	smlad r2, r7, r5, r3
-	ldr r3, [r1, #284]
-	smlad r9, r7, r3, r9
+	smlad r2, r7, r5, r4
+	ldr r4, [r1, #284]
+	smlad r8, r7, r4, r8
 	ldr.w r7, [sp, #516]
-	smlad r8, r7, r12, r8
-	smlad r10, r7, lr, r10
-	smlad r11, r7, r6, r11
-	smlad r12, r7, r5, r0
-	smlad r0, r7, r3, r2
+	smlad r9, r7, r11, r9
+	smlad r10, r7, r12, r10
+	smlad r11, r7, r6, lr
+	smlad lr, r7, r5, r0
+	smlad r0, r7, r4, r2
 	ldr r2, [r1, #320]
-	smlad r9, r7, r2, r9
+	smlad r8, r7, r2, r8
 	ldr.w r7, [sp, #552]
-	smlad r8, r7, lr, r8
+	smlad r9, r7, r12, r9
 	smlad r10, r7, r6, r10
 	smlad r11, r7, r5, r11
-	smlad r12, r7, r3, r12
+	smlad r12, r7, r4, lr
 	smlad lr, r7, r2, r0
 	ldr r0, [r1, #356]
-	smlad r9, r7, r0, r9
+	smlad r8, r7, r0, r8
 	ldr.w r7, [sp, #588]
-	smlad r8, r7, r6, r8
+	smlad r9, r7, r6, r9
 	smlad r10, r7, r5, r10
-	smlad r11, r7, r3, r11
+	smlad r11, r7, r4, r11
 	smlad r12, r7, r2, r12
 	smlad lr, r7, r0, lr
 	ldr r6, [r1, #392]
-	smlad r9, r7, r6, r9
+	smlad r8, r7, r6, r8
 	ldr.w r7, [sp, #624]
-	smlad r8, r7, r5, r8
-	smlad r10, r7, r3, r10
+	smlad r9, r7, r5, r9
+	smlad r10, r7, r4, r10
 	smlad r11, r7, r2, r11
 	smlad r12, r7, r0, r12
 	smlad lr, r7, r6, lr
 	ldr r5, [r1, #428]
-	smlad r9, r7, r5, r9
+	smlad r8, r7, r5, r8
 	ldr.w r7, [sp, #660]
-	smlad r8, r7, r3, r8
+	smlad r9, r7, r4, r9
 	smlad r10, r7, r2, r10
 	smlad r11, r7, r0, r11
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #464]
 	ldr r2, [sp, #12]
-	ldr r3, [sp]
+	ldr r4, [sp]
 	ldr.w r5, [sp, #16]
-	smlad r9, r7, r0, r9
-	smmulr r0, r8, r4
-	mls r0, r0, r2, r8
-	strh r0, [r3, #10]
-	smmulr r8, r10, r4
-	mls r0, r8, r2, r10
-	strh r0, [r3, #26]
-	smmulr r8, r11, r4
-	mls r0, r8, r2, r11
-	strh r0, [r3, #42]
-	smmulr r8, r12, r4
-	mls r0, r8, r2, r12
-	strh r0, [r3, #58]
-	smmulr r8, lr, r4
-	mls r0, r8, r2, lr
-	strh r0, [r3, #74]
-	smmulr r8, r9, r4
-	mls r0, r8, r2, r9
-	strh r0, [r3, #90]
+	smlad r8, r7, r0, r8
+	smmulr r0, r9, r3
+	mls r0, r0, r2, r9
+	strh r0, [r4, #10]
+	smmulr r9, r10, r3
+	mls r0, r9, r2, r10
+	strh r0, [r4, #26]
+	smmulr r9, r11, r3
+	mls r0, r9, r2, r11
+	strh r0, [r4, #42]
+	smmulr r9, r12, r3
+	mls r0, r9, r2, r12
+	strh r0, [r4, #58]
+	smmulr r9, lr, r3
+	mls r0, r9, r2, lr
+	strh r0, [r4, #74]
+	smmulr r9, r8, r3
+	mls r0, r9, r2, r8
+	strh r0, [r4, #90]
 	adds r1, r1, #216
-	add r0, r3, #96
+	add r0, r4, #96
 	str r0, [sp]
 	subs r2, r5, #24
 	str r2, [sp, #16]

@@ -112,97 +112,97 @@ kf_mul_mod3_176:
 .Lkf_mul_mod3_176_2:
 	ldr r3, [r0, #704]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1408]
-	ldr r7, [r0, #176]
-	ldr r8, [r0, #880]
-	ldr r9, [r0, #1584]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r10, r11, r1, r10
-	vmov s1, r10
-	vmov s2, r8
-	add r5, r7, r8
-	add.w r3, r3, r9
+	ldr r5, [r0, #1408]
+	ldr r6, [r0, #176]
+	ldr r7, [r0, #880]
+	ldr r8, [r0, #1584]
+	ldr r9, [r0, #2816]
+	ldr r10, [r0, #2112]
+	ldr r11, [r0, #3520]
+	ldr r12, [r0, #2288]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls lr, r5, r1, lr
+	vmov s1, lr
+	vmov s2, r7
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #2992]
+	ldr r7, [r0, #3696]
+	vmov s0, r6
+	add r6, r6, r12
+	add r7, r7, r9
+	add r8, r7, r6, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
-	ldr r5, [r0, #2816]
-	ldr r6, [r0, #2112]
-	add.w r7, r6, r5
-	ldr r8, [r0, #3520]
-	ldr r9, [r0, #2288]
-	ldr r10, [r0, #2992]
-	ldr r11, [r0, #3696]
-	add.w r8, r8, r9
-	add r8, r8, r7, lsl #1
-	and r12, r2, r8, lsr #4
-	mls r7, r12, r1, r8
-	vmov s0, r10
-	add r8, r9, r10
-	add.w r5, r5, r11
-	add r8, r5, r8, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r5, r9, r1, r8
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
 	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #832]
-	ldr r8, [r8, #128]
-	add lr, r8, r10
+	ldr r9, [r9, #832]
+	ldr r7, [r7, #128]
 	ldr r12, [r12, #1536]
-	ldr r9, [r9, #304]
+	ldr r8, [r8, #304]
 	ldr r11, [r11, #1008]
 	ldr r0, [r0, #1712]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r6
-	add.w r8, r8, r3
-	add r8, r8, r9, lsl #1
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r8, r9, r1, r8
-	add r3, r3, r5
-	add r0, r0, r6
-	add r9, r0, r3, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
 	vmov r3, s1
-	add.w r6, r3, r7
+	add r8, r3, r5
 	vmov r9, s2
 	add r10, r9, r12
-	add r10, r10, r6, lsl #1
-	and r12, r2, r10, lsr #4
-	mls r6, r12, r1, r10
+	add r8, r10, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r8, r10, r1, r8
 	vmov r10, s0
 	add r9, r9, r10
-	add r7, r7, r11
-	add r9, r7, r9, lsl #1
+	add r5, r5, r11
+	add r9, r5, r9, lsl #1
 	and r11, r2, r9, lsr #4
-	vmov r7, s11
+	vmov r5, s11
 	mls r9, r11, r1, r9
-	str.w r4, [r7]
-	str r3, [r7, #176]
-	str r8, [r7, #352]
-	str r6, [r7, #528]
-	str r0, [r7, #704]
-	str r9, [r7, #880]
-	str r5, [r7, #1056]
-	str r10, [r7, #1232]
+	str.w r4, [r5]
+	str r3, [r5, #176]
+	str r7, [r5, #352]
+	str r8, [r5, #528]
+	str r0, [r5, #704]
+	str r9, [r5, #880]
+	str r6, [r5, #1056]
+	str r10, [r5, #1232]
 	vmov r0, s4
 	adds r0, r0, #4
 	vmov s4, r0
-	adds r3, r7, #4
+	adds r3, r5, #4
 	vmov s11, r3
 	vmov r3, s3
 	subs.w r3, r3, #1
@@ -317,92 +317,92 @@ kf_mul_mod3_176:
 .Lkf_mul_mod3_176_2:
 	ldr r3, [r0, #704]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1408]
-	ldr r7, [r0, #176]
-	ldr r8, [r0, #880]
-	ldr r9, [r0, #1584]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r5, r11, r1, r10
+	ldr r5, [r0, #1408]
+	ldr r6, [r0, #176]
+	ldr r7, [r0, #880]
+	ldr r8, [r0, #1584]
+	ldr r9, [r0, #2816]
+	ldr r10, [r0, #2112]
+	ldr r11, [r0, #3520]
+	ldr r12, [r0, #2288]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls r5, r5, r1, lr
 	str r5, [sp, #12]
-	str r8, [sp, #16]
-	add r5, r7, r8
-	add r3, r3, r9
+	str r7, [sp, #16]
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #2992]
+	ldr r7, [r0, #3696]
+	str r6, [sp, #20]
+	add r6, r6, r12
+	add.w r7, r7, r9
+	add r8, r7, r6, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
-	ldr r5, [r0, #2816]
-	ldr r6, [r0, #2112]
-	add.w r7, r6, r5
-	ldr r8, [r0, #3520]
-	ldr r9, [r0, #2288]
-	ldr r10, [r0, #2992]
-	ldr r11, [r0, #3696]
-	add.w r8, r8, r9
-	add r8, r8, r7, lsl #1
-	and r12, r2, r8, lsr #4
-	mls r7, r12, r1, r8
-	str r10, [sp, #20]
-	add r8, r9, r10
-	add.w r5, r5, r11
-	add r8, r5, r8, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r5, r9, r1, r8
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
 	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #832]
-	ldr r8, [r8, #128]
-	add lr, r8, r10
+	ldr r9, [r9, #832]
+	ldr r7, [r7, #128]
 	ldr r12, [r12, #1536]
-	ldr r9, [r9, #304]
+	ldr r8, [r8, #304]
 	ldr r11, [r11, #1008]
 	ldr r0, [r0, #1712]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r6
-	add.w r8, r8, r3
-	add r8, r8, r9, lsl #1
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r8, r9, r1, r8
-	add r3, r3, r5
-	add r0, r0, r6
-	add r9, r0, r3, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	ldr r3, [sp, #12]
-	ldr r6, [sp, #16]
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	ldr.w r3, [sp, #12]
+	ldr r8, [sp, #16]
 	ldr r9, [sp, #20]
 	ldr r10, [sp]
-	add lr, r3, r7
-	add.w r12, r12, r6
+	add lr, r3, r5
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r6, r6, r9
-	add r7, r7, r11
-	add r11, r7, r6, lsl #1
-	and lr, r2, r11, lsr #4
-	mls r6, lr, r1, r11
+	add r8, r8, r9
+	add r5, r5, r11
+	add r8, r5, r8, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
 	str r4, [r10]
 	str r3, [r10, #176]
-	str r8, [r10, #352]
+	str r7, [r10, #352]
 	str r12, [r10, #528]
 	str r0, [r10, #704]
-	str r6, [r10, #880]
-	str r5, [r10, #1056]
+	str r5, [r10, #880]
+	str r6, [r10, #1056]
 	str r9, [r10, #1232]
 	add r3, r10, #4
 	ldr r0, [sp, #4]
@@ -1041,101 +1041,101 @@ kf_mul_mod3_176_quarter:
 	ldr r2, [r0]
 	ldr r3, [sp, #8]
 	ldr r4, [sp, #12]
-	umlal r3, r4, r2, r1
 	ldr r5, [r0, #72]
 	ldr r6, [sp, #16]
-	str r3, [r0, #112]
+	ldr.w r7, [r0, #76]
+	ldr r8, [sp, #20]
+	ldr r10, [r0, #80]
+	umlal r3, r4, r2, r1
+	str.w r3, [r0, #112]
 	umlal r4, r6, r2, r5
-	ldr r3, [r0, #76]
-	ldr.w r7, [sp, #20]
-	ldr r8, [r0, #80]
-	ldr r10, [r0, #84]
-	umlal r6, r7, r2, r3
-	umlal r7, r11, r2, r8
-	umlal r11, r12, r2, r10
+	umlal r6, r8, r2, r7
+	umlal r8, r11, r2, r10
+	ldr r3, [r0, #84]
+	umlal r11, r12, r2, r3
 	ldr r2, [r0, #4]
 	umlal r4, r6, r2, r1
-	str r4, [r0, #116]
-	umlal r6, r7, r2, r5
-	umlal r7, r11, r2, r3
-	umlal r11, r12, r2, r8
-	umlal r12, lr, r2, r10
+	str.w r4, [r0, #116]
+	umlal r6, r8, r2, r5
+	umlal r8, r11, r2, r7
+	umlal r11, r12, r2, r10
+	umlal r12, lr, r2, r3
 	ldr r2, [r0, #8]
 	ldr r4, [r0, #12]
-	umlal r6, r7, r2, r1
+	umlal r6, r8, r2, r1
 	str.w r6, [r0, #120]
-	umlal r7, r11, r2, r5
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r8
-	umlal lr, r9, r2, r10
-	umlal r7, r11, r4, r1
-	str.w r7, [r0, #124]
+	umlal r8, r11, r2, r5
+	umlal r11, r12, r2, r7
+	umlal r12, lr, r2, r10
+	umlal lr, r9, r2, r3
+	umlal r8, r11, r4, r1
+	str r8, [r0, #124]
 	umlal r11, r12, r4, r5
-	umlal r12, lr, r4, r3
-	umlal lr, r9, r4, r8
+	umlal r12, lr, r4, r7
+	umlal lr, r9, r4, r10
 	ldr r2, [sp, #24]
 	ldr r6, [r0, #16]
-	ldr.w r7, [sp, #28]
-	umlal r9, r2, r4, r10
+	ldr r8, [sp, #28]
+	umlal r9, r2, r4, r3
 	umlal r11, r12, r6, r1
 	str r11, [r0, #128]
 	umlal r12, lr, r6, r5
-	umlal lr, r9, r6, r3
-	umlal r9, r2, r6, r8
-	umlal r2, r7, r6, r10
+	umlal lr, r9, r6, r7
+	umlal r9, r2, r6, r10
+	umlal r2, r8, r6, r3
 	ldr r4, [r0, #20]
 	ldr r6, [sp, #32]
 	ldr r11, [r0, #24]
 	umlal r12, lr, r4, r1
 	str r12, [r0, #132]
 	umlal lr, r9, r4, r5
-	umlal r9, r2, r4, r3
-	umlal r2, r7, r4, r8
-	umlal r7, r6, r4, r10
+	umlal r9, r2, r4, r7
+	umlal r2, r8, r4, r10
+	umlal r8, r6, r4, r3
 	umlal lr, r9, r11, r1
 	str lr, [r0, #136]
 	umlal r9, r2, r11, r5
-	umlal r2, r7, r11, r3
-	umlal r7, r6, r11, r8
+	umlal r2, r8, r11, r7
+	umlal r8, r6, r11, r10
 	mov.w r4, #0
-	umlal r6, r4, r11, r10
+	umlal r6, r4, r11, r3
 	ldr r11, [r0, #28]
 	ldr r12, [r0, #32]
 	ldr lr, [r0, #36]
 	umlal r9, r2, r11, r1
 	str r9, [r0, #140]
-	umlal r2, r7, r11, r5
-	umlal r7, r6, r11, r3
-	umlal r6, r4, r11, r8
+	umlal r2, r8, r11, r5
+	umlal r8, r6, r11, r7
+	umlal r6, r4, r11, r10
 	mov r9, #0
-	umlal r4, r9, r11, r10
-	umlal r2, r7, r12, r1
+	umlal r4, r9, r11, r3
+	umlal r2, r8, r12, r1
 	str r2, [r0, #144]
-	umlal r7, r6, r12, r5
-	umlal r6, r4, r12, r3
-	umlal r4, r9, r12, r8
+	umlal r8, r6, r12, r5
+	umlal r6, r4, r12, r7
+	umlal r4, r9, r12, r10
 	mov.w r2, #0
-	umlal r9, r2, r12, r10
-	umlal r7, r6, lr, r1
-	str r7, [r0, #148]
+	umlal r9, r2, r12, r3
+	umlal r8, r6, lr, r1
+	str r8, [r0, #148]
 	umlal r6, r4, lr, r5
-	umlal r4, r9, lr, r3
-	umlal r9, r2, lr, r8
-	mov.w r7, #0
-	umlal r2, r7, lr, r10
+	umlal r4, r9, lr, r7
+	umlal r9, r2, lr, r10
+	mov r8, #0
+	umlal r2, r8, lr, r3
 	ldr r11, [r0, #40]
 	ldr r12, [sp, #4]
 	umlal r6, r4, r11, r1
 	str r6, [r0, #152]
 	umlal r4, r9, r11, r5
 	str r4, [r0, #156]
-	umlal r9, r2, r11, r3
+	umlal r9, r2, r11, r7
 	str r9, [r0, #160]
-	umlal r2, r7, r11, r8
+	umlal r2, r8, r11, r10
 	str r2, [r0, #164]
 	mov.w r1, #0
-	umlal r7, r1, r11, r10
-	str r7, [r0, #168]
+	umlal r8, r1, r11, r3
+	str r8, [r0, #168]
 	str r1, [r0, #172]
 	adds r0, r0, #176
 	subs r1, r12, #1
@@ -1386,97 +1386,97 @@ kf_mul_mod3_192:
 .Lkf_mul_mod3_192_2:
 	ldr r3, [r0, #768]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1536]
-	ldr r7, [r0, #192]
-	ldr r8, [r0, #960]
-	ldr r9, [r0, #1728]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r10, r11, r1, r10
-	vmov s1, r10
-	vmov s2, r8
-	add r5, r7, r8
-	add.w r3, r3, r9
+	ldr r5, [r0, #1536]
+	ldr r6, [r0, #192]
+	ldr r7, [r0, #960]
+	ldr r8, [r0, #1728]
+	ldr r9, [r0, #3072]
+	ldr r10, [r0, #2304]
+	ldr r11, [r0, #3840]
+	ldr r12, [r0, #2496]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls lr, r5, r1, lr
+	vmov s1, lr
+	vmov s2, r7
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #3264]
+	ldr r7, [r0, #4032]
+	vmov s0, r6
+	add r6, r6, r12
+	add r7, r7, r9
+	add r8, r7, r6, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
-	ldr r5, [r0, #3072]
-	ldr r6, [r0, #2304]
-	add.w r7, r6, r5
-	ldr r8, [r0, #3840]
-	ldr r9, [r0, #2496]
-	ldr r10, [r0, #3264]
-	ldr r11, [r0, #4032]
-	add.w r8, r8, r9
-	add r8, r8, r7, lsl #1
-	and r12, r2, r8, lsr #4
-	mls r7, r12, r1, r8
-	vmov s0, r10
-	add r8, r9, r10
-	add.w r5, r5, r11
-	add r8, r5, r8, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r5, r9, r1, r8
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
 	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #1280]
-	ldr r8, [r8, #512]
-	add lr, r8, r10
+	ldr r9, [r9, #1280]
+	ldr r7, [r7, #512]
 	ldr r12, [r12, #2048]
-	ldr r9, [r9, #704]
+	ldr r8, [r8, #704]
 	ldr r11, [r11, #1472]
 	ldr r0, [r0, #2240]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r6
-	add.w r8, r8, r3
-	add r8, r8, r9, lsl #1
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r8, r9, r1, r8
-	add r3, r3, r5
-	add r0, r0, r6
-	add r9, r0, r3, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
 	vmov r3, s1
-	add.w r6, r3, r7
+	add r8, r3, r5
 	vmov r9, s2
 	add r10, r9, r12
-	add r10, r10, r6, lsl #1
-	and r12, r2, r10, lsr #4
-	mls r6, r12, r1, r10
+	add r8, r10, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r8, r10, r1, r8
 	vmov r10, s0
 	add r9, r9, r10
-	add r7, r7, r11
-	add r9, r7, r9, lsl #1
+	add r5, r5, r11
+	add r9, r5, r9, lsl #1
 	and r11, r2, r9, lsr #4
-	vmov r7, s14
+	vmov r5, s14
 	mls r9, r11, r1, r9
-	str.w r4, [r7]
-	str r3, [r7, #192]
-	str r8, [r7, #384]
-	str r6, [r7, #576]
-	str r0, [r7, #768]
-	str r9, [r7, #960]
-	str r5, [r7, #1152]
-	str r10, [r7, #1344]
+	str.w r4, [r5]
+	str r3, [r5, #192]
+	str r7, [r5, #384]
+	str r8, [r5, #576]
+	str r0, [r5, #768]
+	str r9, [r5, #960]
+	str r6, [r5, #1152]
+	str r10, [r5, #1344]
 	vmov r0, s4
 	adds r0, r0, #4
 	vmov s4, r0
-	adds r3, r7, #4
+	adds r3, r5, #4
 	vmov s14, r3
 	vmov r3, s3
 	subs.w r3, r3, #1
@@ -1591,92 +1591,92 @@ kf_mul_mod3_192:
 .Lkf_mul_mod3_192_2:
 	ldr r3, [r0, #768]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1536]
-	ldr r7, [r0, #192]
-	ldr r8, [r0, #960]
-	ldr r9, [r0, #1728]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r5, r11, r1, r10
+	ldr r5, [r0, #1536]
+	ldr r6, [r0, #192]
+	ldr r7, [r0, #960]
+	ldr r8, [r0, #1728]
+	ldr r9, [r0, #3072]
+	ldr r10, [r0, #2304]
+	ldr r11, [r0, #3840]
+	ldr r12, [r0, #2496]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls r5, r5, r1, lr
 	str r5, [sp, #12]
-	str r8, [sp, #16]
-	add r5, r7, r8
-	add r3, r3, r9
+	str r7, [sp, #16]
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #3264]
+	ldr r7, [r0, #4032]
+	str r6, [sp, #20]
+	add r6, r6, r12
+	add.w r7, r7, r9
+	add r8, r7, r6, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
-	ldr r5, [r0, #3072]
-	ldr r6, [r0, #2304]
-	add.w r7, r6, r5
-	ldr r8, [r0, #3840]
-	ldr r9, [r0, #2496]
-	ldr r10, [r0, #3264]
-	ldr r11, [r0, #4032]
-	add.w r8, r8, r9
-	add r8, r8, r7, lsl #1
-	and r12, r2, r8, lsr #4
-	mls r7, r12, r1, r8
-	str r10, [sp, #20]
-	add r8, r9, r10
-	add.w r5, r5, r11
-	add r8, r5, r8, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r5, r9, r1, r8
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
 	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #1280]
-	ldr r8, [r8, #512]
-	add lr, r8, r10
+	ldr r9, [r9, #1280]
+	ldr r7, [r7, #512]
 	ldr r12, [r12, #2048]
-	ldr r9, [r9, #704]
+	ldr r8, [r8, #704]
 	ldr r11, [r11, #1472]
 	ldr r0, [r0, #2240]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r6
-	add.w r8, r8, r3
-	add r8, r8, r9, lsl #1
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
 	and r9, r2, r8, lsr #4
-	mls r8, r9, r1, r8
-	add r3, r3, r5
-	add r0, r0, r6
-	add r9, r0, r3, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	ldr r3, [sp, #12]
-	ldr r6, [sp, #16]
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	ldr.w r3, [sp, #12]
+	ldr r8, [sp, #16]
 	ldr r9, [sp, #20]
 	ldr r10, [sp]
-	add lr, r3, r7
-	add.w r12, r12, r6
+	add lr, r3, r5
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r6, r6, r9
-	add r7, r7, r11
-	add r11, r7, r6, lsl #1
-	and lr, r2, r11, lsr #4
-	mls r6, lr, r1, r11
+	add r8, r8, r9
+	add r5, r5, r11
+	add r8, r5, r8, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
 	str r4, [r10]
 	str r3, [r10, #192]
-	str r8, [r10, #384]
+	str r7, [r10, #384]
 	str r12, [r10, #576]
 	str r0, [r10, #768]
-	str r6, [r10, #960]
-	str r5, [r10, #1152]
+	str r5, [r10, #960]
+	str r6, [r10, #1152]
 	str r9, [r10, #1344]
 	add r3, r10, #4
 	ldr r0, [sp, #4]
@@ -2362,125 +2362,125 @@ kf_mul_mod3_192_quarter:
 	ldr r2, [r0]
 	ldr r3, [sp, #8]
 	ldr r4, [sp, #12]
-	umlal r3, r4, r2, r1
 	ldr r5, [r0, #76]
 	ldr r6, [sp, #16]
-	str r3, [r0, #120]
+	ldr.w r7, [r0, #80]
+	ldr r8, [sp, #20]
+	ldr r9, [r0, #84]
+	ldr r10, [sp, #24]
+	ldr r11, [r0, #88]
+	umlal r3, r4, r2, r1
+	str.w r3, [r0, #120]
 	umlal r4, r6, r2, r5
-	ldr r3, [r0, #80]
-	ldr.w r7, [sp, #20]
-	umlal r6, r7, r2, r3
-	ldr r8, [r0, #84]
-	ldr r9, [sp, #24]
-	ldr r10, [r0, #88]
-	ldr r11, [r0, #92]
-	umlal r7, r9, r2, r8
-	umlal r9, r12, r2, r10
-	umlal r12, lr, r2, r11
+	umlal r6, r8, r2, r7
+	umlal r8, r10, r2, r9
+	umlal r10, r12, r2, r11
+	ldr r3, [r0, #92]
+	umlal r12, lr, r2, r3
 	ldr r2, [r0, #4]
 	umlal r4, r6, r2, r1
-	str r4, [r0, #124]
-	umlal r6, r7, r2, r5
-	umlal r7, r9, r2, r3
-	umlal r9, r12, r2, r8
-	umlal r12, lr, r2, r10
+	str.w r4, [r0, #124]
+	umlal r6, r8, r2, r5
+	umlal r8, r10, r2, r7
+	umlal r10, r12, r2, r9
+	umlal r12, lr, r2, r11
 	ldr r4, [sp, #28]
-	umlal lr, r4, r2, r11
-	ldr r2, [r0, #8]
-	umlal r6, r7, r2, r1
-	str r6, [r0, #128]
-	umlal r7, r9, r2, r5
-	umlal r9, r12, r2, r3
-	umlal r12, lr, r2, r8
-	umlal lr, r4, r2, r10
-	ldr r6, [sp, #32]
-	umlal r4, r6, r2, r11
-	ldr r2, [r0, #12]
-	umlal r7, r9, r2, r1
-	str r7, [r0, #132]
-	umlal r9, r12, r2, r5
-	umlal r12, lr, r2, r3
-	umlal lr, r4, r2, r8
-	umlal r4, r6, r2, r10
-	ldr r7, [sp, #36]
-	umlal r6, r7, r2, r11
-	ldr r2, [r0, #16]
-	umlal r9, r12, r2, r1
-	str r9, [r0, #136]
-	umlal r12, lr, r2, r5
 	umlal lr, r4, r2, r3
-	umlal r4, r6, r2, r8
-	umlal r6, r7, r2, r10
-	ldr r9, [sp, #40]
-	umlal r7, r9, r2, r11
+	ldr r2, [r0, #8]
+	umlal r6, r8, r2, r1
+	str r6, [r0, #128]
+	umlal r8, r10, r2, r5
+	umlal r10, r12, r2, r7
+	umlal r12, lr, r2, r9
+	umlal lr, r4, r2, r11
+	ldr r6, [sp, #32]
+	umlal r4, r6, r2, r3
+	ldr r2, [r0, #12]
+	umlal r8, r10, r2, r1
+	str r8, [r0, #132]
+	umlal r10, r12, r2, r5
+	umlal r12, lr, r2, r7
+	umlal lr, r4, r2, r9
+	umlal r4, r6, r2, r11
+	ldr r8, [sp, #36]
+	umlal r6, r8, r2, r3
+	ldr.w r2, [r0, #16]
+	umlal r10, r12, r2, r1
+	str r10, [r0, #136]
+	umlal r12, lr, r2, r5
+	umlal lr, r4, r2, r7
+	umlal r4, r6, r2, r9
+	umlal r6, r8, r2, r11
+	ldr r10, [sp, #40]
+	umlal r8, r10, r2, r3
 	ldr.w r2, [r0, #20]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #140]
 	umlal lr, r4, r2, r5
-	umlal r4, r6, r2, r3
-	umlal r6, r7, r2, r8
-	umlal r7, r9, r2, r10
+	umlal r4, r6, r2, r7
+	umlal r6, r8, r2, r9
+	umlal r8, r10, r2, r11
 	ldr r12, [sp, #44]
-	umlal r9, r12, r2, r11
+	umlal r10, r12, r2, r3
 	ldr.w r2, [r0, #24]
 	umlal lr, r4, r2, r1
 	str lr, [r0, #144]
 	umlal r4, r6, r2, r5
-	umlal r6, r7, r2, r3
-	umlal r7, r9, r2, r8
-	umlal r9, r12, r2, r10
+	umlal r6, r8, r2, r7
+	umlal r8, r10, r2, r9
+	umlal r10, r12, r2, r11
 	mov lr, #0
-	umlal r12, lr, r2, r11
+	umlal r12, lr, r2, r3
 	ldr.w r2, [r0, #28]
 	umlal r4, r6, r2, r1
 	str r4, [r0, #148]
-	umlal r6, r7, r2, r5
-	umlal r7, r9, r2, r3
-	umlal r9, r12, r2, r8
-	umlal r12, lr, r2, r10
+	umlal r6, r8, r2, r5
+	umlal r8, r10, r2, r7
+	umlal r10, r12, r2, r9
+	umlal r12, lr, r2, r11
 	movs r4, #0
-	umlal lr, r4, r2, r11
-	ldr r2, [r0, #32]
-	umlal r6, r7, r2, r1
-	str r6, [r0, #152]
-	umlal r7, r9, r2, r5
-	umlal r9, r12, r2, r3
-	umlal r12, lr, r2, r8
-	umlal lr, r4, r2, r10
-	movs r6, #0
-	umlal r4, r6, r2, r11
-	ldr r2, [r0, #36]
-	umlal r7, r9, r2, r1
-	str r7, [r0, #156]
-	umlal r9, r12, r2, r5
-	umlal r12, lr, r2, r3
-	umlal lr, r4, r2, r8
-	umlal r4, r6, r2, r10
-	movs r7, #0
-	umlal r6, r7, r2, r11
-	ldr r2, [r0, #40]
-	umlal r9, r12, r2, r1
-	str r9, [r0, #160]
-	umlal r12, lr, r2, r5
 	umlal lr, r4, r2, r3
-	umlal r4, r6, r2, r8
-	umlal r6, r7, r2, r10
-	mov r9, #0
-	umlal r7, r9, r2, r11
+	ldr r2, [r0, #32]
+	umlal r6, r8, r2, r1
+	str r6, [r0, #152]
+	umlal r8, r10, r2, r5
+	umlal r10, r12, r2, r7
+	umlal r12, lr, r2, r9
+	umlal lr, r4, r2, r11
+	movs r6, #0
+	umlal r4, r6, r2, r3
+	ldr r2, [r0, #36]
+	umlal r8, r10, r2, r1
+	str r8, [r0, #156]
+	umlal r10, r12, r2, r5
+	umlal r12, lr, r2, r7
+	umlal lr, r4, r2, r9
+	umlal r4, r6, r2, r11
+	mov r8, #0
+	umlal r6, r8, r2, r3
+	ldr.w r2, [r0, #40]
+	umlal r10, r12, r2, r1
+	str r10, [r0, #160]
+	umlal r12, lr, r2, r5
+	umlal lr, r4, r2, r7
+	umlal r4, r6, r2, r9
+	umlal r6, r8, r2, r11
+	mov r10, #0
+	umlal r8, r10, r2, r3
 	ldr.w r2, [r0, #44]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #164]
 	umlal lr, r4, r2, r5
 	str lr, [r0, #168]
-	umlal r4, r6, r2, r3
+	umlal r4, r6, r2, r7
 	str r4, [r0, #172]
-	umlal r6, r7, r2, r8
+	umlal r6, r8, r2, r9
 	str r6, [r0, #176]
-	umlal r7, r9, r2, r10
-	str r7, [r0, #180]
+	umlal r8, r10, r2, r11
+	str r8, [r0, #180]
 	mov.w r1, #0
-	umlal r9, r1, r2, r11
-	str r9, [r0, #184]
+	umlal r10, r1, r2, r3
+	str r10, [r0, #184]
 	str r1, [r0, #188]
 	adds r0, r0, #192
 	ldr r1, [sp, #4]
@@ -2734,70 +2734,70 @@ kf_mul_mod3_224:
 .Lkf_mul_mod3_224_2:
 	ldr r3, [r0, #896]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1792]
-	ldr r7, [r0, #224]
-	ldr r8, [r0, #1120]
-	ldr r9, [r0, #2016]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r10, r11, r1, r10
-	vmov s1, r10
-	vmov s2, r8
-	add r5, r7, r8
-	add.w r3, r3, r9
+	ldr r5, [r0, #1792]
+	ldr r6, [r0, #224]
+	ldr r7, [r0, #1120]
+	ldr r8, [r0, #2016]
+	ldr r9, [r0, #3584]
+	ldr r10, [r0, #2688]
+	add r11, r4, r3
+	add.w r5, r5, r6
+	add r11, r5, r11, lsl #1
+	and r12, r2, r11, lsr #4
+	mls r11, r12, r1, r11
+	vmov s1, r11
+	vmov s2, r7
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
+	and r11, r2, r8, lsr #4
+	mls r3, r11, r1, r8
 	add r5, r0, #0x1000
 	add r6, r0, #0x1000
-	ldr r7, [r0, #3584]
-	ldr r8, [r0, #2688]
-	add r9, r8, r7
+	add r7, r10, r9
 	ldr r5, [r5, #384]
-	ldr r10, [r0, #2912]
+	ldr r8, [r0, #2912]
 	ldr r11, [r0, #3808]
 	ldr r6, [r6, #608]
-	add.w r5, r5, r10
-	add r9, r5, r9, lsl #1
-	and r12, r2, r9, lsr #4
-	mls r5, r12, r1, r9
+	add.w r5, r5, r8
+	add r12, r5, r7, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r5, lr, r1, r12
 	vmov s0, r11
-	add r9, r10, r11
-	add.w r6, r6, r7
-	add r9, r6, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r6, r10, r1, r9
+	add r7, r8, r11
+	add.w r6, r6, r9
+	add r8, r6, r7, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r6, r9, r1, r8
 	add r7, r0, #0x1000
+	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #2176]
+	ldr r9, [r9, #2176]
 	ldr r7, [r7, #1280]
-	add lr, r7, r10
 	ldr r12, [r12, #3072]
-	ldr r9, [r9, #1504]
+	ldr r8, [r8, #1504]
 	ldr r11, [r11, #2400]
 	ldr r0, [r0, #3296]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r8
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	add r8, r4, r10
 	add.w r7, r7, r3
-	add r9, r7, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r7, r10, r1, r9
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
 	add r3, r3, r6
-	add r0, r0, r8
+	add r0, r0, r10
 	add r8, r0, r3, lsl #1
 	and r9, r2, r8, lsr #4
 	mls r0, r9, r1, r8
@@ -2943,70 +2943,70 @@ kf_mul_mod3_224:
 .Lkf_mul_mod3_224_2:
 	ldr r3, [r0, #896]
 	ldr r4, [r0]
-	add.w r5, r4, r3
-	ldr r6, [r0, #1792]
-	ldr r7, [r0, #224]
-	ldr r8, [r0, #1120]
-	ldr r9, [r0, #2016]
-	add.w r6, r6, r7
-	add r10, r6, r5, lsl #1
-	and r11, r2, r10, lsr #4
-	mls r5, r11, r1, r10
+	ldr r5, [r0, #1792]
+	ldr r6, [r0, #224]
+	ldr r7, [r0, #1120]
+	ldr r8, [r0, #2016]
+	ldr r9, [r0, #3584]
+	ldr r10, [r0, #2688]
+	add r11, r4, r3
+	add.w r5, r5, r6
+	add r11, r5, r11, lsl #1
+	and r12, r2, r11, lsr #4
+	mls r5, r12, r1, r11
 	str r5, [sp, #12]
-	str r8, [sp, #16]
-	add r5, r7, r8
-	add r3, r3, r9
+	str r7, [sp, #16]
+	adds r5, r6, r7
+	add r3, r3, r8
 	add r8, r3, r5, lsl #1
-	and r9, r2, r8, lsr #4
-	mls r3, r9, r1, r8
+	and r11, r2, r8, lsr #4
+	mls r3, r11, r1, r8
 	add r5, r0, #0x1000
 	add r6, r0, #0x1000
-	ldr r7, [r0, #3584]
-	ldr r8, [r0, #2688]
-	add r9, r8, r7
+	add r7, r10, r9
 	ldr r5, [r5, #384]
-	ldr r10, [r0, #2912]
+	ldr r8, [r0, #2912]
 	ldr r11, [r0, #3808]
 	ldr r6, [r6, #608]
-	add.w r5, r5, r10
-	add r9, r5, r9, lsl #1
-	and r12, r2, r9, lsr #4
-	mls r5, r12, r1, r9
+	add.w r5, r5, r8
+	add r12, r5, r7, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r5, lr, r1, r12
 	str r11, [sp, #20]
-	add r9, r10, r11
-	add.w r6, r6, r7
-	add r9, r6, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r6, r10, r1, r9
+	add r7, r8, r11
+	add.w r6, r6, r9
+	add r8, r6, r7, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r6, r9, r1, r8
 	add r7, r0, #0x1000
+	add r8, r0, #0x1000
 	add r9, r0, #0x1000
-	add r10, r0, #0x1000
 	add r11, r0, #0x1000
 	add r12, r0, #0x1000
 	add r0, r0, #0x1000
-	ldr r10, [r10, #2176]
+	ldr r9, [r9, #2176]
 	ldr r7, [r7, #1280]
-	add lr, r7, r10
 	ldr r12, [r12, #3072]
-	ldr r9, [r9, #1504]
+	ldr r8, [r8, #1504]
 	ldr r11, [r11, #2400]
 	ldr r0, [r0, #3296]
-	add.w r12, r12, r9
+	add lr, r7, r9
+	add.w r12, r12, r8
 	add r12, r12, lr, lsl #1
 	and lr, r2, r12, lsr #4
 	mls r12, lr, r1, r12
-	add r9, r9, r11
-	add r0, r0, r10
-	add r9, r0, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r0, r10, r1, r9
-	add r9, r4, r8
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	add r8, r4, r10
 	add.w r7, r7, r3
-	add r9, r7, r9, lsl #1
-	and r10, r2, r9, lsr #4
-	mls r7, r10, r1, r9
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
 	add r3, r3, r6
-	add r0, r0, r8
+	add r0, r0, r10
 	add r8, r0, r3, lsl #1
 	and r9, r2, r8, lsr #4
 	mls r0, r9, r1, r8
@@ -3809,18 +3809,18 @@ kf_mul_mod3_224_quarter:
 	str r1, [sp, #44]
 	ldr r1, [r0, #76]
 	ldr r3, [r0]
-	umlal lr, r2, r3, r1
 	ldr r4, [r0, #80]
 	ldr r5, [sp, #8]
-	str lr, [r0, #132]
-	umlal r2, r5, r3, r4
 	ldr r6, [r0, #84]
 	ldr.w r7, [sp, #12]
-	umlal r5, r7, r3, r6
 	ldr r9, [r0, #88]
 	ldr r10, [sp, #16]
-	umlal r7, r10, r3, r9
 	ldr r12, [r0, #92]
+	umlal lr, r2, r3, r1
+	str lr, [r0, #132]
+	umlal r2, r5, r3, r4
+	umlal r5, r7, r3, r6
+	umlal r7, r10, r3, r9
 	ldr lr, [sp, #20]
 	umlal r10, lr, r3, r12
 	ldr.w r3, [r0, #4]
@@ -3926,15 +3926,15 @@ kf_mul_mod3_224_quarter:
 	str r1, [sp, #36]
 	ldr r1, [r0, #96]
 	ldr r4, [r0]
-	umlal lr, r2, r4, r1
 	ldr r5, [r0, #100]
 	ldr.w r6, [sp, #8]
-	str lr, [r0, #152]
-	umlal r2, r6, r4, r5
 	ldr r9, [r0, #104]
 	ldr r10, [sp, #12]
-	umlal r6, r10, r4, r9
 	ldr r12, [r0, #108]
+	umlal lr, r2, r4, r1
+	str lr, [r0, #152]
+	umlal r2, r6, r4, r5
+	umlal r6, r10, r4, r9
 	ldr lr, [sp, #16]
 	umlal r10, lr, r4, r12
 	ldr.w r4, [r0, #4]

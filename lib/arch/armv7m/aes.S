@@ -1013,14 +1013,6 @@ kf_aes_sliced_stream:
 	eor r9, r1, r11, ror #12
 	eor r0, r9, r12, ror #16
 	b.w .Lkf_aes_sliced_stream_1
-	vmov r4, s7
-	vmov r6, s6
-	vmov r1, s5
-	vmov r7, s4
-	vmov r5, s3
-	vmov r2, s2
-	vmov r8, s1
-	vmov r3, s0
 .Lkf_aes_sliced_stream_2:
 	vmov r0, s17
 	ldr r9, [r0]
@@ -1200,10 +1192,10 @@ kf_aes_sliced_stream:
 	eors r6, r6, r1
 	and r7, r7, r9
 	ldr r1, [sp, #40]
+	ldr r9, [sp, #52]
 	ands r3, r3, r1
 	eors r3, r3, r7
-	ldr r1, [sp, #52]
-	ldr r9, [sp, #68]
+	ldr r1, [sp, #68]
 	and r1, r1, r9
 	eors r1, r1, r7
 	ldr r7, [sp, #32]
@@ -1456,10 +1448,10 @@ kf_aes_sliced_stream:
 	eors r2, r2, r3
 	and r7, r7, r9
 	ldr r3, [sp, #40]
+	ldr r9, [sp, #52]
 	ands r0, r0, r3
 	eors r0, r0, r7
-	ldr r3, [sp, #52]
-	ldr r9, [sp, #68]
+	ldr r3, [sp, #68]
 	and r3, r3, r9
 	eors r3, r3, r7
 	ldr r7, [sp, #32]
@@ -1668,46 +1660,46 @@ kf_aes_sliced_stream:
 	eors r5, r5, r3
 	ands r4, r4, r7
 	ldr r3, [sp, #40]
+	ldr r7, [sp, #52]
 	ands r1, r1, r3
 	eors r1, r1, r4
-	ldr r3, [sp, #52]
-	ldr r7, [sp, #68]
-	ands r3, r3, r7
-	eors r3, r3, r4
-	ldr r4, [sp, #32]
-	ldr r7, [sp, #24]
-	ands r4, r4, r2
-	and r7, r7, r9
-	eor.w r7, r7, r4
+	ldr r3, [sp, #68]
+	ands r7, r7, r3
+	eors r7, r7, r4
+	ldr r3, [sp, #32]
+	ldr r4, [sp, #24]
+	ands r3, r3, r2
+	and r4, r4, r9
+	eor.w r4, r4, r3
 	ldr r9, [sp, #36]
 	and r9, r9, lr
-	eor r4, r4, r9
-	eor r9, r12, r7
-	eors r5, r5, r4
-	eors r1, r1, r7
-	eors r3, r3, r4
-	ldr r4, [sp, #64]
-	ldr r7, [sp, #76]
-	eor r4, r4, r9
-	eors r5, r5, r7
-	eor r1, r1, r11
-	eors r3, r3, r0
-	eor r0, r4, r5
-	ands r4, r4, r1
-	eor r7, r3, r4
-	and r9, r0, r7
-	eor r9, r9, r5
-	eor r11, r1, r3
-	eors r5, r5, r4
-	and r5, r5, r11
+	eor r3, r3, r9
+	eor r9, r12, r4
 	eors r5, r5, r3
-	eors r1, r1, r5
-	eor r4, r7, r5
-	ands r3, r3, r4
-	eors r1, r1, r3
+	eors r1, r1, r4
 	eors r7, r7, r3
-	and r7, r7, r9
-	eor.w r0, r0, r7
+	ldr r3, [sp, #64]
+	ldr r4, [sp, #76]
+	eor r3, r3, r9
+	eors r5, r5, r4
+	eor r1, r1, r11
+	eors r7, r7, r0
+	eor r0, r3, r5
+	ands r3, r3, r1
+	eor r4, r7, r3
+	and r9, r0, r4
+	eor r9, r9, r5
+	eor r11, r1, r7
+	eors r5, r5, r3
+	and r5, r5, r11
+	eors r5, r5, r7
+	eors r1, r1, r5
+	eor r3, r4, r5
+	ands r7, r7, r3
+	eors r1, r1, r7
+	eors r4, r4, r7
+	and r4, r4, r9
+	eor.w r0, r0, r4
 	eor r3, r0, r1
 	eor r4, r9, r5
 	eor r7, r9, r0
@@ -1924,10 +1916,10 @@ kf_aes_sliced_stream:
 	eors r6, r6, r3
 	and r4, r4, r9
 	ldr r3, [sp, #40]
+	ldr r9, [sp, #52]
 	ands r0, r0, r3
 	eors r0, r0, r4
-	ldr r3, [sp, #52]
-	ldr r9, [sp, #68]
+	ldr r3, [sp, #68]
 	and r3, r3, r9
 	eors r3, r3, r4
 	ldr r4, [sp, #32]
@@ -2112,18 +2104,11 @@ kf_aes_sliced_stream:
 	eor r9, r1, r11, ror #12
 	eor r0, r9, r12, ror #16
 	b.w .Lkf_aes_sliced_stream_1
-	ldr r4, [sp, #48]
-	ldr r6, [sp, #44]
-	ldr r1, [sp, #40]
-	ldr r7, [sp, #36]
-	ldr r5, [sp, #32]
-	ldr r2, [sp, #28]
-	ldr r8, [sp, #24]
-	ldr r3, [sp, #20]
 .Lkf_aes_sliced_stream_2:
 	ldr r0, [sp, #16]
 	ldr r9, [r0]
 	ldr r10, [r0, #4]
+	nop
 	ldr r11, [r0, #8]
 	ldr r12, [r0, #12]
 	ldr lr, [r0, #16]
@@ -2225,51 +2210,51 @@ kf_aes_table_stream:
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
 	ldr r7, [r2], #4
-	vmov s8, r6
-	eor.w r7, r7, r0
 	ldr r8, [r3, r9, lsl #2]
-	ldr r0, [r2], #4
 	ldr r9, [r2], #4
 	ldr r12, [r2], #4
+	ldr lr, [r2], #4
 	ldr r10, [r3, r10, lsl #2]
 	ldr r11, [r3, r11, lsl #2]
-	eor r8, r12, r8, ror #24
-	eor r9, r9, r10, ror #16
-	eor r0, r0, r11, ror #8
-	ubfx r10, r4, #0, #8
+	vmov s8, r6
+	eor.w r7, r7, r0
+	eor r8, lr, r8, ror #24
+	eor r10, r12, r10, ror #16
+	eor r0, r9, r11, ror #8
+	ubfx r9, r4, #0, #8
 	ubfx r11, r4, #8, #8
 	ubfx r12, r4, #16, #8
 	ubfx lr, r4, #24, #8
-	ldr r4, [r3, r10, lsl #2]
-	ldr r10, [r3, r11, lsl #2]
-	ldr r11, [r3, r12, lsl #2]
-	ldr r12, [r3, lr, lsl #2]
-	eor.w r0, r0, r4
-	eor r10, r7, r10, ror #24
-	eor r8, r8, r11, ror #16
-	eor r4, r9, r12, ror #8
-	ubfx r9, r5, #0, #8
-	ubfx r11, r5, #8, #8
-	ubfx r12, r5, #16, #8
-	ubfx lr, r5, #24, #8
-	ldr r5, [r3, r9, lsl #2]
+	ldr r4, [r3, r9, lsl #2]
 	ldr r9, [r3, r11, lsl #2]
 	ldr r11, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
+	eor.w r0, r0, r4
+	eor r9, r7, r9, ror #24
+	eor r8, r8, r11, ror #16
+	eor r4, r10, r12, ror #8
+	ubfx r10, r5, #0, #8
+	ubfx r11, r5, #8, #8
+	ubfx r12, r5, #16, #8
+	ubfx lr, r5, #24, #8
+	ldr r5, [r3, r10, lsl #2]
+	ldr r10, [r3, r11, lsl #2]
+	ldr r11, [r3, r12, lsl #2]
+	ldr r12, [r3, lr, lsl #2]
 	eor.w r4, r4, r5
-	eor r9, r0, r9, ror #24
-	eor r10, r10, r11, ror #16
-	vmov s7, r10
+	eor r10, r0, r10, ror #24
+	eor r9, r9, r11, ror #16
+	vmov s7, r9
 	eor r0, r8, r12, ror #8
 	ubfx r8, r6, #0, #8
-	ubfx r10, r6, #8, #8
+	ubfx r9, r6, #8, #8
 	ubfx r11, r6, #16, #8
 	ldr r5, [r3, r8, lsl #2]
-	ldr r8, [r3, r10, lsl #2]
-	ldr r10, [r3, r11, lsl #2]
+	ldr r8, [r3, r9, lsl #2]
+	ldr r9, [r3, r11, lsl #2]
 	eor.w r0, r0, r5
 	eor r8, r4, r8, ror #24
-	eor r9, r9, r10, ror #16
+	eor r9, r10, r9, ror #16
 	ubfx r10, r9, #0, #8
 	ubfx r11, r9, #8, #8
 	ubfx r12, r9, #16, #8
@@ -2278,15 +2263,15 @@ kf_aes_table_stream:
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
 	ldr r10, [r3, r11, lsl #2]
+	ldr r11, [r3, r12, lsl #2]
+	ldr r7, [r2], #4
+	ldr r12, [r2], #4
+	ldr r9, [r3, r9, lsl #2]
 	eor.w r6, r6, r4
 	eor r10, r5, r10, ror #24
-	ldr r11, [r3, r12, lsl #2]
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr r9, [r3, r9, lsl #2]
 	vmov s6, r2
-	eor r11, r5, r11, ror #16
-	eor r2, r4, r9, ror #8
+	eor r11, r12, r11, ror #16
+	eor r2, r7, r9, ror #8
 	ubfx r9, r8, #0, #8
 	ubfx r12, r8, #8, #8
 	ubfx lr, r8, #16, #8
@@ -2350,16 +2335,16 @@ kf_aes_table_stream:
 	ubfx lr, r2, #24, #8
 	ldr r2, [r3, r10, lsl #2]
 	ldr r6, [r4], #4
-	eor.w r6, r6, r2
 	ldr r10, [r3, r11, lsl #2]
-	ldr r2, [r4], #4
 	ldr r7, [r4], #4
 	ldr r11, [r4], #4
+	eor.w r6, r6, r2
+	ldr r2, [r4], #4
 	ldr r12, [r3, r12, lsl #2]
 	ldr lr, [r3, lr, lsl #2]
-	eor r10, r11, r10, ror #24
-	eor r11, r7, r12, ror #16
-	eor r2, r2, lr, ror #8
+	eor r10, r2, r10, ror #24
+	eor r11, r11, r12, ror #16
+	eor r2, r7, lr, ror #8
 	ubfx r12, r8, #0, #8
 	ubfx lr, r8, #8, #8
 	ubfx r7, r8, #16, #8
@@ -2402,16 +2387,16 @@ kf_aes_table_stream:
 	ubfx r10, r10, #24, #8
 	ldr r1, [r3, r11, lsl #2]
 	ldr r6, [r4], #4
-	eor.w r6, r6, r1
 	ldr r11, [r3, r12, lsl #2]
-	ldr r1, [r4], #4
 	ldr r7, [r4], #4
 	ldr r12, [r4], #4
+	eor.w r6, r6, r1
+	ldr r1, [r4], #4
 	ldr lr, [r3, lr, lsl #2]
 	ldr r10, [r3, r10, lsl #2]
-	eor r11, r12, r11, ror #24
-	eor r12, r7, lr, ror #16
-	eor r1, r1, r10, ror #8
+	eor r11, r1, r11, ror #24
+	eor r12, r12, lr, ror #16
+	eor r1, r7, r10, ror #8
 	ubfx r10, r8, #0, #8
 	ubfx lr, r8, #8, #8
 	ubfx r7, r8, #16, #8
@@ -2456,16 +2441,16 @@ kf_aes_table_stream:
 	ubfx lr, r2, #24, #8
 	ldr r2, [r3, r10, lsl #2]
 	ldr r5, [r4], #4
-	eor.w r5, r5, r2
 	ldr r10, [r3, r11, lsl #2]
-	ldr r2, [r4], #4
 	ldr r6, [r4], #4
 	ldr r7, [r4], #4
-	ldr r11, [r3, r12, lsl #2]
-	ldr r12, [r3, lr, lsl #2]
-	eor r10, r7, r10, ror #24
-	eor r11, r6, r11, ror #16
-	eor r2, r2, r12, ror #8
+	ldr r11, [r4], #4
+	ldr r12, [r3, r12, lsl #2]
+	ldr lr, [r3, lr, lsl #2]
+	eor.w r5, r5, r2
+	eor r10, r11, r10, ror #24
+	eor r11, r7, r12, ror #16
+	eor r2, r6, lr, ror #8
 	ubfx r12, r8, #0, #8
 	ubfx lr, r8, #8, #8
 	ubfx r6, r8, #16, #8
@@ -2509,16 +2494,16 @@ kf_aes_table_stream:
 	ubfx r10, r10, #24, #8
 	ldrb r5, [r1, r11, lsl #2]
 	ldr r6, [r4], #4
-	eor.w r6, r6, r5
 	ldrb r11, [r1, r12, lsl #2]
-	ldr r5, [r4], #4
 	ldr r7, [r4], #4
 	ldr r12, [r4], #4
+	eor.w r6, r6, r5
+	ldr r5, [r4], #4
 	ldrb lr, [r1, lr, lsl #2]
 	ldrb r10, [r1, r10, lsl #2]
-	eor r11, r12, r11, ror #24
-	eor r12, r7, lr, ror #16
-	eor r4, r5, r10, ror #8
+	eor r11, r5, r11, ror #24
+	eor r12, r12, lr, ror #16
+	eor r4, r7, r10, ror #8
 	ubfx r10, r8, #0, #8
 	ubfx lr, r8, #8, #8
 	ubfx r5, r8, #16, #8
@@ -2586,51 +2571,51 @@ kf_aes_table_stream:
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
 	ldr r7, [r2], #4
-	str r6, [sp, #4]
-	eors r7, r7, r0
 	ldr r8, [r3, r9, lsl #2]
-	ldr r0, [r2], #4
 	ldr r9, [r2], #4
 	ldr r12, [r2], #4
+	ldr lr, [r2], #4
 	ldr r10, [r3, r10, lsl #2]
 	ldr r11, [r3, r11, lsl #2]
-	eor r8, r12, r8, ror #24
-	eor r9, r9, r10, ror #16
-	eor r0, r0, r11, ror #8
-	ubfx r10, r4, #0, #8
+	str r6, [sp, #4]
+	eors r7, r7, r0
+	eor r8, lr, r8, ror #24
+	eor r10, r12, r10, ror #16
+	eor r0, r9, r11, ror #8
+	ubfx r9, r4, #0, #8
 	ubfx r11, r4, #8, #8
 	ubfx r12, r4, #16, #8
 	ubfx lr, r4, #24, #8
-	ldr r4, [r3, r10, lsl #2]
-	ldr r10, [r3, r11, lsl #2]
-	ldr r11, [r3, r12, lsl #2]
-	ldr r12, [r3, lr, lsl #2]
-	eor.w r0, r0, r4
-	eor r10, r7, r10, ror #24
-	eor r8, r8, r11, ror #16
-	eor r4, r9, r12, ror #8
-	ubfx r9, r5, #0, #8
-	ubfx r11, r5, #8, #8
-	ubfx r12, r5, #16, #8
-	ubfx lr, r5, #24, #8
-	ldr r5, [r3, r9, lsl #2]
+	ldr r4, [r3, r9, lsl #2]
 	ldr r9, [r3, r11, lsl #2]
 	ldr r11, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
+	eor.w r0, r0, r4
+	eor r9, r7, r9, ror #24
+	eor r8, r8, r11, ror #16
+	eor r4, r10, r12, ror #8
+	ubfx r10, r5, #0, #8
+	ubfx r11, r5, #8, #8
+	ubfx r12, r5, #16, #8
+	ubfx lr, r5, #24, #8
+	ldr r5, [r3, r10, lsl #2]
+	ldr r10, [r3, r11, lsl #2]
+	ldr r11, [r3, r12, lsl #2]
+	ldr r12, [r3, lr, lsl #2]
 	eors r4, r4, r5
-	eor r9, r0, r9, ror #24
-	eor r0, r10, r11, ror #16
+	eor r10, r0, r10, ror #24
+	eor r0, r9, r11, ror #16
 	str r0, [sp, #8]
 	eor r0, r8, r12, ror #8
 	ubfx r8, r6, #0, #8
-	ubfx r10, r6, #8, #8
+	ubfx r9, r6, #8, #8
 	ubfx r11, r6, #16, #8
 	ldr r5, [r3, r8, lsl #2]
-	ldr r8, [r3, r10, lsl #2]
-	ldr r10, [r3, r11, lsl #2]
+	ldr r8, [r3, r9, lsl #2]
+	ldr r9, [r3, r11, lsl #2]
 	eor.w r0, r0, r5
 	eor r8, r4, r8, ror #24
-	eor r9, r9, r10, ror #16
+	eor r9, r10, r9, ror #16
 	ubfx r10, r9, #0, #8
 	ubfx r11, r9, #8, #8
 	ubfx r12, r9, #16, #8
@@ -2639,15 +2624,15 @@ kf_aes_table_stream:
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
 	ldr r10, [r3, r11, lsl #2]
-	eor.w r6, r6, r4
-	eor r10, r5, r10, ror #24
 	ldr r11, [r3, r12, lsl #2]
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
+	ldr r7, [r2], #4
+	ldr r12, [r2], #4
 	ldr r9, [r3, r9, lsl #2]
-	str.w r2, [sp, #12]
-	eor r11, r5, r11, ror #16
-	eor r2, r4, r9, ror #8
+	eors r6, r6, r4
+	eor r10, r5, r10, ror #24
+	str r2, [sp, #12]
+	eor r11, r12, r11, ror #16
+	eor r2, r7, r9, ror #8
 	ubfx r9, r8, #0, #8
 	ubfx r12, r8, #8, #8
 	ubfx lr, r8, #16, #8
@@ -2692,17 +2677,17 @@ kf_aes_table_stream:
 	ubfx r8, r8, #24, #8
 	ldr r1, [r3, r9, lsl #2]
 	ldr r2, [sp, #28]
-	eors r2, r2, r1
 	ldr r9, [r3, r10, lsl #2]
-	ldr r1, [sp, #16]
-	eor r1, r1, r9, ror #24
-	ldr r9, [r3, r11, lsl #2]
-	ldr r4, [sp, #20]
-	eor r9, r4, r9, ror #16
+	ldr r4, [sp, #16]
+	ldr r10, [r3, r11, lsl #2]
+	ldr r5, [sp, #20]
 	ldr r8, [r3, r8, lsl #2]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #12]
-	eor r8, r4, r8, ror #8
+	ldr r6, [sp, #24]
+	ldr r7, [sp, #12]
+	eors r2, r2, r1
+	eor r1, r4, r9, ror #24
+	eor r9, r5, r10, ror #16
+	eor r8, r6, r8, ror #8
 	mov.w r4, #5
 .Lkf_aes_table_stream_1:
 	ubfx r10, r2, #0, #8
@@ -2710,38 +2695,38 @@ kf_aes_table_stream:
 	ubfx r12, r2, #16, #8
 	ubfx lr, r2, #24, #8
 	ldr r2, [r3, r10, lsl #2]
-	ldr r6, [r5], #4
-	eor.w r6, r6, r2
+	ldr r5, [r7], #4
 	ldr r10, [r3, r11, lsl #2]
-	ldr r2, [r5], #4
-	ldr r7, [r5], #4
-	ldr r11, [r5], #4
+	ldr r6, [r7], #4
+	ldr r11, [r7], #4
+	eor.w r5, r5, r2
+	ldr r2, [r7], #4
 	ldr r12, [r3, r12, lsl #2]
 	ldr lr, [r3, lr, lsl #2]
-	eor r10, r11, r10, ror #24
-	eor r11, r7, r12, ror #16
-	eor r2, r2, lr, ror #8
+	eor r10, r2, r10, ror #24
+	eor r11, r11, r12, ror #16
+	eor r2, r6, lr, ror #8
 	ubfx r12, r8, #0, #8
 	ubfx lr, r8, #8, #8
-	ubfx r7, r8, #16, #8
+	ubfx r6, r8, #16, #8
 	ubfx r8, r8, #24, #8
 	ldr r12, [r3, r12, lsl #2]
 	ldr lr, [r3, lr, lsl #2]
-	ldr r7, [r3, r7, lsl #2]
+	ldr r6, [r3, r6, lsl #2]
 	ldr r8, [r3, r8, lsl #2]
 	eor r2, r2, r12
-	eor r12, r6, lr, ror #24
-	eor r10, r10, r7, ror #16
-	eor r6, r11, r8, ror #8
+	eor r12, r5, lr, ror #24
+	eor r10, r10, r6, ror #16
+	eor r5, r11, r8, ror #8
 	ubfx r8, r9, #0, #8
 	ubfx r11, r9, #8, #8
 	ubfx lr, r9, #16, #8
 	ubfx r9, r9, #24, #8
-	ldr r7, [r3, r8, lsl #2]
+	ldr r6, [r3, r8, lsl #2]
 	ldr r8, [r3, r11, lsl #2]
 	ldr r11, [r3, lr, lsl #2]
 	ldr r9, [r3, r9, lsl #2]
-	eor.w r6, r6, r7
+	eor.w r5, r5, r6
 	eor r8, r2, r8, ror #24
 	eor r11, r12, r11, ror #16
 	eor r2, r10, r9, ror #8
@@ -2754,7 +2739,7 @@ kf_aes_table_stream:
 	ldr r10, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
 	eor.w r2, r2, r1
-	eor r9, r6, r9, ror #24
+	eor r9, r5, r9, ror #24
 	eor r8, r8, r10, ror #16
 	eor r10, r11, r12, ror #8
 	ubfx r11, r10, #0, #8
@@ -2762,38 +2747,38 @@ kf_aes_table_stream:
 	ubfx lr, r10, #16, #8
 	ubfx r10, r10, #24, #8
 	ldr r1, [r3, r11, lsl #2]
-	ldr r6, [r5], #4
-	eor.w r6, r6, r1
+	ldr r5, [r7], #4
 	ldr r11, [r3, r12, lsl #2]
-	ldr r1, [r5], #4
-	ldr r7, [r5], #4
-	ldr r12, [r5], #4
+	ldr r6, [r7], #4
+	ldr r12, [r7], #4
+	eor.w r5, r5, r1
+	ldr r1, [r7], #4
 	ldr lr, [r3, lr, lsl #2]
 	ldr r10, [r3, r10, lsl #2]
-	eor r11, r12, r11, ror #24
-	eor r12, r7, lr, ror #16
-	eor r1, r1, r10, ror #8
+	eor r11, r1, r11, ror #24
+	eor r12, r12, lr, ror #16
+	eor r1, r6, r10, ror #8
 	ubfx r10, r8, #0, #8
 	ubfx lr, r8, #8, #8
-	ubfx r7, r8, #16, #8
+	ubfx r6, r8, #16, #8
 	ubfx r8, r8, #24, #8
 	ldr r10, [r3, r10, lsl #2]
 	ldr lr, [r3, lr, lsl #2]
-	ldr r7, [r3, r7, lsl #2]
+	ldr r6, [r3, r6, lsl #2]
 	ldr r8, [r3, r8, lsl #2]
 	eor r1, r1, r10
-	eor r10, r6, lr, ror #24
-	eor r11, r11, r7, ror #16
-	eor r6, r12, r8, ror #8
+	eor r10, r5, lr, ror #24
+	eor r11, r11, r6, ror #16
+	eor r5, r12, r8, ror #8
 	ubfx r8, r9, #0, #8
 	ubfx r12, r9, #8, #8
 	ubfx lr, r9, #16, #8
 	ubfx r9, r9, #24, #8
-	ldr r7, [r3, r8, lsl #2]
+	ldr r6, [r3, r8, lsl #2]
 	ldr r8, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
 	ldr r9, [r3, r9, lsl #2]
-	eor.w r6, r6, r7
+	eor.w r5, r5, r6
 	eor r8, r1, r8, ror #24
 	eor r10, r10, r12, ror #16
 	eor r1, r11, r9, ror #8
@@ -2806,7 +2791,7 @@ kf_aes_table_stream:
 	ldr r11, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
 	eor.w r1, r1, r2
-	eor r9, r6, r9, ror #24
+	eor r9, r5, r9, ror #24
 	eor r8, r8, r11, ror #16
 	eor r2, r10, r12, ror #8
 	subs.w r4, r4, #1
@@ -2816,26 +2801,26 @@ kf_aes_table_stream:
 	ubfx r12, r2, #16, #8
 	ubfx lr, r2, #24, #8
 	ldr r2, [r3, r10, lsl #2]
-	ldr r4, [r5], #4
-	eor.w r4, r4, r2
+	ldr r4, [r7], #4
 	ldr r10, [r3, r11, lsl #2]
-	ldr r2, [r5], #4
-	ldr r6, [r5], #4
-	ldr r7, [r5], #4
-	ldr r11, [r3, r12, lsl #2]
-	ldr r12, [r3, lr, lsl #2]
-	eor r10, r7, r10, ror #24
-	eor r11, r6, r11, ror #16
-	eor r2, r2, r12, ror #8
+	ldr r5, [r7], #4
+	ldr r6, [r7], #4
+	ldr r11, [r7], #4
+	ldr r12, [r3, r12, lsl #2]
+	ldr lr, [r3, lr, lsl #2]
+	eor.w r4, r4, r2
+	eor r10, r11, r10, ror #24
+	eor r11, r6, r12, ror #16
+	eor r2, r5, lr, ror #8
 	ubfx r12, r8, #0, #8
 	ubfx lr, r8, #8, #8
-	ubfx r6, r8, #16, #8
+	ubfx r5, r8, #16, #8
 	ubfx r8, r8, #24, #8
-	ldr r7, [r3, r12, lsl #2]
+	ldr r6, [r3, r12, lsl #2]
 	ldr r12, [r3, lr, lsl #2]
-	ldr lr, [r3, r6, lsl #2]
+	ldr lr, [r3, r5, lsl #2]
 	ldr r8, [r3, r8, lsl #2]
-	eor.w r2, r2, r7
+	eor.w r2, r2, r6
 	eor r12, r4, r12, ror #24
 	eor r10, r10, lr, ror #16
 	eor r4, r11, r8, ror #8
@@ -2843,11 +2828,11 @@ kf_aes_table_stream:
 	ubfx r11, r9, #8, #8
 	ubfx lr, r9, #16, #8
 	ubfx r9, r9, #24, #8
-	ldr r6, [r3, r8, lsl #2]
+	ldr r5, [r3, r8, lsl #2]
 	ldr r8, [r3, r11, lsl #2]
 	ldr r11, [r3, lr, lsl #2]
 	ldr r9, [r3, r9, lsl #2]
-	eor.w r4, r4, r6
+	eor.w r4, r4, r5
 	eor r8, r2, r8, ror #24
 	eor r11, r12, r11, ror #16
 	eor r2, r10, r9, ror #8
@@ -2869,27 +2854,27 @@ kf_aes_table_stream:
 	ubfx lr, r10, #16, #8
 	ubfx r10, r10, #24, #8
 	ldrb r4, [r1, r11, lsl #2]
-	ldr r6, [r5], #4
-	eor.w r6, r6, r4
+	ldr r5, [r7], #4
 	ldrb r11, [r1, r12, lsl #2]
-	ldr r4, [r5], #4
-	ldr r7, [r5], #4
-	ldr r12, [r5], #4
+	ldr r6, [r7], #4
+	ldr r12, [r7], #4
+	eor.w r5, r5, r4
+	ldr r4, [r7], #4
 	ldrb lr, [r1, lr, lsl #2]
 	ldrb r10, [r1, r10, lsl #2]
-	eor r11, r12, r11, ror #24
-	eor r12, r7, lr, ror #16
-	eor r4, r4, r10, ror #8
+	eor r11, r4, r11, ror #24
+	eor r12, r12, lr, ror #16
+	eor r4, r6, r10, ror #8
 	ubfx r10, r8, #0, #8
 	ubfx lr, r8, #8, #8
-	ubfx r5, r8, #16, #8
+	ubfx r6, r8, #16, #8
 	ubfx r8, r8, #24, #8
 	ldrb r7, [r1, r10, lsl #2]
 	ldrb r10, [r1, lr, lsl #2]
-	ldrb lr, [r1, r5, lsl #2]
+	ldrb lr, [r1, r6, lsl #2]
 	ldrb r8, [r1, r8, lsl #2]
 	eor.w r4, r4, r7
-	eor r10, r6, r10, ror #24
+	eor r10, r5, r10, ror #24
 	eor r11, r11, lr, ror #16
 	eor r5, r12, r8, ror #8
 	ubfx r8, r9, #0, #8

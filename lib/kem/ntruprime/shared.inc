@@ -7,6 +7,7 @@
 #include "../../common/radix.h"
 #include "../../common/random.h"
 #include "../../common/sort.h"
+#include "../../common/unroll.h"
 #include "../../common/wipe.h"
 #include "../../hash/sha512.h"
 #include "../../ring/modq.h"
@@ -121,11 +122,11 @@ static KF_NOINLINE void times_small(poly *r, const poly *a, const uint8_t b[SMAL
     r->at[P] = r->at[P + 1] = r->at[P + 2] = 0;
 }
 
-/* Adds a constant 0 <= k <= q to two residues at once. */
-static inline uint32_t add_to_both(uint32_t both, uint32_t k)
+/* (step * x + k) modulo q for both halves x of a word, given that the sums are below 2q. */
+static inline uint32_t shift_both(uint32_t both, uint32_t step, uint32_t k)
 {
-    const uint32_t over = (both + EACH_HALF(0x8000 - Q + k)) >> 15 & EACH_HALF(1);
-    return both + EACH_HALF(k) - Q * kf_opaque(over);
+    const uint32_t sums = both * step + kf_opaque(EACH_HALF(k));
+    return sums - Q * kf_opaque((sums + kf_opaque(EACH_HALF(0x8000 - Q))) >> 15 & EACH_HALF(1));
 }
 
 /* Digit d stands for step * d - (q - 1) / 2, where the step is 1 or, in a rounded polynomial, 3. */
@@ -133,19 +134,18 @@ static KF_NOINLINE void decode(poly *out, const uint8_t *in, uint32_t step)
 {
     kf_radix_decode(out->at, in, P, step == 1 ? Q : ROUNDED_RADIX);
     out->at[P] = out->at[P + 1] = out->at[P + 2] = 0;
-    for (uint32_t *word = out->words; word != out->words + 2 * SMALL_BYTES; word += 2) {
-        const uint32_t first = word[0], second = word[1];
-        word[0] = add_to_both(step * first, Q - HALF_Q);
-        word[1] = add_to_both(step * second, Q - HALF_Q);
-    }
+    KF_UNROLLED
+    for (size_t i = 0; i <= P / 2; i++)
+        out->words[i] = shift_both(out->words[i], step, Q - HALF_Q);
 }
 
 /* Rounds to multiples of 3 and encodes. Destroys `in`. */
 static KF_NOINLINE void encode_rounded(uint8_t out[ROUNDED_BYTES], poly *in)
 {
     const uint32_t third = kf_opaque(21846); /* ceil(2^16 / 3) divides exactly below 2^15 */
+    KF_UNROLLED
     for (size_t i = 0; i <= P / 2; i++) {
-        const uint32_t both = add_to_both(in->words[i], HALF_Q) + EACH_HALF(1);
+        const uint32_t both = shift_both(in->words[i], 1, HALF_Q) + EACH_HALF(1);
         in->words[i] = (both & 0xffff) * third >> 16 | ((both >> 16) * third & 0xffff0000);
     }
     kf_radix_encode(out, in->at, P, ROUNDED_RADIX);

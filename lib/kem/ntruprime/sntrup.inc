@@ -48,7 +48,7 @@ static KF_NOINLINE void make_public_key(uint8_t pk[BYTES(PK)], const uint8_t f[S
     kf_invert_modq(a.at, a.small, P, &modq);
     times_small(&h, &a, g);
     for (size_t i = 0; i <= P / 2; i++)
-        h.words[i] = add_to_both(h.words[i], HALF_Q);
+        h.words[i] = shift_both(h.words[i], 1, HALF_Q);
     kf_radix_encode(pk, h.at, P, Q);
 }
 

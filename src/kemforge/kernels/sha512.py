@@ -9,15 +9,13 @@ Word = tuple[Reg, Reg]
 ROUNDS = 80
 
 
-def _xor(f: Function, total: Reg | None, terms: list[Shifted]) -> Reg:
-    if total is None:
-        total, terms = f.copy(terms[0]), terms[1:]
+def _xor(f: Function, total: Reg, terms: list[Shifted]) -> Reg:
     for term in terms:
         total = f.op("eor", total, term)
     return total
 
 
-def _sigma(f: Function, x: Word, rotations: tuple[int, ...], shift: int = 0) -> Word:
+def _sigma(f: Function, x: Word, *rotations: int, shift: int = 0) -> Word:
     """The XOR of rotations of x and, if given, one shift.
 
     The halves of a rotation differ by that rotation of low ^ high, so the second half costs one term and not two.
@@ -26,7 +24,7 @@ def _sigma(f: Function, x: Word, rotations: tuple[int, ...], shift: int = 0) -> 
     terms = [high.lsr(shift)] if shift else []
     for bits in rotations:
         terms += [high.lsr(bits), low.lsl(32 - bits)] if bits < 32 else [low.lsr(bits - 32), high.lsl(64 - bits)]
-    top, both = _xor(f, None, terms), f.op("eor", low, high)
+    top, both = _xor(f, f.copy(terms[0]), terms[1:]), f.op("eor", low, high)
     terms = [both.ror(bits) for bits in rotations] + ([both.lsr(shift), high.lsl(32 - shift)] if shift else [])
     return _xor(f, top, terms), top
 
@@ -56,24 +54,30 @@ def _schedule(f: Function, w: Reg, block: Reg) -> None:
     oldest, newest = [_load(f, w, -16), (f.variable(), f.variable())], [_load(f, w, -2), _load(f, w, -1)]
     with f.loop((ROUNDS - 16) // 4):
         for i in range(4):
-            total = _add(f, _sigma(f, newest[i % 2], (19, 61), 6), oldest[i % 2])
+            total = _add(f, oldest[i % 2], _sigma(f, newest[i % 2], 19, 61, shift=6))
             total = _add(f, total, _load(f, w, i - 7))
             for half, to in enumerate(oldest[1 - i % 2]):
                 f.load(w, 8 * (i - 15) + 4 * half, to=to)
-            _store(f, _add(f, total, _sigma(f, oldest[1 - i % 2], (1, 8), 7), newest[i % 2]), w, i)
+            _store(f, _add(f, total, _sigma(f, oldest[1 - i % 2], 1, 8, shift=7), newest[i % 2]), w, i)
         f.op("add", w, 32, to=w)
 
 
 def _round(f: Function, v: list[Word], constant: Word, word: Word) -> None:
-    """Write the new e over d, and the new a over h."""
+    """Write the new e over d, and the new a over h. Of the orders tried, this one spills least."""
     a, b, c, d, e, e1, e2, h = v
-    total = _add(f, _sigma(f, e, (14, 18, 41)), h)
-    low, high = (f.op("eor", f.op("and", f.op("eor", e1[i], e2[i]), e[i]), e2[i]) for i in range(2))
-    total = _add(f, _add(f, _add(f, total, (low, high)), constant), word)
-    _add(f, d, total, d)
-    total = _add(f, total, _sigma(f, a, (28, 34, 39)))
-    low, high = (f.op("eor", f.op("and", f.op("eor", a[i], b[i]), f.op("eor", b[i], c[i])), b[i]) for i in range(2))
-    _add(f, total, (low, high), h)
+
+    def choice(i: int) -> Reg:
+        return f.op("eor", f.op("and", f.op("eor", e2[i], e1[i]), e[i]), e2[i])
+
+    def majority(i: int) -> Reg:
+        return f.op("eor", f.op("and", f.op("eor", c[i], b[i]), f.op("eor", a[i], b[i])), b[i])
+
+    low, high = _add(f, _add(f, h, constant), word)
+    first = f.op("add", low, choice(0), flags=True), f.op("adc", high, choice(1))
+    first = _add(f, first, _sigma(f, e, 14, 18, 41))
+    second = _add(f, (majority(0), majority(1)), _sigma(f, a, 28, 34, 39))
+    _add(f, d, first, d)
+    _add(f, first, second, h)
 
 
 def compress(target: Target) -> Routine:
