@@ -1,0 +1,85 @@
+"""Schoolbook products modulo an odd q, for operands too short or budgets too tight for a transform."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from kemforge.asm import Function, Reg
+
+from .constants import Constants
+from .field import WORD_LIMIT, Field, Value
+
+
+def _add_product(k: Field, total: Value | None, x: Value, y: Value, op: str = "mla") -> Value:
+    if total is None and op == "mla":
+        return Value(k.f.op("mul", x.reg, y.reg), x.bound * y.bound)
+    total = k.within(total or Value(k.f.const(0), 0), WORD_LIMIT - x.bound * y.bound)
+    return Value(k.f.op(op, x.reg, y.reg, total.reg), total.bound + x.bound * y.bound)
+
+
+def unrolled(f: Function, n: int, q: int, small: int, wrap: Sequence[int], tile: int) -> None:
+    """f(r, a, b) in straight-line code, `tile` results at a time. `wrap` is what x^n equals, if anything."""
+    r, a, b = f.argument("r"), f.argument("a"), f.argument("b")
+    k = Field(f, q, Constants(f))
+    count = n if wrap else 2 * n - 1
+
+    def read_a(i: int) -> Value:
+        return Value(f.load(a, 2 * i, "ldrh"), q - 1)
+
+    def read_b(i: int) -> Value:
+        value = Value(f.load(b, 2 * i, "ldrsh"), small)
+        return k.within(value, max(q, 2**24 // q))  # so that a product leaves a word room for a residue
+
+    for first in range(0, count, tile):
+        results = range(first, min(first + tile, count))
+        totals: dict[int, Value] = {}
+        factor_a, factor_b = cache(read_a), cache(read_b)
+        summed = cache(k.add)
+        for i in range(n):
+            for j in results:
+                # The degrees of the whole product that land on x^j, less i. Those after the first have one sign.
+                landing = [(j, 1), *((n + j - shift, sign) for shift, sign in enumerate(wrap) if shift <= j)]
+                parts = [(factor_b(degree - i), sign) for degree, sign in landing if 0 <= degree - i < n]
+                if parts:
+                    (y, sign), *others = parts
+                    y = summed(y, others[0][0]) if others else y
+                    totals[j] = _add_product(k, totals.get(j), factor_a(i), y, "mla" if sign > 0 else "mls")
+        for j in results:
+            f.store(k.canonical(totals[j]), r, 2 * j, "strh")
+
+
+def looped(f: Function, n: int, q: int, small: int, wrap: Sequence[int]) -> None:
+    """f(r, a, b) in the least code, and no stack but for saved registers."""
+    r, a, b = f.argument("r"), f.argument("a"), f.argument("b")
+    k = Field(f, q, Constants(f))
+    product = (q - 1) * small
+
+    def dot(up: Reg, down: Reg, terms: Reg, usual: float) -> Value:
+        """The sum of up[i] down[-i]."""
+        total, up, down = f.const(0), f.copy(up), f.copy(down)
+        bound = n * product if (n + 1) * (product + q) <= WORD_LIMIT else q - 1
+        with f.loop(f.copy(terms), usual):
+            f.op("mla", f.load(up, 0, "ldrh", step=2), f.load(down, 0, "ldrsh", step=-2), total, to=total)
+            if bound < n * product:
+                f.copy(k.within(Value(total, bound + product), bound).reg, to=total)
+        return Value(total, bound)
+
+    terms, out = f.const(0), f.copy(r)
+    with f.loop(n):
+        f.op("add", terms, 1, to=terms)
+        f.store(k.canonical(dot(a, b, terms, (n + 1) / 2)), out, 0, "strh", step=2)
+        f.op("add", b, 2, to=b)
+    if n == 1:
+        return
+    f.op("sub", b, 2, to=b)
+    out = r if wrap else out
+    f.op("sub", terms, 1, to=terms)
+    with f.loop(terms, n - 1):
+        total = dot(f.op("add", a, 2, to=a), b, terms, n / 2)
+        for shift, sign in enumerate(wrap):
+            before = Value(f.load(out, 2 * shift, "ldrh"), q - 1)
+            f.store(k.canonical(k.add(before, total, "add" if sign > 0 else "sub")), out, 2 * shift, "strh")
+        if not wrap:
+            f.store(k.canonical(total), out, 0, "strh")
+        f.op("add", out, 2, to=out)

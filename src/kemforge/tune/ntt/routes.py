@@ -1,0 +1,156 @@
+"""The `ntt` plans: which lengths, primes and passes are worth building for a request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+from math import log2
+
+from kemforge.asm import Function, Target
+from kemforge.catalogue.cores import Arch
+from kemforge.kernels.modular.field import SHORT_PRIME_LIMIT, capacity
+from kemforge.kernels.modular.leaves import Evaluated, Tiling, multiply_leaves
+from kemforge.kernels.modular.passes import Source, Transform
+from kemforge.kernels.modular.roots import Roots, Shape
+from kemforge.tune.request import Request, Ring
+
+from . import estimate
+from .design import Design
+from .primes import is_prime, long_primes, short_primes
+
+MAX_LEAF = 16
+
+
+@dataclass(frozen=True)
+class Route:
+    """What is computed: the operands as they are read, the factors of the ring, and the primes."""
+
+    request: Request
+    a: Source
+    b: Source
+    shape: Shape
+    primes: tuple[int, ...]
+    width: int
+
+    @property
+    def options(self) -> dict[str, int]:
+        lift = 0 if self.primes == (self.request.q,) else len(self.primes)
+        return {"length": self.shape.length, "leaf": self.shape.leaf, "lanes": 8 * self.width, "lift": lift}
+
+    @property
+    def leaf_fits(self) -> bool:
+        """Whether a leaf's sum of products fits what the reduction takes, once its operands are reduced."""
+        arch = self.request.core.arch
+        return self.width == 4 or all(self.shape.leaf * (p // 2) ** 2 <= capacity(arch, p)[0] for p in self.primes)
+
+    @property
+    def _prices(self) -> estimate.Prices:
+        return estimate.PRICES[self.request.core.arch, self.width]
+
+    @property
+    def _padded(self) -> bool:
+        return self.request.n <= self.shape.size(1)
+
+    @cached_property
+    def estimate(self) -> float:
+        return len(self.primes) * estimate.cycles(self._prices, self.shape, self._padded)
+
+    @property
+    def may_beat_splitting(self) -> bool:
+        """Whether it is worth building for a power of two, where Karatsuba's n^1.585 products are always to be had."""
+        return self.estimate < 6 * self._prices.product * self.request.n ** log2(3)
+
+    @property
+    def compactness(self) -> float:
+        """Rises with the bytes of its smallest code and tables."""
+        tables = 0 if self.request.core.arch is Arch.ARMV6M else 8 * self.width * self.shape.leaves
+        return len(self.primes) * (tables + 8 * self.shape.leaf**2 + 60 * sum(self.shape.radices))
+
+    @property
+    def evaluated_bytes(self) -> int:
+        size = len(self.primes) * self.shape.length * self.width
+        return size + -size % 4
+
+    @property
+    def _piece_depth(self) -> int:
+        """A coefficient of a piece then takes about four of b."""
+        return min(2 + self._padded, len(self.shape.radices))
+
+    def buffer_bytes(self, lean: int) -> int:
+        return self.evaluated_bytes + self.shape.size(self._piece_depth if lean else 0) * self.width
+
+    def design(self, style: Mapping[str, int]) -> Design:
+        """`style` gives the options `merge`, `unroll` and `lean`."""
+
+        def cuts(top: int, inverse: bool) -> tuple[int, ...]:
+            return estimate.merge(self._prices, self.shape, style["merge"], top, inverse, self._padded)[1]
+
+        pieces = cuts(self._piece_depth, False) if style["lean"] else ()
+        target = Target(self.request.core, self.request.core.fpu)
+        tiling = _best_tiling(target, self.width, self.shape.leaf)
+        return Design(
+            *(self.request, self.a, self.b, self.shape, self.primes, self.width),
+            *(cuts(0, False), cuts(0, True), style["unroll"], tiling, pieces),
+        )
+
+
+def routes(request: Request, terms: int) -> list[Route]:
+    """Every way to the sum of `terms` products, the most promising first."""
+    dsp, found = request.core.arch is Arch.ARMV7EM, []
+    for shape in _shapes(request):
+        q = request.q
+        if q % shape.order == 1 and is_prime(q) and (dsp or q <= SHORT_PRIME_LIMIT):
+            found.append(Route(request, *_sources(request, centred=False), shape, (q,), 2))
+        for width, lift in [(4, long_primes)] * dsp + [(2, short_primes)]:
+            ways = []
+            for a, b in dict.fromkeys(_sources(request, centred) for centred in (width == 2, True)):
+                largest = terms * request.n * a.bound * b.bound * max(len(request.ring.wrap), 1)
+                if primes := lift(shape.order, 2 * largest):
+                    ways.append(Route(request, a, b, shape, primes, width))
+            found += sorted(ways, key=lambda route: len(route.primes))[:1]
+    return sorted((route for route in found if route.leaf_fits), key=lambda route: route.estimate)
+
+
+def _sources(request: Request, centred: bool) -> tuple[Source, Source]:
+    """Centring takes an instruction a coefficient and halves the bound. It also drops any bits above q."""
+    n, q = request.n, request.q
+    signed = Source(n, q // 2, True, q.bit_length() - 1)
+    if request.small is None:
+        return signed, signed
+    a = signed if request.binary and (centred or q == 2**16) else Source(n, q - 1, False)
+    return a, signed if request.binary and request.small > q // 2 else Source(n, request.small, True)
+
+
+def _shapes(request: Request) -> Iterator[Shape]:
+    """The ring itself where it splits, and for each size of leaf the shortest cyclic rings that hold a whole product.
+
+    Layers of radix 3 come near the top, where the forward transform has no twiddles for them.
+    """
+    n, ring = request.n, request.ring
+    for leaf, threes in product(range(1, MAX_LEAF + 1), range(4)):
+        shapes = [Shape((2, *[3] * threes, *[2] * twos), leaf, False) for twos in range(12)]
+        for shape in shapes if ring in (Ring.CYCLIC, Ring.NEGACYCLIC) else ():
+            if shape.length == n:
+                yield replace(shape, negacyclic=ring is Ring.NEGACYCLIC)
+        padded = next(shape for shape in shapes if shape.length >= 2 * n)
+        if padded.length < 4 * n:
+            yield padded
+
+
+@cache
+def _best_tiling(target: Target, width: int, leaf: int) -> Tiling:
+    """Found by building each for a sample transform."""
+
+    def cycles(tiling: Tiling) -> int:
+        f = Function("sample", target)
+        t = Transform(Shape((2, 2, 2), leaf, True), Roots(3329, 16), width, 1)
+        x, y = (Evaluated(f.argument(), 3329) for _ in "xy")
+        multiply_leaves(f, t, tiling, y.pointer, x, y)
+        return f.finish().cycles
+
+    if leaf <= 4:
+        return min((Tiling(outputs, False) for outputs in (1, 2)), key=cycles)
+    sizes = (1, 2) if target.thumb1 else (2, 3) if width == 4 else (3, 4, 5)
+    return min((Tiling(1, False), *(Tiling(outputs, True) for outputs in sizes)), key=cycles)
