@@ -3,7 +3,7 @@
 #include "../../common/bytes.h"
 #include "../../ring/mul.h"
 
-#if 1
+#if KF_ARCH == KF_PORTABLE
 
 void kf_saber_ring_evaluate_a(kf_saber_evaluated *ea, const uint16_t *a)
 {

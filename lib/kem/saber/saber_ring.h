@@ -12,7 +12,7 @@
 
 /* A polynomial in the form in which it is multiplied. */
 typedef union {
-    uint16_t halves[1 ? KF_SABER_N : 2 * KF_SABER_N];
+    uint16_t halves[KF_ARCH == KF_PORTABLE ? KF_SABER_N : 2 * KF_SABER_N];
     uint32_t aligned;
 } kf_saber_evaluated;
 
