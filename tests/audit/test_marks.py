@@ -9,9 +9,11 @@ from kemforge.sim.taint import Secret, TaintMachine
 MARKED = """
 #include "common/declassify.h"
 static const uint8_t table[256] = {1, 2};
-__attribute__((noinline)) void copy(volatile uint8_t *out, const uint8_t *in) { for (int i = 0; i < 8; i++) out[i] = in[i]; }
+__attribute__((noinline))
+void copy(volatile uint8_t *out, const uint8_t *in) { for (int i = 0; i < 8; i++) out[i] = in[i]; }
 int memory(uint8_t *secret, int start, int length) { KF_DECLASSIFY(secret + start, length); return table[secret[2]]; }
-int local(uint8_t *secret) { uint8_t b[8]; copy(b, secret); KF_DECLASSIFY(b + 4, 4); copy(secret, b); return table[b[5]]; }
+int local(uint8_t *secret)
+{ uint8_t b[8]; copy(b, secret); KF_DECLASSIFY(b + 4, 4); copy(secret, b); return table[b[5]]; }
 int word(uint8_t *secret) { uint8_t bit = secret[0] & 1; KF_DECLASSIFY_WORD(bit); return table[bit]; }
 int dropped(uint8_t *secret) { KF_DECLASSIFY(secret, 8); return table[secret[0]]; }
 """

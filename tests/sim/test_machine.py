@@ -13,7 +13,8 @@ PROGRAM = """
 #include <kemforge/kem.h>
 #include <stdlib.h>
 int counter = 40;
-__attribute__((noipa)) int leaf(int n) { volatile char room[400]; room[0] = n; while (n--) room[1] = n; return room[0]; }
+__attribute__((noipa))
+int leaf(int n) { volatile char room[400]; room[0] = n; while (n--) room[1] = n; return room[0]; }
 int tree(int n) { return leaf(n) + leaf(1); }
 int seven(int a, int b, int c, int d, int e, uint8_t *out, const uint8_t *in) { *out = *in + a + b + c + d; return e; }
 int draw(uint8_t *out, const kf_rng *rng, int length) { return rng->fill(rng->context, out, length) + 10; }
@@ -105,7 +106,7 @@ def test_ram_bounds_the_stack():
     full = program()
     needed = full.call("tree", 1).stack + full.image.static_ram_bytes
     assert program(ram=needed).call("tree", 1).status == 2
-    with pytest.raises(Fault, match="leaf.* overflowed the stack"):
+    with pytest.raises(Fault, match=r"leaf.* overflowed the stack"):
         program(ram=needed - 8).call("tree", 1)
 
 

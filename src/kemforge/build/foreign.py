@@ -1,2 +1,153 @@
-def measure_sources(*a):
-    raise NotImplementedError
+"""Building and measuring anyone's implementation of NIST's interface, as PQClean and pqm4 lay one out."""
+
+from __future__ import annotations
+
+import re
+import struct
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.elf.elffile import ELFFile
+
+from ..catalogue import Scheme, Sizes
+from ..errors import RequestError
+from ..files import LIBRARY
+from ..sim import Fault, Machine, Rng
+from . import gather
+from .gather import Builder, Unit
+from .kem import Kem, Random
+from .measure import Measurement, measure
+from .toolchain import Source, Toolchain
+from .units import unit_sources
+
+HEAP = 4 << 20
+
+_SHIMS = Path(__file__).with_name("shims")
+_ENTRIES = ("crypto_kem_keypair", "crypto_kem_enc", "crypto_kem_dec")
+_SIZES = ("CRYPTO_PUBLICKEYBYTES", "CRYPTO_SECRETKEYBYTES", "CRYPTO_CIPHERTEXTBYTES", "CRYPTO_BYTES")
+_SERVED = re.compile(r"\w*randombytes|exit|abort|__assert_func")
+_LONG_LENGTH = re.compile(rb"randombytes\s*\([^(),]*,\s*(const\s+)?(unsigned\s+long\s+long|uint64_t)")
+
+
+class _Api(NamedTuple):
+    name: str
+    sizes: Sizes
+    entries: list[str]  # as api.h's macros spell them, perhaps still without a prefix
+
+
+class _NistKem(Kem):
+    """Randomness comes from a global `randombytes`, and not from an argument."""
+
+    def __init__(self, api: _Api, machine: Machine, symbols: Sequence[str], long_length: bool) -> None:
+        super().__init__(api.name, api.sizes, machine, symbols)
+        self._random: Random = bytes
+        self._long_length = long_length
+        machine.preserved = tuple(range(4, 12))  # pqm4's assembly uses every FPU register without saving it
+        for name in filter(_SERVED.fullmatch, machine.image.symbols):
+            machine.serve(name, self._randombytes if "randombytes" in name else partial(self._stop, name))
+
+    def _generator(self, random: Random) -> list[Rng]:
+        self._random = random
+        return []
+
+    def _randombytes(self, out: int, r1: int, r2: int, _: int) -> int:
+        return self.machine.draw(self._random, out, r2 if self._long_length else r1)
+
+    def _stop(self, function: str, *_: int) -> int:
+        raise Fault(f"{self.name} gave up: it called {function}")
+
+
+def _read_api(header: Path, builder: Builder) -> _Api:
+    """Ask the compiler, since the sizes may be any constant expressions."""
+    probe = f"#include <{header.name}>\n"
+    macros = builder.compile(Source("api.c", probe).file(), "-E", "-dM").read_text(errors="replace")
+    prefixes = re.findall(rf"^#define (\w*){_SIZES[0]}\b", macros, re.MULTILINE)
+    prefix = min(prefixes, key=len, default="")
+    for name in _SIZES:
+        if not re.search(rf"^#define {prefix}{name}\b", macros, re.MULTILINE):
+            raise RequestError(f"{header} does not define {name}, as the api.h of a KEM does")
+    title = f"{prefix}CRYPTO_ALGNAME" if f"#define {prefix}CRYPTO_ALGNAME " in macros else '""'
+    words = ' " " '.join(f"KF_SPELL({name})" for name in _ENTRIES)
+    probe += f"""
+        #define KF_QUOTE(name) #name
+        #define KF_SPELL(name) KF_QUOTE(name)
+        __attribute__((section(".probe"))) const struct {{ unsigned sizes[4]; char text[1024]; }} kf_probe =
+            {{{{{", ".join(prefix + name for name in _SIZES)}}}, {words} " " {title}}};
+    """
+    with builder.compile(Source("api.c", probe).file(), "-fno-lto", "-w").open("rb") as stream:
+        section = ELFFile(stream).get_section_by_name(".probe")
+        assert section
+        data = section.data()
+    *entries, name = data[16:].split(b"\0")[0].decode(errors="replace").split(" ", len(_ENTRIES))
+    name = "".join(letter if letter.isprintable() else "?" for letter in name or header.parent.name)
+    return _Api(name, Sizes(*struct.unpack("<4I", data[:16])), entries)
+
+
+def _find_header(folders: Sequence[Path], shared: Sequence[Path]) -> Path:
+    for folder in (*folders, *shared):
+        if not folder.is_dir():
+            raise RequestError(f"{folder} is not a folder")
+    if header := next((f / "api.h" for f in (*folders, *shared) if (f / "api.h").is_file()), None):
+        return header
+    below = [str(path.parent) for pattern in ("*/api.h", "*/*/api.h") for path in sorted(folders[0].glob(pattern))]
+    raise RequestError(f"{folders[0]} has no api.h" + f": did you mean {' or '.join(below[:4])}?" * bool(below))
+
+
+def _entry(spelling: str, units: Sequence[Unit]) -> str | None:
+    names = [name for unit in units for name in sorted(unit.defines) if name.endswith(spelling)]
+    return spelling if spelling in names else next(iter(names), None)
+
+
+def _shims(toolchain: Toolchain, folders: Sequence[Path]) -> list[Unit]:
+    """Ours go only with our headers. They leave the FPU alone, because pqm4's assembly keeps values there."""
+    sources = [s for s in sorted(_SHIMS.glob("*.c")) if not any((f / f"{s.stem}.h").exists() for f in folders)]
+    sources += unit_sources(["hash/sponge.h", "hash/sha512.h", "common/bytes.h"], toolchain.core.arch)
+    if toolchain.kind == "zig":
+        sources.append(_SHIMS / "libc" / "malloc.c")
+    flags = [f"-I{LIBRARY}", f"-idirafter{_SHIMS / 'libc'}", "-DKF_NO_FPU", "-fno-strict-aliasing", "-fno-lto"]
+    return [gather.describe(source, built := toolchain.compile(source, flags), built) for source in sources]
+
+
+def _stubs(toolchain: Toolchain, names: Sequence[str]) -> Path:
+    """Functions for the host to replace."""
+    text = "".join(f".global {name}\n.thumb_func\n{name}: bx lr\n" for name in names)
+    return toolchain.compile(Source("served.S", f".syntax unified\n.thumb\n{text}"))
+
+
+def build_sources(sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain) -> Kem:
+    header = _find_header(sources, include).absolute()
+    folders, shared = ([folder.resolve() for folder in group] for group in (sources, include))
+    search = [*folders, *shared, _SHIMS]
+    required, optional = gather.find_sources(folders, shared)
+    with tempfile.TemporaryDirectory() as scratch:
+        builder = Builder(toolchain, [*(f"-I{f}" for f in search), f"-idirafter{_SHIMS / 'libc'}"], Path(scratch))
+        api = _read_api(header, builder)
+        units = [builder.unit(source) for source in required]
+        spare = builder.units_that_compile(optional)
+        try:
+            entries = [_entry(spelling, units + spare) or "" for spelling in api.entries]
+            if not all(entries):
+                raise RequestError(f"no source in {sources[0]} defines {api.entries[entries.index('')]}")
+            units = gather.complete(units, spare + _shims(toolchain, search[:-1]), entries, _SERVED)
+            stubs = _stubs(toolchain, sorted(filter(_SERVED.fullmatch, gather.missing(units))))
+            image = toolchain.link_objects([*(unit.object for unit in units), stubs], entries)
+        except RequestError as error:
+            raise RequestError("\n".join(map(str, [error, *builder.failures.values()]))) from None
+        drawing = [u.source for u in units if any(name.endswith("randombytes") for name in u.needs | u.defines)]
+        long_length = any(_takes_long_length(builder, source) for source in drawing if source.suffix == ".c")
+    return _NistKem(api, Machine(image, toolchain.core, heap=HEAP), entries, long_length)
+
+
+def _takes_long_length(builder: Builder, source: Path) -> bool:
+    """NIST's `randombytes` takes its length in 64 bits, and so in other registers than PQClean's does."""
+    return bool(_LONG_LENGTH.search(builder.compile(source, "-E").read_bytes()))
+
+
+def measure_sources(
+    sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None, seed: bytes | None
+) -> Measurement:
+    """With a `scheme`, the code must also give that scheme's known answer."""
+    return measure(build_sources(sources, include, toolchain), toolchain, scheme, None, seed)

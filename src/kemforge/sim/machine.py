@@ -56,6 +56,7 @@ class Machine:
     def __init__(self, elf: Image | Path | str, core: Core | str, ram: int | None = None, heap: int = 0) -> None:
         self.image = elf if isinstance(elf, Image) else Image(elf)
         self.core = find_core(core) if isinstance(core, str) else core
+        self.preserved = (*range(4, 12), *(range(S0 + 16, S0 + 32) if self.core.fpu else ()))  # by every call
         self._cpu = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         self._cpu.ctl_set_cpu_model(_MODELS[self.core.arch])
         self._cpu.ctl_set_tcg_buffer_size(64 << 20)
@@ -124,18 +125,19 @@ class Machine:
         self._cpu.mmio_map(start, -(-size & -0x1000), load, None, store, None)
         self._memory.allow(start, start + size, writable=True)
 
-    def _fill(self, address: int, data: bytes) -> None:
-        """Write on behalf of the running code, as a generator does, and only where that code could."""
-        if not self._memory.holds(address, len(data), writable=True):
-            raise self._fault(f"asked for {len(data)} random bytes at {self._memory.describe(address)}")
-        self.write(address, data)
+    def draw(self, fill: Callable[[int], bytes | None], out: int, length: int) -> int:
+        """Act as a generator for the running code, and return its status: 0, or 1 if `fill` gives None."""
+        if not self._memory.holds(out, length, writable=True):
+            raise self._fault(f"asked for {length} random bytes at {self._memory.describe(out)}")
+        data = fill(length)
+        self.write(out, data or b"")
+        return int(data is None)
 
     def call(self, function: str, *arguments: Argument, offset: int = 0, budget: int = BUDGET) -> Run:
         """Each buffer starts `offset` bytes past a word boundary. Raises Fault after `budget` instructions."""
         entry = self.image.entry(function)
         sp = self._pass(arguments, offset)
-        saved = (*range(4, 12), *(range(S0 + 16, S0 + 32) if self.core.fpu else ()))
-        kept = {number: 0xCA11_EE00 + number for number in saved} | {SP: sp}
+        kept = {number: 0xCA11_EE00 + number for number in self.preserved} | {SP: sp}
         for number, value in (kept | {LR: self._memory.host + _RETURN + 1}).items():
             self._cpu.reg_write(REGISTERS[number], value)
         self.write(sp - self._dirty, _PAINT * self._dirty)
@@ -179,9 +181,7 @@ class Machine:
         return sp
 
     def _generate(self, rng: Rng, _context: int, out: int, length: int, _: int) -> int:
-        data = rng.fill(length)
-        self._fill(out, data or b"")
-        return int(data is None)
+        return self.draw(rng.fill, out, length)
 
     def _run(self, address: int, budget: int) -> None:
         meter, end = self._meter, self._memory.host + _RETURN

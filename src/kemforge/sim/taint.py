@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes as c
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -80,6 +80,12 @@ class TaintMachine(Machine):
         finally:
             bridge.library().kfsim_forget(c.byref(self._taint))
 
+    def draw(self, fill: Callable[[int], bytes | None], out: int, length: int) -> int:
+        status = super().draw(fill, out, length)
+        self._shade(out, b"\xff" * length, self._meter.last.contents.address)  # even one that fails may write some
+        self._taint.slots[0] = 0
+        return status
+
     def _shadow(self, address: int, length: int) -> bytes:
         shadow = c.create_string_buffer(length)
         bridge.library().kfsim_read_shadow(c.byref(self._taint), c.c_uint32(address), shadow, length)
@@ -103,11 +109,6 @@ class TaintMachine(Machine):
                 data = (In(argument) if isinstance(argument, bytes) else argument).data
                 self._shade(self._values[position], secret.mask or b"\xff" * len(data))
         return sp
-
-    def _fill(self, address: int, data: bytes) -> None:
-        super()._fill(address, data)
-        self._shade(address, b"\xff" * len(data), self._meter.last.contents.address)
-        self._taint.slots[0] = 0  # the generator's status
 
     def _result(self, sp: int) -> Run:
         run = super()._result(sp)

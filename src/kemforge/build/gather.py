@@ -1,0 +1,102 @@
+"""Compiling someone else's folders, and picking from their shared code just the files that are needed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from ..errors import RequestError
+from .toolchain import Toolchain
+from .units import includes
+
+MAX_FILES = 500
+
+# A test program or a generator: the simulator takes the place of both.
+_HARNESS = re.compile(rb"\b(main|\w*randombytes)\s*\([^(){};]*\)\s*\{")
+
+
+class Unit(NamedTuple):
+    source: Path
+    object: Path
+    defines: set[str]
+    needs: set[str]
+
+
+def find_sources(folders: Sequence[Path], shared: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files that must compile, and those that may help: in subfolders, in shared folders, or with a harness."""
+    found: dict[Path, None] = {}
+    for folder in (*folders, *shared):
+        files = [path for path in folder.glob("**/*.[cSs]" if folder in folders else "*.[cSs]") if path.is_file()]
+        # Assembly comes first, since it stands beside C that does the same more slowly.
+        found |= dict.fromkeys(sorted(files, key=lambda path: (path.suffix == ".c", len(path.parts), path)))
+    if len(found) > MAX_FILES:
+        raise RequestError(f"{folders[0]} has more than {MAX_FILES} sources: name the folder of one implementation")
+    texts = {path: path.read_bytes() for path in found if not path.name.startswith(".")}
+    included = {other for path, text in texts.items() for other in includes(text, (path.parent, *folders))}
+    whole = [path for path in texts if path not in included]
+    required = [path for path in whole if path.parent in folders and not _HARNESS.search(texts[path])]
+    return required, [path for path in whole if path not in required]
+
+
+class Builder:
+    """Nothing of the user's is cached, because assembly may `.include` files that no scan would find."""
+
+    def __init__(self, toolchain: Toolchain, flags: Sequence[str], scratch: Path) -> None:
+        self.toolchain, self.flags, self._scratch = toolchain, flags, scratch
+        self.failures: dict[Path, RequestError] = {}
+        self._count = 0
+
+    def compile(self, source: Path, *flags: str) -> Path:
+        self._count += 1
+        return self.toolchain.compile_to(
+            self._scratch / f"{self._count}-{source.stem}.o", source, [*self.flags, *flags]
+        )
+
+    def unit(self, source: Path) -> Unit:
+        built = self.compile(source)
+        return describe(source, built, self.compile(source, "-fno-lto") if uses_lto(self.toolchain) else built)
+
+    def units_that_compile(self, sources: Iterable[Path]) -> list[Unit]:
+        """Shared folders also hold code for boards and desktops. Its errors matter only if the link then fails."""
+        units = []
+        for source in sources:
+            try:
+                units.append(self.unit(source))
+            except RequestError as error:
+                self.failures[source] = error
+        return units
+
+
+def uses_lto(toolchain: Toolchain) -> bool:
+    return any(flag.startswith("-flto") for flag in toolchain.flags)
+
+
+def describe(source: Path, built: Path, plain: Path) -> Unit:
+    """`plain` is the same object without link-time optimisation, which would hide its symbols."""
+    with plain.open("rb") as stream:
+        table = ELFFile(stream).get_section_by_name(".symtab")
+        symbols = table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
+        shared = {s.name: s["st_shndx"] != "SHN_UNDEF" for s in symbols if s["st_info"]["bind"] != "STB_LOCAL"}
+    return Unit(source, built, {n for n in shared if shared[n]}, {n for n in shared if not shared[n]})
+
+
+def missing(units: Sequence[Unit]) -> set[str]:
+    return {name for unit in units for name in unit.needs} - {name for unit in units for name in unit.defines}
+
+
+def complete(
+    chosen: Sequence[Unit], spare: Sequence[Unit], wanted: Iterable[str], served: re.Pattern[str]
+) -> list[Unit]:
+    """Add the first spare unit that defines a missing symbol, until none does. The host has those that are `served`."""
+    units = list(chosen)
+    while True:
+        names = missing([*units, Unit(Path(), Path(), set(), set(wanted))])
+        names = {name for name in names if not served.fullmatch(name)}
+        if not (helper := next((unit for unit in spare if unit.defines & names), None)):
+            return units
+        units.append(helper)

@@ -1,0 +1,2 @@
+/* Schemes often include this and use nothing of it. */
+#include <stddef.h>

@@ -1,0 +1,162 @@
+"""`bench --sources`, on a toy KEM laid out in the ways that others lay theirs out."""
+
+import hashlib
+import json
+
+import pytest
+from support import kemforge, toolchain
+
+from kemforge.build.foreign import build_sources, measure_sources
+from kemforge.catalogue import find_scheme
+from kemforge.errors import CheckError, RequestError
+from kemforge.kat import Drbg, seeds
+
+API = """#include "params.h"
+#define @CRYPTO_PUBLICKEYBYTES SEED
+#define @CRYPTO_SECRETKEYBYTES (SEED + 8)
+#define @CRYPTO_CIPHERTEXTBYTES 16
+#define @CRYPTO_BYTES sizeof(char[32])
+#define @CRYPTO_ALGNAME "Toy [b]1"
+"""
+KEM = """#include <stdlib.h>
+#include <string.h>
+#include "api.h"
+#include "fips202.h"
+#include "randombytes.h"
+int calls;
+int @crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
+{
+    randombytes(sk, SEED + 8);
+    memcpy(pk, sk, SEED);
+    return !++calls;
+}
+int @crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *key)
+{
+    volatile char large[300000];
+    unsigned char *both = malloc(SEED + 16);
+    if (!both)
+        exit(111);
+    large[0] = 0;
+    memcpy(both, key, SEED);
+    memcpy(both + SEED, ct, 16);
+    shake256(ss, 32, both, SEED + 16);
+    free(both);
+    return large[0];
+}
+int @crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk)
+{
+    randombytes(ct, 16);
+    return @crypto_kem_dec(ss, ct, pk);
+}
+"""
+PREFIX = "PQCLEAN_TOY_CLEAN_"
+SEED = seeds(1)[0]
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+def toy(folder, prefix="", kem=KEM, api=API, **more):
+    files = {"api.h": api.replace("@", prefix), "params.h": "#define SEED 24\n", "kem.c": kem.replace("@", prefix)}
+    return write(folder / "toy kem", files | {name.replace("_", "."): text for name, text in more.items()})
+
+
+def require_toy(folder, *include, tools=None):
+    case, random = build_sources([folder], include, tools or toolchain()).exchange(SEED).case, Drbg(SEED)
+    assert (case.sk, case.ct) == (random(32), random(16))
+    assert case.ss == hashlib.shake_256(case.pk + case.ct).digest(32)
+
+
+@pytest.mark.parametrize(
+    ("core", "cc", "cflags"),
+    [
+        ("cortex-m4", "gcc", None),
+        ("cortex-m0", "clang", "-Os"),
+        ("cortex-m3", "gcc", "-O2 -flto"),
+        ("cortex-m4", "zig", None),
+    ],
+)
+def test_prefixed_names_globals_malloc_and_a_large_stack(tmp_path, core, cc, cflags):
+    require_toy(toy(tmp_path, PREFIX), tools=toolchain(core, cc, cflags))
+
+
+def test_the_command(tmp_path):
+    toolchain()
+    [result] = json.loads(kemforge("bench", "--sources", toy(tmp_path), "--json").stdout)
+    assert (result["scheme"], result["known_answer"], result["profile"]) == ("Toy [b]1", False, None)
+    assert result["decaps"]["stack"] > 300_000
+    assert result["static_ram"] >= 4
+    assert 0 < result["decaps"]["hashing"] < result["decaps"]["cycles"]
+
+
+def test_a_submission_with_its_generator_its_test_program_and_windows_line_ends(tmp_path):
+    header = "int randombytes(unsigned char *x, unsigned long long xlen);\n"
+    folder = toy(
+        tmp_path,
+        kem="\ufeff" + KEM.replace("randombytes.h", "rng.h").replace("\n", "\r\n"),
+        api="\ufeff" + API.replace("\n", "\r\n"),
+        rng_h=header,
+        rng_c="#include <openssl/evp.h>\n" + header.replace(";", "\n{ return 0; }"),
+        PQCgenKAT_c="int absent(void);\nint main(void) { return absent(); }\n",
+    )
+    require_toy(folder)
+
+
+def test_names_given_by_macros_and_a_source_included_by_another(tmp_path):
+    names = "".join(f"#define crypto_kem_{name} toy_{name}\n" for name in ("keypair", "enc", "dec"))
+    require_toy(toy(tmp_path, api=API + names, whole_c='#include "kem.c"\n'))
+
+
+def test_shared_folders_give_what_is_needed_and_no_more(tmp_path):
+    common = {
+        "randombytes.h": "#define randombytes PQCLEAN_randombytes\nint randombytes(unsigned char *, unsigned);\n",
+        "randombytes.c": '#include "randombytes.h"\nint randombytes(unsigned char *x, unsigned n) { return 1; }\n',
+        "hal.c": "#include <board.h>\n",
+        "fips202.h": "void shake256(unsigned char *, unsigned, const unsigned char *, unsigned);\n",
+        "fips202.c": "int permute(void);\nvoid shake256(char *out, unsigned n) { while (n--) out[n] = permute(); }\n",
+        "permute.c": "int permute(void) { return 1; }\n",
+        "permute.S": '.include "macros.i"\n.global permute\n.thumb_func\npermute: vmov s20, r0\nanswer\nbx lr\n',
+    }
+    for answer in (7, 8):  # the second must not come from a cache
+        write(
+            tmp_path / "common", common | {"macros.i": f".syntax unified\n.macro answer\nmovs r0, #{answer}\n.endm\n"}
+        )
+        kem = build_sources([toy(tmp_path)], [tmp_path / "common"], toolchain())
+        assert kem.exchange(SEED).case.ss == bytes([answer]) * 32
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "complaint"),
+    [
+        (("int calls;", "int calls = unknown_name;"), RequestError, r"kem\.c:6.*unknown_name"),
+        (("free(both)", "void gone(void); gone()"), RequestError, "undefined reference to .gone"),
+        (("int @crypto_kem_enc", "int other"), RequestError, "defines crypto_kem_enc"),
+        (("!both", "both"), CheckError, "called exit"),
+        (("(ss, 32,", "(ss, 40,"), CheckError, "of argument 2, which has 32 bytes"),
+        (("(sk, SEED + 8)", "(sk, -1)"), CheckError, "asked for 4294967295 random bytes"),
+        (("return @crypto_kem_dec(ss, ct, pk)", "return 0"), CheckError, "different shared secrets"),
+    ],
+)
+def test_what_is_wrong_is_named(tmp_path, change, error, complaint):
+    with pytest.raises(error, match=complaint):
+        measure_sources([toy(tmp_path, kem=KEM.replace(*change))], [], toolchain(), None, None)
+
+
+def test_a_named_scheme_must_give_its_known_answer(tmp_path):
+    with pytest.raises(CheckError, match="known answer of saber"):
+        measure_sources([toy(tmp_path)], [], toolchain(), find_scheme("saber"), None)
+
+
+def test_folders_that_hold_no_kem(tmp_path):
+    signature = toy(tmp_path, api=API.replace("CIPHERTEXT", "OTHER"))
+    for folder, complaint in (
+        (tmp_path / "absent", "not a folder"),
+        (tmp_path, "no api.h: did you mean .*toy kem"),
+        (signature, "does not define CRYPTO_CIPHERTEXTBYTES"),
+    ):
+        with pytest.raises(RequestError, match=complaint):
+            build_sources([folder], [], toolchain())
