@@ -15,13 +15,12 @@ kf_sort_pass:
 	push {r4, r5, r6, r7, lr}
 	mov r4, r8
 	push {r4}
-	sub sp, sp, #8
 	lsls r1, r1, #2
 	add r1, r1, r0
 	mov r8, r1
 	lsls r3, r3, #2
 	add r3, r3, r0
-	ldr r4, [sp, #32]
+	ldr r4, [sp, #24]
 	lsls r4, r4, #2
 	add r4, r4, r0
 	cmp r2, #1
@@ -275,20 +274,15 @@ kf_sort_pass:
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #4]
-	ldr r2, [sp]
-	mov r1, r8
-	mov r3, lr
-	mov r4, r12
 .Lkf_sort_pass_1:
 	cmp r2, #2
-	beq .Lkf_sort_pass_6_past14
+	beq .Lkf_sort_pass_6_past13
 	b .Lkf_sort_pass_6
-.Lkf_sort_pass_6_past14:
+.Lkf_sort_pass_6_past13:
 	cmp r3, r1
-	bcc .Lkf_sort_pass_7_past16
+	bcc .Lkf_sort_pass_7_past15
 	b .Lkf_sort_pass_7
-.Lkf_sort_pass_7_past16:
+.Lkf_sort_pass_7_past15:
 .Lkf_sort_pass_8:
 	ldr r1, [r3]
 	ldr r2, [r0]
@@ -439,9 +433,9 @@ kf_sort_pass:
 	adds r4, r4, #64
 	mov r1, r8
 	cmp r3, r1
-	bcs .Lkf_sort_pass_8_past19
+	bcs .Lkf_sort_pass_8_past18
 	b .Lkf_sort_pass_8
-.Lkf_sort_pass_8_past19:
+.Lkf_sort_pass_8_past18:
 .Lkf_sort_pass_7:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_9
@@ -532,20 +526,15 @@ kf_sort_pass:
 	bcc .Lkf_sort_pass_10
 .Lkf_sort_pass_9:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #4]
-	ldr r2, [sp]
-	mov r1, r8
-	mov r3, lr
-	mov r4, r12
 .Lkf_sort_pass_6:
 	cmp r2, #4
-	beq .Lkf_sort_pass_11_past28
+	beq .Lkf_sort_pass_11_past26
 	b .Lkf_sort_pass_11
-.Lkf_sort_pass_11_past28:
+.Lkf_sort_pass_11_past26:
 	cmp r3, r1
-	bcc .Lkf_sort_pass_12_past30
+	bcc .Lkf_sort_pass_12_past28
 	b .Lkf_sort_pass_12
-.Lkf_sort_pass_12_past30:
+.Lkf_sort_pass_12_past28:
 .Lkf_sort_pass_13:
 	ldr r1, [r3]
 	ldr r2, [r0]
@@ -696,9 +685,9 @@ kf_sort_pass:
 	adds r4, r4, #64
 	mov r1, r8
 	cmp r3, r1
-	bcs .Lkf_sort_pass_13_past33
+	bcs .Lkf_sort_pass_13_past31
 	b .Lkf_sort_pass_13
-.Lkf_sort_pass_13_past33:
+.Lkf_sort_pass_13_past31:
 .Lkf_sort_pass_12:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_14
@@ -789,20 +778,15 @@ kf_sort_pass:
 	bcc .Lkf_sort_pass_15
 .Lkf_sort_pass_14:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #4]
-	ldr r2, [sp]
-	mov r1, r8
-	mov r3, lr
-	mov r4, r12
 .Lkf_sort_pass_11:
 	lsls r2, r2, #2
 	mov lr, r2
 	movs r2, #0
 	mov r12, r2
 	cmp r3, r1
-	bcc .Lkf_sort_pass_16_past42
+	bcc .Lkf_sort_pass_16_past39
 	b .Lkf_sort_pass_16
-.Lkf_sort_pass_16_past42:
+.Lkf_sort_pass_16_past39:
 .Lkf_sort_pass_17:
 	ldr r1, [r3]
 	ldr r2, [r0]
@@ -961,9 +945,9 @@ kf_sort_pass:
 	add r4, r4, r1
 	mov r1, r8
 	cmp r3, r1
-	bcs .Lkf_sort_pass_17_past45
+	bcs .Lkf_sort_pass_17_past42
 	b .Lkf_sort_pass_17
-.Lkf_sort_pass_17_past45:
+.Lkf_sort_pass_17_past42:
 .Lkf_sort_pass_16:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_18
@@ -1061,7 +1045,6 @@ kf_sort_pass:
 	bcc .Lkf_sort_pass_19
 .Lkf_sort_pass_18:
 .Lkf_sort_pass_0:
-	add sp, sp, #8
 	pop {r4}
 	mov r8, r4
 	pop {r4, r5, r6, r7, pc}

@@ -20,26 +20,22 @@ kf_replay_mod2:
 	subs r1, r1, #32
 	lsls r4, r4, #1
 	ldr r5, [r2]
-	lsls r5, r5, #1
-	ldr.w r6, [r1, #16]
-	ldr r7, [r1]
-	it mi
-	eormi r6, r6, r7
+	ldr r6, [r1, #16]
+	ldr.w r7, [r1]
 	ldr r8, [r1, #20]
 	ldr r9, [r1, #4]
-	it mi
-	eormi r8, r8, r9
 	ldr r10, [r1, #24]
 	ldr r11, [r1, #8]
-	it mi
-	eormi r10, r10, r11
 	ldr r12, [r1, #28]
-	nop
 	ldr lr, [r1, #12]
-	it mi
+	lsls r5, r5, #1
+	itttt mi
+	eormi.w r6, r6, r7
+	eormi r8, r8, r9
+	eormi r10, r10, r11
 	eormi r12, r12, lr
 	itttt cs
-	eorcs.w r7, r7, r6
+	eorcs r7, r7, r6
 	eorcs r9, r9, r8
 	eorcs r11, r11, r10
 	eorcs lr, lr, r12
@@ -756,240 +752,240 @@ kf_replay_mod3:
 	adcs r0, r0, r0
 	adcs r1, r8, r8
 	adcs r0, r0, r0
+	str r0, [sp, #16]
+	ldr r0, [sp, #4]
 	ldr r8, [sp, #8]
-	ldr r9, [sp, #4]
-	str.w r0, [sp, #16]
-	lsl r0, r8, #9
-	ldr r8, [r9, #4]
-	eor r9, r3, r8, asr #31
+	ldr.w r0, [r0, #4]
+	lsl r8, r8, #9
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r4
 	eor r9, r9, r5
 	eor r11, r5, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r1
 	eor r12, r12, r2
 	eor lr, r2, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r5
 	movcs r10, r2
-	movcs r3, r4
+	movcs.w r3, r4
 	movcs r7, r1
 	itttt mi
 	orrmi r5, r11, r9
 	eormi r4, r4, r9
 	orrmi r2, lr, r12
 	eormi r1, r1, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r5, r5, r5
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r4, r4, r4
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r1
 	eor r9, r9, r2
 	eor r11, r2, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r4
 	eor r12, r12, r5
 	eor lr, r5, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r2
 	movcs r10, r5
-	movcs r3, r1
+	movcs.w r3, r1
 	movcs r7, r4
 	itttt mi
 	orrmi r2, r11, r9
 	eormi r1, r1, r9
 	orrmi r5, lr, r12
 	eormi r4, r4, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r2, r2, r2
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r1, r1, r1
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r4
 	eor r9, r9, r5
 	eor r11, r5, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r1
 	eor r12, r12, r2
 	eor lr, r2, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r5
 	movcs r10, r2
-	movcs r3, r4
+	movcs.w r3, r4
 	movcs r7, r1
 	itttt mi
 	orrmi r5, r11, r9
 	eormi r4, r4, r9
 	orrmi r2, lr, r12
 	eormi r1, r1, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r5, r5, r5
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r4, r4, r4
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r1
 	eor r9, r9, r2
 	eor r11, r2, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r4
 	eor r12, r12, r5
 	eor lr, r5, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r2
 	movcs r10, r5
-	movcs r3, r1
+	movcs.w r3, r1
 	movcs r7, r4
 	itttt mi
 	orrmi r2, r11, r9
 	eormi r1, r1, r9
 	orrmi r5, lr, r12
 	eormi r4, r4, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r2, r2, r2
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r1, r1, r1
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r4
 	eor r9, r9, r5
 	eor r11, r5, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r1
 	eor r12, r12, r2
 	eor lr, r2, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r5
 	movcs r10, r2
-	movcs r3, r4
+	movcs.w r3, r4
 	movcs r7, r1
 	itttt mi
 	orrmi r5, r11, r9
 	eormi r4, r4, r9
 	orrmi r2, lr, r12
 	eormi r1, r1, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r5, r5, r5
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r4, r4, r4
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r1
 	eor r9, r9, r2
 	eor r11, r2, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r4
 	eor r12, r12, r5
 	eor lr, r5, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r2
 	movcs r10, r5
-	movcs r3, r1
+	movcs.w r3, r1
 	movcs r7, r4
 	itttt mi
 	orrmi r2, r11, r9
 	eormi r1, r1, r9
 	orrmi r5, lr, r12
 	eormi r4, r4, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r2, r2, r2
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r1, r1, r1
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r4
 	eor r9, r9, r5
 	eor r11, r5, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r1
 	eor r12, r12, r2
 	eor lr, r2, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r5
 	movcs r10, r2
-	movcs r3, r4
+	movcs.w r3, r4
 	movcs r7, r1
 	itttt mi
 	orrmi r5, r11, r9
 	eormi r4, r4, r9
 	orrmi r2, lr, r12
 	eormi r1, r1, r12
-	adds r0, r0, r0
+	adds.w r8, r8, r8
 	adcs r5, r5, r5
-	adcs r0, r0, r0
+	adcs r8, r8, r8
 	adcs r4, r4, r4
-	adc.w r0, r0, r0
-	lsl r8, r8, #1
-	eor r9, r3, r8, asr #31
+	adc r8, r8, r8
+	lsl.w r0, r0, #1
+	eor r9, r3, r0, asr #31
 	eor r9, r9, r1
 	eor r9, r9, r2
 	eor r11, r2, r6
 	and r9, r9, r6
-	eor r12, r7, r8, asr #31
+	eor r12, r7, r0, asr #31
 	eor r12, r12, r4
 	eor r12, r12, r5
 	eor lr, r5, r10
 	and r12, r12, r10
-	lsls r8, r8, #2
+	lsls r0, r0, #2
 	itttt cs
 	movcs r6, r2
 	movcs r10, r5
-	movcs r3, r1
+	movcs.w r3, r1
 	movcs r7, r4
 	itttt mi
 	orrmi r2, r11, r9
 	eormi r1, r1, r9
 	orrmi r5, lr, r12
 	eormi r4, r4, r12
-	adds r0, r0, r0
-	adcs r2, r2, r2
+	adds r0, r8, r8
+	adcs r8, r2, r2
 	adcs r0, r0, r0
-	adcs r1, r1, r1
-	adc r8, r0, r0
+	adcs r9, r1, r1
+	adc r11, r0, r0
 	ldr r0, [sp, #12]
-	ldr r9, [sp]
-	str r8, [sp, #8]
+	ldr r12, [sp]
+	ldr r1, [sp, #16]
+	ldr r2, [sp, #4]
+	str r11, [sp, #8]
 	str r6, [r0]
 	str r10, [r0, #4]
 	str r3, [r0, #8]
 	str r7, [r0, #12]
 	str r5, [r0, #16]
-	str r2, [r0, #20]
+	str r8, [r0, #20]
 	str r4, [r0, #24]
-	str r1, [r0, #28]
-	cmp r0, r9
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #4]
+	str r9, [r0, #28]
+	cmp r0, r12
 	bne.w .Lkf_replay_mod3_0
 	add sp, sp, #20
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}

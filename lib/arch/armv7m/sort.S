@@ -12,11 +12,10 @@
 	.global kf_sort_pass
 	.type kf_sort_pass, %function
 kf_sort_pass:
-	push {r4, r5, r6, r7, r8, r9, lr}
-	sub sp, sp, #20
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	add r1, r0, r1, lsl #2
 	add r3, r0, r3, lsl #2
-	ldr r4, [sp, #48]
+	ldr r4, [sp, #36]
 	add r4, r0, r4, lsl #2
 	cmp r2, #1
 	bne.w .Lkf_sort_pass_1
@@ -26,115 +25,115 @@ kf_sort_pass:
 	ldr r2, [r3]
 	ldr r5, [r0]
 	ldr r6, [r4]
-	subs r7, r2, r5
+	ldr r7, [r3, #8]
+	ldr r8, [r0, #8]
+	subs r9, r2, r5
 	itt cc
-	addcc r5, r5, r7
-	subcc r2, r2, r7
-	subs r7, r6, r5
+	addcc r5, r5, r9
+	subcc r2, r2, r9
+	subs r9, r6, r5
 	str r2, [r3]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #8]
-	ldr r7, [r0, #8]
-	ldr r8, [r4, #8]
-	subs r9, r2, r7
+	addcc r5, r5, r9
+	subcc r6, r6, r9
+	subs r2, r7, r8
 	str r5, [r0]
 	str r6, [r4]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	ldr r2, [r4, #8]
+	ldr r5, [r3, #16]
+	ldr r6, [r0, #16]
+	subs r9, r2, r8
+	str r7, [r3, #8]
+	itt cc
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #8]
+	subs r7, r5, r6
+	str r8, [r0, #8]
+	str r2, [r4, #8]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #16]
-	ldr r5, [r0, #16]
-	ldr r6, [r4, #16]
-	subs r9, r2, r5
-	str r7, [r0, #8]
-	str r8, [r4, #8]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #16]
+	ldr r7, [r3, #24]
+	ldr r8, [r0, #24]
+	subs r9, r2, r6
+	str r5, [r3, #16]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #16]
+	subs r5, r7, r8
+	str r6, [r0, #16]
+	str r2, [r4, #16]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #24]
-	ldr r7, [r0, #24]
-	ldr r8, [r4, #24]
-	subs r9, r2, r7
-	str r5, [r0, #16]
-	str r6, [r4, #16]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #24]
+	ldr r5, [r3, #32]
+	ldr r6, [r0, #32]
+	subs r9, r2, r8
+	str r7, [r3, #24]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #24]
+	subs r7, r5, r6
+	str r8, [r0, #24]
+	str r2, [r4, #24]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #32]
-	ldr r5, [r0, #32]
-	ldr r6, [r4, #32]
-	subs r9, r2, r5
-	str r7, [r0, #24]
-	str r8, [r4, #24]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #32]
+	ldr r7, [r3, #40]
+	ldr r8, [r0, #40]
+	subs r9, r2, r6
+	str r5, [r3, #32]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #32]
+	subs r5, r7, r8
+	str r6, [r0, #32]
+	str r2, [r4, #32]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #40]
-	ldr r7, [r0, #40]
-	ldr r8, [r4, #40]
-	subs r9, r2, r7
-	str r5, [r0, #32]
-	str r6, [r4, #32]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #40]
+	ldr r5, [r3, #48]
+	ldr r6, [r0, #48]
+	subs r9, r2, r8
+	str r7, [r3, #40]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #40]
+	subs r7, r5, r6
+	str r8, [r0, #40]
+	str r2, [r4, #40]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #48]
-	ldr r5, [r0, #48]
-	ldr r6, [r4, #48]
-	subs r9, r2, r5
-	str r7, [r0, #40]
-	str r8, [r4, #40]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #48]
+	ldr r7, [r3, #56]
+	ldr r8, [r0, #56]
+	subs r9, r2, r6
+	str r5, [r3, #48]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #48]
+	subs r5, r7, r8
+	str r6, [r0, #48]
+	str r2, [r4, #48]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #56]
-	ldr r7, [r0, #56]
-	ldr r8, [r4, #56]
-	subs r9, r2, r7
-	str r5, [r0, #48]
-	str r6, [r4, #48]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #56]
+	subs r5, r2, r8
+	str r7, [r3, #56]
 	itt cc
-	addcc r7, r7, r9
-	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #56]
-	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	str r8, [r4, #56]
-	str r7, [r0, #56]
+	addcc r8, r8, r5
+	subcc r2, r2, r5
+	str r2, [r4, #56]
+	str r8, [r0, #56]
 	adds r0, r0, #64
 	adds r3, r3, #64
 	adds r4, r4, #64
@@ -146,79 +145,74 @@ kf_sort_pass:
 .Lkf_sort_pass_5:
 	ldr r2, [r4]
 	ldr r3, [r0]
-	subs r5, r2, r3
-	itt cc
-	addcc r3, r3, r5
-	subcc r2, r2, r5
 	ldr r5, [r4, #8]
 	ldr r6, [r0, #8]
-	subs r7, r5, r6
+	ldr.w r7, [r4, #16]
+	ldr r8, [r0, #16]
+	ldr r9, [r4, #24]
+	ldr r10, [r0, #24]
+	ldr r11, [r4, #32]
+	ldr r12, [r0, #32]
+	subs lr, r2, r3
+	itt cc
+	addcc r3, r3, lr
+	subcc r2, r2, lr
+	subs lr, r5, r6
 	str r3, [r0]
 	str r2, [r4]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #16]
-	ldr r3, [r0, #16]
-	subs r7, r2, r3
+	addcc r6, r6, lr
+	subcc r5, r5, lr
+	subs r2, r7, r8
 	str r6, [r0, #8]
 	str r5, [r4, #8]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #24]
-	ldr r6, [r0, #24]
-	subs r7, r5, r6
-	str r3, [r0, #16]
-	str r2, [r4, #16]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	subs r2, r9, r10
+	str r8, [r0, #16]
+	str r7, [r4, #16]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r3, [r0, #32]
-	subs r7, r2, r3
-	str r6, [r0, #24]
-	str r5, [r4, #24]
+	addcc r10, r10, r2
+	subcc r9, r9, r2
+	subs r2, r11, r12
+	str r10, [r0, #24]
+	str r9, [r4, #24]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #40]
-	ldr r6, [r0, #40]
-	subs r7, r5, r6
-	str r3, [r0, #32]
-	str r2, [r4, #32]
+	addcc r12, r12, r2
+	subcc r11, r11, r2
+	ldr r2, [r4, #40]
+	ldr r3, [r0, #40]
+	ldr r5, [r4, #48]
+	ldr r6, [r0, #48]
+	ldr.w r7, [r4, #56]
+	ldr r8, [r0, #56]
+	subs r9, r2, r3
+	str r12, [r0, #32]
+	str r11, [r4, #32]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #48]
-	ldr r3, [r0, #48]
-	subs r7, r2, r3
-	str r6, [r0, #40]
-	str r5, [r4, #40]
+	addcc r3, r3, r9
+	subcc r2, r2, r9
+	subs r9, r5, r6
+	str r3, [r0, #40]
+	str r2, [r4, #40]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #56]
-	ldr r6, [r0, #56]
-	subs r7, r5, r6
-	str r3, [r0, #48]
-	str r2, [r4, #48]
+	addcc r6, r6, r9
+	subcc r5, r5, r9
+	subs r2, r7, r8
+	str r6, [r0, #48]
+	str r5, [r4, #48]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	str r5, [r4, #56]
-	str r6, [r0, #56]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	str r7, [r4, #56]
+	str r8, [r0, #56]
 	adds r0, r0, #64
 	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #16]
-	ldr r2, [sp, #12]
-	ldr r1, [sp, #8]
-	ldr r3, [sp, #4]
-	ldr r4, [sp]
 .Lkf_sort_pass_1:
 	cmp r2, #2
 	bne.w .Lkf_sort_pass_6
@@ -228,115 +222,115 @@ kf_sort_pass:
 	ldr r2, [r3]
 	ldr r5, [r0]
 	ldr r6, [r4]
-	subs r7, r2, r5
+	ldr r7, [r3, #4]
+	ldr r8, [r0, #4]
+	subs r9, r2, r5
 	itt cc
-	addcc r5, r5, r7
-	subcc r2, r2, r7
-	subs r7, r6, r5
+	addcc r5, r5, r9
+	subcc r2, r2, r9
+	subs r9, r6, r5
 	str r2, [r3]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #4]
-	ldr r7, [r0, #4]
-	ldr r8, [r4, #4]
-	subs r9, r2, r7
+	addcc r5, r5, r9
+	subcc r6, r6, r9
+	subs r2, r7, r8
 	str r5, [r0]
 	str r6, [r4]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	ldr r2, [r4, #4]
+	ldr r5, [r3, #16]
+	ldr r6, [r0, #16]
+	subs r9, r2, r8
+	str r7, [r3, #4]
+	itt cc
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #4]
+	subs r7, r5, r6
+	str r8, [r0, #4]
+	str r2, [r4, #4]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #16]
-	ldr r5, [r0, #16]
-	ldr r6, [r4, #16]
-	subs r9, r2, r5
-	str r7, [r0, #4]
-	str r8, [r4, #4]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #16]
+	ldr r7, [r3, #20]
+	ldr r8, [r0, #20]
+	subs r9, r2, r6
+	str r5, [r3, #16]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #16]
+	subs r5, r7, r8
+	str r6, [r0, #16]
+	str r2, [r4, #16]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #20]
-	ldr r7, [r0, #20]
-	ldr r8, [r4, #20]
-	subs r9, r2, r7
-	str r5, [r0, #16]
-	str r6, [r4, #16]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #20]
+	ldr r5, [r3, #32]
+	ldr r6, [r0, #32]
+	subs r9, r2, r8
+	str r7, [r3, #20]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #20]
+	subs r7, r5, r6
+	str r8, [r0, #20]
+	str r2, [r4, #20]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #32]
-	ldr r5, [r0, #32]
-	ldr r6, [r4, #32]
-	subs r9, r2, r5
-	str r7, [r0, #20]
-	str r8, [r4, #20]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #32]
+	ldr r7, [r3, #36]
+	ldr r8, [r0, #36]
+	subs r9, r2, r6
+	str r5, [r3, #32]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #32]
+	subs r5, r7, r8
+	str r6, [r0, #32]
+	str r2, [r4, #32]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #36]
-	ldr r7, [r0, #36]
-	ldr r8, [r4, #36]
-	subs r9, r2, r7
-	str r5, [r0, #32]
-	str r6, [r4, #32]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #36]
+	ldr r5, [r3, #48]
+	ldr r6, [r0, #48]
+	subs r9, r2, r8
+	str r7, [r3, #36]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #36]
+	subs r7, r5, r6
+	str r8, [r0, #36]
+	str r2, [r4, #36]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #48]
-	ldr r5, [r0, #48]
-	ldr r6, [r4, #48]
-	subs r9, r2, r5
-	str r7, [r0, #36]
-	str r8, [r4, #36]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #48]
+	ldr r7, [r3, #52]
+	ldr r8, [r0, #52]
+	subs r9, r2, r6
+	str r5, [r3, #48]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #48]
+	subs r5, r7, r8
+	str r6, [r0, #48]
+	str r2, [r4, #48]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #52]
-	ldr r7, [r0, #52]
-	ldr r8, [r4, #52]
-	subs r9, r2, r7
-	str r5, [r0, #48]
-	str r6, [r4, #48]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #52]
+	subs r5, r2, r8
+	str r7, [r3, #52]
 	itt cc
-	addcc r7, r7, r9
-	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #52]
-	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	str r8, [r4, #52]
-	str r7, [r0, #52]
+	addcc r8, r8, r5
+	subcc r2, r2, r5
+	str r2, [r4, #52]
+	str r8, [r0, #52]
 	adds r0, r0, #64
 	adds r3, r3, #64
 	adds r4, r4, #64
@@ -348,79 +342,74 @@ kf_sort_pass:
 .Lkf_sort_pass_10:
 	ldr r2, [r4]
 	ldr r3, [r0]
-	subs r5, r2, r3
-	itt cc
-	addcc r3, r3, r5
-	subcc r2, r2, r5
 	ldr r5, [r4, #4]
 	ldr r6, [r0, #4]
-	subs r7, r5, r6
+	ldr.w r7, [r4, #16]
+	ldr r8, [r0, #16]
+	ldr r9, [r4, #20]
+	ldr r10, [r0, #20]
+	ldr r11, [r4, #32]
+	ldr r12, [r0, #32]
+	subs lr, r2, r3
+	itt cc
+	addcc r3, r3, lr
+	subcc r2, r2, lr
+	subs lr, r5, r6
 	str r3, [r0]
 	str r2, [r4]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #16]
-	ldr r3, [r0, #16]
-	subs r7, r2, r3
+	addcc r6, r6, lr
+	subcc r5, r5, lr
+	subs r2, r7, r8
 	str r6, [r0, #4]
 	str r5, [r4, #4]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #20]
-	ldr r6, [r0, #20]
-	subs r7, r5, r6
-	str r3, [r0, #16]
-	str r2, [r4, #16]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	subs r2, r9, r10
+	str r8, [r0, #16]
+	str r7, [r4, #16]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r3, [r0, #32]
-	subs r7, r2, r3
-	str r6, [r0, #20]
-	str r5, [r4, #20]
+	addcc r10, r10, r2
+	subcc r9, r9, r2
+	subs r2, r11, r12
+	str r10, [r0, #20]
+	str r9, [r4, #20]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #36]
-	ldr r6, [r0, #36]
-	subs r7, r5, r6
-	str r3, [r0, #32]
-	str r2, [r4, #32]
+	addcc r12, r12, r2
+	subcc r11, r11, r2
+	ldr r2, [r4, #36]
+	ldr r3, [r0, #36]
+	ldr r5, [r4, #48]
+	ldr r6, [r0, #48]
+	ldr.w r7, [r4, #52]
+	ldr r8, [r0, #52]
+	subs r9, r2, r3
+	str r12, [r0, #32]
+	str r11, [r4, #32]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #48]
-	ldr r3, [r0, #48]
-	subs r7, r2, r3
-	str r6, [r0, #36]
-	str r5, [r4, #36]
+	addcc r3, r3, r9
+	subcc r2, r2, r9
+	subs r9, r5, r6
+	str r3, [r0, #36]
+	str r2, [r4, #36]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #52]
-	ldr r6, [r0, #52]
-	subs r7, r5, r6
-	str r3, [r0, #48]
-	str r2, [r4, #48]
+	addcc r6, r6, r9
+	subcc r5, r5, r9
+	subs r2, r7, r8
+	str r6, [r0, #48]
+	str r5, [r4, #48]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	str r5, [r4, #52]
-	str r6, [r0, #52]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	str r7, [r4, #52]
+	str r8, [r0, #52]
 	adds r0, r0, #64
 	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_10
 .Lkf_sort_pass_9:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #16]
-	ldr r2, [sp, #12]
-	ldr r1, [sp, #8]
-	ldr r3, [sp, #4]
-	ldr r4, [sp]
 .Lkf_sort_pass_6:
 	cmp r2, #4
 	bne.w .Lkf_sort_pass_11
@@ -430,115 +419,115 @@ kf_sort_pass:
 	ldr r2, [r3]
 	ldr r5, [r0]
 	ldr r6, [r4]
-	subs r7, r2, r5
+	ldr r7, [r3, #4]
+	ldr r8, [r0, #4]
+	subs r9, r2, r5
 	itt cc
-	addcc r5, r5, r7
-	subcc r2, r2, r7
-	subs r7, r6, r5
+	addcc r5, r5, r9
+	subcc r2, r2, r9
+	subs r9, r6, r5
 	str r2, [r3]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #4]
-	ldr r7, [r0, #4]
-	ldr r8, [r4, #4]
-	subs r9, r2, r7
+	addcc r5, r5, r9
+	subcc r6, r6, r9
+	subs r2, r7, r8
 	str r5, [r0]
 	str r6, [r4]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	ldr r2, [r4, #4]
+	ldr r5, [r3, #8]
+	ldr r6, [r0, #8]
+	subs r9, r2, r8
+	str r7, [r3, #4]
+	itt cc
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #4]
+	subs r7, r5, r6
+	str r8, [r0, #4]
+	str r2, [r4, #4]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #8]
-	ldr r5, [r0, #8]
-	ldr r6, [r4, #8]
-	subs r9, r2, r5
-	str r7, [r0, #4]
-	str r8, [r4, #4]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #8]
+	ldr r7, [r3, #12]
+	ldr r8, [r0, #12]
+	subs r9, r2, r6
+	str r5, [r3, #8]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #8]
+	subs r5, r7, r8
+	str r6, [r0, #8]
+	str r2, [r4, #8]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #12]
-	ldr r7, [r0, #12]
-	ldr r8, [r4, #12]
-	subs r9, r2, r7
-	str r5, [r0, #8]
-	str r6, [r4, #8]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #12]
+	ldr r5, [r3, #32]
+	ldr r6, [r0, #32]
+	subs r9, r2, r8
+	str r7, [r3, #12]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #12]
+	subs r7, r5, r6
+	str r8, [r0, #12]
+	str r2, [r4, #12]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #32]
-	ldr r5, [r0, #32]
-	ldr r6, [r4, #32]
-	subs r9, r2, r5
-	str r7, [r0, #12]
-	str r8, [r4, #12]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #32]
+	ldr r7, [r3, #36]
+	ldr r8, [r0, #36]
+	subs r9, r2, r6
+	str r5, [r3, #32]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #32]
+	subs r5, r7, r8
+	str r6, [r0, #32]
+	str r2, [r4, #32]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #36]
-	ldr r7, [r0, #36]
-	ldr r8, [r4, #36]
-	subs r9, r2, r7
-	str r5, [r0, #32]
-	str r6, [r4, #32]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #36]
+	ldr r5, [r3, #40]
+	ldr r6, [r0, #40]
+	subs r9, r2, r8
+	str r7, [r3, #36]
 	itt cc
-	addcc r7, r7, r9
+	addcc r8, r8, r9
 	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #36]
+	subs r7, r5, r6
+	str r8, [r0, #36]
+	str r2, [r4, #36]
 	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	ldr r2, [r3, #40]
-	ldr r5, [r0, #40]
-	ldr r6, [r4, #40]
-	subs r9, r2, r5
-	str r7, [r0, #36]
-	str r8, [r4, #36]
+	addcc r6, r6, r7
+	subcc r5, r5, r7
+	ldr r2, [r4, #40]
+	ldr r7, [r3, #44]
+	ldr r8, [r0, #44]
+	subs r9, r2, r6
+	str r5, [r3, #40]
 	itt cc
-	addcc r5, r5, r9
+	addcc r6, r6, r9
 	subcc r2, r2, r9
-	subs r7, r6, r5
-	str r2, [r3, #40]
+	subs r5, r7, r8
+	str r6, [r0, #40]
+	str r2, [r4, #40]
 	itt cc
-	addcc r5, r5, r7
-	subcc r6, r6, r7
-	ldr r2, [r3, #44]
-	ldr r7, [r0, #44]
-	ldr r8, [r4, #44]
-	subs r9, r2, r7
-	str r5, [r0, #40]
-	str r6, [r4, #40]
+	addcc r8, r8, r5
+	subcc r7, r7, r5
+	ldr r2, [r4, #44]
+	subs r5, r2, r8
+	str r7, [r3, #44]
 	itt cc
-	addcc r7, r7, r9
-	subcc r2, r2, r9
-	subs r5, r8, r7
-	str r2, [r3, #44]
-	itt cc
-	addcc r7, r7, r5
-	subcc r8, r8, r5
-	str r8, [r4, #44]
-	str r7, [r0, #44]
+	addcc r8, r8, r5
+	subcc r2, r2, r5
+	str r2, [r4, #44]
+	str r8, [r0, #44]
 	adds r0, r0, #64
 	adds r3, r3, #64
 	adds r4, r4, #64
@@ -550,79 +539,74 @@ kf_sort_pass:
 .Lkf_sort_pass_15:
 	ldr r2, [r4]
 	ldr r3, [r0]
-	subs r5, r2, r3
-	itt cc
-	addcc r3, r3, r5
-	subcc r2, r2, r5
 	ldr r5, [r4, #4]
 	ldr r6, [r0, #4]
-	subs r7, r5, r6
+	ldr.w r7, [r4, #8]
+	ldr r8, [r0, #8]
+	ldr r9, [r4, #12]
+	ldr r10, [r0, #12]
+	ldr r11, [r4, #32]
+	ldr r12, [r0, #32]
+	subs lr, r2, r3
+	itt cc
+	addcc r3, r3, lr
+	subcc r2, r2, lr
+	subs lr, r5, r6
 	str r3, [r0]
 	str r2, [r4]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #8]
-	ldr r3, [r0, #8]
-	subs r7, r2, r3
+	addcc r6, r6, lr
+	subcc r5, r5, lr
+	subs r2, r7, r8
 	str r6, [r0, #4]
 	str r5, [r4, #4]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #12]
-	ldr r6, [r0, #12]
-	subs r7, r5, r6
-	str r3, [r0, #8]
-	str r2, [r4, #8]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	subs r2, r9, r10
+	str r8, [r0, #8]
+	str r7, [r4, #8]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r3, [r0, #32]
-	subs r7, r2, r3
-	str r6, [r0, #12]
-	str r5, [r4, #12]
+	addcc r10, r10, r2
+	subcc r9, r9, r2
+	subs r2, r11, r12
+	str r10, [r0, #12]
+	str r9, [r4, #12]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #36]
-	ldr r6, [r0, #36]
-	subs r7, r5, r6
-	str r3, [r0, #32]
-	str r2, [r4, #32]
+	addcc r12, r12, r2
+	subcc r11, r11, r2
+	ldr r2, [r4, #36]
+	ldr r3, [r0, #36]
+	ldr r5, [r4, #40]
+	ldr r6, [r0, #40]
+	ldr.w r7, [r4, #44]
+	ldr r8, [r0, #44]
+	subs r9, r2, r3
+	str r12, [r0, #32]
+	str r11, [r4, #32]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #40]
-	ldr r3, [r0, #40]
-	subs r7, r2, r3
-	str r6, [r0, #36]
-	str r5, [r4, #36]
+	addcc r3, r3, r9
+	subcc r2, r2, r9
+	subs r9, r5, r6
+	str r3, [r0, #36]
+	str r2, [r4, #36]
 	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
-	ldr r5, [r4, #44]
-	ldr r6, [r0, #44]
-	subs r7, r5, r6
-	str r3, [r0, #40]
-	str r2, [r4, #40]
+	addcc r6, r6, r9
+	subcc r5, r5, r9
+	subs r2, r7, r8
+	str r6, [r0, #40]
+	str r5, [r4, #40]
 	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	str r5, [r4, #44]
-	str r6, [r0, #44]
+	addcc r8, r8, r2
+	subcc r7, r7, r2
+	str r7, [r4, #44]
+	str r8, [r0, #44]
 	adds r0, r0, #64
 	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_15
 .Lkf_sort_pass_14:
 	b .Lkf_sort_pass_0
-	ldr r0, [sp, #16]
-	ldr r2, [sp, #12]
-	ldr r1, [sp, #8]
-	ldr r3, [sp, #4]
-	ldr r4, [sp]
 .Lkf_sort_pass_11:
 	lsls r2, r2, #2
 	cmp r3, r1
@@ -630,117 +614,117 @@ kf_sort_pass:
 	bcs.w .Lkf_sort_pass_16
 .Lkf_sort_pass_17:
 	ldr r6, [r3]
-	ldr r7, [r0]
+	ldr.w r7, [r0]
 	ldr r8, [r4]
-	subs r9, r6, r7
+	ldr r9, [r3, #4]
+	ldr r10, [r0, #4]
+	subs r11, r6, r7
 	itt cc
-	addcc r7, r7, r9
-	subcc r6, r6, r9
-	subs r9, r8, r7
+	addcc r7, r7, r11
+	subcc r6, r6, r11
+	subs r11, r8, r7
 	str r6, [r3]
 	itt cc
-	addcc r7, r7, r9
-	subcc r8, r8, r9
-	ldr r6, [r3, #4]
-	ldr r9, [r0, #4]
-	ldr r12, [r4, #4]
-	subs lr, r6, r9
+	addcc r7, r7, r11
+	subcc r8, r8, r11
+	subs r6, r9, r10
 	str r7, [r0]
 	str r8, [r4]
 	itt cc
-	addcc r9, r9, lr
-	subcc r6, r6, lr
-	subs r7, r12, r9
-	str r6, [r3, #4]
+	addcc r10, r10, r6
+	subcc r9, r9, r6
+	ldr r6, [r4, #4]
+	ldr r7, [r3, #8]
+	ldr r8, [r0, #8]
+	subs r11, r6, r10
+	str r9, [r3, #4]
 	itt cc
-	addcc r9, r9, r7
-	subcc r12, r12, r7
-	ldr r6, [r3, #8]
-	ldr r7, [r0, #8]
-	ldr r8, [r4, #8]
-	subs lr, r6, r7
-	str r9, [r0, #4]
-	str r12, [r4, #4]
+	addcc r10, r10, r11
+	subcc r6, r6, r11
+	subs r9, r7, r8
+	str r10, [r0, #4]
+	str r6, [r4, #4]
 	itt cc
-	addcc r7, r7, lr
-	subcc r6, r6, lr
-	subs r9, r8, r7
-	str r6, [r3, #8]
+	addcc r8, r8, r9
+	subcc r7, r7, r9
+	ldr r6, [r4, #8]
+	ldr r9, [r3, #12]
+	ldr r10, [r0, #12]
+	subs r11, r6, r8
+	str r7, [r3, #8]
 	itt cc
-	addcc r7, r7, r9
-	subcc r8, r8, r9
-	ldr r6, [r3, #12]
-	ldr r9, [r0, #12]
-	ldr r12, [r4, #12]
-	subs lr, r6, r9
-	str r7, [r0, #8]
-	str r8, [r4, #8]
+	addcc.w r8, r8, r11
+	subcc r6, r6, r11
+	subs r7, r9, r10
+	str r8, [r0, #8]
+	str r6, [r4, #8]
 	itt cc
-	addcc r9, r9, lr
-	subcc r6, r6, lr
-	subs r7, r12, r9
-	str r6, [r3, #12]
+	addcc r10, r10, r7
+	subcc r9, r9, r7
+	ldr r6, [r4, #12]
+	ldr.w r7, [r3, #16]
+	ldr r8, [r0, #16]
+	subs r11, r6, r10
+	str r9, [r3, #12]
 	itt cc
-	addcc r9, r9, r7
-	subcc r12, r12, r7
-	ldr r6, [r3, #16]
-	ldr r7, [r0, #16]
-	ldr r8, [r4, #16]
-	subs lr, r6, r7
-	str r9, [r0, #12]
-	str r12, [r4, #12]
+	addcc r10, r10, r11
+	subcc r6, r6, r11
+	subs r9, r7, r8
+	str r10, [r0, #12]
+	str r6, [r4, #12]
 	itt cc
-	addcc r7, r7, lr
-	subcc r6, r6, lr
-	subs r9, r8, r7
-	str r6, [r3, #16]
+	addcc r8, r8, r9
+	subcc r7, r7, r9
+	ldr r6, [r4, #16]
+	ldr r9, [r3, #20]
+	ldr r10, [r0, #20]
+	subs r11, r6, r8
+	str r7, [r3, #16]
 	itt cc
-	addcc r7, r7, r9
-	subcc r8, r8, r9
-	ldr r6, [r3, #20]
-	ldr r9, [r0, #20]
-	ldr r12, [r4, #20]
-	subs lr, r6, r9
-	str r7, [r0, #16]
-	str r8, [r4, #16]
+	addcc.w r8, r8, r11
+	subcc r6, r6, r11
+	subs r7, r9, r10
+	str r8, [r0, #16]
+	str r6, [r4, #16]
 	itt cc
-	addcc r9, r9, lr
-	subcc r6, r6, lr
-	subs r7, r12, r9
-	str r6, [r3, #20]
+	addcc r10, r10, r7
+	subcc r9, r9, r7
+	ldr r6, [r4, #20]
+	ldr.w r7, [r3, #24]
+	ldr r8, [r0, #24]
+	subs r11, r6, r10
+	str r9, [r3, #20]
 	itt cc
-	addcc r9, r9, r7
-	subcc r12, r12, r7
-	ldr r6, [r3, #24]
-	ldr r7, [r0, #24]
-	ldr r8, [r4, #24]
-	subs lr, r6, r7
-	str r9, [r0, #20]
-	str r12, [r4, #20]
+	addcc r10, r10, r11
+	subcc r6, r6, r11
+	subs r9, r7, r8
+	str r10, [r0, #20]
+	str r6, [r4, #20]
 	itt cc
-	addcc r7, r7, lr
-	subcc r6, r6, lr
-	subs r9, r8, r7
-	str r6, [r3, #24]
+	addcc r8, r8, r9
+	subcc r7, r7, r9
+	ldr r6, [r4, #24]
+	ldr r9, [r3, #28]
+	ldr r10, [r0, #28]
+	subs r11, r6, r8
+	str r7, [r3, #24]
 	itt cc
-	addcc r7, r7, r9
-	subcc r8, r8, r9
-	ldr r6, [r3, #28]
-	ldr r9, [r0, #28]
-	ldr r12, [r4, #28]
-	subs lr, r6, r9
-	str r7, [r0, #24]
-	str r8, [r4, #24]
+	addcc.w r8, r8, r11
+	subcc r6, r6, r11
+	subs r7, r9, r10
+	str r8, [r0, #24]
+	str r6, [r4, #24]
 	itt cc
-	addcc r9, r9, lr
-	subcc r6, r6, lr
-	subs r7, r12, r9
-	str r6, [r3, #28]
+	addcc r10, r10, r7
+	subcc r9, r9, r7
+	ldr r6, [r4, #28]
+	subs r7, r6, r10
+	str r9, [r3, #28]
 	itt cc
-	addcc r9, r9, r7
-	subcc r12, r12, r7
-	str r12, [r4, #28]
-	str r9, [r0, #28]
+	addcc r10, r10, r7
+	subcc r6, r6, r7
+	str r6, [r4, #28]
+	str r10, [r0, #28]
 	add r6, r5, #32
 	ands r6, r6, r2
 	adds r6, r6, #32
@@ -756,68 +740,68 @@ kf_sort_pass:
 .Lkf_sort_pass_19:
 	ldr r3, [r4]
 	ldr r6, [r0]
-	subs r7, r3, r6
-	itt cc
-	addcc r6, r6, r7
-	subcc r3, r3, r7
 	ldr r7, [r4, #4]
 	ldr r8, [r0, #4]
-	subs r9, r7, r8
+	ldr r9, [r4, #8]
+	ldr r10, [r0, #8]
+	ldr r11, [r4, #12]
+	ldr r12, [r0, #12]
+	subs lr, r3, r6
+	itt cc
+	addcc r6, r6, lr
+	subcc r3, r3, lr
+	subs lr, r7, r8
 	str r6, [r0]
 	str r3, [r4]
 	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	ldr r3, [r4, #8]
-	ldr r6, [r0, #8]
-	subs r9, r3, r6
+	addcc r8, r8, lr
+	subcc r7, r7, lr
+	subs r3, r9, r10
 	str r8, [r0, #4]
 	str r7, [r4, #4]
 	itt cc
-	addcc r6, r6, r9
-	subcc r3, r3, r9
-	ldr r7, [r4, #12]
-	ldr r8, [r0, #12]
-	subs r9, r7, r8
-	str r6, [r0, #8]
-	str r3, [r4, #8]
+	addcc.w r10, r10, r3
+	subcc r9, r9, r3
+	subs r3, r11, r12
+	str r10, [r0, #8]
+	str r9, [r4, #8]
 	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
+	addcc r12, r12, r3
+	subcc r11, r11, r3
 	ldr r3, [r4, #16]
 	ldr r6, [r0, #16]
-	subs r9, r3, r6
-	str r8, [r0, #12]
-	str r7, [r4, #12]
-	itt cc
-	addcc r6, r6, r9
-	subcc r3, r3, r9
-	ldr r7, [r4, #20]
+	ldr.w r7, [r4, #20]
 	ldr r8, [r0, #20]
-	subs r9, r7, r8
+	ldr r9, [r4, #24]
+	ldr r10, [r0, #24]
+	subs lr, r3, r6
+	str r12, [r0, #12]
+	str r11, [r4, #12]
+	itt cc
+	addcc r6, r6, lr
+	subcc r3, r3, lr
+	subs r11, r7, r8
 	str r6, [r0, #16]
 	str r3, [r4, #16]
 	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	ldr r3, [r4, #24]
-	ldr r6, [r0, #24]
-	subs r9, r3, r6
+	addcc r8, r8, r11
+	subcc r7, r7, r11
+	subs r3, r9, r10
 	str r8, [r0, #20]
 	str r7, [r4, #20]
 	itt cc
-	addcc r6, r6, r9
-	subcc r3, r3, r9
-	ldr r7, [r4, #28]
-	ldr r8, [r0, #28]
-	subs r9, r7, r8
-	str r6, [r0, #24]
-	str r3, [r4, #24]
+	addcc r10, r10, r3
+	subcc r9, r9, r3
+	ldr r3, [r4, #28]
+	ldr r6, [r0, #28]
+	subs r7, r3, r6
+	str r10, [r0, #24]
+	str r9, [r4, #24]
 	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	str r7, [r4, #28]
-	str r8, [r0, #28]
+	addcc r6, r6, r7
+	subcc r3, r3, r7
+	str r3, [r4, #28]
+	str r6, [r0, #28]
 	add r3, r5, #32
 	ands r3, r3, r2
 	adds r3, r3, #32
@@ -828,8 +812,7 @@ kf_sort_pass:
 	bcc .Lkf_sort_pass_19
 .Lkf_sort_pass_18:
 .Lkf_sort_pass_0:
-	add sp, sp, #20
-	pop {r4, r5, r6, r7, r8, r9, pc}
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_sort_pass, . - kf_sort_pass
 
 #endif

@@ -1,0 +1,52 @@
+"""The multipliers of NTRU and NTRUEncrypt. The `small` profile uses portable C, which needs no stack."""
+
+from __future__ import annotations
+
+from ..catalogue.cores import M0, M3, M4
+from ..tune import polymul
+from ._products import product_unit
+
+# On Cortex-M4, twice the flash would save under 4% of the cycles, which wait states would take back.
+_FLASH = {M4: 20_000, M3: 9_000, M0: 6_000}
+
+# For each ring (n, q), the splits that `kemforge polymul` picks within that flash on each core. Naming them keeps
+# regeneration quick, and the tuner still chooses every option.
+_SPLITS = {
+    (509, 2048): ("toom4 karatsuba karatsuba karatsuba", "toom5 toom3 karatsuba", "toom5 toom3 toom3"),
+    (677, 2048): (
+        "toom5 toom3 karatsuba karatsuba",
+        "toom5 karatsuba karatsuba karatsuba",
+        "toom5 toom3 karatsuba karatsuba",
+    ),
+    (701, 8192): (
+        "toom3 toom3 karatsuba karatsuba karatsuba",
+        "toom3 toom3 toom3 karatsuba",
+        "toom5 karatsuba karatsuba karatsuba karatsuba",
+    ),
+    (743, 2048): (
+        "toom4 toom3 karatsuba karatsuba karatsuba",
+        "toom4 toom3 karatsuba karatsuba karatsuba",
+        "toom5 toom3 karatsuba karatsuba",
+    ),
+    (821, 4096): (
+        "toom5 toom3 karatsuba karatsuba",
+        "toom5 toom3 karatsuba karatsuba",
+        "toom5 toom3 karatsuba karatsuba",
+    ),
+}
+
+
+def _plan(splits: str) -> str:
+    methods = ["toeplitz", *splits.split(), "schoolbook"]
+    return "(".join(methods) + ")" * (len(methods) - 1)
+
+
+def files() -> dict[str, str]:
+    found: dict[str, str] = {}
+    for (n, q), splits in _SPLITS.items():
+        multipliers = [
+            polymul(n, q, "cyclic", core, max_flash=flash, plan=_plan(split))
+            for (core, flash), split in zip(_FLASH.items(), splits, strict=True)
+        ]
+        found |= product_unit(f"ring/cyclic_{n}.h", multipliers)
+    return found
