@@ -7,10 +7,9 @@
 #include "../../common/radix.h"
 #include "../../common/random.h"
 #include "../../common/sort.h"
-#include "../../common/unroll.h"
 #include "../../common/wipe.h"
 #include "../../hash/sha512.h"
-#include "../../ring/modq.h"
+#include "prime_passes.h"
 
 #define HALF_Q (Q / 2)
 #define ROUNDED_RADIX ((Q + 2) / 3)
@@ -18,16 +17,15 @@
 #define HASH_BYTES 32
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define EACH_HALF(value) (0x00010001u * (value))
 
 /* The first byte of each hash. */
 enum { TAG_REJECTED, TAG_SESSION, TAG_CONFIRM, TAG_INPUT, TAG_KEY, TAG_EXPAND };
 
-/* P coefficients, and padding that holds anything. A word is two coefficients, in either order. */
+/* P coefficients, and padding that holds anything. */
 typedef union {
     uint16_t at[4 * SMALL_BYTES];
     int16_t small[4 * SMALL_BYTES];
-    uint32_t words[2 * SMALL_BYTES];
+    kf_four groups[SMALL_BYTES];
     uint8_t bytes[8 * SMALL_BYTES];
 } poly;
 
@@ -83,16 +81,6 @@ static void encode_small(uint8_t out[SMALL_BYTES], const uint32_t *words)
     out[SMALL_BYTES - 1] = words[0] & 3;
 }
 
-/* Coefficients are -1, 0 or 1, or 2 if a secret key is malformed. */
-static void decode_small(poly *out, const uint8_t in[SMALL_BYTES])
-{
-    for (size_t i = 0; i < SMALL_BYTES; i++) {
-        const int codes = in[i];
-        for (unsigned j = 0; j < 4; j++)
-            out->small[4 * i + j] = (int16_t)((codes >> 2 * j & 3) - 1);
-    }
-}
-
 /* A polynomial of weight W: the words get their codes, and sorting by the other bits shuffles them. */
 static void make_short(uint8_t out[SMALL_BYTES], sample words)
 {
@@ -117,36 +105,22 @@ static KF_NOINLINE int draw_short(uint8_t out[SMALL_BYTES], const kf_rng *rng)
 static KF_NOINLINE void times_small(poly *r, const poly *a, const uint8_t b[SMALL_BYTES])
 {
     poly decoded;
-    decode_small(&decoded, b);
-    MULTIPLY(r->at, a->at, decoded.small);
+    kf_prime_decode_small(decoded.groups, b, SMALL_BYTES);
+    MULTIPLY(r->at, a->at, decoded.at);
     r->at[P] = r->at[P + 1] = r->at[P + 2] = 0;
 }
 
-/* (step * x + k) modulo q for both halves x of a word, given that the sums are below 2q. */
-static inline uint32_t shift_both(uint32_t both, uint32_t step, uint32_t k)
-{
-    const uint32_t sums = both * step + kf_opaque(EACH_HALF(k));
-    return sums - Q * kf_opaque((sums + kf_opaque(EACH_HALF(0x8000 - Q))) >> 15 & EACH_HALF(1));
-}
-
 /* Digit d stands for step * d - (q - 1) / 2, where the step is 1 or, in a rounded polynomial, 3. */
-static KF_NOINLINE void decode(poly *out, const uint8_t *in, uint32_t step)
+static void decode(poly *out, const uint8_t *in, uint32_t step)
 {
     kf_radix_decode(out->at, in, P, step == 1 ? Q : ROUNDED_RADIX);
     out->at[P] = out->at[P + 1] = out->at[P + 2] = 0;
-    KF_UNROLLED
-    for (size_t i = 0; i <= P / 2; i++)
-        out->words[i] = shift_both(out->words[i], step, Q - HALF_Q);
+    kf_prime_shift(out->groups, SMALL_BYTES, step, Q - HALF_Q, Q);
 }
 
 /* Rounds to multiples of 3 and encodes. Destroys `in`. */
-static KF_NOINLINE void encode_rounded(uint8_t out[ROUNDED_BYTES], poly *in)
+static void encode_rounded(uint8_t out[ROUNDED_BYTES], poly *in)
 {
-    const uint32_t third = kf_opaque(21846); /* ceil(2^16 / 3) divides exactly below 2^15 */
-    KF_UNROLLED
-    for (size_t i = 0; i <= P / 2; i++) {
-        const uint32_t both = shift_both(in->words[i], 1, HALF_Q) + EACH_HALF(1);
-        in->words[i] = (both & 0xffff) * third >> 16 | ((both >> 16) * third & 0xffff0000);
-    }
+    kf_prime_round(in->groups, SMALL_BYTES, Q);
     kf_radix_encode(out, in->at, P, ROUNDED_RADIX);
 }

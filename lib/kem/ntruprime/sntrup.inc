@@ -12,6 +12,7 @@
 #define SK_RHO (SK_PK + BYTES(PK))
 #define SK_HASH (SK_RHO + SMALL_BYTES)
 
+#define SMALL_WORDS (P / 16 + 1)
 #define MOD3_WORDS KF_MOD3_WORDS(P)
 
 /* Draws a small g until it has an inverse v modulo 3. */
@@ -27,7 +28,7 @@ static KF_NOINLINE int draw_invertible(uint8_t g[SMALL_BYTES], uint8_t v[SMALL_B
         for (size_t i = 0; i < P; i++)
             words[i] = 3 * (words[i] & 0x3fffffff) >> 30;
         encode_small(g, words);
-        decode_small(&inverse, g);
+        kf_prime_decode_small(inverse.groups, g, SMALL_BYTES);
         invertible = kf_invert_mod3(inverse.small, &modulus);
         KF_DECLASSIFY_WORD(invertible); /* a g that fails is thrown away, so this tells nothing of the key */
     } while (!invertible);
@@ -42,13 +43,12 @@ static KF_NOINLINE void make_public_key(uint8_t pk[BYTES(PK)], const uint8_t f[S
                                         const uint8_t g[SMALL_BYTES])
 {
     poly a, h;
-    decode_small(&a, f);
+    kf_prime_decode_small(a.groups, f, SMALL_BYTES);
     for (size_t i = 0; i < P; i++)
         a.small[i] = (int16_t)(3 * a.small[i]);
     kf_invert_modq(a.at, a.small, P, &modq);
     times_small(&h, &a, g);
-    for (size_t i = 0; i <= P / 2; i++)
-        h.words[i] = shift_both(h.words[i], 1, HALF_Q);
+    kf_prime_shift(h.groups, SMALL_BYTES, 1, HALF_Q, Q);
     kf_radix_encode(pk, h.at, P, Q);
 }
 
@@ -87,57 +87,40 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     return KF_OK;
 }
 
-/* Centring 3x takes off k q, where k = round(3x / q). As q is 1 modulo 3, what is left is -k modulo 3.
- * The error is at most q / 2^30 < 1 / 2q, so this is exact for every x in [0, q). */
-static inline uint32_t wraps(uint32_t x)
-{
-    return (x * (uint32_t)((((uint64_t)3 << 29) + HALF_Q) / Q) + (1u << 28)) >> 29;
-}
-
-/* Encodes (3 fc modulo q) v modulo 3, and returns its weight. */
+/* Encodes (3 fc, centred modulo q) v modulo 3, and returns its weight. */
 static KF_NOINLINE uint32_t divide_by_g(uint8_t r[SMALL_BYTES], const poly *fc, const uint8_t v[SMALL_BYTES])
 {
     uint32_t a[MOD3_WORDS], b[MOD3_WORDS], product[2 * MOD3_WORDS];
-    for (size_t i = 0; i < SMALL_BYTES; i++) {
-        const uint16_t *x = fc->at + 4 * i;
-        a[i] = kf_trim_mod3(wraps(x[0]) | wraps(x[1]) << 8 | wraps(x[2]) << 16 | wraps(x[3]) << 24);
-        /* Both operands are negated: code c gives 1 - c. */
-        const uint32_t nibbles = (v[i] | (uint32_t)v[i] << 12) & EACH_HALF(15);
-        b[i] = kf_trim_mod3(KF_EACH_BYTE(4) - ((nibbles | nibbles << 6) & KF_EACH_BYTE(3)));
-    }
+    kf_prime_residues_mod3(a, fc->groups, SMALL_BYTES, &modq);
+    kf_prime_small_mod3(b, v, SMALL_BYTES);
     b[SMALL_BYTES - 1] &= 0xff;
     kf_wipe(a + SMALL_BYTES, sizeof a - SMALL_BYTES * sizeof *a);
     kf_wipe(b + SMALL_BYTES, sizeof b - SMALL_BYTES * sizeof *b);
     KF_MUL_MOD3(product, a, b, MOD3_WORDS);
 
-    /* x^(P + k) = x^k + x^(k + 1), and coefficient P - 1 starts a word. */
-    const uint32_t *high = product + P / 4;
-    uint32_t counts = 0, wrapping = high[0] & ~0xffu;
-    for (size_t i = 0; i < SMALL_BYTES; i++) {
-        const uint32_t sum = product[i] + wrapping + (wrapping >> 8 | high[i + 1] << 24);
-        const uint32_t codes = kf_freeze_mod3((i < SMALL_BYTES - 1 ? sum : sum & 0xff) + KF_EACH_BYTE(1));
-        counts += ~codes & KF_EACH_BYTE(1);         /* SMALL_BYTES < 256 */
-        r[i] = (uint8_t)(codes * 0x01041040 >> 24); /* gathers two bits of each byte */
-        wrapping = high[i + 1];
-    }
-    r[SMALL_BYTES - 1] &= 3;
-    return ((counts & EACH_HALF(0xff)) + (counts >> 8 & EACH_HALF(0xff))) * EACH_HALF(1) >> 16;
+    /* x^(P + k) = x^k + x^(k + 1). Coefficient P - 1 shares a word with the first that wrap, so it is done apart. */
+    uint32_t *const high = product + P / 4;
+    const uint32_t last = kf_freeze_mod3(high[0] + high[P / 4] + 1) & 3;
+    high[0] &= ~0xffu;
+    r[P / 4] = (uint8_t)last;
+    return kf_prime_encode_mod3(r, product, high, P / 4) + (~last & 1);
 }
 
 /* Under the mask, r becomes W ones and then zeros. */
-static void reset_if(uint32_t mask, uint8_t r[SMALL_BYTES])
+static void reset_if(uint32_t mask, uint8_t r[4 * SMALL_WORDS])
 {
-    for (size_t i = 0; i < SMALL_BYTES; i++) {
-        const uint32_t ones = i < W / 4 ? 0xff : i == W / 4 ? (1u << W % 4 * 2) - 1 : 0;
-        r[i] = (uint8_t)kf_select(mask, 0x55 ^ ones, r[i]);
+    for (size_t i = 0; i < SMALL_WORDS; i++) {
+        const uint32_t ones = i < W / 16 ? ~0u : i == W / 16 ? (1u << W % 16 * 2) - 1 : 0;
+        kf_store32(r + 4 * i, kf_select(mask, KF_EACH_BYTE(0x55) ^ ones, kf_load32(r + 4 * i)));
     }
     r[SMALL_BYTES - 1] &= 3;
 }
 
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
-    uint8_t r[SMALL_BYTES], r_hash[HASH_BYTES], rho_hash[HASH_BYTES];
+    uint8_t r[4 * SMALL_WORDS], r_hash[HASH_BYTES], rho_hash[HASH_BYTES];
     poly work[2];
+    kf_store32(r + sizeof r - 4, 0); /* the spare bytes that reset_if reads */
     decode(&work[0], ct, 3);
     times_small(&work[1], &work[0], sk);
     reset_if(kf_mask_nonzero(divide_by_g(r, &work[1], sk + SK_V) ^ W), r);
