@@ -25,7 +25,7 @@ def _application(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    application.callback()(_options)
+    application.callback()(_global_options)
     names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
     for name in [name for name in names if [name] == arguments[:1]] or names:
         application.command(name)(importlib.import_module(f"{__name__}.{name}").command)
@@ -38,7 +38,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _options(_: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version.")) -> None:
+def _global_options(
+    _: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version."),
+) -> None:
     pass
 
 
