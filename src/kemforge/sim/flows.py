@@ -26,6 +26,7 @@ _CONDITIONS = {
 }
 _COMPARISONS = ("cmp", "cmn", "tst", "teq")
 _MAY_SET_FLAGS = re.compile(r"(ad[dc]|su?bc?|rsb|and|bic|eor|or[rn]|mov|mvn|mul|ls[lr]|asr|ror|rrx)s")
+_NAME_SOURCE_TWICE = ("clz", "rbit", "rev", "rev16", "revsh")
 _SHIFTS = ("lsl", "lsr", "asr", "ror", "rrx")
 
 
@@ -317,6 +318,8 @@ def flow(core: Core, code: bytes, condition: str | None) -> bridge.Flow:
     instruction = decode(code)
     assert instruction
     r = _Rule(core, code, instruction.detail.mnemonic, instruction.detail.op_str, condition is not None)
+    if r.name in _NAME_SOURCE_TWICE and len(code) == 4 and (code[0] ^ code[2]) & 15:
+        raise NotImplementedError  # unpredictable
     if instruction.access:
         _transfer(r, instruction.access)
     else:

@@ -1,0 +1,129 @@
+"""The sections of the report."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
+
+from ..catalogue import OPERATIONS, SCHEMES
+from .markup import Cell, Number, table, tag
+from .plots import cycles_against_size
+from .results import Result, rival_results
+
+_STATUS = {scheme.name: scheme.status.value for scheme in SCHEMES}
+_LISTED_SHARE = 0.005  # of an operation, below which a function is not listed
+
+
+def _figures(results: Sequence[Result]) -> Iterator[Element]:
+    yield tag(
+        "p",
+        "Stack is the deepest of the three operations, and flash is all that they link in, hashing included. Both "
+        "are in bytes. Only a standard scheme is meant for new designs. Click a heading to sort.",
+    )
+    yield table(
+        ["Scheme", "Status", "Core", "Profile", "Implementation", *OPERATIONS, "Stack", "Flash", "Build"],
+        (
+            [r.scheme, _STATUS.get(r.scheme), r.core, r.profile, r.author, *r.cycles, r.stack, r.flash, r.method]
+            for r in results
+        ),
+    )
+
+
+def _plots(results: Sequence[Result]) -> Iterator[Element]:
+    yield tag("p", "Lower and further left is better. Both axes are logarithmic. Point at a mark for its name.")
+    for core in dict.fromkeys(result.core for result in results):
+        ours = [result for result in results if result.core == core]
+        yield tag("figure", tag("figcaption", core), cycles_against_size(core, ours, rival_results(ours)))
+
+
+def _ratio(ours: int | None, theirs: int | None) -> Cell:
+    if not ours or not theirs:
+        return None
+    return Number(ours / theirs, f"{ours / theirs:.2f}", "ahead" if ours < theirs else "behind")
+
+
+def _rivals(results: Sequence[Result]) -> Iterator[Element]:
+    rows: list[list[Cell]] = []
+    for ours in (result for result in results if result.author == "kemforge"):
+        for rival in rival_results([ours]):
+            theirs = [*rival.cycles, rival.stack, rival.flash]
+            ratios = map(_ratio, [*ours.cycles, ours.stack, ours.flash], theirs)
+            rows.append([ours.scheme, ours.core, ours.profile, rival.author, rival.method, *ratios, *theirs])
+    if rows:
+        yield tag(
+            "p",
+            "The first five figures are ours divided by theirs, so below 1 is a gain. A simulated rival was built "
+            "with GCC 12.2 and run under the same timing rules. Silicon means the figure that its authors measured "
+            "on a board, and mixed means the lesser of the two. The model reads Cortex-M3 6 to 9% below silicon.",
+        )
+        measures = [*OPERATIONS, "stack", "flash"]
+        yield table(
+            ["Scheme", "Core", "Profile", "Rival", "Method", *measures, *(f"Their {m}" for m in measures)], rows
+        )
+
+
+def _share(cycles: int, whole: int) -> Cell:
+    return Number(cycles, f"{cycles:,} ({cycles / whole:.1%})") if cycles else None
+
+
+def _profiles(results: Sequence[Result]) -> Iterator[Element]:
+    profiled = [result for result in results if any(result.functions)]
+    if profiled:
+        yield tag("p", "The cycles spent in each function, without those of the functions that it calls.")
+    for result in profiled:
+        operations = list(zip(result.functions, result.cycles, strict=True))
+        names = {name for spent, whole in operations for name in spent if spent[name] >= _LISTED_SHARE * whole}
+        rows = [(name, [spent.get(name, 0) for spent, _ in operations]) for name in sorted(names)]
+        rows.sort(key=lambda row: -sum(row[1]))
+        rows.append(("all others", [sum(spent[n] for n in spent if n not in names) for spent, _ in operations]))
+        cells = (
+            [
+                name,
+                Number(sum(row) / result.total, f"{sum(row) / result.total:.1%}", "bar"),
+                *map(_share, row, result.cycles),
+            ]
+            for name, row in rows
+        )
+        yield tag(
+            "details",
+            tag("summary", ", ".join(filter(None, (result.scheme, result.core, result.profile, result.author)))),
+            tag("p", result.method),
+            table(["Function", "Share of all", *OPERATIONS], cells),
+            open="open" * (result is profiled[0]),
+        )
+
+
+def render(results: Sequence[Result]) -> str:
+    sections = {
+        "Figures": list(_figures(results)),
+        "Cycles against size": list(_plots(results)),
+        "Rivals": list(_rivals(results)),
+        "Profiles": list(_profiles(results)),
+    }
+    anchors = {title: title.lower().replace(" ", "-") for title in sections if sections[title]}
+    style, script = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".css", ".js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", "kemforge report"),
+        tag("style", style),
+    )
+    header = tag(
+        "header",
+        tag("h1", "kemforge report"),
+        tag(
+            "p",
+            "Our cycles are simulated, with no memory wait states. None was measured on a board.",
+        ),
+        tag("nav", *(tag("a", title, href=f"#{anchor}") for title, anchor in anchors.items())),
+    )
+    main = tag("main", *(tag("section", tag("h2", title), *sections[title], id=anchors[title]) for title in anchors))
+    page = tag("html", head, tag("body", header, main, tag("script", script)), lang="en")
+    return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
