@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-from collections import deque
 from itertools import pairwise
 
 from .flow import Web, Webs
@@ -11,7 +10,8 @@ from .ir import LR, R12, VIRTUAL, Block, Instr, Target
 from .isa import COMMUTES, TWO_OPERAND, WIDTH
 
 _NARROWABLE = TWO_OPERAND | WIDTH.keys() | {"add", "sub", "lsl", "lsr", "asr", "cmp", "const", "mvn", "ldm", "stm"}
-_PATIENCE = 60  # evictions before a colouring is given up
+_PATIENCE = 100  # failed tries before a colouring is given up
+_SHUFFLES = 40  # random trades after each
 
 
 def allocate(blocks: list[Block], target: Target, private: bool) -> bool:
@@ -86,22 +86,12 @@ class _Colouring:
         for web in self.webs.all:
             if web.variable < VIRTUAL:
                 self._put(web, web.variable)
-        waiting = deque(web for web in self.webs.all if web.variable >= VIRTUAL and web not in self.merged)
-        while waiting:
-            web = waiting.popleft()
-            register = next((r for r in self._preferences(web) if not self.busy[r] & web.points), None)
-            if register is None:
-                register = self._free_by_swapping(web)
-            if register is None:
-                clashes = {r: [w for w in self.members[r] if w.points & web.points] for r in self.order}
-                movable = [r for r in self.order if all(w.variable >= VIRTUAL for w in clashes[r])]
-                if not movable or (patience := patience - 1) < 0:
+        for web in self.webs.all:
+            while web.place is None and web not in self.merged:
+                register = next((r for r in self._preferences(web) if not self.busy[r] & web.points), None)
+                self._put(web, self._free_by_swapping(web, chance) if register is None else register)
+                if web.place is None and (patience := patience - 1) < 0:
                     return False
-                register = min(movable, key=lambda r: len(clashes[r]) + 2 * chance.random())
-                for evicted in clashes[register]:
-                    self._put(evicted, None)
-                    waiting.appendleft(evicted)
-            self._put(web, register)
         return True
 
     def _preferences(self, web: Web) -> list[int]:
@@ -142,14 +132,22 @@ class _Colouring:
         for web in chain:
             self._put(web, a if web.place == b else b)
 
-    def _free_by_swapping(self, web: Web) -> int | None:
-        for a in self.order:
-            seeds = [other for other in self.members[a] if other.points & web.points]
+    def _free_by_swapping(self, web: Web, chance: random.Random) -> int | None:
+        """Clear a register for the web by one trade. Failing that, trade at random, so that a later try may succeed."""
+        clashes = {r: [other for other in self.members[r] if other.points & web.points] for r in self.order}
+        likely = sorted(self.order, key=lambda r: (self.busy[r] & web.points).bit_count())[:4]
+        for a in likely:
             for b in self.order:
-                chain = self._chain(seeds, a, b) if a != b else None
-                if chain and not any(other.place == b and other.points & web.points for other in chain):
+                chain = self._chain(clashes[a], a, b) if a != b else None
+                if chain and set(clashes[b]).isdisjoint(chain):
                     self._trade(chain, a, b)
                     return a
+        for _ in range(_SHUFFLES):
+            a, b = chance.choice(likely), chance.choice(self.order)
+            if a != b and (
+                chain := self._chain([chance.choice(list(self.members[a]))], a, b) if self.busy[a] else None
+            ):
+                self._trade(chain, a, b)
         return None
 
     def _listed(self, i: Instr) -> list[Web]:

@@ -16,7 +16,7 @@ def count_cycles(blocks: list[Block], core: Core) -> int:
     for i in (i for block in blocks for i in block.code if i.taken):
         jumps[i.name] += i.taken
 
-    total, landings = 0.0, 1.0
+    total, landings = 0.0, 0.0
     before: Shape | None = None
     for block in blocks:
         landings += jumps[block.label]
@@ -30,7 +30,8 @@ def count_cycles(blocks: list[Block], core: Core) -> int:
                 total += block.times * price(core, Event.UNALIGNED)
             if i.op == "bl" and not i.taken:
                 inside = i.callee.cycles if i.callee else 0
-                total += block.times * (inside + price(core, Event.BRANCH, Event.BRANCH_INDIRECT))
+                entry = _landing(next(first for b in i.callee.blocks for first in b.code)) if i.callee else []
+                total += block.times * (inside + price(core, Event.BRANCH, *entry, Event.BRANCH_INDIRECT))
                 landings = block.times
             total += i.taken * price(core, Event.BRANCH)
     return round(total)

@@ -520,27 +520,27 @@ kf_keccak_rounds:
 	str r1, [sp, #192]
 	eors r3, r3, r1
 	movs r1, #172
-	ldr r2, [r0, r1]
-	ldr r1, [sp, #12]
-	eors r2, r2, r1
-	movs r1, #31
-	rors r2, r2, r1
-	ldr r1, [r0, #64]
+	ldr r1, [r0, r1]
+	ldr r2, [sp, #12]
+	eors r1, r1, r2
+	movs r2, #31
+	rors r1, r1, r2
+	ldr r2, [r0, #64]
 	mov r4, r9
-	eors r1, r1, r4
+	eors r2, r2, r4
 	movs r4, #5
-	rors r1, r1, r4
+	rors r2, r2, r4
 	ldr r4, [r0, #20]
 	ldr r5, [sp, #20]
 	eors r4, r4, r5
 	movs r5, #1
 	rors r4, r4, r5
-	mov r5, r1
+	mov r5, r2
 	bics r5, r5, r4
-	eors r5, r5, r2
+	eors r5, r5, r1
 	str r5, [sp, #20]
 	mov r6, r4
-	bics r6, r6, r2
+	bics r6, r6, r1
 	eors r3, r3, r5
 	mov r12, r3
 	ldr r3, [r0, #120]
@@ -555,17 +555,17 @@ kf_keccak_rounds:
 	eors r5, r5, r6
 	movs r7, #13
 	rors r5, r5, r7
-	bics r2, r2, r3
-	eors r2, r2, r5
-	str r2, [sp, #16]
+	bics r1, r1, r3
+	eors r1, r1, r5
+	str r1, [sp, #16]
 	bics r3, r3, r5
-	eors r3, r3, r1
+	eors r3, r3, r2
 	str r3, [sp, #196]
-	bics r5, r5, r1
-	ldr r1, [r0, #32]
-	eors r1, r1, r6
+	bics r5, r5, r2
+	ldr r2, [r0, #32]
+	eors r2, r2, r6
 	movs r6, #19
-	rors r1, r1, r6
+	rors r2, r2, r6
 	eors r4, r4, r5
 	str r4, [sp, #200]
 	movs r4, #188
@@ -580,7 +580,7 @@ kf_keccak_rounds:
 	movs r6, #14
 	rors r5, r5, r6
 	mov r6, r5
-	bics r6, r6, r1
+	bics r6, r6, r2
 	eors r6, r6, r4
 	str r6, [sp, #28]
 	mov r7, r12
@@ -599,7 +599,7 @@ kf_keccak_rounds:
 	eors r0, r0, r7
 	movs r7, #25
 	rors r0, r0, r7
-	mov r7, r1
+	mov r7, r2
 	bics r7, r7, r4
 	bics r4, r4, r0
 	eors r4, r4, r6
@@ -609,8 +609,8 @@ kf_keccak_rounds:
 	bics r6, r6, r5
 	eors r5, r5, r0
 	str r5, [sp, #60]
-	eors r1, r1, r6
-	str r1, [sp, #204]
+	eors r2, r2, r6
+	str r2, [sp, #204]
 	eors r3, r3, r5
 	ldr r0, [sp, #8]
 	ldr r5, [sp, #72]
@@ -624,88 +624,88 @@ kf_keccak_rounds:
 	ldr r5, [sp, #160]
 	ldr r6, [sp, #152]
 	eors r5, r5, r6
-	eors r4, r4, r2
-	ldr r2, [sp, #176]
-	eors r5, r5, r2
-	ldr r2, [sp, #120]
+	eors r4, r4, r1
+	ldr r1, [sp, #176]
+	eors r5, r5, r1
+	ldr r1, [sp, #120]
 	ldr r6, [sp, #64]
-	eors r2, r2, r6
+	eors r1, r1, r6
 	ldr r6, [sp, #124]
 	eors r0, r0, r6
 	ldr r6, [sp, #44]
 	eors r0, r0, r6
 	mov r11, r0
 	ldr r0, [sp, #76]
-	eors r2, r2, r0
+	eors r1, r1, r0
 	ldr r0, [sp, #96]
-	eors r2, r2, r0
+	eors r1, r1, r0
 	ldr r0, [sp, #48]
-	eors r2, r2, r0
-	str r2, [sp, #208]
+	eors r1, r1, r0
+	str r1, [sp, #208]
 	ldr r0, [sp, #56]
-	ldr r2, [sp, #32]
-	eors r0, r0, r2
-	ldr r2, [sp, #140]
-	eors r3, r3, r2
-	ldr r2, [sp, #128]
-	eors r0, r0, r2
-	ldr r2, [sp, #24]
-	eors r5, r5, r2
-	ldr r2, [sp, #84]
-	eors r0, r0, r2
-	ldr r2, [sp, #180]
-	eors r4, r4, r2
-	ldr r2, [sp, #156]
-	eors r4, r4, r2
-	ldr r2, [sp, #164]
+	ldr r1, [sp, #32]
+	eors r0, r0, r1
+	ldr r1, [sp, #140]
+	eors r3, r3, r1
+	ldr r1, [sp, #128]
+	eors r0, r0, r1
+	ldr r1, [sp, #24]
+	eors r5, r5, r1
+	ldr r1, [sp, #84]
+	eors r0, r0, r1
+	ldr r1, [sp, #180]
+	eors r4, r4, r1
+	ldr r1, [sp, #156]
+	eors r4, r4, r1
+	ldr r1, [sp, #164]
 	ldr r6, [sp, #188]
-	eors r2, r2, r6
+	eors r1, r1, r6
 	eors r5, r5, r7
 	mov r12, r5
 	ldr r5, [sp, #200]
-	eors r2, r2, r5
+	eors r1, r1, r5
 	ldr r5, [sp, #104]
 	ldr r6, [sp, #80]
 	eors r5, r5, r6
 	ldr r6, [sp, #36]
 	eors r5, r5, r6
-	eors r2, r2, r1
-	ldr r1, [sp, #136]
-	eors r2, r2, r1
-	ldr r1, [sp, #132]
-	eors r5, r5, r1
-	ldr r1, [sp, #108]
-	eors r0, r0, r1
-	ldr r1, [sp, #52]
-	eors r5, r5, r1
-	ldr r1, [sp, #4]
-	str r1, [sp, #4]
-	movs r1, #11
-	str r1, [sp, #212]
+	eors r1, r1, r2
+	ldr r2, [sp, #136]
+	eors r1, r1, r2
+	ldr r2, [sp, #132]
+	eors r5, r5, r2
+	ldr r2, [sp, #108]
+	eors r0, r0, r2
+	ldr r2, [sp, #52]
+	eors r5, r5, r2
+	ldr r2, [sp, #4]
+	str r2, [sp, #4]
+	movs r2, #11
+	str r2, [sp, #212]
 .Lkf_keccak_rounds_0:
-	movs r1, #31
-	mov r6, r2
-	rors r6, r6, r1
+	movs r2, #31
+	mov r6, r1
+	rors r6, r6, r2
 	eors r6, r6, r0
 	str r6, [sp, #216]
 	eors r0, r0, r3
 	str r0, [sp, #220]
-	movs r1, #31
-	rors r3, r3, r1
+	movs r2, #31
+	rors r3, r3, r2
 	eors r3, r3, r5
 	str r3, [sp, #224]
 	eors r5, r5, r4
 	str r5, [sp, #228]
 	eors r7, r7, r5
-	movs r1, #21
-	rors r7, r7, r1
-	ldr r1, [sp, #44]
-	eors r1, r1, r3
+	movs r2, #21
+	rors r7, r7, r2
+	ldr r2, [sp, #44]
+	eors r2, r2, r3
 	ldr r3, [sp, #80]
 	eors r3, r3, r6
 	movs r5, #25
 	rors r3, r3, r5
-	mov r5, r1
+	mov r5, r2
 	bics r5, r5, r3
 	eors r5, r5, r7
 	str r5, [sp, #80]
@@ -719,7 +719,7 @@ kf_keccak_rounds:
 	movs r4, #10
 	rors r5, r5, r4
 	mov r4, r5
-	bics r4, r4, r1
+	bics r4, r4, r2
 	eors r4, r4, r3
 	str r4, [sp, #232]
 	ldr r4, [sp, #180]
@@ -731,19 +731,19 @@ kf_keccak_rounds:
 	str r3, [sp, #180]
 	bics r7, r7, r4
 	bics r4, r4, r5
-	eors r1, r1, r4
+	eors r2, r2, r4
 	ldr r4, [sp, #4]
 	ldm r4!, {r6}
 	str r4, [sp, #4]
-	eors r1, r1, r6
-	str r1, [sp, #44]
-	ldr r1, [sp, #16]
-	eors r1, r1, r0
-	movs r0, #1
-	rors r1, r1, r0
-	ldr r0, [sp, #116]
+	eors r2, r2, r6
+	str r2, [sp, #44]
+	ldr r2, [sp, #16]
 	eors r2, r2, r0
-	str r2, [sp, #16]
+	movs r0, #1
+	rors r2, r2, r0
+	ldr r0, [sp, #116]
+	eors r1, r1, r0
+	str r1, [sp, #16]
 	eors r5, r5, r7
 	str r5, [sp, #236]
 	movs r4, #31
@@ -762,47 +762,47 @@ kf_keccak_rounds:
 	rors r0, r0, r5
 	mov r5, r0
 	bics r5, r5, r4
-	eors r5, r5, r1
+	eors r5, r5, r2
 	str r5, [sp, #52]
 	mov r5, r4
-	bics r5, r5, r1
+	bics r5, r5, r2
 	ldr r6, [sp, #60]
-	eors r6, r6, r2
-	movs r2, #9
-	rors r6, r6, r2
+	eors r6, r6, r1
+	movs r1, #9
+	rors r6, r6, r1
 	eors r5, r5, r6
 	str r5, [sp, #60]
-	bics r1, r1, r6
-	mov r2, r8
+	bics r2, r2, r6
+	mov r1, r8
 	ldr r5, [sp, #208]
-	eors r2, r2, r5
-	mov r8, r2
+	eors r1, r1, r5
+	mov r8, r1
 	ldr r7, [sp, #188]
-	eors r7, r7, r2
-	movs r2, #30
-	rors r7, r7, r2
+	eors r7, r7, r1
+	movs r1, #30
+	rors r7, r7, r1
 	bics r6, r6, r7
 	eors r6, r6, r0
 	str r6, [sp, #64]
-	eors r1, r1, r7
-	str r1, [sp, #188]
-	eors r1, r1, r3
+	eors r2, r2, r7
+	str r2, [sp, #188]
+	eors r2, r2, r3
 	bics r7, r7, r0
 	eors r4, r4, r7
 	str r4, [sp, #116]
 	movs r0, #31
-	mov r2, r12
-	rors r2, r2, r0
-	eors r5, r5, r2
+	mov r1, r12
+	rors r1, r1, r0
+	eors r5, r5, r1
 	str r5, [sp, #32]
 	mov r0, r12
-	mov r2, r11
-	eors r0, r0, r2
+	mov r1, r11
+	eors r0, r0, r1
 	mov r12, r0
-	ldr r2, [sp, #192]
-	eors r2, r2, r0
+	ldr r1, [sp, #192]
+	eors r1, r1, r0
 	movs r0, #12
-	rors r2, r2, r0
+	rors r1, r1, r0
 	ldr r0, [sp, #40]
 	eors r0, r0, r5
 	movs r3, #1
@@ -812,7 +812,7 @@ kf_keccak_rounds:
 	eors r3, r3, r4
 	movs r4, #4
 	rors r3, r3, r4
-	mov r4, r2
+	mov r4, r1
 	bics r4, r4, r3
 	eors r4, r4, r0
 	str r4, [sp, #160]
@@ -822,7 +822,7 @@ kf_keccak_rounds:
 	movs r5, #11
 	rors r4, r4, r5
 	mov r5, r4
-	bics r5, r5, r2
+	bics r5, r5, r1
 	eors r5, r5, r3
 	str r5, [sp, #192]
 	bics r3, r3, r0
@@ -837,18 +837,18 @@ kf_keccak_rounds:
 	eors r0, r0, r4
 	str r0, [sp, #204]
 	bics r5, r5, r4
-	eors r2, r2, r5
-	str r2, [sp, #208]
-	eors r1, r1, r2
+	eors r1, r1, r5
+	str r1, [sp, #208]
+	eors r2, r2, r1
 	ldr r0, [sp, #120]
 	eors r0, r0, r6
-	movs r2, #27
-	rors r0, r0, r2
-	ldr r2, [sp, #84]
+	movs r1, #27
+	rors r0, r0, r1
+	ldr r1, [sp, #84]
 	mov r3, r9
-	eors r2, r2, r3
+	eors r1, r1, r3
 	movs r3, #4
-	rors r2, r2, r3
+	rors r1, r1, r3
 	ldr r3, [sp, #12]
 	ldr r4, [sp, #220]
 	eors r3, r3, r4
@@ -859,11 +859,11 @@ kf_keccak_rounds:
 	eors r4, r4, r5
 	movs r6, #23
 	rors r4, r4, r6
-	mov r6, r2
+	mov r6, r1
 	bics r6, r6, r3
 	eors r6, r6, r0
 	str r6, [sp, #12]
-	eors r1, r1, r6
+	eors r2, r2, r6
 	ldr r6, [sp, #72]
 	eors r6, r6, r5
 	movs r5, #14
@@ -881,37 +881,37 @@ kf_keccak_rounds:
 	bics r6, r6, r5
 	eors r0, r0, r5
 	str r0, [sp, #244]
-	bics r5, r5, r2
-	eors r2, r2, r6
-	str r2, [sp, #120]
+	bics r5, r5, r1
+	eors r1, r1, r6
+	str r1, [sp, #120]
 	eors r3, r3, r5
 	str r3, [sp, #144]
 	ldr r0, [sp, #176]
-	ldr r2, [sp, #228]
-	eors r0, r0, r2
-	movs r2, #19
-	rors r0, r0, r2
-	ldr r2, [sp, #104]
+	ldr r1, [sp, #228]
+	eors r0, r0, r1
+	movs r1, #19
+	rors r0, r0, r1
+	ldr r1, [sp, #104]
 	ldr r3, [sp, #216]
-	eors r2, r2, r3
+	eors r1, r1, r3
 	movs r3, #28
-	rors r2, r2, r3
+	rors r1, r1, r3
 	mov r3, r4
-	bics r3, r3, r2
+	bics r3, r3, r1
 	eors r3, r3, r0
 	str r3, [sp, #176]
-	eors r1, r1, r3
-	str r1, [sp, #8]
-	ldr r1, [sp, #68]
+	eors r2, r2, r3
+	str r2, [sp, #8]
+	ldr r2, [sp, #68]
 	ldr r3, [sp, #32]
-	eors r1, r1, r3
+	eors r2, r2, r3
 	movs r5, #29
-	rors r1, r1, r5
-	mov r5, r2
+	rors r2, r2, r5
+	mov r5, r1
 	bics r5, r5, r0
-	eors r5, r5, r1
+	eors r5, r5, r2
 	str r5, [sp, #104]
-	bics r0, r0, r1
+	bics r0, r0, r2
 	ldr r5, [sp, #140]
 	ldr r6, [sp, #16]
 	eors r5, r5, r6
@@ -919,11 +919,11 @@ kf_keccak_rounds:
 	rors r5, r5, r7
 	eors r0, r0, r5
 	str r0, [sp, #248]
-	bics r1, r1, r5
+	bics r2, r2, r5
 	bics r5, r5, r4
-	eors r2, r2, r5
-	str r2, [sp, #252]
-	eors r4, r4, r1
+	eors r1, r1, r5
+	str r1, [sp, #252]
+	eors r4, r4, r2
 	str r4, [sp, #256]
 	ldr r0, [sp, #136]
 	mov r1, r8
@@ -1571,16 +1571,16 @@ kf_keccak_rounds:
 	eors r0, r0, r1
 	movs r1, #31
 	rors r0, r0, r1
-	ldr r1, [sp, #60]
-	eors r1, r1, r4
+	ldr r6, [sp, #60]
+	eors r6, r6, r4
 	movs r2, #5
-	rors r1, r1, r2
+	rors r6, r6, r2
 	ldr r2, [sp, #260]
 	ldr r3, [sp, #216]
 	eors r2, r2, r3
 	movs r3, #1
 	rors r2, r2, r3
-	mov r3, r1
+	mov r3, r6
 	bics r3, r3, r2
 	eors r3, r3, r0
 	str r3, [sp, #20]
@@ -1588,182 +1588,182 @@ kf_keccak_rounds:
 	bics r4, r4, r0
 	eors r5, r5, r3
 	ldr r3, [sp, #244]
-	ldr r6, [sp, #224]
-	eors r3, r3, r6
-	movs r6, #12
-	rors r3, r3, r6
+	ldr r1, [sp, #224]
+	eors r3, r3, r1
+	movs r1, #12
+	rors r3, r3, r1
 	eors r4, r4, r3
 	str r4, [sp, #24]
 	ldr r4, [sp, #256]
-	ldr r6, [sp, #200]
-	eors r4, r4, r6
+	ldr r1, [sp, #200]
+	eors r4, r4, r1
 	movs r7, #13
 	rors r4, r4, r7
 	bics r0, r0, r3
 	eors r0, r0, r4
 	str r0, [sp, #16]
 	bics r3, r3, r4
-	eors r3, r3, r1
+	eors r3, r3, r6
 	str r3, [sp, #196]
-	bics r4, r4, r1
-	ldr r1, [sp, #232]
-	eors r1, r1, r6
-	movs r6, #19
-	rors r1, r1, r6
+	bics r4, r4, r6
+	ldr r6, [sp, #232]
+	eors r6, r6, r1
+	movs r1, #19
+	rors r6, r6, r1
 	eors r2, r2, r4
 	str r2, [sp, #200]
 	ldr r4, [sp, #220]
-	ldr r2, [sp, #228]
-	eors r4, r4, r2
-	movs r2, #4
-	rors r4, r4, r2
-	ldr r2, [sp, #268]
-	mov r6, r9
-	eors r2, r2, r6
-	movs r6, #14
-	rors r2, r2, r6
-	mov r6, r2
-	bics r6, r6, r1
-	eors r6, r6, r4
-	str r6, [sp, #28]
-	eors r5, r5, r6
+	ldr r1, [sp, #228]
+	eors r4, r4, r1
+	movs r1, #4
+	rors r4, r4, r1
+	ldr r1, [sp, #268]
+	mov r2, r9
+	eors r1, r1, r2
+	movs r2, #14
+	rors r1, r1, r2
+	mov r2, r1
+	bics r2, r2, r6
+	eors r2, r2, r4
+	str r2, [sp, #28]
+	eors r5, r5, r2
 	mov r8, r5
-	ldr r5, [sp, #272]
-	ldr r6, [sp, #276]
-	eors r5, r5, r6
-	movs r6, #27
-	rors r5, r5, r6
-	ldr r6, [sp, #184]
-	eors r3, r3, r6
-	ldr r6, [sp, #12]
-	mov r7, r10
-	eors r6, r6, r7
-	movs r7, #25
-	rors r6, r6, r7
-	mov r7, r1
-	bics r7, r7, r4
-	bics r4, r4, r6
-	eors r4, r4, r5
-	str r4, [sp, #12]
-	eors r7, r7, r6
-	bics r6, r6, r5
-	bics r5, r5, r2
-	eors r2, r2, r6
-	str r2, [sp, #60]
-	eors r1, r1, r5
-	str r1, [sp, #204]
-	eors r3, r3, r2
-	ldr r2, [sp, #8]
-	ldr r5, [sp, #72]
+	ldr r2, [sp, #272]
+	ldr r5, [sp, #276]
 	eors r2, r2, r5
-	ldr r5, [sp, #148]
-	eors r4, r4, r5
-	ldr r5, [sp, #100]
-	eors r2, r2, r5
-	ldr r5, [sp, #168]
+	movs r5, #27
+	rors r2, r2, r5
+	ldr r5, [sp, #184]
 	eors r3, r3, r5
-	ldr r5, [sp, #160]
-	ldr r6, [sp, #152]
-	eors r5, r5, r6
+	ldr r5, [sp, #12]
+	mov r7, r10
+	eors r5, r5, r7
+	movs r7, #25
+	rors r5, r5, r7
+	mov r7, r6
+	bics r7, r7, r4
+	bics r4, r4, r5
+	eors r4, r4, r2
+	str r4, [sp, #12]
+	eors r7, r7, r5
+	bics r5, r5, r2
+	bics r2, r2, r1
+	eors r1, r1, r5
+	str r1, [sp, #60]
+	eors r6, r6, r2
+	str r6, [sp, #204]
+	eors r3, r3, r1
+	ldr r1, [sp, #8]
+	ldr r2, [sp, #72]
+	eors r1, r1, r2
+	ldr r2, [sp, #148]
+	eors r4, r4, r2
+	ldr r2, [sp, #100]
+	eors r1, r1, r2
+	ldr r2, [sp, #168]
+	eors r3, r3, r2
+	ldr r2, [sp, #160]
+	ldr r5, [sp, #152]
+	eors r2, r2, r5
 	eors r4, r4, r0
 	ldr r0, [sp, #176]
-	eors r5, r5, r0
+	eors r2, r2, r0
 	ldr r0, [sp, #120]
-	ldr r6, [sp, #64]
-	eors r0, r0, r6
-	ldr r6, [sp, #124]
-	eors r2, r2, r6
-	ldr r6, [sp, #44]
-	eors r2, r2, r6
-	mov r11, r2
-	ldr r2, [sp, #76]
-	eors r0, r0, r2
-	ldr r2, [sp, #96]
-	eors r0, r0, r2
-	ldr r2, [sp, #48]
-	eors r0, r0, r2
+	ldr r5, [sp, #64]
+	eors r0, r0, r5
+	ldr r5, [sp, #124]
+	eors r1, r1, r5
+	ldr r5, [sp, #44]
+	eors r1, r1, r5
+	mov r11, r1
+	ldr r1, [sp, #76]
+	eors r0, r0, r1
+	ldr r1, [sp, #96]
+	eors r0, r0, r1
+	ldr r1, [sp, #48]
+	eors r0, r0, r1
 	str r0, [sp, #208]
 	ldr r0, [sp, #56]
-	ldr r2, [sp, #32]
-	eors r0, r0, r2
-	ldr r2, [sp, #140]
-	eors r3, r3, r2
-	ldr r2, [sp, #128]
-	eors r0, r0, r2
-	ldr r2, [sp, #24]
-	eors r5, r5, r2
-	ldr r2, [sp, #84]
-	eors r0, r0, r2
-	ldr r2, [sp, #180]
-	eors r4, r4, r2
-	ldr r2, [sp, #156]
-	eors r4, r4, r2
-	ldr r2, [sp, #164]
-	ldr r6, [sp, #188]
-	eors r2, r2, r6
-	eors r5, r5, r7
-	mov r12, r5
-	ldr r5, [sp, #200]
-	eors r2, r2, r5
-	ldr r5, [sp, #104]
-	ldr r6, [sp, #80]
-	eors r5, r5, r6
-	ldr r6, [sp, #36]
-	eors r5, r5, r6
+	ldr r1, [sp, #32]
+	eors r0, r0, r1
+	ldr r1, [sp, #140]
+	eors r3, r3, r1
+	ldr r1, [sp, #128]
+	eors r0, r0, r1
+	ldr r1, [sp, #24]
 	eors r2, r2, r1
-	ldr r6, [sp, #136]
-	eors r2, r2, r6
-	ldr r6, [sp, #132]
-	eors r5, r5, r6
-	ldr r6, [sp, #108]
-	eors r0, r0, r6
-	ldr r6, [sp, #52]
-	eors r5, r5, r6
-	ldr r6, [sp, #212]
-	subs r6, r6, #1
-	str r6, [sp, #212]
+	ldr r1, [sp, #84]
+	eors r0, r0, r1
+	ldr r1, [sp, #180]
+	eors r4, r4, r1
+	ldr r1, [sp, #156]
+	eors r4, r4, r1
+	ldr r1, [sp, #164]
+	ldr r5, [sp, #188]
+	eors r1, r1, r5
+	eors r2, r2, r7
+	mov r12, r2
+	ldr r2, [sp, #200]
+	eors r1, r1, r2
+	ldr r5, [sp, #104]
+	ldr r2, [sp, #80]
+	eors r5, r5, r2
+	ldr r2, [sp, #36]
+	eors r5, r5, r2
+	eors r1, r1, r6
+	ldr r2, [sp, #136]
+	eors r1, r1, r2
+	ldr r2, [sp, #132]
+	eors r5, r5, r2
+	ldr r2, [sp, #108]
+	eors r0, r0, r2
+	ldr r2, [sp, #52]
+	eors r5, r5, r2
+	ldr r2, [sp, #212]
+	subs r2, r2, #1
+	str r2, [sp, #212]
 	beq .Lkf_keccak_rounds_0_past1
 	bl .Lkf_keccak_rounds_0
 .Lkf_keccak_rounds_0_past1:
-	mov r10, r1
-	mov r9, r2
-	movs r1, #31
-	rors r2, r2, r1
-	eors r2, r2, r0
-	str r2, [sp, #4]
+	mov r10, r6
+	mov r9, r1
+	movs r2, #31
+	rors r1, r1, r2
+	eors r1, r1, r0
+	str r1, [sp, #4]
 	eors r0, r0, r3
 	str r0, [sp, #204]
-	movs r1, #31
-	rors r3, r3, r1
+	movs r2, #31
+	rors r3, r3, r2
 	eors r3, r3, r5
 	str r3, [sp, #212]
 	eors r5, r5, r4
 	str r5, [sp, #216]
 	eors r7, r7, r5
-	movs r1, #21
-	rors r7, r7, r1
-	ldr r1, [sp, #44]
-	eors r1, r1, r3
+	movs r2, #21
+	rors r7, r7, r2
+	ldr r2, [sp, #44]
+	eors r2, r2, r3
 	ldr r3, [sp, #80]
-	eors r3, r3, r2
-	movs r2, #25
-	rors r3, r3, r2
-	mov r2, r1
-	bics r2, r2, r3
-	eors r2, r2, r7
+	eors r3, r3, r1
+	movs r1, #25
+	rors r3, r3, r1
+	mov r1, r2
+	bics r1, r1, r3
+	eors r1, r1, r7
 	ldr r5, [sp]
-	str r2, [r5, #24]
-	movs r2, #31
-	rors r4, r4, r2
-	mov r2, r11
-	eors r4, r4, r2
+	str r1, [r5, #24]
+	movs r1, #31
+	rors r4, r4, r1
+	mov r1, r11
+	eors r4, r4, r1
 	str r4, [sp]
-	ldr r2, [sp, #64]
-	eors r2, r2, r4
+	ldr r1, [sp, #64]
+	eors r1, r1, r4
 	movs r4, #10
-	rors r2, r2, r4
-	mov r4, r2
-	bics r4, r4, r1
+	rors r1, r1, r4
+	mov r4, r1
+	bics r4, r4, r2
 	eors r4, r4, r3
 	str r4, [r5, #32]
 	ldr r4, [sp, #180]
@@ -1774,48 +1774,48 @@ kf_keccak_rounds:
 	eors r3, r3, r4
 	str r3, [r5, #16]
 	bics r7, r7, r4
-	bics r4, r4, r2
-	eors r1, r1, r4
+	bics r4, r4, r1
+	eors r2, r2, r4
 	movs r3, #0
-	eors r1, r1, r3
-	str r1, [r5]
-	ldr r1, [sp, #16]
-	eors r1, r1, r0
+	eors r2, r2, r3
+	str r2, [r5]
+	ldr r2, [sp, #16]
+	eors r2, r2, r0
 	movs r0, #1
-	rors r1, r1, r0
+	rors r2, r2, r0
 	mov r0, r9
 	ldr r3, [sp, #116]
 	eors r0, r0, r3
 	str r0, [sp, #16]
-	eors r2, r2, r7
-	str r2, [r5, #8]
-	movs r2, #31
+	eors r1, r1, r7
+	str r1, [r5, #8]
+	movs r1, #31
 	mov r4, r8
-	rors r4, r4, r2
+	rors r4, r4, r1
 	eors r3, r3, r4
 	mov r9, r3
-	ldr r2, [sp, #32]
-	eors r2, r2, r3
+	ldr r1, [sp, #32]
+	eors r1, r1, r3
 	movs r3, #18
-	rors r2, r2, r3
+	rors r1, r1, r3
 	ldr r3, [sp, #52]
 	ldr r4, [sp, #4]
 	eors r3, r3, r4
 	movs r4, #22
 	rors r3, r3, r4
 	mov r4, r3
-	bics r4, r4, r2
-	eors r4, r4, r1
-	str r4, [r5, #72]
-	mov r4, r2
 	bics r4, r4, r1
+	eors r4, r4, r2
+	str r4, [r5, #72]
+	mov r4, r1
+	bics r4, r4, r2
 	ldr r6, [sp, #60]
 	eors r6, r6, r0
 	movs r0, #9
 	rors r6, r6, r0
 	eors r4, r4, r6
 	str r4, [r5, #64]
-	bics r1, r1, r6
+	bics r2, r2, r6
 	mov r0, r8
 	ldr r4, [sp, #208]
 	eors r0, r0, r4
@@ -1827,11 +1827,11 @@ kf_keccak_rounds:
 	bics r6, r6, r7
 	eors r6, r6, r3
 	str r6, [r5, #48]
-	eors r1, r1, r7
-	str r1, [r5, #56]
-	bics r7, r7, r3
 	eors r2, r2, r7
-	str r2, [r5, #40]
+	str r2, [r5, #56]
+	bics r7, r7, r3
+	eors r1, r1, r7
+	str r1, [r5, #40]
 	movs r0, #31
 	mov r1, r12
 	rors r1, r1, r0

@@ -1054,1073 +1054,1044 @@ kf_keccak_permute:
 	.type kf_keccak_permute, %function
 kf_keccak_permute:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #272
-	str r0, [sp]
-	ldr r1, [r0]
-	ldr r2, [r0, #40]
-	ldr r3, [r0, #80]
-	ldr r4, [r0, #120]
-	ldr r5, [r0, #160]
-	ldr r6, [r0, #8]
-	ldr r7, [r0, #48]
-	ldr r8, [r0, #88]
-	ldr r9, [r0, #128]
-	ldr r10, [r0, #168]
-	ldr r11, [r0, #16]
-	ldr r12, [r0, #56]
+	sub sp, sp, #288
+	mov r8, r0
+	str r8, [sp]
+	ldr r0, [r8]
+	ldr r2, [r8, #40]
+	ldr r3, [r8, #80]
+	ldr r4, [r8, #120]
+	ldr r12, [r8, #160]
+	ldr r6, [r8, #8]
+	ldr r7, [r8, #48]
+	ldr r9, [r8, #88]
+	ldr r5, [r8, #128]
+	ldr r10, [r8, #168]
+	ldr r11, [r8, #16]
+	ldr r1, [r8, #56]
+	ldr lr, [r8, #96]
+	str r0, [sp, #4]
 	ror r2, r2, #29
-	str r2, [sp, #4]
-	eor lr, r1, r2, ror #3
-	ror r2, r3, #13
 	str r2, [sp, #8]
-	eor lr, lr, r2, ror #19
+	eor r0, r0, r2, ror #3
+	ror r2, r3, #13
+	str r2, [sp, #12]
+	eor r0, r0, r2, ror #19
 	ror r2, r4, #21
-	str r2, [sp, #12]
-	eor lr, lr, r2, ror #11
-	ror r2, r5, #16
 	str r2, [sp, #16]
-	eor r2, r2, lr, ror #16
+	eor r0, r0, r2, ror #11
+	ror r2, r12, #16
 	str r2, [sp, #20]
-	ror r3, r6, #6
-	str r3, [sp, #24]
-	ror r4, r7, #25
-	str r4, [sp, #28]
-	eor lr, r3, r4, ror #13
-	ror r3, r8, #19
-	str r3, [sp, #32]
-	eor r8, lr, r3, ror #19
-	ror r3, r9, #18
-	str r3, [sp, #36]
-	eor r8, r8, r3, ror #20
-	ror r3, r10, #2
-	str r3, [sp, #40]
-	eor r3, r3, r8, ror #28
-	str r3, [sp, #44]
-	ror r3, r11, #22
-	str r3, [sp, #48]
-	ror r4, r12, #15
-	str r4, [sp, #52]
-	eor r8, r4, r3, ror #25
-	ldr r3, [r0, #96]
-	ldr r4, [r0, #136]
-	ldr r5, [r0, #176]
-	ldr r6, [r0, #24]
-	ldr r7, [r0, #64]
-	ldr r9, [r0, #104]
-	ldr r10, [r0, #144]
-	ldr r11, [r0, #184]
-	ldr r12, [r0, #32]
-	ror r3, r3, #13
-	str r3, [sp, #56]
-	eor r8, r8, r3, ror #2
-	ror r3, r4, #11
-	str r3, [sp, #60]
-	eor r8, r8, r3, ror #4
-	ror r3, r5, #16
-	str r3, [sp, #64]
-	eor r3, r8, r3, ror #31
-	str r3, [sp, #68]
-	ror r3, r6, #11
-	str r3, [sp, #72]
-	ror r4, r7, #5
-	str r4, [sp, #76]
-	eor r8, r3, r4, ror #6
-	ror r3, r9, #19
-	str r3, [sp, #80]
-	eor r8, r8, r3, ror #24
-	ror r3, r10, #18
-	str r3, [sp, #84]
-	eor r8, r3, r8, ror #7
-	ror r3, r11, #2
-	str r3, [sp, #88]
-	ror r4, r12, #6
-	str r4, [sp, #92]
-	eor r8, r8, r3, ror #16
-	ldr r3, [r0, #72]
-	ldr r5, [r0, #112]
-	ldr r6, [r0, #152]
-	ldr r7, [r0, #192]
-	ldr r9, [r0, #4]
-	ldr r10, [r0, #44]
-	ldr r11, [r0, #84]
-	ldr r12, [r0, #124]
-	ror r3, r3, #9
-	str r3, [sp, #96]
-	eor lr, r4, r3, ror #29
-	ror r3, r5, #5
-	str r3, [sp, #100]
-	eor lr, lr, r3, ror #1
-	ror r3, r6, #29
-	str r3, [sp, #104]
-	eor lr, lr, r3, ror #9
-	ror r3, r7, #17
-	str r3, [sp, #108]
-	eor lr, r3, lr, ror #11
-	ror r3, r9, #13
-	str r3, [sp, #112]
-	ror r4, r10, #14
-	str r4, [sp, #116]
-	eor r9, r4, r3, ror #1
-	ror r3, r11, #16
-	str r3, [sp, #120]
-	eor r9, r9, r3, ror #30
-	ror r3, r12, #19
-	str r3, [sp, #124]
-	eor r9, r9, r3, ror #27
-	ldr r3, [r0, #164]
-	ldr r4, [r0, #12]
-	ldr r5, [r0, #52]
-	ldr.w r6, [r0, #92]
-	ldr r7, [r0, #132]
-	ldr r10, [r0, #172]
-	ldr r11, [r0, #20]
-	ror r3, r3, #9
-	str r3, [sp, #128]
-	eor r9, r9, r3, ror #5
-	ror r3, r4, #4
-	str r3, [sp, #132]
-	ror r4, r5, #6
-	str r4, [sp, #136]
-	eor r12, r3, r4, ror #30
-	ror r3, r6, #13
-	str r3, [sp, #140]
-	eor r12, r12, r3, ror #23
-	ror r3, r7, #31
-	str r3, [sp, #144]
-	eor r12, r12, r3, ror #5
-	ror r3, r10, #10
-	str r3, [sp, #148]
-	ror r4, r11, #23
-	str r4, [sp, #152]
-	eor r10, r3, r12, ror #6
-	ldr r3, [r0, #60]
-	ldr.w r5, [r0, #100]
-	ldr r6, [r0, #140]
-	ldr r7, [r0, #180]
-	ldr r11, [r0, #28]
-	str r3, [sp, #156]
-	eor r12, r3, r4, ror #9
-	ror r3, r5, #27
-	str r3, [sp, #160]
-	eor r12, r12, r3, ror #5
-	ror r3, r6, #19
-	str r3, [sp, #164]
-	eor r12, r12, r3, ror #13
-	ror r3, r7, #2
-	str r3, [sp, #168]
-	ror r4, r11, #25
-	str r4, [sp, #172]
-	eor r11, r12, r3, ror #30
-	ldr r3, [r0, #68]
-	ldr.w r5, [r0, #108]
-	ldr r6, [r0, #148]
-	ldr r7, [r0, #188]
-	ror r3, r3, #6
-	str r3, [sp, #176]
-	eor r12, r4, r3, ror #19
-	ror r3, r5, #16
-	str r3, [sp, #180]
-	eor r12, r12, r3, ror #9
-	ror r3, r6, #28
-	str r3, [sp, #184]
-	eor r12, r3, r12, ror #3
-	ror r3, r7, #31
-	str r3, [sp, #188]
-	eor r3, r12, r3, ror #29
-	str r3, [sp, #192]
-	ldr r3, [r0, #36]
-	ldr r4, [r0, #76]
-	ldr r5, [r0, #116]
-	ldr r6, [r0, #156]
-	ldr r0, [r0, #196]
-	ldr r7, [sp, #68]
-	ror r3, r3, #3
-	str r3, [sp, #196]
-	ror r4, r4, #6
-	str r4, [sp, #200]
-	eor r12, r3, r4, ror #29
-	ror r3, r5, #13
-	str r3, [sp, #204]
-	eor r12, r3, r12, ror #10
-	ror r3, r6, #31
-	str r3, [sp, #208]
-	eor r12, r12, r3, ror #14
-	ror r0, r0, #10
-	str r0, [sp, #212]
-	eor r12, r12, r0, ror #3
-	movw r0, #:lower16:kf_keccak_constants
-	movt r0, #:upper16:kf_keccak_constants
-	ldr r3, [sp, #108]
-	str r0, [sp, #216]
-.Lkf_keccak_permute_0:
-	eor r0, r2, r11, ror #15
-	ldr r2, [sp, #28]
-	ldr r4, [sp, #160]
-	ldr r5, [sp, #216]
-	str r0, [sp, #68]
-	eor r0, r0, r2, ror #23
-	eor r11, r11, lr, ror #15
-	eor r2, r10, lr, ror #26
-	str r2, [sp, #28]
-	eor r10, r10, r8, ror #24
-	eor r6, r9, r8, ror #29
-	str r6, [sp, #108]
-	eor r8, r10, r4, ror #15
-	bic lr, r8, r0, ror #26
-	eor r1, r2, r1, ror #11
-	eor r2, lr, r1, ror #21
-	ldr r4, [r5], #16
-	str r5, [sp, #216]
-	eors r2, r2, r4
-	ldr r4, [sp, #184]
-	ldr r5, [sp, #104]
-	str.w r2, [sp, #160]
-	eor r2, r11, r4, ror #4
-	eor lr, r6, r3, ror #30
-	bic r3, lr, r2, ror #11
-	eor r3, r3, r8, ror #22
-	str r3, [sp, #184]
-	bic r8, r2, r8, ror #11
-	eor r3, r0, r8, ror #27
-	str r3, [sp, #220]
-	bic r8, r0, r1, ror #27
-	eor r0, r8, lr, ror #16
-	str r0, [sp, #224]
-	bic r0, r1, lr, ror #21
-	eors r2, r2, r0
-	str r2, [sp, #228]
-	eor r8, r9, r7, ror #31
-	eor r0, r7, r12, ror #1
-	str r0, [sp, #232]
-	eor r9, r6, r5, ror #18
-	ldr r1, [sp, #96]
-	ldr r2, [sp, #44]
-	ldr r3, [sp, #72]
-	ldr r4, [sp, #168]
-	ldr r5, [sp, #144]
-	ldr r7, [sp, #120]
-	eor lr, r6, r1, ror #6
-	eor r1, r12, r2, ror #11
-	str.w r1, [sp, #44]
-	eor r12, r0, r3, ror #4
-	eor r3, r10, r4, ror #8
-	eor r4, r8, r5, ror #15
-	bic r5, r3, r4, ror #4
-	eor r1, r1, r7, ror #29
-	eor r5, r1, r5, ror #6
-	str r5, [sp, #104]
-	bic r5, r1, lr, ror #22
-	eor r5, r12, r5, ror #14
-	str r5, [sp, #120]
-	bic r6, lr, r12, ror #28
-	eor r6, r3, r6, ror #16
-	str.w r6, [sp, #96]
-	bic r12, r12, r3, ror #20
-	bic r1, r4, r1, ror #22
-	eor r1, lr, r1, ror #20
-	str r1, [sp, #72]
-	eor r1, r4, r12, ror #8
-	str r1, [sp, #168]
-	ldr r1, [sp, #88]
-	ldr r3, [sp, #132]
-	ldr r4, [sp, #28]
-	ldr r6, [sp, #16]
-	ldr.w r7, [sp, #192]
-	ldr r12, [sp, #52]
-	eor lr, r0, r1, ror #13
-	eor r0, r8, r3, ror #10
-	eor r1, r4, r6, ror #27
-	bic r3, r0, r1, ror #27
-	eor r3, r9, r3, ror #4
-	str.w r3, [sp, #236]
-	eor r2, r2, r7, ror #5
-	eor r12, r2, r12, ror #19
-	bic r3, r12, r0, ror #22
-	eor r3, r3, r1, ror #17
-	str r3, [sp, #132]
-	bic r1, r1, r9, ror #1
-	ldr r3, [sp, #180]
-	eor r3, r11, r3, ror #16
-	bic r9, r9, r3, ror #6
-	eor r6, r9, r12, ror #14
-	str r6, [sp, #16]
-	bic r9, r3, r12, ror #8
-	eor r0, r9, r0, ror #30
-	str r0, [sp, #144]
-	eor r1, r3, r1, ror #25
-	str r1, [sp, #180]
-	eor r9, r5, r0, ror #16
-	ldr r0, [sp, #4]
-	ldr r1, [sp, #20]
-	ldr r3, [sp, #196]
-	ldr r5, [sp, #68]
-	ldr r6, [sp, #32]
-	eor r12, r4, r0, ror #14
-	eor r0, r7, r1, ror #12
-	eor r1, r0, r3, ror #25
-	bic r3, r12, r1, ror #19
-	eor r3, r3, lr, ror #18
-	str r3, [sp, #4]
-	bic r3, r1, lr, ror #31
-	eor r4, r5, r6, ror #29
-	ldr r6, [sp, #164]
-	eor r6, r10, r6, ror #23
-	bic lr, lr, r6, ror #25
-	eor r7, lr, r4, ror #22
-	str r7, [sp, #20]
-	bic lr, r4, r12, ror #24
-	eor r1, lr, r1, ror #11
-	str r1, [sp, #164]
-	eor r1, r9, r1, ror #8
-	str r1, [sp, #32]
-	eor r1, r6, r3, ror #8
-	str r1, [sp, #192]
-	bic r9, r6, r4, ror #29
-	eor r1, r9, r12, ror #21
-	ldr r3, [sp, #204]
-	ldr r4, [sp, #44]
-	ldr r6, [sp, #124]
-	ldr r7, [sp, #176]
-	ldr r9, [sp, #48]
-	ldr r12, [sp, #40]
-	str.w r1, [sp, #196]
-	eor lr, r0, r3, ror #15
-	eor r1, r4, r6, ror #26
-	eor r3, r11, r7, ror #26
-	eor r9, r2, r9, ror #12
-	bic r6, r3, r9, ror #27
-	eor r12, r5, r12, ror #14
-	eor r6, r12, r6, ror #21
-	str.w r6, [sp, #40]
-	bic r6, r12, r1, ror #15
-	bic r12, r9, r12, ror #16
-	eor r7, r1, r12, ror #1
-	str r7, [sp, #88]
-	eor r6, lr, r6, ror #31
-	str r6, [sp, #124]
-	bic r12, r1, lr, ror #18
-	eor r1, r12, r3, ror #6
-	str r1, [sp, #176]
-	bic r12, lr, r3, ror #20
-	eor r1, r12, r9, ror #15
-	str r1, [sp, #204]
-	ldr r1, [sp, #28]
-	ldr r3, [sp, #12]
-	ldr r6, [sp, #36]
-	ldr r7, [sp, #8]
-	ldr r9, [sp, #200]
-	ldr r12, [sp, #64]
-	eor lr, r1, r3, ror #22
-	eor r3, r5, r6, ror #30
-	eor r1, r1, r7, ror #30
-	bic r5, r3, r1, ror #26
-	eor r6, r0, r9, ror #22
-	eors r5, r5, r6
-	str r5, [sp, #240]
-	eor r9, r2, r12, ror #18
-	bic r12, r9, r3, ror #26
-	eor r5, r12, r1, ror #20
-	str r5, [sp, #244]
-	bic r12, r1, r6, ror #6
-	ldr r1, [sp, #172]
-	ldr.w r5, [sp, #60]
-	eor r1, r11, r1, ror #7
-	bic r6, r6, r1, ror #24
-	eor r6, r6, r9, ror #6
-	str r6, [sp, #172]
-	bic r9, r1, r9, ror #14
-	eor r1, r1, r12, ror #2
-	str r1, [sp, #248]
-	eor r1, r3, r9, ror #24
-	str r1, [sp, #64]
-	eor r9, r2, r5, ror #23
-	ldr r3, [sp, #188]
-	ldr r5, [sp, #140]
-	ldr r6, [sp, #116]
-	ldr.w r7, [sp, #108]
-	eor r3, r11, r3, ror #1
-	eor r11, r8, r5, ror #1
-	bic r12, r9, r11, ror #22
-	eor r4, r4, r6, ror #31
-	eor r5, r4, r12, ror #22
-	ldr r6, [sp, #92]
-	str r5, [sp, #8]
-	eor r5, r7, r6, ror #9
-	bic r12, r4, r5, ror #3
-	eor r6, r12, r3, ror #3
-	str r6, [sp, #108]
-	bic r6, r5, r3
-	eor r6, r6, r9, ror #19
-	str r6, [sp, #12]
-	bic r9, r3, r9, ror #19
-	eor r3, r11, r9, ror #23
-	str r3, [sp, #36]
-	bic r9, r11, r4, ror #20
-	eor r3, r9, r5, ror #23
-	str r3, [sp, #116]
-	eor r9, r6, r1, ror #22
-	ldr r1, [sp, #100]
-	ldr r3, [sp, #232]
-	ldr r4, [sp, #76]
-	ldr r5, [sp, #152]
-	ldr.w r6, [sp, #136]
-	ldr r11, [sp, #148]
-	eor r12, r7, r1, ror #10
-	bic r1, lr, r12, ror #29
-	eor r4, r3, r4, ror #10
-	eor r1, r4, r1, ror #11
-	str.w r1, [sp, #140]
-	eor r1, r10, r5, ror #19
-	eor r5, r8, r6, ror #8
-	eor r8, r8, r11, ror #4
-	bic r11, r1, r8, ror #26
-	eor r6, lr, r11, ror #22
-	str r6, [sp, #148]
-	bic r11, r12, r4, ror #24
-	eor r7, r1, r11, ror #7
-	str r7, [sp, #252]
-	eor r9, r9, r6, ror #29
-	bic r11, r4, r1, ror #1
-	bic lr, r8, lr, ror #16
-	eor r1, r11, r8, ror #27
-	str r1, [sp, #152]
-	eor r4, r12, lr, ror #19
-	ldr r6, [sp, #212]
-	ldr.w r7, [sp, #84]
-	ldr r8, [sp, #56]
-	ldr r11, [sp, #112]
-	ldr r12, [sp, #44]
-	str.w r4, [sp, #28]
-	eor lr, r0, r6, ror #18
-	eor r3, r3, r7, ror #29
-	bic r6, lr, r3, ror #10
-	eor r8, r2, r8, ror #21
-	eor r2, r8, r6, ror #20
-	str.w r2, [sp, #188]
-	eor r2, r4, r2, ror #11
-	eor r4, r11, r12
-	bic r11, r4, lr, ror #10
-	eor r6, r3, r11, ror #12
-	str.w r6, [sp, #44]
-	bic r11, r8, r5, ror #19
-	eor r9, r9, r6, ror #3
-	bic r8, r3, r8, ror #2
-	eor r3, r5, r8, ror #11
-	str r3, [sp, #56]
-	bic r8, r5, r4, ror #23
-	eor r5, lr, r8, ror #31
-	str r5, [sp, #60]
-	eor r4, r4, r11, ror #22
-	ldr r6, [sp, #208]
-	ldr r7, [sp, #128]
-	ldr r8, [sp, #232]
-	ldr r11, [sp, #80]
-	eor lr, r0, r6, ror #29
-	eor r12, r12, r7, ror #4
-	eor r0, r5, r1, ror #25
-	bic r1, r12, lr, ror #22
-	eor r8, r8, r11, ror #28
-	ldr r5, [sp, #156]
-	ldr r6, [sp, #68]
-	ldr r7, [sp, #24]
-	eor r10, r10, r5, ror #10
-	eor r1, r8, r1, ror #5
-	str r1, [sp, #48]
-	eor r11, r2, r1, ror #7
-	eor r1, r6, r7, ror #10
-	bic r2, r10, r1, ror #29
-	eor r2, r2, r12, ror #23
-	ldr r5, [sp, #16]
-	ldr r6, [sp, #72]
-	str.w r2, [sp, #68]
-	eor r5, r5, r6, ror #26
-	bic r6, r8, r10, ror #14
-	bic r12, r1, r12, ror #26
-	eor r7, r12, lr, ror #16
-	str.w r7, [sp, #84]
-	eor r12, r2, r0, ror #10
-	bic r8, lr, r8, ror #5
-	eor r0, r9, r7, ror #12
-	str r0, [sp, #100]
-	eor r0, r1, r6, ror #21
+	eor r0, r2, r0, ror #16
+	str r0, [sp, #24]
+	ror r0, r6, #6
+	str r0, [sp, #28]
+	ror r2, r7, #25
+	str r2, [sp, #32]
+	eor r0, r0, r2, ror #13
+	ror r2, r9, #19
+	str r2, [sp, #36]
+	eor r9, r0, r2, ror #19
+	ror r0, r5, #18
+	str r0, [sp, #40]
+	eor r9, r9, r0, ror #20
+	ror r0, r10, #2
+	str r0, [sp, #44]
+	eor r0, r0, r9, ror #28
+	str r0, [sp, #48]
+	ror r0, r11, #22
 	str r0, [sp, #52]
-	eor r1, r10, r8, ror #13
-	str r1, [sp, #112]
-	ldr r2, [sp, #216]
-	ldr.w r6, [sp, #240]
-	ldr r7, [r2, #-12]
-	ldr r8, [sp, #176]
-	ldr r9, [sp, #108]
-	ldr r10, [sp, #88]
-	eor lr, r6, r1, ror #25
-	eors r4, r4, r7
-	str r4, [sp, #232]
-	eor lr, lr, r3, ror #2
-	eor r8, r8, r5, ror #15
-	eor r9, r12, r9, ror #14
-	ldr r1, [sp, #168]
-	ldr r3, [sp, #248]
-	ldr r5, [sp, #224]
-	ldr r6, [sp, #96]
-	ldr.w r7, [sp, #244]
-	eor r10, r10, r1, ror #29
-	eor r12, r3, r4, ror #1
-	eor r12, r12, r0, ror #30
-	eor r0, r5, r6, ror #29
-	eor r11, r7, r11, ror #30
-	ldr r1, [sp, #220]
-	ldr r3, [sp, #116]
-	ldr r4, [sp, #236]
-	ldr r5, [sp, #4]
-	ldr.w r6, [sp, #192]
-	eor r8, r8, r1, ror #28
-	eor r12, r12, r3, ror #27
-	eor r10, r10, r4, ror #15
-	eor r0, r0, r5, ror #9
-	eor r10, r6, r10, ror #16
-	ldr r1, [sp, #172]
-	ldr r3, [sp, #36]
-	ldr r4, [sp, #228]
-	ldr r5, [sp, #20]
-	ldr.w r6, [sp, #180]
-	eor r9, r9, r1, ror #7
-	eor r11, r11, r3, ror #13
-	eor r10, r10, r4, ror #7
-	eor r1, r5, r6, ror #30
-	ldr r3, [sp, #204]
-	ldr r4, [sp, #32]
-	ldr r5, [sp, #104]
-	ldr r6, [sp, #140]
-	eor r3, r3, r4, ror #19
-	eor r1, r5, r1, ror #4
-	eor lr, r6, lr, ror #4
-	ldr r4, [sp, #8]
-	ldr r5, [sp, #184]
-	ldr.w r6, [sp, #132]
-	eor lr, lr, r4, ror #11
-	eor r1, r1, r5, ror #25
-	eor r0, r0, r6, ror #1
-	ldr r4, [sp, #252]
-	ldr r5, [sp, #124]
-	ldr.w r6, [sp, #196]
-	eor r12, r12, r4, ror #5
-	eor r1, r1, r5, ror #31
-	eor r8, r8, r6, ror #16
-	ldr r4, [sp, #160]
-	ldr r5, [sp, #40]
-	ldr r6, [sp, #72]
-	eor r3, r3, r4, ror #16
-	str r3, [sp, #128]
-	eor r0, r5, r0, ror #11
-	eor r3, r3, r11, ror #15
-	str.w r3, [sp, #256]
-	eor r3, r3, r6, ror #23
-	eor r11, r11, r0, ror #15
-	eor r0, lr, r0, ror #26
-	eor r6, lr, r10, ror #24
-	str.w r6, [sp, #160]
-	eor r7, r12, r10, ror #29
-	ldr r10, [sp, #48]
-	ldr r2, [r2, #-8]
-	str.w r7, [sp, #208]
-	eor r10, r6, r10, ror #15
-	bic lr, r10, r3, ror #26
-	eor r4, r0, r4, ror #11
-	eor r6, lr, r4, ror #21
-	eors r6, r6, r2
-	ldr r2, [sp, #12]
-	str.w r6, [sp, #260]
-	eor r2, r11, r2, ror #4
-	eor lr, r7, r5, ror #30
-	bic r5, lr, r2, ror #11
-	eor r5, r5, r10, ror #22
-	str r5, [sp, #48]
-	bic r10, r2, r10, ror #11
-	eor r5, r3, r10, ror #27
-	str r5, [sp, #24]
-	bic r10, r3, r4, ror #27
-	eor r3, r10, lr, ror #16
-	str r3, [sp, #92]
-	bic r3, r4, lr, ror #21
-	eors r2, r2, r3
-	str r2, [sp, #72]
-	eor r2, r12, r1, ror #31
-	str r2, [sp, #212]
-	eor r1, r1, r9, ror #1
-	ldr r3, [sp, #4]
-	ldr r4, [sp, #96]
-	ldr r5, [sp, #228]
-	ldr r6, [sp, #160]
-	ldr r10, [sp, #28]
-	ldr r12, [sp, #8]
-	str.w r1, [sp, #264]
-	eor lr, r7, r3, ror #18
-	eor r3, r7, r4, ror #6
-	eor r4, r9, r8, ror #11
-	str.w r4, [sp, #268]
-	eor r9, r1, r5, ror #4
-	eor r10, r6, r10, ror #8
-	eor r12, r2, r12, ror #15
-	bic r5, r10, r12, ror #4
-	ldr r6, [sp, #52]
-	eor r4, r4, r6, ror #29
-	eor r5, r4, r5, ror #6
-	str r5, [sp, #52]
-	bic r5, r4, r3, ror #22
-	eor r5, r9, r5, ror #14
-	str r5, [sp, #4]
-	bic r6, r3, r9, ror #28
-	eor r6, r10, r6, ror #16
-	str r6, [sp, #96]
-	bic r9, r9, r10, ror #20
-	bic r10, r12, r4, ror #22
-	eor r3, r3, r10, ror #20
-	str r3, [sp, #28]
-	eor r3, r12, r9, ror #8
-	str r3, [sp, #76]
-	ldr r3, [sp, #88]
-	ldr r4, [sp, #56]
-	ldr r6, [sp, #204]
-	ldr r7, [sp, #100]
-	ldr r9, [sp, #104]
-	ldr r10, [sp, #84]
-	eor r12, r1, r3, ror #13
-	eor r1, r2, r4, ror #10
-	eor r2, r0, r6, ror #27
-	bic r3, r1, r2, ror #27
-	eor r3, lr, r3, ror #4
-	str.w r3, [sp, #80]
-	eor r8, r8, r7, ror #5
-	eor r9, r8, r9, ror #19
-	bic r3, r9, r1, ror #22
-	eor r3, r3, r2, ror #17
-	str.w r3, [sp, #100]
-	bic r2, r2, lr, ror #1
-	eor r10, r11, r10, ror #16
-	bic lr, lr, r10, ror #6
-	eor r3, lr, r9, ror #14
-	str r3, [sp, #32]
-	bic r9, r10, r9, ror #8
-	eor r1, r9, r1, ror #30
-	str r1, [sp, #8]
-	eor r2, r10, r2, ror #25
+	ror r2, r1, #15
 	str r2, [sp, #56]
-	eor r9, r5, r1, ror #16
-	ldr r1, [sp, #120]
-	ldr r2, [sp, #128]
-	ldr r3, [sp, #60]
-	ldr r4, [sp, #256]
-	ldr r5, [sp, #16]
-	ldr.w r6, [sp, #160]
-	ldr r10, [sp, #36]
-	eor lr, r0, r1, ror #14
-	eor r1, r7, r2, ror #12
-	eor r2, r1, r3, ror #25
-	bic r3, lr, r2, ror #19
-	eor r3, r3, r12, ror #18
-	str.w r3, [sp, #104]
-	bic r3, r2, r12, ror #31
-	eor r5, r4, r5, ror #29
-	eor r10, r6, r10, ror #23
-	bic r12, r12, r10, ror #25
-	eor r7, r12, r5, ror #22
-	str r7, [sp, #60]
-	bic r12, r5, lr, ror #24
-	eor r2, r12, r2, ror #11
-	str r2, [sp, #12]
-	eor r2, r9, r2, ror #8
-	str r2, [sp, #228]
-	eor r2, r10, r3, ror #8
-	str r2, [sp, #84]
-	bic r9, r10, r5, ror #29
-	eor r2, r9, lr, ror #21
-	ldr r3, [sp, #68]
-	ldr r5, [sp, #268]
-	ldr.w r7, [sp, #116]
-	ldr r9, [sp, #64]
-	ldr r10, [sp, #184]
-	ldr r12, [sp, #176]
-	str.w r2, [sp, #36]
-	eor lr, r1, r3, ror #15
-	eor r2, r5, r7, ror #26
-	eor r9, r11, r9, ror #26
-	eor r10, r8, r10, ror #12
-	bic r3, r9, r10, ror #27
-	eor r12, r4, r12, ror #14
-	eor r3, r12, r3, ror #21
-	str.w r3, [sp, #68]
-	bic r3, r12, r2, ror #15
-	bic r12, r10, r12, ror #16
-	eor r7, r2, r12, ror #1
-	str r7, [sp, #88]
-	eor r3, lr, r3, ror #31
-	str r3, [sp, #64]
-	bic r12, r2, lr, ror #18
-	eor r2, r12, r9, ror #6
-	str r2, [sp, #40]
-	bic r9, lr, r9, ror #20
-	eor r2, r9, r10, ror #15
-	str r2, [sp, #16]
-	ldr r2, [sp, #164]
-	ldr r3, [sp, #196]
-	ldr.w r7, [sp, #144]
-	ldr r9, [sp, #172]
-	ldr r10, [sp, #124]
-	ldr r12, [sp, #44]
-	eor lr, r0, r2, ror #22
-	eor r2, r4, r3, ror #30
-	eor r0, r0, r7, ror #30
-	bic r3, r2, r0, ror #26
-	eor r4, r1, r9, ror #22
-	eors r3, r3, r4
-	str r3, [sp, #136]
-	eor r9, r8, r10, ror #18
-	bic r10, r9, r2, ror #26
-	eor r3, r10, r0, ror #20
-	str.w r3, [sp, #156]
-	bic r10, r0, r4, ror #6
-	eor r12, r11, r12, ror #7
-	bic r0, r4, r12, ror #24
-	eor r0, r0, r9, ror #6
-	str r0, [sp, #200]
-	bic r9, r12, r9, ror #14
-	eor r0, r12, r10, ror #2
+	eor r12, r2, r0, ror #25
+	ror r0, lr, #13
+	str.w r0, [sp, #60]
+	eor r9, r12, r0, ror #2
+	ldr r0, [r8, #136]
+	ldr r2, [r8, #176]
+	ldr r3, [r8, #24]
+	ldr r4, [r8, #64]
+	ldr r6, [r8, #104]
+	ldr r5, [r8, #144]
+	ldr r7, [r8, #184]
+	ldr r12, [r8, #32]
+	ldr r10, [r8, #72]
+	ldr r11, [r8, #112]
+	ldr r1, [r8, #152]
+	ldr lr, [r8, #192]
+	ror r0, r0, #11
+	str r0, [sp, #64]
+	eor r9, r9, r0, ror #4
+	ror r0, r2, #16
+	str r0, [sp, #68]
+	eor r0, r9, r0, ror #31
+	str r0, [sp, #72]
+	ror r0, r3, #11
+	str r0, [sp, #76]
+	ror r2, r4, #5
+	str r2, [sp, #80]
+	eor r9, r0, r2, ror #6
+	ror r0, r6, #19
+	str r0, [sp, #84]
+	eor r9, r9, r0, ror #24
+	ror r0, r5, #18
+	str r0, [sp, #88]
+	eor r9, r0, r9, ror #7
+	ror r0, r7, #2
+	str r0, [sp, #92]
+	eor r0, r9, r0, ror #16
+	str r0, [sp, #96]
+	ror r0, r12, #6
+	str r0, [sp, #100]
+	ror r2, r10, #9
+	str r2, [sp, #104]
+	eor r9, r0, r2, ror #29
+	ror r0, r11, #5
+	str r0, [sp, #108]
+	eor r9, r9, r0, ror #1
+	ror r0, r1, #29
+	str r0, [sp, #112]
+	eor r9, r9, r0, ror #9
+	ror r0, lr, #17
 	str r0, [sp, #116]
-	eor r0, r2, r9, ror #24
-	ldr r2, [sp, #20]
-	ldr r3, [sp, #148]
-	ldr r4, [sp, #212]
-	ldr r7, [sp, #112]
-	ldr r9, [sp, #248]
-	ldr r10, [sp, #208]
-	str.w r0, [sp, #176]
-	eor r12, r8, r2, ror #23
-	eor r2, r11, r3, ror #1
-	eor r11, r4, r7, ror #1
-	bic r3, r12, r11, ror #22
-	eor r9, r5, r9, ror #31
-	eor r3, r9, r3, ror #22
-	ldr r5, [sp, #224]
-	str r3, [sp, #144]
-	eor r3, r10, r5, ror #9
-	bic r5, r9, r3, ror #3
-	eor r5, r5, r2, ror #3
-	str r5, [sp, #208]
-	bic r5, r3, r2
-	eor r5, r5, r12, ror #19
-	str r5, [sp, #184]
-	bic r12, r2, r12, ror #19
-	eor r2, r11, r12, ror #23
+	eor r0, r0, r9, ror #11
+	str.w r0, [sp, #120]
+	ldr r3, [r8, #4]
+	ldr r2, [r8, #44]
+	ldr r1, [r8, #84]
+	ldr r4, [r8, #124]
+	ldr r10, [r8, #164]
+	ldr r6, [r8, #12]
+	ldr r11, [r8, #52]
+	ldr r9, [r8, #92]
+	ldr r12, [r8, #132]
+	ldr r5, [r8, #172]
+	ldr r7, [r8, #20]
+	ldr r0, [r8, #60]
+	ldr lr, [r8, #100]
+	ror r3, r3, #13
+	str r3, [sp, #124]
+	ror r2, r2, #14
+	str r2, [sp, #128]
+	eor r3, r2, r3, ror #1
+	ror r2, r1, #16
+	str r2, [sp, #132]
+	eor r1, r3, r2, ror #30
+	ror r2, r4, #19
+	str r2, [sp, #136]
+	eor r1, r1, r2, ror #27
+	ror r2, r10, #9
+	str r2, [sp, #140]
+	eor r1, r1, r2, ror #5
+	ror r2, r6, #4
+	str r2, [sp, #144]
+	ror r3, r11, #6
+	str r3, [sp, #148]
+	eor r2, r2, r3, ror #30
+	ror r3, r9, #13
+	str r3, [sp, #152]
+	eor r9, r2, r3, ror #23
+	ror r2, r12, #31
+	str r2, [sp, #156]
+	eor r9, r9, r2, ror #5
+	ror r2, r5, #10
+	str r2, [sp, #160]
+	eor r3, r2, r9, ror #6
+	ror r2, r7, #23
 	str r2, [sp, #164]
-	bic r9, r11, r9, ror #20
-	eor r2, r9, r3, ror #23
-	str r2, [sp, #124]
-	eor r9, r5, r0, ror #22
-	ldr r0, [sp, #132]
-	ldr r2, [sp, #264]
-	ldr r3, [sp, #168]
-	ldr r5, [sp, #188]
-	ldr.w r7, [sp, #240]
-	ldr r11, [sp, #140]
-	eor r10, r10, r0, ror #10
-	bic r12, lr, r10, ror #29
-	eor r0, r2, r3, ror #10
-	eor r3, r0, r12, ror #11
-	str.w r3, [sp, #148]
-	eor r12, r6, r5, ror #19
-	eor r3, r4, r7, ror #8
-	eor r11, r4, r11, ror #4
-	bic r4, r12, r11, ror #26
-	eor r4, lr, r4, ror #22
+	str r0, [sp, #168]
+	eor r12, r0, r2, ror #9
+	ror r2, lr, #27
+	str.w r2, [sp, #172]
+	eor r6, r12, r2, ror #5
+	ldr r2, [r8, #140]
+	ldr r10, [r8, #180]
+	ldr r7, [r8, #28]
+	ldr r5, [r8, #68]
+	ldr r4, [r8, #108]
+	ldr r12, [r8, #148]
+	ldr r9, [r8, #188]
+	ldr r11, [r8, #36]
+	ldr r0, [r8, #76]
+	ldr lr, [r8, #116]
+	ror r2, r2, #19
+	str.w r2, [sp, #176]
+	eor r6, r6, r2, ror #13
+	ror r2, r10, #2
+	eor r6, r6, r2, ror #30
+	ror r10, r7, #25
+	str r10, [sp, #180]
+	ror r7, r5, #6
+	str r7, [sp, #184]
+	eor r10, r10, r7, ror #19
+	ror r4, r4, #16
 	str r4, [sp, #188]
-	bic r5, r10, r0, ror #24
-	eor r5, r12, r5, ror #7
-	str r5, [sp, #128]
-	eor r9, r9, r4, ror #29
-	bic r12, r0, r12, ror #1
-	bic lr, r11, lr, ror #16
-	eor r0, r12, r11, ror #27
-	str r0, [sp, #212]
-	eor r4, r10, lr, ror #19
-	ldr r5, [sp, #152]
-	ldr r6, [sp, #192]
-	ldr r7, [sp, #180]
-	ldr r10, [sp, #232]
-	ldr r11, [sp, #268]
-	str.w r4, [sp, #168]
-	eor r12, r1, r5, ror #18
-	eor lr, r2, r6, ror #29
-	bic r5, r12, lr, ror #10
-	eor r8, r8, r7, ror #21
-	eor r5, r8, r5, ror #20
-	str.w r5, [sp, #152]
-	eor r4, r4, r5, ror #11
-	eor r5, r10, r11
-	bic r10, r5, r12, ror #10
-	eor r6, lr, r10, ror #12
-	str.w r6, [sp, #172]
-	bic r10, r8, r3, ror #19
-	eor r9, r9, r6, ror #3
-	bic r8, lr, r8, ror #2
-	eor r6, r3, r8, ror #11
-	str r6, [sp, #132]
-	bic r8, r3, r5, ror #23
-	eor r3, r12, r8, ror #31
-	str r3, [sp, #196]
-	eor r5, r5, r10, ror #22
-	ldr.w r7, [sp, #108]
-	ldr r8, [sp, #252]
-	ldr r10, [sp, #236]
-	ldr r12, [sp, #160]
-	eor lr, r1, r7, ror #29
-	eor r8, r11, r8, ror #4
-	eor r11, r3, r0, ror #25
-	bic r0, r8, lr, ror #22
-	eor r10, r2, r10, ror #28
-	ldr r1, [sp, #244]
-	ldr r2, [sp, #256]
-	ldr r3, [sp, #220]
-	eor r12, r12, r1, ror #10
-	eor r0, r10, r0, ror #5
-	str r0, [sp, #160]
-	eor r0, r4, r0, ror #7
-	str.w r0, [sp, #20]
-	eor r0, r2, r3, ror #10
-	bic r1, r12, r0, ror #29
-	eor r1, r1, r8, ror #23
-	str r1, [sp, #204]
-	ldr r2, [sp, #216]
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #28]
-	ldr r2, [r2, #-4]
-	eor r3, r3, r4, ror #26
-	movw r4, #4
-	movt r4, #1044
-	cmp.w r2, r4
-	bic r4, r10, r12, ror #14
-	bic r8, r0, r8, ror #26
-	eor r7, r8, lr, ror #16
-	str.w r7, [sp, #180]
-	eor r8, r1, r11, ror #10
-	bic r10, lr, r10, ror #5
-	eor r1, r9, r7, ror #12
-	str r1, [sp, #192]
-	eor r0, r0, r4, ror #21
-	str r0, [sp, #120]
-	eor r1, r12, r10, ror #13
+	eor r10, r10, r4, ror #9
+	ror r4, r12, #28
+	eor r10, r4, r10, ror #3
+	ror r5, r9, #31
+	str.w r5, [sp, #192]
+	eor r9, r10, r5, ror #29
+	str r9, [sp, #196]
+	ror r9, r11, #3
+	str r9, [sp, #200]
+	ror r5, r0, #6
+	str.w r5, [sp, #204]
+	eor r10, r9, r5, ror #29
+	ror r9, lr, #13
+	str r9, [sp, #208]
+	eor r10, r9, r10, ror #10
+	ldr r9, [r8, #156]
+	ldr r11, [r8, #196]
+	ror r9, r9, #31
+	str r9, [sp, #212]
+	eor r10, r10, r9, ror #14
+	ror r12, r11, #10
+	str r12, [sp, #216]
+	eor r11, r10, r12, ror #3
+	movw r8, #:lower16:kf_keccak_constants
+	movt r8, #:upper16:kf_keccak_constants
+	str r8, [sp, #220]
+.Lkf_keccak_permute_0:
+	ldr r7, [sp, #120]
+	ldr r9, [sp, #4]
+	ldr r5, [sp, #96]
+	ldr r10, [sp, #116]
+	ldr r8, [sp, #172]
+	eor lr, r6, r7, ror #15
+	str lr, [sp, #120]
+	eor r4, lr, r4, ror #4
+	eor r12, r3, r7, ror #26
+	str r12, [sp, #224]
+	eor r0, r12, r9, ror #11
+	eor r7, r1, r5, ror #29
+	str.w r7, [sp, #4]
+	eor r9, r7, r10, ror #30
+	bic r10, r0, r9, ror #21
+	eor r5, r3, r5, ror #24
+	str.w r5, [sp, #96]
+	bic r3, r9, r4, ror #11
+	eor r8, r5, r8, ror #15
+	eor r3, r3, r8, ror #22
+	str.w r3, [sp, #116]
+	eor r10, r10, r4
+	str r10, [sp, #172]
+	eor r3, r5, r2, ror #8
+	ldr r2, [sp, #24]
+	ldr r10, [sp, #32]
+	ldr r5, [sp, #220]
+	eor r2, r2, r6, ror #15
+	str.w r2, [sp, #228]
+	eor r6, r2, r10, ror #23
+	bic r2, r4, r8, ror #11
+	bic r4, r6, r0, ror #27
+	eor r4, r4, r9, ror #16
+	str r4, [sp, #232]
+	bic r9, r8, r6, ror #26
+	eor r2, r6, r2, ror #27
+	str r2, [sp, #236]
+	eor r0, r9, r0, ror #21
+	ldr r6, [r5], #16
+	ldr r8, [sp, #104]
+	ldr r10, [sp, #112]
+	ldr r9, [sp, #72]
+	str r5, [sp, #220]
+	eors r0, r0, r6
+	str r0, [sp, #32]
+	eor r0, r7, r8, ror #6
+	eor r1, r1, r9, ror #31
+	str r1, [sp, #72]
+	eor r10, r7, r10, ror #18
+	ldr r7, [sp, #48]
+	ldr r8, [sp, #132]
+	ldr r5, [sp, #156]
+	eor r6, r11, r7, ror #11
+	str.w r6, [sp, #48]
+	eor r8, r6, r8, ror #29
+	eor r11, r9, r11, ror #1
+	str r11, [sp, #104]
+	eor r6, r1, r5, ror #15
+	ldr.w r1, [sp, #76]
+	eor r5, r11, r1, ror #4
+	bic r1, r8, r0, ror #22
+	bic r9, r6, r8, ror #22
+	bic r11, r0, r5, ror #28
+	eor r1, r5, r1, ror #14
+	str r1, [sp, #112]
+	bic r1, r3, r6, ror #4
+	eor r1, r8, r1, ror #6
+	str r1, [sp, #132]
+	bic r5, r5, r3, ror #20
+	eor r6, r6, r5, ror #8
+	ldr r5, [sp, #196]
+	ldr r8, [sp, #56]
+	str r6, [sp, #156]
+	eor r7, r7, r5, ror #5
+	str.w r7, [sp, #76]
+	eor r11, r3, r11, ror #16
+	str r11, [sp, #196]
+	eor r3, r4, r11, ror #29
+	eor r4, r0, r9, ror #20
+	str r4, [sp, #240]
+	eor r9, r2, r4, ror #13
+	eor r11, r7, r8, ror #19
+	ldr r2, [sp, #20]
+	ldr r4, [sp, #188]
+	ldr r0, [sp, #72]
+	eor r2, r12, r2, ror #27
+	eor r4, lr, r4, ror #16
+	bic r8, r10, r4, ror #6
+	eor r8, r8, r11, ror #14
+	str r8, [sp, #188]
+	eor r9, r9, r8, ror #19
+	ldr r8, [sp, #144]
+	eor r0, r0, r8, ror #10
+	bic r8, r4, r11, ror #8
+	bic r11, r11, r0, ror #22
+	eor r8, r8, r0, ror #30
+	str r8, [sp, #144]
+	eor r11, r11, r2, ror #17
+	str r11, [sp, #244]
+	bic r0, r0, r2, ror #27
+	eor r0, r10, r0, ror #4
+	str r0, [sp, #248]
+	bic r10, r2, r10, ror #1
+	eor r2, r4, r10, ror #25
+	str r2, [sp, #252]
+	eor r10, r1, r2, ror #2
+	eor r3, r3, r11, ror #1
+	ldr r1, [sp, #112]
+	ldr r2, [sp, #24]
+	ldr.w r4, [sp, #184]
+	ldr r11, [sp, #48]
+	eor r1, r1, r8, ror #16
+	eor r5, r5, r2, ror #12
+	eor r2, r6, r0, ror #18
+	eor r8, lr, r4, ror #26
 	ldr r4, [sp, #136]
-	ldr r7, [sp, #40]
-	ldr r9, [sp, #208]
-	ldr r10, [sp, #88]
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #116]
-	str r1, [sp, #140]
-	eor lr, r4, r1, ror #25
-	eor.w r5, r5, r2
-	str r5, [sp, #112]
-	eor lr, lr, r6, ror #2
-	eor r1, r7, r3, ror #15
-	eor r2, r8, r9, ror #14
-	eor r9, r10, r11, ror #29
-	eor r10, r12, r5, ror #1
-	eor r10, r10, r0, ror #30
-	ldr r8, [sp, #92]
-	ldr r3, [sp, #96]
-	ldr r4, [sp, #156]
-	ldr r5, [sp, #20]
-	ldr r7, [sp, #24]
-	ldr r11, [sp, #124]
-	eor r12, r8, r3, ror #29
-	eor r8, r4, r5, ror #30
-	eor r3, r1, r7, ror #28
-	eor r1, r10, r11, ror #27
-	ldr r4, [sp, #80]
-	ldr r5, [sp, #104]
-	ldr.w r7, [sp, #84]
-	ldr r10, [sp, #200]
-	eor r9, r9, r4, ror #15
-	eor r4, r12, r5, ror #9
-	eor r9, r7, r9, ror #16
-	eor r12, r2, r10, ror #7
-	ldr r5, [sp, #164]
-	ldr r7, [sp, #72]
-	ldr r10, [sp, #60]
-	ldr.w r2, [sp, #56]
-	eor r11, r8, r5, ror #13
-	eor r8, r9, r7, ror #7
-	eor r9, r10, r2, ror #30
-	ldr r2, [sp, #16]
-	ldr r5, [sp, #228]
-	ldr r7, [sp, #52]
-	eor r2, r2, r5, ror #19
-	eor r9, r7, r9, ror #4
-	ldr r5, [sp, #148]
-	ldr r7, [sp, #144]
-	eor r10, r5, lr, ror #4
-	eor r10, r10, r7, ror #11
-	ldr r5, [sp, #48]
-	ldr r7, [sp, #100]
-	eor lr, r9, r5, ror #25
-	eor r4, r4, r7, ror #1
-	ldr r5, [sp, #128]
-	ldr r7, [sp, #64]
-	eor r9, r1, r5, ror #5
-	eor r7, lr, r7, ror #31
-	ldr r5, [sp, #36]
-	ldr r1, [sp, #260]
-	eor r3, r3, r5, ror #16
-	str r3, [sp, #44]
-	eor r2, r2, r1, ror #16
-	ldr r3, [sp, #68]
-	str r2, [sp, #20]
-	eor lr, r3, r4, ror #11
-	bne.w .Lkf_keccak_permute_0
-	ldr r2, [sp]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #48]
-	ldr r7, [sp, #72]
-	ldr r8, [sp, #92]
-	ldr r9, [sp, #112]
-	ldr r10, [sp, #152]
+	ldr lr, [sp, #52]
+	ldr r6, [sp, #228]
+	ldr.w r0, [sp, #44]
+	eor r11, r11, r4, ror #26
+	eor r7, r7, lr, ror #12
+	eor r4, r6, r0, ror #14
+	bic lr, r7, r4, ror #16
+	eor lr, r11, lr, ror #1
+	ldr r6, [sp, #116]
+	ldr r0, [sp, #208]
+	str lr, [sp, #136]
+	eor r10, r10, r6, ror #25
+	eor r6, r5, r0, ror #15
+	bic r0, r6, r8, ror #20
+	eor r0, r0, r7, ror #15
+	str.w r0, [sp, #20]
+	eor r2, r2, lr, ror #3
+	bic lr, r11, r6, ror #18
+	eor lr, lr, r8, ror #6
+	str lr, [sp, #24]
+	bic r8, r8, r7, ror #27
+	eor r7, r4, r8, ror #21
+	str.w r7, [sp, #44]
+	eor r8, r7, r3, ror #11
+	eor r0, r0, r1, ror #19
+	bic r11, r4, r11, ror #15
+	eor r1, r6, r11, ror #31
+	str r1, [sp, #184]
+	eor r3, r10, r1, ror #31
+	ldr r7, [sp, #228]
+	ldr r10, [sp, #36]
+	ldr r4, [sp, #8]
+	ldr r6, [sp, #32]
+	ldr.w r1, [sp, #200]
 	ldr r11, [sp, #172]
-	ldr r12, [sp, #196]
-	str r1, [r2]
-	ror r1, r4, #26
-	str r1, [r2, #8]
-	ror r1, r5, #10
-	str r1, [r2, #16]
-	ror r1, r7, #21
-	str r1, [r2, #24]
-	ror r1, r8, #26
-	str r1, [r2, #32]
-	ror r1, r9, #19
-	str r1, [r2, #4]
-	ror r1, r6, #28
-	str r1, [r2, #12]
-	ror r1, r10, #9
-	str r1, [r2, #20]
-	ror r1, r11, #7
-	str r1, [r2, #28]
-	ror r1, r12, #29
-	str r1, [r2, #36]
-	ldr r1, [sp, #4]
+	eor r10, r7, r10, ror #29
+	eor r9, lr, r9, ror #28
+	eor r4, r12, r4, ror #14
+	bic lr, r10, r4, ror #24
+	eor r0, r0, r6, ror #16
+	eor r6, r5, r1, ror #25
+	eor lr, lr, r6, ror #11
+	str lr, [sp, #228]
+	eor lr, r0, lr, ror #27
+	str lr, [sp, #200]
+	eor r11, r2, r11, ror #26
+	ldr r0, [sp, #96]
+	ldr r1, [sp, #176]
+	ldr.w r2, [sp, #104]
+	ldr lr, [sp, #92]
+	eor r0, r0, r1, ror #23
+	eor lr, r2, lr, ror #13
+	bic r1, r6, lr, ror #31
+	eor r1, r0, r1, ror #8
+	str r1, [sp, #176]
+	eor r1, r1, r11, ror #13
+	str r1, [sp, #8]
+	bic r11, r4, r6, ror #19
+	eor r1, r11, lr, ror #18
+	str r1, [sp, #36]
+	eor r1, r8, r1, ror #20
+	str r1, [sp, #52]
+	bic r8, r0, r10, ror #29
+	eor r4, r8, r4, ror #21
+	str r4, [sp, #208]
+	bic r8, lr, r0, ror #25
+	eor r0, r8, r10, ror #22
+	str r0, [sp, #256]
+	eor r11, r3, r0, ror #4
+	str r11, [sp, #56]
+	ldr r11, [sp, #76]
+	ldr r3, [sp, #68]
+	ldr r0, [sp, #204]
+	ldr r6, [sp, #120]
+	ldr r8, [sp, #180]
+	ldr r10, [sp, #40]
+	ldr r1, [sp, #12]
+	ldr lr, [sp, #60]
+	eor r3, r11, r3, ror #18
+	eor r0, r5, r0, ror #22
+	eor r4, r9, r4, ror #16
+	str.w r4, [sp, #68]
+	eor r8, r6, r8, ror #7
+	eor r10, r7, r10, ror #30
+	eor r1, r12, r1, ror #30
+	bic r9, r10, r1, ror #26
+	eor r9, r9, r0
+	str r9, [sp, #180]
+	bic r12, r0, r8, ror #24
+	eor r9, r12, r3, ror #6
+	str r9, [sp, #204]
+	bic r12, r3, r10, ror #26
+	eor r4, r12, r1, ror #20
+	str.w r4, [sp, #260]
+	bic r12, r1, r0, ror #6
+	bic r0, r8, r3, ror #14
+	eor r0, r10, r0, ror #24
+	str r0, [sp, #40]
+	eor r4, r8, r12, ror #2
+	str r4, [sp, #264]
+	eor r8, r11, lr, ror #21
+	ldr r1, [sp, #216]
+	ldr r10, [sp, #72]
+	ldr r3, [sp, #148]
+	ldr r11, [sp, #124]
+	ldr.w r6, [sp, #48]
+	ldr r12, [sp, #220]
+	ldr r12, [r12, #-12]
+	ldr lr, [sp, #88]
+	eor r1, r5, r1, ror #18
+	eor r3, r10, r3, ror #8
+	bic r10, r8, r3, ror #19
+	eor r11, r11, r6
+	eor r10, r11, r10, ror #22
+	eor r10, r10, r12
+	str r10, [sp, #124]
+	eor r12, r2, lr, ror #29
+	eor lr, r4, r10, ror #1
+	bic r4, r3, r11, ror #23
+	bic r11, r11, r1, ror #10
+	bic r10, r1, r12, ror #10
+	eor r10, r8, r10, ror #20
+	str r10, [sp, #216]
+	eor r11, r12, r11, ror #12
+	str r11, [sp, #148]
+	eor r11, r0, r11, ror #13
+	bic r8, r12, r8, ror #2
+	eor r12, r1, r4, ror #31
+	str r12, [sp, #88]
+	eor r0, r9, r12, ror #3
+	ldr r9, [sp, #140]
+	ldr r12, [sp, #84]
+	ldr r1, [sp, #212]
 	ldr r4, [sp, #28]
-	ldr r5, [sp, #52]
-	ldr r6, [sp, #76]
-	ldr.w r7, [sp, #96]
-	ldr r8, [sp, #116]
-	ldr r9, [sp, #136]
-	ldr r10, [sp, #156]
-	ldr r11, [sp, #176]
-	ldr r12, [sp, #200]
-	ror r1, r1, #3
-	str r1, [r2, #40]
-	ror r1, r4, #7
-	str r1, [r2, #48]
-	ror r1, r5, #17
-	str r1, [r2, #56]
-	ror r1, r6, #27
-	str r1, [r2, #64]
-	ror r1, r7, #23
-	str r1, [r2, #72]
-	ror r1, r8, #18
-	str r1, [r2, #44]
-	ror r1, r9, #26
-	str r1, [r2, #52]
-	str r10, [r2, #60]
-	ror r1, r11, #26
-	str r1, [r2, #68]
-	ror r1, r12, #26
-	str r1, [r2, #76]
-	ldr r1, [sp, #8]
-	ldr r4, [sp, #32]
-	ldr r5, [sp, #56]
-	ldr r6, [sp, #80]
-	ldr r7, [sp, #100]
-	ldr r8, [sp, #140]
-	ldr r9, [sp, #160]
+	eor r9, r6, r9, ror #4
+	eor r6, r2, r12, ror #28
+	eor r5, r5, r1, ror #29
+	bic r12, r9, r5, ror #22
+	eor r1, r7, r4, ror #10
+	eor r12, r6, r12, ror #5
+	str r12, [sp, #12]
+	bic r7, r1, r9, ror #26
+	eor r7, r7, r5, ror #16
+	str r7, [sp, #60]
+	eor r11, r11, r7, ror #22
+	ldr r7, [sp, #96]
+	ldr.w r4, [sp, #168]
+	eor r4, r7, r4, ror #10
+	bic r5, r5, r6, ror #5
+	bic r6, r6, r4, ror #14
+	eor r6, r1, r6, ror #21
+	str r6, [sp, #84]
+	bic r1, r4, r1, ror #29
+	eor r4, r4, r5, ror #13
+	str r4, [sp, #212]
+	eor r3, r3, r8, ror #11
+	str r3, [sp, #92]
+	eor r1, r1, r9, ror #23
+	str r1, [sp, #96]
+	eor r8, r1, r0, ror #7
+	eor r3, r4, r3, ror #9
+	eor r6, lr, r6, ror #30
+	ldr r0, [sp, #4]
+	ldr r9, [sp, #108]
+	ldr r4, [sp, #80]
+	ldr r1, [sp, #224]
+	ldr r5, [sp, #16]
+	ldr lr, [sp, #164]
+	eor r9, r0, r9, ror #10
+	eor r4, r2, r4, ror #10
+	bic r2, r9, r4, ror #24
+	eor r5, r1, r5, ror #22
+	bic r1, r5, r9, ror #29
+	eor r1, r4, r1, ror #11
+	str.w r1, [sp, #224]
+	eor r12, r10, r12, ror #28
+	eor lr, r7, lr, ror #19
+	eor r10, lr, r2, ror #7
+	str r10, [sp, #140]
+	eor r2, r6, r10, ror #5
 	ldr r10, [sp, #180]
-	ldr r11, [sp, #204]
-	ldr r12, [sp, #12]
-	ror r1, r1, #19
-	str r1, [r2, #80]
-	ror r1, r4, #13
-	str r1, [r2, #88]
-	ror r1, r5, #19
-	str r1, [r2, #96]
-	ror r1, r6, #13
-	str r1, [r2, #104]
-	ror r1, r7, #27
-	str r1, [r2, #112]
-	ror r0, r0, #16
-	str r0, [r2, #84]
-	ror r0, r8, #19
-	str r0, [r2, #92]
-	ror r0, r9, #5
-	str r0, [r2, #100]
-	ror r0, r10, #16
-	str r0, [r2, #108]
-	ror r0, r11, #19
-	str r0, [r2, #116]
-	ror r0, r12, #11
-	str r0, [r2, #120]
-	ldr r0, [sp, #36]
-	ldr r1, [sp, #60]
-	ldr r4, [sp, #84]
-	ldr r5, [sp, #104]
-	ldr r6, [sp, #124]
-	ldr.w r7, [sp, #144]
-	ldr r8, [sp, #164]
-	ldr r9, [sp, #184]
+	ldr r6, [sp, #72]
+	ldr r7, [sp, #160]
+	eor r10, r3, r10, ror #7
+	eor r3, r6, r7, ror #4
+	bic r7, lr, r3, ror #26
+	bic lr, r4, lr, ror #1
+	eor r10, r1, r10, ror #29
+	eor r4, lr, r3, ror #27
+	str r4, [sp, #160]
+	eor r8, r8, r4, ror #3
+	eor r4, r5, r7, ror #22
+	str r4, [sp, #268]
+	eor r7, r11, r4, ror #7
+	ldr r11, [sp, #152]
+	ldr r1, [sp, #48]
+	ldr r4, [sp, #128]
+	ldr lr, [sp, #100]
+	eor r11, r6, r11, ror #1
+	eor r1, r1, r4, ror #31
+	bic r6, r11, r1, ror #20
+	eor r4, r0, lr, ror #9
+	eor r6, r6, r4, ror #23
+	str.w r6, [sp, #16]
+	bic r5, r3, r5, ror #16
+	eor r0, r2, r6, ror #27
+	eor lr, r9, r5, ror #19
+	ldr r5, [sp, #120]
+	ldr r3, [sp, #192]
+	ldr r9, [sp, #76]
+	ldr r2, [sp, #64]
+	ldr r6, [sp, #260]
+	eor r5, r5, r3, ror #1
+	eor r3, r9, r2, ror #23
+	bic r9, r5, r3, ror #19
+	bic r2, r1, r4, ror #3
+	eor r2, r2, r5, ror #3
+	str r2, [sp, #152]
+	eor r8, r8, r2, ror #14
+	bics r4, r4, r5
+	eor r4, r4, r3, ror #19
+	eor r5, r12, lr, ror #21
+	bic r2, r3, r11, ror #22
+	eor r2, r1, r2, ror #22
+	eor r3, r11, r9, ror #23
+	str.w r3, [sp, #48]
+	eor r9, r10, r2, ror #11
+	eor r1, r5, r3, ror #4
+	eor r7, r4, r7, ror #22
+	eor r1, r6, r1, ror #9
+	ldr r6, [sp, #52]
+	ldr r3, [sp, #32]
+	ldr r11, [sp, #8]
+	ldr.w r5, [sp, #44]
+	ldr r10, [sp, #12]
+	eor r12, r1, r6, ror #15
+	str r12, [sp, #272]
+	eor r12, r12, r4, ror #4
+	eor r6, r9, r6, ror #26
+	str r6, [sp, #192]
+	eor r6, r6, r3, ror #11
+	eor r3, r0, r11, ror #29
+	str r3, [sp, #276]
+	eor r5, r3, r5, ror #30
+	bic r4, r6, r5, ror #21
+	eor r11, r9, r11, ror #24
+	str r11, [sp, #280]
+	bic r9, r5, r12, ror #11
+	eor r10, r11, r10, ror #15
+	eor r9, r9, r10, ror #22
+	str r9, [sp, #52]
+	eor r9, r11, lr, ror #8
+	eor r11, r12, r4
+	str r11, [sp, #76]
+	ldr.w r4, [sp, #220]
+	ldr r11, [sp, #200]
+	ldr lr, [sp, #240]
+	ldr r4, [r4, #-8]
+	eor r11, r11, r1, ror #15
+	str r11, [sp, #44]
+	eor lr, r11, lr, ror #23
+	bic r1, r12, r10, ror #11
+	bic r11, lr, r6, ror #27
+	eor r11, r11, r5, ror #16
+	str r11, [sp, #100]
+	bic r5, r10, lr, ror #26
+	eor r6, r5, r6, ror #21
+	eor r1, lr, r1, ror #27
+	str r1, [sp, #28]
+	eors r6, r6, r4
+	str r6, [sp, #4]
+	ldr r10, [sp, #196]
+	ldr r4, [sp, #36]
+	ldr r5, [sp, #56]
+	ldr r6, [sp, #68]
+	ldr r12, [sp, #84]
+	ldr lr, [sp, #172]
+	eor r10, r3, r10, ror #6
+	eor r3, r3, r4, ror #18
+	eor r4, r0, r5, ror #31
+	str r4, [sp, #196]
+	eor r0, r8, r6, ror #11
+	str r0, [sp, #240]
+	eor r12, r0, r12, ror #29
+	eor r5, r5, r8, ror #1
+	str.w r5, [sp, #64]
+	eor r8, r4, r2, ror #15
+	eor r0, r5, lr, ror #4
+	bic lr, r12, r10, ror #22
+	bic r2, r8, r12, ror #22
+	bic r5, r10, r0, ror #28
+	eor lr, r0, lr, ror #14
+	str lr, [sp, #8]
+	bic lr, r9, r8, ror #4
+	eor r12, r12, lr, ror #6
+	str r12, [sp, #56]
+	bic r0, r0, r9, ror #20
+	eor r8, r8, r0, ror #8
+	str r8, [sp, #80]
+	eor r6, r6, r7, ror #5
+	str.w r6, [sp, #284]
+	eor r9, r9, r5, ror #16
+	str r9, [sp, #104]
+	eor r11, r11, r9, ror #29
+	eor r10, r10, r2, ror #20
+	str r10, [sp, #32]
+	eor r0, r1, r10, ror #13
+	ldr r10, [sp, #132]
+	ldr r1, [sp, #192]
+	ldr r2, [sp, #20]
+	ldr.w r5, [sp, #272]
+	ldr r9, [sp, #60]
+	ldr lr, [sp, #92]
+	eor r10, r6, r10, ror #19
+	eor r1, r1, r2, ror #27
+	eor r2, r5, r9, ror #16
+	bic r9, r3, r2, ror #6
+	eor r9, r9, r10, ror #14
+	str r9, [sp, #36]
+	eor r9, r0, r9, ror #19
+	eor lr, r4, lr, ror #10
+	bic r4, r2, r10, ror #8
+	bic r10, r10, lr, ror #22
+	eor r4, r4, lr, ror #30
+	str r4, [sp, #12]
+	eor r0, r10, r1, ror #17
+	str r0, [sp, #108]
+	bic lr, lr, r1, ror #27
+	eor r10, r3, lr, ror #4
+	str r10, [sp, #84]
+	bic lr, r1, r3, ror #1
+	eor r1, r2, lr, ror #25
+	str r1, [sp, #60]
+	eor r3, r12, r1, ror #2
+	eor r11, r11, r0, ror #1
+	ldr r0, [sp, #8]
+	ldr r1, [sp, #200]
+	ldr r2, [sp, #40]
+	ldr r12, [sp, #240]
+	ldr lr, [sp, #16]
+	eor r0, r0, r4, ror #16
+	eor r7, r7, r1, ror #12
+	eor r10, r8, r10, ror #18
+	eor r1, r5, r2, ror #26
+	eor lr, r12, lr, ror #26
+	ldr r12, [sp, #116]
+	ldr r5, [sp, #44]
+	ldr r4, [sp, #24]
+	ldr.w r2, [sp, #52]
+	ldr r8, [sp, #96]
+	eor r6, r6, r12, ror #12
+	eor r4, r5, r4, ror #14
+	bic r12, r6, r4, ror #16
+	eor r12, lr, r12, ror #1
+	str r12, [sp, #92]
+	eor r3, r3, r2, ror #25
+	eor r2, r7, r8, ror #15
+	bic r8, r2, r1, ror #20
+	eor r8, r8, r6, ror #15
+	str r8, [sp, #20]
+	eor r10, r10, r12, ror #3
+	bic r12, lr, r2, ror #18
+	eor r12, r12, r1, ror #6
+	str r12, [sp, #44]
+	bic r1, r1, r6, ror #27
+	eor r1, r4, r1, ror #21
+	str.w r1, [sp, #116]
+	eor r11, r1, r11, ror #11
+	eor r8, r8, r0, ror #19
+	bic lr, r4, lr, ror #15
+	eor r1, r2, lr, ror #31
+	str r1, [sp, #68]
+	eor r3, r3, r1, ror #31
+	ldr r1, [sp, #188]
+	ldr r2, [sp, #192]
+	ldr r6, [sp, #112]
+	ldr r4, [sp, #4]
+	ldr r0, [sp, #88]
+	ldr lr, [sp, #76]
+	eor r1, r5, r1, ror #29
+	eor r9, r12, r9, ror #28
+	eor r6, r2, r6, ror #14
+	bic r12, r1, r6, ror #24
+	eor r8, r8, r4, ror #16
+	eor r4, r7, r0, ror #25
+	eor r0, r12, r4, ror #11
+	str.w r0, [sp, #16]
+	eor r8, r8, r0, ror #27
+	str r8, [sp, #24]
+	eor r8, r10, lr, ror #26
+	ldr r10, [sp, #280]
+	ldr.w r0, [sp, #48]
+	ldr r12, [sp, #64]
+	ldr lr, [sp, #136]
+	eor r10, r10, r0, ror #23
+	eor lr, r12, lr, ror #13
+	bic r0, r4, lr, ror #31
+	eor r0, r10, r0, ror #8
+	str r0, [sp, #88]
+	eor r0, r0, r8, ror #13
+	str r0, [sp, #96]
+	bic r8, r6, r4, ror #19
+	eor r4, r8, lr, ror #18
+	str r4, [sp, #112]
+	eor r4, r11, r4, ror #20
+	str r4, [sp, #120]
+	bic r8, r10, r1, ror #29
+	eor r4, r8, r6, ror #21
+	str.w r4, [sp, #40]
+	bic r8, lr, r10, ror #25
+	eor r11, r8, r1, ror #22
+	str r11, [sp, #64]
+	eor r10, r3, r11, ror #4
+	str r10, [sp, #72]
+	ldr r1, [sp, #284]
+	ldr r10, [sp, #184]
+	ldr r3, [sp, #204]
+	ldr r0, [sp, #272]
+	ldr r8, [sp, #148]
+	ldr r6, [sp, #208]
+	ldr r11, [sp, #144]
+	ldr lr, [sp, #252]
+	eor r10, r1, r10, ror #18
+	eor r3, r7, r3, ror #22
+	eor r4, r9, r4, ror #16
+	str.w r4, [sp, #48]
+	eor r8, r0, r8, ror #7
+	eor r0, r5, r6, ror #30
+	eor r11, r2, r11, ror #30
+	bic r2, r0, r11, ror #26
+	eors r2, r2, r3
+	str r2, [sp, #148]
+	bic r6, r3, r8, ror #24
+	eor r2, r6, r10, ror #6
+	str r2, [sp, #204]
+	bic r6, r10, r0, ror #26
+	eor r4, r6, r11, ror #20
+	str r4, [sp, #168]
+	bic r11, r11, r3, ror #6
+	bic r10, r8, r10, ror #14
+	eor r0, r0, r10, ror #24
+	str r0, [sp, #184]
+	eor r6, r8, r11, ror #2
+	str r6, [sp, #128]
+	eor r8, r1, lr, ror #21
+	ldr r11, [sp, #160]
+	ldr.w r3, [sp, #196]
+	ldr r9, [sp, #180]
+	ldr r10, [sp, #220]
+	ldr r10, [r10, #-4]
+	ldr r4, [sp, #124]
+	ldr r1, [sp, #240]
+	ldr lr, [sp, #176]
+	eor r11, r7, r11, ror #18
+	eor r9, r3, r9, ror #8
+	movw r3, #4
+	movt r3, #1044
+	cmp.w r10, r3
+	bic r3, r8, r9, ror #19
+	eor.w r4, r4, r1
+	eor r3, r4, r3, ror #22
+	eor r3, r3, r10
+	str.w r3, [sp, #124]
+	eor r10, r12, lr, ror #29
+	eor lr, r6, r3, ror #1
+	bic r6, r9, r4, ror #23
+	bic r4, r4, r11, ror #10
+	bic r3, r11, r10, ror #10
+	eor r3, r8, r3, ror #20
+	str r3, [sp, #164]
+	eor r4, r10, r4, ror #12
+	str r4, [sp, #180]
+	eor r0, r0, r4, ror #13
+	bic r8, r10, r8, ror #2
+	eor r11, r11, r6, ror #31
+	str r11, [sp, #200]
+	eor r10, r2, r11, ror #3
+	ldr r11, [sp, #140]
+	ldr r4, [sp, #248]
+	ldr r2, [sp, #152]
+	ldr.w r6, [sp, #236]
+	eor r1, r1, r11, ror #4
+	eor r4, r12, r4, ror #28
+	eor r11, r7, r2, ror #29
+	bic r2, r1, r11, ror #22
+	eor r6, r5, r6, ror #10
+	eor r2, r4, r2, ror #5
+	str r2, [sp, #172]
+	bic r5, r6, r1, ror #26
+	eor r5, r5, r11, ror #16
+	str r5, [sp, #188]
+	eor r0, r0, r5, ror #22
+	ldr r5, [sp, #280]
+	ldr r7, [sp, #260]
+	eor r7, r5, r7, ror #10
+	bic r11, r11, r4, ror #5
+	bic r4, r4, r7, ror #14
+	eor r4, r6, r4, ror #21
+	str r4, [sp, #132]
+	bic r6, r7, r6, ror #29
+	eor r7, r7, r11, ror #13
+	str r7, [sp, #152]
+	eor r8, r9, r8, ror #11
+	str r8, [sp, #144]
+	eor r6, r6, r1, ror #23
+	str.w r6, [sp, #208]
+	eor r11, r6, r10, ror #7
+	eor r7, r7, r8, ror #9
+	eor r1, lr, r4, ror #30
+	ldr r6, [sp, #276]
+	ldr r9, [sp, #244]
+	ldr r4, [sp, #156]
+	ldr r8, [sp, #192]
+	ldr r10, [sp, #228]
+	ldr lr, [sp, #216]
+	eor r9, r6, r9, ror #10
+	eor r12, r12, r4, ror #10
+	bic r4, r9, r12, ror #24
+	eor r8, r8, r10, ror #22
+	bic r10, r8, r9, ror #29
+	eor r10, r12, r10, ror #11
+	str r10, [sp, #160]
+	eor r3, r3, r2, ror #28
+	eor lr, r5, lr, ror #19
+	eor r2, lr, r4, ror #7
+	str r2, [sp, #140]
+	eor r2, r1, r2, ror #5
+	ldr r1, [sp, #148]
+	ldr r5, [sp, #196]
+	ldr r4, [sp, #224]
+	eor r7, r7, r1, ror #7
+	eor r1, r5, r4, ror #4
+	bic r4, lr, r1, ror #26
+	bic lr, r12, lr, ror #1
+	eor r7, r10, r7, ror #29
+	eor r12, lr, r1, ror #27
+	str r12, [sp, #216]
+	eor r11, r11, r12, ror #3
+	eor r4, r8, r4, ror #22
+	str r4, [sp, #192]
+	eor r12, r0, r4, ror #7
+	ldr r4, [sp, #212]
+	ldr r10, [sp, #240]
+	ldr.w r0, [sp, #264]
+	ldr lr, [sp, #232]
+	eor r5, r5, r4, ror #1
+	eor r10, r10, r0, ror #31
+	bic r4, r5, r10, ror #20
+	eor r6, r6, lr, ror #9
+	eor r0, r4, r6, ror #23
+	str.w r0, [sp, #136]
+	bic r8, r1, r8, ror #16
+	eor r1, r2, r0, ror #27
+	eor r2, r9, r8, ror #19
+	ldr.w r4, [sp, #272]
+	ldr r9, [sp, #268]
+	ldr r8, [sp, #284]
+	ldr lr, [sp, #256]
+	eor r4, r4, r9, ror #1
+	eor r8, r8, lr, ror #23
+	bic lr, r4, r8, ror #19
+	bic r9, r10, r6, ror #3
+	eor r9, r9, r4, ror #3
+	str r9, [sp, #212]
+	eor r11, r11, r9, ror #14
+	bic.w r6, r6, r4
+	eor r4, r6, r8, ror #19
+	eor r6, r3, r2, ror #21
+	bic r8, r8, r5, ror #22
+	eor r8, r10, r8, ror #22
+	str r8, [sp, #156]
+	eor r5, r5, lr, ror #23
+	str.w r5, [sp, #176]
+	eor r3, r7, r8, ror #11
+	eor r10, r6, r5, ror #4
+	eor r6, r4, r12, ror #22
+	ldr r7, [sp, #168]
+	str r6, [sp, #196]
+	eor r6, r7, r10, ror #9
+	bne.w .Lkf_keccak_permute_0
+	ldr r1, [sp]
+	ldr r3, [sp, #4]
+	ldr.w r6, [sp, #28]
+	ldr r10, [sp, #52]
+	ldr r11, [sp, #76]
+	ldr r12, [sp, #100]
+	ldr lr, [sp, #124]
+	str r3, [r1]
+	ror r3, r6, #26
+	str r3, [r1, #8]
+	ror r3, r10, #10
+	str r3, [r1, #16]
+	ror r3, r11, #21
+	str r3, [r1, #24]
+	ror r3, r12, #26
+	str r3, [r1, #32]
+	ror r3, lr, #19
+	str r3, [r1, #4]
+	ldr r3, [sp, #144]
+	ldr r6, [sp, #164]
+	ldr r10, [sp, #180]
+	ldr r11, [sp, #200]
+	ldr r12, [sp, #8]
+	ldr lr, [sp, #32]
+	ror r3, r3, #28
+	str r3, [r1, #12]
+	ror r3, r6, #9
+	str r3, [r1, #20]
+	ror r3, r10, #7
+	str r3, [r1, #28]
+	ror r3, r11, #29
+	str r3, [r1, #36]
+	ror r3, r12, #3
+	str r3, [r1, #40]
+	ror r3, lr, #7
+	str r3, [r1, #48]
+	ldr r3, [sp, #56]
+	ldr r6, [sp, #80]
+	ldr r10, [sp, #104]
+	ldr r11, [sp, #128]
+	ldr r12, [sp, #148]
+	ldr lr, [sp, #184]
+	ror r3, r3, #17
+	str r3, [r1, #56]
+	ror r3, r6, #27
+	str r3, [r1, #64]
+	ror r3, r10, #23
+	str r3, [r1, #72]
+	ror r3, r11, #18
+	str r3, [r1, #44]
+	ror r3, r12, #26
+	str r3, [r1, #52]
+	str r7, [r1, #60]
+	ror r3, lr, #26
+	str r3, [r1, #68]
+	ldr r3, [sp, #204]
+	ldr r6, [sp, #12]
+	ldr r7, [sp, #36]
+	ldr r10, [sp, #60]
+	ldr r11, [sp, #84]
+	ldr r12, [sp, #108]
+	ldr lr, [sp, #132]
+	ror r3, r3, #26
+	str r3, [r1, #76]
+	ror r3, r6, #19
+	str r3, [r1, #80]
+	ror r3, r7, #13
+	str r3, [r1, #88]
+	ror r3, r10, #19
+	str r3, [r1, #96]
+	ror r3, r11, #13
+	str r3, [r1, #104]
+	ror r3, r12, #27
+	str r3, [r1, #112]
+	ror r3, lr, #16
+	str r3, [r1, #84]
+	ldr r3, [sp, #152]
+	ldr r6, [sp, #172]
+	ldr r7, [sp, #188]
 	ldr r10, [sp, #208]
 	ldr r11, [sp, #16]
 	ldr r12, [sp, #40]
-	ror r0, r0, #14
-	str r0, [r2, #128]
-	ror r0, r1, #21
-	str r0, [r2, #136]
-	ror r0, r4, #14
-	str r0, [r2, #144]
-	ror r0, r5, #3
-	str r0, [r2, #152]
-	ror r0, r6, #13
-	str.w r0, [r2, #124]
-	ror r0, r7, #1
-	str r0, [r2, #132]
-	ror r0, r8, #13
-	str r0, [r2, #140]
-	ror r0, r9, #4
-	str r0, [r2, #148]
-	ror r0, r10, #1
-	str r0, [r2, #156]
+	ldr lr, [sp, #64]
+	ror r3, r3, #19
+	str r3, [r1, #92]
+	ror r3, r6, #5
+	str r3, [r1, #100]
+	ror r3, r7, #16
+	str r3, [r1, #108]
+	ror r3, r10, #19
+	str r3, [r1, #116]
+	ror r3, r11, #11
+	str.w r3, [r1, #120]
+	ror r3, r12, #14
+	str r3, [r1, #128]
+	ror r3, lr, #21
+	str r3, [r1, #136]
+	ldr r3, [sp, #88]
+	ldr r6, [sp, #112]
+	ldr.w r7, [sp, #20]
+	ldr r10, [sp, #44]
+	ldr r11, [sp, #68]
+	ldr r12, [sp, #92]
+	ldr lr, [sp, #116]
+	ror r3, r3, #14
+	str r3, [r1, #144]
+	ror r3, r6, #3
+	str r3, [r1, #152]
+	ror r0, r0, #13
+	str.w r0, [r1, #124]
+	ror r0, r8, #1
+	str r0, [r1, #132]
+	ror r0, r5, #13
+	str r0, [r1, #140]
+	ror r0, r4, #4
+	str r0, [r1, #148]
+	ror r0, r9, #1
+	str r0, [r1, #156]
+	ror r0, r7, #16
+	str r0, [r1, #160]
+	ror r0, r10, #30
+	str r0, [r1, #168]
 	ror r0, r11, #16
-	str r0, [r2, #160]
+	str r0, [r1, #176]
 	ror r0, r12, #30
-	str r0, [r2, #168]
-	ldr r0, [sp, #64]
-	ldr r1, [sp, #88]
-	ldr r4, [sp, #128]
-	ldr r5, [sp, #148]
-	ldr r6, [sp, #168]
-	ldr r7, [sp, #188]
-	ldr r8, [sp, #212]
-	ror r0, r0, #16
-	str r0, [r2, #176]
-	ror r0, r1, #30
-	str r0, [r2, #184]
-	ror r0, r3, #15
-	str r0, [r2, #192]
-	ror r0, r4, #23
-	str r0, [r2, #164]
-	ror r0, r5, #22
-	str r0, [r2, #172]
-	ror r0, r6, #30
-	str r0, [r2, #180]
-	ror r0, r7, #1
-	str r0, [r2, #188]
-	ror r0, r8, #22
-	str r0, [r2, #196]
-	add sp, sp, #272
+	str r0, [r1, #184]
+	ror r0, lr, #15
+	ldr r3, [sp, #140]
+	ldr r4, [sp, #160]
+	ldr r5, [sp, #192]
+	ldr r6, [sp, #216]
+	str r0, [r1, #192]
+	ror r0, r3, #23
+	str r0, [r1, #164]
+	ror r0, r4, #22
+	str r0, [r1, #172]
+	ror r0, r2, #30
+	str r0, [r1, #180]
+	ror r0, r5, #1
+	str r0, [r1, #188]
+	ror r0, r6, #22
+	str r0, [r1, #196]
+	add sp, sp, #288
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_keccak_permute, . - kf_keccak_permute
 #endif

@@ -1468,7 +1468,7 @@ kf_keccak_permute:
 	.type kf_keccak_permute, %function
 kf_keccak_permute:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #268
+	sub sp, sp, #292
 	str r0, [sp]
 	ldr r1, [r0, #40]
 	ldr r2, [r0]
@@ -1482,6 +1482,7 @@ kf_keccak_permute:
 	ldr r10, [r0, #168]
 	ldr r11, [r0, #56]
 	ldr r12, [r0, #16]
+	ldr lr, [r0, #96]
 	eors r2, r2, r1
 	eors r2, r2, r3
 	eors r2, r2, r4
@@ -1491,1485 +1492,1443 @@ kf_keccak_permute:
 	eor r7, r7, r8
 	eor r7, r7, r9
 	eor r7, r7, r10
+	str.w r7, [sp, #8]
 	eor r1, r12, r11
-	ldr r3, [r0, #96]
-	ldr r4, [r0, #136]
-	ldr r5, [r0, #176]
-	ldr r6, [r0, #64]
-	ldr r8, [r0, #24]
-	ldr r9, [r0, #104]
-	ldr r10, [r0, #144]
-	ldr r11, [r0, #184]
-	ldr r12, [r0, #72]
+	eor r1, r1, lr
+	ldr r3, [r0, #136]
+	ldr r4, [r0, #176]
+	ldr r5, [r0, #64]
+	ldr r6, [r0, #24]
+	ldr.w r7, [r0, #104]
+	ldr r8, [r0, #144]
+	ldr r9, [r0, #184]
+	ldr r10, [r0, #72]
+	ldr r11, [r0, #32]
+	ldr r12, [r0, #112]
+	ldr lr, [r0, #152]
 	eors r1, r1, r3
 	eors r1, r1, r4
-	eor.w r1, r1, r5
+	eors r6, r6, r5
+	eors r6, r6, r7
 	eor r6, r6, r8
 	eor r6, r6, r9
-	eor r6, r6, r10
-	eor r6, r6, r11
-	ldr r3, [r0, #32]
-	ldr r4, [r0, #112]
-	ldr r5, [r0, #152]
-	ldr r8, [r0, #192]
-	ldr r9, [r0, #44]
-	ldr r10, [r0, #4]
-	ldr r11, [r0, #84]
+	eor r3, r11, r10
 	eor r3, r3, r12
+	eor r3, r3, lr
+	ldr r4, [r0, #192]
+	ldr r5, [r0, #44]
+	ldr r7, [r0, #4]
+	ldr r8, [r0, #84]
+	ldr r9, [r0, #124]
+	ldr r10, [r0, #164]
+	ldr r11, [r0, #52]
+	ldr r12, [r0, #12]
+	ldr lr, [r0, #92]
 	eors r3, r3, r4
-	eors r3, r3, r5
-	eor r3, r3, r8
-	eor r4, r10, r9
-	eor r4, r4, r11
-	ldr.w r5, [r0, #124]
-	ldr r8, [r0, #164]
-	ldr r9, [r0, #52]
-	ldr r10, [r0, #12]
-	ldr r11, [r0, #92]
-	ldr r12, [r0, #132]
-	eor.w r4, r4, r5
-	eor r4, r4, r8
-	eor r5, r10, r9
-	eor r5, r5, r11
-	eor r5, r5, r12
+	eors r7, r7, r5
+	eor r7, r7, r8
+	eor r7, r7, r9
+	eor r7, r7, r10
+	eor r4, r12, r11
+	eor r4, r4, lr
+	ldr r5, [r0, #132]
 	ldr r8, [r0, #172]
 	ldr r9, [r0, #60]
 	ldr r10, [r0, #20]
 	ldr r11, [r0, #100]
 	ldr r12, [r0, #140]
-	eor r5, r5, r8
-	eor r8, r10, r9
+	ldr lr, [r0, #180]
+	eor.w r4, r4, r5
+	eor r4, r4, r8
+	eor r5, r10, r9
+	eor r5, r5, r11
+	eor r5, r5, r12
+	eor r5, r5, lr
+	ldr r8, [r0, #68]
+	ldr r9, [r0, #28]
+	ldr r10, [r0, #108]
+	ldr r11, [r0, #148]
+	ldr r12, [r0, #188]
+	ldr lr, [r0, #76]
+	eor r8, r8, r9
+	eor r8, r8, r10
 	eor r8, r8, r11
 	eor r8, r8, r12
-	ldr r9, [r0, #180]
-	ldr r10, [r0, #68]
-	ldr r11, [r0, #28]
-	ldr r12, [r0, #108]
+	str r8, [sp, #12]
+	ldr r8, [r0, #36]
+	ldr r9, [r0, #116]
+	ldr r10, [r0, #156]
+	ldr r11, [r0, #196]
+	ldr r12, [r0, #148]
+	eor r8, r8, lr
 	eor r8, r8, r9
-	eor r9, r11, r10
+	eor r8, r8, r10
+	eor r8, r8, r11
+	eor r9, r5, r3
+	str r9, [sp, #16]
 	eor r9, r9, r12
-	ldr r10, [r0, #148]
-	ldr r11, [r0, #188]
-	ldr r12, [r0, #76]
-	eor r9, r9, r10
-	eor r9, r9, r11
-	str r9, [sp, #8]
-	ldr r9, [r0, #36]
-	ldr r10, [r0, #116]
-	ldr r11, [r0, #156]
-	eor r9, r9, r12
-	eor r9, r9, r10
-	eor r9, r9, r11
-	ldr r10, [r0, #196]
-	ldr r11, [r0, #48]
+	ror r10, r3, #11
+	eor r3, r10, r4, ror #10
+	ldr r10, [r0]
+	ldr r11, [r0, #192]
 	ldr r12, [r0, #100]
-	eor r9, r9, r10
-	ror r10, r2, #16
-	eor r2, r10, r8, ror #15
-	str r2, [sp, #12]
-	eor r10, r2, r11, ror #16
-	eor r2, r8, r3
-	str r2, [sp, #16]
-	ror r8, r3, #11
-	eor r3, r8, r5, ror #10
 	str.w r3, [sp, #20]
-	ror r8, r5, #10
-	eor r8, r8, r6, ror #10
-	ror r11, r6, #15
-	eor r5, r11, r4, ror #14
-	str r5, [sp, #24]
-	eor r11, r8, r12, ror #10
-	bic r12, r11, r10, ror #26
-	ldr r6, [r0]
-	eor lr, r3, r6, ror #11
-	eor r3, r12, lr, ror #21
-	movs r6, #1
-	eors r3, r3, r6
-	str r3, [sp, #28]
-	ldr r3, [r0, #148]
-	ldr r6, [r0, #192]
-	eors r3, r3, r2
-	eor r12, r5, r6, ror #15
-	bic r2, r12, r3, ror #11
-	eor r2, r2, r11, ror #22
-	str r2, [sp, #32]
-	bic r11, r3, r11, ror #11
-	eor r2, r10, r11, ror #27
-	str r2, [sp, #36]
-	bic r10, r10, lr, ror #27
-	eor r2, r10, r12, ror #16
-	str r2, [sp, #40]
-	bic r2, lr, r12, ror #21
-	eors r3, r3, r2
-	str r3, [sp, #44]
-	ror r10, r4, #14
-	eor r2, r10, r1, ror #14
-	str r2, [sp, #48]
-	ror r10, r1, #15
-	eor r1, r10, r9, ror #14
-	ldr r3, [r0, #152]
-	ldr r4, [r0, #72]
-	ldr r6, [r0, #24]
-	ldr r10, [r0, #180]
-	ldr r11, [r0, #132]
-	ldr r12, [r0, #84]
-	str.w r1, [sp, #52]
-	eor lr, r5, r3, ror #15
-	eor r3, r5, r4, ror #15
-	ror r9, r9, #13
-	eor r4, r9, r7, ror #13
-	str.w r4, [sp, #56]
-	eor r9, r1, r6, ror #15
-	eor r10, r8, r10, ror #10
-	eor r11, r2, r11, ror #14
-	bic r5, r10, r11, ror #4
-	eor r12, r4, r12, ror #13
-	eor r4, r12, r5, ror #6
-	str r4, [sp, #60]
-	bic r4, r12, r3, ror #22
-	eor r4, r9, r4, ror #14
-	str r4, [sp, #64]
-	bic r5, r3, r9, ror #28
-	eor r5, r10, r5, ror #16
-	str.w r5, [sp, #68]
-	bic r9, r9, r10, ror #20
-	bic r10, r11, r12, ror #22
-	eor r3, r3, r10, ror #20
-	str r3, [sp, #72]
-	eor r3, r11, r9, ror #8
-	str r3, [sp, #76]
-	ldr r3, [r0, #184]
-	ldr.w r5, [r0, #12]
-	ldr r6, [r0, #160]
-	ldr r9, [sp, #20]
-	ldr r10, [sp, #8]
-	ldr r11, [r0, #56]
-	eor r12, r1, r3, ror #15
-	eor r1, r2, r5, ror #14
-	eor r2, r9, r6, ror #11
-	bic r3, r1, r2, ror #27
-	eor r3, lr, r3, ror #4
-	str r3, [sp, #80]
-	ror r3, r7, #2
-	eor r3, r3, r10, ror #1
-	str r3, [sp, #8]
-	eor r11, r3, r11, ror #2
-	bic r5, r11, r1, ror #22
-	eor r5, r5, r2, ror #17
-	str r5, [sp, #84]
-	bic r2, r2, lr, ror #1
-	ldr r5, [r0, #108]
-	ldr r6, [sp, #16]
-	eors r5, r5, r6
-	bic lr, lr, r5, ror #6
-	eor r7, lr, r11, ror #14
-	str r7, [sp, #16]
-	bic r11, r5, r11, ror #8
-	eor r1, r11, r1, ror #30
-	str r1, [sp, #88]
-	eor r2, r5, r2, ror #25
-	str r2, [sp, #92]
-	eor r11, r4, r1, ror #16
-	ldr r1, [r0, #40]
-	ldr r2, [sp, #4]
-	ldr r4, [r0, #36]
-	ldr r5, [r0, #88]
-	ldr r7, [sp, #12]
-	eor r9, r9, r1, ror #11
-	ror r10, r10, #28
-	eor r10, r10, r2, ror #28
-	eor lr, r10, r4, ror #28
-	bic r1, r9, lr, ror #19
-	eor r1, r1, r12, ror #18
-	str.w r1, [sp, #4]
-	bic r1, lr, r12, ror #31
-	eor r2, r7, r5, ror #16
-	ldr r4, [r0, #140]
-	eor r4, r8, r4, ror #10
-	bic r12, r12, r4, ror #25
-	eor r5, r12, r2, ror #22
-	str r5, [sp, #96]
-	bic r12, r2, r9, ror #24
-	eor r5, r12, lr, ror #11
-	str r5, [sp, #100]
-	eor r5, r11, r5, ror #8
-	str r5, [sp, #104]
-	eor r1, r4, r1, ror #8
-	str r1, [sp, #108]
-	bic r11, r4, r2, ror #29
-	eor r1, r11, r9, ror #21
-	ldr r2, [r0, #116]
-	ldr r4, [r0, #124]
-	ldr.w r5, [sp, #56]
-	ldr r9, [r0, #68]
-	ldr r11, [r0, #16]
-	ldr r12, [r0, #168]
-	str.w r1, [sp, #112]
-	eor lr, r10, r2, ror #28
-	eor r1, r5, r4, ror #13
-	eor r2, r9, r6
-	eor r9, r3, r11, ror #2
-	bic r11, r2, r9, ror #27
-	eor r12, r7, r12, ror #16
-	eor r4, r12, r11, ror #21
-	str.w r4, [sp, #116]
-	bic r11, r12, r1, ror #15
-	bic r12, r9, r12, ror #16
-	eor r4, r1, r12, ror #1
-	str r4, [sp, #120]
-	eor r4, lr, r11, ror #31
-	str r4, [sp, #124]
-	bic r11, r1, lr, ror #18
-	eor r1, r11, r2, ror #6
-	str r1, [sp, #128]
-	bic r11, lr, r2, ror #20
-	eor r1, r11, r9, ror #15
-	str r1, [sp, #132]
-	ldr r1, [r0, #120]
-	ldr r2, [sp, #20]
-	ldr r4, [r0, #128]
-	ldr r9, [r0, #80]
-	ldr r11, [r0, #76]
-	ldr r12, [r0, #176]
-	eor lr, r2, r1, ror #11
-	eor r1, r7, r4, ror #16
-	eor r9, r2, r9, ror #11
-	bic r2, r1, r9, ror #26
-	eor r4, r10, r11, ror #28
-	eors r2, r2, r4
-	str r2, [sp, #20]
-	eor r11, r3, r12, ror #2
-	bic r12, r11, r1, ror #26
-	eor r2, r12, r9, ror #20
-	str r2, [sp, #136]
-	bic r9, r9, r4, ror #6
-	ldr r2, [r0, #28]
-	ldr r7, [r0, #136]
-	eors r2, r2, r6
-	bic r12, r4, r2, ror #24
-	eor r4, r12, r11, ror #6
-	str r4, [sp, #140]
-	bic r11, r2, r11, ror #14
-	eor r2, r2, r9, ror #2
-	str r2, [sp, #144]
-	eor r1, r1, r11, ror #24
-	str r1, [sp, #148]
-	eor r9, r3, r7, ror #2
-	ldr r2, [r0, #188]
-	ldr r3, [r0, #92]
-	ldr r4, [sp, #48]
-	ldr r7, [r0, #44]
-	ldr r11, [r0, #32]
-	eors r2, r2, r6
-	eor r12, r4, r3, ror #14
-	bic r3, r9, r12, ror #22
-	eor r5, r5, r7, ror #13
-	eor r3, r5, r3, ror #22
-	ldr r6, [sp, #24]
-	str r3, [sp, #48]
-	eor r3, r6, r11, ror #15
-	bic r11, r5, r3, ror #3
-	eor r7, r11, r2, ror #3
-	str r7, [sp, #24]
-	bic r7, r3, r2
-	eor r7, r7, r9, ror #19
-	str r7, [sp, #152]
-	bic r9, r2, r9, ror #19
-	eor r2, r12, r9, ror #23
-	str r2, [sp, #156]
-	bic r9, r12, r5, ror #20
-	eor r2, r9, r3, ror #23
-	str r2, [sp, #160]
-	eor r9, r7, r1, ror #22
-	ldr r1, [r0, #112]
-	ldr r2, [r0, #64]
-	ldr r3, [sp, #52]
-	ldr r5, [r0, #20]
-	ldr.w r7, [r0, #52]
-	ldr r11, [r0, #172]
-	eor r12, r6, r1, ror #15
-	bic r1, lr, r12, ror #29
-	eor r2, r3, r2, ror #15
-	eor r1, r2, r1, ror #11
-	str.w r1, [sp, #164]
-	eor r1, r8, r5, ror #10
-	eor r5, r4, r7, ror #14
-	eor r11, r4, r11, ror #14
-	bic r4, r1, r11, ror #26
-	eor r4, lr, r4, ror #22
-	str r4, [sp, #168]
-	bic r6, r12, r2, ror #24
-	eor r6, r1, r6, ror #7
-	str r6, [sp, #172]
-	eor r9, r9, r4, ror #29
-	bic r1, r2, r1, ror #1
-	bic lr, r11, lr, ror #16
-	eor r1, r1, r11, ror #27
-	str.w r1, [sp, #176]
-	eor r2, r12, lr, ror #19
-	ldr r4, [r0, #196]
-	ldr r6, [r0, #144]
-	ldr r7, [r0, #96]
-	ldr r11, [sp, #8]
-	ldr r12, [r0, #4]
-	str r2, [sp, #180]
-	eor lr, r10, r4, ror #28
-	eor r3, r3, r6, ror #15
-	bic r4, lr, r3, ror #10
-	eor r11, r11, r7, ror #2
-	eor r4, r11, r4, ror #20
-	str r4, [sp, #8]
-	eor r2, r2, r4, ror #11
-	ldr r4, [sp, #56]
-	eor r12, r4, r12, ror #13
-	bic r4, r12, lr, ror #10
-	eor r4, r3, r4, ror #12
-	str.w r4, [sp, #184]
-	bic r6, r11, r5, ror #19
-	eor r9, r9, r4, ror #3
-	bic r11, r3, r11, ror #2
-	eor r3, r5, r11, ror #11
-	str r3, [sp, #188]
-	bic r11, r5, r12, ror #23
-	eor r4, lr, r11, ror #31
-	str r4, [sp, #192]
-	eor r5, r12, r6, ror #22
-	ldr r6, [r0, #156]
-	ldr r7, [r0, #164]
-	ldr r11, [sp, #56]
-	ldr r12, [r0, #104]
-	eor r10, r10, r6, ror #28
-	eor r11, r11, r7, ror #13
-	eor lr, r4, r1, ror #25
-	bic r1, r11, r10, ror #22
-	ldr r4, [sp, #52]
-	ldr r6, [r0, #60]
-	ldr.w r0, [r0, #8]
-	eor r12, r4, r12, ror #15
-	eor r8, r8, r6, ror #10
-	eor r1, r12, r1, ror #5
-	str r1, [sp, #52]
-	eor r1, r2, r1, ror #7
-	ldr r2, [sp, #12]
-	ldr r4, [sp, #16]
-	ldr r6, [sp, #72]
-	eor r0, r2, r0, ror #16
-	bic r2, r8, r0, ror #29
-	eor r2, r2, r11, ror #23
-	str.w r2, [sp, #12]
-	eor r4, r4, r6, ror #26
-	bic r6, r12, r8, ror #14
-	bic r11, r0, r11, ror #26
-	eor r7, r11, r10, ror #16
-	str.w r7, [sp, #56]
-	eor r11, r2, lr, ror #10
-	bic r10, r10, r12, ror #5
-	eor r2, r9, r7, ror #12
-	str r2, [sp, #196]
-	eor r0, r0, r6, ror #21
-	str r0, [sp, #200]
-	eor r2, r8, r10, ror #13
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #128]
-	ldr r8, [sp, #24]
-	ldr r9, [sp, #120]
-	ldr r10, [sp, #76]
-	ldr r12, [sp, #144]
-	str r2, [sp, #204]
-	eor lr, r6, r2, ror #25
-	movs r2, #0
-	eors r5, r5, r2
-	str r5, [sp, #208]
-	eor lr, lr, r3, ror #2
-	eor r2, r7, r4, ror #15
-	eor r8, r11, r8, ror #14
-	eor r9, r9, r10, ror #29
-	eor r10, r12, r5, ror #1
-	eor r10, r10, r0, ror #30
-	ldr r0, [sp, #40]
-	ldr r3, [sp, #68]
-	ldr r4, [sp, #136]
-	ldr r5, [sp, #36]
-	ldr r6, [sp, #160]
-	ldr r7, [sp, #80]
-	ldr r11, [sp, #4]
-	eor r12, r0, r3, ror #29
-	eor r0, r4, r1, ror #30
-	eor r1, r2, r5, ror #28
-	eor r10, r10, r6, ror #27
-	eor r9, r9, r7, ror #15
-	eor r11, r12, r11, ror #9
-	ldr r2, [sp, #108]
-	ldr r3, [sp, #140]
-	ldr r4, [sp, #156]
-	ldr r5, [sp, #44]
-	ldr r6, [sp, #96]
-	ldr r7, [sp, #92]
-	eor r9, r2, r9, ror #16
-	eor r8, r8, r3, ror #7
-	eor r12, r0, r4, ror #13
-	eor r9, r9, r5, ror #7
-	eor r0, r6, r7, ror #30
-	ldr r2, [sp, #132]
-	ldr r3, [sp, #104]
-	ldr r4, [sp, #60]
-	ldr r5, [sp, #164]
-	ldr.w r6, [sp, #48]
-	eor r2, r2, r3, ror #19
-	eor r0, r4, r0, ror #4
-	eor lr, r5, lr, ror #4
-	eor lr, lr, r6, ror #11
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #84]
-	ldr r5, [sp, #172]
-	ldr r6, [sp, #124]
-	eor r0, r0, r3, ror #25
-	eor r11, r11, r4, ror #1
-	eor r10, r10, r5, ror #5
-	eor r0, r0, r6, ror #31
-	ldr r3, [sp, #112]
-	ldr r4, [sp, #28]
-	ldr r5, [sp, #116]
-	eor r1, r1, r3, ror #16
-	eor r2, r2, r4, ror #16
-	str r2, [sp, #28]
-	eor r11, r5, r11, ror #11
-	movw r3, #:lower16:kf_keccak_constants
-	movt r3, #:upper16:kf_keccak_constants
-	str r3, [sp, #104]
-.Lkf_keccak_permute_0:
-	eor r2, r2, r12, ror #15
-	ldr r3, [sp, #72]
-	ldr r6, [sp, #52]
-	str r2, [sp, #116]
-	eor r2, r2, r3, ror #23
-	eor r12, r12, r11, ror #15
-	eor r3, lr, r11, ror #26
-	str r3, [sp, #72]
-	eor r7, lr, r9, ror #24
-	str r7, [sp, #212]
-	eor r9, r10, r9, ror #29
-	str r9, [sp, #216]
-	eor r11, r7, r6, ror #15
-	bic lr, r11, r2, ror #26
-	eor r3, r3, r4, ror #11
-	eor r4, lr, r3, ror #21
-	ldr r6, [sp, #104]
-	ldr r7, [r6], #16
-	str r6, [sp, #104]
-	eors r4, r4, r7
-	ldr r6, [sp, #152]
-	ldr r7, [sp, #4]
-	str r4, [sp, #52]
-	eor r4, r12, r6, ror #4
-	eor lr, r9, r5, ror #30
-	bic r5, lr, r4, ror #11
-	eor r5, r5, r11, ror #22
-	str r5, [sp, #152]
-	bic r11, r4, r11, ror #11
-	eor r5, r2, r11, ror #27
-	str r5, [sp, #220]
-	bic r11, r2, r3, ror #27
-	eor r2, r11, lr, ror #16
-	str r2, [sp, #224]
-	bic r2, r3, lr, ror #21
-	eors r4, r4, r2
-	str r4, [sp, #228]
-	eor r2, r10, r0, ror #31
-	str r2, [sp, #232]
-	eor r0, r0, r8, ror #1
-	str r0, [sp, #236]
-	eor r10, r9, r7, ror #18
-	ldr r3, [sp, #68]
-	ldr r4, [sp, #44]
-	ldr r5, [sp, #212]
-	ldr r6, [sp, #180]
-	ldr r7, [sp, #48]
-	ldr r11, [sp, #200]
-	eor r9, r9, r3, ror #6
-	eor r3, r8, r1, ror #11
-	str.w r3, [sp, #4]
-	eor r8, r0, r4, ror #4
-	eor lr, r5, r6, ror #8
-	eor r4, r2, r7, ror #15
-	bic r5, lr, r4, ror #4
-	eor r11, r3, r11, ror #29
-	eor r5, r11, r5, ror #6
-	str r5, [sp, #48]
-	bic r5, r11, r9, ror #22
-	eor r5, r8, r5, ror #14
-	str r5, [sp, #180]
-	bic r6, r9, r8, ror #28
-	eor r6, lr, r6, ror #16
-	str.w r6, [sp, #68]
-	bic r8, r8, lr, ror #20
-	bic r11, r4, r11, ror #22
-	eor r6, r9, r11, ror #20
-	str r6, [sp, #44]
-	eor r4, r4, r8, ror #8
-	str r4, [sp, #200]
-	ldr r4, [sp, #120]
-	ldr r6, [sp, #188]
-	ldr.w r7, [sp, #72]
-	ldr r8, [sp, #132]
-	ldr r9, [sp, #196]
-	ldr r11, [sp, #60]
-	eor lr, r0, r4, ror #13
-	eor r0, r2, r6, ror #10
-	eor r8, r7, r8, ror #27
-	bic r2, r0, r8, ror #27
-	eor r2, r10, r2, ror #4
-	str.w r2, [sp, #240]
-	eor r1, r1, r9, ror #5
-	eor r11, r1, r11, ror #19
-	bic r2, r11, r0, ror #22
-	eor r2, r2, r8, ror #17
-	str r2, [sp, #188]
-	bic r8, r8, r10, ror #1
-	ldr r2, [sp, #56]
-	ldr.w r4, [sp, #64]
-	eor r2, r12, r2, ror #16
-	bic r10, r10, r2, ror #6
-	eor r6, r10, r11, ror #14
-	str r6, [sp, #56]
-	bic r10, r2, r11, ror #8
-	eor r0, r10, r0, ror #30
-	str r0, [sp, #196]
-	eor r10, r5, r0, ror #16
-	eor r0, r2, r8, ror #25
-	str r0, [sp, #244]
-	eor r8, r7, r4, ror #14
-	ldr r0, [sp, #28]
-	ldr r2, [sp, #192]
-	ldr r4, [sp, #116]
-	ldr r5, [sp, #16]
-	ldr r6, [sp, #212]
-	ldr.w r7, [sp, #156]
-	eor r9, r9, r0, ror #12
-	eor r11, r9, r2, ror #25
-	bic r0, r8, r11, ror #19
-	eor r0, r0, lr, ror #18
-	str.w r0, [sp, #28]
-	bic r0, r11, lr, ror #31
-	eor r2, r4, r5, ror #29
-	eor r5, r6, r7, ror #23
-	bic lr, lr, r5, ror #25
-	eor r7, lr, r2, ror #22
-	str r7, [sp, #156]
-	bic lr, r2, r8, ror #24
-	eor r7, lr, r11, ror #11
-	str r7, [sp, #192]
-	eor r7, r10, r7, ror #8
-	str r7, [sp, #16]
-	eor r0, r5, r0, ror #8
-	str r0, [sp, #248]
-	bic r10, r5, r2, ror #29
-	eor r0, r10, r8, ror #21
-	ldr r2, [sp, #12]
-	ldr r5, [sp, #160]
-	ldr.w r7, [sp, #148]
-	ldr r8, [sp, #32]
-	ldr r10, [sp, #128]
-	ldr r11, [sp, #72]
-	str.w r0, [sp, #252]
-	eor lr, r9, r2, ror #15
-	eor r0, r3, r5, ror #26
-	eor r2, r12, r7, ror #26
-	eor r8, r1, r8, ror #12
-	bic r5, r2, r8, ror #27
-	eor r10, r4, r10, ror #14
-	eor r5, r10, r5, ror #21
-	str.w r5, [sp, #12]
-	bic r5, r10, r0, ror #15
-	bic r10, r8, r10, ror #16
-	eor r7, r0, r10, ror #1
-	str r7, [sp, #120]
-	eor r5, lr, r5, ror #31
-	str r5, [sp, #148]
-	bic r10, r0, lr, ror #18
-	eor r0, r10, r2, ror #6
-	str r0, [sp, #128]
-	bic r10, lr, r2, ror #20
-	eor r0, r10, r8, ror #15
-	str r0, [sp, #132]
-	ldr r0, [sp, #100]
-	ldr r2, [sp, #112]
-	ldr r5, [sp, #88]
-	ldr r7, [sp, #140]
-	ldr r8, [sp, #124]
-	ldr r10, [sp, #184]
-	eor lr, r11, r0, ror #22
-	eor r0, r4, r2, ror #30
-	eor r11, r11, r5, ror #30
-	bic r2, r0, r11, ror #26
-	eor r4, r9, r7, ror #22
-	eors r2, r2, r4
-	str r2, [sp, #256]
-	eor r8, r1, r8, ror #18
-	bic r2, r8, r0, ror #26
-	eor r2, r2, r11, ror #20
-	str.w r2, [sp, #260]
-	bic r11, r11, r4, ror #6
-	eor r10, r12, r10, ror #7
-	bic r2, r4, r10, ror #24
-	eor r2, r2, r8, ror #6
-	str r2, [sp, #140]
-	bic r8, r10, r8, ror #14
-	eor r2, r10, r11, ror #2
-	str r2, [sp, #160]
-	eor r0, r0, r8, ror #24
-	ldr r2, [sp, #96]
-	ldr r4, [sp, #168]
-	ldr r5, [sp, #232]
-	ldr r7, [sp, #204]
-	ldr r8, [sp, #144]
-	ldr r10, [sp, #216]
-	str.w r0, [sp, #124]
-	eor r11, r1, r2, ror #23
-	eor r2, r12, r4, ror #1
-	eor r12, r5, r7, ror #1
-	bic r4, r11, r12, ror #22
-	eor r8, r3, r8, ror #31
-	eor r3, r8, r4, ror #22
-	ldr r4, [sp, #40]
-	str r3, [sp, #60]
-	eor r3, r10, r4, ror #9
-	bic r4, r8, r3, ror #3
-	eor r4, r4, r2, ror #3
-	str r4, [sp, #204]
-	bic r4, r3, r2
-	eor r4, r4, r11, ror #19
-	str r4, [sp, #32]
-	bic r11, r2, r11, ror #19
-	eor r2, r12, r11, ror #23
-	str r2, [sp, #96]
-	bic r8, r12, r8, ror #20
-	eor r2, r8, r3, ror #23
-	str r2, [sp, #144]
-	eor r8, r4, r0, ror #22
-	ldr r0, [sp, #84]
-	ldr r2, [sp, #236]
-	ldr r3, [sp, #76]
-	ldr r4, [sp, #8]
-	ldr.w r7, [sp, #20]
-	ldr r11, [sp, #164]
-	eor r10, r10, r0, ror #10
-	bic r12, lr, r10, ror #29
-	eor r0, r2, r3, ror #10
-	eor r3, r0, r12, ror #11
-	str.w r3, [sp, #168]
-	eor r12, r6, r4, ror #19
-	eor r3, r5, r7, ror #8
-	eor r11, r5, r11, ror #4
-	bic r4, r12, r11, ror #26
-	eor r4, lr, r4, ror #22
-	str r4, [sp, #8]
-	bic r5, r10, r0, ror #24
-	eor r5, r12, r5, ror #7
-	str r5, [sp, #216]
-	eor r8, r8, r4, ror #29
-	bic r12, r0, r12, ror #1
-	bic lr, r11, lr, ror #16
-	eor r0, r12, r11, ror #27
-	str r0, [sp, #184]
-	eor r4, r10, lr, ror #19
-	ldr r5, [sp, #176]
-	ldr r6, [sp, #108]
-	ldr r7, [sp, #92]
-	ldr r10, [sp, #208]
-	ldr r11, [sp, #4]
-	str.w r4, [sp, #20]
-	eor r12, r9, r5, ror #18
-	eor lr, r2, r6, ror #29
-	bic r5, r12, lr, ror #10
-	eor r1, r1, r7, ror #21
-	eor r5, r1, r5, ror #20
-	str.w r5, [sp, #176]
-	eor r4, r4, r5, ror #11
-	eor r5, r10, r11
-	bic r10, r5, r12, ror #10
-	eor r6, lr, r10, ror #12
-	str.w r6, [sp, #164]
-	bic r10, r1, r3, ror #19
-	eor r8, r8, r6, ror #3
-	bic lr, lr, r1, ror #2
-	eor r1, r3, lr, ror #11
-	str r1, [sp, #4]
-	bic lr, r3, r5, ror #23
-	eor r3, r12, lr, ror #31
-	str r3, [sp, #100]
-	eor r5, r5, r10, ror #22
-	ldr r6, [sp, #24]
-	ldr r7, [sp, #172]
-	ldr r10, [sp, #80]
-	ldr r12, [sp, #212]
-	eor r9, r9, r6, ror #29
-	eor r11, r11, r7, ror #4
-	eor lr, r3, r0, ror #25
-	bic r0, r11, r9, ror #22
-	eor r10, r2, r10, ror #28
-	ldr r2, [sp, #136]
-	ldr r3, [sp, #116]
-	ldr r6, [sp, #36]
-	eor r12, r12, r2, ror #10
-	eor r0, r10, r0, ror #5
-	str r0, [sp, #24]
-	eor r0, r4, r0, ror #7
-	eor r2, r3, r6, ror #10
-	bic r3, r12, r2, ror #29
-	eor r3, r3, r11, ror #23
-	ldr r4, [sp, #56]
-	ldr r6, [sp, #44]
-	str.w r3, [sp, #116]
-	eor r4, r4, r6, ror #26
-	bic r6, r10, r12, ror #14
-	bic r11, r2, r11, ror #26
-	eor r7, r11, r9, ror #16
-	str.w r7, [sp, #88]
-	eor r11, r3, lr, ror #10
-	bic r9, r9, r10, ror #5
-	eor r3, r8, r7, ror #12
-	str r3, [sp, #84]
-	eor r2, r2, r6, ror #21
-	str r2, [sp, #64]
-	eor r3, r12, r9, ror #13
-	str r3, [sp, #172]
-	ldr r6, [sp, #104]
-	ldr.w r7, [sp, #256]
-	ldr r8, [r6, #-12]
-	ldr r9, [sp, #128]
-	ldr r10, [sp, #204]
-	ldr r12, [sp, #120]
-	eor lr, r7, r3, ror #25
-	eor r5, r5, r8
-	str.w r5, [sp, #208]
-	eor r8, lr, r1, ror #2
-	eor r9, r9, r4, ror #15
-	eor r10, r11, r10, ror #14
-	ldr r1, [sp, #200]
-	ldr r3, [sp, #160]
-	ldr r4, [sp, #224]
-	ldr r7, [sp, #68]
-	ldr r11, [sp, #260]
-	eor r12, r12, r1, ror #29
-	eor lr, r3, r5, ror #1
-	eor lr, lr, r2, ror #30
-	eor r1, r4, r7, ror #29
-	eor r11, r11, r0, ror #30
-	ldr r0, [sp, #220]
-	ldr r2, [sp, #144]
-	ldr r3, [sp, #240]
-	ldr r4, [sp, #28]
-	ldr.w r5, [sp, #248]
-	eor r9, r9, r0, ror #28
-	eor lr, lr, r2, ror #27
-	eor r12, r12, r3, ror #15
-	eor r0, r1, r4, ror #9
-	eor r12, r5, r12, ror #16
-	ldr r1, [sp, #140]
-	ldr r2, [sp, #96]
-	ldr r3, [sp, #228]
-	ldr r4, [sp, #156]
-	ldr.w r5, [sp, #244]
-	eor r10, r10, r1, ror #7
-	eor r11, r11, r2, ror #13
-	eor r12, r12, r3, ror #7
-	eor r1, r4, r5, ror #30
-	ldr r2, [sp, #132]
-	ldr r3, [sp, #16]
-	ldr r4, [sp, #48]
-	ldr r5, [sp, #168]
-	eor r2, r2, r3, ror #19
-	eor r1, r4, r1, ror #4
-	eor r8, r5, r8, ror #4
-	ldr r3, [sp, #60]
-	ldr r4, [sp, #152]
-	ldr.w r5, [sp, #188]
-	eor r8, r8, r3, ror #11
-	eor r1, r1, r4, ror #25
-	eor r0, r0, r5, ror #1
-	ldr r3, [sp, #216]
-	ldr r4, [sp, #148]
-	ldr.w r5, [sp, #252]
-	eor lr, lr, r3, ror #5
-	eor r1, r1, r4, ror #31
-	eor r9, r9, r5, ror #16
-	ldr r3, [sp, #52]
-	ldr r4, [sp, #12]
-	ldr r5, [sp, #44]
-	eor r2, r2, r3, ror #16
-	str r2, [sp, #52]
-	eor r0, r4, r0, ror #11
-	eor r2, r2, r11, ror #15
-	str.w r2, [sp, #12]
-	eor r2, r2, r5, ror #23
-	eor r11, r11, r0, ror #15
-	eor r0, r8, r0, ror #26
-	eor r5, r8, r12, ror #24
-	str.w r5, [sp, #212]
-	eor r7, lr, r12, ror #29
-	ldr r8, [sp, #24]
-	ldr r6, [r6, #-8]
-	str.w r7, [sp, #232]
-	eor r8, r5, r8, ror #15
-	bic r12, r8, r2, ror #26
-	eor r3, r0, r3, ror #11
-	eor r5, r12, r3, ror #21
-	eors r5, r5, r6
-	ldr r6, [sp, #32]
-	str.w r5, [sp, #236]
-	eor r5, r11, r6, ror #4
-	eor r12, r7, r4, ror #30
-	bic r4, r12, r5, ror #11
-	eor r4, r4, r8, ror #22
-	str r4, [sp, #32]
-	bic r8, r5, r8, ror #11
-	eor r4, r2, r8, ror #27
-	str r4, [sp, #36]
-	bic r8, r2, r3, ror #27
-	eor r2, r8, r12, ror #16
-	str r2, [sp, #40]
-	bic r2, r3, r12, ror #21
-	eors r5, r5, r2
-	str r5, [sp, #44]
-	eor r2, lr, r1, ror #31
-	str r2, [sp, #24]
-	eor r1, r1, r10, ror #1
-	ldr r3, [sp, #28]
-	ldr r4, [sp, #68]
-	ldr r5, [sp, #228]
-	ldr r6, [sp, #212]
-	ldr r8, [sp, #20]
-	ldr r12, [sp, #60]
-	str.w r1, [sp, #264]
-	eor lr, r7, r3, ror #18
-	eor r3, r7, r4, ror #6
-	eor r4, r10, r9, ror #11
+	eor r10, r3, r10, ror #11
+	ror lr, r6, #15
+	eor r3, lr, r7, ror #14
+	str.w r3, [sp, #24]
+	eor r11, r3, r11, ror #15
+	bic lr, r10, r11, ror #21
+	ror r4, r4, #10
+	eor r4, r4, r6, ror #10
 	str.w r4, [sp, #28]
-	eor r10, r1, r5, ror #4
-	eor r8, r6, r8, ror #8
-	eor r12, r2, r12, ror #15
-	bic r5, r8, r12, ror #4
-	ldr r6, [sp, #64]
-	eor r4, r4, r6, ror #29
-	eor r5, r4, r5, ror #6
-	str r5, [sp, #60]
-	bic r5, r4, r3, ror #22
-	eor r5, r10, r5, ror #14
-	str r5, [sp, #64]
-	bic r6, r3, r10, ror #28
-	eor r6, r8, r6, ror #16
-	str r6, [sp, #68]
-	bic r8, r10, r8, ror #20
-	bic r10, r12, r4, ror #22
-	eor r3, r3, r10, ror #20
-	str r3, [sp, #72]
-	eor r3, r12, r8, ror #8
-	str r3, [sp, #76]
-	ldr r3, [sp, #120]
-	ldr r4, [sp, #4]
-	ldr r6, [sp, #132]
-	ldr r7, [sp, #84]
-	ldr r8, [sp, #48]
-	ldr r10, [sp, #88]
-	eor r12, r1, r3, ror #13
-	eor r1, r2, r4, ror #10
-	eor r2, r0, r6, ror #27
-	bic r3, r1, r2, ror #27
-	eor r3, lr, r3, ror #4
-	str.w r3, [sp, #80]
-	eor r9, r9, r7, ror #5
-	eor r8, r9, r8, ror #19
-	bic r3, r8, r1, ror #22
-	eor r3, r3, r2, ror #17
-	str.w r3, [sp, #84]
-	bic r2, r2, lr, ror #1
-	eor r10, r11, r10, ror #16
-	bic lr, lr, r10, ror #6
-	eor r3, lr, r8, ror #14
-	str r3, [sp, #16]
-	bic r8, r10, r8, ror #8
-	eor r1, r8, r1, ror #30
-	str r1, [sp, #88]
-	eor r2, r10, r2, ror #25
-	str r2, [sp, #92]
-	eor r8, r5, r1, ror #16
-	ldr r1, [sp, #180]
-	ldr r2, [sp, #52]
-	ldr r3, [sp, #100]
-	ldr r4, [sp, #12]
-	ldr r5, [sp, #56]
-	ldr.w r6, [sp, #212]
-	ldr r10, [sp, #96]
-	eor lr, r0, r1, ror #14
-	eor r1, r7, r2, ror #12
-	eor r2, r1, r3, ror #25
-	bic r3, lr, r2, ror #19
-	eor r3, r3, r12, ror #18
-	str.w r3, [sp, #4]
-	bic r3, r2, r12, ror #31
-	eor r5, r4, r5, ror #29
-	eor r10, r6, r10, ror #23
-	bic r12, r12, r10, ror #25
-	eor r7, r12, r5, ror #22
-	str r7, [sp, #96]
-	bic r12, r5, lr, ror #24
-	eor r2, r12, r2, ror #11
+	bic r6, r11, r9, ror #11
+	eor r12, r4, r12, ror #10
+	eor r6, r6, r12, ror #22
+	str.w r6, [sp, #32]
+	eor r6, r9, lr
+	ldr lr, [r0, #180]
+	eor lr, r4, lr, ror #10
+	str r6, [sp, #36]
+	ror r2, r2, #16
+	eor r2, r2, r5, ror #15
+	ldr r4, [r0, #48]
+	ldr r5, [r0, #72]
+	ldr r6, [r0, #152]
+	str r2, [sp, #40]
+	eor r2, r2, r4, ror #16
+	bic r9, r9, r12, ror #11
+	bic r4, r2, r10, ror #27
+	eor r4, r4, r11, ror #16
+	str.w r4, [sp, #44]
+	bic r11, r12, r2, ror #26
+	eor r10, r11, r10, ror #21
+	eor r2, r2, r9, ror #27
+	str.w r2, [sp, #48]
+	mov r9, #1
+	eor r9, r9, r10
+	str r9, [sp, #52]
+	eor r9, r3, r5, ror #15
+	eor r10, r3, r6, ror #15
+	ror r11, r7, #14
+	eor r3, r11, r1, ror #14
+	str r3, [sp, #56]
+	ror r11, r8, #13
+	ldr r5, [sp, #8]
+	ldr.w r6, [r0, #84]
+	ldr r7, [r0, #132]
+	ldr r12, [r0, #24]
+	eor r11, r11, r5, ror #13
+	str r11, [sp, #8]
+	eor r11, r11, r6, ror #13
+	ror r1, r1, #15
+	eor r1, r1, r8, ror #14
+	str.w r1, [sp, #60]
+	eor r8, r3, r7, ror #14
+	eor r12, r1, r12, ror #15
+	bic r1, r11, r9, ror #22
+	bic r6, r8, r11, ror #22
+	bic r7, r9, r12, ror #28
+	eor r1, r12, r1, ror #14
+	str r1, [sp, #64]
+	bic r1, lr, r8, ror #4
+	eor r1, r11, r1, ror #6
+	str r1, [sp, #68]
+	bic r11, r12, lr, ror #20
+	eor r8, r8, r11, ror #8
+	str r8, [sp, #72]
+	ror r11, r5, #2
+	ldr.w r5, [sp, #12]
+	ldr r12, [r0, #56]
+	eor r11, r11, r5, ror #1
+	str r11, [sp, #12]
+	eor r7, lr, r7, ror #16
+	str r7, [sp, #76]
+	eor lr, r4, r7, ror #29
+	eor r4, r9, r6, ror #20
+	str r4, [sp, #80]
+	eor r9, r2, r4, ror #13
+	eor r12, r11, r12, ror #2
+	ldr r2, [r0, #160]
+	ldr r4, [sp, #20]
+	ldr r6, [r0, #108]
+	ldr r7, [sp, #16]
+	eor r2, r4, r2, ror #11
+	eors r6, r6, r7
+	bic r4, r10, r6, ror #6
+	eor r4, r4, r12, ror #14
+	str r4, [sp, #84]
+	eor r9, r9, r4, ror #19
+	ldr r4, [r0, #12]
+	eor r3, r3, r4, ror #14
+	bic r4, r6, r12, ror #8
+	bic r12, r12, r3, ror #22
+	eor r4, r4, r3, ror #30
+	str.w r4, [sp, #88]
+	eor r12, r12, r2, ror #17
+	str r12, [sp, #92]
+	bic r3, r3, r2, ror #27
+	eor r3, r10, r3, ror #4
+	str r3, [sp, #96]
+	bic r10, r2, r10, ror #1
+	eor r2, r6, r10, ror #25
 	str r2, [sp, #100]
-	eor r2, r8, r2, ror #8
-	str r2, [sp, #228]
-	eor r2, r10, r3, ror #8
-	str r2, [sp, #108]
-	bic r8, r10, r5, ror #29
-	eor r2, r8, lr, ror #21
-	ldr r3, [sp, #116]
-	ldr r5, [sp, #28]
-	ldr.w r7, [sp, #144]
-	ldr r8, [sp, #124]
-	ldr r10, [sp, #152]
-	ldr r12, [sp, #128]
-	str.w r2, [sp, #112]
-	eor lr, r1, r3, ror #15
-	eor r2, r5, r7, ror #26
-	eor r8, r11, r8, ror #26
-	eor r10, r9, r10, ror #12
-	bic r3, r8, r10, ror #27
-	eor r12, r4, r12, ror #14
-	eor r3, r12, r3, ror #21
-	str.w r3, [sp, #116]
-	bic r3, r12, r2, ror #15
-	bic r12, r10, r12, ror #16
-	eor r7, r2, r12, ror #1
-	str r7, [sp, #120]
-	eor r3, lr, r3, ror #31
-	str r3, [sp, #124]
-	bic r12, r2, lr, ror #18
-	eor r2, r12, r8, ror #6
-	str r2, [sp, #128]
-	bic r8, lr, r8, ror #20
-	eor r2, r8, r10, ror #15
-	str r2, [sp, #132]
-	ldr r2, [sp, #192]
-	ldr r3, [sp, #252]
-	ldr.w r7, [sp, #196]
-	ldr r8, [sp, #140]
-	ldr r10, [sp, #148]
-	ldr r12, [sp, #164]
-	eor lr, r0, r2, ror #22
-	eor r2, r4, r3, ror #30
-	eor r0, r0, r7, ror #30
-	bic r3, r2, r0, ror #26
-	eor r4, r1, r8, ror #22
-	eors r3, r3, r4
-	str r3, [sp, #20]
-	eor r8, r9, r10, ror #18
-	bic r10, r8, r2, ror #26
-	eor r3, r10, r0, ror #20
-	str.w r3, [sp, #136]
-	bic r10, r0, r4, ror #6
-	eor r12, r11, r12, ror #7
-	bic r0, r4, r12, ror #24
-	eor r0, r0, r8, ror #6
-	str r0, [sp, #140]
-	bic r8, r12, r8, ror #14
-	eor r0, r12, r10, ror #2
-	str r0, [sp, #144]
-	eor r0, r2, r8, ror #24
-	ldr r2, [sp, #156]
+	eor r10, r1, r2, ror #2
+	eor r12, lr, r12, ror #1
+	ldr r1, [sp, #64]
+	ldr r2, [sp, #4]
+	ldr.w r6, [r0, #68]
+	ldr lr, [r0, #124]
+	eor r1, r1, r4, ror #16
+	ror r4, r5, #28
+	eor r2, r4, r2, ror #28
+	eor r8, r8, r3, ror #18
+	eors r6, r6, r7
 	ldr r3, [sp, #8]
-	ldr r4, [sp, #24]
-	ldr r7, [sp, #172]
-	ldr r8, [sp, #160]
-	ldr r10, [sp, #232]
-	str.w r0, [sp, #148]
-	eor r12, r9, r2, ror #23
-	eor r2, r11, r3, ror #1
-	eor r11, r4, r7, ror #1
-	bic r3, r12, r11, ror #22
-	eor r8, r5, r8, ror #31
-	eor r3, r8, r3, ror #22
-	ldr r5, [sp, #224]
-	str r3, [sp, #48]
-	eor r3, r10, r5, ror #9
-	bic r5, r8, r3, ror #3
-	eor r5, r5, r2, ror #3
-	str r5, [sp, #24]
-	bic r5, r3, r2
-	eor r5, r5, r12, ror #19
-	str r5, [sp, #152]
-	bic r12, r2, r12, ror #19
-	eor r2, r11, r12, ror #23
-	str r2, [sp, #156]
-	bic r8, r11, r8, ror #20
-	eor r2, r8, r3, ror #23
-	str r2, [sp, #160]
-	eor r8, r5, r0, ror #22
-	ldr r0, [sp, #188]
-	ldr r2, [sp, #264]
-	ldr r3, [sp, #200]
-	ldr r5, [sp, #176]
-	ldr.w r7, [sp, #256]
-	ldr r11, [sp, #168]
-	eor r10, r10, r0, ror #10
-	bic r12, lr, r10, ror #29
-	eor r0, r2, r3, ror #10
-	eor r3, r0, r12, ror #11
-	str.w r3, [sp, #164]
-	eor r12, r6, r5, ror #19
-	eor r3, r4, r7, ror #8
-	eor r11, r4, r11, ror #4
-	bic r4, r12, r11, ror #26
-	eor r4, lr, r4, ror #22
-	str r4, [sp, #168]
-	bic r5, r10, r0, ror #24
-	eor r5, r12, r5, ror #7
-	str r5, [sp, #172]
-	eor r8, r8, r4, ror #29
-	bic r12, r0, r12, ror #1
-	bic lr, r11, lr, ror #16
-	eor r0, r12, r11, ror #27
-	str r0, [sp, #176]
-	eor r4, r10, lr, ror #19
-	ldr r5, [sp, #184]
-	ldr r6, [sp, #248]
-	ldr r7, [sp, #244]
-	ldr r10, [sp, #208]
-	ldr r11, [sp, #28]
-	str.w r4, [sp, #180]
-	eor r12, r1, r5, ror #18
-	eor lr, r2, r6, ror #29
-	bic r5, r12, lr, ror #10
-	eor r9, r9, r7, ror #21
-	eor r5, r9, r5, ror #20
-	str.w r5, [sp, #8]
-	eor r4, r4, r5, ror #11
-	eor r5, r10, r11
-	bic r10, r5, r12, ror #10
-	eor r6, lr, r10, ror #12
-	str.w r6, [sp, #184]
-	bic r10, r9, r3, ror #19
-	eor r8, r8, r6, ror #3
-	bic r9, lr, r9, ror #2
-	eor r6, r3, r9, ror #11
-	str r6, [sp, #188]
-	bic r9, r3, r5, ror #23
-	eor r3, r12, r9, ror #31
-	str r3, [sp, #192]
-	eor r5, r5, r10, ror #22
-	ldr.w r7, [sp, #204]
-	ldr r9, [sp, #216]
-	ldr r10, [sp, #240]
-	ldr r12, [sp, #212]
-	eor lr, r1, r7, ror #29
-	eor r9, r11, r9, ror #4
-	eor r11, r3, r0, ror #25
-	bic r0, r9, lr, ror #22
-	eor r10, r2, r10, ror #28
-	ldr r1, [sp, #260]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #220]
-	eor r12, r12, r1, ror #10
-	eor r0, r10, r0, ror #5
-	str r0, [sp, #52]
-	eor r0, r4, r0, ror #7
-	str.w r0, [sp, #28]
-	eor r0, r2, r3, ror #10
-	bic r1, r12, r0, ror #29
-	eor r1, r1, r9, ror #23
-	str r1, [sp, #12]
-	ldr r2, [sp, #104]
-	ldr r3, [sp, #16]
-	ldr r4, [sp, #72]
-	ldr r2, [r2, #-4]
-	eor r3, r3, r4, ror #26
-	cmp.w r2, #4
-	bic r4, r10, r12, ror #14
-	bic r9, r0, r9, ror #26
-	eor r7, r9, lr, ror #16
-	str.w r7, [sp, #56]
-	eor r9, r1, r11, ror #10
-	bic r10, lr, r10, ror #5
-	eor r1, r8, r7, ror #12
-	str r1, [sp, #196]
-	eor r7, r0, r4, ror #21
-	str r7, [sp, #200]
-	eor r0, r12, r10, ror #13
-	ldr r1, [sp, #20]
-	ldr r4, [sp, #128]
-	ldr r8, [sp, #24]
-	ldr r10, [sp, #120]
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #144]
-	str r0, [sp, #204]
-	eor lr, r1, r0, ror #25
-	eor.w r5, r5, r2
-	str r5, [sp, #208]
-	eor lr, lr, r6, ror #2
-	eor r0, r4, r3, ror #15
-	eor r8, r9, r8, ror #14
-	eor r9, r10, r11, ror #29
-	eor r10, r12, r5, ror #1
-	eor r10, r10, r7, ror #30
-	ldr r1, [sp, #40]
-	ldr r2, [sp, #68]
-	ldr r3, [sp, #136]
-	ldr r4, [sp, #28]
+	ldr r4, [r0, #16]
+	ldr r5, [r0, #168]
+	ldr r7, [sp, #40]
+	eor lr, r3, lr, ror #13
+	eor r11, r11, r4, ror #2
+	eor r3, r7, r5, ror #16
+	bic r4, r11, r3, ror #16
+	eor r4, lr, r4, ror #1
+	ldr r5, [sp, #32]
+	ldr r7, [r0, #116]
+	str.w r4, [sp, #4]
+	eor r10, r10, r5, ror #25
+	eor r5, r2, r7, ror #28
+	bic r7, r5, r6, ror #20
+	eor r7, r7, r11, ror #15
+	str.w r7, [sp, #104]
+	eor r8, r8, r4, ror #3
+	bic r4, lr, r5, ror #18
+	eor r4, r4, r6, ror #6
+	str r4, [sp, #108]
+	bic r11, r6, r11, ror #27
+	eor r6, r3, r11, ror #21
+	str r6, [sp, #112]
+	eor r11, r6, r12, ror #11
+	eor r12, r7, r1, ror #19
+	bic lr, r3, lr, ror #15
+	eor r1, r5, lr, ror #31
+	str r1, [sp, #116]
+	eor r10, r10, r1, ror #31
+	ldr r1, [r0, #88]
+	ldr r3, [sp, #40]
+	ldr r5, [r0, #40]
+	ldr r6, [sp, #20]
+	ldr r7, [sp, #52]
+	ldr lr, [r0, #36]
+	eor r1, r3, r1, ror #16
+	eor r9, r4, r9, ror #28
+	eor r4, r6, r5, ror #11
+	bic r5, r1, r4, ror #24
+	eor r12, r12, r7, ror #16
+	eor lr, r2, lr, ror #28
+	eor r5, r5, lr, ror #11
+	str r5, [sp, #40]
+	eor r5, r12, r5, ror #27
+	str r5, [sp, #120]
 	ldr.w r5, [sp, #36]
-	ldr r11, [sp, #160]
-	eor r12, r1, r2, ror #29
-	eor r1, r3, r4, ror #30
-	eor r2, r0, r5, ror #28
-	eor r10, r10, r11, ror #27
-	ldr r0, [sp, #80]
+	ldr r7, [r0, #140]
+	ldr r12, [sp, #28]
+	eor r8, r8, r5, ror #26
+	eor r12, r12, r7, ror #10
+	ldr r5, [r0, #184]
+	ldr.w r7, [sp, #60]
+	eor r5, r7, r5, ror #15
+	bic r7, lr, r5, ror #31
+	eor r7, r12, r7, ror #8
+	str r7, [sp, #124]
+	eor r7, r7, r8, ror #13
+	str r7, [sp, #128]
+	bic r8, r4, lr, ror #19
+	eor r7, r8, r5, ror #18
+	str r7, [sp, #132]
+	eor r7, r11, r7, ror #20
+	str r7, [sp, #136]
+	bic r8, r12, r1, ror #29
+	eor r4, r8, r4, ror #21
+	str r4, [sp, #140]
+	bic r8, r5, r12, ror #25
+	eor r1, r8, r1, ror #22
+	str r1, [sp, #144]
+	eor r1, r10, r1, ror #4
+	str r1, [sp, #148]
+	ldr r1, [r0, #176]
+	ldr r5, [sp, #12]
+	ldr.w r7, [r0, #76]
+	ldr r8, [r0, #28]
+	ldr r10, [sp, #16]
+	ldr r11, [r0, #128]
+	ldr r12, [r0, #80]
+	ldr lr, [r0, #96]
+	eor r1, r5, r1, ror #2
+	eor r7, r2, r7, ror #28
+	eor r4, r9, r4, ror #16
+	str.w r4, [sp, #152]
+	eor r4, r8, r10
+	eor r8, r3, r11, ror #16
+	eor r9, r6, r12, ror #11
+	bic r6, r8, r9, ror #26
+	eors r6, r6, r7
+	str r6, [sp, #156]
+	bic r10, r7, r4, ror #24
+	eor r6, r10, r1, ror #6
+	str.w r6, [sp, #160]
+	bic r10, r1, r8, ror #26
+	eor r10, r10, r9, ror #20
+	str r10, [sp, #164]
+	bic r9, r9, r7, ror #6
+	bic r10, r4, r1, ror #14
+	eor r1, r8, r10, ror #24
+	str r1, [sp, #168]
+	eor r4, r4, r9, ror #2
+	str r4, [sp, #172]
+	eor r8, r5, lr, ror #2
+	ldr r5, [r0, #196]
+	ldr.w r7, [r0, #52]
+	ldr r9, [sp, #56]
+	ldr r10, [r0, #4]
+	ldr r11, [sp, #8]
+	ldr r12, [r0, #144]
+	eor lr, r2, r5, ror #28
+	eor r9, r9, r7, ror #14
+	bic r5, r8, r9, ror #19
+	eor r10, r11, r10, ror #13
+	eor r5, r10, r5, ror #22
+	movs r7, #0
+	eors r5, r5, r7
+	ldr r7, [sp, #60]
+	str r5, [sp, #176]
+	eor r12, r7, r12, ror #15
+	eor r4, r4, r5, ror #1
+	str.w r4, [sp, #60]
+	bic r4, r9, r10, ror #23
+	bic r10, r10, lr, ror #10
+	bic r5, lr, r12, ror #10
+	eor r5, r8, r5, ror #20
+	str.w r5, [sp, #180]
+	eor r10, r12, r10, ror #12
+	str r10, [sp, #184]
+	eor r10, r1, r10, ror #13
+	bic r8, r12, r8, ror #2
+	eor r1, lr, r4, ror #31
+	str r1, [sp, #188]
+	eor r12, r6, r1, ror #3
+	ldr r1, [r0, #164]
+	ldr r4, [r0, #104]
+	ldr r6, [r0, #156]
+	ldr lr, [r0, #8]
+	eor r11, r11, r1, ror #13
+	eor r1, r7, r4, ror #15
+	eor r2, r2, r6, ror #28
+	bic r4, r11, r2, ror #22
+	eor lr, r3, lr, ror #16
+	eor r3, r1, r4, ror #5
+	str r3, [sp, #192]
+	bic r4, lr, r11, ror #26
+	eor r4, r4, r2, ror #16
+	str r4, [sp, #196]
+	eor r10, r10, r4, ror #22
+	ldr r4, [r0, #60]
+	ldr r6, [sp, #28]
+	eor r4, r6, r4, ror #10
+	bic r2, r2, r1, ror #5
+	bic r1, r1, r4, ror #14
+	eor r1, lr, r1, ror #21
+	str r1, [sp, #28]
+	bic lr, r4, lr, ror #29
+	eor r2, r4, r2, ror #13
+	str r2, [sp, #200]
+	eor r4, r9, r8, ror #11
+	str.w r4, [sp, #204]
+	eor r8, lr, r11, ror #23
+	str r8, [sp, #208]
+	eor r8, r8, r12, ror #7
+	eor r9, r2, r4, ror #9
+	ldr r2, [sp, #60]
+	ldr r4, [r0, #112]
+	ldr r11, [sp, #24]
+	ldr r12, [r0, #64]
+	ldr lr, [r0, #120]
+	eor r1, r2, r1, ror #30
+	eor r2, r11, r4, ror #15
+	eor r12, r7, r12, ror #15
+	bic r4, r2, r12, ror #24
+	ldr.w r7, [sp, #20]
+	eor lr, r7, lr, ror #11
+	bic r7, lr, r2, ror #29
+	eor r7, r12, r7, ror #11
+	str r7, [sp, #20]
+	eor r3, r5, r3, ror #28
+	str r3, [sp, #24]
+	ldr r3, [r0, #20]
+	ldr r5, [sp, #156]
+	eor r3, r6, r3, ror #10
+	eor r4, r3, r4, ror #7
+	str.w r4, [sp, #60]
+	eor r1, r1, r4, ror #5
+	eor r9, r9, r5, ror #7
+	ldr r4, [r0, #172]
+	ldr.w r5, [sp, #56]
+	eor r4, r5, r4, ror #14
+	bic r6, r3, r4, ror #26
+	bic r12, r12, r3, ror #1
+	eor r9, r7, r9, ror #29
+	eor r3, r12, r4, ror #27
+	str r3, [sp, #56]
+	eor r8, r8, r3, ror #3
+	eor r3, lr, r6, ror #22
+	str r3, [sp, #212]
+	eor r10, r10, r3, ror #7
+	ldr r3, [r0, #92]
+	ldr r6, [r0, #44]
+	ldr.w r7, [sp, #8]
+	ldr r12, [r0, #32]
+	eor r3, r5, r3, ror #14
+	eor r5, r7, r6, ror #13
+	bic r6, r3, r5, ror #20
+	eor r7, r11, r12, ror #15
+	eor r6, r6, r7, ror #23
+	str.w r6, [sp, #8]
+	bic r11, r4, lr, ror #16
+	eor r12, r1, r6, ror #27
+	eor r11, r2, r11, ror #19
+	ldr r1, [r0, #188]
+	ldr r2, [sp, #16]
+	ldr r0, [r0, #136]
+	ldr r4, [sp, #12]
+	ldr r6, [sp, #24]
+	ldr lr, [sp, #164]
+	eors r1, r1, r2
+	eor r0, r4, r0, ror #2
+	bic r2, r1, r0, ror #19
+	bic r4, r5, r7, ror #3
+	eor r4, r4, r1, ror #3
+	str r4, [sp, #12]
+	eor r8, r8, r4, ror #14
+	bics r7, r7, r1
+	eor r1, r7, r0, ror #19
+	eor r4, r6, r11, ror #21
+	bic r0, r0, r3, ror #22
+	eor r0, r5, r0, ror #22
+	eor r2, r3, r2, ror #23
+	str.w r2, [sp, #16]
+	eor r9, r9, r0, ror #11
+	eor r2, r4, r2, ror #4
+	eor r3, r1, r10, ror #22
+	eor r10, lr, r2, ror #9
+	movw r2, #:lower16:kf_keccak_constants
+	movt r2, #:upper16:kf_keccak_constants
+	str r2, [sp, #24]
+.Lkf_keccak_permute_0:
+	ldr r2, [sp, #136]
+	ldr r4, [sp, #52]
+	ldr r5, [sp, #128]
+	ldr r6, [sp, #112]
+	ldr r7, [sp, #192]
+	eor lr, r10, r2, ror #15
+	str lr, [sp, #136]
+	eor r1, lr, r1, ror #4
+	eor r2, r9, r2, ror #26
+	str r2, [sp, #216]
+	eor lr, r2, r4, ror #11
+	eor r2, r12, r5, ror #29
+	str r2, [sp, #52]
+	eor r4, r2, r6, ror #30
+	bic r6, lr, r4, ror #21
+	eor r5, r9, r5, ror #24
+	str.w r5, [sp, #112]
+	bic r9, r4, r1, ror #11
+	eor r7, r5, r7, ror #15
+	eor r9, r9, r7, ror #22
+	str r9, [sp, #128]
+	eors r6, r6, r1
+	str r6, [sp, #192]
+	eor r9, r5, r11, ror #8
+	ldr r5, [sp, #120]
+	ldr r6, [sp, #80]
+	ldr r11, [sp, #24]
+	eor r5, r5, r10, ror #15
+	str.w r5, [sp, #220]
+	eor r10, r5, r6, ror #23
+	bic r1, r1, r7, ror #11
+	bic r5, r10, lr, ror #27
+	eor r4, r5, r4, ror #16
+	str r4, [sp, #224]
+	bic r5, r7, r10, ror #26
+	eor r1, r10, r1, ror #27
+	str r1, [sp, #228]
+	eor r5, r5, lr, ror #21
+	ldr r6, [r11], #16
+	ldr.w r7, [sp, #76]
+	ldr r10, [sp, #132]
+	ldr lr, [sp, #148]
+	str r11, [sp, #24]
+	eors r5, r5, r6
+	str r5, [sp, #80]
+	eor r11, r2, r7, ror #6
+	eor r5, r12, lr, ror #31
+	str r5, [sp, #76]
+	eor r10, r2, r10, ror #18
+	ldr r2, [sp, #152]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #36]
+	eor r12, r8, r2, ror #11
+	str r12, [sp, #132]
+	eor r12, r12, r6, ror #29
+	eor r6, lr, r8, ror #1
+	str.w r6, [sp, #28]
+	eor r8, r5, r0, ror #15
+	eor lr, r6, r7, ror #4
+	bic r0, r12, r11, ror #22
+	bic r6, r8, r12, ror #22
+	bic r7, r11, lr, ror #28
+	eor r0, lr, r0, ror #14
+	str r0, [sp, #148]
+	bic r0, r9, r8, ror #4
+	eor r0, r12, r0, ror #6
+	str r0, [sp, #152]
+	bic r12, lr, r9, ror #20
+	eor r8, r8, r12, ror #8
+	str r8, [sp, #232]
+	eor r2, r2, r3, ror #5
+	str r2, [sp, #36]
+	eor r7, r9, r7, ror #16
+	str r7, [sp, #236]
+	eor r9, r4, r7, ror #29
+	eor r4, r11, r6, ror #20
+	str r4, [sp, #240]
+	eor r11, r1, r4, ror #13
+	ldr r1, [sp, #68]
+	ldr r4, [sp, #216]
+	ldr r6, [sp, #104]
+	ldr.w r7, [sp, #136]
+	ldr r12, [sp, #196]
+	ldr lr, [sp, #204]
+	eor r1, r2, r1, ror #19
+	eor r4, r4, r6, ror #27
+	eor r12, r7, r12, ror #16
+	bic r6, r10, r12, ror #6
+	eor r6, r6, r1, ror #14
+	str.w r6, [sp, #196]
+	eor r11, r11, r6, ror #19
+	eor lr, r5, lr, ror #10
+	bic r5, r12, r1, ror #8
+	bic r1, r1, lr, ror #22
+	eor r5, r5, lr, ror #30
+	str r5, [sp, #204]
+	eor r1, r1, r4, ror #17
+	str r1, [sp, #244]
+	bic lr, lr, r4, ror #27
+	eor r6, r10, lr, ror #4
+	str r6, [sp, #248]
+	bic r10, r4, r10, ror #1
+	eor r4, r12, r10, ror #25
+	str r4, [sp, #252]
+	eor r10, r0, r4, ror #2
+	eor r9, r9, r1, ror #1
+	ldr r0, [sp, #148]
+	ldr r1, [sp, #120]
+	ldr.w r4, [sp, #168]
+	ldr r12, [sp, #132]
+	ldr lr, [sp, #8]
+	eor r0, r0, r5, ror #16
+	eor r1, r3, r1, ror #12
+	eor r8, r8, r6, ror #18
+	eor r3, r7, r4, ror #26
+	eor r12, r12, lr, ror #26
+	ldr r4, [sp, #32]
+	ldr r5, [sp, #220]
+	ldr r6, [sp, #108]
+	ldr r7, [sp, #128]
+	ldr lr, [sp, #208]
+	eor r2, r2, r4, ror #12
+	eor r4, r5, r6, ror #14
+	bic r6, r2, r4, ror #16
+	eor r6, r12, r6, ror #1
+	str.w r6, [sp, #8]
+	eor r10, r10, r7, ror #25
+	eor lr, r1, lr, ror #15
+	bic r7, lr, r3, ror #20
+	eor r7, r7, r2, ror #15
+	str.w r7, [sp, #104]
+	eor r8, r8, r6, ror #3
+	bic r6, r12, lr, ror #18
+	eor r6, r6, r3, ror #6
+	str r6, [sp, #108]
+	bic r2, r3, r2, ror #27
+	eor r2, r4, r2, ror #21
+	str r2, [sp, #32]
+	eor r9, r2, r9, ror #11
+	eor r0, r7, r0, ror #19
+	bic r12, r4, r12, ror #15
+	eor r2, lr, r12, ror #31
+	str r2, [sp, #168]
+	eor r10, r10, r2, ror #31
+	ldr r2, [sp, #84]
+	ldr r3, [sp, #216]
+	ldr r4, [sp, #64]
+	ldr.w r7, [sp, #80]
+	ldr r12, [sp, #188]
+	ldr lr, [sp, #192]
+	eor r2, r5, r2, ror #29
+	eor r11, r6, r11, ror #28
+	eor r4, r3, r4, ror #14
+	bic r6, r2, r4, ror #24
+	eor r0, r0, r7, ror #16
+	eor r12, r1, r12, ror #25
+	eor r6, r6, r12, ror #11
+	str r6, [sp, #220]
+	eor r0, r0, r6, ror #27
+	str r0, [sp, #120]
+	eor r8, r8, lr, ror #26
+	ldr r0, [sp, #112]
+	ldr r6, [sp, #16]
+	ldr.w r7, [sp, #28]
+	ldr lr, [sp, #4]
+	eor r0, r0, r6, ror #23
+	eor lr, r7, lr, ror #13
+	bic r6, r12, lr, ror #31
+	eor r6, r0, r6, ror #8
+	str r6, [sp, #16]
+	eor r6, r6, r8, ror #13
+	str r6, [sp, #4]
+	bic r8, r4, r12, ror #19
+	eor r6, r8, lr, ror #18
+	str r6, [sp, #28]
+	eor r6, r9, r6, ror #20
+	str r6, [sp, #64]
+	bic r8, r0, r2, ror #29
+	eor r4, r8, r4, ror #21
+	str r4, [sp, #188]
+	bic r8, lr, r0, ror #25
+	eor r0, r8, r2, ror #22
+	str r0, [sp, #256]
+	eor r0, r10, r0, ror #4
+	str r0, [sp, #68]
+	ldr r0, [sp, #36]
+	ldr r2, [sp, #116]
+	ldr r6, [sp, #160]
+	ldr r8, [sp, #136]
+	ldr r9, [sp, #184]
+	ldr r10, [sp, #140]
+	ldr r12, [sp, #88]
+	ldr lr, [sp, #100]
+	eor r2, r0, r2, ror #18
+	eor r6, r1, r6, ror #22
+	eor r4, r11, r4, ror #16
+	str.w r4, [sp, #84]
+	eor r8, r8, r9, ror #7
+	eor r9, r5, r10, ror #30
+	eor r10, r3, r12, ror #30
+	bic r3, r9, r10, ror #26
+	eors r3, r3, r6
+	str r3, [sp, #184]
+	bic r11, r6, r8, ror #24
+	eor r3, r11, r2, ror #6
+	str r3, [sp, #160]
+	bic r11, r2, r9, ror #26
+	eor r4, r11, r10, ror #20
+	str r4, [sp, #208]
+	bic r10, r10, r6, ror #6
+	bic r11, r8, r2, ror #14
+	eor r2, r9, r11, ror #24
+	str r2, [sp, #116]
+	eor r4, r8, r10, ror #2
+	str r4, [sp, #260]
+	eor r8, r0, lr, ror #21
+	ldr r0, [sp, #56]
+	ldr r6, [sp, #76]
+	ldr r9, [sp, #156]
+	ldr r10, [sp, #176]
+	ldr r11, [sp, #132]
+	ldr r12, [sp, #24]
+	ldr r12, [r12, #-12]
+	ldr lr, [sp, #124]
+	eor r0, r1, r0, ror #18
+	eor r9, r6, r9, ror #8
+	bic r6, r8, r9, ror #19
+	eor r10, r10, r11
+	eor r6, r10, r6, ror #22
+	eor r6, r6, r12
+	str.w r6, [sp, #56]
+	eor r12, r7, lr, ror #29
+	eor lr, r4, r6, ror #1
+	bic r4, r9, r10, ror #23
+	bic r10, r10, r0, ror #10
+	bic r6, r0, r12, ror #10
+	eor r6, r8, r6, ror #20
+	str.w r6, [sp, #264]
+	eor r10, r12, r10, ror #12
+	str r10, [sp, #156]
+	eor r10, r2, r10, ror #13
+	bic r8, r12, r8, ror #2
+	eor r0, r0, r4, ror #31
+	str r0, [sp, #124]
+	eor r12, r3, r0, ror #3
+	ldr r0, [sp, #60]
+	ldr r2, [sp, #96]
+	ldr r3, [sp, #12]
+	ldr.w r4, [sp, #48]
+	eor r11, r11, r0, ror #4
+	eor r0, r7, r2, ror #28
+	eor r1, r1, r3, ror #29
+	bic r2, r11, r1, ror #22
+	eor r3, r5, r4, ror #10
+	eor r2, r0, r2, ror #5
+	str r2, [sp, #12]
+	bic r4, r3, r11, ror #26
+	eor r4, r4, r1, ror #16
+	str r4, [sp, #60]
+	eor r10, r10, r4, ror #22
+	ldr r4, [sp, #112]
+	ldr r5, [sp, #164]
+	eor r5, r4, r5, ror #10
+	bic r1, r1, r0, ror #5
+	bic r0, r0, r5, ror #14
+	eor r0, r3, r0, ror #21
+	str r0, [sp, #88]
+	bic r3, r5, r3, ror #29
+	eor r1, r5, r1, ror #13
+	str r1, [sp, #268]
+	eor r5, r9, r8, ror #11
+	str r5, [sp, #96]
+	eor r3, r3, r11, ror #23
+	str r3, [sp, #112]
+	eor r8, r3, r12, ror #7
+	eor r9, r1, r5, ror #9
+	eor r11, lr, r0, ror #30
+	ldr r0, [sp, #52]
+	ldr r1, [sp, #92]
+	ldr r3, [sp, #72]
+	ldr r5, [sp, #216]
+	ldr r12, [sp, #40]
+	ldr lr, [sp, #180]
+	eor r1, r0, r1, ror #10
+	eor r3, r7, r3, ror #10
+	bic r7, r1, r3, ror #24
+	eor r12, r5, r12, ror #22
+	bic r5, r12, r1, ror #29
+	eor r5, r3, r5, ror #11
+	str.w r5, [sp, #216]
+	eor r2, r6, r2, ror #28
+	eor lr, r4, lr, ror #19
+	eor r4, lr, r7, ror #7
+	str r4, [sp, #272]
+	eor r11, r11, r4, ror #5
+	ldr r4, [sp, #184]
+	ldr r6, [sp, #76]
+	ldr r7, [sp, #20]
+	eor r9, r9, r4, ror #7
+	eor r4, r6, r7, ror #4
+	bic r7, lr, r4, ror #26
+	bic lr, r3, lr, ror #1
+	eor r9, r5, r9, ror #29
+	eor r3, lr, r4, ror #27
+	str r3, [sp, #20]
+	eor r8, r8, r3, ror #3
+	eor r3, r12, r7, ror #22
+	str r3, [sp, #276]
+	eor r10, r10, r3, ror #7
+	ldr r3, [sp, #200]
+	ldr r5, [sp, #132]
+	ldr.w r7, [sp, #172]
+	ldr lr, [sp, #44]
+	eor r3, r6, r3, ror #1
+	eor r5, r5, r7, ror #31
+	bic r6, r3, r5, ror #20
+	eor r0, r0, lr, ror #9
+	eor r6, r6, r0, ror #23
+	str.w r6, [sp, #40]
+	bic r12, r4, r12, ror #16
+	eor r11, r11, r6, ror #27
+	eor r12, r1, r12, ror #19
+	ldr r1, [sp, #136]
+	ldr r4, [sp, #212]
+	ldr r6, [sp, #36]
+	ldr r7, [sp, #144]
+	ldr lr, [sp, #208]
+	eor r1, r1, r4, ror #1
+	eor r4, r6, r7, ror #23
+	bic r6, r1, r4, ror #19
+	bic r7, r5, r0, ror #3
+	eor r7, r7, r1, ror #3
+	str r7, [sp, #200]
+	eor r8, r8, r7, ror #14
+	bics r0, r0, r1
+	eor r0, r0, r4, ror #19
+	eor r1, r2, r12, ror #21
+	bic r2, r4, r3, ror #22
+	eor r2, r5, r2, ror #22
+	eor r3, r3, r6, ror #23
+	str.w r3, [sp, #132]
+	eor r9, r9, r2, ror #11
+	eor r1, r1, r3, ror #4
+	eor r10, r0, r10, ror #22
+	eor lr, lr, r1, ror #9
+	ldr r1, [sp, #64]
+	ldr r3, [sp, #80]
+	ldr r4, [sp, #4]
+	ldr r5, [sp, #32]
+	ldr r6, [sp, #12]
+	eor r7, lr, r1, ror #15
+	str r7, [sp, #280]
+	eor r0, r7, r0, ror #4
+	eor r1, r9, r1, ror #26
+	str r1, [sp, #212]
+	eor r1, r1, r3, ror #11
+	eor r3, r11, r4, ror #29
+	str r3, [sp, #284]
+	eor r5, r3, r5, ror #30
+	bic r7, r1, r5, ror #21
+	eor r4, r9, r4, ror #24
+	str.w r4, [sp, #288]
+	bic r9, r5, r0, ror #11
+	eor r6, r4, r6, ror #15
+	eor r9, r9, r6, ror #22
+	str r9, [sp, #32]
+	eor r9, r4, r12, ror #8
+	eors r7, r7, r0
+	str r7, [sp, #36]
+	ldr r4, [sp, #24]
+	ldr r7, [sp, #120]
+	ldr r12, [sp, #240]
+	ldr r4, [r4, #-8]
+	eor r7, r7, lr, ror #15
+	str.w r7, [sp, #4]
+	eor r12, r7, r12, ror #23
+	bic lr, r0, r6, ror #11
+	bic r0, r12, r1, ror #27
+	eor r0, r0, r5, ror #16
+	str.w r0, [sp, #44]
+	bic r5, r6, r12, ror #26
+	eor r1, r5, r1, ror #21
+	eor r5, r12, lr, ror #27
+	str r5, [sp, #48]
+	eors r1, r1, r4
+	str r1, [sp, #52]
+	ldr r1, [sp, #236]
+	ldr r4, [sp, #28]
+	ldr r6, [sp, #68]
+	ldr.w r7, [sp, #84]
+	ldr r12, [sp, #88]
+	ldr lr, [sp, #192]
+	eor r1, r3, r1, ror #6
+	eor r3, r3, r4, ror #18
+	eor r4, r11, r6, ror #31
+	str.w r4, [sp, #12]
+	eor r11, r8, r7, ror #11
+	str r11, [sp, #236]
+	eor r11, r11, r12, ror #29
+	eor r6, r6, r8, ror #1
+	str.w r6, [sp, #28]
+	eor r8, r4, r2, ror #15
+	eor r12, r6, lr, ror #4
+	bic lr, r11, r1, ror #22
+	bic r2, r8, r11, ror #22
+	bic r6, r1, r12, ror #28
+	eor lr, r12, lr, ror #14
+	str lr, [sp, #64]
+	bic lr, r9, r8, ror #4
+	eor r11, r11, lr, ror #6
+	str r11, [sp, #68]
+	bic r12, r12, r9, ror #20
+	eor r8, r8, r12, ror #8
+	str r8, [sp, #72]
+	eor r7, r7, r10, ror #5
+	str r7, [sp, #240]
+	eor r6, r9, r6, ror #16
+	str r6, [sp, #76]
+	eor r9, r0, r6, ror #29
+	eor r0, r1, r2, ror #20
+	str r0, [sp, #80]
+	eor r12, r5, r0, ror #13
+	ldr r0, [sp, #152]
+	ldr r1, [sp, #212]
+	ldr r2, [sp, #104]
+	ldr r5, [sp, #280]
+	ldr r6, [sp, #60]
+	ldr lr, [sp, #96]
+	eor r0, r7, r0, ror #19
+	eor r1, r1, r2, ror #27
+	eor r2, r5, r6, ror #16
+	bic r6, r3, r2, ror #6
+	eor r6, r6, r0, ror #14
+	str.w r6, [sp, #84]
+	eor r12, r12, r6, ror #19
+	eor lr, r4, lr, ror #10
+	bic r4, r2, r0, ror #8
+	bic r0, r0, lr, ror #22
+	eor r4, r4, lr, ror #30
+	str r4, [sp, #88]
+	eor r0, r0, r1, ror #17
+	str r0, [sp, #92]
+	bic lr, lr, r1, ror #27
+	eor r6, r3, lr, ror #4
+	str r6, [sp, #96]
+	bic lr, r1, r3, ror #1
+	eor r1, r2, lr, ror #25
+	str r1, [sp, #100]
+	eor r11, r11, r1, ror #2
+	eor r9, r9, r0, ror #1
+	ldr r0, [sp, #64]
+	ldr r1, [sp, #120]
+	ldr r2, [sp, #116]
+	ldr r3, [sp, #236]
+	ldr lr, [sp, #40]
+	eor r0, r0, r4, ror #16
+	eor r10, r10, r1, ror #12
+	eor r8, r8, r6, ror #18
+	eor r1, r5, r2, ror #26
+	eor lr, r3, lr, ror #26
+	ldr r2, [sp, #128]
 	ldr r3, [sp, #4]
 	ldr r4, [sp, #108]
-	ldr r5, [sp, #140]
-	eor r9, r9, r0, ror #15
-	eor r11, r12, r3, ror #9
-	eor r9, r4, r9, ror #16
-	eor r8, r8, r5, ror #7
-	ldr r0, [sp, #156]
-	ldr r3, [sp, #44]
-	ldr r4, [sp, #96]
-	ldr r5, [sp, #92]
-	eor r12, r1, r0, ror #13
-	eor r9, r9, r3, ror #7
-	eor r0, r4, r5, ror #30
-	ldr r1, [sp, #132]
-	ldr r3, [sp, #228]
-	ldr r4, [sp, #60]
-	eor r3, r1, r3, ror #19
-	eor r0, r4, r0, ror #4
-	ldr r1, [sp, #164]
-	ldr r4, [sp, #48]
-	eor lr, r1, lr, ror #4
-	eor lr, lr, r4, ror #11
-	ldr r1, [sp, #32]
-	ldr r4, [sp, #84]
-	eor r0, r0, r1, ror #25
-	eor r11, r11, r4, ror #1
-	ldr r1, [sp, #172]
-	ldr r4, [sp, #124]
-	eor r10, r10, r1, ror #5
-	eor r0, r0, r4, ror #31
-	ldr r1, [sp, #112]
-	ldr r4, [sp, #236]
-	eor r1, r2, r1, ror #16
-	eor r2, r3, r4, ror #16
-	ldr r5, [sp, #116]
-	str r2, [sp, #28]
-	eor r11, r5, r11, ror #11
-	bne.w .Lkf_keccak_permute_0
-	str r6, [sp, #28]
-	str r7, [sp, #104]
-	str r2, [sp, #116]
-	eor r2, r2, r12, ror #15
-	ldr r3, [sp, #72]
-	ldr r6, [sp, #52]
-	str.w r2, [sp, #188]
-	eor r2, r2, r3, ror #23
-	ror r2, r2, #26
-	eor r3, r12, r11, ror #15
-	str r3, [sp, #72]
-	eor r7, lr, r11, ror #26
-	str r7, [sp, #200]
-	eor r11, lr, r9, ror #24
-	eor r9, r10, r9, ror #29
-	str r9, [sp, #212]
-	eor r6, r11, r6, ror #15
-	bic r12, r6, r2
-	eor r4, r4, r7, ror #21
-	eor r7, r4, r12
-	mov r12, #0
-	eor r7, r7, r12
-	ldr r12, [sp]
-	str r7, [r12]
-	eor lr, r9, r5, ror #30
-	ldr.w r5, [sp, #152]
-	eor r3, r3, r5, ror #4
-	bic r5, lr, r3, ror #11
-	eor r5, r6, r5, ror #10
-	str r5, [r12, #16]
-	bic r5, r3, r6, ror #11
-	eor r5, r2, r5, ror #21
-	str r5, [r12, #8]
-	bic.w r2, r2, r4
-	eor r2, r2, lr, ror #10
-	str r2, [r12, #32]
-	bic lr, r4, lr, ror #10
-	eor r2, lr, r3, ror #21
-	str r2, [r12, #24]
-	eor r2, r10, r0, ror #31
-	str r2, [sp]
-	eor r0, r0, r8, ror #1
-	ldr r3, [sp, #4]
-	ldr r4, [sp, #68]
-	ldr r5, [sp, #44]
-	ldr r6, [sp, #180]
-	ldr r7, [sp, #48]
-	ldr r10, [sp, #104]
-	str.w r0, [sp, #52]
-	eor lr, r9, r3, ror #18
-	eor r9, r9, r4, ror #6
-	ror r3, r9, #7
-	eor r4, r8, r1, ror #11
-	str.w r4, [sp, #4]
-	eor r8, r0, r5, ror #4
-	ror r5, r8, #3
-	eor r8, r11, r6, ror #8
-	eor r9, r2, r7, ror #15
-	bic r6, r8, r9, ror #4
-	eor r10, r4, r10, ror #29
-	ror r7, r10, #17
-	eor r6, r7, r6, ror #23
-	str r6, [r12, #56]
-	bic r6, r7, r3
-	eor.w r6, r6, r5
-	str r6, [r12, #40]
-	bic r6, r3, r5
-	eor r6, r6, r8, ror #23
-	str r6, [r12, #72]
-	bic r8, r5, r8, ror #23
-	bic r10, r9, r7, ror #5
-	eor r3, r3, r10, ror #27
-	str r3, [r12, #48]
-	eor r3, r8, r9, ror #27
-	str r3, [r12, #64]
-	ldr r3, [sp, #120]
-	ldr r5, [sp, #28]
-	ldr r6, [sp, #200]
-	ldr r7, [sp, #132]
-	ldr r8, [sp, #196]
-	ldr r9, [sp, #60]
-	eor r10, r0, r3, ror #13
-	eor r0, r2, r5, ror #10
-	ror r0, r0, #17
-	eor r2, r6, r7, ror #27
-	bic r3, r0, r2, ror #12
-	eor r3, r3, lr, ror #13
-	str r3, [r12, #104]
-	eor r1, r1, r8, ror #5
-	eor r9, r1, r9, ror #19
-	ror r3, r9, #27
-	bic r5, r3, r0
-	eor r5, r5, r2, ror #12
-	str r5, [r12, #112]
-	bic r9, r2, lr, ror #1
-	ldr r2, [sp, #72]
-	ldr r5, [sp, #56]
-	eor r5, r2, r5, ror #16
-	ror r5, r5, #19
-	bic lr, lr, r5, ror #19
-	eor r7, r3, lr, ror #13
-	str r7, [r12, #88]
-	bic r3, r5, r3
-	eor.w r0, r0, r3
-	str r0, [r12, #80]
-	eor r0, r5, r9, ror #12
-	str r0, [r12, #96]
-	ldr r0, [sp, #64]
-	ldr r3, [sp, #116]
-	ldr r5, [sp, #192]
-	ldr r7, [sp, #188]
-	ldr r9, [sp, #16]
-	eor lr, r6, r0, ror #14
-	ror r0, lr, #3
-	eor r8, r8, r3, ror #12
-	eor lr, r8, r5, ror #25
-	ror r3, lr, #22
-	bic r5, r0, r3
-	eor r5, r5, r10, ror #21
-	str r5, [r12, #152]
-	bic lr, r3, r10, ror #21
-	eor r9, r7, r9, ror #29
-	ror r5, r9, #11
-	ldr.w r6, [sp, #156]
-	eor r9, r11, r6, ror #23
-	bic r10, r10, r9, ror #25
-	eor r6, r5, r10, ror #21
-	str r6, [r12, #136]
-	bic r6, r5, r0
-	eor.w r3, r3, r6
-	str r3, [r12, #120]
-	eor r3, lr, r9, ror #14
-	str r3, [r12, #144]
-	bic r9, r9, r5, ror #18
-	eor r0, r0, r9, ror #14
-	ldr r3, [sp, #12]
+	ldr r5, [sp, #32]
+	ldr.w r6, [sp, #112]
+	eor r2, r7, r2, ror #12
+	eor r4, r3, r4, ror #14
+	bic r7, r2, r4, ror #16
+	eor r7, lr, r7, ror #1
+	str.w r7, [sp, #4]
+	eor r11, r11, r5, ror #25
+	eor r5, r10, r6, ror #15
+	bic r6, r5, r1, ror #20
+	eor r6, r6, r2, ror #15
+	str.w r6, [sp, #104]
+	eor r8, r8, r7, ror #3
+	bic r7, lr, r5, ror #18
+	eor r7, r7, r1, ror #6
+	str r7, [sp, #108]
+	bic r1, r1, r2, ror #27
+	eor r1, r4, r1, ror #21
+	str r1, [sp, #112]
+	eor r9, r1, r9, ror #11
+	eor r0, r6, r0, ror #19
+	bic lr, r4, lr, ror #15
+	eor r1, r5, lr, ror #31
+	str r1, [sp, #116]
+	eor r11, r11, r1, ror #31
+	ldr r1, [sp, #196]
+	ldr r2, [sp, #212]
+	ldr r4, [sp, #148]
+	ldr r5, [sp, #52]
+	ldr r6, [sp, #124]
+	ldr lr, [sp, #36]
+	eor r1, r3, r1, ror #29
+	eor r12, r7, r12, ror #28
+	eor r4, r2, r4, ror #14
+	bic r7, r1, r4, ror #24
+	eor r0, r0, r5, ror #16
+	eor r5, r10, r6, ror #25
+	eor r6, r7, r5, ror #11
+	str r6, [sp, #40]
+	eor r0, r0, r6, ror #27
+	str r0, [sp, #120]
+	eor r8, r8, lr, ror #26
+	ldr r0, [sp, #288]
+	ldr r6, [sp, #132]
+	ldr.w r7, [sp, #28]
+	ldr lr, [sp, #8]
+	eor r0, r0, r6, ror #23
+	eor lr, r7, lr, ror #13
+	bic r6, r5, lr, ror #31
+	eor r6, r0, r6, ror #8
+	str r6, [sp, #124]
+	eor r6, r6, r8, ror #13
+	str r6, [sp, #128]
+	bic r8, r4, r5, ror #19
+	eor r5, r8, lr, ror #18
+	str r5, [sp, #132]
+	eor r5, r9, r5, ror #20
+	str r5, [sp, #136]
+	bic r8, r0, r1, ror #29
+	eor r4, r8, r4, ror #21
+	str r4, [sp, #140]
+	bic r8, lr, r0, ror #25
+	eor r0, r8, r1, ror #22
+	str r0, [sp, #144]
+	eor r0, r11, r0, ror #4
+	str r0, [sp, #148]
+	ldr r0, [sp, #240]
+	ldr r1, [sp, #168]
 	ldr r5, [sp, #160]
-	ldr.w r6, [sp, #148]
-	ldr r9, [sp, #32]
-	ldr r10, [sp, #128]
-	str r0, [r12, #128]
-	eor lr, r8, r3, ror #15
-	ror r0, lr, #16
-	eor lr, r4, r5, ror #26
-	eor r3, r2, r6, ror #26
-	ror r3, r3, #4
-	eor r9, r1, r9, ror #12
-	ror r5, r9, #31
-	bic r6, r3, r5
-	eor r9, r7, r10, ror #14
-	eor r6, r6, r9, ror #15
-	str r6, [r12, #192]
-	bic r10, r9, lr, ror #15
-	bic r9, r5, r9, ror #15
-	eor r6, r9, lr, ror #30
-	str r6, [r12, #184]
-	eor r6, r0, r10, ror #15
-	str r6, [r12, #176]
-	bic r9, lr, r0, ror #2
-	eor r6, r3, r9, ror #30
-	str r6, [r12, #168]
-	bics r0, r0, r3
-	eors r5, r5, r0
-	str r5, [r12, #160]
-	ldr r0, [sp, #200]
-	ldr r3, [sp, #100]
+	ldr.w r6, [sp, #280]
+	ldr r8, [sp, #156]
+	ldr r9, [sp, #188]
+	ldr r11, [sp, #204]
+	ldr lr, [sp, #252]
+	eor r1, r0, r1, ror #18
+	eor r5, r10, r5, ror #22
+	eor r4, r12, r4, ror #16
+	str.w r4, [sp, #152]
+	eor r8, r6, r8, ror #7
+	eor r9, r3, r9, ror #30
+	eor r11, r2, r11, ror #30
+	bic r2, r9, r11, ror #26
+	eors r2, r2, r5
+	str r2, [sp, #156]
+	bic r12, r5, r8, ror #24
+	eor r2, r12, r1, ror #6
+	str r2, [sp, #160]
+	bic r12, r1, r9, ror #26
+	eor r4, r12, r11, ror #20
+	str r4, [sp, #164]
+	bic r11, r11, r5, ror #6
+	bic r12, r8, r1, ror #14
+	eor r1, r9, r12, ror #24
+	str r1, [sp, #168]
+	eor r4, r8, r11, ror #2
+	str r4, [sp, #172]
+	eor r8, r0, lr, ror #21
+	ldr r0, [sp, #20]
+	ldr r5, [sp, #12]
+	ldr.w r6, [sp, #184]
+	ldr r9, [sp, #24]
+	ldr r9, [r9, #-4]
+	ldr r11, [sp, #56]
+	ldr r12, [sp, #236]
+	ldr lr, [sp, #16]
+	eor r0, r10, r0, ror #18
+	eor r5, r5, r6, ror #8
+	cmp r9, #4
+	bic r6, r8, r5, ror #19
+	eor r11, r11, r12
+	eor r6, r11, r6, ror #22
+	eor r6, r6, r9
+	str.w r6, [sp, #176]
+	eor r9, r7, lr, ror #29
+	eor lr, r4, r6, ror #1
+	bic r4, r5, r11, ror #23
+	bic r11, r11, r0, ror #10
+	bic r6, r0, r9, ror #10
+	eor r6, r8, r6, ror #20
+	str.w r6, [sp, #180]
+	eor r11, r9, r11, ror #12
+	str r11, [sp, #184]
+	eor r11, r1, r11, ror #13
+	bic r8, r9, r8, ror #2
+	eor r0, r0, r4, ror #31
+	str r0, [sp, #188]
+	eor r9, r2, r0, ror #3
+	ldr r0, [sp, #272]
+	ldr r1, [sp, #248]
+	ldr r2, [sp, #200]
+	ldr.w r4, [sp, #228]
+	eor r12, r12, r0, ror #4
+	eor r0, r7, r1, ror #28
+	eor r10, r10, r2, ror #29
+	bic r1, r12, r10, ror #22
+	eor r2, r3, r4, ror #10
+	eor r1, r0, r1, ror #5
+	str r1, [sp, #192]
+	bic r3, r2, r12, ror #26
+	eor r3, r3, r10, ror #16
+	str r3, [sp, #196]
+	eor r11, r11, r3, ror #22
+	ldr r3, [sp, #288]
+	ldr r4, [sp, #208]
+	eor r4, r3, r4, ror #10
+	bic r10, r10, r0, ror #5
+	bic r0, r0, r4, ror #14
+	eor r0, r2, r0, ror #21
+	str r0, [sp, #28]
+	bic r2, r4, r2, ror #29
+	eor r4, r4, r10, ror #13
+	str r4, [sp, #200]
+	eor r5, r5, r8, ror #11
+	str r5, [sp, #204]
+	eor r2, r2, r12, ror #23
+	str r2, [sp, #208]
+	eor r8, r2, r9, ror #7
+	eor r9, r4, r5, ror #9
+	eor r10, lr, r0, ror #30
+	ldr r0, [sp, #284]
+	ldr r2, [sp, #244]
+	ldr r4, [sp, #232]
+	ldr r5, [sp, #212]
+	ldr r12, [sp, #220]
+	ldr lr, [sp, #264]
+	eor r2, r0, r2, ror #10
+	eor r4, r7, r4, ror #10
+	bic r7, r2, r4, ror #24
+	eor r12, r5, r12, ror #22
+	bic r5, r12, r2, ror #29
+	eor r5, r4, r5, ror #11
+	str.w r5, [sp, #20]
+	eor r6, r6, r1, ror #28
+	eor lr, r3, lr, ror #19
+	eor r1, lr, r7, ror #7
+	str r1, [sp, #60]
+	eor r10, r10, r1, ror #5
+	ldr r1, [sp, #156]
+	ldr r3, [sp, #12]
+	ldr r7, [sp, #216]
+	eor r9, r9, r1, ror #7
+	eor r1, r3, r7, ror #4
+	bic r7, lr, r1, ror #26
+	bic lr, r4, lr, ror #1
+	eor r9, r5, r9, ror #29
+	eor r4, lr, r1, ror #27
+	str r4, [sp, #56]
+	eor r8, r8, r4, ror #3
+	eor r4, r12, r7, ror #22
+	str r4, [sp, #212]
+	eor lr, r11, r4, ror #7
+	ldr r4, [sp, #268]
+	ldr r5, [sp, #236]
+	ldr.w r7, [sp, #260]
+	ldr r11, [sp, #224]
+	eor r3, r3, r4, ror #1
+	eor r4, r5, r7, ror #31
+	bic r5, r3, r4, ror #20
+	eor r0, r0, r11, ror #9
+	eor r5, r5, r0, ror #23
+	str.w r5, [sp, #8]
+	bic r11, r1, r12, ror #16
+	eor r12, r10, r5, ror #27
+	eor r11, r2, r11, ror #19
+	ldr r1, [sp, #280]
+	ldr r2, [sp, #276]
+	ldr.w r7, [sp, #240]
+	ldr r10, [sp, #256]
+	eor r1, r1, r2, ror #1
+	eor r10, r7, r10, ror #23
+	bic r2, r1, r10, ror #19
+	bic r7, r4, r0, ror #3
+	eor r7, r7, r1, ror #3
+	str.w r7, [sp, #12]
+	eor r8, r8, r7, ror #14
+	bic.w r0, r0, r1
+	eor r1, r0, r10, ror #19
+	eor r6, r6, r11, ror #21
+	bic r10, r10, r3, ror #22
+	eor r0, r4, r10, ror #22
+	eor r2, r3, r2, ror #23
+	str.w r2, [sp, #16]
+	eor r9, r9, r0, ror #11
+	eor r10, r6, r2, ror #4
+	eor r3, r1, lr, ror #22
+	ldr r4, [sp, #164]
+	eor r10, r4, r10, ror #9
+	bne.w .Lkf_keccak_permute_0
+	str r5, [sp, #8]
+	str r7, [sp, #12]
+	str r2, [sp, #16]
+	str r3, [sp, #24]
+	str r4, [sp, #164]
+	ldr r2, [sp, #136]
+	ldr r3, [sp, #52]
+	ldr r4, [sp, #128]
 	ldr r5, [sp, #112]
-	ldr r6, [sp, #88]
-	ldr r9, [sp, #140]
-	ldr r10, [sp, #124]
-	eor lr, r0, r3, ror #22
-	eor r3, r7, r5, ror #30
-	eor r0, r0, r6, ror #30
-	bic r5, r3, r0, ror #26
-	eor r9, r8, r9, ror #22
-	ror r6, r9, #26
-	eor r5, r6, r5, ror #26
-	str r5, [r12, #52]
-	eor r5, r1, r10, ror #18
-	bic r9, r5, r3, ror #26
-	eor r7, r9, r0, ror #20
-	str r7, [r12, #60]
-	bic r9, r0, r6, ror #12
-	ldr r0, [sp, #184]
-	ldr r7, [sp, #96]
-	eor r10, r2, r0, ror #7
-	ror r0, r10, #18
-	bics r6, r6, r0
-	eors r6, r6, r5
-	str r6, [r12, #76]
-	bic r5, r0, r5
-	eor r0, r0, r9, ror #20
-	str r0, [r12, #44]
-	eor r0, r5, r3, ror #26
-	str r0, [r12, #68]
-	eor r9, r1, r7, ror #23
-	ldr r0, [sp, #168]
-	ldr r3, [sp]
-	ldr r5, [sp, #204]
-	ldr r6, [sp, #144]
-	ldr.w r7, [sp, #212]
-	eor r10, r2, r0, ror #1
-	eor r0, r3, r5, ror #1
-	ror r0, r0, #13
-	bic r2, r9, r0, ror #9
-	eor r4, r6, r4, ror #1
-	eor r2, r4, r2, ror #23
-	ldr.w r5, [sp, #40]
-	str r2, [r12, #132]
-	eor r2, r7, r5, ror #9
-	ror r2, r2, #4
-	bic r5, r4, r2
-	eor r5, r5, r10, ror #4
-	str r5, [r12, #156]
-	bic r5, r2, r10, ror #4
-	eor r5, r5, r9, ror #23
-	str r5, [r12, #148]
-	bic r9, r10, r9, ror #19
-	eor r5, r0, r9, ror #4
-	str r5, [r12, #140]
-	bics r0, r0, r4
-	eors r2, r2, r0
-	str r2, [r12, #124]
-	ldr r0, [sp, #84]
-	ldr r2, [sp, #76]
-	ldr r4, [sp, #52]
+	ldr r6, [sp, #192]
+	ldr r7, [sp]
+	eor lr, r10, r2, ror #15
+	str lr, [sp, #136]
+	eor lr, lr, r1, ror #4
+	eor r1, r9, r2, ror #26
+	str r1, [sp, #216]
+	eor r1, r3, r1, ror #21
+	eor r2, r12, r4, ror #29
+	str r2, [sp, #52]
+	eor r3, r2, r5, ror #30
+	bic r5, r1, r3, ror #10
+	eor r4, r9, r4, ror #24
+	str.w r4, [sp, #112]
+	bic r9, r3, lr, ror #11
+	eor r6, r4, r6, ror #15
+	eor r9, r6, r9, ror #10
+	str r9, [r7, #16]
+	eor r5, r5, lr, ror #21
+	str r5, [r7, #24]
+	eor r9, r4, r11, ror #8
+	ldr r4, [sp, #120]
+	ldr.w r5, [sp, #80]
+	ldr r11, [sp, #76]
+	eor r10, r4, r10, ror #15
+	eor r4, r10, r5, ror #23
+	ror r4, r4, #26
+	bic lr, lr, r6, ror #11
+	bic r5, r4, r1
+	eor r3, r5, r3, ror #10
+	str r3, [r7, #32]
+	bics r6, r6, r4
+	eors r1, r1, r6
+	eor r3, r4, lr, ror #21
+	str r3, [r7, #8]
+	movs r3, #0
+	eors r1, r1, r3
+	str r1, [r7]
+	eor r11, r2, r11, ror #6
+	ror r1, r11, #7
+	ldr r3, [sp, #132]
+	ldr r4, [sp, #148]
+	ldr r5, [sp, #152]
+	ldr.w r6, [sp, #28]
+	ldr r11, [sp, #36]
+	eor lr, r2, r3, ror #18
+	eor r12, r12, r4, ror #31
+	eor r2, r8, r5, ror #11
+	eor r3, r2, r6, ror #29
+	ror r3, r3, #17
+	eor r4, r4, r8, ror #1
+	str.w r4, [sp]
+	eor r8, r12, r0, ror #15
+	eor r11, r4, r11, ror #4
+	ror r0, r11, #3
+	bic r4, r3, r1
+	bic r11, r8, r3, ror #5
+	bic r6, r1, r0
+	eors r4, r4, r0
+	str r4, [r7, #40]
+	bic r4, r9, r8, ror #4
+	eor r3, r3, r4, ror #23
+	str r3, [r7, #56]
+	bic r0, r0, r9, ror #23
+	eor r0, r0, r8, ror #27
+	str r0, [r7, #64]
+	eor r0, r6, r9, ror #23
+	ldr r3, [sp, #24]
+	ldr r4, [sp, #68]
+	ldr r6, [sp, #216]
+	ldr r8, [sp, #104]
+	eor r9, r5, r3, ror #5
+	str r0, [r7, #72]
+	eor r0, r1, r11, ror #27
+	str.w r0, [r7, #48]
+	eor r11, r9, r4, ror #19
+	ror r0, r11, #27
+	eor r8, r6, r8, ror #27
+	ldr r1, [sp, #136]
+	ldr r4, [sp, #196]
+	ldr.w r5, [sp, #204]
+	eor r11, r1, r4, ror #16
+	ror r4, r11, #19
+	bic r11, lr, r4, ror #19
+	eor r11, r0, r11, ror #13
+	str r11, [r7, #88]
+	eor r11, r12, r5, ror #10
+	ror r5, r11, #17
+	bic r11, r4, r0
+	bic.w r0, r0, r5
+	eor r11, r11, r5
+	str r11, [r7, #80]
+	eor r0, r0, r8, ror #12
+	str r0, [r7, #112]
+	bic r11, r5, r8, ror #12
+	eor r0, r11, lr, ror #13
+	str r0, [r7, #104]
+	bic r8, r8, lr, ror #1
+	eor r0, r4, r8, ror #12
+	str r0, [r7, #96]
+	ldr r0, [sp, #120]
+	ldr r4, [sp, #168]
 	ldr r5, [sp, #8]
-	ldr.w r6, [sp, #20]
-	ldr r9, [sp, #164]
-	eor r10, r7, r0, ror #10
-	ror r0, r10, #30
-	bic r10, lr, r0, ror #31
-	eor r2, r2, r4, ror #22
-	eor r7, r2, r10, ror #1
-	str r7, [r12, #172]
-	eor r10, r11, r5, ror #19
-	ror r5, r10, #23
-	eor r10, r3, r6, ror #8
-	ror r6, r10, #28
-	eor r9, r3, r9, ror #4
-	bic r10, r5, r9, ror #17
-	eor r3, r10, lr, ror #1
-	str r3, [r12, #188]
-	bic r3, r0, r2
-	eors r3, r3, r5
-	str r3, [r12, #164]
-	bics r2, r2, r5
-	bic r10, r9, lr, ror #16
-	eor r2, r2, r9, ror #17
-	str r2, [r12, #196]
-	eor r0, r0, r10, ror #17
-	ldr r2, [sp, #176]
-	ldr r3, [sp, #108]
-	ldr r5, [sp, #92]
-	ldr r7, [sp, #208]
-	ldr r9, [sp, #4]
-	ldr r10, [sp, #24]
-	str r0, [r12, #180]
-	eor lr, r8, r2, ror #18
-	eor r0, r4, r3, ror #29
-	bic r2, lr, r0, ror #10
-	eor r1, r1, r5, ror #21
-	ror r1, r1, #9
-	eor r2, r1, r2, ror #29
-	str r2, [r12, #20]
-	eor r7, r7, r9
-	ror r2, r7, #19
-	bic r3, r2, lr, ror #29
-	eor r3, r3, r0, ror #7
-	str r3, [r12, #28]
-	bic r3, r1, r6
-	bic r0, r0, r1, ror #25
-	eor r0, r6, r0, ror #7
-	str r0, [r12, #12]
-	bics r6, r6, r2
-	eor r0, r6, lr, ror #29
-	str r0, [r12, #36]
-	eors r2, r2, r3
-	eor r0, r8, r10, ror #29
-	ldr r1, [sp, #172]
-	ldr r3, [sp, #80]
-	ldr r5, [sp, #136]
-	ldr r6, [sp, #188]
-	ldr.w r7, [sp, #36]
-	eor r8, r9, r1, ror #4
-	ror r1, r8, #10
-	bic r8, r1, r0
-	eor r9, r4, r3, ror #28
-	eor r10, r11, r5, ror #10
-	eor r3, r8, r9, ror #5
-	str r3, [r12, #100]
-	eor r8, r6, r7, ror #10
-	ror r3, r8, #16
-	bic r8, r10, r3, ror #13
-	eor r4, r1, r8, ror #19
-	str r4, [r12, #116]
-	bic r8, r9, r10, ror #14
-	bic r1, r3, r1
-	eor.w r1, r1, r0
-	str r1, [r12, #108]
-	bic r9, r0, r9, ror #5
-	eor r0, r3, r8, ror #5
-	str r0, [r12, #84]
-	eor r0, r9, r10, ror #19
-	str r0, [r12, #92]
-	movw r0, #0x8082
-	movt r0, #0x8000
-	eors r2, r2, r0
-	str r2, [r12, #4]
-	add sp, sp, #268
+	ldr r8, [sp, #32]
+	ldr r11, [sp, #108]
+	ldr lr, [sp, #208]
+	eor r0, r3, r0, ror #12
+	eor r3, r1, r4, ror #26
+	ror r3, r3, #4
+	eor r4, r2, r5, ror #26
+	eor r8, r9, r8, ror #12
+	ror r5, r8, #31
+	eor r8, r10, r11, ror #14
+	bic r11, r5, r8, ror #15
+	eor r11, r11, r4, ror #30
+	str r11, [r7, #184]
+	eor r11, r0, lr, ror #15
+	ror r11, r11, #16
+	bic lr, r11, r3
+	eor lr, lr, r5
+	str lr, [r7, #160]
+	bic lr, r4, r11, ror #2
+	eor lr, r3, lr, ror #30
+	str lr, [r7, #168]
+	bic.w r3, r3, r5
+	eor r3, r3, r8, ror #15
+	str r3, [r7, #192]
+	bic r8, r8, r4, ror #15
+	eor r3, r11, r8, ror #15
+	ldr r4, [sp, #84]
+	ldr r5, [sp, #64]
+	ldr r8, [sp, #188]
+	ldr r11, [sp, #112]
+	ldr lr, [sp, #16]
+	str r3, [r7, #176]
+	eor r3, r10, r4, ror #29
+	ror r3, r3, #11
+	eor r4, r6, r5, ror #14
+	ror r4, r4, #3
+	bic r5, r3, r4
+	eor r8, r0, r8, ror #25
+	ror r8, r8, #22
+	eor r5, r5, r8
+	str r5, [r7, #120]
+	eor r11, r11, lr, ror #23
+	ldr r5, [sp]
+	ldr lr, [sp, #4]
+	eor lr, r5, lr, ror #13
+	bic r5, r8, lr, ror #21
+	eor r5, r5, r11, ror #14
+	str r5, [r7, #144]
+	bic r5, r4, r8
+	eor r5, r5, lr, ror #21
+	str r5, [r7, #152]
+	bic r8, r11, r3, ror #18
+	eor r4, r4, r8, ror #14
+	str r4, [r7, #128]
+	bic r8, lr, r11, ror #25
+	eor r3, r3, r8, ror #21
+	str r3, [r7, #136]
+	ldr r3, [sp, #116]
+	ldr r4, [sp, #160]
+	ldr.w r5, [sp, #184]
+	ldr r8, [sp, #140]
+	ldr r11, [sp, #88]
+	ldr lr, [sp, #100]
+	eor r3, r9, r3, ror #18
+	eor r4, r0, r4, ror #22
+	ror r4, r4, #26
+	eor r1, r1, r5, ror #7
+	ror r1, r1, #18
+	eor r8, r10, r8, ror #30
+	eor r11, r6, r11, ror #30
+	bic r5, r8, r11, ror #26
+	eor r5, r4, r5, ror #26
+	str r5, [r7, #52]
+	bic r5, r4, r1
+	eors r5, r5, r3
+	str r5, [r7, #76]
+	bic r5, r3, r8, ror #26
+	eor r5, r5, r11, ror #20
+	str r5, [r7, #60]
+	bic r11, r11, r4, ror #12
+	bic r3, r1, r3
+	eor r3, r3, r8, ror #26
+	str r3, [r7, #68]
+	eor r8, r9, lr, ror #21
+	eor r1, r1, r11, ror #20
+	str r1, [r7, #44]
+	ror r1, r8, #9
+	ldr r3, [sp, #56]
+	ldr r4, [sp, #156]
+	ldr r5, [sp, #176]
+	ldr r6, [sp]
+	ldr r8, [sp, #124]
+	eor r11, r0, r3, ror #18
+	eor lr, r12, r4, ror #8
+	ror r3, lr, #28
+	bic r4, r1, r3
+	eors r5, r5, r2
+	ror r5, r5, #19
+	eors r4, r4, r5
+	movw lr, #0x8082
+	movt lr, #0x8000
+	eor r4, r4, lr
+	str.w r4, [r7, #4]
+	eor r8, r6, r8, ror #29
+	bic r4, r3, r5
+	bic lr, r5, r11, ror #29
+	bic r5, r11, r8, ror #10
+	eor r5, r1, r5, ror #29
+	str r5, [r7, #20]
+	eor r5, lr, r8, ror #7
+	str r5, [r7, #28]
+	eor r4, r4, r11, ror #29
+	str r4, [r7, #36]
+	bic r8, r8, r1, ror #25
+	ldr r1, [sp, #60]
+	ldr r4, [sp, #96]
+	ldr r5, [sp, #12]
+	ldr r11, [sp, #48]
+	ldr lr, [sp, #112]
+	eor r1, r2, r1, ror #4
+	ror r1, r1, #10
+	eor r4, r6, r4, ror #28
+	eor r0, r0, r5, ror #29
+	bic r5, r1, r0
+	eor r10, r10, r11, ror #10
+	ror r10, r10, #16
+	eor r5, r5, r4, ror #5
+	str r5, [r7, #100]
+	bic r5, r10, r1
+	eors r5, r5, r0
+	str r5, [r7, #108]
+	bic r11, r0, r4, ror #5
+	ldr r0, [sp, #164]
+	ldr.w r5, [sp, #52]
+	eor r0, lr, r0, ror #10
+	bic r4, r4, r0, ror #14
+	eor r4, r10, r4, ror #5
+	str r4, [r7, #84]
+	bic r10, r0, r10, ror #13
+	eor r0, r11, r0, ror #19
+	str r0, [r7, #92]
+	eor r0, r3, r8, ror #7
+	str r0, [r7, #12]
+	eor r0, r1, r10, ror #19
+	str r0, [r7, #116]
+	ldr r0, [sp, #92]
+	ldr r1, [sp, #72]
+	ldr r3, [sp, #216]
+	ldr r4, [sp, #40]
+	ldr r8, [sp, #180]
+	ldr r10, [sp, #20]
+	ldr r11, [sp, #200]
+	eor r0, r5, r0, ror #10
+	ror r0, r0, #30
+	eor r1, r1, r6, ror #22
+	bic r6, r0, r1
+	eor r3, r3, r4, ror #22
+	bic r4, r3, r0, ror #31
+	eor r4, r1, r4, ror #1
+	str r4, [r7, #172]
+	eor r8, lr, r8, ror #19
+	ror r4, r8, #23
+	eor.w r6, r6, r4
+	str r6, [r7, #164]
+	eor r8, r12, r10, ror #4
+	bic r10, r4, r8, ror #17
+	bic.w r1, r1, r4
+	eor r1, r1, r8, ror #17
+	str r1, [r7, #196]
+	eor r1, r10, r3, ror #1
+	str r1, [r7, #188]
+	eor r10, r12, r11, ror #1
+	ror r1, r10, #13
+	ldr r4, [sp, #172]
+	ldr r6, [sp, #44]
+	ldr r10, [sp, #136]
+	ldr r11, [sp, #212]
+	ldr r12, [sp, #144]
+	eor r2, r4, r2, ror #1
+	bic r4, r1, r2
+	eor lr, r5, r6, ror #9
+	ror r5, lr, #4
+	eors r4, r4, r5
+	str r4, [r7, #124]
+	bic r8, r8, r3, ror #16
+	eor r0, r0, r8, ror #17
+	str r0, [r7, #180]
+	eor r8, r10, r11, ror #1
+	eor r9, r9, r12, ror #23
+	bic r10, r8, r9, ror #19
+	bic r0, r2, r5
+	eor r0, r0, r8, ror #4
+	str r0, [r7, #156]
+	bic r8, r5, r8, ror #4
+	eor r0, r8, r9, ror #23
+	str r0, [r7, #148]
+	bic r8, r9, r1, ror #9
+	eor r0, r2, r8, ror #23
+	str r0, [r7, #132]
+	eor r0, r1, r10, ror #4
+	str r0, [r7, #140]
+	add sp, sp, #292
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_keccak_permute, . - kf_keccak_permute
 #endif
