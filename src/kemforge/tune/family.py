@@ -10,6 +10,8 @@ from kemforge.asm import Routine, Target
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
 
+NO_BUDGET = 1 << 30  # as both budgets, it asks for the whole Pareto front
+STAND_IN = "kf_name_to_come"  # code is written once, under this name
 STAGES = ("evaluate_a", "evaluate_b", "pointwise", "accumulate", "interpolate")
 
 
@@ -61,7 +63,9 @@ class Candidate:
 
 
 class Family(Protocol):
-    METHODS: tuple[str, ...]  # the outermost methods of its plans
+    @property
+    def METHODS(self) -> tuple[str, ...]:
+        """The outermost methods of its plans."""
 
     def candidates(self, request: Request, plan: Plan | None, terms: int | None) -> Iterable[Candidate]:
         """Offer plans for `request`, within its budgets or not; the search filters and ranks them.

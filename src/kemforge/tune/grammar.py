@@ -9,7 +9,7 @@ from kemforge.tune.request import Request, Ring
 
 AUTO = Plan("auto")
 
-_SPLIT = ("shared", "looped", "unrolled", "rolled", "serial", "fused", "columns")
+_SPLIT = ("shared", "looped", "unrolled", "serial", "fused", "columns")
 _OPTIONS = {
     "schoolbook": ("tile", "edge"),
     **dict.fromkeys(toom.METHODS, _SPLIT),

@@ -11,7 +11,7 @@ from kemforge import asm
 from kemforge.catalogue import Core, choose, find_core
 from kemforge.errors import RequestError
 from kemforge.tune import search
-from kemforge.tune.family import Candidate, Cost, Sizes
+from kemforge.tune.family import STAND_IN, Cost, Sizes
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request, Ring
 from kemforge.tune.verify import verify
@@ -34,12 +34,13 @@ class Multiplier:
     cost: Cost
     sizes: Sizes | None
     terms: int | None
-    _candidate: Candidate = field(repr=False, compare=False)
+    asked: Plan | None  # the plan that was forced
+    _text: str = field(repr=False)
 
     def assembly(self, name: str = _NAME) -> str:
         """The bare code, not yet checked."""
         check_name(name)
-        return asm.source(lambda target: self._candidate.emit(name, target), self.request.core, _FPU)
+        return self._text.replace(STAND_IN, name)
 
     def source(self, name: str = _NAME) -> str:
         """A complete .S file. It has been assembled and checked in the simulator; CheckError says if it failed."""
@@ -91,8 +92,6 @@ class Multiplier:
         words = (word for key, value in options.items() if value is not None for word in (f"--{key}", str(value)))
         return shlex.join(["kemforge", "polymul", *words, "-o", f"{name}.S"])
 
-    asked: Plan | None = None
-
 
 def check_name(name: str) -> None:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,199}", name) or name in _KEYWORDS.split():
@@ -130,7 +129,8 @@ def polymul(
         raise RequestError(f"--terms must be from 1 to {MAX_TERMS}, not {terms}")
     asked = Plan.parse(plan) if isinstance(plan, str) else plan
     found = search.best(request, asked, terms)
-    return Multiplier(request, found.plan, found.cost, found.sizes, terms, found, asked)
+    text = asm.source(lambda target: found.emit(STAND_IN, target), request.core, _FPU)
+    return Multiplier(request, found.plan, found.cost, found.sizes, terms, asked, text)
 
 
 def front(

@@ -37,6 +37,7 @@ class Request:
     small: int | None = None
     max_stack: int | None = None
     max_flash: int | None = None
+    to_beat: int | None = None  # the cycles of a plan that is known to fit: a family need offer nothing slower
 
     def __post_init__(self) -> None:
         if self.ring not in list(Ring):

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 
 from kemforge.asm import Routine, Target
 from kemforge.errors import RequestError
-from kemforge.tune import splitting
-from kemforge.tune.family import Candidate, Cost, Family
+from kemforge.tune import ntt, splitting
+from kemforge.tune.family import NO_BUDGET, STAND_IN, Candidate, Cost, Family
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
 
-FAMILIES: list[Family] = [splitting]
-if find_spec("kemforge.tune.ntt") and hasattr(import_module("kemforge.tune.ntt"), "candidates"):
-    FAMILIES.append(import_module("kemforge.tune.ntt"))
+FAMILIES: list[Family] = [splitting, ntt]
 
 _MOST_CYCLES = 100_000_000  # beyond this a check takes too long
-_TRIALS = 6  # candidates that are built in the hope that they fit, although their estimates do not
-_NAME = "f"
+_EFFORT = 60_000  # bytes of code to write for candidates that may, but need not, fit or win
 
 
 def candidates(request: Request, plan: Plan | None = None, terms: int | None = None) -> list[Candidate]:
@@ -31,7 +26,10 @@ def candidates(request: Request, plan: Plan | None = None, terms: int | None = N
     if plan and not families:
         methods = ", ".join(method for family in FAMILIES for method in family.METHODS)
         raise RequestError(f"there is no method {plan.method!r}; choose from {methods}")
-    found = [candidate for family in families for candidate in family.candidates(request, plan, terms)]
+    found: list[Candidate] = []
+    for family in families:
+        sure = [c.cost.cycles for c in found if c.cost.fits(request) and request.max_flash != NO_BUDGET]
+        found += family.candidates(replace(request, to_beat=min(sure, default=None)), plan, terms)
     return sorted((c for c in found if c.cost.cycles <= _MOST_CYCLES), key=lambda candidate: candidate.cost)
 
 
@@ -45,8 +43,7 @@ def pareto(found: Iterable[Candidate]) -> list[Candidate]:
 
 
 def every_size(request: Request) -> Request:
-    """Families may skip plans that save only what has no budget, so give budgets that anything meets."""
-    return replace(request, max_stack=1 << 30, max_flash=1 << 30)
+    return replace(request, max_stack=NO_BUDGET, max_flash=NO_BUDGET)
 
 
 def targets(request: Request) -> list[Target]:
@@ -54,47 +51,48 @@ def targets(request: Request) -> list[Target]:
     return [Target(request.core, fpu) for fpu in ((True, False) if request.core.fpu else (False,))]
 
 
-def exact(candidate: Candidate, request: Request, name: str = _NAME) -> Cost:
+def exact(candidate: Candidate, request: Request) -> Cost:
     """Write the code and count. Stack and flash hold with and without an FPU."""
-    costs = [_count(candidate.emit(name, target)) for target in targets(request)]
+    costs = [_count(candidate.emit(STAND_IN, target)) for target in targets(request)]
     return Cost(costs[0].cycles, max(cost.stack for cost in costs), max(cost.flash for cost in costs))
 
 
 def _count(routines: list[Routine]) -> Cost:
     parts = {part.name: part for routine in routines for part in routine.closure()}
+    product = [routine for routine in routines if len(routines) == 1 or not routine.name.endswith("_accumulate")]
     return Cost(
-        sum(routine.cycles for routine in routines if len(routines) == 1 or not routine.name.endswith("_accumulate")),
+        sum(routine.cycles - (routine.blocks[0].code[0].size == 4) for routine in product),  # less the caller's jump
         max(routine.stack for routine in routines),
         sum(part.size + part.size % 4 for part in parts.values()),
     )
 
 
-def best(request: Request, plan: Plan | None = None, terms: int | None = None, name: str = _NAME) -> Candidate:
-    """The fastest candidate that fits, with its exact cost. Only those that the static cost leaves in doubt are built."""
+def best(request: Request, plan: Plan | None = None, terms: int | None = None) -> Candidate:
+    """The fastest candidate that fits, with its exact cost. Only those that are still in doubt are built."""
     found = candidates(request, plan, terms)
     if not found:
         raise RequestError(
             f"{plan or 'no plan'} cannot be completed for n = {request.n} on {request.core.name}: "
             "name fewer options or levels, or leave the plan out (docs/tuner.md says where each applies)"
         )
-    winner, trials = None, _TRIALS
+    winner, effort = None, 0
     for candidate in found:
-        cost = candidate.cost
-        if winner and (cost.cycles >= winner.cost.cycles * 1.005 + 20 or not trials):
+        cost, keen = candidate.cost, effort < _EFFORT
+        if winner and (cost.cycles >= winner.cost.cycles * 1.01 + 20 or not keen):
             break
-        hopeful = Cost(0, cost.stack - 40, int(cost.flash * 0.9) - 40)
-        if cost.fits(request) or (trials and hopeful.fits(request)):
-            cost, trials = exact(candidate, request, name), max(trials - 1, 0)
+        if cost.fits(request) or (keen and Cost(0, cost.stack - 40, int(cost.flash * 0.92) - 100).fits(request)):
+            cost = exact(candidate, request)
+            effort += cost.flash + 3000
             if cost.fits(request) and (not winner or cost < winner.cost):
                 winner = replace(candidate, cost=cost)
-    return winner or _smallest(request, plan, terms, name)
+    return winner or _smallest(request, plan, terms)
 
 
-def _smallest(request: Request, plan: Plan | None, terms: int | None, name: str) -> Candidate:
+def _smallest(request: Request, plan: Plan | None, terms: int | None) -> Candidate:
     """The last hope for a tight budget is what takes least. If that fails too, say what would work."""
     found = candidates(every_size(request), plan, terms)
     ends = [min(found, key=lambda c: (c.cost.stack, c.cost.flash)), min(found, key=lambda c: c.cost.flash)]
-    ends = [replace(end, cost=exact(end, request, name)) for end in ends]
+    ends = [replace(end, cost=exact(end, request)) for end in ends]
     if fitting := [end for end in ends if end.cost.fits(request)]:
         return min(fitting, key=lambda end: end.cost)
     ways = dict.fromkeys(f"--max-stack {end.cost.stack} --max-flash {end.cost.flash}" for end in ends)

@@ -20,7 +20,7 @@ from kemforge.kernels.product.stages import stages
 from kemforge.kernels.product.steps import Program
 from kemforge.kernels.product.tile import Shape
 from kemforge.tune.designs import PUBLIC, Design, build, cost_of, thin
-from kemforge.tune.family import Candidate, Cost, Sizes
+from kemforge.tune.family import NO_BUDGET, Candidate, Cost, Sizes
 from kemforge.tune.grammar import AUTO, METHODS, check, spent
 from kemforge.tune.plan import Option, Plan
 from kemforge.tune.request import Request
@@ -28,6 +28,7 @@ from kemforge.tune.request import Request
 __all__ = ["METHODS", "candidates"]
 
 _K = "karatsuba"
+_TILE = Plan("schoolbook")
 _SWEEPS = ((_K,), (_K, _K), (_K, _K, _K), ("toom3",), ("toom3", _K), ("toom4",), ("toom4", _K), ("toom5",))
 _MOST_IN_LINE = 20_000  # products in the tiles of one routine: it bounds the size of the code and the time to write it
 _SMALLEST = 6  # block that is worth a split
@@ -40,10 +41,19 @@ def candidates(request: Request, plan: Plan | None, terms: int | None) -> Iterat
         return
     bits = 17 - request.q.bit_length()
     plan = check(plan, request, bits) if plan else AUTO
-    search = _Search(request.core, request.max_stack is not None, request.max_flash is not None)
-    if terms:
-        yield from _apart(search, request, plan, bits)
-        return
+    # A budget that the fastest plan meets anyway need not be searched along, which saves most of the time.
+    found: list[Candidate] = []
+    for stack, flash in ((False, False), (False, True), (True, True))[2 * (request.max_flash == NO_BUDGET) :]:
+        search = Search(request.core, stack, flash)
+        found = list((_apart if terms else _whole)(search, request, plan, bits))
+        within = (c.cost for c in found if not flash or c.cost.fits(replace(request, max_stack=None)))
+        fastest = min(within, default=None)
+        if fastest and (fastest + Cost(0, 32, 0 if flash else fastest.flash // 20)).fits(request):
+            break
+    yield from found
+
+
+def _whole(search: Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
     for design in search.whole(request, plan, bits):
 
         def emit(name: str, target: Target, design: Design = design) -> list[Routine]:
@@ -70,7 +80,7 @@ def _nest(methods: Sequence[str], options: tuple[Option, ...], inner: Plan) -> P
 
 
 @dataclass(frozen=True)
-class _Search:
+class Search:
     core: Core
     stack: bool  # whether it counts
     flash: bool
@@ -88,7 +98,8 @@ class _Search:
             options = (("columns", columns),)
             if inside := _inside(plan, "fold"):
                 program = frugal.fold(n, wrap, columns, self.core)
-                inners = self.front(Shape(n, 2 * n), inside, bits)
+                beaten = plan == AUTO and len(wrap) == 1 and n > 2 * self.largest_tile  # by Toeplitz form, if split
+                inners = self.front(Shape(n, 2 * n), _TILE if beaten else inside, bits)
                 found += (Design.of(Plan("fold", inner.plan, options), program, inner) for inner in inners)
             if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")):
                 program = frugal.spread(n, wrap[0], columns, self.core)
@@ -110,7 +121,7 @@ class _Search:
         if plan.method not in (AUTO.method, "schoolbook"):
             return
         if shape.n <= self.largest_tile * (1 if plan == AUTO else 1.5) and not plan.options:
-            yield Design.of(Plan("schoolbook"), _tile(shape, self.core))
+            yield Design.of(_TILE, frugal.schoolbook(shape, self.core))
             if not self.flash:
                 return
         if plan == AUTO and not (self.stack or self.flash):
@@ -120,13 +131,13 @@ class _Search:
             options = (("tile", size), *([("edge", edge)] if edge else []))
             worthwhile = plan.options or size <= 8 or edge < 8
             if shape.n >= 2 * size and worthwhile and plan.allows(options) and not (edge and shape.toeplitz):
-                program = _tiles(_peeled(shape, edge), size, self.core)
+                program = frugal.tiles(_peeled(shape, edge), size, self.core)
                 assert program.callee
-                leaf = Design.of(Plan("schoolbook"), _tile(program.callee, self.core))
+                leaf = Design.of(_TILE, frugal.schoolbook(program.callee, self.core))
                 yield self._peel(Design.of(Plan("schoolbook", None, options), program, leaf), shape, edge)
 
     def _peel(self, design: Design, shape: Shape, edge: int) -> Design:
-        return Design.of(design.plan, _peel(shape, edge, self.core), design) if edge else design
+        return Design.of(design.plan, frugal.peel(shape, edge, self.core), design) if edge else design
 
     def _in_place(self, shape: Shape, plan: Plan) -> Iterator[Design]:
         inside = _inside(plan, _K)
@@ -139,7 +150,7 @@ class _Search:
                 continue
             for columns in _choices(plan, "columns", (4,)):
                 options = (("inplace", None), ("columns", columns), *([("edge", edge)] if edge else []))
-                program = _in_place(_peeled(shape, edge), columns, self.core)
+                program = frugal.in_place(_peeled(shape, edge), columns, self.core)
                 assert program.callee
                 for inner in (
                     self.front(program.callee, inside, 0 if inside == AUTO else 16) if plan.allows(options) else ()
@@ -163,15 +174,17 @@ class _Search:
             level = Level(split, shape, self.core, 1, wrap)
             if last == AUTO and not self._promising(level, bits):
                 continue
-            for mode, columns in self._ways(level, last, inside):
+            for mode, columns, in_line in self._ways(level, last, inside):
                 options = ((mode, None), ("columns", columns))
                 if not last.allows(options):
                     continue
-                program = _level(replace(level, unroll=columns), mode)
+                program = _level(replace(level, unroll=columns), mode, in_line)
                 if not program.callee:
-                    yield Design.of(_nest(methods, options, Plan("schoolbook")), program)
+                    yield Design.of(_nest(methods, options, _TILE), program)
                     continue
                 for inner in self.front(program.callee, inside, bits - split.bits):
+                    if mode == "looped" and inner.plan == _TILE and self._fits_in_line(level):
+                        continue  # that text names the loop with its tile in line
                     yield Design.of(_nest(methods, options, inner.plan), program, inner)
 
     def _promising(self, level: Level, bits: int) -> bool:
@@ -181,36 +194,36 @@ class _Search:
         rough = _rough_level(level.split, level.size, bits, self.core)
         return level.split.parts == 2 or rough <= (1.2 if self.stack else 1.1) * _rough(level.shape.n, bits, self.core)
 
-    def _ways(self, level: Level, plan: Plan, inside: Plan) -> Iterator[tuple[str, int]]:
+    def _fits_in_line(self, level: Level) -> bool:
+        return level.size <= self.largest_tile and self.core.arch > Arch.ARMV6M
+
+    def _ways(self, level: Level, plan: Plan, inside: Plan) -> Iterator[tuple[str, int, bool]]:
         whole = level.size // lanes(self.core)
-        unrolls = [1, 4, whole] if whole * level.split.products <= 400 else [1, 4]
+        unrolls = [1, 4, whole] if whole <= 64 and whole * level.split.products <= 400 else [1, 4]
         unrolls = sorted({min(unroll, whole) for unroll in unrolls})
         thrifty = self.flash or bool(plan.options)
-        tiled = (
-            inside in (AUTO, Plan("schoolbook")) and level.size <= self.largest_tile and self.core.arch > Arch.ARMV6M
-        )
+        tiled = inside in (AUTO, _TILE) and self._fits_in_line(level)
         for columns in _choices(plan, "columns", unrolls if thrifty else unrolls[-1:]):
-            yield "shared", columns
+            yield "shared", columns, False
             if tiled and level.split.products * level.size**2 <= _MOST_IN_LINE:
-                yield "unrolled", columns
+                yield "unrolled", columns, True
             if thrifty:
-                yield "rolled" if tiled else "looped", columns
-            if level.shape.toeplitz and (self.stack or plan.options) and (columns <= 4 or plan.options):
-                yield "serial", columns
+                yield from (("looped", columns, in_line) for in_line in (False, True)[: 1 + tiled])
+            if (
+                level.shape.toeplitz
+                and (self.stack or plan.options)
+                and (plan.options or (columns <= 4 and level.split.products <= 9))
+            ):
+                yield "serial", columns, False
 
 
 def _peeled(shape: Shape, edge: int) -> Shape:
     return Shape(shape.n - edge, 2 * (shape.n - edge), add=shape.add) if edge else shape
 
 
-_tile, _tiles, _peel, _in_place = map(cache, (frugal.schoolbook, frugal.tiles, frugal.peel, frugal.in_place))
-
-
 @lru_cache(maxsize=4096)
-def _level(level: Level, mode: str) -> Program:
-    if mode == "serial":
-        return level.serial()
-    return level.packed(mode == "unrolled") if mode in ("shared", "unrolled") else level.looped(mode == "rolled")
+def _level(level: Level, mode: str, in_line: bool) -> Program:
+    return level.serial() if mode == "serial" else level.looped(in_line) if mode == "looped" else level.packed(in_line)
 
 
 @cache
@@ -229,7 +242,7 @@ def _rough_level(split: toom.Split, size: int, bits: int, core: Core) -> float:
     return size * column + split.products * _rough(size, bits - split.bits, core)
 
 
-def _apart(search: _Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
+def _apart(search: Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
     n, wrap = request.n, request.ring.wrap
     form = "" if not wrap else "toeplitz" if len(wrap) == 1 and plan.method != "fold" else "fold"
     shape = Shape(n, n, toeplitz=True) if form == "toeplitz" else Shape(n, 2 * n if wrap else 2 * n - 1)

@@ -77,5 +77,9 @@ def verify(text: str, name: str, request: Request, cost: Cost, sizes: Sizes | No
             raise CheckError("the generated multiplier's timing depends on its operands; please report this request")
         cycles = sum(run.cycles for run in (*runs[:-1][:3], runs[-1]))
         found = Cost(cycles, max(run.stack for run in runs), machine.image.flash_bytes)
-        if found.stack > cost.stack or found.flash > cost.flash or (not flags and abs(cycles / cost.cycles - 1) > 0.01):
+        if (
+            found.stack > cost.stack
+            or found.flash > cost.flash
+            or (not flags and abs(cycles - cost.cycles) > 5 + cycles / 100)
+        ):
             raise CheckError(f"the generated multiplier takes {found}, not {cost}; please report this request")

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from kemforge import timing
@@ -85,44 +86,52 @@ class Body:
         return [op for op in self.ops if op.stream not in (None, SPILLS)]
 
     @cached_property
-    def words(self) -> Counter[tuple[int | None, int]]:
-        """How often each stream is accessed by the word, by offset modulo 4."""
-        return Counter((op.stream, op.amount % 4) for op in self.accesses if op.name in ("ldr", "str"))
+    def words(self) -> Counter[int | None]:
+        """How often each stream is accessed by the word."""
+        return Counter(op.stream for op in self.accesses if op.name in ("ldr", "str"))
 
     @cached_property
     def spill_bytes(self) -> int:
-        return max((op.amount + 4 for op in self.ops if op.stream == SPILLS), default=0)
+        most = max((op.amount + 4 for op in self.ops if op.stream == SPILLS), default=0)
+        return max(most - 20, 0) if self.core.arch == Arch.ARMV6M else most
 
     @cached_property
-    def _shapes(self) -> list[timing.Shape]:
+    def _kinds(self) -> list[str]:
+        kinds = [op.name[:3] if op.name[:3] in _SHAPES else "" for op in self.ops]
+        if self.core.arch > Arch.ARMV6M:
+            return kinds
+        # There a spill is a move to a high register, constants come a byte at a time, and muls overwrites an operand.
         last = {value: index for index, op in enumerate(self.ops) for value in op.operands}
-        shapes = []
-        for index, op in enumerate(self.ops):
-            kind = "load" if op.is_load else "store" if op.stream is not None else "mla" if op.name == "mla" else ""
-            shapes.append(_SHAPES[kind])
-            if self.core.arch == Arch.ARMV6M:  # constants come a byte at a time, and muls overwrites an operand
-                copies = op.name == "mul" and all(last[value] > index for value in op.operands)
-                shapes += [_SHAPES[""]] * (2 if op.name == "const" and op.amount > 255 else copies)
-        return shapes
+        more = sum(
+            all(last[value] > index for value in op.operands) if op.name == "mul" else 2 * (op.amount > 255)
+            for index, op in enumerate(self.ops)
+            if op.name in ("mul", "const")
+        )
+        return [kind * (op.stream != SPILLS) for kind, op in zip(kinds, self.ops, strict=True)] + [""] * more
 
     @cached_property
     def cycles(self) -> int:
         """Where every stream starts on a word boundary."""
-        pairs = Counter(zip([None, *self._shapes], self._shapes, strict=False))
-        total = sum(count * timing.price(self.core, *timing.events(*pair)) for pair, count in pairs.items())
-        return total + sum(count for (_, offset), count in self.words.items() if offset)
+        total = sum(count * _price(self.core, *pair) for pair, count in Counter(pairwise(["", *self._kinds])).items())
+        return total + sum(op.amount % 4 == 2 and op.name == "ldr" for op in self.ops)
 
     @property
     def flash(self) -> int:
-        return len(self._shapes) * (2 if self.core.arch == Arch.ARMV6M else 4)
+        return round(len(self._kinds) * _BYTES[self.core.arch])
 
 
+_BYTES = {Arch.ARMV7EM: 3.8, Arch.ARMV7M: 3.4, Arch.ARMV6M: 2}  # in the average instruction
 _SHAPES = {
     "": timing.Shape(timing.Kind.ARITHMETIC),
     "mla": timing.Shape(timing.Kind.ARITHMETIC, surcharge=timing.SURCHARGE["mla"]),
-    "load": timing.Shape(timing.Kind.LOAD),
-    "store": timing.Shape(timing.Kind.STORE),
+    "ldr": timing.Shape(timing.Kind.LOAD),
+    "str": timing.Shape(timing.Kind.STORE),
 }
+
+
+@cache
+def _price(core: Core, before: str, now: str) -> int:
+    return timing.price(core, *timing.events(_SHAPES[before], _SHAPES[now]))
 
 
 def place(draft: Draft, core: Core, available: int, slack: int = 0) -> Body:

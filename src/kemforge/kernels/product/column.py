@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from kemforge.catalogue.cores import Core
-from kemforge.kernels.product.body import Body, Draft, lanes, place
+from kemforge.catalogue.cores import Arch, Core
+from kemforge.kernels.product.body import Body, Draft, lanes, place, registers
 from kemforge.kernels.product.linear import MODULUS, Circuit, Map, Node, Value
 
 
@@ -22,12 +22,19 @@ class Column(NamedTuple):
 
 
 @cache
-def columns(column: Column, count: int, core: Core, available: int) -> Body:
-    """Code for `count` neighbouring columns, in the best of a few orders."""
-    program = _program(column)
-    drafts = [program.draft(order, count, core) for order in program.orders]
-    bodies = (place(draft, core, available, slack) for draft in drafts for slack in range(2 if available > 8 else 1))
+def columns(column: Column, count: int, core: Core, available: int, thorough: bool) -> Body:
+    """Code for `count` neighbouring columns, in the best of a few orders, or else in the likeliest."""
+    orders = _program(column).orders if thorough else [_likeliest(column, core)]
+    drafts = [_program(column).draft(order, count, core) for order in orders]
+    slacks = range(3 if thorough and core.arch > Arch.ARMV6M else 1)
+    bodies = (place(draft, core, available, slack) for draft in drafts for slack in slacks)
     return min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
+
+
+@cache
+def _likeliest(column: Column, core: Core) -> tuple[int, ...]:
+    program, available = _program(column), registers(core) - 3
+    return min(program.orders, key=lambda order: place(program.draft(order, 1, core), core, available).cycles)
 
 
 def _is_cheap(factor: int) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 from kemforge.asm import Function, Target
-from kemforge.catalogue.cores import Core
+from kemforge.catalogue.cores import Arch, Core
 from kemforge.kernels.product.body import lanes
 from kemforge.kernels.product.levels import A, B, R, diagonals
 from kemforge.kernels.product.linear import Map, Value
@@ -27,7 +28,27 @@ def _clear(place: Place, length: int, unroll: int, core: Core) -> Sweep:
     return copy(_NOTHING, View.of(place, length), length, unroll, core)
 
 
+@dataclass(frozen=True)
+class _Written:
+    """A step that is short, or whose registers are the allocator's affair: it is priced by writing it."""
+
+    core: Core
+    emit: Callable[[Frame], None]
+
+    @cached_property
+    def price(self) -> Price:
+        routine = Program([self]).write(Function("trial", Target(self.core), private=True), None)
+        return Price(routine.cycles - 4, routine.size - 4, 0, max(routine.stack - 4, 0))  # less its entry and exit
+
+
+@cache
 def schoolbook(shape: Shape, core: Core) -> Program:
+    """A tile may count on its pointers' registers where it is soon done with them, or where they have a shelf."""
+    if core.arch == Arch.ARMV6M:
+        return Program([Tile(shape, (R, A, B), core, busy=-1)])
+    if lanes(core) == 2 and shape.n <= 12:
+        tries = (_Written(core, Tile(shape, (R, A, B), core, busy).emit) for busy in (0, -3))
+        return Program([min(tries, key=lambda step: step.price)])
     return Program([Tile(shape, (R, A, B), core)])
 
 
@@ -46,9 +67,10 @@ def _divide(blocks: Sequence[Value]) -> list[Value]:
 
 def _multiply(blocks: Sequence[Value]) -> list[Value]:
     """By 1 + y."""
-    return [blocks[0], *(high + low for low, high in zip(blocks, blocks[1:], strict=False))]
+    return [blocks[0], *(high + low for low, high in pairwise(blocks))]
 
 
+@cache
 def in_place(shape: Shape, unroll: int, core: Core) -> Program:
     """Karatsuba as r += (1 + y)(a0 b0 + y a1 b1) + y (a0 - a1)(b1 - b0), with no room for any product.
 
@@ -75,6 +97,7 @@ def in_place(shape: Shape, unroll: int, core: Core) -> Program:
     return Program(steps, shape.n * shape.add, Shape(size, 2 * size - 1, add=True))
 
 
+@cache
 def tiles(shape: Shape, size: int, core: Core) -> Program:
     """Schoolbook in two loops over square tiles."""
     turns, step = shape.n // size, (Place("cell"), Place("factor"), Place("strip"))
@@ -86,6 +109,7 @@ def tiles(shape: Shape, size: int, core: Core) -> Program:
     return Program([*steps, Repeat(turns, outer, [row], core)], 0, inner)
 
 
+@cache
 def peel(shape: Shape, edge: int, core: Core) -> Program:
     """Multiply all but the last `edge` coefficients by another plan, and those by schoolbook."""
     n, width = shape.n - edge, 2 * lanes(core)
@@ -100,7 +124,7 @@ def peel(shape: Shape, edge: int, core: Core) -> Program:
         return steps[: bool(turns)] + [tile(rest, R.plus(n + length - rest), long.plus(length - rest), 0)][: bool(rest)]
 
     clear = [] if shape.add else [_clear(R.plus(2 * n), shape.results - 2 * n, 1, core)]
-    steps = [Call((R, A, B), core), *clear, *strip(A, B, shape.n), *strip(B, A, n)]
+    steps: list[Step] = [Call((R, A, B), core), *clear, *strip(A, B, shape.n), *strip(B, A, n)]
     return Program(steps, 0, Shape(n, 2 * n, add=shape.add))
 
 
@@ -126,27 +150,17 @@ def spread(n: int, wrap: int, unroll: int, core: Core) -> Program:
     return Program(steps, 2 * n, Shape(n, n, toeplitz=True))
 
 
-@dataclass(frozen=True)
-class _Horner:
-    """r = r x + a b[j], for j from n - 1 down."""
+@cache
+def horner(n: int, wrap: tuple[int, ...], unroll: int, core: Core) -> Program:
+    """r = r x + a b[j], for j from n - 1 down: the least code and stack for a ring."""
 
-    n: int
-    wrap: Sequence[int]
-    unroll: int
-    core: Core
-
-    @cached_property
-    def price(self) -> Price:
-        routine = Program([self]).write(Function("horner", Target(self.core), private=True), None)
-        return Price(routine.cycles, routine.size)
-
-    def emit(self, frame: Frame) -> None:
-        f, b = frame.f, frame.pointer(B.plus(self.n))
-        with f.loop(self.n):
+    def emit(frame: Frame) -> None:
+        f, b = frame.f, frame.pointer(B.plus(n))
+        with f.loop(n):
             r, a = frame.pointer(R), frame.pointer(A)
-            factor, top = f.load(b, -2, "ldrh", step=-2), f.load(r, 2 * self.n - 2, "ldrh")
-            carry = f.copy(top) if self.wrap[0] > 0 else f.op("rsb", top, 0)
-            if len(self.wrap) > 1:  # x^n has a term in x: add it where the shift will move it into place
+            factor, top = f.load(b, -2, "ldrh", step=-2), f.load(r, 2 * n - 2, "ldrh")
+            carry = f.copy(top) if wrap[0] > 0 else f.op("rsb", top, 0)
+            if len(wrap) > 1:  # x^n has a term in x: add it where the shift will move it into place
                 f.store(f.op("add", f.load(r, 0, "ldrh"), top), r, 0, "strh")
 
             def advance(count: int) -> None:
@@ -159,12 +173,9 @@ class _Horner:
                     f.op("add", pointer, 2 * count, to=pointer)
                 f.copy(below, to=carry)
 
-            with f.loop(self.n // self.unroll):
-                advance(self.unroll)
-            advance(self.n % self.unroll)
+            if n >= unroll:
+                with f.loop(n // unroll):
+                    advance(unroll)
+            advance(n % unroll)
 
-
-@cache
-def horner(n: int, wrap: tuple[int, ...], unroll: int, core: Core) -> Program:
-    """The least code and stack for a ring."""
-    return Program([_clear(R, n, 1, core), _Horner(n, wrap, min(unroll, n), core)])
+    return Program([_clear(R, n, 1, core), _Written(core, emit)])

@@ -8,7 +8,7 @@ from functools import cache
 
 from kemforge.catalogue.cores import Core
 from kemforge.kernels.product.body import lanes
-from kemforge.kernels.product.linear import Map, Value, trace
+from kemforge.kernels.product.linear import Map, Value, part, trace
 from kemforge.kernels.product.steps import Call, Program, Repeat, Step, Sweep, Tile
 from kemforge.kernels.product.tile import Shape
 from kemforge.kernels.product.toom import Split
@@ -127,11 +127,11 @@ class Level:
         product, left, right = (span * self.size for span in self.spans)
         records = [Place(SCRATCH, point * (left + right)) for point in range(self.split.products)]
         places = (Place("record"), Place("record", product), Place("record", product + left))
-        multiply = Tile(self.inner, places, self.core, busy=1) if in_line else Call(places, self.core)
+        multiply = Tile(self.inner, places, self.core) if in_line else Call(places, self.core)
         steps: list[Step] = [
             self.evaluate(1, [record.plus(product) for record in records]),
             self.evaluate(2, [record.plus(product + left) for record in records]),
-            Repeat(len(records), {"record": (records[0], left + right)}, [multiply], self.core),
+            Repeat(len(records), {"record": (records[0], left + right)}, [multiply], self.core, crowded=True),
             self.join(records),
         ]
         return Program(steps, product + len(records) * (left + right), None if in_line else self.inner)
@@ -149,11 +149,10 @@ class Level:
                 if place := self._as_it_lies(side, self._operands(side)[point]):
                     places[side] = place
                 else:
-                    one = _select(self._function(side), point, self.spans[side])
+                    one = _select(self._function(side), self.split.parts, point, self.spans[side])
                     steps.append(self._sweep(one, self._blocks(side), self._views([spots[side]], side)))
             steps.append(Call((places[0], places[1], places[2]), self.core))
-            share = _share(self.split, point)
-            touched = [bool(value.sign) for value in trace(lambda p: share([*p, *[p[0] * 0] * len(results)]), 1)[1]]  # noqa: B023
+            share, touched = _share(self.split, point)
             after = [view if changes else old for view, old, changes in zip(results, sums, touched, strict=True)]
             steps.append(self._sweep(share, [*self._views(spots[:1], 0), *sums], after))
             sums = after
@@ -200,17 +199,17 @@ def _finish(split: Split) -> Map:
 
 
 @cache
-def _select(function: Map, point: int, span: int) -> Map:
-    return lambda blocks: function(blocks)[point * span : (point + 1) * span]
+def _select(function: Map, parts: int, point: int, span: int) -> Map:
+    return part(function, parts * span, slice(point * span, (point + 1) * span))
 
 
 @cache
-def _share(split: Split, point: int) -> Map:
-    """From one product, and then the sums so far."""
+def _share(split: Split, point: int) -> tuple[Map, list[bool]]:
+    """The map from one product and the sums so far to the new sums, and which of those it adds to."""
+    bits = split.bits * (point == split.products - 1)
+    alone = part(lambda p: split.join([p[0] * (other == point) for other in range(split.products)]), 1, slice(None))
 
     def function(blocks: Sequence[Value]) -> list[Value]:
-        shares = split.join([blocks[0] * (other == point) for other in range(split.products)])
-        bits = split.bits * (point == split.products - 1)
-        return [(share + total) >> bits for share, total in zip(shares, blocks[1:], strict=True)]
+        return [(share + total) >> bits for share, total in zip(alone(blocks[:1]), blocks[1:], strict=True)]
 
-    return function
+    return function, [bool(share.sign) for share in trace(alone, 1)[1]]

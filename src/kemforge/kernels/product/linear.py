@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 MODULUS = 1 << 16
@@ -75,6 +76,8 @@ class Value:
 
     def __mul__(self, factor: int) -> Value:
         factor %= MODULUS
+        if not (factor and self.sign):
+            return self.circuit.zero
         if factor > MODULUS // 2:
             return -(self * -factor)
         if factor == 1:
@@ -95,6 +98,28 @@ def trace(function: Map, inputs: int) -> tuple[Circuit, list[Value]]:
     """Apply a map to fresh inputs, which are the first nodes of the circuit."""
     circuit = Circuit()
     return circuit, function([circuit.input() for _ in range(inputs)])
+
+
+def part(function: Map, inputs: int, outputs: slice) -> Map:
+    """Some outputs of a map, by just the nodes that they need."""
+    circuit, results = _traced(function, inputs)
+
+    def replay(values: Sequence[Value]) -> list[Value]:
+        known = {-1: values[0].circuit.zero, **dict(enumerate(values))}
+
+        def value(index: int, sign: int) -> Value:
+            if index not in known:
+                node = circuit.nodes[index]
+                x, *rest = (value(*term) for term in node.terms)
+                known[index] = x + rest[0] if rest else x * node.amount if node.kind == "scale" else x >> node.amount
+            return -known[index] if sign < 0 else known[index]
+
+        return [value(result.node, result.sign) for result in results[outputs]]
+
+    return replay
+
+
+_traced = cache(trace)
 
 
 def transpose(function: Map, inputs: int) -> Map:

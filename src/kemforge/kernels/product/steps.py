@@ -54,8 +54,8 @@ class Frame:
     def pointer(self, place: Place) -> Reg:
         base = self.bases[place.base]
         if isinstance(base, Buffer):
-            return self.f.address(base, 2 * place.index)
-        return self.f.op("add", base, 2 * place.index) if place.index else self.f.copy(base)
+            return self.f.address(base, 2 * place.at)
+        return self.f.op("add", base, 2 * place.at) if place.at else self.f.copy(base)
 
 
 class Step(Protocol):
@@ -78,9 +78,9 @@ class _Streams:
         found: dict[Place, Place] = {}
         thumb1, origin = self.core.arch == Arch.ARMV6M, Place("")
         for place in sorted(self.places):
-            if place.base != origin.base or (not thumb1 and 2 * (place.index - origin.index) > _REACH):
-                far = self.moving or thumb1 or 2 * max(p.index for p in self.places if p.base == place.base) > _REACH
-                origin = Place(place.base, place.index - place.index % lanes(self.core) if far else 0)
+            if place.base != origin.base or (not thumb1 and 2 * (place.at - origin.at) > _REACH):
+                far = self.moving or thumb1 or 2 * max(p.at for p in self.places if p.base == place.base) > _REACH
+                origin = Place(place.base, place.at - place.at % lanes(self.core) if far else 0)
             found[place] = origin
         return found
 
@@ -92,7 +92,7 @@ class _Streams:
 
     def offset(self, op: Op) -> int:
         place = self.places[op.stream or 0]
-        return 2 * (place.index - self.origins[place].index) + op.amount
+        return 2 * (place.at - self.origins[place].at) + op.amount
 
     def price(self, body: Body, shift: int = 0) -> Price:
         cycles, flash = body.cycles, body.flash
@@ -101,7 +101,7 @@ class _Streams:
             extra = sum(1 if x < 256 else 2 if x // (x & -x) < 256 else 3 for x in offsets if x >= 64)
             cycles, flash = cycles + extra, flash + 2 * extra
         else:
-            cycles += sum(count for (stream, _), count in body.words.items() if self.places[stream or 0].index % 2)
+            cycles += sum(count for stream, count in body.words.items() if self.places[stream or 0].at % 2)
         return Price(cycles, flash, 0, body.spill_bytes)
 
     def open(self, frame: Frame) -> dict[Place, Reg | Buffer]:
@@ -153,18 +153,21 @@ class _Stretch:
     def streams(self) -> _Streams:
         return _Streams(self.places, self.core, moving=self.count >= 2 * self.unroll)
 
-    def _bodies(self, count: int) -> Iterator[tuple[Body, int]]:
+    def _bodies(self, count: int, thorough: bool = True) -> Iterator[tuple[Body, int]]:
         """Small columns go several at a time, to share their runs of loads."""
         available = registers(self.core) - len(self.streams.held) - self.streams.moving
         loads = len({stream for terms in self.column.inputs for stream, _ in terms})
         group = 1 if self.core.arch == Arch.ARMV6M else 4 if loads <= 3 else 2 if loads <= 6 else 1
         for start in range(0, count, group):
-            yield columns(self.column, min(group, count - start), self.core, available), 2 * lanes(self.core) * start
+            yield (
+                columns(self.column, min(group, count - start), self.core, available, thorough),
+                2 * lanes(self.core) * start,
+            )
 
     @cached_property
     def price(self) -> Price:
         def straight(count: int) -> Price:
-            return Price.total(self.streams.price(body, shift) for body, shift in self._bodies(count))
+            return Price.total(self.streams.price(body, shift) for body, shift in self._bodies(count, False))
 
         pointers = len(self.streams.held)
         opening = Price.of(2 * pointers, self.core)
@@ -220,7 +223,12 @@ class Sweep:
 
     @cached_property
     def price(self) -> Price:
-        return Price.total(stretch.price for stretch in self._stretches)
+        """The few odd columns at an edge are taken to cost what the others do, since drafting them is slow."""
+        usual = max(self._stretches, key=lambda stretch: stretch.count, default=None)
+        return Price.total(
+            (replace(usual, count=stretch.count) if usual and stretch.count <= 4 else stretch).price
+            for stretch in self._stretches
+        )
 
     def emit(self, frame: Frame) -> None:
         for stretch in self._stretches:
@@ -276,6 +284,7 @@ class Repeat:
     cursors: dict[str, tuple[Place, int]]
     steps: Sequence[Step]
     core: Core
+    crowded: bool = False  # whether the steps leave no register for the count
 
     @cached_property
     def price(self) -> Price:
@@ -283,6 +292,8 @@ class Repeat:
         if body.calls:  # the cursors and the count wait on the stack
             body = Price.total([body, Price.of(2 * cursors + 3, self.core)])
             body = body._replace(spills=body.spills + 4 * cursors + 4)
+        elif self.crowded:
+            body = Price.total([body, Price.of(2, self.core)._replace(spills=4)])
         loop = body.looped(self.turns, cursors, self.core) if self.turns > 1 else body
         return Price.total([Price.of(2 * cursors, self.core), loop])
 

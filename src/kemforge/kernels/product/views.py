@@ -10,10 +10,10 @@ SCRATCH = "scratch"  # the base of a routine's own memory; any other base is one
 
 class Place(NamedTuple):
     base: str
-    index: int = 0  # in coefficients
+    at: int = 0  # in coefficients
 
     def plus(self, count: int) -> Place:
-        return Place(self.base, self.index + count)
+        return Place(self.base, self.at + count)
 
 
 class Piece(NamedTuple):
@@ -57,7 +57,7 @@ class View:
         if len(self.pieces) != 1:
             return None
         start, stop, origin, sign = self.pieces[0]
-        return origin if start == 0 and stop >= length and sign == 1 and origin.index % lanes == 0 else None
+        return origin if start == 0 and stop >= length and sign == 1 and origin.at % lanes == 0 else None
 
     def at(self, index: int, lanes: int) -> tuple[tuple[Place, str, int], ...]:
         """The terms of the word that starts at `index`: a place, the lanes that it fills, and a sign."""
