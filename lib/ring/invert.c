@@ -4,8 +4,8 @@
  * ride in the same two polynomials: g gets a 1 so far up that nothing it spawns comes down to coefficient 0.
  * The steps of a jump depend on the lowest coefficients alone. They are recorded from those, then replayed on all. */
 #include "invert.h"
-#include "../common/bytes.h"
 #include "../common/ct.h"
+#include "../common/unroll.h"
 #include "../common/wipe.h"
 #include "divsteps.h"
 
@@ -42,7 +42,7 @@ static uint32_t record_mod2(kf_jump *jump, const kf_slice *lowest, uint32_t minu
     uint32_t f = gather_four(lowest->f), g = gather_four(lowest->g);
     for (unsigned half = 0; half < 2; half++) {
         uint32_t bits = 0;
-        KF_ROLLED
+        KF_UNROLLED
         for (unsigned step = 0; step < 16; step++) {
             const uint32_t add = kf_mask_negative(g);
             g ^= f & add;
@@ -70,7 +70,7 @@ static uint32_t record_mod3(kf_jump *jump, const kf_slice *lowest, uint32_t minu
     uint32_t g[2] = {gather_two(lowest->g), gather_two(lowest->g + 2)};
     for (unsigned half = 0; half < 2; half++) {
         uint32_t bits = 0;
-        KF_ROLLED
+        KF_UNROLLED
         for (unsigned step = 0; step < 8; step++) {
             const uint32_t add = kf_mask_negative(g[0]), negate = kf_mask_negative(~(f[1] ^ g[1]));
             bits = 2 * bits - negate;
@@ -95,6 +95,50 @@ static inline void set(uint32_t words[4], unsigned log_ways, size_t i, uint32_t 
         words[2 + WAY(i)] |= value >> 1 << 31 >> DEPTH(i);
 }
 
+/* Writes the modulus to f and the operand to g, both reversed, a word at a time. The slices start as zero. */
+static inline void load(kf_slice *slices, unsigned log_ways, const int16_t *a, const kf_modulus *modulus)
+{
+    const size_t degree = modulus->degree, ways = 1u << log_ways;
+    for (size_t start = 0; start < degree; start += 32 * ways) {
+        for (size_t first = start; first < start + ways && first < degree; first++) {
+            kf_slice *slice = slices + SLICE(first);
+            const size_t left = (degree - first + ways - 1) >> log_ways, count = left < 32 ? left : 32;
+            const int16_t *in = a + degree - 1 - first;
+            uint32_t nonzero = 0, negative = 0;
+            for (size_t depth = count; depth--;) {
+                const uint32_t value = (uint32_t) * (in - depth * ways);
+                nonzero = nonzero >> 1 | value << 31;
+                negative = negative >> 1 | (value & 1u << 31);
+            }
+            slice->f[WAY(first)] = (0u - modulus->middle) << (32 - count);
+            slice->g[WAY(first)] = nonzero;
+            if (log_ways == 1)
+                slice->g[2 + WAY(first)] = negative;
+        }
+    }
+    set(slices[0].f, log_ways, 0, 1);
+    slices[SLICE(degree - 1)].f[WAY(degree - 1)] &= ~(1u << 31 >> DEPTH(degree - 1));
+    set(slices[SLICE(degree - 1)].f, log_ways, degree - 1, (uint32_t)modulus->linear);
+    set(slices[SLICE(degree)].f, log_ways, degree, (uint32_t)modulus->constant);
+}
+
+/* Reads the inverse, whose constant term is coefficient `top` of f, and divides it by coefficient 0. */
+static inline void unload(int16_t *a, size_t degree, const kf_slice *slices, unsigned log_ways, size_t top)
+{
+    const size_t ways = 1u << log_ways;
+    const uint32_t negate = kf_mask_negative(slices[0].f[2]);
+    for (size_t way = 0; way < ways; way++) {
+        for (size_t power = way; power < degree;) {
+            const size_t i = top - power, last = power + DEPTH(i) * ways, end = last < degree ? last + 1 : degree;
+            const uint32_t *f = slices[SLICE(i)].f + WAY(i);
+            uint32_t nonzero = f[0] >> (31 - DEPTH(i));
+            uint32_t negative = log_ways == 1 ? ((f[2] ^ negate) & f[0]) >> (31 - DEPTH(i)) : 0;
+            for (; power < end; power += ways, nonzero >>= 1, negative >>= 1)
+                a[power] = (int16_t)((int32_t)(nonzero & 1) - 2 * (int32_t)(negative & 1));
+        }
+    }
+}
+
 /* Runs whole jumps until at least 2 degree - 1 steps are done. Once g is zero, a step only counts delta up. */
 static inline uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *slices, const field *field)
 {
@@ -104,14 +148,8 @@ static inline uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *s
     const size_t one = steps + 1, inverse = one - degree + 1; /* the cofactor of g, and 1 / a's constant term */
 
     kf_wipe(slices, (SLICE(one) + 1) * sizeof *slices);
-    set(slices[0].f, log_ways, 0, 1);
+    load(slices, log_ways, a, modulus);
     set(slices[SLICE(one)].g, log_ways, one, 1);
-    for (size_t i = 0; i < degree; i++) {
-        const size_t power = degree - 1 - i;
-        const int8_t term = power > 1 ? modulus->middle : power ? modulus->linear : modulus->constant;
-        set(slices[SLICE(i + 1)].f, log_ways, i + 1, (uint32_t)term);
-        set(slices[SLICE(i)].g, log_ways, i, (uint32_t)a[power]);
-    }
 
     /* A step moves data down by one coefficient at most. So the cofactors have not yet come below `bottom`,
      * and what lies above `top` cannot reach the result any more. */
@@ -128,13 +166,7 @@ static inline uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *s
         field->replay(slices + bottom, top - bottom + 1, &jump);
     }
 
-    for (size_t power = 0; power < degree; power++) {
-        const size_t i = inverse - power;
-        const uint32_t *f = slices[SLICE(i)].f + WAY(i);
-        const uint32_t nonzero = f[0] << DEPTH(i) >> 31;
-        const uint32_t negative = log_ways == 1 ? (f[2] << DEPTH(i) ^ slices[0].f[2]) >> 31 : 0;
-        a[power] = (int16_t)((int32_t)nonzero - 2 * (int32_t)kf_opaque(nonzero & negative));
-    }
+    unload(a, degree, slices, log_ways, inverse);
     return ~kf_mask_nonzero(minus_delta + (uint32_t)(steps - (2 * degree - 1)));
 }
 

@@ -8,10 +8,11 @@
 #define KF_INVERT_FRAME_BYTES 928 /* stack for the bitsliced polynomials */
 
 /* x^degree + middle (x^(degree - 1) + ... + x^2) + linear x + constant, with 2 <= degree <= KF_INVERT_MAX_DEGREE.
- * Each coefficient is -1, 0 or 1. So x^p - x - 1 is {p, 0, -1, -1}, and 1 + x + ... + x^d is {d, 1, 1, 1}. */
+ * `middle` is 0 or 1, and the others may also be -1: x^p - x - 1 is {p, 0, -1, -1}. */
 typedef struct {
     uint16_t degree;
-    int8_t middle, linear, constant;
+    uint8_t middle;
+    int8_t linear, constant;
 } kf_modulus;
 
 /* Both replace the `degree` coefficients of `a` by those of 1 / a, and return the mask of "a has an inverse".

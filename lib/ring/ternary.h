@@ -12,6 +12,12 @@ static inline int32_t kf_trit(int32_t x)
     return (int32_t)((uint32_t)x * kf_opaque(0x55555555) + kf_opaque(1u << 29)) >> 30;
 }
 
+/* Likewise the residue 0, 1 or 2: with 1/16 added to 0, 1/3 or 2/3, the top two bits read just that. */
+static inline uint32_t kf_digit(int32_t x)
+{
+    return ((uint32_t)x * kf_opaque(0x55555555) + kf_opaque(1u << 28)) >> 30;
+}
+
 /* The base-3 digit of a trit: -1 becomes 2. Only the low two bits are read. */
 static inline uint32_t kf_trit_digit(uint32_t trit)
 {

@@ -5,18 +5,22 @@
  * at a time, and load them all before they store: a Cortex-M stalls on a load that follows a store. */
 #include "../../common/pack_fixed.h"
 #include "../../common/unroll.h"
+#include "../../common/wipe.h"
+#include "../../ring/mul_mod3.h"
 #include "../../ring/ternary.h"
 
 #define Q (1u << LOG_Q)
 #define TRIT_BYTES ((N + 3) / 5)
 #define POLY_BYTES KF_PACKED_BYTES(N - 1, LOG_Q)
 #define PAIRS ((N - 1) / 2)
+#define DIGIT_WORDS (N <= 704 ? 176 : 224)
 #define BOTH(value) (0x10001u * (value))
 
 typedef union {
     uint16_t c[N];
     int16_t trit[N];
-    uint32_t pair[PAIRS]; /* in either order; also aligns it for the multiplier */
+    uint32_t pair[PAIRS];             /* in either order; also aligns it for the multiplier */
+    uint32_t digits[2 * DIGIT_WORDS]; /* both operands of a product modulo 3, or its result */
 } poly;
 
 static inline int32_t centre(uint32_t x)
@@ -39,14 +43,32 @@ static inline void set_four(poly *a, size_t i, int32_t x0, int32_t x1, int32_t x
     set(a, i + 3, kf_trit(x3));
 }
 
-/* Reduces the centred coefficients modulo 3, after taking `less` from each. */
-static KF_NOINLINE void reduce_3(poly *a, int32_t less)
+/* The centred coefficients modulo 3, four to a word as ring/mul_mod3.h takes them. */
+static KF_NOINLINE void to_digits(uint32_t out[DIGIT_WORDS], const poly *a)
 {
     for (size_t i = 0; i < N - 1; i += 4) {
         const uint16_t *x = a->c + i;
-        set_four(a, i, centre(x[0]) - less, centre(x[1]) - less, centre(x[2]) - less, centre(x[3]) - less);
+        *out++ = kf_digit(centre(x[0])) | kf_digit(centre(x[1])) << 8 | kf_digit(centre(x[2])) << 16 |
+                 kf_digit(centre(x[3])) << 24;
     }
-    set(a, N - 1, kf_trit(centre(a->c[N - 1]) - less));
+    *out++ = kf_digit(centre(a->c[N - 1]));
+    kf_wipe(out, (DIGIT_WORDS - (N + 3) / 4) * sizeof *out);
+}
+
+/* r = a b modulo (3, Phi), with coefficients centred modulo q first. Destroys b. */
+static KF_NOINLINE void multiply_3(poly *r, const poly *a, poly *b)
+{
+    to_digits(r->digits, a);
+    to_digits(r->digits + DIGIT_WORDS, b);
+    KF_MUL_MOD3(b->digits, r->digits, r->digits + DIGIT_WORDS, DIGIT_WORDS);
+
+    /* Byte 0 of `high` is coefficient N - 1, which Phi takes from all others. The bytes after it wrap. */
+    const uint32_t *high = b->digits + (N - 1) / 4, minus_last = KF_EACH_BYTE(2 * (high[0] & 0xff));
+    for (size_t i = 0; i < (N - 1) / 4; i++) {
+        const uint32_t sum = b->digits[i] + (high[i] >> 8 | high[i + 1] << 24) + minus_last; /* 4 * 30 a byte */
+        set_four(r, 4 * i, sum & 0xff, sum >> 8 & 0xff, sum >> 16 & 0xff, (int32_t)(sum >> 24));
+    }
+    r->c[N - 1] = 0;
 }
 
 /* Reduces modulo Phi = 1 + x + ... + x^(N - 1). The coefficients end below 2 q. */

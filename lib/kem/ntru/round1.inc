@@ -67,7 +67,7 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     return KF_OK;
 }
 
-#define DECAPS_STACK ENCAPS_STACK
+#define DECAPS_STACK STACK(4 * sizeof(poly) + 2 * SEED_BYTES + SS_BYTES + TRIT_BYTES, DECRYPT_STACK)
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     poly m, r, scratch[2];

@@ -146,7 +146,7 @@ static KF_NOINLINE void derive_rejection(uint8_t ss[SS_BYTES], const uint8_t *ct
 }
 
 /* There is no re-encryption: c is valid if the r and m that it gives are. */
-#define DECAPS_STACK STACK(4 * sizeof(poly) + SS_BYTES, sizeof(kf_sponge))
+#define DECAPS_STACK STACK(4 * sizeof(poly) + SS_BYTES, DECRYPT_STACK)
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     poly c, m, polys[2];

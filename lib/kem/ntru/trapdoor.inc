@@ -15,6 +15,7 @@ static const kf_cyclic_ring ring = {MULTIPLY, N, LOG_Q, {N - 1, 1, 1, 1}};
 static KF_NOINLINE void correlate(poly *a)
 {
     int32_t sum = 0;
+    KF_UNROLLED
     for (size_t i = 0; i < N - 1; i++)
         sum += a->trit[i] * a->trit[i + 1];
     const uint32_t negate = kf_mask_negative((uint32_t)sum);
@@ -51,15 +52,14 @@ static void encrypt(uint8_t ct[POLY_BYTES], const uint8_t pk[POLY_BYTES], const 
     encode(ct, c);
 }
 
-/* m = (c f centred) / f modulo (3, Phi). The second product stays below N < q / 2 in size, so it is exact. */
+/* m = (c f centred) / f modulo (3, Phi). */
+#define DECRYPT_STACK KF_MUL_MOD3_STACK(DIGIT_WORDS)
 static void decrypt(poly *m, const uint8_t ct[POLY_BYTES], const uint8_t sk[2 * TRIT_BYTES], poly *c, poly scratch[2])
 {
     poly *key = scratch, *mf = scratch + 1;
     decode_sum_zero(c, ct);
     decode_trits(key, sk);
     MULTIPLY(mf->c, c->c, key->c);
-    reduce_3(mf, 0);
     decode_trits(key, sk + TRIT_BYTES);
-    MULTIPLY(m->c, mf->c, key->c);
-    reduce_3(m, centre(m->c[N - 1]));
+    multiply_3(m, mf, key);
 }

@@ -30,6 +30,10 @@ static int place(kf_positions *taken, unsigned missing, const kf_rng *rng)
             return KF_ERROR_RNG;
         split(positions, word);
         for (unsigned i = 0; i < POSITIONS && missing; i++) {
+            uint32_t in_range = kf_mask_negative(positions[i] - taken->n);
+            KF_DECLASSIFY_WORD(in_range); /* a position out of range is never used */
+            if (!in_range)
+                continue;
             uint32_t was_free = kf_positions_insert(taken, positions[i]);
             KF_DECLASSIFY_WORD(was_free); /* steers the draws; its chance depends only on how many are taken */
             missing += was_free;

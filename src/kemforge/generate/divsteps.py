@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from ..asm import library_file, source
-from ..catalogue.cores import M3
+from ..catalogue.cores import M0, M3
 from ..kernels.divsteps import replay_mod2, replay_mod3
 
 
 def files() -> dict[str, str]:
-    body = source(lambda target: [replay_mod2(target), replay_mod3(target)], M3)
-    about, condition = "Jumps of divsteps modulo 2 and 3.", "KF_ARCH >= KF_ARMV7M && !defined(KF_SMALL)"
-    return {"lib/arch/armv7m/divsteps.S": library_file(about, body, M3, condition)}
+    return {
+        f"lib/arch/{core.arch.folder}/divsteps.S": library_file(
+            "Jumps of divsteps modulo 2 and 3.",
+            source(lambda target: [replay_mod2(target), replay_mod3(target)], core),
+            core,
+            f"KF_ARCH {relation} KF_{core.arch.name} && !defined(KF_SMALL)",
+        )
+        for core, relation in ((M0, "=="), (M3, ">="))
+    }

@@ -1,7 +1,7 @@
-"""Replaying a jump of divsteps on bitsliced polynomials: the functions of lib/ring/divsteps.h, for ARMv7-M.
+"""Replaying a jump of divsteps on bitsliced polynomials: the functions of lib/ring/divsteps.h.
 
-A slice stays in registers for the whole jump. A step's decisions are shifted into the flags, and conditional
-arithmetic, which takes one cycle either way, stands in for the masks of the portable code.
+On ARMv7-M a slice stays in registers for the whole jump. A step's decisions are shifted into the flags, and
+conditional arithmetic, which takes one cycle either way, stands in for masks. ARMv6-M has none, so it uses masks.
 """
 
 from __future__ import annotations
@@ -55,6 +55,33 @@ def _step_mod3(k: Function, f: list[Reg], g: list[Reg], bits: Reg, queue: Reg, n
     return [g[1], g[0], g[3], g[2]]
 
 
+def _masked_step_mod2(k: Function, f: list[Reg], g: list[Reg], bits: Reg, queue: Reg, n: int) -> list[Reg]:
+    replace, add = (k.op("sbfx", bits, 31 - 2 * n - i, 1) for i in range(2))
+    for way in range(4):
+        k.op("eor", g[way], k.op("and", f[way], add), to=g[way])
+        k.op("eor", f[way], k.op("and", g[way], replace), to=f[way])
+        if way == 0:
+            _shift(k, g[:1], queue)
+    return [*g[1:], g[0]]
+
+
+def _masked_step_mod3(k: Function, f: list[Reg], g: list[Reg], bits: Reg, queue: Reg, n: int) -> list[Reg]:
+    negate, replace, add = (k.op("sbfx", bits, 31 - 3 * n - i, 1) for i in range(3))
+    for way in (0, 1):
+        sign = 2 + way
+        signs = k.op("eor", f[sign], g[sign])
+        flips = k.op("eor", k.op("eor", signs, negate), g[way])
+        k.op("eor", f[sign], k.op("and", signs, replace), to=f[sign])
+        added = k.op("and", f[way], add)
+        flips = k.op("and", flips, added)
+        k.op("eor", g[sign], flips, to=g[sign])
+        k.op("eor", f[way], k.op("and", k.op("eor", f[way], g[way]), replace), to=f[way])
+        k.op("orr", k.op("eor", g[way], added), flips, to=g[way])
+        if way == 0:
+            _shift(k, [g[0], g[2]], queue)
+    return [g[1], g[0], g[3], g[2]]
+
+
 def _replay(name: str, target: Target, step: Step, step_bits: int, steps: int) -> Routine:
     """Each half of the jump has `steps` steps. Each takes `step_bits` bits of its word, and as many of its queue."""
     k = Function(name, target)
@@ -76,8 +103,8 @@ def _replay(name: str, target: Target, step: Step, step_bits: int, steps: int) -
 
 
 def replay_mod2(target: Target) -> Routine:
-    return _replay("kf_replay_mod2", target, _step_mod2, 2, 16)
+    return _replay("kf_replay_mod2", target, _masked_step_mod2 if target.thumb1 else _step_mod2, 2, 16)
 
 
 def replay_mod3(target: Target) -> Routine:
-    return _replay("kf_replay_mod3", target, _step_mod3, 3, 8)
+    return _replay("kf_replay_mod3", target, _masked_step_mod3 if target.thumb1 else _step_mod3, 3, 8)
