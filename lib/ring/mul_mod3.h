@@ -38,14 +38,18 @@ static inline uint32_t kf_freeze_mod3(uint32_t x)
  * r has 2 * words words, with bytes of at most 30. r overlaps neither a nor b. */
 void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words);
 
-/* The same for the constant sizes of NTRU Prime, with the stack that it takes. */
+/* The same for a constant size, by a kernel where there is one, and the stack that it takes. */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-void kf_mul_mod3_176(uint32_t *r, const uint32_t *a, const uint32_t *b);
-void kf_mul_mod3_192(uint32_t *r, const uint32_t *a, const uint32_t *b);
-void kf_mul_mod3_224(uint32_t *r, const uint32_t *a, const uint32_t *b);
-#define KF_MUL_MOD3(r, a, b, words) \
-    ((words) == 176 ? kf_mul_mod3_176 : (words) == 192 ? kf_mul_mod3_192 : kf_mul_mod3_224)(r, a, b)
-#define KF_MUL_MOD3_STACK(words) (45 * (words) + 256)
+typedef void kf_mod3_kernel(uint32_t *r, const uint32_t *a, const uint32_t *b);
+kf_mod3_kernel kf_mul_mod3_128, kf_mul_mod3_176, kf_mul_mod3_192, kf_mul_mod3_208, kf_mul_mod3_224;
+#define KF_MUL_MOD3(r, a, b, words)              \
+    ((words) == 128   ? kf_mul_mod3_128(r, a, b) \
+     : (words) == 176 ? kf_mul_mod3_176(r, a, b) \
+     : (words) == 192 ? kf_mul_mod3_192(r, a, b) \
+     : (words) == 208 ? kf_mul_mod3_208(r, a, b) \
+     : (words) == 224 ? kf_mul_mod3_224(r, a, b) \
+                      : kf_mul_mod3(r, a, b, words))
+#define KF_MUL_MOD3_STACK(words) (45 * ((words) < 48 ? 48 : (words)) + 320)
 #else
 #define KF_MUL_MOD3 kf_mul_mod3
 #define KF_MUL_MOD3_STACK(words) 2304

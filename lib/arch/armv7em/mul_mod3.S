@@ -8,6 +8,1066 @@
 	.thumb
 
 #if KF_FPU
+	.section .text.kf_mul_mod3_128,"ax",%progbits
+	.p2align 2
+	.global kf_mul_mod3_128
+	.type kf_mul_mod3_128, %function
+kf_mul_mod3_128:
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	sub sp, sp, #0x1000
+	sub sp, sp, #516
+	vmov s8, r0
+	add.w r0, sp, #0
+	movs r3, #32
+	mov r4, #0x3030303
+.Lkf_mul_mod3_128_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #128]
+	ldr r7, [r1, #256]
+	ldr r8, [r1, #384]
+	ldr r9, [r2]
+	ldr r10, [r2, #128]
+	ldr r11, [r2, #256]
+	str.w r5, [r0]
+	str r6, [r0, #512]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1024]
+	str r7, [r0, #1536]
+	str r8, [r0, #2048]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #2560]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #3072]
+	str r6, [r0, #3584]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6]
+	adds r1, r1, #4
+	str r9, [r0, #128]
+	str r10, [r0, #640]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1152]
+	str r11, [r0, #1664]
+	add r5, r9, r11
+	ldr r6, [r2, #384]
+	str r6, [r0, #2176]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #2688]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #3200]
+	str r6, [r0, #3712]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #128]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_128_0
+	add r1, sp, #0
+	vmov s7, r1
+	movs r0, #9
+	vmov s6, r0
+.Lkf_mul_mod3_128_1:
+	add r0, r1, #256
+	add r2, r1, #128
+	bl kf_mul_mod3_128_quarter
+	vmov r0, s7
+	add r1, r0, #512
+	vmov s7, r1
+	vmov r0, s6
+	subs r0, r0, #1
+	vmov s6, r0
+	bne .Lkf_mul_mod3_128_1
+	add r0, sp, #256
+	movs r1, #32
+	vmov s3, r1
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_128_2:
+	ldr r3, [r0, #512]
+	ldr r4, [r0]
+	ldr r5, [r0, #1024]
+	ldr r6, [r0, #128]
+	ldr r7, [r0, #640]
+	ldr r8, [r0, #1152]
+	ldr r9, [r0, #2048]
+	ldr r10, [r0, #1536]
+	ldr r11, [r0, #2560]
+	ldr r12, [r0, #1664]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls lr, r5, r1, lr
+	vmov s1, lr
+	vmov s2, r7
+	adds r5, r6, r7
+	add r3, r3, r8
+	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #2176]
+	ldr r7, [r0, #2688]
+	ldr r8, [r0, #3584]
+	ldr r11, [r0, #3072]
+	vmov s0, r6
+	add r6, r6, r12
+	add r7, r7, r9
+	add r9, r7, r6, lsl #1
+	and r12, r2, r9, lsr #4
+	mls r6, r12, r1, r9
+	add r7, r0, #0x1000
+	add r9, r0, #0x1000
+	add r12, r11, r8
+	ldr r7, [r7]
+	ldr lr, [r0, #3200]
+	add r7, r7, lr
+	add r12, r7, r12, lsl #1
+	and r7, r2, r12, lsr #4
+	mls r7, r7, r1, r12
+	ldr r12, [r0, #3712]
+	ldr r9, [r9, #128]
+	add lr, lr, r12
+	add r8, r8, r9
+	add r8, r8, lr, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r8, r9, r1, r8
+	add r9, r4, r10
+	add.w r11, r11, r3
+	add r9, r11, r9, lsl #1
+	and r11, r2, r9, lsr #4
+	mls r9, r11, r1, r9
+	add r3, r3, r6
+	add r8, r8, r10
+	add r8, r8, r3, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r3, r10, r1, r8
+	vmov r8, s1
+	add r10, r8, r5
+	vmov r11, s2
+	add.w r7, r7, r11
+	add r10, r7, r10, lsl #1
+	and lr, r2, r10, lsr #4
+	mls r7, lr, r1, r10
+	vmov r10, s0
+	add r11, r11, r10
+	add r5, r5, r12
+	add r11, r5, r11, lsl #1
+	and r12, r2, r11, lsr #4
+	vmov r5, s8
+	mls r11, r12, r1, r11
+	str.w r4, [r5]
+	str r8, [r5, #128]
+	str r9, [r5, #256]
+	str r7, [r5, #384]
+	str r3, [r5, #512]
+	str r11, [r5, #640]
+	str r6, [r5, #768]
+	str r10, [r5, #896]
+	adds r0, r0, #4
+	adds r3, r5, #4
+	vmov s8, r3
+	vmov r3, s3
+	subs.w r3, r3, #1
+	vmov s3, r3
+	bne.w .Lkf_mul_mod3_128_2
+	add sp, sp, #0x1000
+	add sp, sp, #516
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+	.size kf_mul_mod3_128, . - kf_mul_mod3_128
+#else
+	.section .text.kf_mul_mod3_128,"ax",%progbits
+	.p2align 2
+	.global kf_mul_mod3_128
+	.type kf_mul_mod3_128, %function
+kf_mul_mod3_128:
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	sub sp, sp, #0x1000
+	sub sp, sp, #532
+	str r0, [sp]
+	add r0, sp, #20
+	movs r3, #32
+	mov r4, #0x3030303
+.Lkf_mul_mod3_128_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #128]
+	ldr r7, [r1, #256]
+	ldr r8, [r1, #384]
+	ldr r9, [r2]
+	ldr r10, [r2, #128]
+	ldr r11, [r2, #256]
+	str.w r5, [r0]
+	str r6, [r0, #512]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1024]
+	str r7, [r0, #1536]
+	str r8, [r0, #2048]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #2560]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #3072]
+	str r6, [r0, #3584]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6]
+	adds r1, r1, #4
+	str r9, [r0, #128]
+	str r10, [r0, #640]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1152]
+	str r11, [r0, #1664]
+	add r5, r9, r11
+	ldr r6, [r2, #384]
+	str r6, [r0, #2176]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #2688]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #3200]
+	str r6, [r0, #3712]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #128]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_128_0
+	add r1, sp, #20
+	str r1, [sp, #4]
+	movs r0, #9
+	str r0, [sp, #8]
+.Lkf_mul_mod3_128_1:
+	add r0, r1, #256
+	add r2, r1, #128
+	bl kf_mul_mod3_128_quarter
+	ldr r0, [sp, #4]
+	ldr r2, [sp, #8]
+	add r1, r0, #512
+	str r1, [sp, #4]
+	subs r0, r2, #1
+	str r0, [sp, #8]
+	bne .Lkf_mul_mod3_128_1
+	add r0, sp, #276
+	movs r1, #32
+	str r1, [sp, #4]
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_128_2:
+	ldr r3, [r0, #512]
+	ldr.w r4, [r0]
+	ldr r5, [r0, #1024]
+	ldr r6, [r0, #128]
+	ldr r7, [r0, #640]
+	ldr r8, [r0, #1152]
+	ldr r9, [r0, #2048]
+	ldr r10, [r0, #1536]
+	ldr r11, [r0, #2560]
+	ldr r12, [r0, #1664]
+	add lr, r4, r3
+	add.w r5, r5, r6
+	add lr, r5, lr, lsl #1
+	and r5, r2, lr, lsr #4
+	mls r5, r5, r1, lr
+	str r5, [sp, #8]
+	str r7, [sp, #12]
+	adds r5, r6, r7
+	add r3, r3, r8
+	add r8, r3, r5, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r3, lr, r1, r8
+	add r5, r10, r9
+	add r6, r12, r11
+	add r8, r6, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	ldr r6, [r0, #2176]
+	ldr r7, [r0, #2688]
+	ldr r8, [r0, #3584]
+	ldr r11, [r0, #3072]
+	str r6, [sp, #16]
+	add r6, r6, r12
+	add.w r7, r7, r9
+	add r9, r7, r6, lsl #1
+	and r12, r2, r9, lsr #4
+	mls r6, r12, r1, r9
+	add r7, r0, #0x1000
+	add r9, r0, #0x1000
+	add r12, r11, r8
+	ldr r7, [r7]
+	ldr lr, [r0, #3200]
+	add r7, r7, lr
+	add r12, r7, r12, lsl #1
+	and r7, r2, r12, lsr #4
+	mls r7, r7, r1, r12
+	ldr r12, [r0, #3712]
+	ldr r9, [r9, #128]
+	add lr, lr, r12
+	add r8, r8, r9
+	add r8, r8, lr, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r8, r9, r1, r8
+	add r9, r4, r10
+	add.w r11, r11, r3
+	add r9, r11, r9, lsl #1
+	and r11, r2, r9, lsr #4
+	mls r9, r11, r1, r9
+	add r3, r3, r6
+	add r8, r8, r10
+	add r8, r8, r3, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r3, r10, r1, r8
+	ldr r8, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	add lr, r8, r5
+	add.w r7, r7, r10
+	add lr, r7, lr, lsl #1
+	and r7, r2, lr, lsr #4
+	mls r7, r7, r1, lr
+	add r10, r10, r11
+	add r5, r5, r12
+	add r10, r5, r10, lsl #1
+	and r12, r2, r10, lsr #4
+	mls r5, r12, r1, r10
+	ldr r10, [sp]
+	ldr r12, [sp, #4]
+	str r4, [r10]
+	str r8, [r10, #128]
+	str r9, [r10, #256]
+	str r7, [r10, #384]
+	str r3, [r10, #512]
+	str r5, [r10, #640]
+	str r6, [r10, #768]
+	str r11, [r10, #896]
+	adds r0, r0, #4
+	add r3, r10, #4
+	str r3, [sp]
+	subs r3, r12, #1
+	str.w r3, [sp, #4]
+	bne.w .Lkf_mul_mod3_128_2
+	add sp, sp, #0x1000
+	add sp, sp, #532
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+	.size kf_mul_mod3_128, . - kf_mul_mod3_128
+#endif
+
+#if KF_FPU
+	.section .text.kf_mul_mod3_128_quarter,"ax",%progbits
+	.p2align 2
+	.type kf_mul_mod3_128_quarter, %function
+kf_mul_mod3_128_quarter:
+	push {lr}
+	sub sp, sp, #1152
+	vmov s5, r0
+	add r0, sp, #0
+	movs r3, #8
+	mov r4, #0x3030303
+.Lkf_mul_mod3_128_quarter_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #32]
+	ldr r7, [r1, #64]
+	ldr r8, [r1, #96]
+	ldr r9, [r2]
+	ldr r10, [r2, #32]
+	ldr r11, [r2, #64]
+	str.w r5, [r0]
+	str r6, [r0, #128]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #256]
+	str r7, [r0, #384]
+	str r8, [r0, #512]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #640]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #768]
+	str r6, [r0, #896]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1024]
+	add.w r1, r1, #4
+	str r9, [r0, #32]
+	str r10, [r0, #160]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #288]
+	str r11, [r0, #416]
+	add r5, r9, r11
+	ldr.w r6, [r2, #96]
+	str r6, [r0, #544]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #672]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #800]
+	str r6, [r0, #928]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1056]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_128_quarter_0
+	add r0, sp, #0
+	movs r1, #9
+	vmov s0, r1
+.Lkf_mul_mod3_128_quarter_1:
+	ldr r1, [r0, #32]
+	ldr r2, [r0]
+	ldr r3, [r0, #40]
+	ldr r4, [r0, #48]
+	ldr r5, [r0, #36]
+	ldr r6, [r0, #44]
+	ldr.w r7, [r0, #4]
+	ldr r8, [r0, #8]
+	umull r9, r10, r2, r1
+	str r9, [r0, #64]
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
+	umlal r10, r9, r7, r1
+	str r10, [r0, #68]
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
+	mov.w r2, #0
+	umlal lr, r2, r7, r4
+	umlal r9, r11, r8, r1
+	str r9, [r0, #72]
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
+	mov.w r7, #0
+	umlal r2, r7, r8, r4
+	ldr r8, [r0, #12]
+	ldr r9, [r0, #16]
+	ldr r10, [r0, #20]
+	umlal r11, r12, r8, r1
+	str r11, [r0, #76]
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
+	mov r11, #0
+	umlal r7, r11, r8, r4
+	umlal r12, lr, r9, r1
+	str r12, [r0, #80]
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
+	mov r8, #0
+	umlal r11, r8, r9, r4
+	umlal lr, r2, r10, r1
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #24]
+	umlal r2, r7, r10, r1
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #28]
+	umlal r7, r11, r10, r1
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
+	movs r1, #0
+	umlal r12, r1, r10, r4
+	ldr r3, [r0, #52]
+	ldr r4, [r0]
+	ldr r5, [r0, #56]
+	ldr.w r6, [r0, #60]
+	ldr r10, [r0, #4]
+	umlal lr, r2, r4, r3
+	str lr, [r0, #84]
+	umlal r2, r7, r4, r5
+	umlal r7, r11, r4, r6
+	umlal r2, r7, r10, r3
+	str r2, [r0, #88]
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r6
+	ldr r2, [r0, #8]
+	ldr.w r4, [r0, #12]
+	ldr r10, [r0, #16]
+	ldr lr, [r0, #20]
+	umlal r7, r11, r2, r3
+	str.w r7, [r0, #92]
+	umlal r11, r8, r2, r5
+	umlal r8, r9, r2, r6
+	umlal r11, r8, r4, r3
+	str r11, [r0, #96]
+	umlal r8, r9, r4, r5
+	umlal r9, r12, r4, r6
+	umlal r8, r9, r10, r3
+	str r8, [r0, #100]
+	umlal r9, r12, r10, r5
+	umlal r12, r1, r10, r6
+	umlal r9, r12, lr, r3
+	str r9, [r0, #104]
+	umlal r12, r1, lr, r5
+	movs r2, #0
+	umlal r1, r2, lr, r6
+	ldr r4, [r0, #24]
+	ldr.w r7, [r0, #28]
+	umlal r12, r1, r4, r3
+	str r12, [r0, #108]
+	umlal r1, r2, r4, r5
+	mov r8, #0
+	umlal r2, r8, r4, r6
+	umlal r1, r2, r7, r3
+	str r1, [r0, #112]
+	umlal r2, r8, r7, r5
+	str r2, [r0, #116]
+	movs r1, #0
+	umlal r8, r1, r7, r6
+	str r8, [r0, #120]
+	str r1, [r0, #124]
+	adds r0, r0, #128
+	vmov r1, s0
+	subs r1, r1, #1
+	vmov s0, r1
+	bne.w .Lkf_mul_mod3_128_quarter_1
+	add r0, sp, #64
+	vmov s4, r0
+	movs r1, #8
+	vmov s3, r1
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_128_quarter_2:
+	ldr r3, [r0]
+	ldr.w r4, [r0, #32]
+	ldr r5, [r0, #128]
+	ldr r6, [r0, #160]
+	ldr r7, [r0, #256]
+	ldr r8, [r0, #288]
+	ldr r9, [r0, #384]
+	ldr r10, [r0, #416]
+	ldr r11, [r0, #512]
+	ldr r12, [r0, #544]
+	and lr, r2, r3, lsr #4
+	mls r3, lr, r1, r3
+	and lr, r2, r4, lsr #4
+	mls r4, lr, r1, r4
+	and lr, r2, r5, lsr #4
+	mls r5, lr, r1, r5
+	and lr, r2, r6, lsr #4
+	mls r6, lr, r1, r6
+	vmov s2, r6
+	and lr, r2, r7, lsr #4
+	mls r7, lr, r1, r7
+	and lr, r2, r8, lsr #4
+	mls r8, lr, r1, r8
+	add lr, r3, r5
+	add.w r7, r7, r4
+	add lr, r7, lr, lsl #1
+	and r7, r2, lr, lsr #4
+	mls lr, r7, r1, lr
+	vmov s1, lr
+	add r4, r4, r6
+	add r5, r5, r8
+	add r8, r5, r4, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r4, lr, r1, r8
+	and r8, r2, r9, lsr #4
+	mls r5, r8, r1, r9
+	and r8, r2, r10, lsr #4
+	mls r6, r8, r1, r10
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	vmov s0, r8
+	ldr r9, [r0, #640]
+	ldr r10, [r0, #672]
+	ldr r11, [r0, #768]
+	ldr r12, [r0, #800]
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	add lr, r5, r7
+	add.w r9, r9, r6
+	add r9, r9, lr, lsl #1
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	add r6, r6, r8
+	add r7, r7, r10
+	add r8, r7, r6, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r6, r10, r1, r8
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	ldr r10, [r0, #896]
+	ldr r11, [r0, #928]
+	ldr r12, [r0, #1024]
+	ldr r0, [r0, #1056]
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	and lr, r2, r11, lsr #4
+	mls r11, lr, r1, r11
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	and lr, r2, r0, lsr #4
+	mls r0, lr, r1, r0
+	add lr, r7, r10
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r10
+	add r8, r0, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	add r8, r3, r5
+	add.w r7, r7, r4
+	add r8, r7, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r7, r10, r1, r8
+	add r4, r4, r6
+	add r0, r0, r5
+	add r8, r0, r4, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	vmov r4, s1
+	add r5, r4, r9
+	vmov r8, s2
+	add r10, r8, r12
+	add r10, r10, r5, lsl #1
+	and r12, r2, r10, lsr #4
+	mls r5, r12, r1, r10
+	vmov r10, s0
+	add r8, r8, r10
+	add r9, r9, r11
+	add r8, r9, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	vmov r11, s5
+	mls r8, r9, r1, r8
+	str r3, [r11]
+	str r4, [r11, #32]
+	str r7, [r11, #64]
+	str r5, [r11, #96]
+	str r0, [r11, #128]
+	str r8, [r11, #160]
+	str r6, [r11, #192]
+	str r10, [r11, #224]
+	vmov r0, s4
+	add.w r0, r0, #4
+	vmov s4, r0
+	add r3, r11, #4
+	vmov s5, r3
+	vmov r3, s3
+	subs.w r3, r3, #1
+	vmov s3, r3
+	bne.w .Lkf_mul_mod3_128_quarter_2
+	add sp, sp, #1152
+	pop {pc}
+	.size kf_mul_mod3_128_quarter, . - kf_mul_mod3_128_quarter
+#else
+	.section .text.kf_mul_mod3_128_quarter,"ax",%progbits
+	.p2align 2
+	.type kf_mul_mod3_128_quarter, %function
+kf_mul_mod3_128_quarter:
+	push {lr}
+	sub sp, sp, #1176
+	str r0, [sp]
+	add r0, sp, #24
+	movs r3, #8
+	mov r4, #0x3030303
+.Lkf_mul_mod3_128_quarter_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #32]
+	ldr.w r7, [r1, #64]
+	ldr r8, [r1, #96]
+	ldr r9, [r2]
+	ldr r10, [r2, #32]
+	ldr r11, [r2, #64]
+	str.w r5, [r0]
+	str r6, [r0, #128]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #256]
+	str r7, [r0, #384]
+	str r8, [r0, #512]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #640]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #768]
+	str r6, [r0, #896]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1024]
+	add.w r1, r1, #4
+	str r9, [r0, #32]
+	str r10, [r0, #160]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #288]
+	str r11, [r0, #416]
+	add r5, r9, r11
+	ldr.w r6, [r2, #96]
+	str r6, [r0, #544]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #672]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #800]
+	str r6, [r0, #928]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1056]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_128_quarter_0
+	add r0, sp, #24
+	movs r1, #9
+	str r1, [sp, #4]
+.Lkf_mul_mod3_128_quarter_1:
+	ldr r1, [r0, #32]
+	ldr r2, [r0]
+	ldr r3, [r0, #40]
+	ldr r4, [r0, #48]
+	ldr r5, [r0, #36]
+	ldr r6, [r0, #44]
+	ldr r7, [r0, #4]
+	ldr r8, [r0, #8]
+	umull r9, r10, r2, r1
+	str r9, [r0, #64]
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
+	umlal r10, r9, r7, r1
+	str r10, [r0, #68]
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
+	mov.w r2, #0
+	umlal lr, r2, r7, r4
+	umlal r9, r11, r8, r1
+	str r9, [r0, #72]
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
+	mov.w r7, #0
+	umlal r2, r7, r8, r4
+	ldr r8, [r0, #12]
+	ldr r9, [r0, #16]
+	ldr r10, [r0, #20]
+	umlal r11, r12, r8, r1
+	str r11, [r0, #76]
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
+	mov r11, #0
+	umlal r7, r11, r8, r4
+	umlal r12, lr, r9, r1
+	str r12, [r0, #80]
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
+	mov r8, #0
+	umlal r11, r8, r9, r4
+	umlal lr, r2, r10, r1
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #24]
+	umlal r2, r7, r10, r1
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #28]
+	umlal r7, r11, r10, r1
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
+	movs r1, #0
+	umlal r12, r1, r10, r4
+	ldr r3, [r0, #52]
+	ldr r4, [r0]
+	ldr r5, [r0, #56]
+	ldr.w r6, [r0, #60]
+	ldr r10, [r0, #4]
+	umlal lr, r2, r4, r3
+	str lr, [r0, #84]
+	umlal r2, r7, r4, r5
+	umlal r7, r11, r4, r6
+	umlal r2, r7, r10, r3
+	str r2, [r0, #88]
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r6
+	ldr r2, [r0, #8]
+	ldr.w r4, [r0, #12]
+	ldr r10, [r0, #16]
+	ldr lr, [r0, #20]
+	umlal r7, r11, r2, r3
+	str.w r7, [r0, #92]
+	umlal r11, r8, r2, r5
+	umlal r8, r9, r2, r6
+	umlal r11, r8, r4, r3
+	str r11, [r0, #96]
+	umlal r8, r9, r4, r5
+	umlal r9, r12, r4, r6
+	umlal r8, r9, r10, r3
+	str r8, [r0, #100]
+	umlal r9, r12, r10, r5
+	umlal r12, r1, r10, r6
+	umlal r9, r12, lr, r3
+	str r9, [r0, #104]
+	umlal r12, r1, lr, r5
+	movs r2, #0
+	umlal r1, r2, lr, r6
+	ldr r4, [r0, #24]
+	ldr.w r7, [r0, #28]
+	ldr r8, [sp, #4]
+	umlal r12, r1, r4, r3
+	str r12, [r0, #108]
+	umlal r1, r2, r4, r5
+	mov r9, #0
+	umlal r2, r9, r4, r6
+	umlal r1, r2, r7, r3
+	str r1, [r0, #112]
+	umlal r2, r9, r7, r5
+	str r2, [r0, #116]
+	movs r1, #0
+	umlal r9, r1, r7, r6
+	str r9, [r0, #120]
+	str r1, [r0, #124]
+	adds r0, r0, #128
+	subs r1, r8, #1
+	str r1, [sp, #4]
+	bne.w .Lkf_mul_mod3_128_quarter_1
+	add r0, sp, #88
+	str r0, [sp, #4]
+	movs r1, #8
+	str r1, [sp, #8]
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_128_quarter_2:
+	ldr r3, [r0]
+	ldr.w r4, [r0, #32]
+	ldr r5, [r0, #128]
+	ldr r6, [r0, #160]
+	ldr r7, [r0, #256]
+	ldr r8, [r0, #288]
+	ldr r9, [r0, #384]
+	ldr r10, [r0, #416]
+	ldr r11, [r0, #512]
+	ldr r12, [r0, #544]
+	and lr, r2, r3, lsr #4
+	mls r3, lr, r1, r3
+	and lr, r2, r4, lsr #4
+	mls r4, lr, r1, r4
+	and lr, r2, r5, lsr #4
+	mls r5, lr, r1, r5
+	and lr, r2, r6, lsr #4
+	mls r6, lr, r1, r6
+	str.w r6, [sp, #12]
+	and lr, r2, r7, lsr #4
+	mls r7, lr, r1, r7
+	and lr, r2, r8, lsr #4
+	mls r8, lr, r1, r8
+	add lr, r3, r5
+	add.w r7, r7, r4
+	add lr, r7, lr, lsl #1
+	and r7, r2, lr, lsr #4
+	mls r7, r7, r1, lr
+	str r7, [sp, #16]
+	add r4, r4, r6
+	add.w r5, r5, r8
+	add r8, r5, r4, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r4, lr, r1, r8
+	and r8, r2, r9, lsr #4
+	mls r5, r8, r1, r9
+	and r8, r2, r10, lsr #4
+	mls r6, r8, r1, r10
+	and r8, r2, r11, lsr #4
+	and r9, r2, r12, lsr #4
+	mls r7, r9, r1, r12
+	str.w r7, [sp, #20]
+	mls r8, r8, r1, r11
+	ldr r9, [r0, #640]
+	ldr r10, [r0, #672]
+	ldr r11, [r0, #768]
+	ldr r12, [r0, #800]
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	add lr, r5, r8
+	add.w r9, r9, r6
+	add r9, r9, lr, lsl #1
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	add.w r6, r6, r7
+	add r7, r8, r10
+	add r8, r7, r6, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r6, r10, r1, r8
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	ldr r10, [r0, #896]
+	ldr r11, [r0, #928]
+	ldr r12, [r0, #1024]
+	ldr r0, [r0, #1056]
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	and lr, r2, r11, lsr #4
+	mls r11, lr, r1, r11
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	and lr, r2, r0, lsr #4
+	mls r0, lr, r1, r0
+	add lr, r7, r10
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r10
+	add r8, r0, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	add r8, r3, r5
+	add.w r7, r7, r4
+	add r8, r7, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r7, r10, r1, r8
+	add r4, r4, r6
+	add r0, r0, r5
+	add r8, r0, r4, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	ldr r4, [sp, #16]
+	ldr r5, [sp, #12]
+	ldr r8, [sp, #20]
+	ldr r10, [sp]
+	add lr, r4, r9
+	add.w r12, r12, r5
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r5, r5, r8
+	add r9, r9, r11
+	add r9, r9, r5, lsl #1
+	and r11, r2, r9, lsr #4
+	mls r5, r11, r1, r9
+	str r3, [r10]
+	str r4, [r10, #32]
+	str r7, [r10, #64]
+	str r12, [r10, #96]
+	str r0, [r10, #128]
+	str r5, [r10, #160]
+	str r6, [r10, #192]
+	str r8, [r10, #224]
+	add r3, r10, #4
+	ldr r0, [sp, #4]
+	ldr r4, [sp, #8]
+	adds r0, r0, #4
+	str r0, [sp, #4]
+	str r3, [sp]
+	subs r3, r4, #1
+	str r3, [sp, #8]
+	bne.w .Lkf_mul_mod3_128_quarter_2
+	add sp, sp, #1176
+	pop {pc}
+	.size kf_mul_mod3_128_quarter, . - kf_mul_mod3_128_quarter
+#endif
+
+#if KF_FPU
 	.section .text.kf_mul_mod3_176,"ax",%progbits
 	.p2align 2
 	.global kf_mul_mod3_176
@@ -498,110 +1558,106 @@ kf_mul_mod3_176_quarter:
 .Lkf_mul_mod3_176_quarter_1:
 	ldr r1, [r0, #44]
 	ldr r2, [r0]
-	ldr r3, [r0, #48]
-	ldr r4, [r0, #52]
-	ldr r5, [r0, #56]
-	ldr r6, [r0, #60]
+	ldr r3, [r0, #52]
+	ldr r4, [r0, #60]
+	ldr r5, [r0, #48]
+	ldr r6, [r0, #56]
 	ldr.w r7, [r0, #64]
 	umull r8, r9, r2, r1
 	str r8, [r0, #88]
-	mov r8, #0
-	umlal r9, r8, r2, r3
-	mov r10, #0
-	umlal r8, r10, r2, r4
-	mov r11, #0
-	umlal r10, r11, r2, r5
-	mov r12, #0
-	umlal r11, r12, r2, r6
+	umull r8, r10, r2, r3
+	umull r11, r12, r2, r4
+	umlal r9, r8, r2, r5
+	umlal r10, r11, r2, r6
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #4]
 	umlal r9, r8, r2, r1
 	str r9, [r0, #92]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #8]
 	umlal r8, r10, r2, r1
 	str r8, [r0, #96]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #12]
 	umlal r10, r11, r2, r1
 	str r10, [r0, #100]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #16]
 	umlal r11, r12, r2, r1
 	str r11, [r0, #104]
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #20]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #108]
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
-	umlal r8, r10, r2, r5
-	umlal r10, r11, r2, r6
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
+	umlal r8, r10, r2, r6
+	umlal r10, r11, r2, r4
 	mov r12, #0
 	umlal r11, r12, r2, r7
 	ldr.w r2, [r0, #24]
 	umlal lr, r9, r2, r1
 	vmov s5, lr
-	umlal r9, r8, r2, r3
-	umlal r8, r10, r2, r4
-	umlal r10, r11, r2, r5
-	umlal r11, r12, r2, r6
+	umlal r9, r8, r2, r5
+	umlal r8, r10, r2, r3
+	umlal r10, r11, r2, r6
+	umlal r11, r12, r2, r4
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #28]
 	umlal r9, r8, r2, r1
 	vmov s2, r9
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #32]
 	umlal r8, r10, r2, r1
 	vmov s1, r8
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #36]
 	umlal r10, r11, r2, r1
 	vmov s0, r10
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #40]
 	umlal r11, r12, r2, r1
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	vmov s3, r8
 	mov.w r1, #0
 	umlal r10, r1, r2, r7
@@ -928,110 +1984,106 @@ kf_mul_mod3_176_quarter:
 .Lkf_mul_mod3_176_quarter_1:
 	ldr r1, [r0, #44]
 	ldr r2, [r0]
-	ldr r3, [r0, #48]
-	ldr r4, [r0, #52]
-	ldr r5, [r0, #56]
-	ldr r6, [r0, #60]
+	ldr r3, [r0, #52]
+	ldr r4, [r0, #60]
+	ldr r5, [r0, #48]
+	ldr r6, [r0, #56]
 	ldr r7, [r0, #64]
 	umull r8, r9, r2, r1
 	str r8, [r0, #88]
-	mov r8, #0
-	umlal r9, r8, r2, r3
-	mov r10, #0
-	umlal r8, r10, r2, r4
-	mov r11, #0
-	umlal r10, r11, r2, r5
-	mov r12, #0
-	umlal r11, r12, r2, r6
+	umull r8, r10, r2, r3
+	umull r11, r12, r2, r4
+	umlal r9, r8, r2, r5
+	umlal r10, r11, r2, r6
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #4]
 	umlal r9, r8, r2, r1
 	str r9, [r0, #92]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #8]
 	umlal r8, r10, r2, r1
 	str r8, [r0, #96]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #12]
 	umlal r10, r11, r2, r1
 	str r10, [r0, #100]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #16]
 	umlal r11, r12, r2, r1
 	str r11, [r0, #104]
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #20]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #108]
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
-	umlal r8, r10, r2, r5
-	umlal r10, r11, r2, r6
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
+	umlal r8, r10, r2, r6
+	umlal r10, r11, r2, r4
 	mov r12, #0
 	umlal r11, r12, r2, r7
 	ldr.w r2, [r0, #24]
 	umlal lr, r9, r2, r1
 	str lr, [sp, #8]
-	umlal r9, r8, r2, r3
-	umlal r8, r10, r2, r4
-	umlal r10, r11, r2, r5
-	umlal r11, r12, r2, r6
+	umlal r9, r8, r2, r5
+	umlal r8, r10, r2, r3
+	umlal r10, r11, r2, r6
+	umlal r11, r12, r2, r4
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #28]
 	umlal r9, r8, r2, r1
 	str r9, [sp, #12]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #32]
 	umlal r8, r10, r2, r1
 	str r8, [sp, #16]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #36]
 	umlal r10, r11, r2, r1
 	str r10, [sp, #20]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #40]
 	umlal r11, r12, r2, r1
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	str r8, [sp, #24]
 	movs r1, #0
 	umlal r10, r1, r2, r7
@@ -1772,121 +2824,117 @@ kf_mul_mod3_192_quarter:
 .Lkf_mul_mod3_192_quarter_1:
 	ldr r1, [r0, #48]
 	ldr r2, [r0]
-	ldr r3, [r0, #52]
-	ldr r4, [r0, #56]
-	ldr r5, [r0, #60]
-	ldr r6, [r0, #64]
+	ldr r3, [r0, #56]
+	ldr r4, [r0, #64]
+	ldr r5, [r0, #52]
+	ldr r6, [r0, #60]
 	ldr.w r7, [r0, #68]
 	umull r8, r9, r2, r1
 	str r8, [r0, #96]
-	mov r8, #0
-	umlal r9, r8, r2, r3
-	mov r10, #0
-	umlal r8, r10, r2, r4
-	mov r11, #0
-	umlal r10, r11, r2, r5
-	mov r12, #0
-	umlal r11, r12, r2, r6
+	umull r8, r10, r2, r3
+	umull r11, r12, r2, r4
+	umlal r9, r8, r2, r5
+	umlal r10, r11, r2, r6
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #4]
 	umlal r9, r8, r2, r1
 	str r9, [r0, #100]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #8]
 	umlal r8, r10, r2, r1
 	str r8, [r0, #104]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #12]
 	umlal r10, r11, r2, r1
 	str r10, [r0, #108]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #16]
 	umlal r11, r12, r2, r1
 	str r11, [r0, #112]
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #20]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #116]
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
-	umlal r8, r10, r2, r5
-	umlal r10, r11, r2, r6
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
+	umlal r8, r10, r2, r6
+	umlal r10, r11, r2, r4
 	mov r12, #0
 	umlal r11, r12, r2, r7
 	ldr.w r2, [r0, #24]
 	umlal lr, r9, r2, r1
 	vmov s8, lr
-	umlal r9, r8, r2, r3
-	umlal r8, r10, r2, r4
-	umlal r10, r11, r2, r5
-	umlal r11, r12, r2, r6
+	umlal r9, r8, r2, r5
+	umlal r8, r10, r2, r3
+	umlal r10, r11, r2, r6
+	umlal r11, r12, r2, r4
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #28]
 	umlal r9, r8, r2, r1
 	vmov s6, r9
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #32]
 	umlal r8, r10, r2, r1
 	vmov s4, r8
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #36]
 	umlal r10, r11, r2, r1
 	vmov s2, r10
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #40]
 	umlal r11, r12, r2, r1
 	vmov s0, r11
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #44]
 	umlal r12, lr, r2, r1
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
 	vmov s1, r9
-	umlal r8, r10, r2, r5
+	umlal r8, r10, r2, r6
 	vmov s3, r8
-	umlal r10, r11, r2, r6
+	umlal r10, r11, r2, r4
 	vmov s5, r10
 	mov.w r1, #0
 	umlal r11, r1, r2, r7
@@ -2238,121 +3286,117 @@ kf_mul_mod3_192_quarter:
 .Lkf_mul_mod3_192_quarter_1:
 	ldr r1, [r0, #48]
 	ldr r2, [r0]
-	ldr r3, [r0, #52]
-	ldr r4, [r0, #56]
-	ldr r5, [r0, #60]
-	ldr r6, [r0, #64]
+	ldr r3, [r0, #56]
+	ldr r4, [r0, #64]
+	ldr r5, [r0, #52]
+	ldr r6, [r0, #60]
 	ldr r7, [r0, #68]
 	umull r8, r9, r2, r1
 	str r8, [r0, #96]
-	mov r8, #0
-	umlal r9, r8, r2, r3
-	mov r10, #0
-	umlal r8, r10, r2, r4
-	mov r11, #0
-	umlal r10, r11, r2, r5
-	mov r12, #0
-	umlal r11, r12, r2, r6
+	umull r8, r10, r2, r3
+	umull r11, r12, r2, r4
+	umlal r9, r8, r2, r5
+	umlal r10, r11, r2, r6
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #4]
 	umlal r9, r8, r2, r1
 	str r9, [r0, #100]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #8]
 	umlal r8, r10, r2, r1
 	str r8, [r0, #104]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #12]
 	umlal r10, r11, r2, r1
 	str r10, [r0, #108]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #16]
 	umlal r11, r12, r2, r1
 	str r11, [r0, #112]
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #20]
 	umlal r12, lr, r2, r1
 	str r12, [r0, #116]
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
-	umlal r8, r10, r2, r5
-	umlal r10, r11, r2, r6
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
+	umlal r8, r10, r2, r6
+	umlal r10, r11, r2, r4
 	mov r12, #0
 	umlal r11, r12, r2, r7
 	ldr.w r2, [r0, #24]
 	umlal lr, r9, r2, r1
 	str lr, [sp, #8]
-	umlal r9, r8, r2, r3
-	umlal r8, r10, r2, r4
-	umlal r10, r11, r2, r5
-	umlal r11, r12, r2, r6
+	umlal r9, r8, r2, r5
+	umlal r8, r10, r2, r3
+	umlal r10, r11, r2, r6
+	umlal r11, r12, r2, r4
 	mov lr, #0
 	umlal r12, lr, r2, r7
 	ldr.w r2, [r0, #28]
 	umlal r9, r8, r2, r1
 	str r9, [sp, #12]
-	umlal r8, r10, r2, r3
-	umlal r10, r11, r2, r4
-	umlal r11, r12, r2, r5
-	umlal r12, lr, r2, r6
+	umlal r8, r10, r2, r5
+	umlal r10, r11, r2, r3
+	umlal r11, r12, r2, r6
+	umlal r12, lr, r2, r4
 	mov r9, #0
 	umlal lr, r9, r2, r7
 	ldr.w r2, [r0, #32]
 	umlal r8, r10, r2, r1
 	str r8, [sp, #16]
-	umlal r10, r11, r2, r3
-	umlal r11, r12, r2, r4
-	umlal r12, lr, r2, r5
-	umlal lr, r9, r2, r6
+	umlal r10, r11, r2, r5
+	umlal r11, r12, r2, r3
+	umlal r12, lr, r2, r6
+	umlal lr, r9, r2, r4
 	mov r8, #0
 	umlal r9, r8, r2, r7
 	ldr.w r2, [r0, #36]
 	umlal r10, r11, r2, r1
 	str r10, [sp, #20]
-	umlal r11, r12, r2, r3
-	umlal r12, lr, r2, r4
-	umlal lr, r9, r2, r5
-	umlal r9, r8, r2, r6
+	umlal r11, r12, r2, r5
+	umlal r12, lr, r2, r3
+	umlal lr, r9, r2, r6
+	umlal r9, r8, r2, r4
 	mov r10, #0
 	umlal r8, r10, r2, r7
 	ldr.w r2, [r0, #40]
 	umlal r11, r12, r2, r1
 	str r11, [sp, #24]
-	umlal r12, lr, r2, r3
-	umlal lr, r9, r2, r4
-	umlal r9, r8, r2, r5
-	umlal r8, r10, r2, r6
+	umlal r12, lr, r2, r5
+	umlal lr, r9, r2, r3
+	umlal r9, r8, r2, r6
+	umlal r8, r10, r2, r4
 	mov r11, #0
 	umlal r10, r11, r2, r7
 	ldr.w r2, [r0, #44]
 	umlal r12, lr, r2, r1
-	umlal lr, r9, r2, r3
-	umlal r9, r8, r2, r4
+	umlal lr, r9, r2, r5
+	umlal r9, r8, r2, r3
 	str r9, [sp, #28]
-	umlal r8, r10, r2, r5
+	umlal r8, r10, r2, r6
 	str r8, [sp, #32]
-	umlal r10, r11, r2, r6
+	umlal r10, r11, r2, r4
 	str r10, [sp, #36]
 	movs r1, #0
 	umlal r11, r1, r2, r7
@@ -2625,6 +3669,1458 @@ kf_mul_mod3_192_quarter:
 	add sp, sp, #1776
 	pop {pc}
 	.size kf_mul_mod3_192_quarter, . - kf_mul_mod3_192_quarter
+#endif
+
+#if KF_FPU
+	.section .text.kf_mul_mod3_208,"ax",%progbits
+	.p2align 2
+	.global kf_mul_mod3_208
+	.type kf_mul_mod3_208, %function
+kf_mul_mod3_208:
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	sub sp, sp, #0x1000
+	subw sp, sp, #3396
+	vmov s13, r0
+	add.w r0, sp, #0
+	movs r3, #52
+	mov r4, #0x3030303
+.Lkf_mul_mod3_208_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #208]
+	ldr r7, [r1, #416]
+	ldr r8, [r1, #624]
+	ldr r9, [r2]
+	ldr r10, [r2, #208]
+	ldr r11, [r2, #416]
+	str.w r5, [r0]
+	str r6, [r0, #832]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1664]
+	str r7, [r0, #2496]
+	str r8, [r0, #3328]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	add lr, r0, #0x1000
+	add.w r5, r5, r7
+	str r12, [lr, #64]
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add.w r6, r6, r8
+	usub8 r8, r6, r4
+	add r7, r0, #0x1000
+	sel r6, r8, r6
+	add r8, r0, #0x1000
+	str r5, [r7, #896]
+	str r6, [r8, #1728]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #2560]
+	add.w r1, r1, #4
+	str r9, [r0, #208]
+	str r10, [r0, #1040]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1872]
+	str r11, [r0, #2704]
+	add r5, r0, #0x1000
+	ldr r6, [r2, #624]
+	str r6, [r0, #3536]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r5, #272]
+	add r5, r9, r11
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	add r7, r0, #0x1000
+	sel r6, r8, r6
+	add r8, r0, #0x1000
+	str r5, [r7, #1104]
+	str r6, [r8, #1936]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #2768]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne.w .Lkf_mul_mod3_208_0
+	add r1, sp, #0
+	vmov s12, r1
+	mov.w r0, #9
+	vmov s11, r0
+.Lkf_mul_mod3_208_1:
+	add r0, r1, #416
+	add r2, r1, #208
+	bl kf_mul_mod3_208_quarter
+	vmov r0, s12
+	add r1, r0, #832
+	vmov s12, r1
+	vmov r0, s11
+	subs r0, r0, #1
+	vmov s11, r0
+	bne .Lkf_mul_mod3_208_1
+	add r0, sp, #416
+	vmov s4, r0
+	movs r1, #52
+	vmov s3, r1
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_208_2:
+	ldr r3, [r0, #832]
+	ldr r4, [r0]
+	ldr r5, [r0, #1664]
+	ldr r6, [r0, #208]
+	ldr r7, [r0, #1040]
+	ldr r8, [r0, #1872]
+	ldr r9, [r0, #3328]
+	ldr r10, [r0, #2496]
+	add r11, r4, r3
+	add.w r5, r5, r6
+	add r11, r5, r11, lsl #1
+	and r12, r2, r11, lsr #4
+	mls r11, r12, r1, r11
+	vmov s1, r11
+	vmov s2, r7
+	adds r5, r6, r7
+	add r3, r3, r8
+	add r8, r3, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r3, r11, r1, r8
+	add r5, r0, #0x1000
+	add r6, r0, #0x1000
+	add r7, r10, r9
+	ldr.w r5, [r5, #64]
+	ldr r8, [r0, #2704]
+	ldr r11, [r0, #3536]
+	ldr r6, [r6, #272]
+	add.w r5, r5, r8
+	add r12, r5, r7, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r5, lr, r1, r12
+	vmov s0, r11
+	add r7, r8, r11
+	add.w r6, r6, r9
+	add r8, r6, r7, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
+	add r8, r0, #0x1000
+	add r9, r0, #0x1000
+	add r11, r0, #0x1000
+	add r12, r0, #0x1000
+	add r0, r0, #0x1000
+	ldr r9, [r9, #1728]
+	ldr r7, [r7, #896]
+	ldr r12, [r12, #2560]
+	ldr r8, [r8, #1104]
+	ldr r11, [r11, #1936]
+	ldr r0, [r0, #2768]
+	add lr, r7, r9
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	vmov r3, s1
+	add r8, r3, r5
+	vmov r9, s2
+	add r10, r9, r12
+	add r8, r10, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r8, r10, r1, r8
+	vmov r10, s0
+	add r9, r9, r10
+	add r5, r5, r11
+	add r9, r5, r9, lsl #1
+	and r11, r2, r9, lsr #4
+	vmov r5, s13
+	mls r9, r11, r1, r9
+	str.w r4, [r5]
+	str r3, [r5, #208]
+	str r7, [r5, #416]
+	str r8, [r5, #624]
+	str r0, [r5, #832]
+	str r9, [r5, #1040]
+	str r6, [r5, #1248]
+	str r10, [r5, #1456]
+	vmov r0, s4
+	adds r0, r0, #4
+	vmov s4, r0
+	adds r3, r5, #4
+	vmov s13, r3
+	vmov r3, s3
+	subs.w r3, r3, #1
+	vmov s3, r3
+	bne.w .Lkf_mul_mod3_208_2
+	add sp, sp, #0x1000
+	addw sp, sp, #3396
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+	.size kf_mul_mod3_208, . - kf_mul_mod3_208
+#else
+	.section .text.kf_mul_mod3_208,"ax",%progbits
+	.p2align 2
+	.global kf_mul_mod3_208
+	.type kf_mul_mod3_208, %function
+kf_mul_mod3_208:
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	sub sp, sp, #0x1000
+	subw sp, sp, #3420
+	str r0, [sp]
+	add r0, sp, #24
+	movs r3, #52
+	mov r4, #0x3030303
+.Lkf_mul_mod3_208_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #208]
+	ldr r7, [r1, #416]
+	ldr r8, [r1, #624]
+	ldr r9, [r2]
+	ldr r10, [r2, #208]
+	ldr r11, [r2, #416]
+	str.w r5, [r0]
+	str r6, [r0, #832]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1664]
+	str r7, [r0, #2496]
+	str r8, [r0, #3328]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	add lr, r0, #0x1000
+	add.w r5, r5, r7
+	str r12, [lr, #64]
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add.w r6, r6, r8
+	usub8 r8, r6, r4
+	add r7, r0, #0x1000
+	sel r6, r8, r6
+	add r8, r0, #0x1000
+	str r5, [r7, #896]
+	str r6, [r8, #1728]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #2560]
+	add.w r1, r1, #4
+	str r9, [r0, #208]
+	str r10, [r0, #1040]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1872]
+	str r11, [r0, #2704]
+	add r5, r0, #0x1000
+	ldr r6, [r2, #624]
+	str r6, [r0, #3536]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r5, #272]
+	add r5, r9, r11
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	add r7, r0, #0x1000
+	sel r6, r8, r6
+	add r8, r0, #0x1000
+	str r5, [r7, #1104]
+	str r6, [r8, #1936]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	add r6, r0, #0x1000
+	sel r5, r8, r5
+	str r5, [r6, #2768]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne.w .Lkf_mul_mod3_208_0
+	add r1, sp, #24
+	str r1, [sp, #4]
+	movs r0, #9
+	str.w r0, [sp, #8]
+.Lkf_mul_mod3_208_1:
+	add r0, r1, #416
+	add r2, r1, #208
+	bl kf_mul_mod3_208_quarter
+	ldr r0, [sp, #4]
+	ldr r2, [sp, #8]
+	add r1, r0, #832
+	str r1, [sp, #4]
+	subs r0, r2, #1
+	str r0, [sp, #8]
+	bne .Lkf_mul_mod3_208_1
+	add r0, sp, #440
+	str r0, [sp, #4]
+	movs r1, #52
+	str r1, [sp, #8]
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_208_2:
+	ldr r3, [r0, #832]
+	ldr r4, [r0]
+	ldr r5, [r0, #1664]
+	ldr r6, [r0, #208]
+	ldr r7, [r0, #1040]
+	ldr r8, [r0, #1872]
+	ldr r9, [r0, #3328]
+	ldr r10, [r0, #2496]
+	add r11, r4, r3
+	add.w r5, r5, r6
+	add r11, r5, r11, lsl #1
+	and r12, r2, r11, lsr #4
+	mls r5, r12, r1, r11
+	str r5, [sp, #12]
+	str r7, [sp, #16]
+	adds r5, r6, r7
+	add r3, r3, r8
+	add r8, r3, r5, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r3, r11, r1, r8
+	add r5, r0, #0x1000
+	add r6, r0, #0x1000
+	add r7, r10, r9
+	ldr.w r5, [r5, #64]
+	ldr r8, [r0, #2704]
+	ldr r11, [r0, #3536]
+	ldr r6, [r6, #272]
+	add.w r5, r5, r8
+	add r12, r5, r7, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r5, lr, r1, r12
+	str r11, [sp, #20]
+	add r7, r8, r11
+	add.w r6, r6, r9
+	add r8, r6, r7, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r6, r9, r1, r8
+	add r7, r0, #0x1000
+	add r8, r0, #0x1000
+	add r9, r0, #0x1000
+	add r11, r0, #0x1000
+	add r12, r0, #0x1000
+	add r0, r0, #0x1000
+	ldr r9, [r9, #1728]
+	ldr r7, [r7, #896]
+	ldr r12, [r12, #2560]
+	ldr r8, [r8, #1104]
+	ldr r11, [r11, #1936]
+	ldr r0, [r0, #2768]
+	add lr, r7, r9
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r9
+	add r8, r0, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	add r8, r4, r10
+	add.w r7, r7, r3
+	add r8, r7, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r7, r9, r1, r8
+	add r3, r3, r6
+	add r0, r0, r10
+	add r8, r0, r3, lsl #1
+	and r9, r2, r8, lsr #4
+	mls r0, r9, r1, r8
+	ldr.w r3, [sp, #12]
+	ldr r8, [sp, #16]
+	ldr r9, [sp, #20]
+	ldr r10, [sp]
+	add lr, r3, r5
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r9
+	add r5, r5, r11
+	add r8, r5, r8, lsl #1
+	and r11, r2, r8, lsr #4
+	mls r5, r11, r1, r8
+	str r4, [r10]
+	str r3, [r10, #208]
+	str r7, [r10, #416]
+	str r12, [r10, #624]
+	str r0, [r10, #832]
+	str r5, [r10, #1040]
+	str r6, [r10, #1248]
+	str r9, [r10, #1456]
+	add r3, r10, #4
+	ldr r0, [sp, #4]
+	ldr r4, [sp, #8]
+	adds r0, r0, #4
+	str r0, [sp, #4]
+	str r3, [sp]
+	subs r3, r4, #1
+	str.w r3, [sp, #8]
+	bne.w .Lkf_mul_mod3_208_2
+	add sp, sp, #0x1000
+	addw sp, sp, #3420
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+	.size kf_mul_mod3_208, . - kf_mul_mod3_208
+#endif
+
+#if KF_FPU
+	.section .text.kf_mul_mod3_208_quarter,"ax",%progbits
+	.p2align 2
+	.type kf_mul_mod3_208_quarter, %function
+kf_mul_mod3_208_quarter:
+	push {lr}
+	sub sp, sp, #1872
+	vmov s10, r0
+	add r0, sp, #0
+	movs r3, #13
+	mov r4, #0x3030303
+.Lkf_mul_mod3_208_quarter_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #52]
+	ldr r7, [r1, #104]
+	ldr r8, [r1, #156]
+	ldr r9, [r2]
+	ldr r10, [r2, #52]
+	ldr r11, [r2, #104]
+	str.w r5, [r0]
+	str r6, [r0, #208]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #416]
+	str r7, [r0, #624]
+	str r8, [r0, #832]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1040]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #1248]
+	str r6, [r0, #1456]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1664]
+	add.w r1, r1, #4
+	str r9, [r0, #52]
+	str r10, [r0, #260]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #468]
+	str r11, [r0, #676]
+	add r5, r9, r11
+	ldr r6, [r2, #156]
+	str r6, [r0, #884]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #1092]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #1300]
+	str r6, [r0, #1508]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1716]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_208_quarter_0
+	add r0, sp, #0
+	movs r1, #9
+	vmov s9, r1
+.Lkf_mul_mod3_208_quarter_1:
+	ldr r1, [r0, #52]
+	ldr r2, [r0]
+	ldr r3, [r0, #60]
+	ldr r4, [r0, #68]
+	ldr r5, [r0, #56]
+	ldr r6, [r0, #64]
+	ldr.w r7, [r0, #4]
+	ldr r8, [r0, #8]
+	umull r9, r10, r2, r1
+	str r9, [r0, #104]
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
+	umlal r10, r9, r7, r1
+	str r10, [r0, #108]
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
+	mov.w r2, #0
+	umlal lr, r2, r7, r4
+	umlal r9, r11, r8, r1
+	str r9, [r0, #112]
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
+	mov.w r7, #0
+	umlal r2, r7, r8, r4
+	ldr r8, [r0, #12]
+	ldr r9, [r0, #16]
+	ldr r10, [r0, #20]
+	umlal r11, r12, r8, r1
+	str r11, [r0, #116]
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
+	mov r11, #0
+	umlal r7, r11, r8, r4
+	umlal r12, lr, r9, r1
+	str r12, [r0, #120]
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
+	mov r8, #0
+	umlal r11, r8, r9, r4
+	umlal lr, r2, r10, r1
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #24]
+	umlal r2, r7, r10, r1
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #28]
+	umlal r7, r11, r10, r1
+	vmov s5, r7
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
+	mov.w r7, #0
+	umlal r12, r7, r10, r4
+	ldr r10, [r0, #32]
+	umlal r11, r8, r10, r1
+	vmov s3, r11
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
+	umlal r12, r7, r10, r6
+	mov r11, #0
+	umlal r7, r11, r10, r4
+	ldr r10, [r0, #36]
+	umlal r8, r9, r10, r1
+	vmov s2, r8
+	umlal r9, r12, r10, r5
+	umlal r12, r7, r10, r3
+	umlal r7, r11, r10, r6
+	mov r8, #0
+	umlal r11, r8, r10, r4
+	ldr r10, [r0, #40]
+	umlal r9, r12, r10, r1
+	vmov s0, r9
+	umlal r12, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #44]
+	umlal r12, r7, r10, r1
+	vmov s1, r12
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #48]
+	umlal r7, r11, r10, r1
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	vmov s4, r8
+	umlal r9, r12, r10, r6
+	vmov s6, r9
+	mov.w r1, #0
+	umlal r12, r1, r10, r4
+	vmov s7, r12
+	vmov s8, r1
+	ldr r1, [r0, #72]
+	ldr r3, [r0]
+	ldr r4, [r0, #76]
+	ldr r5, [r0, #80]
+	ldr.w r6, [r0, #84]
+	ldr r8, [r0, #88]
+	umlal lr, r2, r3, r1
+	str lr, [r0, #124]
+	vmov r9, s5
+	umlal r2, r9, r3, r4
+	vmov r10, s3
+	umlal r9, r10, r3, r5
+	vmov r12, s2
+	umlal r10, r12, r3, r6
+	vmov lr, s0
+	umlal r12, lr, r3, r8
+	ldr.w r3, [r0, #4]
+	umlal r2, r9, r3, r1
+	str r2, [r0, #128]
+	umlal r9, r10, r3, r4
+	umlal r10, r12, r3, r5
+	umlal r12, lr, r3, r6
+	vmov r2, s1
+	umlal lr, r2, r3, r8
+	ldr.w r3, [r0, #8]
+	umlal r9, r10, r3, r1
+	str r9, [r0, #132]
+	umlal r10, r12, r3, r4
+	umlal r12, lr, r3, r5
+	umlal lr, r2, r3, r6
+	umlal r2, r7, r3, r8
+	ldr.w r3, [r0, #12]
+	ldr r9, [r0, #16]
+	umlal r10, r12, r3, r1
+	str r10, [r0, #136]
+	umlal r12, lr, r3, r4
+	umlal lr, r2, r3, r5
+	umlal r2, r7, r3, r6
+	umlal r7, r11, r3, r8
+	umlal r12, lr, r9, r1
+	str r12, [r0, #140]
+	umlal lr, r2, r9, r4
+	umlal r2, r7, r9, r5
+	umlal r7, r11, r9, r6
+	vmov r10, s4
+	umlal r11, r10, r9, r8
+	ldr.w r3, [r0, #20]
+	ldr r9, [r0, #24]
+	umlal lr, r2, r3, r1
+	umlal r2, r7, r3, r4
+	umlal r7, r11, r3, r5
+	umlal r11, r10, r3, r6
+	vmov r12, s6
+	umlal r10, r12, r3, r8
+	umlal r2, r7, r9, r1
+	umlal r7, r11, r9, r4
+	umlal r11, r10, r9, r5
+	umlal r10, r12, r9, r6
+	vmov r3, s7
+	umlal r12, r3, r9, r8
+	ldr r9, [r0, #28]
+	umlal r7, r11, r9, r1
+	vmov s4, r7
+	umlal r11, r10, r9, r4
+	umlal r10, r12, r9, r5
+	umlal r12, r3, r9, r6
+	vmov r7, s8
+	umlal r3, r7, r9, r8
+	ldr r9, [r0, #32]
+	umlal r11, r10, r9, r1
+	vmov s3, r11
+	umlal r10, r12, r9, r4
+	umlal r12, r3, r9, r5
+	umlal r3, r7, r9, r6
+	mov r11, #0
+	umlal r7, r11, r9, r8
+	ldr r9, [r0, #36]
+	umlal r10, r12, r9, r1
+	vmov s2, r10
+	umlal r12, r3, r9, r4
+	umlal r3, r7, r9, r5
+	umlal r7, r11, r9, r6
+	mov r10, #0
+	umlal r11, r10, r9, r8
+	ldr r9, [r0, #40]
+	umlal r12, r3, r9, r1
+	vmov s1, r12
+	umlal r3, r7, r9, r4
+	umlal r7, r11, r9, r5
+	umlal r11, r10, r9, r6
+	mov r12, #0
+	umlal r10, r12, r9, r8
+	ldr r9, [r0, #44]
+	umlal r3, r7, r9, r1
+	vmov s0, r3
+	umlal r7, r11, r9, r4
+	umlal r11, r10, r9, r5
+	umlal r10, r12, r9, r6
+	mov.w r3, #0
+	umlal r12, r3, r9, r8
+	ldr r9, [r0, #48]
+	umlal r7, r11, r9, r1
+	umlal r11, r10, r9, r4
+	umlal r10, r12, r9, r5
+	umlal r12, r3, r9, r6
+	movs r1, #0
+	umlal r3, r1, r9, r8
+	ldr r4, [r0, #92]
+	ldr r5, [r0]
+	ldr r6, [r0, #96]
+	ldr r8, [r0, #100]
+	umlal lr, r2, r5, r4
+	str lr, [r0, #144]
+	vmov r9, s4
+	umlal r2, r9, r5, r6
+	vmov lr, s3
+	umlal r9, lr, r5, r8
+	ldr.w r5, [r0, #4]
+	umlal r2, r9, r5, r4
+	str r2, [r0, #148]
+	umlal r9, lr, r5, r6
+	vmov r2, s2
+	umlal lr, r2, r5, r8
+	ldr.w r5, [r0, #8]
+	umlal r9, lr, r5, r4
+	str r9, [r0, #152]
+	umlal lr, r2, r5, r6
+	vmov r9, s1
+	umlal r2, r9, r5, r8
+	ldr.w r5, [r0, #12]
+	umlal lr, r2, r5, r4
+	str lr, [r0, #156]
+	umlal r2, r9, r5, r6
+	vmov lr, s0
+	umlal r9, lr, r5, r8
+	ldr.w r5, [r0, #16]
+	umlal r2, r9, r5, r4
+	str r2, [r0, #160]
+	umlal r9, lr, r5, r6
+	umlal lr, r7, r5, r8
+	ldr r2, [r0, #20]
+	ldr r5, [r0, #24]
+	umlal r9, lr, r2, r4
+	str r9, [r0, #164]
+	umlal lr, r7, r2, r6
+	umlal r7, r11, r2, r8
+	umlal lr, r7, r5, r4
+	str lr, [r0, #168]
+	umlal r7, r11, r5, r6
+	umlal r11, r10, r5, r8
+	ldr r2, [r0, #28]
+	ldr r5, [r0, #32]
+	ldr r9, [r0, #36]
+	ldr lr, [r0, #40]
+	umlal r7, r11, r2, r4
+	str r7, [r0, #172]
+	umlal r11, r10, r2, r6
+	umlal r10, r12, r2, r8
+	umlal r11, r10, r5, r4
+	str r11, [r0, #176]
+	umlal r10, r12, r5, r6
+	umlal r12, r3, r5, r8
+	umlal r10, r12, r9, r4
+	str r10, [r0, #180]
+	umlal r12, r3, r9, r6
+	umlal r3, r1, r9, r8
+	umlal r12, r3, lr, r4
+	str r12, [r0, #184]
+	umlal r3, r1, lr, r6
+	movs r2, #0
+	umlal r1, r2, lr, r8
+	ldr r5, [r0, #44]
+	ldr.w r7, [r0, #48]
+	umlal r3, r1, r5, r4
+	str r3, [r0, #188]
+	umlal r1, r2, r5, r6
+	mov.w r3, #0
+	umlal r2, r3, r5, r8
+	umlal r1, r2, r7, r4
+	str r1, [r0, #192]
+	umlal r2, r3, r7, r6
+	str r2, [r0, #196]
+	mov.w r1, #0
+	umlal r3, r1, r7, r8
+	str r3, [r0, #200]
+	str r1, [r0, #204]
+	adds r0, r0, #208
+	vmov r1, s9
+	subs r1, r1, #1
+	vmov s9, r1
+	bne.w .Lkf_mul_mod3_208_quarter_1
+	add r0, sp, #104
+	vmov s4, r0
+	movs r1, #13
+	vmov s3, r1
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_208_quarter_2:
+	ldr r3, [r0]
+	ldr.w r4, [r0, #52]
+	ldr r5, [r0, #208]
+	ldr r6, [r0, #260]
+	ldr r7, [r0, #416]
+	ldr r8, [r0, #468]
+	ldr r9, [r0, #624]
+	ldr r10, [r0, #676]
+	ldr r11, [r0, #832]
+	ldr r12, [r0, #884]
+	and lr, r2, r3, lsr #4
+	mls r3, lr, r1, r3
+	and lr, r2, r4, lsr #4
+	mls r4, lr, r1, r4
+	and lr, r2, r5, lsr #4
+	mls r5, lr, r1, r5
+	and lr, r2, r6, lsr #4
+	mls r6, lr, r1, r6
+	vmov s2, r6
+	and lr, r2, r7, lsr #4
+	mls r7, lr, r1, r7
+	and lr, r2, r8, lsr #4
+	mls r8, lr, r1, r8
+	add lr, r3, r5
+	add.w r7, r7, r4
+	add lr, r7, lr, lsl #1
+	and r7, r2, lr, lsr #4
+	mls lr, r7, r1, lr
+	vmov s1, lr
+	add r4, r4, r6
+	add r5, r5, r8
+	add r8, r5, r4, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r4, lr, r1, r8
+	and r8, r2, r9, lsr #4
+	mls r5, r8, r1, r9
+	and r8, r2, r10, lsr #4
+	mls r6, r8, r1, r10
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	vmov s0, r8
+	ldr r9, [r0, #1040]
+	ldr r10, [r0, #1092]
+	ldr r11, [r0, #1248]
+	ldr r12, [r0, #1300]
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	add lr, r5, r7
+	add.w r9, r9, r6
+	add r9, r9, lr, lsl #1
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	add r6, r6, r8
+	add r7, r7, r10
+	add r8, r7, r6, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r6, r10, r1, r8
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	ldr r10, [r0, #1456]
+	ldr r11, [r0, #1508]
+	ldr r12, [r0, #1664]
+	ldr r0, [r0, #1716]
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	and lr, r2, r11, lsr #4
+	mls r11, lr, r1, r11
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	and lr, r2, r0, lsr #4
+	mls r0, lr, r1, r0
+	add lr, r7, r10
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r10
+	add r8, r0, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	add r8, r3, r5
+	add.w r7, r7, r4
+	add r8, r7, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r7, r10, r1, r8
+	add r4, r4, r6
+	add r0, r0, r5
+	add r8, r0, r4, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	vmov r4, s1
+	add r5, r4, r9
+	vmov r8, s2
+	add r10, r8, r12
+	add r10, r10, r5, lsl #1
+	and r12, r2, r10, lsr #4
+	mls r5, r12, r1, r10
+	vmov r10, s0
+	add r8, r8, r10
+	add r9, r9, r11
+	add r8, r9, r8, lsl #1
+	and r9, r2, r8, lsr #4
+	vmov r11, s10
+	mls r8, r9, r1, r8
+	str r3, [r11]
+	str r4, [r11, #52]
+	str r7, [r11, #104]
+	str r5, [r11, #156]
+	str r0, [r11, #208]
+	str r8, [r11, #260]
+	str r6, [r11, #312]
+	str r10, [r11, #364]
+	vmov r0, s4
+	add.w r0, r0, #4
+	vmov s4, r0
+	add r3, r11, #4
+	vmov s10, r3
+	vmov r3, s3
+	subs.w r3, r3, #1
+	vmov s3, r3
+	bne.w .Lkf_mul_mod3_208_quarter_2
+	add sp, sp, #1872
+	pop {pc}
+	.size kf_mul_mod3_208_quarter, . - kf_mul_mod3_208_quarter
+#else
+	.section .text.kf_mul_mod3_208_quarter,"ax",%progbits
+	.p2align 2
+	.type kf_mul_mod3_208_quarter, %function
+kf_mul_mod3_208_quarter:
+	push {lr}
+	subw sp, sp, #1916
+	str r0, [sp]
+	add r0, sp, #44
+	movs r3, #13
+	mov r4, #0x3030303
+.Lkf_mul_mod3_208_quarter_0:
+	ldr r5, [r1]
+	ldr r6, [r1, #52]
+	ldr.w r7, [r1, #104]
+	ldr r8, [r1, #156]
+	ldr r9, [r2]
+	ldr r10, [r2, #52]
+	ldr r11, [r2, #104]
+	str.w r5, [r0]
+	str r6, [r0, #208]
+	add r12, r5, r6
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #416]
+	str r7, [r0, #624]
+	str r8, [r0, #832]
+	add r12, r7, r8
+	usub8 lr, r12, r4
+	sel r12, lr, r12
+	str r12, [r0, #1040]
+	add r5, r5, r7
+	usub8 r12, r5, r4
+	sel r5, r12, r5
+	add r6, r6, r8
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #1248]
+	str r6, [r0, #1456]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1664]
+	add.w r1, r1, #4
+	str r9, [r0, #52]
+	str r10, [r0, #260]
+	add r5, r9, r10
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #468]
+	str r11, [r0, #676]
+	add r5, r9, r11
+	ldr r6, [r2, #156]
+	str r6, [r0, #884]
+	add r7, r11, r6
+	usub8 r8, r7, r4
+	sel r7, r8, r7
+	str r7, [r0, #1092]
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	add.w r6, r6, r10
+	usub8 r8, r6, r4
+	sel r6, r8, r6
+	str r5, [r0, #1300]
+	str r6, [r0, #1508]
+	add.w r5, r5, r6
+	usub8 r8, r5, r4
+	sel r5, r8, r5
+	str r5, [r0, #1716]
+	adds r2, r2, #4
+	adds r0, r0, #4
+	subs r3, r3, #1
+	bne .Lkf_mul_mod3_208_quarter_0
+	add r0, sp, #44
+	movs r1, #9
+	str r1, [sp, #4]
+.Lkf_mul_mod3_208_quarter_1:
+	ldr r1, [r0, #52]
+	ldr r2, [r0]
+	ldr r3, [r0, #60]
+	ldr r4, [r0, #68]
+	ldr r5, [r0, #56]
+	ldr r6, [r0, #64]
+	ldr r7, [r0, #4]
+	ldr r8, [r0, #8]
+	umull r9, r10, r2, r1
+	str r9, [r0, #104]
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
+	umlal r10, r9, r7, r1
+	str r10, [r0, #108]
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
+	mov.w r2, #0
+	umlal lr, r2, r7, r4
+	umlal r9, r11, r8, r1
+	str r9, [r0, #112]
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
+	mov.w r7, #0
+	umlal r2, r7, r8, r4
+	ldr r8, [r0, #12]
+	ldr r9, [r0, #16]
+	ldr r10, [r0, #20]
+	umlal r11, r12, r8, r1
+	str r11, [r0, #116]
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
+	mov r11, #0
+	umlal r7, r11, r8, r4
+	umlal r12, lr, r9, r1
+	str r12, [r0, #120]
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
+	mov r8, #0
+	umlal r11, r8, r9, r4
+	umlal lr, r2, r10, r1
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #24]
+	umlal r2, r7, r10, r1
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #28]
+	umlal r7, r11, r10, r1
+	str.w r7, [sp, #8]
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
+	mov.w r7, #0
+	umlal r12, r7, r10, r4
+	ldr r10, [r0, #32]
+	umlal r11, r8, r10, r1
+	str r11, [sp, #12]
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
+	umlal r12, r7, r10, r6
+	mov r11, #0
+	umlal r7, r11, r10, r4
+	ldr r10, [r0, #36]
+	umlal r8, r9, r10, r1
+	str r8, [sp, #16]
+	umlal r9, r12, r10, r5
+	umlal r12, r7, r10, r3
+	umlal r7, r11, r10, r6
+	mov r8, #0
+	umlal r11, r8, r10, r4
+	ldr r10, [r0, #40]
+	umlal r9, r12, r10, r1
+	str r9, [sp, #20]
+	umlal r12, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
+	mov r9, #0
+	umlal r8, r9, r10, r4
+	ldr r10, [r0, #44]
+	umlal r12, r7, r10, r1
+	str r12, [sp, #24]
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
+	mov r12, #0
+	umlal r9, r12, r10, r4
+	ldr r10, [r0, #48]
+	umlal r7, r11, r10, r1
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	str r8, [sp, #28]
+	umlal r9, r12, r10, r6
+	str r9, [sp, #32]
+	movs r1, #0
+	umlal r12, r1, r10, r4
+	str r12, [sp, #36]
+	str r1, [sp, #40]
+	ldr r1, [r0, #72]
+	ldr r3, [r0]
+	ldr r4, [r0, #76]
+	ldr r5, [sp, #8]
+	ldr.w r6, [r0, #80]
+	ldr r8, [sp, #12]
+	ldr r9, [r0, #84]
+	ldr r10, [sp, #16]
+	ldr r12, [r0, #88]
+	umlal lr, r2, r3, r1
+	str lr, [r0, #124]
+	umlal r2, r5, r3, r4
+	umlal r5, r8, r3, r6
+	umlal r8, r10, r3, r9
+	ldr lr, [sp, #20]
+	umlal r10, lr, r3, r12
+	ldr.w r3, [r0, #4]
+	umlal r2, r5, r3, r1
+	str r2, [r0, #128]
+	umlal r5, r8, r3, r4
+	umlal r8, r10, r3, r6
+	umlal r10, lr, r3, r9
+	ldr r2, [sp, #24]
+	umlal lr, r2, r3, r12
+	ldr r3, [r0, #8]
+	umlal r5, r8, r3, r1
+	str r5, [r0, #132]
+	umlal r8, r10, r3, r4
+	umlal r10, lr, r3, r6
+	umlal lr, r2, r3, r9
+	umlal r2, r7, r3, r12
+	ldr r3, [r0, #12]
+	ldr r5, [r0, #16]
+	umlal r8, r10, r3, r1
+	str r8, [r0, #136]
+	umlal r10, lr, r3, r4
+	umlal lr, r2, r3, r6
+	umlal r2, r7, r3, r9
+	umlal r7, r11, r3, r12
+	umlal r10, lr, r5, r1
+	str r10, [r0, #140]
+	umlal lr, r2, r5, r4
+	umlal r2, r7, r5, r6
+	umlal r7, r11, r5, r9
+	ldr.w r3, [sp, #28]
+	ldr r8, [r0, #20]
+	ldr r10, [sp, #32]
+	umlal r11, r3, r5, r12
+	umlal lr, r2, r8, r1
+	umlal r2, r7, r8, r4
+	umlal r7, r11, r8, r6
+	umlal r11, r3, r8, r9
+	umlal r3, r10, r8, r12
+	ldr.w r5, [r0, #24]
+	ldr r8, [sp, #36]
+	umlal r2, r7, r5, r1
+	umlal r7, r11, r5, r4
+	umlal r11, r3, r5, r6
+	umlal r3, r10, r5, r9
+	umlal r10, r8, r5, r12
+	ldr r5, [r0, #28]
+	umlal r7, r11, r5, r1
+	str r7, [sp, #8]
+	umlal r11, r3, r5, r4
+	umlal r3, r10, r5, r6
+	umlal r10, r8, r5, r9
+	ldr r7, [sp, #40]
+	umlal r8, r7, r5, r12
+	ldr r5, [r0, #32]
+	umlal r11, r3, r5, r1
+	str r11, [sp, #12]
+	umlal r3, r10, r5, r4
+	umlal r10, r8, r5, r6
+	umlal r8, r7, r5, r9
+	mov r11, #0
+	umlal r7, r11, r5, r12
+	ldr r5, [r0, #36]
+	umlal r3, r10, r5, r1
+	str r3, [sp, #16]
+	umlal r10, r8, r5, r4
+	umlal r8, r7, r5, r6
+	umlal r7, r11, r5, r9
+	movs r3, #0
+	umlal r11, r3, r5, r12
+	ldr r5, [r0, #40]
+	umlal r10, r8, r5, r1
+	str r10, [sp, #20]
+	umlal r8, r7, r5, r4
+	umlal r7, r11, r5, r6
+	umlal r11, r3, r5, r9
+	mov r10, #0
+	umlal r3, r10, r5, r12
+	ldr.w r5, [r0, #44]
+	umlal r8, r7, r5, r1
+	str r8, [sp, #24]
+	umlal r7, r11, r5, r4
+	umlal r11, r3, r5, r6
+	umlal r3, r10, r5, r9
+	mov r8, #0
+	umlal r10, r8, r5, r12
+	ldr.w r5, [r0, #48]
+	umlal r7, r11, r5, r1
+	umlal r11, r3, r5, r4
+	umlal r3, r10, r5, r6
+	umlal r10, r8, r5, r9
+	movs r1, #0
+	umlal r8, r1, r5, r12
+	ldr r4, [r0, #92]
+	ldr r5, [r0]
+	ldr r6, [r0, #96]
+	ldr r9, [sp, #8]
+	ldr r12, [r0, #100]
+	umlal lr, r2, r5, r4
+	str lr, [r0, #144]
+	umlal r2, r9, r5, r6
+	ldr lr, [sp, #12]
+	umlal r9, lr, r5, r12
+	ldr.w r5, [r0, #4]
+	umlal r2, r9, r5, r4
+	str r2, [r0, #148]
+	umlal r9, lr, r5, r6
+	ldr r2, [sp, #16]
+	umlal lr, r2, r5, r12
+	ldr r5, [r0, #8]
+	umlal r9, lr, r5, r4
+	str r9, [r0, #152]
+	umlal lr, r2, r5, r6
+	ldr r9, [sp, #20]
+	umlal r2, r9, r5, r12
+	ldr.w r5, [r0, #12]
+	umlal lr, r2, r5, r4
+	str lr, [r0, #156]
+	umlal r2, r9, r5, r6
+	ldr lr, [sp, #24]
+	umlal r9, lr, r5, r12
+	ldr.w r5, [r0, #16]
+	umlal r2, r9, r5, r4
+	str r2, [r0, #160]
+	umlal r9, lr, r5, r6
+	umlal lr, r7, r5, r12
+	ldr r2, [r0, #20]
+	ldr r5, [r0, #24]
+	umlal r9, lr, r2, r4
+	str r9, [r0, #164]
+	umlal lr, r7, r2, r6
+	umlal r7, r11, r2, r12
+	umlal lr, r7, r5, r4
+	str lr, [r0, #168]
+	umlal r7, r11, r5, r6
+	umlal r11, r3, r5, r12
+	ldr r2, [r0, #28]
+	ldr r5, [r0, #32]
+	ldr r9, [r0, #36]
+	ldr lr, [r0, #40]
+	umlal r7, r11, r2, r4
+	str r7, [r0, #172]
+	umlal r11, r3, r2, r6
+	umlal r3, r10, r2, r12
+	umlal r11, r3, r5, r4
+	str r11, [r0, #176]
+	umlal r3, r10, r5, r6
+	umlal r10, r8, r5, r12
+	umlal r3, r10, r9, r4
+	str r3, [r0, #180]
+	umlal r10, r8, r9, r6
+	umlal r8, r1, r9, r12
+	umlal r10, r8, lr, r4
+	str r10, [r0, #184]
+	umlal r8, r1, lr, r6
+	movs r2, #0
+	umlal r1, r2, lr, r12
+	ldr r3, [r0, #44]
+	ldr r5, [r0, #48]
+	ldr r7, [sp, #4]
+	umlal r8, r1, r3, r4
+	str r8, [r0, #188]
+	umlal r1, r2, r3, r6
+	mov r8, #0
+	umlal r2, r8, r3, r12
+	umlal r1, r2, r5, r4
+	str r1, [r0, #192]
+	umlal r2, r8, r5, r6
+	str r2, [r0, #196]
+	mov.w r1, #0
+	umlal r8, r1, r5, r12
+	str r8, [r0, #200]
+	str r1, [r0, #204]
+	adds r0, r0, #208
+	subs r1, r7, #1
+	str r1, [sp, #4]
+	bne.w .Lkf_mul_mod3_208_quarter_1
+	add r0, sp, #148
+	str r0, [sp, #4]
+	movs r1, #13
+	str r1, [sp, #8]
+	movs r1, #15
+	mov r2, #0xf0f0f0f
+.Lkf_mul_mod3_208_quarter_2:
+	ldr r3, [r0]
+	ldr r4, [r0, #52]
+	ldr r5, [r0, #208]
+	ldr r6, [r0, #260]
+	ldr r7, [r0, #416]
+	ldr r8, [r0, #468]
+	ldr r9, [r0, #624]
+	ldr r10, [r0, #676]
+	ldr r11, [r0, #832]
+	ldr r12, [r0, #884]
+	and lr, r2, r3, lsr #4
+	mls r3, lr, r1, r3
+	and lr, r2, r4, lsr #4
+	mls r4, lr, r1, r4
+	and lr, r2, r5, lsr #4
+	mls r5, lr, r1, r5
+	and lr, r2, r6, lsr #4
+	mls r6, lr, r1, r6
+	str.w r6, [sp, #12]
+	and lr, r2, r7, lsr #4
+	mls r7, lr, r1, r7
+	and lr, r2, r8, lsr #4
+	mls r8, lr, r1, r8
+	add lr, r3, r5
+	add.w r7, r7, r4
+	add lr, r7, lr, lsl #1
+	and r7, r2, lr, lsr #4
+	mls r7, r7, r1, lr
+	str r7, [sp, #16]
+	add r4, r4, r6
+	add.w r5, r5, r8
+	add r8, r5, r4, lsl #1
+	and lr, r2, r8, lsr #4
+	mls r4, lr, r1, r8
+	and r8, r2, r9, lsr #4
+	mls r5, r8, r1, r9
+	and r8, r2, r10, lsr #4
+	mls r6, r8, r1, r10
+	and r8, r2, r11, lsr #4
+	and r9, r2, r12, lsr #4
+	mls r7, r9, r1, r12
+	str.w r7, [sp, #20]
+	mls r8, r8, r1, r11
+	ldr r9, [r0, #1040]
+	ldr r10, [r0, #1092]
+	ldr r11, [r0, #1248]
+	ldr r12, [r0, #1300]
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	add lr, r5, r8
+	add.w r9, r9, r6
+	add r9, r9, lr, lsl #1
+	and lr, r2, r9, lsr #4
+	mls r9, lr, r1, r9
+	add.w r6, r6, r7
+	add r7, r8, r10
+	add r8, r7, r6, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r6, r10, r1, r8
+	and r8, r2, r11, lsr #4
+	mls r7, r8, r1, r11
+	and r8, r2, r12, lsr #4
+	mls r8, r8, r1, r12
+	ldr r10, [r0, #1456]
+	ldr r11, [r0, #1508]
+	ldr r12, [r0, #1664]
+	ldr r0, [r0, #1716]
+	and lr, r2, r10, lsr #4
+	mls r10, lr, r1, r10
+	and lr, r2, r11, lsr #4
+	mls r11, lr, r1, r11
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	and lr, r2, r0, lsr #4
+	mls r0, lr, r1, r0
+	add lr, r7, r10
+	add.w r12, r12, r8
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r8, r8, r11
+	add r0, r0, r10
+	add r8, r0, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	add r8, r3, r5
+	add.w r7, r7, r4
+	add r8, r7, r8, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r7, r10, r1, r8
+	add r4, r4, r6
+	add r0, r0, r5
+	add r8, r0, r4, lsl #1
+	and r10, r2, r8, lsr #4
+	mls r0, r10, r1, r8
+	ldr r4, [sp, #16]
+	ldr r5, [sp, #12]
+	ldr r8, [sp, #20]
+	ldr r10, [sp]
+	add lr, r4, r9
+	add.w r12, r12, r5
+	add r12, r12, lr, lsl #1
+	and lr, r2, r12, lsr #4
+	mls r12, lr, r1, r12
+	add r5, r5, r8
+	add r9, r9, r11
+	add r9, r9, r5, lsl #1
+	and r11, r2, r9, lsr #4
+	mls r5, r11, r1, r9
+	str r3, [r10]
+	str r4, [r10, #52]
+	str r7, [r10, #104]
+	str r12, [r10, #156]
+	str r0, [r10, #208]
+	str r5, [r10, #260]
+	str r6, [r10, #312]
+	str r8, [r10, #364]
+	add r3, r10, #4
+	ldr r0, [sp, #4]
+	ldr r4, [sp, #8]
+	adds r0, r0, #4
+	str r0, [sp, #4]
+	str r3, [sp]
+	subs r3, r4, #1
+	str r3, [sp, #8]
+	bne.w .Lkf_mul_mod3_208_quarter_2
+	addw sp, sp, #1916
+	pop {pc}
+	.size kf_mul_mod3_208_quarter, . - kf_mul_mod3_208_quarter
 #endif
 
 #if KF_FPU
@@ -3126,123 +5622,119 @@ kf_mul_mod3_224_quarter:
 .Lkf_mul_mod3_224_quarter_1:
 	ldr r1, [r0, #56]
 	ldr r2, [r0]
-	ldr r3, [r0, #60]
-	ldr r4, [r0, #64]
-	ldr r5, [r0, #68]
-	ldr r6, [r0, #72]
+	ldr r3, [r0, #64]
+	ldr r4, [r0, #72]
+	ldr r5, [r0, #60]
+	ldr r6, [r0, #68]
 	ldr.w r7, [r0, #4]
 	ldr r8, [r0, #8]
 	umull r9, r10, r2, r1
 	str r9, [r0, #112]
-	mov r9, #0
-	umlal r10, r9, r2, r3
-	mov r11, #0
-	umlal r9, r11, r2, r4
-	mov r12, #0
-	umlal r11, r12, r2, r5
-	mov lr, #0
-	umlal r12, lr, r2, r6
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
 	umlal r10, r9, r7, r1
 	str r10, [r0, #116]
-	umlal r9, r11, r7, r3
-	umlal r11, r12, r7, r4
-	umlal r12, lr, r7, r5
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
 	mov.w r2, #0
-	umlal lr, r2, r7, r6
+	umlal lr, r2, r7, r4
 	umlal r9, r11, r8, r1
 	str r9, [r0, #120]
-	umlal r11, r12, r8, r3
-	umlal r12, lr, r8, r4
-	umlal lr, r2, r8, r5
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
 	mov.w r7, #0
-	umlal r2, r7, r8, r6
+	umlal r2, r7, r8, r4
 	ldr r8, [r0, #12]
 	ldr r9, [r0, #16]
 	ldr r10, [r0, #20]
 	umlal r11, r12, r8, r1
 	str r11, [r0, #124]
-	umlal r12, lr, r8, r3
-	umlal lr, r2, r8, r4
-	umlal r2, r7, r8, r5
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
 	mov r11, #0
-	umlal r7, r11, r8, r6
+	umlal r7, r11, r8, r4
 	umlal r12, lr, r9, r1
 	str r12, [r0, #128]
-	umlal lr, r2, r9, r3
-	umlal r2, r7, r9, r4
-	umlal r7, r11, r9, r5
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
 	mov r8, #0
-	umlal r11, r8, r9, r6
+	umlal r11, r8, r9, r4
 	umlal lr, r2, r10, r1
-	umlal r2, r7, r10, r3
-	umlal r7, r11, r10, r4
-	umlal r11, r8, r10, r5
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
 	mov r9, #0
-	umlal r8, r9, r10, r6
+	umlal r8, r9, r10, r4
 	ldr r10, [r0, #24]
 	umlal r2, r7, r10, r1
-	umlal r7, r11, r10, r3
-	umlal r11, r8, r10, r4
-	umlal r8, r9, r10, r5
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
 	mov r12, #0
-	umlal r9, r12, r10, r6
+	umlal r9, r12, r10, r4
 	ldr r10, [r0, #28]
 	umlal r7, r11, r10, r1
 	vmov s6, r7
-	umlal r11, r8, r10, r3
-	umlal r8, r9, r10, r4
-	umlal r9, r12, r10, r5
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
 	mov.w r7, #0
-	umlal r12, r7, r10, r6
+	umlal r12, r7, r10, r4
 	ldr r10, [r0, #32]
 	umlal r11, r8, r10, r1
 	vmov s4, r11
-	umlal r8, r9, r10, r3
-	umlal r9, r12, r10, r4
-	umlal r12, r7, r10, r5
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
+	umlal r12, r7, r10, r6
 	mov r11, #0
-	umlal r7, r11, r10, r6
+	umlal r7, r11, r10, r4
 	ldr r10, [r0, #36]
 	umlal r8, r9, r10, r1
 	vmov s3, r8
-	umlal r9, r12, r10, r3
-	umlal r12, r7, r10, r4
-	umlal r7, r11, r10, r5
+	umlal r9, r12, r10, r5
+	umlal r12, r7, r10, r3
+	umlal r7, r11, r10, r6
 	mov r8, #0
-	umlal r11, r8, r10, r6
+	umlal r11, r8, r10, r4
 	ldr r10, [r0, #40]
 	umlal r9, r12, r10, r1
 	vmov s0, r9
-	umlal r12, r7, r10, r3
-	umlal r7, r11, r10, r4
-	umlal r11, r8, r10, r5
+	umlal r12, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
 	mov r9, #0
-	umlal r8, r9, r10, r6
+	umlal r8, r9, r10, r4
 	ldr r10, [r0, #44]
 	umlal r12, r7, r10, r1
 	vmov s1, r12
-	umlal r7, r11, r10, r3
-	umlal r11, r8, r10, r4
-	umlal r8, r9, r10, r5
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
 	mov r12, #0
-	umlal r9, r12, r10, r6
+	umlal r9, r12, r10, r4
 	ldr r10, [r0, #48]
 	umlal r7, r11, r10, r1
 	vmov s2, r7
-	umlal r11, r8, r10, r3
-	umlal r8, r9, r10, r4
-	umlal r9, r12, r10, r5
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
 	mov.w r7, #0
-	umlal r12, r7, r10, r6
+	umlal r12, r7, r10, r4
 	ldr r10, [r0, #52]
 	umlal r11, r8, r10, r1
-	umlal r8, r9, r10, r3
-	umlal r9, r12, r10, r4
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
 	vmov s5, r9
-	umlal r12, r7, r10, r5
+	umlal r12, r7, r10, r6
 	vmov s7, r12
 	mov.w r1, #0
-	umlal r7, r1, r10, r6
+	umlal r7, r1, r10, r4
 	vmov s8, r7
 	vmov s9, r1
 	ldr r1, [r0, #76]
@@ -3688,123 +6180,119 @@ kf_mul_mod3_224_quarter:
 .Lkf_mul_mod3_224_quarter_1:
 	ldr r1, [r0, #56]
 	ldr r2, [r0]
-	ldr r3, [r0, #60]
-	ldr r4, [r0, #64]
-	ldr r5, [r0, #68]
-	ldr r6, [r0, #72]
+	ldr r3, [r0, #64]
+	ldr r4, [r0, #72]
+	ldr r5, [r0, #60]
+	ldr r6, [r0, #68]
 	ldr r7, [r0, #4]
 	ldr r8, [r0, #8]
 	umull r9, r10, r2, r1
 	str r9, [r0, #112]
-	mov r9, #0
-	umlal r10, r9, r2, r3
-	mov r11, #0
-	umlal r9, r11, r2, r4
-	mov r12, #0
-	umlal r11, r12, r2, r5
-	mov lr, #0
-	umlal r12, lr, r2, r6
+	umull r9, r11, r2, r3
+	umull r12, lr, r2, r4
+	umlal r10, r9, r2, r5
+	umlal r11, r12, r2, r6
 	umlal r10, r9, r7, r1
 	str r10, [r0, #116]
-	umlal r9, r11, r7, r3
-	umlal r11, r12, r7, r4
-	umlal r12, lr, r7, r5
+	umlal r9, r11, r7, r5
+	umlal r11, r12, r7, r3
+	umlal r12, lr, r7, r6
 	mov.w r2, #0
-	umlal lr, r2, r7, r6
+	umlal lr, r2, r7, r4
 	umlal r9, r11, r8, r1
 	str r9, [r0, #120]
-	umlal r11, r12, r8, r3
-	umlal r12, lr, r8, r4
-	umlal lr, r2, r8, r5
+	umlal r11, r12, r8, r5
+	umlal r12, lr, r8, r3
+	umlal lr, r2, r8, r6
 	mov.w r7, #0
-	umlal r2, r7, r8, r6
+	umlal r2, r7, r8, r4
 	ldr r8, [r0, #12]
 	ldr r9, [r0, #16]
 	ldr r10, [r0, #20]
 	umlal r11, r12, r8, r1
 	str r11, [r0, #124]
-	umlal r12, lr, r8, r3
-	umlal lr, r2, r8, r4
-	umlal r2, r7, r8, r5
+	umlal r12, lr, r8, r5
+	umlal lr, r2, r8, r3
+	umlal r2, r7, r8, r6
 	mov r11, #0
-	umlal r7, r11, r8, r6
+	umlal r7, r11, r8, r4
 	umlal r12, lr, r9, r1
 	str r12, [r0, #128]
-	umlal lr, r2, r9, r3
-	umlal r2, r7, r9, r4
-	umlal r7, r11, r9, r5
+	umlal lr, r2, r9, r5
+	umlal r2, r7, r9, r3
+	umlal r7, r11, r9, r6
 	mov r8, #0
-	umlal r11, r8, r9, r6
+	umlal r11, r8, r9, r4
 	umlal lr, r2, r10, r1
-	umlal r2, r7, r10, r3
-	umlal r7, r11, r10, r4
-	umlal r11, r8, r10, r5
+	umlal r2, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
 	mov r9, #0
-	umlal r8, r9, r10, r6
+	umlal r8, r9, r10, r4
 	ldr r10, [r0, #24]
 	umlal r2, r7, r10, r1
-	umlal r7, r11, r10, r3
-	umlal r11, r8, r10, r4
-	umlal r8, r9, r10, r5
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
 	mov r12, #0
-	umlal r9, r12, r10, r6
+	umlal r9, r12, r10, r4
 	ldr r10, [r0, #28]
 	umlal r7, r11, r10, r1
 	str.w r7, [sp, #8]
-	umlal r11, r8, r10, r3
-	umlal r8, r9, r10, r4
-	umlal r9, r12, r10, r5
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
 	mov.w r7, #0
-	umlal r12, r7, r10, r6
+	umlal r12, r7, r10, r4
 	ldr r10, [r0, #32]
 	umlal r11, r8, r10, r1
 	str r11, [sp, #12]
-	umlal r8, r9, r10, r3
-	umlal r9, r12, r10, r4
-	umlal r12, r7, r10, r5
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
+	umlal r12, r7, r10, r6
 	mov r11, #0
-	umlal r7, r11, r10, r6
+	umlal r7, r11, r10, r4
 	ldr r10, [r0, #36]
 	umlal r8, r9, r10, r1
 	str r8, [sp, #16]
-	umlal r9, r12, r10, r3
-	umlal r12, r7, r10, r4
-	umlal r7, r11, r10, r5
+	umlal r9, r12, r10, r5
+	umlal r12, r7, r10, r3
+	umlal r7, r11, r10, r6
 	mov r8, #0
-	umlal r11, r8, r10, r6
+	umlal r11, r8, r10, r4
 	ldr r10, [r0, #40]
 	umlal r9, r12, r10, r1
 	str r9, [sp, #20]
-	umlal r12, r7, r10, r3
-	umlal r7, r11, r10, r4
-	umlal r11, r8, r10, r5
+	umlal r12, r7, r10, r5
+	umlal r7, r11, r10, r3
+	umlal r11, r8, r10, r6
 	mov r9, #0
-	umlal r8, r9, r10, r6
+	umlal r8, r9, r10, r4
 	ldr r10, [r0, #44]
 	umlal r12, r7, r10, r1
 	str r12, [sp, #24]
-	umlal r7, r11, r10, r3
-	umlal r11, r8, r10, r4
-	umlal r8, r9, r10, r5
+	umlal r7, r11, r10, r5
+	umlal r11, r8, r10, r3
+	umlal r8, r9, r10, r6
 	mov r12, #0
-	umlal r9, r12, r10, r6
+	umlal r9, r12, r10, r4
 	ldr r10, [r0, #48]
 	umlal r7, r11, r10, r1
 	str.w r7, [sp, #28]
-	umlal r11, r8, r10, r3
-	umlal r8, r9, r10, r4
-	umlal r9, r12, r10, r5
+	umlal r11, r8, r10, r5
+	umlal r8, r9, r10, r3
+	umlal r9, r12, r10, r6
 	mov.w r7, #0
-	umlal r12, r7, r10, r6
+	umlal r12, r7, r10, r4
 	ldr r10, [r0, #52]
 	umlal r11, r8, r10, r1
-	umlal r8, r9, r10, r3
-	umlal r9, r12, r10, r4
+	umlal r8, r9, r10, r5
+	umlal r9, r12, r10, r3
 	str r9, [sp, #32]
-	umlal r12, r7, r10, r5
+	umlal r12, r7, r10, r6
 	str r12, [sp, #36]
 	movs r1, #0
-	umlal r7, r1, r10, r6
+	umlal r7, r1, r10, r4
 	str r7, [sp, #40]
 	str r1, [sp, #44]
 	ldr r1, [r0, #76]

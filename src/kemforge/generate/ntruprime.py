@@ -6,7 +6,7 @@ from kemforge.asm import library_file, source
 from kemforge.catalogue.cores import M4
 from kemforge.kernels import divsteps_modq, mul_mod3, prime_passes, radix
 
-_MOD3_WORDS = (176, 192, 224)
+_MOD3_WORDS = (128, 176, 192, 208, 224)  # those that lib/ring/mul_mod3.h declares
 _FAST = "KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)"
 
 

@@ -67,10 +67,11 @@ class _Interpolation:
 
 
 def _schoolbook(f: Function, slot: Reg, words: int, width: int) -> None:
-    """A slot holds a, b and then their product. Strips of b stay in registers, while a goes up and down."""
+    """A slot holds a, b and then their product. A strip of b stays in registers while a goes past."""
     sums: dict[int, Reg] = {}
     strips = [range(start, min(start + width, words)) for start in range(0, words, width)]
     order = [(i, j) for strip in strips for i in range(words) for j in strip]
+    order[:width] = order[:width:2] + order[1:width:2]  # products that do not overlap need no zero to start from
     last_use = {i + j + carry: (i, j) for i, j in order for carry in range(2)}
     a = cache(lambda i, _strip: f.load(slot, 4 * i))
     b = cache(lambda j: f.load(slot, 4 * (words + j)))
