@@ -8,14 +8,18 @@
 #ifdef __GNUC__
 #define KF_NOINLINE __attribute__((noinline))
 #define KF_ROLLED _Pragma("GCC unroll 1") /* before a loop whose unrolling would only cost flash */
-typedef uint32_t __attribute__((may_alias)) kf_word;
+#define KF_INLINE inline __attribute__((always_inline))
+#define KF_MAY_ALIAS __attribute__((may_alias))
 #else
 #define KF_NOINLINE
 #define KF_ROLLED
-typedef uint32_t kf_word;
+#define KF_INLINE inline
+#define KF_MAY_ALIAS
 #endif
 
-/* Little-endian words. Compilers make each a single access where the core allows it. */
+typedef uint32_t KF_MAY_ALIAS kf_word;
+
+/* Little-endian words, each a single access where the core allows it. */
 static inline uint32_t kf_load32(const uint8_t *in)
 {
     return in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
@@ -23,10 +27,14 @@ static inline uint32_t kf_load32(const uint8_t *in)
 
 static inline void kf_store32(uint8_t *out, uint32_t x)
 {
+#if defined(__GNUC__) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
+    __builtin_memcpy(out, &x, 4); /* GCC often fails to merge the stores below */
+#else
     out[0] = (uint8_t)x;
     out[1] = (uint8_t)(x >> 8);
     out[2] = (uint8_t)(x >> 16);
     out[3] = (uint8_t)(x >> 24);
+#endif
 }
 
 /* The buffers must not overlap. */

@@ -16,8 +16,9 @@
 #elif KF_ARCH == KF_PORTABLE || defined(KF_USER_KECCAK)
 #define KF_FRAME_BYTES 1024
 #else
-#define KF_FRAME_BYTES 640
+#define KF_FRAME_BYTES KF_LEAST_FRAME_BYTES
 #endif
+#define KF_LEAST_FRAME_BYTES 640
 
 /* Zeroes the registers and flags that a function need not preserve. Does nothing off Cortex-M. */
 void kf_wipe_registers(void);

@@ -1,4 +1,5 @@
 #include "sponge.h"
+#include "../common/ct.h"
 #include "../common/wipe.h"
 
 static size_t least(size_t a, size_t b)
@@ -85,4 +86,29 @@ void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *
     kf_sponge sponge;
     kf_sponge_of(&sponge, function, in, in_length);
     kf_sponge_squeeze(&sponge, out, out_length);
+}
+
+void kf_seed_lanes(kf_lane lanes[4], const uint8_t seed[32])
+{
+    kf_wipe(lanes, 4 * sizeof *lanes);
+    kf_keccak_absorb(lanes, seed, 4);
+}
+
+static uint32_t even_bits(uint32_t x)
+{
+    x &= 0x55555555;
+    x = (x | x >> 1) & 0x33333333;
+    x = (x | x >> 2) & 0x0f0f0f0f;
+    x = (x | x >> 4) & 0x00ff00ff;
+    return (x | x >> 8) & 0xffff;
+}
+
+void kf_shake_of_seed(kf_lane state[25], const kf_lane seed[4], uint32_t suffix, unsigned rate)
+{
+    for (unsigned i = 0; i < 4; i++)
+        state[i].even = kf_opaque(seed[i].even), state[i].odd = seed[i].odd;
+    state[4].even = even_bits(suffix), state[4].odd = even_bits(suffix >> 1);
+    kf_wipe(state + 5, 20 * sizeof *state);
+    state[rate / 8 - 1].odd = 0x80000000u;
+    kf_keccak_permute(state);
 }

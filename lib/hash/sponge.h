@@ -32,4 +32,11 @@ void kf_sponge_of(kf_sponge *sponge, unsigned function, const uint8_t *in, size_
 /* The whole hash, with a sponge on its own stack. `out` may overlap `in`. */
 void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length);
 
+/* A 32-byte seed as lanes, to be converted once for all its uses. */
+void kf_seed_lanes(kf_lane lanes[4], const uint8_t seed[32]);
+
+/* Leaves in `state` the first block of SHAKE of a seed and up to three more bytes. `suffix` holds those, lowest
+ * first, and then the byte 0x1f. The seed may be the state's own first lanes. */
+void kf_shake_of_seed(kf_lane state[25], const kf_lane seed[4], uint32_t suffix, unsigned rate);
+
 #endif

@@ -1,0 +1,15 @@
+/* Kyber768, round 1. */
+#include <kemforge/kyber768_r1.h>
+
+#define ENTRY(operation) kf_kyber768_r1_##operation
+#define BYTES(object) KF_KYBER768_R1_##object##_BYTES
+#define VERSION 1
+#define K 3
+#define ETA1 4
+#define ETA2 4
+#define DU 11
+#define DV 3
+
+#include "mod7681.h"
+
+#include "kyber.inc"

@@ -1,0 +1,78 @@
+"""Samplers that read the lanes of a Keccak state where they lie."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from kemforge.asm import Function, Range, RangeError, Reg, Routine, Target
+
+from ..keccak.lanes import Swapper
+from .arithmetic import walk
+from .codec import read_fields
+
+_GROUP = 3  # lanes, which hold a whole number of candidates in every version
+
+
+def reject(target: Target, name: str, q: int, stride: int, multiples: int = 1) -> Routine:
+    """Keep the candidates below `multiples` q (FIPS 203, algorithm 7). The matrix is public, so this may branch."""
+    f = Function(f"kf_ml_kem_{name}", target)
+    out, full, lanes, spent = f.argument("out"), f.argument(), f.argument("lanes"), f.argument()
+    swapper, bound, done = Swapper(f), f.const(multiples * q), f.label()
+    reduce = _Reducer(f, q, multiples * q) if multiples > 1 else None
+
+    def words() -> Iterator[Reg]:
+        for _ in range(_GROUP):
+            even, odd = f.load_many(lanes, 2, advance=True) if target.thumb1 else (f.load(lanes, step=4) for _ in "eo")
+            yield from swapper.swaps(even, odd, (1, 2, 4, 8, 16))
+
+    with f.do_while("lo", 7):
+        for x in islice(read_fields(f, words(), (multiples * q).bit_length(), stride), 64 * _GROUP // stride):
+            kept = reduce(x) if reduce else x
+            if target.thumb1:  # store it anyway, and move on only if it is good
+                f.store(kept, out, 0, "strh")
+                f.op("add", out, f.op("lsr", f.op("sub", x, bound), 31).lsl(1), to=out)
+            else:
+                f.compare("cmp", x, bound)
+                f.store(kept, out, 0, "strh", step=2, cond="lo")
+        f.compare("cmp", out, full)
+        f.branch(done, "hs")
+        f.compare("cmp", lanes, spent)
+    f.place(done)
+    return f.finish(out)
+
+
+class _Reducer:
+    """x mod q for x below `limit`, by Barrett's method."""
+
+    def __init__(self, f: Function, q: int, limit: int) -> None:
+        scale = -(-(2**26) // q)
+        (Range(0, limit) * scale).unsigned(32, "a candidate's quotient")
+        if any(x * scale >> 26 != x // q for x in range(limit)):
+            raise RangeError("the quotient of a candidate is not exact")
+        self.f, self.q, self.scale = f, f.const(q), f.const(scale)
+
+    def __call__(self, x: Reg) -> Reg:
+        return self.f.op("mls", self.f.op("lsr", self.f.op("mul", x, self.scale), 26), self.q, x)
+
+
+def noise(target: Target, adds: bool) -> Routine:
+    """Eta = 2 (FIPS 203, algorithm 8). Bits 2i of a lane's two words count for coefficient i, and bits 2i + 1 against.
+
+    Packing a word beside itself, two bits on, puts neighbours in the same nibble of the two halves.
+    """
+    f = Function("kf_ml_kem_add_noise2" if adds else "kf_ml_kem_noise2", target)
+    poly, lanes = f.argument("poly"), f.argument("lanes")
+    ones, nibbles, twos = f.const(0x11111111), f.const(0x000F000F), f.const(0x00020002)
+    with walk(f, lanes, 16, 8):
+        words = f.load(lanes, step=4), f.load(lanes, step=4)
+        for top in (False, True):
+            total: Reg | int = 0x22222222  # so that no nibble borrows
+            for word in words:
+                both = f.op("pkhtb", f.op("lsr", word, 2), word.asr(16)) if top else f.op("pkhbt", word, word.lsl(14))
+                total = f.op("sub", f.op("add", f.op("and", ones, both), total), f.op("and", ones, both.lsr(1)))
+            assert isinstance(total, Reg)
+            for nibble in range(4):
+                pair = f.op("usub16", f.op("and", nibbles, total.lsr(4 * nibble)), twos)
+                f.store(f.op("uadd16", pair, f.load(poly)) if adds else pair, poly, step=4)
+    return f.finish()
