@@ -15,7 +15,10 @@ struct kf_model {
 #endif
 
     /* The first half of a cycle: outputs settle for the inputs just set. */
-    void settle() { edge(0); }
+    void settle()
+    {
+        edge(0);
+    }
     void rise()
     {
         edge(1);
@@ -35,8 +38,14 @@ struct kf_model {
         waveform.dump(2 * now + level);
 #endif
     }
-    uint64_t noise() { return random = random * 6364136223846793005u + 1442695040888963407u; }
-    bool chance(unsigned percent) { return (noise() >> 33) % 100 < percent; }
+    uint64_t noise()
+    {
+        return random = random * 6364136223846793005u + 1442695040888963407u;
+    }
+    bool chance(unsigned percent)
+    {
+        return (noise() >> 33) % 100 < percent;
+    }
 };
 
 static const uint64_t patience = 2000000; /* cycles: more than any operation takes, with any stalls of the bench */
@@ -67,6 +76,7 @@ void kf_model_close(kf_model *model)
 #if VM_TRACE
     model->waveform.close();
 #endif
+    Verilated::threadContextp(&model->context); /* the destructors use it, and another model may have set it */
     model->top->final();
     delete model->top;
     delete model;
@@ -83,9 +93,15 @@ void kf_model_reset(kf_model *model)
     model->tick(); /* the bridge passes the reset on */
 }
 
-int kf_model_failed(const kf_model *model) { return model->context.gotError(); }
+int kf_model_failed(const kf_model *model)
+{
+    return model->context.gotError();
+}
 
-uint64_t kf_model_now(const kf_model *model) { return model->now; }
+uint64_t kf_model_now(const kf_model *model)
+{
+    return model->now;
+}
 
 void kf_model_run_until(kf_model *model, uint64_t cycle)
 {

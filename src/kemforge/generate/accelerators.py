@@ -1,13 +1,14 @@
-"""The accelerators: the RTL's package of constants, and the top of each set with its programs."""
+"""The accelerators: the RTL's package of constants, the top of each set, and the driver's list of sets."""
 
 from __future__ import annotations
 
-from ..hardware import verilog
+from ..hardware import driver, verilog
 from ..hardware.families import DESIGNS
 
 
 def files() -> dict[str, str]:
     found = {"rtl/engine/kf_pkg.sv": verilog.package(DESIGNS.values())}
+    found["lib/include/kemforge/accel_sets.h"] = driver.sets_header(DESIGNS.values())
     for design in DESIGNS.values():
         found[f"rtl/sets/{design.top}.v"] = verilog.top(design)
     return found

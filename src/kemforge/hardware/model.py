@@ -54,7 +54,7 @@ def build_model(design: Design, trace: bool = False) -> Path:
     sources = rtl_sources(design.top, _HARNESS)
     # Loops over lanes stay loops, which keeps the C++ small.
     options = ["--cc", "--assert", "--unroll-count", "30", "--top-module", _HARNESS, f"-DKF_TOP={design.top}"]
-    options += ["--x-initial", "unique", "-Wno-fatal", *["--trace", "--trace-max-width", "64"] * trace]
+    options += ["--x-initial", "unique", "-Wno-fatal", *["--trace", "--trace-depth", "3"] * trace]
 
     def make(output: Path) -> None:
         folder = output.with_name("verilated")

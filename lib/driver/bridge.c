@@ -1,0 +1,73 @@
+/* The transport for the AXI4-Lite bridge. How often it polls depends on the accelerator's timing alone. */
+#include <kemforge/accel.h>
+#include "../common/bytes.h"
+
+enum { STATUS, DATA, LAST, RESET };             /* registers */
+enum { ROOM = 0, WAITING = 8, SOUND = 0x6b00 }; /* two counts in STATUS, and its top half when all is well */
+
+/* How many stream words may move now: at least one, or 0 if the bridge is absent, at fault or stuck. */
+static size_t await(const kf_bridge *bridge, unsigned count)
+{
+    for (uint32_t polls = bridge->patience;; polls--) {
+        const uint32_t status = bridge->registers[STATUS], words = status >> count & 0xff;
+        if (status >> 16 != SOUND)
+            return 0;
+        if (words || polls == 0)
+            return words;
+    }
+}
+
+int kf_bridge_send(void *context, const uint8_t *bytes, size_t length, int last)
+{
+    volatile uint32_t *const registers = ((const kf_bridge *)context)->registers;
+
+    for (;;) {
+        size_t room = await(context, ROOM);
+        if (room == 0)
+            return 1;
+        for (; room && length > 8; room--, length -= 8, bytes += 8) {
+            registers[DATA] = kf_load32(bytes);
+            registers[DATA] = kf_load32(bytes + 4);
+        }
+        if (room)
+            break;
+    }
+    uint32_t halves[2] = {0, 0};
+    KF_ROLLED
+    for (size_t i = 0; i < length; i++)
+        halves[i / 4] |= (uint32_t)bytes[i] << 8 * (i % 4);
+    registers[DATA] = halves[0];
+    registers[last ? LAST : DATA] = halves[1];
+    return 0;
+}
+
+int kf_bridge_receive(void *context, uint8_t *bytes, size_t length)
+{
+    volatile uint32_t *const registers = ((const kf_bridge *)context)->registers;
+
+    while (length) {
+        size_t waiting = await(context, WAITING);
+        if (waiting == 0)
+            return 1;
+        for (; waiting && length >= 8; waiting--, length -= 8, bytes += 8) {
+            kf_store32(bytes, registers[DATA]);
+            kf_store32(bytes + 4, registers[DATA]);
+        }
+        if (waiting && length) {
+            uint32_t halves[2];
+            halves[0] = registers[DATA];
+            halves[1] = registers[DATA];
+            KF_ROLLED
+            for (size_t i = 0; i < length; i++)
+                bytes[i] = (uint8_t)(halves[i / 4] >> 8 * (i % 4));
+            length = 0;
+        }
+    }
+    /* A reset or a fault since the last poll would have given zeros for data. */
+    return registers[STATUS] >> 16 != SOUND;
+}
+
+void kf_bridge_reset(void *context)
+{
+    ((const kf_bridge *)context)->registers[RESET] = 0;
+}

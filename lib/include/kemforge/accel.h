@@ -1,0 +1,74 @@
+/* The driver of the FPGA accelerators (docs/hardware.md). It keeps no state, and waits for a bounded time. */
+#ifndef KEMFORGE_ACCEL_H
+#define KEMFORGE_ACCEL_H
+
+#include "accel_sets.h"
+#include "kem.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Beside the errors of kem.h. After any error, every output of the call is all zero. */
+#define KF_ERROR_DEVICE (-16)       /* absent, stuck or garbled. It has been reset, so load the key again. */
+#define KF_ERROR_WRONG_DEVICE (-17) /* built for another parameter set, or another version of the protocol */
+#define KF_ERROR_NO_KEY (-18)       /* the device does not hold the kind of key that the call needs */
+
+/* How bytes reach the two 64-bit streams. `send` and `receive` return 0, or nonzero once they give up waiting.
+ * Each moves whole words: `send` fills its last word with zeros, and `receive` drops the rest of its last word.
+ * Buffers may have any alignment, and no length is 0. */
+typedef struct {
+    int (*send)(void *context, const uint8_t *bytes, size_t length, int last); /* `last` puts tlast on the last word */
+    int (*receive)(void *context, uint8_t *bytes, size_t length);
+    void (*reset)(void *context); /* resets the accelerator, and drops what is in transit */
+    void *context;
+} kf_transport;
+
+/* A parameter set. Initialise it with a macro of accel_sets.h, such as KF_ACCEL_ML_KEM_768. */
+typedef struct {
+    uint16_t id, pk_bytes, sk_bytes, ct_bytes, ss_bytes, draws, draw_bytes;
+} kf_accel_set;
+
+typedef struct {
+    kf_accel_set set;
+    kf_transport transport;
+} kf_accel;
+
+/* Resets the device, and checks that it answers and is built for this set. Call it first. */
+int kf_accel_open(const kf_accel *device);
+
+/* The device holds one key, until another is loaded or it is reset or zeroized. ML-KEM's keys are checked as
+ * FIPS 203 asks, and may give KF_ERROR_PUBLIC_KEY or KF_ERROR_SECRET_KEY. After an error no key is loaded. */
+int kf_accel_load_pk(const kf_accel *device, const uint8_t *pk);
+int kf_accel_load_sk(const kf_accel *device, const uint8_t *sk);
+
+/* The same bytes as the library's encaps and decaps, from the same calls of `rng`. NTRU and Streamlined NTRU Prime
+ * draw up to KF_ACCEL_MAX_COINS bytes, which kf_accel_encaps keeps on the stack; other sets draw 32 at most. */
+int kf_accel_encaps(const kf_accel *device, uint8_t *ct, uint8_t *ss, const kf_rng *rng);
+int kf_accel_decaps(const kf_accel *device, uint8_t *ss, const uint8_t *ct);
+
+/* Overwrites the key and all that was derived from it. A reset only makes them unusable. */
+int kf_accel_zeroize(const kf_accel *device);
+
+/* The transport for rtl/engine/kf_axil_bridge.v. Its context is a kf_bridge. */
+typedef struct {
+    volatile uint32_t *registers;
+    uint32_t patience; /* how many polls in a row may find no progress */
+} kf_bridge;
+
+/* Enough for the slowest operation of any set, unless the processor polls more often than the accelerator ticks. */
+#define KF_BRIDGE_PATIENCE 500000u
+#define KF_BRIDGE_TRANSPORT(bridge)                                  \
+    {                                                                \
+        kf_bridge_send, kf_bridge_receive, kf_bridge_reset, (bridge) \
+    }
+
+int kf_bridge_send(void *context, const uint8_t *bytes, size_t length, int last);
+int kf_bridge_receive(void *context, uint8_t *bytes, size_t length);
+void kf_bridge_reset(void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..build import Toolchain
+from ..catalogue import find_core
+from ..errors import RequestError
+from ..hardware.cosim import Cosimulation, cosimulate
+from ._hardware import RatioOption, one_design, parse_ratio
+from ._options import CcOption, CoreOption, JsonOption, SchemeArgument, SeedOption, parse_seed
+from ._output import note, print_json, print_table
+
+_ROWS = {
+    "stream_cycles": "stream, key loaded",
+    "load_stream_cycles": "stream, loading the key",
+    "firmware_cycles": "firmware, sending the key",
+    "transfer_cycles": "  of which transfers",
+    "loaded_firmware_cycles": "firmware, key loaded",
+    "software_cycles": "software alone",
+}
+
+
+def _print(result: Cosimulation) -> None:
+    both = result.encaps, result.decaps
+    print(f"{result.scheme} on {result.core}, {result.compiler}, clock ratio {result.clock_ratio:g}\n")
+    rows = [[label, *(getattr(timing, field) for timing in both)] for field, label in _ROWS.items()]
+    rows.append(["speed-up, sending the key", *(f"{t.speed_up:.1f}" for t in both)])
+    rows.append(["speed-up, key loaded", *(f"{t.software_cycles / t.loaded_firmware_cycles:.1f}" for t in both)])
+    print_table(["cycles", "encaps", "decaps"], rows)
+    checked = "the known answer" if result.known_answer else "the library's answer"
+    print(f"\nThe RTL gives {checked}. All cycles are simulated: the accelerator's for streams, else the processor's.")
+
+
+def command(
+    scheme: SchemeArgument,
+    seed: SeedOption = None,
+    core: CoreOption = "cortex-m4",
+    cc: CcOption = None,
+    clock_ratio: RatioOption = 1,
+    waveform: Annotated[
+        Path | None, typer.Option("--waveform", metavar="FILE", help="Write the firmware's run as a VCD file.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the driver as firmware against an accelerator's RTL, check its bytes, and count cycles."""
+    design, case, ratio = one_design(scheme), parse_seed(seed), parse_ratio(clock_ratio)
+    if waveform and (waveform.is_dir() or not waveform.parent.is_dir()):
+        raise RequestError(f"--waveform needs the name of a file in a folder that exists, not {waveform}")
+    toolchain = Toolchain.find(find_core(core), cc)
+    note(f"simulating {design.name}; the first run also compiles it")
+    if waveform:
+        with tempfile.TemporaryDirectory(dir=waveform.parent) as scratch:
+            result = cosimulate(design, toolchain, case, ratio, draft := Path(scratch, "draft.vcd"))
+            draft.replace(waveform)
+    else:
+        result = cosimulate(design, toolchain, case, ratio)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        _print(result)

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from ..hardware.synthesis import synthesise
+from ._hardware import one_design
+from ._options import JsonOption, SchemeArgument
+from ._output import note, print_json, print_table
+
+
+def command(scheme: SchemeArgument, as_json: JsonOption = False) -> None:
+    """Count an accelerator's cells for UltraScale+ with Yosys."""
+    design = one_design(scheme)
+    note(f"synthesising {design.name}; this takes a minute or two, and is then cached")
+    area = synthesise(design)
+    if as_json:
+        print_json(asdict(area))
+        return
+    rows: list[list[object]] = [
+        ["LUTs", area.lut],
+        ["  of which memory or shift registers", area.lut_as_memory],
+        ["flip-flops", area.ff],
+        ["DSPs", area.dsp],
+        ["block RAMs of 36 kbit", f"{area.bram:g}"],
+        ["logic levels on the longest path", area.logic_levels],
+        ["  counting carry cells too", area.levels_with_carries],
+    ]
+    print_table([area.scheme, ""], rows)
+    print(f"\nThese are the counts of {area.tool} for UltraScale+, not Vivado's. Nothing was placed or routed.")

@@ -1,0 +1,60 @@
+"""Every accelerator goes through rtl/bench/bench.cpp, with answers from the Python models."""
+
+import os
+from random import Random
+
+import pytest
+from models import MODELS
+from support import need, run
+from support.hardware import EVERY_DESIGN, encapsulate, flipped
+
+from kemforge.build.cache import cached
+from kemforge.hardware.model import BENCH, build_model
+from kemforge.hardware.protocol import NAME_BYTES, Operation, Status, frame
+
+
+def bench(model):
+    """One program serves every model, since their libraries have the same name and interface."""
+    source = BENCH / "bench.cpp"
+    flags = ["-std=c++17", "-O1", "-Wall", "-Wextra", "-Werror"]
+    return cached(
+        "bench",
+        [source.read_bytes(), (BENCH / "model.h").read_bytes()],
+        lambda output: run("g++", *flags, source, f"-L{model.parent}", "-lkfmodel", "-o", output),
+    )
+
+
+def script(design):
+    kem, random = MODELS[design.name], Random(design.name).randbytes
+    (pk, sk), (other_pk, other_sk) = kem.keypair(random), kem.keypair(random)
+    coins, ct, ss = encapsulate(kem, pk, random)
+    other_coins, *other_sealed = encapsulate(kem, pk, random)
+    _, other_ct, other_ss = encapsulate(kem, other_pk, random)
+    invalid = {"first_bit": flipped(ct, 0), "last_bit": flipped(ct, -1), "noise": random(len(ct))}
+    exchanges = [
+        ("identify", Operation.IDENTIFY, b"", design.name.encode().ljust(NAME_BYTES, b"\0")),
+        ("load_pk", Operation.LOAD_PK, pk),
+        ("encaps", Operation.ENCAPS, coins, ct, ss),
+        ("other_encaps", Operation.ENCAPS, other_coins, *other_sealed),
+        ("load_sk", Operation.LOAD_SK, sk),
+        ("decaps", Operation.DECAPS, ct, ss),
+        *((f"{name}_decaps", Operation.DECAPS, bad, kem.decaps(sk, bad)) for name, bad in invalid.items()),
+        ("other_sk", Operation.LOAD_SK, other_sk),
+        ("other_decaps", Operation.DECAPS, other_ct, other_ss),
+        ("zeroize", Operation.ZEROIZE, b""),
+    ]
+    return "".join(
+        f"{name} {frame(operation, design.set_id, payload).hex()} {frame(Status.OK, design.set_id, *reply).hex()}\n"
+        for name, operation, payload, *reply in exchanges
+    )
+
+
+@pytest.mark.parametrize("design", EVERY_DESIGN)
+def test_stalls_resets_malformed_requests_and_equal_cycles(design):
+    need("verilator", "g++")
+    model = build_model(design)
+    environment = os.environ | {"LD_LIBRARY_PATH": str(model.parent)}
+    printed = run(bench(model), str(design.set_id), input=script(design), env=environment).stdout
+    cycles = dict(line.split() for line in printed.splitlines())
+    for operation, runs in ("encaps", 2), ("decaps", 5):
+        assert [count for name, count in cycles.items() if name.endswith(operation)] == [cycles[operation]] * runs
