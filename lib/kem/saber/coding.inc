@@ -20,6 +20,9 @@ typedef union {
     uint32_t aligned;
 } poly;
 
+/* GCC would join neighbouring stores of these into words, in more instructions than that saves. */
+typedef volatile uint16_t single;
+
 /* Coefficients in [-MU / 2, MU / 2], as four bits of two's complement each. */
 typedef struct {
     uint32_t nibbles[N / 8];
@@ -39,7 +42,7 @@ PER_WIDTH void unpack(poly *out, const uint8_t *in, unsigned width)
 {
     const uint32_t mask = (1u << width) - 1;
     KF_ROLLED
-    for (uint16_t *at = out->at; at != out->at + N; at += 8, in += width) {
+    for (single *at = out->at; at != out->at + N; at += 8, in += width) {
         uint32_t pairs[4];
         WRITTEN_OUT
         for (unsigned i = 0; i < 4; i++)
@@ -72,6 +75,11 @@ PER_WIDTH void pack(uint8_t *out, const poly *in, uint32_t offset, unsigned top,
     }
 }
 
+static KF_NOINLINE void pack_q(uint8_t *out, const poly *in)
+{
+    pack(out, in, 0, Q_BITS, Q_BITS);
+}
+
 static KF_NOINLINE void unpack_q(poly *out, const uint8_t *in)
 {
     unpack(out, in, Q_BITS);
@@ -86,10 +94,11 @@ static KF_NOINLINE void expand_secret(poly *out, const secret *s)
 {
     const uint32_t *word = s->nibbles;
     KF_ROLLED
-    for (uint16_t *at = out->at; at != out->at + N; at += 8, word++) {
+    for (single *at = out->at; at != out->at + N; at += 8) {
+        const uint32_t nibbles = *word++;
         WRITTEN_OUT
         for (unsigned i = 0; i < 8; i++)
-            at[i] = (uint16_t)((int32_t)(*word << (28 - 4 * i)) >> 28);
+            at[i] = (uint16_t)((int32_t)(nibbles << (28 - 4 * i)) >> 28);
     }
 }
 

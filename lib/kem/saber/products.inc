@@ -9,10 +9,10 @@ typedef struct {
 
 #ifdef KF_SMALL
 
-/* Nothing stays evaluated: each product is interpolated at once, and added to a sum of any alignment. */
+/* Nothing stays evaluated: each product is interpolated at once, and added to a packed sum. */
 typedef const secret *operand;
 typedef struct {
-    uint8_t bytes[2 * N];
+    uint8_t packed[PACKED(Q_BITS)];
 } sum;
 
 static void prepare(workspace *w, operand *out, size_t index)
@@ -23,24 +23,26 @@ static void prepare(workspace *w, operand *out, size_t index)
 /* Adds the product of the scratch polynomial and `s` to the total, which the first term replaces. */
 static KF_NOINLINE void add_product(workspace *w, sum *total, const operand *s, size_t term)
 {
-    const uint32_t keep = term ? 0x1fff1fff : 0;
-    kf_saber_evaluated product;
-    kf_saber_ring_evaluate_a(&product, w->scratch.at);
+    union {
+        kf_saber_evaluated product;
+        poly before;
+    } room;
+    kf_saber_ring_evaluate_a(&room.product, w->scratch.at);
     expand_secret(&w->scratch, *s);
-    kf_saber_ring_multiply_b(&product, w->scratch.at);
-    kf_saber_ring_interpolate(w->scratch.at, &product);
-    KF_ROLLED
-    for (size_t i = 0; i < N; i += 2) {
-        const uint32_t pair = (w->scratch.at[i] | (uint32_t)w->scratch.at[i + 1] << 16) & 0x1fff1fff;
-        kf_store32(total->bytes + 2 * i, (kf_load32(total->bytes + 2 * i) & keep) + pair);
+    kf_saber_ring_multiply_b(&room.product, w->scratch.at);
+    kf_saber_ring_interpolate(w->scratch.at, &room.product);
+    if (term) {
+        unpack_q(&room.before, total->packed);
+        KF_ROLLED
+        for (size_t i = 0; i < N; i++)
+            w->scratch.at[i] = (uint16_t)(w->scratch.at[i] + room.before.at[i]);
     }
+    pack_q(total->packed, &w->scratch);
 }
 
-static KF_NOINLINE void read_sum(workspace *w, sum *total)
+static void read_sum(workspace *w, sum *total)
 {
-    KF_ROLLED
-    for (size_t i = 0; i < N; i++)
-        w->scratch.at[i] = (uint16_t)(total->bytes[2 * i] | total->bytes[2 * i + 1] << 8);
+    unpack_q(&w->scratch, total->packed);
 }
 
 #else

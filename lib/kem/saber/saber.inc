@@ -37,7 +37,7 @@ static KF_NOINLINE void make_vectors(uint8_t *pk, uint8_t *sk, const uint8_t noi
     start(&w, noise_seed, pk + VECTOR_BYTES);
     if (KEYPAIR_TRANSPOSES) {
 #ifdef KF_SMALL
-        sum *const totals = (sum *)sk; /* not yet written, and longer than they are */
+        sum *const totals = (sum *)sk; /* s is written there later */
 #else
         sum totals[RANK];
 #endif
@@ -50,7 +50,7 @@ static KF_NOINLINE void make_vectors(uint8_t *pk, uint8_t *sk, const uint8_t noi
     KF_ROLLED
     for (size_t i = 0; i < RANK; i++) {
         expand_secret(&w.scratch, &w.s[i]);
-        pack(sk + i * PACKED(Q_BITS), &w.scratch, 0, Q_BITS, Q_BITS);
+        pack_q(sk + i * PACKED(Q_BITS), &w.scratch);
     }
 }
 
@@ -182,8 +182,12 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #else
 #define OPEN_BYTES ((RANK + 1) * sizeof(sum))
 #endif
-#define PRODUCT_BYTES (sizeof(kf_saber_evaluated) + KF_SABER_PIECE_BYTES)
+#define PRODUCT_BYTES (sizeof(kf_saber_evaluated) + KF_SABER_RING_STACK)
+#if KF_ARCH != KF_PORTABLE && defined(__OPTIMIZE__)
+#define FRAMES_BYTES 400
+#else
 #define FRAMES_BYTES KF_FRAME_BYTES
+#endif
 #define KEYPAIR_STACK (sizeof(workspace) + OPEN_BYTES + PRODUCT_BYTES + FRAMES_BYTES)
 #define ENCAPS_STACK KEYPAIR_STACK
 #define DECAPS_STACK KEYPAIR_STACK

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 #include "../../common/target.h"
+#include "saber_ring_stack.h"
 
 #define KF_SABER_N 256
 
@@ -22,16 +23,14 @@ void kf_saber_ring_evaluate_a(kf_saber_evaluated *ea, const uint16_t *a);
 void kf_saber_ring_interpolate(uint16_t *r, kf_saber_evaluated *p);
 
 #ifdef KF_SMALL
-/* Turns an evaluated a into the product a b. It evaluates b piece by piece, in this much stack. */
+/* Turns an evaluated a into the product a b, which cannot be summed. It evaluates b piece by piece. */
 void kf_saber_ring_multiply_b(kf_saber_evaluated *ea, const uint16_t *b);
-#define KF_SABER_PIECE_BYTES (KF_ARCH == KF_PORTABLE ? 512 : KF_ARCH == KF_ARMV7EM ? 256 : 128)
 #else
 void kf_saber_ring_evaluate_b(kf_saber_evaluated *eb, const uint16_t *b);
 
 /* p = a b, and p += a b. */
 void kf_saber_ring_pointwise(kf_saber_evaluated *p, const kf_saber_evaluated *ea, const kf_saber_evaluated *eb);
 void kf_saber_ring_accumulate(kf_saber_evaluated *p, const kf_saber_evaluated *ea, const kf_saber_evaluated *eb);
-#define KF_SABER_PIECE_BYTES 0
 #endif
 
 #endif

@@ -21,39 +21,19 @@ kf_saber_ring_evaluate_a:
 	sub sp, sp, #12
 	str r0, [sp]
 	str r1, [sp, #4]
-	mov r8, r1
-	mov r12, r0
-	movs r0, #64
-	mov lr, r0
-	movs r0, #33
-	lsls r0, r0, #10
-	adds r0, r0, #245
-	lsls r0, r0, #8
-	adds r0, r0, #197
-	lsls r0, r0, #8
-	adds r0, r0, #182
-	movs r2, #13
-	lsls r2, r2, #8
-	adds r2, r2, #1
-	movs r3, #57
+	movs r2, #64
+	movs r3, #33
+	lsls r3, r3, #10
+	adds r3, r3, #245
 	lsls r3, r3, #8
-	adds r3, r3, #153
+	adds r3, r3, #197
 	lsls r3, r3, #8
-	adds r3, r3, #27
-	lsls r3, r3, #8
-	adds r3, r3, #155
-	movs r4, #49
-	lsls r4, r4, #10
-	adds r4, r4, #221
-	lsls r4, r4, #10
-	adds r4, r4, #168
-	mov r9, r4
+	adds r3, r3, #182
+	movs r4, #13
+	lsls r4, r4, #8
+	adds r4, r4, #1
 .Lkf_saber_ring_evaluate_a_0:
-	ldrh r4, [r1]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #128
-	ldrh r5, [r1, r5]
+	ldrh r5, [r1]
 	lsls r5, r5, #19
 	asrs r5, r5, #19
 	movs r6, #1
@@ -61,58 +41,39 @@ kf_saber_ring_evaluate_a:
 	ldrh r6, [r1, r6]
 	lsls r6, r6, #19
 	asrs r6, r6, #19
-	movs r7, #3
-	lsls r7, r7, #7
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
+	muls r6, r3, r6
 	asrs r6, r6, #16
 	adds r6, r6, #10
-	muls r6, r2, r6
+	muls r6, r4, r6
 	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
+	adds r7, r5, r6
+	subs r5, r5, r6
+	strh r7, [r0]
+	movs r6, #1
+	lsls r6, r6, #8
+	strh r5, [r0, r6]
+	ldrh r5, [r1, #2]
+	lsls r5, r5, #19
+	asrs r5, r5, #19
+	movs r6, #129
+	lsls r6, r6, #1
+	ldrh r6, [r1, r6]
+	lsls r6, r6, #19
+	asrs r6, r6, #19
 	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #10
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r9
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
-	movs r5, #3
-	lsls r5, r5, #7
-	strh r1, [r4, r5]
-	mov r1, r8
-	adds r1, r1, #2
-	mov r8, r1
-	adds r4, r4, #2
-	mov r12, r4
-	mov r4, lr
-	subs r4, r4, #1
-	mov lr, r4
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r4, r6
+	asrs r6, r6, #16
+	adds r7, r5, r6
+	subs r5, r5, r6
+	strh r7, [r0, #2]
+	movs r6, #129
+	lsls r6, r6, #1
+	strh r5, [r0, r6]
+	adds r1, r1, #4
+	adds r0, r0, #4
+	subs r2, r2, #1
 	bne .Lkf_saber_ring_evaluate_a_0
 	ldr r0, [sp]
 	bl kf_saber_ring_forward0
@@ -120,43 +81,21 @@ kf_saber_ring_evaluate_a:
 	lsls r0, r0, #9
 	ldr r1, [sp]
 	add r0, r0, r1
-	str r0, [sp]
-	ldr r1, [sp, #4]
-	mov r8, r1
 	mov r12, r0
-	movs r0, #64
-	mov lr, r0
-	movs r0, #101
-	lsls r0, r0, #8
-	adds r0, r0, #201
-	lsls r0, r0, #9
-	adds r0, r0, #27
-	lsls r0, r0, #8
-	adds r0, r0, #26
-	movs r2, #13
-	lsls r2, r2, #8
-	adds r2, r2, #129
-	movs r3, #7
+	ldr r1, [sp, #4]
+	movs r2, #64
+	movs r3, #101
 	lsls r3, r3, #8
-	adds r3, r3, #241
+	adds r3, r3, #201
 	lsls r3, r3, #9
-	adds r3, r3, #97
-	lsls r3, r3, #11
-	adds r3, r3, #18
-	movs r4, #143
+	adds r3, r3, #27
+	lsls r3, r3, #8
+	adds r3, r3, #26
+	movs r4, #13
 	lsls r4, r4, #8
-	adds r4, r4, #93
-	lsls r4, r4, #8
-	adds r4, r4, #173
-	lsls r4, r4, #8
-	adds r4, r4, #54
-	mov r9, r4
+	adds r4, r4, #129
 .Lkf_saber_ring_evaluate_a_1:
-	ldrh r4, [r1]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #128
-	ldrh r5, [r1, r5]
+	ldrh r5, [r1]
 	lsls r5, r5, #19
 	asrs r5, r5, #19
 	movs r6, #1
@@ -164,60 +103,41 @@ kf_saber_ring_evaluate_a:
 	ldrh r6, [r1, r6]
 	lsls r6, r6, #19
 	asrs r6, r6, #19
-	movs r7, #3
-	lsls r7, r7, #7
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
+	muls r6, r3, r6
 	asrs r6, r6, #16
 	adds r6, r6, #10
-	muls r6, r2, r6
+	muls r6, r4, r6
 	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
+	adds r7, r5, r6
+	subs r5, r5, r6
+	strh r7, [r0]
+	movs r6, #1
+	lsls r6, r6, #8
+	strh r5, [r0, r6]
+	ldrh r5, [r1, #2]
+	lsls r5, r5, #19
+	asrs r5, r5, #19
+	movs r6, #129
+	lsls r6, r6, #1
+	ldrh r6, [r1, r6]
+	lsls r6, r6, #19
+	asrs r6, r6, #19
 	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #10
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r9
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
-	movs r5, #3
-	lsls r5, r5, #7
-	strh r1, [r4, r5]
-	mov r1, r8
-	adds r1, r1, #2
-	mov r8, r1
-	adds r4, r4, #2
-	mov r12, r4
-	mov r4, lr
-	subs r4, r4, #1
-	mov lr, r4
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r4, r6
+	asrs r6, r6, #16
+	adds r7, r5, r6
+	subs r5, r5, r6
+	strh r7, [r0, #2]
+	movs r6, #129
+	lsls r6, r6, #1
+	strh r5, [r0, r6]
+	adds r1, r1, #4
+	adds r0, r0, #4
+	subs r2, r2, #1
 	bne .Lkf_saber_ring_evaluate_a_1
-	ldr r0, [sp]
+	mov r0, r12
 	bl kf_saber_ring_forward1
 	add sp, sp, #12
 	pop {r4, r5, r6, r7}
@@ -233,325 +153,293 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	sub sp, sp, #88
+	sub sp, sp, #24
 	str r0, [sp]
-	movs r0, #2
-	str r0, [sp, #4]
-	movs r0, #166
-	str r0, [sp, #8]
-	movs r0, #57
-	lsls r0, r0, #8
-	adds r0, r0, #153
-	lsls r0, r0, #8
-	adds r0, r0, #27
-	lsls r0, r0, #8
-	adds r0, r0, #155
-	str r0, [sp, #12]
-	movs r0, #13
-	lsls r0, r0, #8
-	adds r0, r0, #1
-	str r0, [sp, #16]
-	movs r0, #13
-	lsls r0, r0, #8
-	adds r0, r0, #117
-	lsls r0, r0, #11
-	adds r0, r0, #243
-	lsls r0, r0, #8
-	adds r0, r0, #1
-	str r0, [sp, #20]
-	movs r0, #254
-	mvns r0, r0
-	str r0, [sp, #24]
-	movs r0, #51
-	lsls r0, r0, #8
-	adds r0, r0, #227
-	lsls r0, r0, #9
-	adds r0, r0, #201
-	lsls r0, r0, #9
-	adds r0, r0, #166
-	str r0, [sp, #28]
-	movs r0, #5
-	lsls r0, r0, #8
-	adds r0, r0, #186
-	mvns r0, r0
-	str r0, [sp, #32]
-	movs r0, #3
-	lsls r0, r0, #8
-	mvns r0, r0
-	str r0, [sp, #36]
-	movs r0, #3
-	lsls r0, r0, #12
-	adds r0, r0, #173
-	lsls r0, r0, #9
-	adds r0, r0, #249
-	lsls r0, r0, #9
-	adds r0, r0, #1
-	str r0, [sp, #40]
-	movs r0, #5
-	lsls r0, r0, #8
-	adds r0, r0, #49
-	mvns r0, r0
-	str r0, [sp, #44]
-	movs r0, #63
-	mvns r0, r0
-	str r0, [sp, #48]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #30
-	mvns r0, r0
-	str r0, [sp, #52]
-	ldr r0, [sp]
-.Lkf_saber_ring_forward0_0:
 	movs r1, #2
-	str r1, [sp, #56]
-.Lkf_saber_ring_forward0_1:
-	movs r1, #8
-	mov r11, r1
-	ldr r1, [sp, #8]
-	ldr r2, [sp, #8]
-	ldr r3, [sp, #12]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	ldr r3, [sp, #16]
-	muls r2, r3, r2
-	asrs r2, r2, #16
+	str r1, [sp, #4]
+	movs r1, #5
+	lsls r1, r1, #8
+	adds r1, r1, #100
+	mvns r1, r1
+	movs r2, #33
+	lsls r2, r2, #10
+	adds r2, r2, #245
+	lsls r2, r2, #8
+	adds r2, r2, #197
+	lsls r2, r2, #8
+	adds r2, r2, #182
 	str r2, [sp, #8]
-	ldr r2, [sp, #20]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #1
+	movs r3, #13
+	lsls r3, r3, #8
+	adds r3, r3, #117
+	lsls r3, r3, #11
+	adds r3, r3, #243
+	lsls r3, r3, #8
+	adds r3, r3, #1
+	str r3, [sp, #12]
+	movs r4, #166
+	mov r10, r4
+	movs r4, #57
+	lsls r4, r4, #8
+	adds r4, r4, #153
+	lsls r4, r4, #8
+	adds r4, r4, #27
+	lsls r4, r4, #8
+	adds r4, r4, #155
+	str r4, [sp, #16]
+	movs r4, #45
+	lsls r4, r4, #4
+	mov r9, r4
+.Lkf_saber_ring_forward0_0:
+	movs r4, #32
+	mov r12, r4
+	mov r4, r1
+	ldr r5, [sp, #8]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
 	muls r1, r2, r1
-	str r1, [sp, #60]
-	ldr r1, [sp, #24]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #28]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
+	asrs r1, r1, #16
+	mov r11, r1
 	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #24]
-	muls r1, r2, r1
-	str r1, [sp, #64]
-	ldr r1, [sp, #32]
-	ldr r4, [sp, #32]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #32]
-	muls r1, r2, r1
-	str r1, [sp, #68]
-	ldr r1, [sp, #36]
-	ldr r4, [sp, #36]
-	ldr r5, [sp, #40]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #36]
-	muls r1, r2, r1
-	str r1, [sp, #72]
-	ldr r1, [sp, #44]
-	ldr r4, [sp, #44]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #44]
-	muls r1, r2, r1
-	str r1, [sp, #76]
-	ldr r1, [sp, #48]
-	ldr r4, [sp, #48]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #48]
-	muls r1, r2, r1
-	str r1, [sp, #80]
-	ldr r1, [sp, #52]
-	ldr r4, [sp, #52]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #52]
-	muls r1, r2, r1
-	str r1, [sp, #84]
-.Lkf_saber_ring_forward0_2:
+	mov r1, r10
+	mov r5, r10
+	ldr r6, [sp, #16]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r10, r5
+	muls r1, r3, r1
+	mov r8, r1
+	mov r1, r9
+	mov r5, r9
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r9, r5
+	muls r1, r3, r1
+	mov lr, r1
+.Lkf_saber_ring_forward0_1:
 	ldrh r1, [r0]
 	sxth r1, r1
-	ldrh r2, [r0, #16]
-	sxth r2, r2
-	ldrh r3, [r0, #32]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r0, #48]
-	sxth r3, r3
-	mov r8, r3
 	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
+	movs r5, #128
+	movs r6, #192
+	ldrsh r5, [r0, r5]
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r7, r1, r5
+	subs r1, r1, r5
+	ldrsh r5, [r0, r6]
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
 	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
+	adds r6, r3, r5
+	subs r3, r3, r5
+	mov r5, r8
+	muls r6, r5, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r3, r7, r3
 	asrs r3, r3, #16
 	adds r3, r3, #10
-	ldr r7, [sp, #16]
-	muls r3, r7, r3
+	muls r3, r2, r3
 	asrs r3, r3, #16
 	adds r7, r1, r3
 	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	ldr r3, [sp, #16]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
-	mov r9, r1
-	ldrsh r1, [r0, r5]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	mov r2, r12
-	ldrsh r0, [r0, r2]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r6, r2, r0
-	subs r0, r2, r0
-	mov r12, r0
-	ldr r0, [sp, #64]
-	muls r5, r0, r5
-	asrs r2, r5, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #68]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
-	mov r8, r1
+	strh r6, [r0]
+	movs r3, #64
+	strh r5, [r0, r3]
+	movs r3, #128
+	strh r7, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	adds r0, r0, #2
 	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #76]
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, lr
-	adds r5, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #84]
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp]
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
-	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
-	adds r0, r3, #2
-	str r0, [sp]
-	mov r1, r11
 	subs r1, r1, #1
-	mov r11, r1
-	beq .Lkf_saber_ring_forward0_2_past3
-	b .Lkf_saber_ring_forward0_2
-.Lkf_saber_ring_forward0_2_past3:
-	adds r0, r0, #240
-	str r0, [sp]
-	ldr r1, [sp, #56]
-	subs r1, r1, #1
-	str r1, [sp, #56]
-	beq .Lkf_saber_ring_forward0_1_past5
-	b .Lkf_saber_ring_forward0_1
-.Lkf_saber_ring_forward0_1_past5:
-	movs r1, #1
-	lsls r1, r1, #8
-	adds r1, r1, #127
-	mvns r1, r1
-	add r0, r0, r1
-	str r0, [sp]
+	mov r12, r1
+	bne .Lkf_saber_ring_forward0_1
+	adds r0, r0, #192
 	ldr r1, [sp, #4]
 	subs r1, r1, #1
 	str r1, [sp, #4]
-	beq .Lkf_saber_ring_forward0_0_past7
-	b .Lkf_saber_ring_forward0_0
-.Lkf_saber_ring_forward0_0_past7:
-	add sp, sp, #88
+	mov r1, r11
+	ldr r3, [sp, #12]
+	bne .Lkf_saber_ring_forward0_0
+	ldr r0, [sp]
+	mov r8, r0
+	movs r1, #2
+	str r1, [sp]
+	movs r1, #254
+	mvns r1, r1
+	movs r2, #51
+	lsls r2, r2, #8
+	adds r2, r2, #227
+	lsls r2, r2, #9
+	adds r2, r2, #201
+	lsls r2, r2, #9
+	adds r2, r2, #166
+	str r2, [sp, #4]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #1
+	movs r3, #13
+	lsls r3, r3, #8
+	adds r3, r3, #117
+	lsls r3, r3, #11
+	adds r3, r3, #243
+	lsls r3, r3, #8
+	adds r3, r3, #1
+	str r3, [sp, #8]
+	movs r4, #3
+	lsls r4, r4, #8
+	mvns r4, r4
+	mov r9, r4
+	movs r4, #3
+	lsls r4, r4, #12
+	adds r4, r4, #173
+	lsls r4, r4, #9
+	adds r4, r4, #249
+	lsls r4, r4, #9
+	adds r4, r4, #1
+	str r4, [sp, #12]
+	movs r4, #5
+	lsls r4, r4, #8
+	adds r4, r4, #49
+	mvns r4, r4
+	mov r10, r4
+.Lkf_saber_ring_forward0_2:
+	movs r4, #2
+	str r4, [sp, #16]
+.Lkf_saber_ring_forward0_3:
+	movs r4, #2
+	mov r11, r4
+.Lkf_saber_ring_forward0_4:
+	movs r4, #8
+	mov r12, r4
+	mov r4, r1
+	ldr r5, [sp, #4]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	str r1, [sp, #20]
+	muls r4, r3, r4
+	mov r1, r9
+	mov r5, r9
+	ldr r6, [sp, #12]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r9, r5
+	muls r1, r3, r1
+	mov r5, r10
+	mov r7, r10
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mov r10, r6
+	muls r5, r3, r5
+	mov lr, r5
+.Lkf_saber_ring_forward0_5:
+	ldrh r3, [r0]
+	sxth r3, r3
+	ldrh r5, [r0, #16]
+	sxth r5, r5
+	ldrh r6, [r0, #32]
+	sxth r6, r6
+	ldrh r0, [r0, #48]
+	sxth r0, r0
+	muls r6, r4, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	adds r7, r3, r6
+	subs r3, r3, r6
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r6, r5, r0
+	subs r0, r5, r0
+	muls r6, r1, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r7, r3, r0
+	subs r0, r3, r0
+	mov r3, r8
+	strh r6, [r3]
+	strh r5, [r3, #16]
+	strh r7, [r3, #32]
+	strh r0, [r3, #48]
+	adds r0, r3, #2
+	mov r8, r0
+	mov r3, r12
+	subs r3, r3, #1
+	mov r12, r3
+	bne .Lkf_saber_ring_forward0_5
+	adds r0, r0, #240
+	mov r8, r0
+	mov r1, r11
+	subs r1, r1, #1
+	mov r11, r1
+	ldr r1, [sp, #20]
+	ldr r3, [sp, #8]
+	bne .Lkf_saber_ring_forward0_4
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #127
+	mvns r4, r4
+	add r0, r0, r4
+	mov r8, r0
+	ldr r4, [sp, #16]
+	subs r4, r4, #1
+	str r4, [sp, #16]
+	mov r4, r9
+	bne .Lkf_saber_ring_forward0_3
+	mov r9, r4
+	subs r0, r0, #192
+	mov r8, r0
+	ldr r4, [sp]
+	subs r4, r4, #1
+	str r4, [sp]
+	bne .Lkf_saber_ring_forward0_2
+	add sp, sp, #24
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 
@@ -560,329 +448,297 @@ kf_saber_ring_forward0:
 	.type kf_saber_ring_forward1, %function
 kf_saber_ring_forward1:
 	push {lr}
-	sub sp, sp, #88
+	sub sp, sp, #24
 	str r0, [sp]
-	movs r0, #2
-	str r0, [sp, #4]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #51
-	mvns r0, r0
-	str r0, [sp, #8]
-	movs r0, #7
-	lsls r0, r0, #8
-	adds r0, r0, #241
-	lsls r0, r0, #9
-	adds r0, r0, #97
-	lsls r0, r0, #11
-	adds r0, r0, #18
-	str r0, [sp, #12]
-	movs r0, #13
-	lsls r0, r0, #8
-	adds r0, r0, #129
-	str r0, [sp, #16]
-	movs r0, #29
-	lsls r0, r0, #9
-	adds r0, r0, #43
-	lsls r0, r0, #8
-	adds r0, r0, #25
-	lsls r0, r0, #9
-	adds r0, r0, #129
-	str r0, [sp, #20]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #69
-	str r0, [sp, #24]
-	movs r0, #45
-	lsls r0, r0, #8
-	adds r0, r0, #243
-	lsls r0, r0, #8
-	adds r0, r0, #29
-	lsls r0, r0, #9
-	adds r0, r0, #204
-	str r0, [sp, #28]
-	movs r0, #181
-	lsls r0, r0, #3
-	mvns r0, r0
-	str r0, [sp, #32]
-	movs r0, #5
-	lsls r0, r0, #8
-	adds r0, r0, #98
-	mvns r0, r0
-	str r0, [sp, #36]
-	movs r0, #93
-	lsls r0, r0, #8
-	adds r0, r0, #211
-	lsls r0, r0, #8
-	adds r0, r0, #31
-	lsls r0, r0, #8
-	adds r0, r0, #197
-	str r0, [sp, #40]
-	movs r0, #5
-	lsls r0, r0, #8
-	adds r0, r0, #178
-	str r0, [sp, #44]
-	movs r0, #3
-	lsls r0, r0, #9
-	adds r0, r0, #145
-	str r0, [sp, #48]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #171
-	mvns r0, r0
-	str r0, [sp, #52]
-	ldr r0, [sp]
-.Lkf_saber_ring_forward1_0:
 	movs r1, #2
-	str r1, [sp, #56]
-.Lkf_saber_ring_forward1_1:
-	movs r1, #8
-	mov r11, r1
-	ldr r1, [sp, #8]
-	ldr r2, [sp, #8]
-	ldr r3, [sp, #12]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	ldr r3, [sp, #16]
-	muls r2, r3, r2
-	asrs r2, r2, #16
+	str r1, [sp, #4]
+	movs r1, #1
+	lsls r1, r1, #10
+	adds r1, r1, #237
+	mvns r1, r1
+	movs r2, #101
+	lsls r2, r2, #8
+	adds r2, r2, #201
+	lsls r2, r2, #9
+	adds r2, r2, #27
+	lsls r2, r2, #8
+	adds r2, r2, #26
 	str r2, [sp, #8]
-	ldr r2, [sp, #20]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #129
+	movs r3, #29
+	lsls r3, r3, #9
+	adds r3, r3, #43
+	lsls r3, r3, #8
+	adds r3, r3, #25
+	lsls r3, r3, #9
+	adds r3, r3, #129
+	str r3, [sp, #12]
+	movs r4, #3
+	lsls r4, r4, #8
+	adds r4, r4, #51
+	mvns r4, r4
+	mov r10, r4
+	movs r4, #7
+	lsls r4, r4, #8
+	adds r4, r4, #241
+	lsls r4, r4, #9
+	adds r4, r4, #97
+	lsls r4, r4, #11
+	adds r4, r4, #18
+	str r4, [sp, #16]
+	movs r4, #215
+	mvns r4, r4
+	mov r9, r4
+.Lkf_saber_ring_forward1_0:
+	movs r4, #32
+	mov r12, r4
+	mov r4, r1
+	ldr r5, [sp, #8]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
 	muls r1, r2, r1
-	str r1, [sp, #60]
-	ldr r1, [sp, #24]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #28]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
+	asrs r1, r1, #16
+	mov r11, r1
 	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #24]
-	muls r1, r2, r1
-	str r1, [sp, #64]
-	ldr r1, [sp, #32]
-	ldr r4, [sp, #32]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #32]
-	muls r1, r2, r1
-	str r1, [sp, #68]
-	ldr r1, [sp, #36]
-	ldr r4, [sp, #36]
-	ldr r5, [sp, #40]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #36]
-	muls r1, r2, r1
-	str r1, [sp, #72]
-	ldr r1, [sp, #44]
-	ldr r4, [sp, #44]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #44]
-	muls r1, r2, r1
-	str r1, [sp, #76]
-	ldr r1, [sp, #48]
-	ldr r4, [sp, #48]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #48]
-	muls r1, r2, r1
-	str r1, [sp, #80]
-	ldr r1, [sp, #52]
-	ldr r4, [sp, #52]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #52]
-	muls r1, r2, r1
-	str r1, [sp, #84]
-.Lkf_saber_ring_forward1_2:
+	mov r1, r10
+	mov r5, r10
+	ldr r6, [sp, #16]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r10, r5
+	muls r1, r3, r1
+	mov r8, r1
+	mov r1, r9
+	mov r5, r9
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r9, r5
+	muls r1, r3, r1
+	mov lr, r1
+.Lkf_saber_ring_forward1_1:
 	ldrh r1, [r0]
 	sxth r1, r1
-	ldrh r2, [r0, #16]
-	sxth r2, r2
-	ldrh r3, [r0, #32]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r0, #48]
-	sxth r3, r3
-	mov r8, r3
 	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
+	movs r5, #128
+	movs r6, #192
+	ldrsh r5, [r0, r5]
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r7, r1, r5
+	subs r1, r1, r5
+	ldrsh r5, [r0, r6]
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
 	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
+	adds r6, r3, r5
+	subs r3, r3, r5
+	mov r5, r8
+	muls r6, r5, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r3, r7, r3
 	asrs r3, r3, #16
 	adds r3, r3, #10
-	ldr r7, [sp, #16]
-	muls r3, r7, r3
+	muls r3, r2, r3
 	asrs r3, r3, #16
 	adds r7, r1, r3
 	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	ldr r3, [sp, #16]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
-	mov r9, r1
-	ldrsh r1, [r0, r5]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	mov r2, r12
-	ldrsh r0, [r0, r2]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r6, r2, r0
-	subs r0, r2, r0
-	mov r12, r0
-	ldr r0, [sp, #64]
-	muls r5, r0, r5
-	asrs r2, r5, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #68]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
-	mov r8, r1
+	strh r6, [r0]
+	movs r3, #64
+	strh r5, [r0, r3]
+	movs r3, #128
+	strh r7, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	adds r0, r0, #2
 	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #76]
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, lr
-	adds r5, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #84]
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp]
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
-	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
-	adds r0, r3, #2
-	str r0, [sp]
-	mov r1, r11
 	subs r1, r1, #1
-	mov r11, r1
-	beq .Lkf_saber_ring_forward1_2_past3
-	b .Lkf_saber_ring_forward1_2
-.Lkf_saber_ring_forward1_2_past3:
-	adds r0, r0, #240
-	str r0, [sp]
-	ldr r1, [sp, #56]
-	subs r1, r1, #1
-	str r1, [sp, #56]
-	beq .Lkf_saber_ring_forward1_1_past5
-	b .Lkf_saber_ring_forward1_1
-.Lkf_saber_ring_forward1_1_past5:
-	movs r1, #1
-	lsls r1, r1, #8
-	adds r1, r1, #127
-	mvns r1, r1
-	add r0, r0, r1
-	str r0, [sp]
+	mov r12, r1
+	bne .Lkf_saber_ring_forward1_1
+	adds r0, r0, #192
 	ldr r1, [sp, #4]
 	subs r1, r1, #1
 	str r1, [sp, #4]
-	beq .Lkf_saber_ring_forward1_0_past7
-	b .Lkf_saber_ring_forward1_0
-.Lkf_saber_ring_forward1_0_past7:
-	add sp, sp, #88
+	mov r1, r11
+	ldr r3, [sp, #12]
+	bne .Lkf_saber_ring_forward1_0
+	ldr r0, [sp]
+	mov r8, r0
+	movs r1, #2
+	str r1, [sp]
+	movs r1, #3
+	lsls r1, r1, #8
+	adds r1, r1, #69
+	movs r2, #45
+	lsls r2, r2, #8
+	adds r2, r2, #243
+	lsls r2, r2, #8
+	adds r2, r2, #29
+	lsls r2, r2, #9
+	adds r2, r2, #204
+	str r2, [sp, #4]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #129
+	movs r3, #29
+	lsls r3, r3, #9
+	adds r3, r3, #43
+	lsls r3, r3, #8
+	adds r3, r3, #25
+	lsls r3, r3, #9
+	adds r3, r3, #129
+	str r3, [sp, #8]
+	movs r4, #5
+	lsls r4, r4, #8
+	adds r4, r4, #98
+	mvns r4, r4
+	mov r9, r4
+	movs r4, #93
+	lsls r4, r4, #8
+	adds r4, r4, #211
+	lsls r4, r4, #8
+	adds r4, r4, #31
+	lsls r4, r4, #8
+	adds r4, r4, #197
+	str r4, [sp, #12]
+	movs r4, #5
+	lsls r4, r4, #8
+	adds r4, r4, #178
+	mov r10, r4
+.Lkf_saber_ring_forward1_2:
+	movs r4, #2
+	str r4, [sp, #16]
+.Lkf_saber_ring_forward1_3:
+	movs r4, #2
+	mov r11, r4
+.Lkf_saber_ring_forward1_4:
+	movs r4, #8
+	mov r12, r4
+	mov r4, r1
+	ldr r5, [sp, #4]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	str r1, [sp, #20]
+	muls r4, r3, r4
+	mov r1, r9
+	mov r5, r9
+	ldr r6, [sp, #12]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mov r9, r5
+	muls r1, r3, r1
+	mov r5, r10
+	mov r7, r10
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mov r10, r6
+	muls r5, r3, r5
+	mov lr, r5
+.Lkf_saber_ring_forward1_5:
+	ldrh r3, [r0]
+	sxth r3, r3
+	ldrh r5, [r0, #16]
+	sxth r5, r5
+	ldrh r6, [r0, #32]
+	sxth r6, r6
+	ldrh r0, [r0, #48]
+	sxth r0, r0
+	muls r6, r4, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	adds r7, r3, r6
+	subs r3, r3, r6
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r6, r5, r0
+	subs r0, r5, r0
+	muls r6, r1, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r7, r3, r0
+	subs r0, r3, r0
+	mov r3, r8
+	strh r6, [r3]
+	strh r5, [r3, #16]
+	strh r7, [r3, #32]
+	strh r0, [r3, #48]
+	adds r0, r3, #2
+	mov r8, r0
+	mov r3, r12
+	subs r3, r3, #1
+	mov r12, r3
+	bne .Lkf_saber_ring_forward1_5
+	adds r0, r0, #240
+	mov r8, r0
+	mov r1, r11
+	subs r1, r1, #1
+	mov r11, r1
+	ldr r1, [sp, #20]
+	ldr r3, [sp, #8]
+	bne .Lkf_saber_ring_forward1_4
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #127
+	mvns r4, r4
+	add r0, r0, r4
+	mov r8, r0
+	ldr r4, [sp, #16]
+	subs r4, r4, #1
+	str r4, [sp, #16]
+	mov r4, r9
+	bne .Lkf_saber_ring_forward1_3
+	mov r9, r4
+	subs r0, r0, #192
+	mov r8, r0
+	ldr r4, [sp]
+	subs r4, r4, #1
+	str r4, [sp]
+	bne .Lkf_saber_ring_forward1_2
+	add sp, sp, #24
 	pop {pc}
 	.size kf_saber_ring_forward1, . - kf_saber_ring_forward1
 
@@ -897,10 +753,10 @@ kf_saber_ring_multiply_b:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #240
+	sub sp, sp, #252
 	str r0, [sp]
 	str r1, [sp, #4]
-	add r1, sp, #112
+	add r1, sp, #124
 	str r1, [sp, #8]
 	str r0, [sp, #12]
 	movs r0, #2
@@ -924,35 +780,22 @@ kf_saber_ring_multiply_b:
 	movs r0, #254
 	mvns r0, r0
 	str r0, [sp, #36]
-	movs r0, #5
-	lsls r0, r0, #8
-	adds r0, r0, #186
-	mvns r0, r0
-	str r0, [sp, #40]
 	movs r0, #3
 	lsls r0, r0, #8
 	mvns r0, r0
-	str r0, [sp, #44]
+	str r0, [sp, #40]
 	movs r0, #5
 	lsls r0, r0, #8
 	adds r0, r0, #49
 	mvns r0, r0
+	str r0, [sp, #44]
+	movs r0, #3
+	lsls r0, r0, #8
+	mvns r0, r0
 	str r0, [sp, #48]
-	movs r0, #63
-	mvns r0, r0
-	str r0, [sp, #52]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #30
-	mvns r0, r0
-	str r0, [sp, #56]
-	movs r0, #3
-	lsls r0, r0, #8
-	mvns r0, r0
-	str r0, [sp, #60]
 .Lkf_saber_ring_multiply_b_0:
 	movs r0, #2
-	str r0, [sp, #64]
+	str r0, [sp, #52]
 .Lkf_saber_ring_multiply_b_1:
 	ldr r0, [sp, #4]
 	ldr r1, [sp, #8]
@@ -1039,10 +882,120 @@ kf_saber_ring_multiply_b:
 	mov r8, r2
 	bne .Lkf_saber_ring_multiply_b_2
 	ldr r0, [sp, #8]
+	movs r1, #16
+	ldr r2, [sp, #32]
+	movs r3, #57
+	lsls r3, r3, #8
+	adds r3, r3, #153
+	lsls r3, r3, #8
+	adds r3, r3, #27
+	lsls r3, r3, #8
+	adds r3, r3, #155
+	ldr r4, [sp, #32]
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	adds r3, r3, #10
+	movs r4, #13
+	lsls r4, r4, #8
+	adds r4, r4, #1
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	str r3, [sp, #32]
+	movs r3, #13
+	lsls r3, r3, #8
+	adds r3, r3, #117
+	lsls r3, r3, #11
+	adds r3, r3, #243
+	lsls r3, r3, #8
+	adds r3, r3, #1
+	muls r2, r3, r2
+.Lkf_saber_ring_multiply_b_3:
+	ldrh r3, [r0]
+	sxth r3, r3
+	movs r5, #64
+	ldrsh r5, [r0, r5]
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r6, r3, r5
+	subs r3, r3, r5
+	strh r6, [r0]
+	movs r5, #64
+	strh r3, [r0, r5]
+	ldrh r3, [r0, #2]
+	sxth r3, r3
+	movs r5, #66
+	ldrsh r5, [r0, r5]
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r6, r3, r5
+	subs r3, r3, r5
+	strh r6, [r0, #2]
+	movs r5, #66
+	strh r3, [r0, r5]
+	adds r0, r0, #4
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_multiply_b_3
+	ldr r0, [sp, #8]
+	mov r8, r0
+	movs r0, #2
+	str r0, [sp, #56]
+	ldr r0, [sp, #36]
 	mov r11, r0
-	movs r1, #8
-	str r1, [sp, #68]
-	ldr r1, [sp, #32]
+	movs r0, #51
+	lsls r0, r0, #8
+	adds r0, r0, #227
+	lsls r0, r0, #9
+	adds r0, r0, #201
+	lsls r0, r0, #9
+	adds r0, r0, #166
+	ldr r1, [sp, #36]
+	muls r1, r0, r1
+	asrs r0, r1, #16
+	adds r0, r0, #10
+	movs r1, #13
+	lsls r1, r1, #8
+	adds r1, r1, #1
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	str r0, [sp, #36]
+	movs r0, #33
+	lsls r0, r0, #10
+	adds r0, r0, #245
+	lsls r0, r0, #8
+	adds r0, r0, #197
+	lsls r0, r0, #8
+	adds r0, r0, #182
+	str r0, [sp, #60]
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #117
+	lsls r0, r0, #11
+	adds r0, r0, #243
+	lsls r0, r0, #8
+	adds r0, r0, #1
+	str r0, [sp, #64]
+	ldr r0, [sp, #40]
+	mov r10, r0
+	movs r0, #3
+	lsls r0, r0, #12
+	adds r0, r0, #173
+	lsls r0, r0, #9
+	adds r0, r0, #249
+	lsls r0, r0, #9
+	adds r0, r0, #1
+	ldr r2, [sp, #40]
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r1, r2
+	asrs r2, r2, #16
+	str r2, [sp, #40]
 	movs r2, #57
 	lsls r2, r2, #8
 	adds r2, r2, #153
@@ -1050,257 +1003,114 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #27
 	lsls r2, r2, #8
 	adds r2, r2, #155
-	ldr r3, [sp, #32]
-	muls r3, r2, r3
-	asrs r2, r3, #16
-	adds r2, r2, #10
-	movs r3, #13
-	lsls r3, r3, #8
-	adds r3, r3, #1
-	str r3, [sp, #72]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	str r2, [sp, #32]
-	movs r2, #13
-	lsls r2, r2, #8
-	adds r2, r2, #117
-	lsls r2, r2, #11
-	adds r2, r2, #243
-	lsls r2, r2, #8
-	adds r2, r2, #1
-	muls r1, r2, r1
-	str r1, [sp, #76]
-	ldr r1, [sp, #36]
-	movs r4, #51
-	lsls r4, r4, #8
-	adds r4, r4, #227
-	lsls r4, r4, #9
-	adds r4, r4, #201
-	lsls r4, r4, #9
-	adds r4, r4, #166
-	ldr r5, [sp, #36]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #36]
-	muls r1, r2, r1
-	str r1, [sp, #80]
-	ldr r1, [sp, #40]
-	ldr r5, [sp, #40]
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #40]
-	muls r1, r2, r1
-	str r1, [sp, #84]
-	ldr r1, [sp, #44]
-	movs r4, #3
-	lsls r4, r4, #12
-	adds r4, r4, #173
-	lsls r4, r4, #9
-	adds r4, r4, #249
-	lsls r4, r4, #9
-	adds r4, r4, #1
-	ldr r5, [sp, #44]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #44]
-	muls r1, r2, r1
-	str r1, [sp, #88]
-	ldr r1, [sp, #48]
-	ldr r5, [sp, #48]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #48]
-	muls r1, r2, r1
-	str r1, [sp, #92]
-	ldr r1, [sp, #52]
-	ldr r5, [sp, #52]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #52]
-	muls r1, r2, r1
-	str r1, [sp, #96]
-	ldr r1, [sp, #56]
-	ldr r5, [sp, #56]
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #56]
-	muls r1, r2, r1
-	str r1, [sp, #100]
-.Lkf_saber_ring_multiply_b_3:
-	ldrh r1, [r0]
-	sxth r1, r1
-	ldrh r2, [r0, #16]
-	sxth r2, r2
-	ldrh r3, [r0, #32]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r0, #48]
-	sxth r3, r3
-	mov r8, r3
-	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
-	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #76]
-	muls r3, r6, r3
+	str r2, [sp, #68]
+	ldr r2, [sp, #44]
+	mov r9, r2
+	ldr r2, [sp, #44]
+	muls r2, r0, r2
+	asrs r0, r2, #16
+	adds r0, r0, #10
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	str r0, [sp, #44]
+	mov r0, r8
+.Lkf_saber_ring_multiply_b_4:
+	movs r2, #8
+	mov r12, r2
+	mov r2, r11
+	mov r3, r11
+	ldr r4, [sp, #60]
+	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #10
-	ldr r7, [sp, #72]
-	muls r3, r7, r3
+	muls r3, r1, r3
 	asrs r3, r3, #16
-	adds r7, r1, r3
-	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	ldr r3, [sp, #72]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
-	mov r9, r1
-	ldrsh r1, [r0, r5]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	mov r2, r12
-	ldrsh r0, [r0, r2]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r6, r2, r0
-	subs r0, r2, r0
-	mov r12, r0
-	ldr r0, [sp, #80]
-	muls r5, r0, r5
-	asrs r2, r5, #16
-	adds r2, r2, #10
+	mov r11, r3
+	ldr r3, [sp, #64]
 	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #84]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
-	mov r8, r1
-	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #88]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #92]
+	mov r4, r10
+	mov r5, r10
+	ldr r6, [sp, #68]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r1, r5
+	asrs r5, r5, #16
+	mov r10, r5
+	muls r4, r3, r4
+	mov r5, r9
+	mov r7, r9
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r1, r6
+	asrs r6, r6, #16
+	mov r9, r6
+	muls r5, r3, r5
+	mov lr, r5
+.Lkf_saber_ring_multiply_b_5:
+	ldrh r3, [r0]
+	sxth r3, r3
+	ldrh r5, [r0, #16]
+	sxth r5, r5
+	ldrh r6, [r0, #32]
+	sxth r6, r6
+	ldrh r0, [r0, #48]
+	sxth r0, r0
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r1, r6
+	asrs r6, r6, #16
+	adds r7, r3, r6
+	subs r3, r3, r6
 	muls r0, r2, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
-	muls r0, r3, r0
+	muls r0, r1, r0
 	asrs r0, r0, #16
-	mov r2, lr
-	adds r5, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp, #96]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #100]
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
+	adds r6, r5, r0
+	subs r0, r5, r0
+	muls r6, r4, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r1, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	adds r7, r3, r0
+	subs r0, r3, r0
 	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	mov r3, r11
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
+	strh r6, [r3]
+	strh r5, [r3, #16]
+	strh r7, [r3, #32]
 	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
 	adds r0, r3, #2
-	mov r11, r0
-	ldr r1, [sp, #68]
-	subs r1, r1, #1
-	str r1, [sp, #68]
-	beq .Lkf_saber_ring_multiply_b_3_past5
-	b .Lkf_saber_ring_multiply_b_3
-.Lkf_saber_ring_multiply_b_3_past5:
+	mov r8, r0
+	mov r3, r12
+	subs r3, r3, #1
+	mov r12, r3
+	bne .Lkf_saber_ring_multiply_b_5
+	adds r0, r0, #48
+	mov r8, r0
+	ldr r2, [sp, #56]
+	subs r2, r2, #1
+	str r2, [sp, #56]
+	bne .Lkf_saber_ring_multiply_b_4
 	ldr r0, [sp, #12]
-	str r0, [sp, #68]
+	mov r10, r0
 	ldr r1, [sp, #8]
-	mov r12, r1
+	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #72]
-	ldr r2, [sp, #60]
-	str r2, [sp, #76]
+	str r2, [sp, #56]
+	ldr r2, [sp, #48]
+	str r2, [sp, #60]
 	movs r2, #3
 	lsls r2, r2, #12
 	adds r2, r2, #173
@@ -1308,17 +1118,17 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #249
 	lsls r2, r2, #9
 	adds r2, r2, #1
-	ldr r3, [sp, #60]
+	ldr r3, [sp, #48]
 	muls r3, r2, r3
 	asrs r2, r3, #16
 	adds r2, r2, #10
 	movs r3, #13
 	lsls r3, r3, #8
 	adds r3, r3, #1
-	str r3, [sp, #80]
+	str r3, [sp, #64]
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	str r2, [sp, #60]
+	str r2, [sp, #48]
 	movs r2, #57
 	lsls r2, r2, #8
 	adds r2, r2, #153
@@ -1326,7 +1136,7 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #27
 	lsls r2, r2, #8
 	adds r2, r2, #155
-	str r2, [sp, #84]
+	str r2, [sp, #68]
 	movs r2, #13
 	lsls r2, r2, #8
 	adds r2, r2, #117
@@ -1334,7 +1144,7 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #243
 	lsls r2, r2, #8
 	adds r2, r2, #1
-	str r2, [sp, #88]
+	str r2, [sp, #72]
 	movs r2, #37
 	lsls r2, r2, #8
 	adds r2, r2, #21
@@ -1342,341 +1152,352 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #195
 	lsls r2, r2, #10
 	adds r2, r2, #255
-	str r2, [sp, #92]
-.Lkf_saber_ring_multiply_b_4:
-	movs r2, #2
-	str r2, [sp, #96]
-.Lkf_saber_ring_multiply_b_5:
-	movs r2, #2
-	str r2, [sp, #100]
+	str r2, [sp, #76]
 .Lkf_saber_ring_multiply_b_6:
-	ldrh r2, [r0, #14]
+	movs r2, #2
+	str r2, [sp, #80]
+.Lkf_saber_ring_multiply_b_7:
+	movs r2, #2
+	str r2, [sp, #84]
+.Lkf_saber_ring_multiply_b_8:
+	ldrh r2, [r0, #4]
 	sxth r2, r2
+	mov r11, r2
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r2, r4, r2
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #88]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #92]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r2, r2, r5
+	mov r12, r2
+	mov r2, r7
+	muls r2, r1, r2
+	add r2, r2, r6
+	mov lr, r2
+	ldrh r0, [r0, #14]
+	sxth r0, r0
+	str r0, [sp, #96]
+	ldr r2, [sp, #60]
+	ldr r5, [sp, #60]
+	ldr r6, [sp, #68]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	str r5, [sp, #60]
+	ldr r5, [sp, #72]
+	muls r2, r5, r2
+	mov r8, r2
+	mov r5, r2
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #10
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	str r0, [sp, #100]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #12]
+	sxth r7, r7
+	str r7, [sp, #104]
+	muls r2, r7, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	str r2, [sp, #108]
+	muls r4, r2, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r2
 	muls r5, r4, r5
-	ldrh r6, [r0, #12]
-	sxth r6, r6
-	mov lr, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #10]
+	mov r6, r10
+	ldrh r6, [r6, #10]
 	sxth r6, r6
-	mov r8, r6
+	str r6, [sp, #112]
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	str r6, [sp, #104]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	mov r9, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	str r6, [sp, #108]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r11, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov r10, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #14]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #76]
-	ldr r6, [sp, #76]
-	ldr r7, [sp, #84]
-	muls r6, r7, r6
-	asrs r6, r6, #16
+	asrs r6, r7, #16
 	adds r6, r6, #10
 	muls r6, r3, r6
 	asrs r6, r6, #16
-	str r6, [sp, #76]
+	str r6, [sp, #116]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r2, r4, r2
+	add r0, r0, r2
+	mov r2, r6
+	muls r2, r4, r2
+	add r2, r2, r5
+	mov r5, r10
+	ldrh r5, [r5, #8]
+	sxth r5, r5
+	mov r12, r5
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	str r5, [sp, #120]
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #10]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r10
+	ldrh r6, [r6, #6]
+	sxth r6, r6
+	mov lr, r6
+	mov r7, r8
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #12]
+	sxth r4, r4
+	muls r5, r4, r5
+	add r0, r0, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r8
+	mov r7, r11
+	muls r5, r7, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r4, r4, r1
+	mov r1, r9
+	ldrh r7, [r1, #14]
+	sxth r7, r7
+	muls r6, r7, r6
+	add r0, r0, r6
+	muls r5, r7, r5
+	add r2, r2, r5
+	mov r5, r8
 	ldr r6, [sp, #88]
 	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r4, r4, r7
+	ldr r5, [sp, #76]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #10
+	muls r4, r3, r4
+	asrs r4, r4, #16
 	muls r2, r5, r2
 	asrs r2, r2, #16
 	adds r2, r2, #10
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	muls r1, r2, r1
-	add r1, r1, r4
-	ldr r4, [sp, #92]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
+	muls r0, r5, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
 	muls r0, r3, r0
 	asrs r0, r0, #16
-	ldr r4, [sp, #68]
-	strh r1, [r4, #12]
-	strh r0, [r4, #14]
-	mov r1, r12
+	mov r3, r10
+	strh r4, [r3]
+	strh r2, [r3, #2]
+	strh r0, [r3, #4]
 	ldrh r0, [r1]
 	sxth r0, r0
-	mov r4, r8
-	muls r4, r0, r4
-	ldr r6, [sp, #104]
-	muls r0, r6, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r9
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	ldr r6, [sp, #108]
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r11
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r10
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r2, r7
-	add r0, r0, r7
-	ldrh r6, [r1, #12]
-	sxth r6, r6
-	mov r7, r2
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, lr
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #10
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mov lr, r7
-	muls r6, r7, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #14]
-	sxth r6, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r8
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #10
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mov r8, r7
-	muls r6, r7, r6
-	add r0, r0, r6
-	ldr r6, [sp, #92]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	ldr r4, [sp, #68]
-	strh r0, [r4, #8]
-	strh r3, [r4, #10]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r3, r9
+	ldr r2, [sp, #112]
+	muls r2, r0, r2
+	mov r3, r12
 	muls r3, r0, r3
-	ldr r4, [sp, #108]
+	mov r4, lr
 	muls r0, r4, r0
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r4, r6, r4
+	ldrh r5, [r1, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r4
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #4]
+	sxth r5, r5
+	muls r4, r5, r4
+	add r2, r2, r4
+	mov r4, r7
+	muls r4, r5, r4
 	add r3, r3, r4
-	mov r4, r11
-	muls r6, r4, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #4]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r3, r3, r4
-	mov r4, r10
-	muls r6, r4, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #6]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r3, r3, r4
-	muls r6, r2, r6
-	add r0, r0, r6
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r4, [r1, #6]
+	sxth r4, r4
+	mov r5, r7
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r3, r3, r5
+	ldr r5, [sp, #92]
+	muls r4, r5, r4
+	add r0, r0, r4
 	ldrh r4, [r1, #8]
 	sxth r4, r4
-	mov r6, r2
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r5
 	muls r6, r4, r6
 	add r3, r3, r6
-	mov r6, lr
+	ldr r6, [sp, #100]
 	muls r4, r6, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #10]
 	sxth r4, r4
-	muls r6, r4, r6
-	add r3, r3, r6
-	muls r4, r7, r4
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r3, r3, r5
+	ldr r5, [sp, #108]
+	muls r4, r5, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #12]
 	sxth r4, r4
-	muls r7, r4, r7
-	add r3, r3, r7
-	ldr r6, [sp, #104]
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #10
-	ldr r7, [sp, #80]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	mov r12, r6
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	ldr r6, [sp, #116]
 	muls r4, r6, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #14]
 	sxth r4, r4
+	muls r5, r4, r5
+	add r2, r2, r5
 	muls r6, r4, r6
-	add r3, r3, r6
-	mov r6, r9
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #10
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
+	adds r5, r3, r6
+	ldr r3, [sp, #120]
+	muls r4, r3, r4
 	add r0, r0, r4
-	ldr r4, [sp, #92]
+	ldr r4, [sp, #76]
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
-	muls r0, r7, r0
+	ldr r3, [sp, #64]
+	muls r0, r3, r0
 	asrs r0, r0, #16
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #10
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	ldr r4, [sp, #68]
-	strh r0, [r4, #4]
-	strh r3, [r4, #6]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r3, r11
-	muls r3, r0, r3
-	mov r4, r10
-	muls r0, r4, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r3, r3, r4
-	muls r7, r2, r7
-	add r0, r0, r7
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r2, r4, r2
-	add r2, r2, r3
-	mov r3, lr
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #6]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	mov r3, r8
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	mov r3, r12
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #12]
-	sxth r4, r3
-	muls r6, r4, r6
-	add r2, r2, r6
-	ldr r3, [sp, #108]
-	muls r3, r5, r3
-	asrs r6, r3, #16
-	adds r6, r6, #10
-	ldr r3, [sp, #80]
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #14]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r6, r5, r6
-	asrs r5, r6, #16
+	muls r5, r4, r5
+	asrs r5, r5, #16
 	adds r5, r5, #10
 	muls r5, r3, r5
 	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldr r4, [sp, #92]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r6, r10
+	strh r0, [r6, #6]
+	strh r5, [r6, #8]
+	strh r2, [r6, #10]
+	ldrh r0, [r1]
+	sxth r0, r0
+	ldr r2, [sp, #96]
+	muls r2, r0, r2
+	ldr r5, [sp, #104]
+	muls r0, r5, r0
+	ldrh r6, [r1, #2]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	ldr r5, [sp, #112]
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #4]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	mov r5, r12
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #6]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	mov r5, lr
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #8]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	muls r6, r7, r6
+	add r0, r0, r6
+	ldrh r5, [r1, #10]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r2, r2, r7
+	ldr r6, [sp, #88]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #12]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r2, r2, r6
+	ldr r6, [sp, #92]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #14]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r2, r2, r6
+	ldr r6, [sp, #100]
+	muls r5, r6, r5
+	add r0, r0, r5
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
@@ -1687,50 +1508,50 @@ kf_saber_ring_multiply_b:
 	adds r0, r0, #10
 	muls r0, r3, r0
 	asrs r2, r0, #16
-	ldr r0, [sp, #68]
-	strh r5, [r0]
-	strh r2, [r0, #2]
+	mov r0, r10
+	strh r5, [r0, #12]
+	strh r2, [r0, #14]
 	adds r0, r0, #64
-	str r0, [sp, #68]
+	mov r10, r0
 	adds r1, r1, #64
-	mov r12, r1
-	ldr r2, [sp, #100]
+	mov r9, r1
+	ldr r2, [sp, #84]
 	subs r2, r2, #1
-	str r2, [sp, #100]
-	beq .Lkf_saber_ring_multiply_b_6_past10
-	b .Lkf_saber_ring_multiply_b_6
-.Lkf_saber_ring_multiply_b_6_past10:
+	str r2, [sp, #84]
+	beq .Lkf_saber_ring_multiply_b_8_past13
+	b .Lkf_saber_ring_multiply_b_8
+.Lkf_saber_ring_multiply_b_8_past13:
 	subs r0, r0, #96
-	str r0, [sp, #68]
+	mov r10, r0
 	subs r1, r1, #96
-	mov r12, r1
-	ldr r2, [sp, #96]
+	mov r9, r1
+	ldr r2, [sp, #80]
 	subs r2, r2, #1
-	str r2, [sp, #96]
-	beq .Lkf_saber_ring_multiply_b_5_past12
-	b .Lkf_saber_ring_multiply_b_5
-.Lkf_saber_ring_multiply_b_5_past12:
+	str r2, [sp, #80]
+	beq .Lkf_saber_ring_multiply_b_7_past15
+	b .Lkf_saber_ring_multiply_b_7
+.Lkf_saber_ring_multiply_b_7_past15:
 	subs r0, r0, #48
-	str r0, [sp, #68]
+	mov r10, r0
 	subs r1, r1, #48
-	mov r12, r1
-	ldr r2, [sp, #72]
+	mov r9, r1
+	ldr r2, [sp, #56]
 	subs r2, r2, #1
-	str r2, [sp, #72]
-	beq .Lkf_saber_ring_multiply_b_4_past14
-	b .Lkf_saber_ring_multiply_b_4
-.Lkf_saber_ring_multiply_b_4_past14:
+	str r2, [sp, #56]
+	beq .Lkf_saber_ring_multiply_b_6_past17
+	b .Lkf_saber_ring_multiply_b_6
+.Lkf_saber_ring_multiply_b_6_past17:
 	movs r0, #1
 	lsls r0, r0, #8
 	ldr r1, [sp, #12]
 	add r0, r0, r1
 	str r0, [sp, #12]
-	ldr r1, [sp, #64]
+	ldr r1, [sp, #52]
 	subs r1, r1, #1
-	str r1, [sp, #64]
-	beq .Lkf_saber_ring_multiply_b_1_past16
+	str r1, [sp, #52]
+	beq .Lkf_saber_ring_multiply_b_1_past19
 	b .Lkf_saber_ring_multiply_b_1
-.Lkf_saber_ring_multiply_b_1_past16:
+.Lkf_saber_ring_multiply_b_1_past19:
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r1, r1, #127
@@ -1740,14 +1561,14 @@ kf_saber_ring_multiply_b:
 	ldr r0, [sp, #16]
 	subs r0, r0, #1
 	str r0, [sp, #16]
-	beq .Lkf_saber_ring_multiply_b_0_past18
+	beq .Lkf_saber_ring_multiply_b_0_past21
 	b .Lkf_saber_ring_multiply_b_0
-.Lkf_saber_ring_multiply_b_0_past18:
+.Lkf_saber_ring_multiply_b_0_past21:
 	movs r0, #1
 	lsls r0, r0, #9
 	ldr r1, [sp]
 	add r0, r0, r1
-	add r1, sp, #112
+	add r1, sp, #124
 	str r1, [sp]
 	str r0, [sp, #8]
 	movs r0, #2
@@ -1775,37 +1596,24 @@ kf_saber_ring_multiply_b:
 	lsls r0, r0, #8
 	adds r0, r0, #69
 	str r0, [sp, #32]
-	movs r0, #181
-	lsls r0, r0, #3
+	movs r0, #5
+	lsls r0, r0, #8
+	adds r0, r0, #98
 	mvns r0, r0
 	str r0, [sp, #36]
 	movs r0, #5
 	lsls r0, r0, #8
-	adds r0, r0, #98
-	mvns r0, r0
+	adds r0, r0, #178
 	str r0, [sp, #40]
 	movs r0, #5
 	lsls r0, r0, #8
-	adds r0, r0, #178
-	str r0, [sp, #44]
-	movs r0, #3
-	lsls r0, r0, #9
-	adds r0, r0, #145
-	str r0, [sp, #48]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #171
-	mvns r0, r0
-	str r0, [sp, #52]
-	movs r0, #5
-	lsls r0, r0, #8
 	adds r0, r0, #98
 	mvns r0, r0
-	str r0, [sp, #56]
-.Lkf_saber_ring_multiply_b_7:
+	str r0, [sp, #44]
+.Lkf_saber_ring_multiply_b_9:
 	movs r0, #2
-	str r0, [sp, #60]
-.Lkf_saber_ring_multiply_b_8:
+	str r0, [sp, #48]
+.Lkf_saber_ring_multiply_b_10:
 	ldr r0, [sp, #4]
 	ldr r1, [sp]
 	mov lr, r1
@@ -1858,7 +1666,7 @@ kf_saber_ring_multiply_b:
 	asrs r6, r6, #16
 	str r6, [sp, #24]
 	muls r5, r2, r5
-.Lkf_saber_ring_multiply_b_9:
+.Lkf_saber_ring_multiply_b_11:
 	ldrh r2, [r0]
 	sxth r2, r2
 	mov r12, r2
@@ -1889,12 +1697,122 @@ kf_saber_ring_multiply_b:
 	mov r2, r8
 	subs r2, r2, #1
 	mov r8, r2
-	bne .Lkf_saber_ring_multiply_b_9
+	bne .Lkf_saber_ring_multiply_b_11
 	ldr r0, [sp]
+	movs r1, #16
+	ldr r2, [sp, #28]
+	movs r3, #7
+	lsls r3, r3, #8
+	adds r3, r3, #241
+	lsls r3, r3, #9
+	adds r3, r3, #97
+	lsls r3, r3, #11
+	adds r3, r3, #18
+	ldr r4, [sp, #28]
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	adds r3, r3, #10
+	movs r4, #13
+	lsls r4, r4, #8
+	adds r4, r4, #129
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	str r3, [sp, #28]
+	movs r3, #29
+	lsls r3, r3, #9
+	adds r3, r3, #43
+	lsls r3, r3, #8
+	adds r3, r3, #25
+	lsls r3, r3, #9
+	adds r3, r3, #129
+	muls r2, r3, r2
+.Lkf_saber_ring_multiply_b_12:
+	ldrh r3, [r0]
+	sxth r3, r3
+	movs r5, #64
+	ldrsh r5, [r0, r5]
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r6, r3, r5
+	subs r3, r3, r5
+	strh r6, [r0]
+	movs r5, #64
+	strh r3, [r0, r5]
+	ldrh r3, [r0, #2]
+	sxth r3, r3
+	movs r5, #66
+	ldrsh r5, [r0, r5]
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r4, r5
+	asrs r5, r5, #16
+	adds r6, r3, r5
+	subs r3, r3, r5
+	strh r6, [r0, #2]
+	movs r5, #66
+	strh r3, [r0, r5]
+	adds r0, r0, #4
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_multiply_b_12
+	ldr r0, [sp]
+	mov r8, r0
+	movs r0, #2
+	str r0, [sp, #52]
+	ldr r0, [sp, #32]
 	mov r11, r0
-	movs r1, #8
-	str r1, [sp, #64]
-	ldr r1, [sp, #28]
+	movs r0, #45
+	lsls r0, r0, #8
+	adds r0, r0, #243
+	lsls r0, r0, #8
+	adds r0, r0, #29
+	lsls r0, r0, #9
+	adds r0, r0, #204
+	ldr r1, [sp, #32]
+	muls r1, r0, r1
+	asrs r0, r1, #16
+	adds r0, r0, #10
+	movs r1, #13
+	lsls r1, r1, #8
+	adds r1, r1, #129
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	str r0, [sp, #32]
+	movs r0, #101
+	lsls r0, r0, #8
+	adds r0, r0, #201
+	lsls r0, r0, #9
+	adds r0, r0, #27
+	lsls r0, r0, #8
+	adds r0, r0, #26
+	str r0, [sp, #56]
+	movs r0, #29
+	lsls r0, r0, #9
+	adds r0, r0, #43
+	lsls r0, r0, #8
+	adds r0, r0, #25
+	lsls r0, r0, #9
+	adds r0, r0, #129
+	str r0, [sp, #60]
+	ldr r0, [sp, #36]
+	mov r10, r0
+	movs r0, #93
+	lsls r0, r0, #8
+	adds r0, r0, #211
+	lsls r0, r0, #8
+	adds r0, r0, #31
+	lsls r0, r0, #8
+	adds r0, r0, #197
+	ldr r2, [sp, #36]
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r1, r2
+	asrs r2, r2, #16
+	str r2, [sp, #36]
 	movs r2, #7
 	lsls r2, r2, #8
 	adds r2, r2, #241
@@ -1902,257 +1820,114 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #97
 	lsls r2, r2, #11
 	adds r2, r2, #18
-	ldr r3, [sp, #28]
-	muls r3, r2, r3
-	asrs r2, r3, #16
-	adds r2, r2, #10
-	movs r3, #13
-	lsls r3, r3, #8
-	adds r3, r3, #129
-	str r3, [sp, #68]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	str r2, [sp, #28]
-	movs r2, #29
-	lsls r2, r2, #9
-	adds r2, r2, #43
-	lsls r2, r2, #8
-	adds r2, r2, #25
-	lsls r2, r2, #9
-	adds r2, r2, #129
-	muls r1, r2, r1
-	str r1, [sp, #72]
-	ldr r1, [sp, #32]
-	movs r4, #45
-	lsls r4, r4, #8
-	adds r4, r4, #243
-	lsls r4, r4, #8
-	adds r4, r4, #29
-	lsls r4, r4, #9
-	adds r4, r4, #204
-	ldr r5, [sp, #32]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #32]
-	muls r1, r2, r1
-	str r1, [sp, #76]
-	ldr r1, [sp, #36]
-	ldr r5, [sp, #36]
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #36]
-	muls r1, r2, r1
-	str r1, [sp, #80]
-	ldr r1, [sp, #40]
-	movs r4, #93
-	lsls r4, r4, #8
-	adds r4, r4, #211
-	lsls r4, r4, #8
-	adds r4, r4, #31
-	lsls r4, r4, #8
-	adds r4, r4, #197
-	ldr r5, [sp, #40]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #40]
-	muls r1, r2, r1
-	str r1, [sp, #84]
-	ldr r1, [sp, #44]
-	ldr r5, [sp, #44]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #44]
-	muls r1, r2, r1
-	str r1, [sp, #88]
-	ldr r1, [sp, #48]
-	ldr r5, [sp, #48]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	str r5, [sp, #48]
-	muls r1, r2, r1
-	str r1, [sp, #92]
-	ldr r1, [sp, #52]
-	ldr r5, [sp, #52]
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #52]
-	muls r1, r2, r1
-	str r1, [sp, #96]
-.Lkf_saber_ring_multiply_b_10:
-	ldrh r1, [r0]
-	sxth r1, r1
-	ldrh r2, [r0, #16]
-	sxth r2, r2
-	ldrh r3, [r0, #32]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r0, #48]
-	sxth r3, r3
-	mov r8, r3
-	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
-	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #72]
-	muls r3, r6, r3
+	str r2, [sp, #64]
+	ldr r2, [sp, #40]
+	mov r9, r2
+	ldr r2, [sp, #40]
+	muls r2, r0, r2
+	asrs r0, r2, #16
+	adds r0, r0, #10
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	str r0, [sp, #40]
+	mov r0, r8
+.Lkf_saber_ring_multiply_b_13:
+	movs r2, #8
+	mov r12, r2
+	mov r2, r11
+	mov r3, r11
+	ldr r4, [sp, #56]
+	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #10
-	ldr r7, [sp, #68]
-	muls r3, r7, r3
+	muls r3, r1, r3
 	asrs r3, r3, #16
-	adds r7, r1, r3
-	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	ldr r3, [sp, #68]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
-	mov r9, r1
-	ldrsh r1, [r0, r5]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	mov r2, r12
-	ldrsh r0, [r0, r2]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r6, r2, r0
-	subs r0, r2, r0
-	mov r12, r0
-	ldr r0, [sp, #76]
-	muls r5, r0, r5
-	asrs r2, r5, #16
-	adds r2, r2, #10
+	mov r11, r3
+	ldr r3, [sp, #60]
 	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #80]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
-	mov r8, r1
-	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #84]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #88]
+	mov r4, r10
+	mov r5, r10
+	ldr r6, [sp, #64]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r1, r5
+	asrs r5, r5, #16
+	mov r10, r5
+	muls r4, r3, r4
+	mov r5, r9
+	mov r7, r9
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r1, r6
+	asrs r6, r6, #16
+	mov r9, r6
+	muls r5, r3, r5
+	mov lr, r5
+.Lkf_saber_ring_multiply_b_14:
+	ldrh r3, [r0]
+	sxth r3, r3
+	ldrh r5, [r0, #16]
+	sxth r5, r5
+	ldrh r6, [r0, #32]
+	sxth r6, r6
+	ldrh r0, [r0, #48]
+	sxth r0, r0
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r1, r6
+	asrs r6, r6, #16
+	adds r7, r3, r6
+	subs r3, r3, r6
 	muls r0, r2, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
-	muls r0, r3, r0
+	muls r0, r1, r0
 	asrs r0, r0, #16
-	mov r2, lr
-	adds r5, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp, #92]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #10
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #96]
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
+	adds r6, r5, r0
+	subs r0, r5, r0
+	muls r6, r4, r6
+	asrs r5, r6, #16
+	adds r5, r5, #10
+	muls r5, r1, r5
+	asrs r5, r5, #16
+	adds r6, r7, r5
+	subs r5, r7, r5
+	mov r7, lr
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #10
+	muls r0, r1, r0
+	asrs r0, r0, #16
+	adds r7, r3, r0
+	subs r0, r3, r0
 	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	mov r3, r11
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
+	strh r6, [r3]
+	strh r5, [r3, #16]
+	strh r7, [r3, #32]
 	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
 	adds r0, r3, #2
-	mov r11, r0
-	ldr r1, [sp, #64]
-	subs r1, r1, #1
-	str r1, [sp, #64]
-	beq .Lkf_saber_ring_multiply_b_10_past25
-	b .Lkf_saber_ring_multiply_b_10
-.Lkf_saber_ring_multiply_b_10_past25:
+	mov r8, r0
+	mov r3, r12
+	subs r3, r3, #1
+	mov r12, r3
+	bne .Lkf_saber_ring_multiply_b_14
+	adds r0, r0, #48
+	mov r8, r0
+	ldr r2, [sp, #52]
+	subs r2, r2, #1
+	str r2, [sp, #52]
+	bne .Lkf_saber_ring_multiply_b_13
 	ldr r0, [sp, #8]
-	str r0, [sp, #64]
+	mov r10, r0
 	ldr r1, [sp]
-	mov r12, r1
+	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #68]
-	ldr r2, [sp, #56]
-	str r2, [sp, #72]
+	str r2, [sp, #52]
+	ldr r2, [sp, #44]
+	str r2, [sp, #56]
 	movs r2, #93
 	lsls r2, r2, #8
 	adds r2, r2, #211
@@ -2160,17 +1935,17 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #31
 	lsls r2, r2, #8
 	adds r2, r2, #197
-	ldr r3, [sp, #56]
+	ldr r3, [sp, #44]
 	muls r3, r2, r3
 	asrs r2, r3, #16
 	adds r2, r2, #10
 	movs r3, #13
 	lsls r3, r3, #8
 	adds r3, r3, #129
-	str r3, [sp, #76]
+	str r3, [sp, #60]
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	str r2, [sp, #56]
+	str r2, [sp, #44]
 	movs r2, #7
 	lsls r2, r2, #8
 	adds r2, r2, #241
@@ -2178,7 +1953,7 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #97
 	lsls r2, r2, #11
 	adds r2, r2, #18
-	str r2, [sp, #80]
+	str r2, [sp, #64]
 	movs r2, #29
 	lsls r2, r2, #9
 	adds r2, r2, #43
@@ -2186,7 +1961,7 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #25
 	lsls r2, r2, #9
 	adds r2, r2, #129
-	str r2, [sp, #84]
+	str r2, [sp, #68]
 	movs r2, #139
 	lsls r2, r2, #8
 	adds r2, r2, #169
@@ -2194,341 +1969,352 @@ kf_saber_ring_multiply_b:
 	adds r2, r2, #205
 	lsls r2, r2, #8
 	adds r2, r2, #127
-	str r2, [sp, #88]
-.Lkf_saber_ring_multiply_b_11:
+	str r2, [sp, #72]
+.Lkf_saber_ring_multiply_b_15:
 	movs r2, #2
-	str r2, [sp, #92]
-.Lkf_saber_ring_multiply_b_12:
+	str r2, [sp, #76]
+.Lkf_saber_ring_multiply_b_16:
 	movs r2, #2
-	str r2, [sp, #96]
-.Lkf_saber_ring_multiply_b_13:
-	ldrh r2, [r0, #14]
+	str r2, [sp, #80]
+.Lkf_saber_ring_multiply_b_17:
+	ldrh r2, [r0, #4]
 	sxth r2, r2
+	mov r11, r2
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r2, r4, r2
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #84]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #88]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r2, r2, r5
+	mov r12, r2
+	mov r2, r7
+	muls r2, r1, r2
+	add r2, r2, r6
+	mov lr, r2
+	ldrh r0, [r0, #14]
+	sxth r0, r0
+	str r0, [sp, #92]
+	ldr r2, [sp, #56]
+	ldr r5, [sp, #56]
+	ldr r6, [sp, #64]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	str r5, [sp, #56]
+	ldr r5, [sp, #68]
+	muls r2, r5, r2
+	mov r8, r2
+	mov r5, r2
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #10
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	str r0, [sp, #96]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #12]
+	sxth r7, r7
+	str r7, [sp, #100]
+	muls r2, r7, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	str r2, [sp, #104]
+	muls r4, r2, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r2
 	muls r5, r4, r5
-	ldrh r6, [r0, #12]
-	sxth r6, r6
-	mov lr, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #10]
+	mov r6, r10
+	ldrh r6, [r6, #10]
 	sxth r6, r6
-	mov r8, r6
+	str r6, [sp, #108]
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	str r6, [sp, #100]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	mov r9, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	str r6, [sp, #104]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r11, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov r10, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #14]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #72]
-	ldr r6, [sp, #72]
-	ldr r7, [sp, #80]
-	muls r6, r7, r6
-	asrs r6, r6, #16
+	asrs r6, r7, #16
 	adds r6, r6, #10
 	muls r6, r3, r6
 	asrs r6, r6, #16
-	str r6, [sp, #72]
+	str r6, [sp, #112]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r2, r4, r2
+	add r0, r0, r2
+	mov r2, r6
+	muls r2, r4, r2
+	add r2, r2, r5
+	mov r5, r10
+	ldrh r5, [r5, #8]
+	sxth r5, r5
+	mov r12, r5
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	str r5, [sp, #116]
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #10]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r10
+	ldrh r6, [r6, #6]
+	sxth r6, r6
+	mov lr, r6
+	mov r7, r8
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #12]
+	sxth r4, r4
+	muls r5, r4, r5
+	add r0, r0, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r8
+	mov r7, r11
+	muls r5, r7, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r4, r4, r1
+	mov r1, r9
+	ldrh r7, [r1, #14]
+	sxth r7, r7
+	muls r6, r7, r6
+	add r0, r0, r6
+	muls r5, r7, r5
+	add r2, r2, r5
+	mov r5, r8
 	ldr r6, [sp, #84]
 	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #10
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r4, r4, r7
+	ldr r5, [sp, #72]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #10
+	muls r4, r3, r4
+	asrs r4, r4, #16
 	muls r2, r5, r2
 	asrs r2, r2, #16
 	adds r2, r2, #10
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	muls r1, r2, r1
-	add r1, r1, r4
-	ldr r4, [sp, #88]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #10
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
+	muls r0, r5, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
 	muls r0, r3, r0
 	asrs r0, r0, #16
-	ldr r4, [sp, #64]
-	strh r1, [r4, #12]
-	strh r0, [r4, #14]
-	mov r1, r12
+	mov r3, r10
+	strh r4, [r3]
+	strh r2, [r3, #2]
+	strh r0, [r3, #4]
 	ldrh r0, [r1]
 	sxth r0, r0
-	mov r4, r8
-	muls r4, r0, r4
-	ldr r6, [sp, #100]
-	muls r0, r6, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r9
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	ldr r6, [sp, #104]
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r11
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r10
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r2, r7
-	add r0, r0, r7
-	ldrh r6, [r1, #12]
-	sxth r6, r6
-	mov r7, r2
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, lr
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #10
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mov lr, r7
-	muls r6, r7, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #14]
-	sxth r6, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r8
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #10
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mov r8, r7
-	muls r6, r7, r6
-	add r0, r0, r6
-	ldr r6, [sp, #88]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #10
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	ldr r4, [sp, #64]
-	strh r0, [r4, #8]
-	strh r3, [r4, #10]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r3, r9
+	ldr r2, [sp, #108]
+	muls r2, r0, r2
+	mov r3, r12
 	muls r3, r0, r3
-	ldr r4, [sp, #104]
+	mov r4, lr
 	muls r0, r4, r0
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r4, r6, r4
+	ldrh r5, [r1, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r4
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #4]
+	sxth r5, r5
+	muls r4, r5, r4
+	add r2, r2, r4
+	mov r4, r7
+	muls r4, r5, r4
 	add r3, r3, r4
-	mov r4, r11
-	muls r6, r4, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #4]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r3, r3, r4
-	mov r4, r10
-	muls r6, r4, r6
-	add r0, r0, r6
-	ldrh r6, [r1, #6]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r3, r3, r4
-	muls r6, r2, r6
-	add r0, r0, r6
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r4, [r1, #6]
+	sxth r4, r4
+	mov r5, r7
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r3, r3, r5
+	ldr r5, [sp, #88]
+	muls r4, r5, r4
+	add r0, r0, r4
 	ldrh r4, [r1, #8]
 	sxth r4, r4
-	mov r6, r2
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r5
 	muls r6, r4, r6
 	add r3, r3, r6
-	mov r6, lr
+	ldr r6, [sp, #96]
 	muls r4, r6, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #10]
 	sxth r4, r4
-	muls r6, r4, r6
-	add r3, r3, r6
-	muls r4, r7, r4
+	muls r5, r4, r5
+	add r2, r2, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r3, r3, r5
+	ldr r5, [sp, #104]
+	muls r4, r5, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #12]
 	sxth r4, r4
-	muls r7, r4, r7
-	add r3, r3, r7
-	ldr r6, [sp, #100]
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #10
-	ldr r7, [sp, #76]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	mov r12, r6
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	ldr r6, [sp, #112]
 	muls r4, r6, r4
 	add r0, r0, r4
 	ldrh r4, [r1, #14]
 	sxth r4, r4
+	muls r5, r4, r5
+	add r2, r2, r5
 	muls r6, r4, r6
-	add r3, r3, r6
-	mov r6, r9
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #10
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
+	adds r5, r3, r6
+	ldr r3, [sp, #116]
+	muls r4, r3, r4
 	add r0, r0, r4
-	ldr r4, [sp, #88]
+	ldr r4, [sp, #72]
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
-	muls r0, r7, r0
+	ldr r3, [sp, #60]
+	muls r0, r3, r0
 	asrs r0, r0, #16
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #10
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	ldr r4, [sp, #64]
-	strh r0, [r4, #4]
-	strh r3, [r4, #6]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r3, r11
-	muls r3, r0, r3
-	mov r4, r10
-	muls r0, r4, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r3, r3, r4
-	muls r7, r2, r7
-	add r0, r0, r7
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r2, r4, r2
-	add r2, r2, r3
-	mov r3, lr
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #6]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	mov r3, r8
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	mov r3, r12
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r3, r4, r3
-	add r2, r2, r3
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #12]
-	sxth r4, r3
-	muls r6, r4, r6
-	add r2, r2, r6
-	ldr r3, [sp, #104]
-	muls r3, r5, r3
-	asrs r6, r3, #16
-	adds r6, r6, #10
-	ldr r3, [sp, #76]
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #14]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r6, r5, r6
-	asrs r5, r6, #16
+	muls r5, r4, r5
+	asrs r5, r5, #16
 	adds r5, r5, #10
 	muls r5, r3, r5
 	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldr r4, [sp, #88]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #10
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r6, r10
+	strh r0, [r6, #6]
+	strh r5, [r6, #8]
+	strh r2, [r6, #10]
+	ldrh r0, [r1]
+	sxth r0, r0
+	ldr r2, [sp, #92]
+	muls r2, r0, r2
+	ldr r5, [sp, #100]
+	muls r0, r5, r0
+	ldrh r6, [r1, #2]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	ldr r5, [sp, #108]
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #4]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	mov r5, r12
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #6]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	mov r5, lr
+	muls r6, r5, r6
+	add r0, r0, r6
+	ldrh r6, [r1, #8]
+	sxth r6, r6
+	muls r5, r6, r5
+	add r2, r2, r5
+	muls r6, r7, r6
+	add r0, r0, r6
+	ldrh r5, [r1, #10]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r2, r2, r7
+	ldr r6, [sp, #84]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #12]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r2, r2, r6
+	ldr r6, [sp, #88]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r1, #14]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r2, r2, r6
+	ldr r6, [sp, #96]
+	muls r5, r6, r5
+	add r0, r0, r5
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #10
@@ -2539,50 +2325,50 @@ kf_saber_ring_multiply_b:
 	adds r0, r0, #10
 	muls r0, r3, r0
 	asrs r2, r0, #16
-	ldr r0, [sp, #64]
-	strh r5, [r0]
-	strh r2, [r0, #2]
+	mov r0, r10
+	strh r5, [r0, #12]
+	strh r2, [r0, #14]
 	adds r0, r0, #64
-	str r0, [sp, #64]
+	mov r10, r0
 	adds r1, r1, #64
-	mov r12, r1
-	ldr r2, [sp, #96]
+	mov r9, r1
+	ldr r2, [sp, #80]
 	subs r2, r2, #1
-	str r2, [sp, #96]
-	beq .Lkf_saber_ring_multiply_b_13_past30
-	b .Lkf_saber_ring_multiply_b_13
-.Lkf_saber_ring_multiply_b_13_past30:
+	str r2, [sp, #80]
+	beq .Lkf_saber_ring_multiply_b_17_past36
+	b .Lkf_saber_ring_multiply_b_17
+.Lkf_saber_ring_multiply_b_17_past36:
 	subs r0, r0, #96
-	str r0, [sp, #64]
+	mov r10, r0
 	subs r1, r1, #96
-	mov r12, r1
-	ldr r2, [sp, #92]
+	mov r9, r1
+	ldr r2, [sp, #76]
 	subs r2, r2, #1
-	str r2, [sp, #92]
-	beq .Lkf_saber_ring_multiply_b_12_past32
-	b .Lkf_saber_ring_multiply_b_12
-.Lkf_saber_ring_multiply_b_12_past32:
+	str r2, [sp, #76]
+	beq .Lkf_saber_ring_multiply_b_16_past38
+	b .Lkf_saber_ring_multiply_b_16
+.Lkf_saber_ring_multiply_b_16_past38:
 	subs r0, r0, #48
-	str r0, [sp, #64]
+	mov r10, r0
 	subs r1, r1, #48
-	mov r12, r1
-	ldr r2, [sp, #68]
+	mov r9, r1
+	ldr r2, [sp, #52]
 	subs r2, r2, #1
-	str r2, [sp, #68]
-	beq .Lkf_saber_ring_multiply_b_11_past34
-	b .Lkf_saber_ring_multiply_b_11
-.Lkf_saber_ring_multiply_b_11_past34:
+	str r2, [sp, #52]
+	beq .Lkf_saber_ring_multiply_b_15_past40
+	b .Lkf_saber_ring_multiply_b_15
+.Lkf_saber_ring_multiply_b_15_past40:
 	movs r0, #1
 	lsls r0, r0, #8
 	ldr r1, [sp, #8]
 	add r0, r0, r1
 	str r0, [sp, #8]
-	ldr r1, [sp, #60]
+	ldr r1, [sp, #48]
 	subs r1, r1, #1
-	str r1, [sp, #60]
-	beq .Lkf_saber_ring_multiply_b_8_past36
-	b .Lkf_saber_ring_multiply_b_8
-.Lkf_saber_ring_multiply_b_8_past36:
+	str r1, [sp, #48]
+	beq .Lkf_saber_ring_multiply_b_10_past42
+	b .Lkf_saber_ring_multiply_b_10
+.Lkf_saber_ring_multiply_b_10_past42:
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r1, r1, #127
@@ -2592,10 +2378,10 @@ kf_saber_ring_multiply_b:
 	ldr r0, [sp, #12]
 	subs r0, r0, #1
 	str r0, [sp, #12]
-	beq .Lkf_saber_ring_multiply_b_7_past38
-	b .Lkf_saber_ring_multiply_b_7
-.Lkf_saber_ring_multiply_b_7_past38:
-	add sp, sp, #240
+	beq .Lkf_saber_ring_multiply_b_9_past44
+	b .Lkf_saber_ring_multiply_b_9
+.Lkf_saber_ring_multiply_b_9_past44:
+	add sp, sp, #252
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5
@@ -2615,12 +2401,11 @@ kf_saber_ring_interpolate:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #32
+	sub sp, sp, #24
 	str r0, [sp]
 	str r1, [sp, #4]
-	mov r11, r1
-	movs r0, #4
-	str r0, [sp, #8]
+	movs r0, #8
+	mov lr, r0
 	movs r0, #61
 	lsls r0, r0, #8
 	adds r0, r0, #133
@@ -2628,139 +2413,131 @@ kf_saber_ring_interpolate:
 	adds r0, r0, #29
 	lsls r0, r0, #9
 	adds r0, r0, #74
-	str r0, [sp, #12]
-	movs r0, #13
-	lsls r0, r0, #8
-	adds r0, r0, #1
-	str r0, [sp, #16]
-	movs r0, #49
-	lsls r0, r0, #10
-	adds r0, r0, #221
-	lsls r0, r0, #10
-	adds r0, r0, #167
-	mvns r0, r0
-	str r0, [sp, #20]
-	movs r0, #49
-	lsls r0, r0, #8
-	adds r0, r0, #153
-	lsls r0, r0, #8
-	adds r0, r0, #185
-	lsls r0, r0, #10
-	adds r0, r0, #101
-	str r0, [sp, #24]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #1
 .Lkf_saber_ring_interpolate_0:
-	movs r0, #8
-	mov r10, r0
+	movs r3, #8
+	mov r12, r3
 .Lkf_saber_ring_interpolate_1:
-	ldrh r0, [r1]
-	sxth r0, r0
-	movs r2, #64
-	ldrh r3, [r1, #32]
+	ldrh r3, [r1]
 	sxth r3, r3
-	movs r4, #96
-	mov lr, r4
-	ldrh r4, [r1, #16]
+	ldrh r4, [r1, #32]
 	sxth r4, r4
-	movs r5, #80
+	ldrh r5, [r1, #16]
+	sxth r5, r5
 	ldrh r6, [r1, #48]
 	sxth r6, r6
-	movs r7, #112
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov r12, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #12]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #10
-	ldr r7, [sp, #16]
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov lr, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #10
-	ldr r1, [sp, #16]
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
-	muls r4, r1, r4
+	adds r7, r3, r5
+	subs r3, r3, r5
+	adds r5, r4, r6
+	subs r4, r4, r6
+	adds r6, r7, r5
+	subs r5, r7, r5
+	muls r4, r0, r4
 	asrs r4, r4, #16
-	mov r5, r12
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov r12, r4
-	ldr r4, [sp, #20]
-	muls r7, r4, r7
-	asrs r4, r7, #16
 	adds r4, r4, #10
-	muls r4, r1, r4
+	muls r4, r2, r4
 	asrs r4, r4, #16
-	mov r5, lr
-	adds r7, r5, r4
-	subs r4, r5, r4
-	ldr r5, [sp, #24]
-	muls r0, r5, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r1, r9
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r11
-	strh r3, [r1]
-	movs r3, #64
-	strh r2, [r1, r3]
-	strh r6, [r1, #32]
-	movs r2, #96
-	mov r3, r12
-	strh r3, [r1, r2]
+	adds r7, r3, r4
+	subs r3, r3, r4
+	strh r6, [r1]
+	strh r5, [r1, #32]
 	strh r7, [r1, #16]
-	movs r2, #80
-	strh r4, [r1, r2]
-	strh r5, [r1, #48]
-	movs r2, #112
-	strh r0, [r1, r2]
+	strh r3, [r1, #48]
 	adds r1, r1, #2
-	mov r11, r1
-	mov r0, r10
-	subs r0, r0, #1
-	mov r10, r0
+	mov r3, r12
+	subs r3, r3, #1
+	mov r12, r3
 	bne .Lkf_saber_ring_interpolate_1
-	adds r1, r1, #112
-	mov r11, r1
-	ldr r0, [sp, #8]
-	subs r0, r0, #1
-	str r0, [sp, #8]
+	adds r1, r1, #48
+	mov r3, lr
+	subs r3, r3, #1
+	mov lr, r3
 	bne .Lkf_saber_ring_interpolate_0
+	ldr r0, [sp, #4]
+	movs r1, #4
+	mov lr, r1
+	movs r1, #169
+	lsls r1, r1, #3
+	mvns r1, r1
+	movs r2, #49
+	lsls r2, r2, #10
+	adds r2, r2, #221
+	lsls r2, r2, #10
+	adds r2, r2, #167
+	mvns r2, r2
+	mov r9, r2
+	movs r3, #13
+	lsls r3, r3, #8
+	adds r3, r3, #1
+	movs r4, #13
+	lsls r4, r4, #8
+	adds r4, r4, #117
+	lsls r4, r4, #11
+	adds r4, r4, #243
+	lsls r4, r4, #8
+	adds r4, r4, #1
+	mov r8, r4
+.Lkf_saber_ring_interpolate_2:
+	movs r4, #4
+	mov r5, r1
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r12, r1
+	mov r1, r8
+	muls r5, r1, r5
+.Lkf_saber_ring_interpolate_3:
+	movs r1, #4
+.Lkf_saber_ring_interpolate_4:
+	ldrh r2, [r0]
+	sxth r2, r2
+	movs r6, #64
+	ldrsh r6, [r0, r6]
+	muls r6, r5, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	adds r7, r2, r6
+	subs r2, r2, r6
+	strh r7, [r0]
+	movs r6, #64
+	strh r2, [r0, r6]
+	ldrh r2, [r0, #2]
+	sxth r2, r2
+	movs r6, #66
+	ldrsh r6, [r0, r6]
+	muls r6, r5, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	adds r7, r2, r6
+	subs r2, r2, r6
+	strh r7, [r0, #2]
+	movs r6, #66
+	strh r2, [r0, r6]
+	adds r0, r0, #4
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_interpolate_4
+	adds r0, r0, #112
+	subs r4, r4, #1
+	bne .Lkf_saber_ring_interpolate_3
+	movs r1, #1
+	lsls r1, r1, #8
+	adds r1, r1, #239
+	mvns r1, r1
+	add r0, r0, r1
+	mov r1, lr
+	subs r1, r1, #1
+	mov lr, r1
+	mov r1, r12
+	mov r2, r9
+	bne .Lkf_saber_ring_interpolate_2
 	ldr r0, [sp, #4]
 	movs r1, #8
 	str r1, [sp, #8]
@@ -2803,7 +2580,7 @@ kf_saber_ring_interpolate:
 	adds r2, r2, #181
 	mvns r2, r2
 	mov r9, r2
-.Lkf_saber_ring_interpolate_2:
+.Lkf_saber_ring_interpolate_5:
 	movs r2, #8
 	mov r12, r2
 	mov r2, r11
@@ -2838,7 +2615,7 @@ kf_saber_ring_interpolate:
 	mov r9, r5
 	muls r4, r3, r4
 	mov lr, r4
-.Lkf_saber_ring_interpolate_3:
+.Lkf_saber_ring_interpolate_6:
 	ldrh r3, [r0]
 	sxth r3, r3
 	movs r4, #1
@@ -2892,19 +2669,18 @@ kf_saber_ring_interpolate:
 	mov r3, r12
 	subs r3, r3, #1
 	mov r12, r3
-	bne .Lkf_saber_ring_interpolate_3
+	bne .Lkf_saber_ring_interpolate_6
 	ldr r2, [sp, #8]
 	subs r2, r2, #1
 	str r2, [sp, #8]
-	bne .Lkf_saber_ring_interpolate_2
+	bne .Lkf_saber_ring_interpolate_5
 	movs r0, #1
 	lsls r0, r0, #9
 	ldr r1, [sp, #4]
 	add r0, r0, r1
-	str r0, [sp, #8]
-	mov r11, r0
-	movs r1, #4
-	str r1, [sp, #12]
+	mov r10, r0
+	movs r1, #8
+	mov lr, r1
 	movs r1, #13
 	lsls r1, r1, #8
 	adds r1, r1, #27
@@ -2912,141 +2688,134 @@ kf_saber_ring_interpolate:
 	adds r1, r1, #121
 	lsls r1, r1, #10
 	adds r1, r1, #230
-	str r1, [sp, #16]
-	movs r1, #13
-	lsls r1, r1, #8
-	adds r1, r1, #129
-	str r1, [sp, #20]
-	movs r1, #7
-	lsls r1, r1, #11
-	adds r1, r1, #81
-	lsls r1, r1, #8
-	adds r1, r1, #41
-	lsls r1, r1, #9
-	adds r1, r1, #202
-	str r1, [sp, #24]
-	movs r1, #1
-	lsls r1, r1, #13
-	adds r1, r1, #59
-	lsls r1, r1, #10
-	adds r1, r1, #247
-	lsls r1, r1, #8
-	adds r1, r1, #238
-	str r1, [sp, #28]
-.Lkf_saber_ring_interpolate_4:
-	movs r1, #8
-	mov r10, r1
-.Lkf_saber_ring_interpolate_5:
-	ldrh r1, [r0]
-	sxth r1, r1
-	movs r2, #64
-	ldrh r3, [r0, #32]
+	movs r2, #13
+	lsls r2, r2, #8
+	adds r2, r2, #129
+.Lkf_saber_ring_interpolate_7:
+	movs r3, #8
+	mov r12, r3
+.Lkf_saber_ring_interpolate_8:
+	ldrh r3, [r0]
 	sxth r3, r3
-	movs r4, #96
-	mov lr, r4
-	ldrh r4, [r0, #16]
+	ldrh r4, [r0, #32]
 	sxth r4, r4
-	movs r5, #80
+	ldrh r5, [r0, #16]
+	sxth r5, r5
 	ldrh r6, [r0, #48]
 	sxth r6, r6
-	movs r7, #112
-	mov r12, r7
-	adds r7, r1, r4
-	subs r1, r1, r4
-	ldrsh r4, [r0, r5]
-	ldrsh r2, [r0, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r0, r4]
-	mov r6, lr
-	ldrsh r0, [r0, r6]
-	adds r6, r0, r4
-	subs r0, r0, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov r12, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #16]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #10
-	ldr r7, [sp, #20]
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r1, r3
-	mov lr, r7
-	subs r1, r1, r3
-	mov r9, r1
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	ldr r1, [sp, #20]
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #10
+	adds r7, r3, r5
+	subs r3, r3, r5
+	adds r5, r4, r6
+	subs r4, r4, r6
+	adds r6, r7, r5
+	subs r5, r7, r5
 	muls r4, r1, r4
 	asrs r4, r4, #16
-	mov r5, r12
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov r12, r4
-	ldr r4, [sp, #24]
-	muls r7, r4, r7
-	asrs r4, r7, #16
 	adds r4, r4, #10
-	muls r4, r1, r4
+	muls r4, r2, r4
 	asrs r4, r4, #16
-	mov r5, lr
-	adds r7, r5, r4
-	subs r4, r5, r4
-	ldr r5, [sp, #28]
-	muls r0, r5, r0
-	asrs r0, r0, #16
-	adds r0, r0, #10
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r1, r9
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r11
-	strh r3, [r1]
-	movs r3, #64
-	strh r2, [r1, r3]
-	strh r6, [r1, #32]
-	movs r2, #96
+	adds r7, r3, r4
+	subs r3, r3, r4
+	strh r6, [r0]
+	strh r5, [r0, #32]
+	strh r7, [r0, #16]
+	strh r3, [r0, #48]
+	adds r0, r0, #2
 	mov r3, r12
-	strh r3, [r1, r2]
-	strh r7, [r1, #16]
-	movs r2, #80
-	strh r4, [r1, r2]
-	strh r5, [r1, #48]
-	movs r2, #112
-	strh r0, [r1, r2]
-	adds r0, r1, #2
-	mov r11, r0
-	mov r1, r10
+	subs r3, r3, #1
+	mov r12, r3
+	bne .Lkf_saber_ring_interpolate_8
+	adds r0, r0, #48
+	mov r3, lr
+	subs r3, r3, #1
+	mov lr, r3
+	bne .Lkf_saber_ring_interpolate_7
+	mov r0, r10
+	movs r1, #4
+	mov lr, r1
+	movs r1, #3
+	lsls r1, r1, #8
+	adds r1, r1, #98
+	mvns r1, r1
+	movs r2, #7
+	lsls r2, r2, #11
+	adds r2, r2, #81
+	lsls r2, r2, #8
+	adds r2, r2, #41
+	lsls r2, r2, #9
+	adds r2, r2, #202
+	mov r9, r2
+	movs r3, #13
+	lsls r3, r3, #8
+	adds r3, r3, #129
+	movs r4, #29
+	lsls r4, r4, #9
+	adds r4, r4, #43
+	lsls r4, r4, #8
+	adds r4, r4, #25
+	lsls r4, r4, #9
+	adds r4, r4, #129
+	mov r8, r4
+.Lkf_saber_ring_interpolate_9:
+	movs r4, #4
+	mov r5, r1
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	adds r1, r1, #10
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r12, r1
+	mov r1, r8
+	muls r5, r1, r5
+.Lkf_saber_ring_interpolate_10:
+	movs r1, #4
+.Lkf_saber_ring_interpolate_11:
+	ldrh r2, [r0]
+	sxth r2, r2
+	movs r6, #64
+	ldrsh r6, [r0, r6]
+	muls r6, r5, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	adds r7, r2, r6
+	subs r2, r2, r6
+	strh r7, [r0]
+	movs r6, #64
+	strh r2, [r0, r6]
+	ldrh r2, [r0, #2]
+	sxth r2, r2
+	movs r6, #66
+	ldrsh r6, [r0, r6]
+	muls r6, r5, r6
+	asrs r6, r6, #16
+	adds r6, r6, #10
+	muls r6, r3, r6
+	asrs r6, r6, #16
+	adds r7, r2, r6
+	subs r2, r2, r6
+	strh r7, [r0, #2]
+	movs r6, #66
+	strh r2, [r0, r6]
+	adds r0, r0, #4
 	subs r1, r1, #1
-	mov r10, r1
-	bne .Lkf_saber_ring_interpolate_5
+	bne .Lkf_saber_ring_interpolate_11
 	adds r0, r0, #112
-	mov r11, r0
-	ldr r1, [sp, #12]
+	subs r4, r4, #1
+	bne .Lkf_saber_ring_interpolate_10
+	movs r1, #1
+	lsls r1, r1, #8
+	adds r1, r1, #239
+	mvns r1, r1
+	add r0, r0, r1
+	mov r1, lr
 	subs r1, r1, #1
-	str r1, [sp, #12]
-	bne .Lkf_saber_ring_interpolate_4
-	ldr r0, [sp, #8]
+	mov lr, r1
+	mov r1, r12
+	mov r2, r9
+	bne .Lkf_saber_ring_interpolate_9
+	mov r0, r10
 	movs r1, #8
 	str r1, [sp, #8]
 	movs r1, #3
@@ -3090,7 +2859,7 @@ kf_saber_ring_interpolate:
 	lsls r2, r2, #8
 	adds r2, r2, #230
 	mov r9, r2
-.Lkf_saber_ring_interpolate_6:
+.Lkf_saber_ring_interpolate_12:
 	movs r2, #8
 	mov r12, r2
 	mov r2, r11
@@ -3125,7 +2894,7 @@ kf_saber_ring_interpolate:
 	mov r9, r5
 	muls r4, r3, r4
 	mov lr, r4
-.Lkf_saber_ring_interpolate_7:
+.Lkf_saber_ring_interpolate_13:
 	ldrh r3, [r0]
 	sxth r3, r3
 	movs r4, #1
@@ -3179,11 +2948,11 @@ kf_saber_ring_interpolate:
 	mov r3, r12
 	subs r3, r3, #1
 	mov r12, r3
-	bne .Lkf_saber_ring_interpolate_7
+	bne .Lkf_saber_ring_interpolate_13
 	ldr r2, [sp, #8]
 	subs r2, r2, #1
 	str r2, [sp, #8]
-	bne .Lkf_saber_ring_interpolate_6
+	bne .Lkf_saber_ring_interpolate_12
 	ldr r0, [sp, #4]
 	mov lr, r0
 	ldr r0, [sp]
@@ -3242,7 +3011,7 @@ kf_saber_ring_interpolate:
 	adds r2, r2, #234
 	mov r8, r2
 	mov r2, lr
-.Lkf_saber_ring_interpolate_8:
+.Lkf_saber_ring_interpolate_14:
 	movs r3, #8
 	mov r4, r10
 	mov r5, r10
@@ -3268,7 +3037,7 @@ kf_saber_ring_interpolate:
 	muls r5, r6, r5
 	mov r12, r5
 	mov r5, r11
-.Lkf_saber_ring_interpolate_9:
+.Lkf_saber_ring_interpolate_15:
 	ldrh r6, [r2]
 	sxth r6, r6
 	movs r7, #1
@@ -3296,14 +3065,14 @@ kf_saber_ring_interpolate:
 	mov lr, r2
 	adds r5, r5, #2
 	subs r3, r3, #1
-	bne .Lkf_saber_ring_interpolate_9
+	bne .Lkf_saber_ring_interpolate_15
 	mov r11, r5
 	mov lr, r2
 	ldr r3, [sp]
 	subs r3, r3, #1
 	str r3, [sp]
-	bne .Lkf_saber_ring_interpolate_8
-	add sp, sp, #32
+	bne .Lkf_saber_ring_interpolate_14
+	add sp, sp, #24
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5

@@ -18,13 +18,13 @@ kf_saber_ring_evaluate_a:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #12
+	sub sp, sp, #52
 	str r0, [sp]
 	str r1, [sp, #4]
-	mov lr, r1
-	mov r12, r0
-	movs r0, #8
-	mov r9, r0
+	str r1, [sp, #8]
+	mov r11, r0
+	movs r0, #32
+	str r0, [sp, #12]
 	movs r0, #41
 	lsls r0, r0, #9
 	adds r0, r0, #177
@@ -32,488 +32,232 @@ kf_saber_ring_evaluate_a:
 	adds r0, r0, #237
 	lsls r0, r0, #8
 	adds r0, r0, #16
-	movs r2, #25
-	lsls r2, r2, #8
-	adds r2, r2, #129
-	movs r3, #13
-	lsls r3, r3, #8
-	adds r3, r3, #81
-	lsls r3, r3, #11
-	adds r3, r3, #95
-	lsls r3, r3, #9
-	adds r3, r3, #23
-	movs r4, #37
-	lsls r4, r4, #8
-	adds r4, r4, #119
-	lsls r4, r4, #10
-	adds r4, r4, #1
-	lsls r4, r4, #8
-	adds r4, r4, #105
-	mov r8, r4
+	str r0, [sp, #16]
+	movs r0, #25
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #20]
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #81
+	lsls r0, r0, #11
+	adds r0, r0, #95
+	lsls r0, r0, #9
+	adds r0, r0, #23
+	str r0, [sp, #24]
+	movs r0, #37
+	lsls r0, r0, #8
+	adds r0, r0, #119
+	lsls r0, r0, #10
+	adds r0, r0, #1
+	lsls r0, r0, #8
+	adds r0, r0, #105
+	str r0, [sp, #28]
+	movs r0, #223
+	lsls r0, r0, #12
+	adds r0, r0, #101
+	lsls r0, r0, #11
+	adds r0, r0, #7
+	mvns r0, r0
+	str r0, [sp, #32]
+	movs r0, #21
+	lsls r0, r0, #9
+	adds r0, r0, #63
+	lsls r0, r0, #8
+	adds r0, r0, #153
+	lsls r0, r0, #10
+	adds r0, r0, #117
+	str r0, [sp, #36]
+	movs r0, #125
+	lsls r0, r0, #15
+	adds r0, r0, #15
+	lsls r0, r0, #10
+	adds r0, r0, #58
+	str r0, [sp, #40]
+	movs r0, #1
+	lsls r0, r0, #8
+	adds r0, r0, #63
+	lsls r0, r0, #13
+	adds r0, r0, #81
+	lsls r0, r0, #8
+	adds r0, r0, #142
+	str r0, [sp, #44]
 .Lkf_saber_ring_evaluate_a_0:
-	ldrh r4, [r1]
+	ldrh r0, [r1]
+	lsls r0, r0, #19
+	asrs r0, r0, #19
+	movs r2, #64
+	ldrh r2, [r1, r2]
+	lsls r2, r2, #19
+	asrs r2, r2, #19
+	movs r3, #128
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	mov lr, r3
+	movs r3, #192
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	mov r8, r3
+	movs r3, #1
+	lsls r3, r3, #8
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	movs r4, #5
+	lsls r4, r4, #6
+	ldrh r4, [r1, r4]
 	lsls r4, r4, #19
 	asrs r4, r4, #19
-	movs r5, #128
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #1
-	lsls r6, r6, #8
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #3
-	lsls r7, r7, #7
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
 	movs r5, #3
 	lsls r5, r5, #7
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #2]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #130
 	ldrh r5, [r1, r5]
 	lsls r5, r5, #19
 	asrs r5, r5, #19
-	movs r6, #129
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #193
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
+	movs r6, #7
+	lsls r6, r6, #6
+	ldrh r1, [r1, r6]
 	lsls r1, r1, #19
 	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
+	mov r12, r1
+	ldr r1, [sp, #16]
+	muls r3, r1, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	ldr r6, [sp, #20]
+	muls r3, r6, r3
+	asrs r3, r3, #16
+	adds r7, r0, r3
+	subs r0, r0, r3
+	mov r9, r0
+	muls r4, r1, r4
+	asrs r0, r4, #16
+	adds r0, r0, #6
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r3, r2, r0
+	subs r0, r2, r0
+	mov r10, r0
+	muls r5, r1, r5
+	asrs r0, r5, #16
+	adds r0, r0, #6
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r2, lr
+	adds r4, r2, r0
+	subs r0, r2, r0
+	mov r2, r12
+	muls r2, r1, r2
+	asrs r1, r2, #16
 	adds r1, r1, #6
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r5, r2, r1
+	subs r1, r2, r1
+	mov r12, r1
+	ldr r1, [sp, #24]
+	muls r4, r1, r4
+	asrs r2, r4, #16
+	adds r2, r2, #6
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r4, r7, r2
+	subs r2, r7, r2
+	mov r8, r2
+	muls r5, r1, r5
+	asrs r1, r5, #16
+	adds r1, r1, #6
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	adds r2, r3, r1
+	subs r1, r3, r1
+	ldr r3, [sp, #28]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r5, r9
+	adds r7, r5, r0
+	subs r0, r5, r0
+	mov r9, r0
+	mov r0, r12
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r3, r10
+	adds r5, r3, r0
+	subs r0, r3, r0
+	ldr r3, [sp, #32]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r3, r4, r2
+	subs r2, r4, r2
+	mov lr, r2
+	ldr r2, [sp, #36]
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
+	adds r1, r1, #6
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r4, r2, r1
+	subs r1, r2, r1
+	ldr r2, [sp, #40]
 	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #2]
-	movs r6, #130
-	strh r5, [r4, r6]
-	movs r5, #129
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #193
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #4]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #132
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #65
-	lsls r6, r6, #2
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #97
-	lsls r7, r7, #2
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #4]
-	movs r6, #132
-	strh r5, [r4, r6]
-	movs r5, #65
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #97
-	lsls r5, r5, #2
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #6]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #134
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #131
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #195
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #6]
-	movs r6, #134
-	strh r5, [r4, r6]
-	movs r5, #131
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #195
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #8]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #136
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #33
-	lsls r6, r6, #3
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #49
-	lsls r7, r7, #3
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #8]
-	movs r6, #136
-	strh r5, [r4, r6]
-	movs r5, #33
-	lsls r5, r5, #3
-	strh r7, [r4, r5]
-	movs r5, #49
-	lsls r5, r5, #3
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #10]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #138
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #133
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #197
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #10]
-	movs r6, #138
-	strh r5, [r4, r6]
-	movs r5, #133
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #197
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #12]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #140
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #67
-	lsls r6, r6, #2
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #99
-	lsls r7, r7, #2
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #12]
-	movs r6, #140
-	strh r5, [r4, r6]
-	movs r5, #67
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #99
-	lsls r5, r5, #2
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #14]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #142
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #135
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #199
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #14]
-	movs r6, #142
-	strh r5, [r4, r6]
-	movs r5, #135
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #199
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	adds r1, r1, #16
-	mov lr, r1
-	adds r4, r4, #16
-	mov r12, r4
-	mov r4, r9
-	subs r4, r4, #1
-	mov r9, r4
+	asrs r2, r5, #16
+	adds r2, r2, #6
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r5, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #44]
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r6, r9
+	adds r7, r6, r0
+	subs r0, r6, r0
+	mov r12, r0
+	mov r0, r11
+	strh r3, [r0]
+	movs r3, #64
+	mov r6, lr
+	strh r6, [r0, r3]
+	movs r3, #128
+	strh r4, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	movs r1, #1
+	lsls r1, r1, #8
+	strh r5, [r0, r1]
+	movs r1, #5
+	lsls r1, r1, #6
+	strh r2, [r0, r1]
+	movs r1, #3
+	lsls r1, r1, #7
+	strh r7, [r0, r1]
+	movs r1, #7
+	lsls r1, r1, #6
+	mov r2, r12
+	strh r2, [r0, r1]
+	ldr r1, [sp, #8]
+	adds r1, r1, #2
+	str r1, [sp, #8]
+	adds r0, r0, #2
+	mov r11, r0
+	ldr r0, [sp, #12]
+	subs r0, r0, #1
+	str r0, [sp, #12]
 	beq .Lkf_saber_ring_evaluate_a_0_past1
 	b .Lkf_saber_ring_evaluate_a_0
 .Lkf_saber_ring_evaluate_a_0_past1:
@@ -525,505 +269,250 @@ kf_saber_ring_evaluate_a:
 	add r0, r0, r1
 	str r0, [sp]
 	ldr r1, [sp, #4]
-	mov lr, r1
-	mov r12, r0
-	movs r0, #8
-	mov r9, r0
+	str r1, [sp, #4]
+	mov r11, r0
+	movs r0, #32
+	str r0, [sp, #8]
+	movs r0, #31
+	lsls r0, r0, #9
+	adds r0, r0, #83
+	lsls r0, r0, #9
+	adds r0, r0, #75
+	lsls r0, r0, #8
+	adds r0, r0, #2
+	str r0, [sp, #12]
+	movs r0, #7
+	lsls r0, r0, #10
+	adds r0, r0, #129
+	str r0, [sp, #16]
+	movs r0, #3
+	lsls r0, r0, #8
+	adds r0, r0, #149
+	lsls r0, r0, #8
+	adds r0, r0, #125
+	lsls r0, r0, #13
+	adds r0, r0, #3
+	str r0, [sp, #20]
+	movs r0, #91
+	lsls r0, r0, #8
+	adds r0, r0, #189
+	lsls r0, r0, #8
+	adds r0, r0, #231
+	lsls r0, r0, #9
+	adds r0, r0, #190
+	str r0, [sp, #24]
+	movs r0, #1
+	lsls r0, r0, #13
+	adds r0, r0, #39
+	lsls r0, r0, #9
+	adds r0, r0, #149
+	lsls r0, r0, #8
+	adds r0, r0, #242
+	str r0, [sp, #28]
 	movs r0, #1
 	lsls r0, r0, #10
-	adds r0, r0, #187
-	lsls r0, r0, #8
-	adds r0, r0, #33
+	adds r0, r0, #21
+	lsls r0, r0, #9
+	adds r0, r0, #241
 	lsls r0, r0, #12
-	adds r0, r0, #244
-	movs r2, #27
-	lsls r2, r2, #8
-	adds r2, r2, #65
-	movs r3, #79
-	lsls r3, r3, #8
-	adds r3, r3, #149
-	lsls r3, r3, #8
-	adds r3, r3, #189
-	lsls r3, r3, #8
-	adds r3, r3, #113
-	movs r4, #1
-	lsls r4, r4, #9
-	adds r4, r4, #189
-	lsls r4, r4, #8
-	adds r4, r4, #141
-	lsls r4, r4, #13
-	adds r4, r4, #60
-	mov r8, r4
+	adds r0, r0, #80
+	str r0, [sp, #32]
+	movs r0, #87
+	lsls r0, r0, #12
+	adds r0, r0, #23
+	lsls r0, r0, #11
+	adds r0, r0, #29
+	str r0, [sp, #36]
+	movs r0, #197
+	lsls r0, r0, #8
+	adds r0, r0, #123
+	lsls r0, r0, #8
+	adds r0, r0, #81
+	lsls r0, r0, #8
+	adds r0, r0, #2
+	str r0, [sp, #40]
 .Lkf_saber_ring_evaluate_a_1:
-	ldrh r4, [r1]
+	ldrh r0, [r1]
+	lsls r0, r0, #19
+	asrs r0, r0, #19
+	movs r2, #64
+	ldrh r2, [r1, r2]
+	lsls r2, r2, #19
+	asrs r2, r2, #19
+	movs r3, #128
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	mov lr, r3
+	movs r3, #192
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	mov r8, r3
+	movs r3, #1
+	lsls r3, r3, #8
+	ldrh r3, [r1, r3]
+	lsls r3, r3, #19
+	asrs r3, r3, #19
+	movs r4, #5
+	lsls r4, r4, #6
+	ldrh r4, [r1, r4]
 	lsls r4, r4, #19
 	asrs r4, r4, #19
-	movs r5, #128
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #1
-	lsls r6, r6, #8
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #3
-	lsls r7, r7, #7
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
 	movs r5, #3
 	lsls r5, r5, #7
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #2]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #130
 	ldrh r5, [r1, r5]
 	lsls r5, r5, #19
 	asrs r5, r5, #19
-	movs r6, #129
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #193
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
+	movs r6, #7
+	lsls r6, r6, #6
+	ldrh r1, [r1, r6]
 	lsls r1, r1, #19
 	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
+	mov r12, r1
+	ldr r1, [sp, #12]
+	muls r3, r1, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	ldr r6, [sp, #16]
+	muls r3, r6, r3
+	asrs r3, r3, #16
+	adds r7, r0, r3
+	subs r0, r0, r3
+	mov r9, r0
+	muls r4, r1, r4
+	asrs r0, r4, #16
+	adds r0, r0, #5
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r3, r2, r0
+	subs r0, r2, r0
+	mov r10, r0
+	muls r5, r1, r5
+	asrs r0, r5, #16
+	adds r0, r0, #5
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r2, lr
+	adds r4, r2, r0
+	subs r0, r2, r0
+	mov r2, r12
+	muls r2, r1, r2
+	asrs r1, r2, #16
 	adds r1, r1, #5
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r5, r2, r1
+	subs r1, r2, r1
+	mov r12, r1
+	ldr r1, [sp, #20]
+	muls r4, r1, r4
+	asrs r2, r4, #16
+	adds r2, r2, #5
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r4, r7, r2
+	subs r2, r7, r2
+	mov r8, r2
+	muls r5, r1, r5
+	asrs r1, r5, #16
+	adds r1, r1, #5
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	adds r2, r3, r1
+	subs r1, r3, r1
+	ldr r3, [sp, #24]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r5, r9
+	adds r7, r5, r0
+	subs r0, r5, r0
+	mov r9, r0
+	mov r0, r12
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r3, r10
+	adds r5, r3, r0
+	subs r0, r3, r0
+	ldr r3, [sp, #28]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r3, r4, r2
+	subs r2, r4, r2
+	mov lr, r2
+	ldr r2, [sp, #32]
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
+	adds r1, r1, #5
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r4, r2, r1
+	subs r1, r2, r1
+	ldr r2, [sp, #36]
 	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #2]
-	movs r6, #130
-	strh r5, [r4, r6]
-	movs r5, #129
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #193
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #4]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #132
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #65
-	lsls r6, r6, #2
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #97
-	lsls r7, r7, #2
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #4]
-	movs r6, #132
-	strh r5, [r4, r6]
-	movs r5, #65
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #97
-	lsls r5, r5, #2
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #6]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #134
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #131
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #195
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #6]
-	movs r6, #134
-	strh r5, [r4, r6]
-	movs r5, #131
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #195
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #8]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #136
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #33
-	lsls r6, r6, #3
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #49
-	lsls r7, r7, #3
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #8]
-	movs r6, #136
-	strh r5, [r4, r6]
-	movs r5, #33
-	lsls r5, r5, #3
-	strh r7, [r4, r5]
-	movs r5, #49
-	lsls r5, r5, #3
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #10]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #138
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #133
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #197
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #10]
-	movs r6, #138
-	strh r5, [r4, r6]
-	movs r5, #133
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #197
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #12]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #140
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #67
-	lsls r6, r6, #2
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #99
-	lsls r7, r7, #2
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #12]
-	movs r6, #140
-	strh r5, [r4, r6]
-	movs r5, #67
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #99
-	lsls r5, r5, #2
-	strh r1, [r4, r5]
-	mov r1, lr
-	ldrh r4, [r1, #14]
-	lsls r4, r4, #19
-	asrs r4, r4, #19
-	movs r5, #142
-	ldrh r5, [r1, r5]
-	lsls r5, r5, #19
-	asrs r5, r5, #19
-	movs r6, #135
-	lsls r6, r6, #1
-	ldrh r6, [r1, r6]
-	lsls r6, r6, #19
-	asrs r6, r6, #19
-	movs r7, #199
-	lsls r7, r7, #1
-	ldrh r1, [r1, r7]
-	lsls r1, r1, #19
-	asrs r1, r1, #19
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	adds r7, r4, r6
-	subs r4, r4, r6
-	muls r1, r0, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r6, r5, r1
-	subs r1, r5, r1
-	muls r6, r3, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, r8
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r7, r4, r1
-	subs r1, r4, r1
-	mov r4, r12
-	strh r6, [r4, #14]
-	movs r6, #142
-	strh r5, [r4, r6]
-	movs r5, #135
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #199
-	lsls r5, r5, #1
-	strh r1, [r4, r5]
-	mov r1, lr
-	adds r1, r1, #16
-	mov lr, r1
-	adds r4, r4, #16
-	mov r12, r4
-	mov r4, r9
-	subs r4, r4, #1
-	mov r9, r4
+	asrs r2, r5, #16
+	adds r2, r2, #5
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r5, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #40]
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	mov r6, r9
+	adds r7, r6, r0
+	subs r0, r6, r0
+	mov r12, r0
+	mov r0, r11
+	strh r3, [r0]
+	movs r3, #64
+	mov r6, lr
+	strh r6, [r0, r3]
+	movs r3, #128
+	strh r4, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	movs r1, #1
+	lsls r1, r1, #8
+	strh r5, [r0, r1]
+	movs r1, #5
+	lsls r1, r1, #6
+	strh r2, [r0, r1]
+	movs r1, #3
+	lsls r1, r1, #7
+	strh r7, [r0, r1]
+	movs r1, #7
+	lsls r1, r1, #6
+	mov r2, r12
+	strh r2, [r0, r1]
+	ldr r1, [sp, #4]
+	adds r1, r1, #2
+	str r1, [sp, #4]
+	adds r0, r0, #2
+	mov r11, r0
+	ldr r0, [sp, #8]
+	subs r0, r0, #1
+	str r0, [sp, #8]
 	beq .Lkf_saber_ring_evaluate_a_1_past4
 	b .Lkf_saber_ring_evaluate_a_1
 .Lkf_saber_ring_evaluate_a_1_past4:
 	ldr r0, [sp]
 	bl kf_saber_ring_forward1
-	add sp, sp, #12
+	add sp, sp, #52
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5
@@ -1037,26 +526,25 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	sub sp, sp, #88
+	sub sp, sp, #92
 	str r0, [sp]
 	movs r0, #2
 	str r0, [sp, #4]
-	movs r0, #11
-	lsls r0, r0, #8
-	adds r0, r0, #248
+	movs r0, #21
+	lsls r0, r0, #4
+	mvns r0, r0
 	str r0, [sp, #8]
-	movs r0, #13
-	lsls r0, r0, #8
-	adds r0, r0, #81
+	movs r0, #223
+	lsls r0, r0, #12
+	adds r0, r0, #101
 	lsls r0, r0, #11
-	adds r0, r0, #95
-	lsls r0, r0, #9
-	adds r0, r0, #23
+	adds r0, r0, #7
+	mvns r0, r0
 	str r0, [sp, #12]
 	movs r0, #25
 	lsls r0, r0, #8
 	adds r0, r0, #129
-	mov r11, r0
+	str r0, [sp, #16]
 	movs r0, #19
 	lsls r0, r0, #9
 	adds r0, r0, #149
@@ -1064,88 +552,82 @@ kf_saber_ring_forward0:
 	adds r0, r0, #19
 	lsls r0, r0, #9
 	adds r0, r0, #129
-	str r0, [sp, #16]
-	movs r0, #21
-	lsls r0, r0, #4
-	mvns r0, r0
 	str r0, [sp, #20]
-	movs r0, #223
-	lsls r0, r0, #12
-	adds r0, r0, #101
-	lsls r0, r0, #11
-	adds r0, r0, #7
-	mvns r0, r0
-	str r0, [sp, #24]
-	movs r0, #29
-	lsls r0, r0, #6
-	str r0, [sp, #28]
 	movs r0, #5
 	lsls r0, r0, #9
 	adds r0, r0, #89
 	mvns r0, r0
-	str r0, [sp, #32]
+	str r0, [sp, #24]
 	movs r0, #215
 	lsls r0, r0, #11
 	adds r0, r0, #53
 	lsls r0, r0, #12
 	adds r0, r0, #47
-	str r0, [sp, #36]
+	str r0, [sp, #28]
 	movs r0, #51
 	mvns r0, r0
-	str r0, [sp, #40]
+	str r0, [sp, #32]
 	movs r0, #11
 	lsls r0, r0, #8
-	adds r0, r0, #58
+	adds r0, r0, #161
+	mvns r0, r0
+	str r0, [sp, #36]
+	movs r0, #7
+	lsls r0, r0, #9
+	adds r0, r0, #107
+	lsls r0, r0, #8
+	adds r0, r0, #91
+	lsls r0, r0, #10
+	adds r0, r0, #166
+	str r0, [sp, #40]
+	movs r0, #37
+	lsls r0, r0, #4
 	str r0, [sp, #44]
+	movs r0, #11
+	lsls r0, r0, #8
+	adds r0, r0, #123
+	str r0, [sp, #48]
 	movs r0, #7
 	lsls r0, r0, #8
-	adds r0, r0, #28
+	adds r0, r0, #76
 	mvns r0, r0
-	str r0, [sp, #48]
+	str r0, [sp, #52]
 	ldr r0, [sp]
 .Lkf_saber_ring_forward0_0:
 	movs r1, #2
-	str r1, [sp, #52]
+	str r1, [sp, #56]
 .Lkf_saber_ring_forward0_1:
 	movs r1, #2
-	str r1, [sp, #56]
+	str r1, [sp, #60]
+.Lkf_saber_ring_forward0_2:
+	movs r1, #4
+	mov r11, r1
 	ldr r1, [sp, #8]
 	ldr r2, [sp, #8]
 	ldr r3, [sp, #12]
 	muls r2, r3, r2
 	asrs r2, r2, #16
 	adds r2, r2, #6
-	mov r3, r11
+	ldr r3, [sp, #16]
 	muls r2, r3, r2
 	asrs r2, r2, #16
 	str r2, [sp, #8]
-	ldr r2, [sp, #16]
-	muls r1, r2, r1
-	str r1, [sp, #60]
-	ldr r1, [sp, #20]
-	ldr r4, [sp, #20]
-	ldr r5, [sp, #24]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #20]
+	ldr r2, [sp, #20]
 	muls r1, r2, r1
 	str r1, [sp, #64]
-	ldr r1, [sp, #28]
-	ldr r4, [sp, #28]
+	ldr r1, [sp, #24]
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #28]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
 	muls r4, r3, r4
 	asrs r4, r4, #16
-	str r4, [sp, #28]
+	str r4, [sp, #24]
 	muls r1, r2, r1
 	str r1, [sp, #68]
 	ldr r1, [sp, #32]
 	ldr r4, [sp, #32]
-	ldr r5, [sp, #36]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
@@ -1154,14 +636,15 @@ kf_saber_ring_forward0:
 	str r4, [sp, #32]
 	muls r1, r2, r1
 	str r1, [sp, #72]
-	ldr r1, [sp, #40]
-	ldr r4, [sp, #40]
+	ldr r1, [sp, #36]
+	ldr r4, [sp, #36]
+	ldr r5, [sp, #40]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
 	muls r4, r3, r4
 	asrs r4, r4, #16
-	str r4, [sp, #40]
+	str r4, [sp, #36]
 	muls r1, r2, r1
 	str r1, [sp, #76]
 	ldr r1, [sp, #44]
@@ -1180,600 +663,193 @@ kf_saber_ring_forward0:
 	asrs r4, r4, #16
 	adds r4, r4, #6
 	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #48]
+	asrs r4, r4, #16
+	str r4, [sp, #48]
 	muls r1, r2, r1
 	str r1, [sp, #84]
-.Lkf_saber_ring_forward0_2:
+	ldr r1, [sp, #52]
+	ldr r4, [sp, #52]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	str r3, [sp, #52]
+	muls r1, r2, r1
+	str r1, [sp, #88]
+.Lkf_saber_ring_forward0_3:
 	ldrh r1, [r0]
 	sxth r1, r1
-	ldrh r2, [r0, #16]
+	ldrh r2, [r0, #8]
 	sxth r2, r2
-	ldrh r3, [r0, #32]
+	ldrh r3, [r0, #16]
 	sxth r3, r3
 	mov lr, r3
-	ldrh r3, [r0, #48]
+	ldrh r3, [r0, #24]
 	sxth r3, r3
 	mov r8, r3
-	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
-	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
+	ldrh r3, [r0, #32]
+	sxth r3, r3
+	ldrh r4, [r0, #40]
+	sxth r4, r4
+	ldrh r5, [r0, #48]
+	sxth r5, r5
+	ldrh r0, [r0, #56]
+	sxth r0, r0
+	mov r12, r0
+	ldr r0, [sp, #64]
+	muls r3, r0, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
-	mov r7, r11
-	muls r3, r7, r3
+	ldr r6, [sp, #16]
+	muls r3, r6, r3
 	asrs r3, r3, #16
 	adds r7, r1, r3
 	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r3, r11
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
 	mov r9, r1
-	ldrsh r1, [r0, r5]
+	muls r4, r0, r4
+	asrs r1, r4, #16
+	adds r1, r1, #6
 	muls r1, r6, r1
 	asrs r1, r1, #16
+	adds r3, r2, r1
+	subs r1, r2, r1
+	mov r10, r1
+	muls r5, r0, r5
+	asrs r1, r5, #16
 	adds r1, r1, #6
-	muls r1, r3, r1
+	muls r1, r6, r1
 	asrs r1, r1, #16
 	mov r2, lr
-	adds r5, r2, r1
+	adds r4, r2, r1
 	subs r1, r2, r1
 	mov r2, r12
-	ldrsh r0, [r0, r2]
+	muls r2, r0, r2
+	asrs r0, r2, #16
+	adds r0, r0, #6
 	muls r0, r6, r0
 	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r3, r0
-	asrs r0, r0, #16
 	mov r2, r8
-	adds r6, r2, r0
+	adds r5, r2, r0
 	subs r0, r2, r0
 	mov r12, r0
-	ldr r0, [sp, #64]
-	muls r5, r0, r5
-	asrs r2, r5, #16
+	ldr r0, [sp, #68]
+	muls r4, r0, r4
+	asrs r2, r4, #16
 	adds r2, r2, #6
-	muls r2, r3, r2
+	muls r2, r6, r2
 	asrs r2, r2, #16
-	adds r5, r7, r2
+	adds r4, r7, r2
 	subs r2, r7, r2
 	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
+	muls r5, r0, r5
+	asrs r0, r5, #16
 	adds r0, r0, #6
-	muls r0, r3, r0
+	muls r0, r6, r0
 	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #68]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
+	adds r2, r3, r0
+	subs r0, r3, r0
+	ldr r3, [sp, #72]
 	muls r1, r3, r1
 	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
+	adds r1, r1, #6
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r5, r9
+	adds r7, r5, r1
+	subs r1, r5, r1
 	mov r8, r1
 	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
 	muls r1, r3, r1
 	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
+	adds r1, r1, #6
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	adds r5, r3, r1
+	subs r1, r3, r1
+	ldr r3, [sp, #76]
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
+	adds r2, r2, #6
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r3, r4, r2
+	subs r2, r4, r2
 	mov r12, r2
-	ldr r2, [sp, #76]
+	ldr r2, [sp, #80]
 	muls r0, r2, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
-	muls r0, r3, r0
+	muls r0, r6, r0
 	asrs r0, r0, #16
 	mov r2, lr
-	adds r5, r2, r0
+	adds r4, r2, r0
 	subs r0, r2, r0
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
+	ldr r2, [sp, #84]
+	muls r5, r2, r5
+	asrs r2, r5, #16
 	adds r2, r2, #6
-	muls r2, r3, r2
+	muls r2, r6, r2
 	asrs r2, r2, #16
-	adds r6, r7, r2
+	adds r5, r7, r2
 	subs r2, r7, r2
-	ldr r7, [sp, #84]
+	ldr r7, [sp, #88]
 	muls r1, r7, r1
 	asrs r1, r1, #16
 	adds r1, r1, #6
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp]
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
-	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
-	ldrh r0, [r3, #2]
-	sxth r0, r0
-	ldrh r1, [r3, #18]
-	sxth r1, r1
-	ldrh r2, [r3, #34]
-	sxth r2, r2
-	mov lr, r2
-	ldrh r2, [r3, #50]
-	sxth r2, r2
-	mov r8, r2
-	movs r2, #66
-	movs r4, #82
-	movs r5, #98
-	movs r6, #114
-	mov r12, r6
-	ldrsh r2, [r3, r2]
-	ldr r6, [sp, #60]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r7, r0, r2
-	subs r0, r0, r2
-	mov r10, r0
-	ldrsh r0, [r3, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	mov r2, r11
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r3, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r3, r1]
 	muls r1, r6, r1
 	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r6, r3, r1
-	subs r1, r3, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r3, r5, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r5, r7, r3
-	subs r3, r7, r3
-	mov lr, r3
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r3, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r4, r5, r3
-	subs r3, r5, r3
-	mov r12, r3
-	ldr r3, [sp, #76]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, lr
-	adds r5, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp, #80]
-	muls r6, r3, r6
-	asrs r3, r6, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r6, r7, r3
-	subs r3, r7, r3
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r7, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp]
-	strh r4, [r2, #2]
-	mov r4, r12
-	strh r4, [r2, #18]
-	strh r5, [r2, #34]
-	strh r1, [r2, #50]
-	movs r1, #66
-	strh r6, [r2, r1]
-	movs r1, #82
-	strh r3, [r2, r1]
-	movs r1, #98
-	strh r7, [r2, r1]
-	movs r1, #114
-	strh r0, [r2, r1]
-	ldrh r0, [r2, #4]
-	sxth r0, r0
-	ldrh r1, [r2, #20]
-	sxth r1, r1
-	ldrh r3, [r2, #36]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r2, #52]
-	sxth r3, r3
-	mov r8, r3
-	movs r3, #68
-	movs r4, #84
-	movs r5, #100
-	movs r6, #116
-	mov r12, r6
-	ldrsh r3, [r2, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	mov r7, r11
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	subs r0, r0, r3
-	mov r10, r0
-	ldrsh r0, [r2, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	mov r3, r11
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r2, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r2, r1]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, r8
-	adds r6, r2, r1
-	subs r1, r2, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r2, r5, #16
-	adds r2, r2, #6
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #6
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r2, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #76]
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #6
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	ldr r3, [sp]
-	strh r4, [r3, #4]
-	mov r4, r12
-	strh r4, [r3, #20]
-	strh r5, [r3, #36]
-	strh r1, [r3, #52]
-	movs r1, #68
-	strh r6, [r3, r1]
-	movs r1, #84
-	strh r2, [r3, r1]
-	movs r1, #100
-	strh r7, [r3, r1]
-	movs r1, #116
-	strh r0, [r3, r1]
-	ldrh r0, [r3, #6]
-	sxth r0, r0
-	ldrh r1, [r3, #22]
-	sxth r1, r1
-	ldrh r2, [r3, #38]
-	sxth r2, r2
-	mov lr, r2
-	ldrh r2, [r3, #54]
-	sxth r2, r2
-	mov r8, r2
-	movs r2, #70
-	movs r4, #86
-	movs r5, #102
-	movs r6, #118
-	mov r12, r6
-	ldrsh r2, [r3, r2]
-	ldr r6, [sp, #60]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r7, r0, r2
-	subs r0, r0, r2
-	mov r10, r0
-	ldrsh r0, [r3, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	mov r2, r11
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r3, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r3, r1]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r6, r3, r1
-	subs r1, r3, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r3, r5, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r5, r7, r3
-	subs r3, r7, r3
-	mov lr, r3
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r3, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r4, r5, r3
-	subs r3, r5, r3
-	mov r12, r3
-	ldr r3, [sp, #76]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, lr
-	adds r5, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp, #80]
-	muls r6, r3, r6
-	asrs r3, r6, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r6, r7, r3
-	subs r3, r7, r3
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r7, r2, r0
-	subs r2, r2, r0
-	ldr r0, [sp]
-	strh r4, [r0, #6]
-	mov r4, r12
-	strh r4, [r0, #22]
-	strh r5, [r0, #38]
-	strh r1, [r0, #54]
-	movs r1, #70
-	strh r6, [r0, r1]
-	movs r1, #86
-	strh r3, [r0, r1]
-	movs r1, #102
-	strh r7, [r0, r1]
-	movs r1, #118
-	strh r2, [r0, r1]
-	adds r0, r0, #8
+	mov r6, r8
+	adds r7, r6, r1
+	subs r1, r6, r1
+	ldr r6, [sp]
+	strh r3, [r6]
+	mov r3, r12
+	strh r3, [r6, #8]
+	strh r4, [r6, #16]
+	strh r0, [r6, #24]
+	strh r5, [r6, #32]
+	strh r2, [r6, #40]
+	strh r7, [r6, #48]
+	strh r1, [r6, #56]
+	adds r0, r6, #2
 	str r0, [sp]
-	ldr r1, [sp, #56]
+	mov r1, r11
 	subs r1, r1, #1
-	str r1, [sp, #56]
-	beq .Lkf_saber_ring_forward0_2_past3
+	mov r11, r1
+	beq .Lkf_saber_ring_forward0_3_past4
+	b .Lkf_saber_ring_forward0_3
+.Lkf_saber_ring_forward0_3_past4:
+	adds r0, r0, #248
+	str r0, [sp]
+	ldr r1, [sp, #60]
+	subs r1, r1, #1
+	str r1, [sp, #60]
+	beq .Lkf_saber_ring_forward0_2_past6
 	b .Lkf_saber_ring_forward0_2
-.Lkf_saber_ring_forward0_2_past3:
-	adds r0, r0, #240
-	str r0, [sp]
-	ldr r1, [sp, #52]
-	subs r1, r1, #1
-	str r1, [sp, #52]
-	beq .Lkf_saber_ring_forward0_1_past5
-	b .Lkf_saber_ring_forward0_1
-.Lkf_saber_ring_forward0_1_past5:
+.Lkf_saber_ring_forward0_2_past6:
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r1, r1, #127
 	mvns r1, r1
 	add r0, r0, r1
 	str r0, [sp]
+	ldr r1, [sp, #56]
+	subs r1, r1, #1
+	str r1, [sp, #56]
+	beq .Lkf_saber_ring_forward0_1_past8
+	b .Lkf_saber_ring_forward0_1
+.Lkf_saber_ring_forward0_1_past8:
+	subs r0, r0, #192
+	str r0, [sp]
 	ldr r1, [sp, #4]
 	subs r1, r1, #1
 	str r1, [sp, #4]
-	beq .Lkf_saber_ring_forward0_0_past7
+	beq .Lkf_saber_ring_forward0_0_past10
 	b .Lkf_saber_ring_forward0_0
-.Lkf_saber_ring_forward0_0_past7:
-	add sp, sp, #88
+.Lkf_saber_ring_forward0_0_past10:
+	add sp, sp, #92
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 
@@ -1782,118 +858,111 @@ kf_saber_ring_forward0:
 	.type kf_saber_ring_forward1, %function
 kf_saber_ring_forward1:
 	push {lr}
-	sub sp, sp, #88
+	sub sp, sp, #92
 	str r0, [sp]
 	movs r0, #2
 	str r0, [sp, #4]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #74
+	movs r0, #5
+	lsls r0, r0, #9
+	adds r0, r0, #148
+	mvns r0, r0
 	str r0, [sp, #8]
-	movs r0, #79
-	lsls r0, r0, #8
+	movs r0, #1
+	lsls r0, r0, #13
+	adds r0, r0, #39
+	lsls r0, r0, #9
 	adds r0, r0, #149
 	lsls r0, r0, #8
-	adds r0, r0, #189
-	lsls r0, r0, #8
-	adds r0, r0, #113
+	adds r0, r0, #242
 	str r0, [sp, #12]
-	movs r0, #27
-	lsls r0, r0, #8
-	adds r0, r0, #65
-	mov r11, r0
-	movs r0, #3
+	movs r0, #7
 	lsls r0, r0, #10
-	adds r0, r0, #145
-	lsls r0, r0, #10
-	adds r0, r0, #157
-	lsls r0, r0, #10
-	adds r0, r0, #193
+	adds r0, r0, #129
 	str r0, [sp, #16]
-	movs r0, #3
+	movs r0, #41
 	lsls r0, r0, #8
-	adds r0, r0, #157
-	mvns r0, r0
-	str r0, [sp, #20]
-	movs r0, #21
-	lsls r0, r0, #8
-	adds r0, r0, #173
-	lsls r0, r0, #9
-	adds r0, r0, #1
-	lsls r0, r0, #9
-	adds r0, r0, #202
-	str r0, [sp, #24]
-	movs r0, #85
-	lsls r0, r0, #4
-	str r0, [sp, #28]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #231
-	mvns r0, r0
-	str r0, [sp, #32]
-	movs r0, #175
-	lsls r0, r0, #8
-	adds r0, r0, #61
-	lsls r0, r0, #8
-	adds r0, r0, #173
-	lsls r0, r0, #8
-	adds r0, r0, #226
-	str r0, [sp, #36]
-	movs r0, #137
-	lsls r0, r0, #4
-	str r0, [sp, #40]
-	movs r0, #3
-	lsls r0, r0, #8
-	adds r0, r0, #79
-	str r0, [sp, #44]
-	movs r0, #3
+	adds r0, r0, #131
 	lsls r0, r0, #10
-	adds r0, r0, #39
+	adds r0, r0, #35
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #20]
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #10
+	str r0, [sp, #24]
+	movs r0, #7
+	lsls r0, r0, #11
+	adds r0, r0, #99
+	lsls r0, r0, #10
+	adds r0, r0, #75
+	lsls r0, r0, #8
+	adds r0, r0, #235
+	str r0, [sp, #28]
+	movs r0, #1
+	lsls r0, r0, #11
+	adds r0, r0, #241
+	str r0, [sp, #32]
+	movs r0, #3
+	lsls r0, r0, #8
+	adds r0, r0, #213
+	mvns r0, r0
+	str r0, [sp, #36]
+	movs r0, #105
+	lsls r0, r0, #10
+	adds r0, r0, #111
+	lsls r0, r0, #12
+	adds r0, r0, #10
+	str r0, [sp, #40]
+	movs r0, #1
+	lsls r0, r0, #10
+	adds r0, r0, #55
+	mvns r0, r0
+	str r0, [sp, #44]
+	movs r0, #1
+	lsls r0, r0, #9
+	adds r0, r0, #10
 	str r0, [sp, #48]
+	movs r0, #1
+	lsls r0, r0, #10
+	adds r0, r0, #204
+	str r0, [sp, #52]
 	ldr r0, [sp]
 .Lkf_saber_ring_forward1_0:
 	movs r1, #2
-	str r1, [sp, #52]
+	str r1, [sp, #56]
 .Lkf_saber_ring_forward1_1:
 	movs r1, #2
-	str r1, [sp, #56]
+	str r1, [sp, #60]
+.Lkf_saber_ring_forward1_2:
+	movs r1, #4
+	mov r11, r1
 	ldr r1, [sp, #8]
 	ldr r2, [sp, #8]
 	ldr r3, [sp, #12]
 	muls r2, r3, r2
 	asrs r2, r2, #16
 	adds r2, r2, #5
-	mov r3, r11
+	ldr r3, [sp, #16]
 	muls r2, r3, r2
 	asrs r2, r2, #16
 	str r2, [sp, #8]
-	ldr r2, [sp, #16]
-	muls r1, r2, r1
-	str r1, [sp, #60]
-	ldr r1, [sp, #20]
-	ldr r4, [sp, #20]
-	ldr r5, [sp, #24]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r3, r4
-	asrs r4, r4, #16
-	str r4, [sp, #20]
+	ldr r2, [sp, #20]
 	muls r1, r2, r1
 	str r1, [sp, #64]
-	ldr r1, [sp, #28]
-	ldr r4, [sp, #28]
+	ldr r1, [sp, #24]
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #28]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #5
 	muls r4, r3, r4
 	asrs r4, r4, #16
-	str r4, [sp, #28]
+	str r4, [sp, #24]
 	muls r1, r2, r1
 	str r1, [sp, #68]
 	ldr r1, [sp, #32]
 	ldr r4, [sp, #32]
-	ldr r5, [sp, #36]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #5
@@ -1902,14 +971,15 @@ kf_saber_ring_forward1:
 	str r4, [sp, #32]
 	muls r1, r2, r1
 	str r1, [sp, #72]
-	ldr r1, [sp, #40]
-	ldr r4, [sp, #40]
+	ldr r1, [sp, #36]
+	ldr r4, [sp, #36]
+	ldr r5, [sp, #40]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #5
 	muls r4, r3, r4
 	asrs r4, r4, #16
-	str r4, [sp, #40]
+	str r4, [sp, #36]
 	muls r1, r2, r1
 	str r1, [sp, #76]
 	ldr r1, [sp, #44]
@@ -1928,600 +998,193 @@ kf_saber_ring_forward1:
 	asrs r4, r4, #16
 	adds r4, r4, #5
 	muls r4, r3, r4
-	asrs r3, r4, #16
-	str r3, [sp, #48]
+	asrs r4, r4, #16
+	str r4, [sp, #48]
 	muls r1, r2, r1
 	str r1, [sp, #84]
-.Lkf_saber_ring_forward1_2:
+	ldr r1, [sp, #52]
+	ldr r4, [sp, #52]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	str r3, [sp, #52]
+	muls r1, r2, r1
+	str r1, [sp, #88]
+.Lkf_saber_ring_forward1_3:
 	ldrh r1, [r0]
 	sxth r1, r1
-	ldrh r2, [r0, #16]
+	ldrh r2, [r0, #8]
 	sxth r2, r2
-	ldrh r3, [r0, #32]
+	ldrh r3, [r0, #16]
 	sxth r3, r3
 	mov lr, r3
-	ldrh r3, [r0, #48]
+	ldrh r3, [r0, #24]
 	sxth r3, r3
 	mov r8, r3
-	movs r3, #64
-	movs r4, #80
-	movs r5, #96
-	movs r6, #112
-	mov r12, r6
-	ldrsh r3, [r0, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
+	ldrh r3, [r0, #32]
+	sxth r3, r3
+	ldrh r4, [r0, #40]
+	sxth r4, r4
+	ldrh r5, [r0, #48]
+	sxth r5, r5
+	ldrh r0, [r0, #56]
+	sxth r0, r0
+	mov r12, r0
+	ldr r0, [sp, #64]
+	muls r3, r0, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
-	mov r7, r11
-	muls r3, r7, r3
+	ldr r6, [sp, #16]
+	muls r3, r6, r3
 	asrs r3, r3, #16
 	adds r7, r1, r3
 	subs r1, r1, r3
-	mov r10, r1
-	ldrsh r1, [r0, r4]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	mov r3, r11
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r4, r2, r1
-	subs r1, r2, r1
 	mov r9, r1
-	ldrsh r1, [r0, r5]
+	muls r4, r0, r4
+	asrs r1, r4, #16
+	adds r1, r1, #5
 	muls r1, r6, r1
 	asrs r1, r1, #16
+	adds r3, r2, r1
+	subs r1, r2, r1
+	mov r10, r1
+	muls r5, r0, r5
+	asrs r1, r5, #16
 	adds r1, r1, #5
-	muls r1, r3, r1
+	muls r1, r6, r1
 	asrs r1, r1, #16
 	mov r2, lr
-	adds r5, r2, r1
+	adds r4, r2, r1
 	subs r1, r2, r1
 	mov r2, r12
-	ldrsh r0, [r0, r2]
+	muls r2, r0, r2
+	asrs r0, r2, #16
+	adds r0, r0, #5
 	muls r0, r6, r0
 	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r3, r0
-	asrs r0, r0, #16
 	mov r2, r8
-	adds r6, r2, r0
+	adds r5, r2, r0
 	subs r0, r2, r0
 	mov r12, r0
-	ldr r0, [sp, #64]
-	muls r5, r0, r5
-	asrs r2, r5, #16
+	ldr r0, [sp, #68]
+	muls r4, r0, r4
+	asrs r2, r4, #16
 	adds r2, r2, #5
-	muls r2, r3, r2
+	muls r2, r6, r2
 	asrs r2, r2, #16
-	adds r5, r7, r2
+	adds r4, r7, r2
 	subs r2, r7, r2
 	mov lr, r2
-	muls r6, r0, r6
-	asrs r0, r6, #16
+	muls r5, r0, r5
+	asrs r0, r5, #16
 	adds r0, r0, #5
-	muls r0, r3, r0
+	muls r0, r6, r0
 	asrs r0, r0, #16
-	adds r2, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #68]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
+	adds r2, r3, r0
+	subs r0, r3, r0
+	ldr r3, [sp, #72]
 	muls r1, r3, r1
 	asrs r1, r1, #16
-	mov r6, r10
-	adds r7, r6, r1
-	subs r1, r6, r1
+	adds r1, r1, #5
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r5, r9
+	adds r7, r5, r1
+	subs r1, r5, r1
 	mov r8, r1
 	mov r1, r12
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
 	muls r1, r3, r1
 	asrs r1, r1, #16
-	mov r4, r9
-	adds r6, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
+	adds r1, r1, #5
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	adds r5, r3, r1
+	subs r1, r3, r1
+	ldr r3, [sp, #76]
 	muls r2, r3, r2
 	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
+	adds r2, r2, #5
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r3, r4, r2
+	subs r2, r4, r2
 	mov r12, r2
-	ldr r2, [sp, #76]
+	ldr r2, [sp, #80]
 	muls r0, r2, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
-	muls r0, r3, r0
+	muls r0, r6, r0
 	asrs r0, r0, #16
 	mov r2, lr
-	adds r5, r2, r0
+	adds r4, r2, r0
 	subs r0, r2, r0
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
+	ldr r2, [sp, #84]
+	muls r5, r2, r5
+	asrs r2, r5, #16
 	adds r2, r2, #5
-	muls r2, r3, r2
+	muls r2, r6, r2
 	asrs r2, r2, #16
-	adds r6, r7, r2
+	adds r5, r7, r2
 	subs r2, r7, r2
-	ldr r7, [sp, #84]
+	ldr r7, [sp, #88]
 	muls r1, r7, r1
 	asrs r1, r1, #16
 	adds r1, r1, #5
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r7, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp]
-	strh r4, [r3]
-	mov r4, r12
-	strh r4, [r3, #16]
-	strh r5, [r3, #32]
-	strh r0, [r3, #48]
-	movs r0, #64
-	strh r6, [r3, r0]
-	movs r0, #80
-	strh r2, [r3, r0]
-	movs r0, #96
-	strh r7, [r3, r0]
-	movs r0, #112
-	strh r1, [r3, r0]
-	ldrh r0, [r3, #2]
-	sxth r0, r0
-	ldrh r1, [r3, #18]
-	sxth r1, r1
-	ldrh r2, [r3, #34]
-	sxth r2, r2
-	mov lr, r2
-	ldrh r2, [r3, #50]
-	sxth r2, r2
-	mov r8, r2
-	movs r2, #66
-	movs r4, #82
-	movs r5, #98
-	movs r6, #114
-	mov r12, r6
-	ldrsh r2, [r3, r2]
-	ldr r6, [sp, #60]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r7, r0, r2
-	subs r0, r0, r2
-	mov r10, r0
-	ldrsh r0, [r3, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	mov r2, r11
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r3, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r3, r1]
 	muls r1, r6, r1
 	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r6, r3, r1
-	subs r1, r3, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r3, r5, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r5, r7, r3
-	subs r3, r7, r3
-	mov lr, r3
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r3, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r4, r5, r3
-	subs r3, r5, r3
-	mov r12, r3
-	ldr r3, [sp, #76]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, lr
-	adds r5, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp, #80]
-	muls r6, r3, r6
-	asrs r3, r6, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r6, r7, r3
-	subs r3, r7, r3
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r7, r2, r0
-	subs r0, r2, r0
-	ldr r2, [sp]
-	strh r4, [r2, #2]
-	mov r4, r12
-	strh r4, [r2, #18]
-	strh r5, [r2, #34]
-	strh r1, [r2, #50]
-	movs r1, #66
-	strh r6, [r2, r1]
-	movs r1, #82
-	strh r3, [r2, r1]
-	movs r1, #98
-	strh r7, [r2, r1]
-	movs r1, #114
-	strh r0, [r2, r1]
-	ldrh r0, [r2, #4]
-	sxth r0, r0
-	ldrh r1, [r2, #20]
-	sxth r1, r1
-	ldrh r3, [r2, #36]
-	sxth r3, r3
-	mov lr, r3
-	ldrh r3, [r2, #52]
-	sxth r3, r3
-	mov r8, r3
-	movs r3, #68
-	movs r4, #84
-	movs r5, #100
-	movs r6, #116
-	mov r12, r6
-	ldrsh r3, [r2, r3]
-	ldr r6, [sp, #60]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	mov r7, r11
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	subs r0, r0, r3
-	mov r10, r0
-	ldrsh r0, [r2, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	mov r3, r11
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r2, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r2, r1]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, r8
-	adds r6, r2, r1
-	subs r1, r2, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r2, r5, #16
-	adds r2, r2, #5
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r5, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #5
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r2, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r4, r5, r2
-	subs r2, r5, r2
-	mov r12, r2
-	ldr r2, [sp, #76]
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	mov r2, lr
-	adds r5, r2, r1
-	subs r1, r2, r1
-	ldr r2, [sp, #80]
-	muls r6, r2, r6
-	asrs r2, r6, #16
-	adds r2, r2, #5
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r7, r2
-	subs r2, r7, r2
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	ldr r3, [sp]
-	strh r4, [r3, #4]
-	mov r4, r12
-	strh r4, [r3, #20]
-	strh r5, [r3, #36]
-	strh r1, [r3, #52]
-	movs r1, #68
-	strh r6, [r3, r1]
-	movs r1, #84
-	strh r2, [r3, r1]
-	movs r1, #100
-	strh r7, [r3, r1]
-	movs r1, #116
-	strh r0, [r3, r1]
-	ldrh r0, [r3, #6]
-	sxth r0, r0
-	ldrh r1, [r3, #22]
-	sxth r1, r1
-	ldrh r2, [r3, #38]
-	sxth r2, r2
-	mov lr, r2
-	ldrh r2, [r3, #54]
-	sxth r2, r2
-	mov r8, r2
-	movs r2, #70
-	movs r4, #86
-	movs r5, #102
-	movs r6, #118
-	mov r12, r6
-	ldrsh r2, [r3, r2]
-	ldr r6, [sp, #60]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r7, r0, r2
-	subs r0, r0, r2
-	mov r10, r0
-	ldrsh r0, [r3, r4]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	mov r2, r11
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	adds r4, r1, r0
-	subs r0, r1, r0
-	mov r9, r0
-	ldrsh r0, [r3, r5]
-	muls r0, r6, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r1, lr
-	adds r5, r1, r0
-	subs r0, r1, r0
-	mov r1, r12
-	ldrsh r1, [r3, r1]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, r8
-	adds r6, r3, r1
-	subs r1, r3, r1
-	mov r12, r1
-	ldr r1, [sp, #64]
-	muls r5, r1, r5
-	asrs r3, r5, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r5, r7, r3
-	subs r3, r7, r3
-	mov lr, r3
-	muls r6, r1, r6
-	asrs r1, r6, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	adds r3, r4, r1
-	subs r1, r4, r1
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r6, r10
-	adds r7, r6, r0
-	subs r0, r6, r0
-	mov r8, r0
-	mov r0, r12
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r6, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #72]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r4, r5, r3
-	subs r3, r5, r3
-	mov r12, r3
-	ldr r3, [sp, #76]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r3, lr
-	adds r5, r3, r1
-	subs r1, r3, r1
-	ldr r3, [sp, #80]
-	muls r6, r3, r6
-	asrs r3, r6, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	adds r6, r7, r3
-	subs r3, r7, r3
-	ldr r7, [sp, #84]
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r2, r8
-	adds r7, r2, r0
-	subs r2, r2, r0
-	ldr r0, [sp]
-	strh r4, [r0, #6]
-	mov r4, r12
-	strh r4, [r0, #22]
-	strh r5, [r0, #38]
-	strh r1, [r0, #54]
-	movs r1, #70
-	strh r6, [r0, r1]
-	movs r1, #86
-	strh r3, [r0, r1]
-	movs r1, #102
-	strh r7, [r0, r1]
-	movs r1, #118
-	strh r2, [r0, r1]
-	adds r0, r0, #8
+	mov r6, r8
+	adds r7, r6, r1
+	subs r1, r6, r1
+	ldr r6, [sp]
+	strh r3, [r6]
+	mov r3, r12
+	strh r3, [r6, #8]
+	strh r4, [r6, #16]
+	strh r0, [r6, #24]
+	strh r5, [r6, #32]
+	strh r2, [r6, #40]
+	strh r7, [r6, #48]
+	strh r1, [r6, #56]
+	adds r0, r6, #2
 	str r0, [sp]
-	ldr r1, [sp, #56]
+	mov r1, r11
 	subs r1, r1, #1
-	str r1, [sp, #56]
-	beq .Lkf_saber_ring_forward1_2_past3
+	mov r11, r1
+	beq .Lkf_saber_ring_forward1_3_past4
+	b .Lkf_saber_ring_forward1_3
+.Lkf_saber_ring_forward1_3_past4:
+	adds r0, r0, #248
+	str r0, [sp]
+	ldr r1, [sp, #60]
+	subs r1, r1, #1
+	str r1, [sp, #60]
+	beq .Lkf_saber_ring_forward1_2_past6
 	b .Lkf_saber_ring_forward1_2
-.Lkf_saber_ring_forward1_2_past3:
-	adds r0, r0, #240
-	str r0, [sp]
-	ldr r1, [sp, #52]
-	subs r1, r1, #1
-	str r1, [sp, #52]
-	beq .Lkf_saber_ring_forward1_1_past5
-	b .Lkf_saber_ring_forward1_1
-.Lkf_saber_ring_forward1_1_past5:
+.Lkf_saber_ring_forward1_2_past6:
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r1, r1, #127
 	mvns r1, r1
 	add r0, r0, r1
 	str r0, [sp]
+	ldr r1, [sp, #56]
+	subs r1, r1, #1
+	str r1, [sp, #56]
+	beq .Lkf_saber_ring_forward1_1_past8
+	b .Lkf_saber_ring_forward1_1
+.Lkf_saber_ring_forward1_1_past8:
+	subs r0, r0, #192
+	str r0, [sp]
 	ldr r1, [sp, #4]
 	subs r1, r1, #1
 	str r1, [sp, #4]
-	beq .Lkf_saber_ring_forward1_0_past7
+	beq .Lkf_saber_ring_forward1_0_past10
 	b .Lkf_saber_ring_forward1_0
-.Lkf_saber_ring_forward1_0_past7:
-	add sp, sp, #88
+.Lkf_saber_ring_forward1_0_past10:
+	add sp, sp, #92
 	pop {pc}
 	.size kf_saber_ring_forward1, . - kf_saber_ring_forward1
 
@@ -2536,12 +1199,13 @@ kf_saber_ring_evaluate_b:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #12
+	sub sp, sp, #52
 	str r0, [sp]
 	str r1, [sp, #4]
-	mov r12, r0
-	movs r0, #8
-	mov r9, r0
+	str r1, [sp, #8]
+	mov r11, r0
+	movs r0, #32
+	str r0, [sp, #12]
 	movs r0, #41
 	lsls r0, r0, #9
 	adds r0, r0, #177
@@ -2549,432 +1213,218 @@ kf_saber_ring_evaluate_b:
 	adds r0, r0, #237
 	lsls r0, r0, #8
 	adds r0, r0, #16
-	movs r2, #25
-	lsls r2, r2, #8
-	adds r2, r2, #129
-	movs r3, #13
-	lsls r3, r3, #8
-	adds r3, r3, #81
-	lsls r3, r3, #11
-	adds r3, r3, #95
-	lsls r3, r3, #9
-	adds r3, r3, #23
-	mov r8, r3
-	movs r3, #37
-	lsls r3, r3, #8
-	adds r3, r3, #119
-	lsls r3, r3, #10
-	adds r3, r3, #1
-	lsls r3, r3, #8
-	adds r3, r3, #105
-	mov lr, r3
+	str r0, [sp, #16]
+	movs r0, #25
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #20]
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #81
+	lsls r0, r0, #11
+	adds r0, r0, #95
+	lsls r0, r0, #9
+	adds r0, r0, #23
+	str r0, [sp, #24]
+	movs r0, #37
+	lsls r0, r0, #8
+	adds r0, r0, #119
+	lsls r0, r0, #10
+	adds r0, r0, #1
+	lsls r0, r0, #8
+	adds r0, r0, #105
+	str r0, [sp, #28]
+	movs r0, #223
+	lsls r0, r0, #12
+	adds r0, r0, #101
+	lsls r0, r0, #11
+	adds r0, r0, #7
+	mvns r0, r0
+	str r0, [sp, #32]
+	movs r0, #21
+	lsls r0, r0, #9
+	adds r0, r0, #63
+	lsls r0, r0, #8
+	adds r0, r0, #153
+	lsls r0, r0, #10
+	adds r0, r0, #117
+	str r0, [sp, #36]
+	movs r0, #125
+	lsls r0, r0, #15
+	adds r0, r0, #15
+	lsls r0, r0, #10
+	adds r0, r0, #58
+	str r0, [sp, #40]
+	movs r0, #1
+	lsls r0, r0, #8
+	adds r0, r0, #63
+	lsls r0, r0, #13
+	adds r0, r0, #81
+	lsls r0, r0, #8
+	adds r0, r0, #142
+	str r0, [sp, #44]
 .Lkf_saber_ring_evaluate_b_0:
-	ldrh r3, [r1]
-	sxth r3, r3
-	movs r4, #128
-	movs r5, #1
-	lsls r5, r5, #8
-	movs r6, #3
-	lsls r6, r6, #7
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
+	ldrh r0, [r1]
+	sxth r0, r0
+	movs r2, #64
+	movs r3, #128
+	mov lr, r3
+	movs r3, #192
+	mov r8, r3
+	movs r3, #1
+	lsls r3, r3, #8
+	movs r4, #5
+	lsls r4, r4, #6
 	movs r5, #3
 	lsls r5, r5, #7
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #2]
-	sxth r3, r3
-	movs r4, #130
-	movs r5, #129
-	lsls r5, r5, #1
-	movs r6, #193
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #2]
-	movs r6, #130
-	strh r5, [r4, r6]
-	movs r5, #129
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #193
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	movs r4, #132
-	movs r5, #65
-	lsls r5, r5, #2
-	movs r6, #97
-	lsls r6, r6, #2
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #4]
-	movs r6, #132
-	strh r5, [r4, r6]
-	movs r5, #65
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #97
-	lsls r5, r5, #2
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	movs r4, #134
-	movs r5, #131
-	lsls r5, r5, #1
-	movs r6, #195
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #6]
-	movs r6, #134
-	strh r5, [r4, r6]
-	movs r5, #131
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #195
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	movs r4, #136
-	movs r5, #33
-	lsls r5, r5, #3
-	movs r6, #49
-	lsls r6, r6, #3
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #8]
-	movs r6, #136
-	strh r5, [r4, r6]
-	movs r5, #33
-	lsls r5, r5, #3
-	strh r7, [r4, r5]
-	movs r5, #49
-	lsls r5, r5, #3
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	movs r4, #138
-	movs r5, #133
-	lsls r5, r5, #1
-	movs r6, #197
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #10]
-	movs r6, #138
-	strh r5, [r4, r6]
-	movs r5, #133
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #197
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #12]
-	sxth r3, r3
-	movs r4, #140
-	movs r5, #67
-	lsls r5, r5, #2
-	movs r6, #99
-	lsls r6, r6, #2
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #12]
-	movs r6, #140
-	strh r5, [r4, r6]
-	movs r5, #67
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #99
-	lsls r5, r5, #2
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #14]
-	sxth r3, r3
-	movs r4, #142
-	movs r5, #135
-	lsls r5, r5, #1
-	movs r6, #199
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #14]
-	movs r6, #142
-	strh r5, [r4, r6]
-	movs r5, #135
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #199
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	adds r1, r1, #16
-	adds r4, r4, #16
-	mov r12, r4
+	movs r6, #7
+	lsls r6, r6, #6
+	mov r12, r6
+	ldrsh r3, [r1, r3]
+	ldr r6, [sp, #16]
+	muls r3, r6, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	ldr r7, [sp, #20]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r7, r0, r3
+	subs r0, r0, r3
+	mov r9, r0
+	ldrsh r0, [r1, r4]
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	ldr r3, [sp, #20]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	ldrsh r2, [r1, r2]
+	adds r4, r2, r0
+	subs r0, r2, r0
+	mov r10, r0
+	ldrsh r0, [r1, r5]
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r2, lr
+	ldrsh r2, [r1, r2]
+	adds r5, r2, r0
+	subs r0, r2, r0
+	mov r2, r12
+	ldrsh r2, [r1, r2]
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r6, r8
+	ldrsh r1, [r1, r6]
+	adds r6, r1, r2
+	subs r1, r1, r2
+	mov r12, r1
+	ldr r1, [sp, #24]
+	muls r5, r1, r5
+	asrs r2, r5, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r5, r7, r2
+	subs r2, r7, r2
+	mov r8, r2
+	muls r6, r1, r6
+	asrs r1, r6, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r2, r4, r1
+	subs r1, r4, r1
+	ldr r4, [sp, #28]
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r6, r9
+	adds r7, r6, r0
+	subs r0, r6, r0
+	mov r9, r0
+	mov r0, r12
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r4, r10
+	adds r6, r4, r0
+	subs r0, r4, r0
+	ldr r4, [sp, #32]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r4, r5, r2
+	subs r2, r5, r2
+	mov lr, r2
+	ldr r2, [sp, #36]
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r5, r2, r1
+	subs r1, r2, r1
+	ldr r2, [sp, #40]
+	muls r6, r2, r6
+	asrs r2, r6, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r6, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #44]
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
 	mov r3, r9
-	subs r3, r3, #1
-	mov r9, r3
+	adds r7, r3, r0
+	subs r0, r3, r0
+	mov r12, r0
+	mov r0, r11
+	strh r4, [r0]
+	movs r3, #64
+	mov r4, lr
+	strh r4, [r0, r3]
+	movs r3, #128
+	strh r5, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	movs r1, #1
+	lsls r1, r1, #8
+	strh r6, [r0, r1]
+	movs r1, #5
+	lsls r1, r1, #6
+	strh r2, [r0, r1]
+	movs r1, #3
+	lsls r1, r1, #7
+	strh r7, [r0, r1]
+	movs r1, #7
+	lsls r1, r1, #6
+	mov r2, r12
+	strh r2, [r0, r1]
+	ldr r1, [sp, #8]
+	adds r1, r1, #2
+	str r1, [sp, #8]
+	adds r0, r0, #2
+	mov r11, r0
+	ldr r0, [sp, #12]
+	subs r0, r0, #1
+	str r0, [sp, #12]
 	beq .Lkf_saber_ring_evaluate_b_0_past1
 	b .Lkf_saber_ring_evaluate_b_0
 .Lkf_saber_ring_evaluate_b_0_past1:
@@ -2986,448 +1436,236 @@ kf_saber_ring_evaluate_b:
 	add r0, r0, r1
 	str r0, [sp]
 	ldr r1, [sp, #4]
-	mov r12, r0
-	movs r0, #8
-	mov r9, r0
+	str r1, [sp, #4]
+	mov r11, r0
+	movs r0, #32
+	str r0, [sp, #8]
+	movs r0, #31
+	lsls r0, r0, #9
+	adds r0, r0, #83
+	lsls r0, r0, #9
+	adds r0, r0, #75
+	lsls r0, r0, #8
+	adds r0, r0, #2
+	str r0, [sp, #12]
+	movs r0, #7
+	lsls r0, r0, #10
+	adds r0, r0, #129
+	str r0, [sp, #16]
+	movs r0, #3
+	lsls r0, r0, #8
+	adds r0, r0, #149
+	lsls r0, r0, #8
+	adds r0, r0, #125
+	lsls r0, r0, #13
+	adds r0, r0, #3
+	str r0, [sp, #20]
+	movs r0, #91
+	lsls r0, r0, #8
+	adds r0, r0, #189
+	lsls r0, r0, #8
+	adds r0, r0, #231
+	lsls r0, r0, #9
+	adds r0, r0, #190
+	str r0, [sp, #24]
+	movs r0, #1
+	lsls r0, r0, #13
+	adds r0, r0, #39
+	lsls r0, r0, #9
+	adds r0, r0, #149
+	lsls r0, r0, #8
+	adds r0, r0, #242
+	str r0, [sp, #28]
 	movs r0, #1
 	lsls r0, r0, #10
-	adds r0, r0, #187
-	lsls r0, r0, #8
-	adds r0, r0, #33
+	adds r0, r0, #21
+	lsls r0, r0, #9
+	adds r0, r0, #241
 	lsls r0, r0, #12
-	adds r0, r0, #244
-	movs r2, #27
-	lsls r2, r2, #8
-	adds r2, r2, #65
-	movs r3, #79
-	lsls r3, r3, #8
-	adds r3, r3, #149
-	lsls r3, r3, #8
-	adds r3, r3, #189
-	lsls r3, r3, #8
-	adds r3, r3, #113
+	adds r0, r0, #80
+	str r0, [sp, #32]
+	movs r0, #87
+	lsls r0, r0, #12
+	adds r0, r0, #23
+	lsls r0, r0, #11
+	adds r0, r0, #29
+	str r0, [sp, #36]
+	movs r0, #197
+	lsls r0, r0, #8
+	adds r0, r0, #123
+	lsls r0, r0, #8
+	adds r0, r0, #81
+	lsls r0, r0, #8
+	adds r0, r0, #2
+	str r0, [sp, #40]
+.Lkf_saber_ring_evaluate_b_1:
+	ldrh r0, [r1]
+	sxth r0, r0
+	movs r2, #64
+	movs r3, #128
+	mov lr, r3
+	movs r3, #192
 	mov r8, r3
 	movs r3, #1
-	lsls r3, r3, #9
-	adds r3, r3, #189
 	lsls r3, r3, #8
-	adds r3, r3, #141
-	lsls r3, r3, #13
-	adds r3, r3, #60
-	mov lr, r3
-.Lkf_saber_ring_evaluate_b_1:
-	ldrh r3, [r1]
-	sxth r3, r3
-	movs r4, #128
-	movs r5, #1
-	lsls r5, r5, #8
-	movs r6, #3
-	lsls r6, r6, #7
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4]
-	movs r6, #128
-	strh r5, [r4, r6]
-	movs r5, #1
-	lsls r5, r5, #8
-	strh r7, [r4, r5]
+	movs r4, #5
+	lsls r4, r4, #6
 	movs r5, #3
 	lsls r5, r5, #7
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #2]
-	sxth r3, r3
-	movs r4, #130
-	movs r5, #129
-	lsls r5, r5, #1
-	movs r6, #193
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #2]
-	movs r6, #130
-	strh r5, [r4, r6]
-	movs r5, #129
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #193
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	movs r4, #132
-	movs r5, #65
-	lsls r5, r5, #2
-	movs r6, #97
-	lsls r6, r6, #2
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #4]
-	movs r6, #132
-	strh r5, [r4, r6]
-	movs r5, #65
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #97
-	lsls r5, r5, #2
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	movs r4, #134
-	movs r5, #131
-	lsls r5, r5, #1
-	movs r6, #195
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #6]
-	movs r6, #134
-	strh r5, [r4, r6]
-	movs r5, #131
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #195
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	movs r4, #136
-	movs r5, #33
-	lsls r5, r5, #3
-	movs r6, #49
-	lsls r6, r6, #3
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #8]
-	movs r6, #136
-	strh r5, [r4, r6]
-	movs r5, #33
-	lsls r5, r5, #3
-	strh r7, [r4, r5]
-	movs r5, #49
-	lsls r5, r5, #3
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	movs r4, #138
-	movs r5, #133
-	lsls r5, r5, #1
-	movs r6, #197
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #10]
-	movs r6, #138
-	strh r5, [r4, r6]
-	movs r5, #133
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #197
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #12]
-	sxth r3, r3
-	movs r4, #140
-	movs r5, #67
-	lsls r5, r5, #2
-	movs r6, #99
-	lsls r6, r6, #2
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #12]
-	movs r6, #140
-	strh r5, [r4, r6]
-	movs r5, #67
-	lsls r5, r5, #2
-	strh r7, [r4, r5]
-	movs r5, #99
-	lsls r5, r5, #2
-	strh r3, [r4, r5]
-	ldrh r3, [r1, #14]
-	sxth r3, r3
-	movs r4, #142
-	movs r5, #135
-	lsls r5, r5, #1
-	movs r6, #199
-	lsls r6, r6, #1
-	ldrsh r5, [r1, r5]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r7, r3, r5
-	subs r3, r3, r5
-	ldrsh r5, [r1, r6]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	ldrsh r4, [r1, r4]
-	adds r6, r4, r5
-	subs r4, r4, r5
-	mov r5, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	adds r6, r7, r5
-	subs r5, r7, r5
-	mov r7, lr
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	adds r7, r3, r4
-	subs r3, r3, r4
-	mov r4, r12
-	strh r6, [r4, #14]
-	movs r6, #142
-	strh r5, [r4, r6]
-	movs r5, #135
-	lsls r5, r5, #1
-	strh r7, [r4, r5]
-	movs r5, #199
-	lsls r5, r5, #1
-	strh r3, [r4, r5]
-	adds r1, r1, #16
-	adds r4, r4, #16
-	mov r12, r4
+	movs r6, #7
+	lsls r6, r6, #6
+	mov r12, r6
+	ldrsh r3, [r1, r3]
+	ldr r6, [sp, #12]
+	muls r3, r6, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	ldr r7, [sp, #16]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r7, r0, r3
+	subs r0, r0, r3
+	mov r9, r0
+	ldrsh r0, [r1, r4]
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	ldr r3, [sp, #16]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	ldrsh r2, [r1, r2]
+	adds r4, r2, r0
+	subs r0, r2, r0
+	mov r10, r0
+	ldrsh r0, [r1, r5]
+	muls r0, r6, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r2, lr
+	ldrsh r2, [r1, r2]
+	adds r5, r2, r0
+	subs r0, r2, r0
+	mov r2, r12
+	ldrsh r2, [r1, r2]
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r6, r8
+	ldrsh r1, [r1, r6]
+	adds r6, r1, r2
+	subs r1, r1, r2
+	mov r12, r1
+	ldr r1, [sp, #20]
+	muls r5, r1, r5
+	asrs r2, r5, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r5, r7, r2
+	subs r2, r7, r2
+	mov r8, r2
+	muls r6, r1, r6
+	asrs r1, r6, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r2, r4, r1
+	subs r1, r4, r1
+	ldr r4, [sp, #24]
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r6, r9
+	adds r7, r6, r0
+	subs r0, r6, r0
+	mov r9, r0
+	mov r0, r12
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r4, r10
+	adds r6, r4, r0
+	subs r0, r4, r0
+	ldr r4, [sp, #28]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r4, r5, r2
+	subs r2, r5, r2
+	mov lr, r2
+	ldr r2, [sp, #32]
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r2, r8
+	adds r5, r2, r1
+	subs r1, r2, r1
+	ldr r2, [sp, #36]
+	muls r6, r2, r6
+	asrs r2, r6, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r6, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #40]
+	muls r0, r7, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
 	mov r3, r9
-	subs r3, r3, #1
-	mov r9, r3
+	adds r7, r3, r0
+	subs r0, r3, r0
+	mov r12, r0
+	mov r0, r11
+	strh r4, [r0]
+	movs r3, #64
+	mov r4, lr
+	strh r4, [r0, r3]
+	movs r3, #128
+	strh r5, [r0, r3]
+	movs r3, #192
+	strh r1, [r0, r3]
+	movs r1, #1
+	lsls r1, r1, #8
+	strh r6, [r0, r1]
+	movs r1, #5
+	lsls r1, r1, #6
+	strh r2, [r0, r1]
+	movs r1, #3
+	lsls r1, r1, #7
+	strh r7, [r0, r1]
+	movs r1, #7
+	lsls r1, r1, #6
+	mov r2, r12
+	strh r2, [r0, r1]
+	ldr r1, [sp, #4]
+	adds r1, r1, #2
+	str r1, [sp, #4]
+	adds r0, r0, #2
+	mov r11, r0
+	ldr r0, [sp, #8]
+	subs r0, r0, #1
+	str r0, [sp, #8]
 	beq .Lkf_saber_ring_evaluate_b_1_past4
 	b .Lkf_saber_ring_evaluate_b_1
 .Lkf_saber_ring_evaluate_b_1_past4:
 	ldr r0, [sp]
 	bl kf_saber_ring_forward1
-	add sp, sp, #12
+	add sp, sp, #52
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5
@@ -3447,35 +1685,36 @@ kf_saber_ring_pointwise:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #72
+	sub sp, sp, #60
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
 	str r0, [sp, #12]
-	str r2, [sp, #16]
+	mov r10, r2
 	movs r0, #2
-	str r0, [sp, #20]
+	str r0, [sp, #16]
 	movs r0, #5
 	lsls r0, r0, #9
 	adds r0, r0, #9
 	lsls r0, r0, #8
 	adds r0, r0, #165
-	str r0, [sp, #24]
+	str r0, [sp, #20]
 	movs r0, #25
 	lsls r0, r0, #8
 	adds r0, r0, #129
-	str r0, [sp, #28]
-	movs r3, #5
-	lsls r3, r3, #9
-	adds r3, r3, #89
+	movs r3, #11
+	lsls r3, r3, #8
+	adds r3, r3, #161
 	mvns r3, r3
-	str r3, [sp, #32]
-	movs r3, #215
-	lsls r3, r3, #11
-	adds r3, r3, #53
-	lsls r3, r3, #12
-	adds r3, r3, #47
-	str r3, [sp, #36]
+	str r3, [sp, #24]
+	movs r3, #7
+	lsls r3, r3, #9
+	adds r3, r3, #107
+	lsls r3, r3, #8
+	adds r3, r3, #91
+	lsls r3, r3, #10
+	adds r3, r3, #166
+	str r3, [sp, #28]
 	movs r3, #19
 	lsls r3, r3, #9
 	adds r3, r3, #149
@@ -3483,7 +1722,7 @@ kf_saber_ring_pointwise:
 	adds r3, r3, #19
 	lsls r3, r3, #9
 	adds r3, r3, #129
-	str r3, [sp, #40]
+	str r3, [sp, #32]
 	movs r3, #89
 	lsls r3, r3, #9
 	adds r3, r3, #213
@@ -3491,33 +1730,36 @@ kf_saber_ring_pointwise:
 	adds r3, r3, #217
 	lsls r3, r3, #8
 	adds r3, r3, #127
-	str r3, [sp, #44]
+	str r3, [sp, #36]
 .Lkf_saber_ring_pointwise_0:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #40]
 .Lkf_saber_ring_pointwise_1:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #44]
 .Lkf_saber_ring_pointwise_2:
 	movs r3, #2
-	str r3, [sp, #56]
+	str r3, [sp, #48]
 .Lkf_saber_ring_pointwise_3:
 	movs r3, #2
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 .Lkf_saber_ring_pointwise_4:
-	ldrh r3, [r2, #14]
+	movs r3, #2
+	str r3, [sp, #56]
+.Lkf_saber_ring_pointwise_5:
+	ldrh r3, [r2, #2]
 	sxth r3, r3
-	ldr r4, [sp, #24]
+	ldr r4, [sp, #20]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r0, r3
 	asrs r3, r3, #16
-	mov lr, r3
+	mov r8, r3
 	ldrh r5, [r1]
 	sxth r5, r5
 	muls r3, r5, r3
-	ldrh r6, [r2, #12]
+	ldrh r6, [r2]
 	sxth r6, r6
 	muls r6, r4, r6
 	asrs r6, r6, #16
@@ -3530,349 +1772,70 @@ kf_saber_ring_pointwise:
 	sxth r7, r7
 	muls r6, r7, r6
 	add r3, r3, r6
-	ldrh r6, [r2, #10]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov r12, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #8]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	str r6, [sp, #64]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #6]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov r10, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #4]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	str r6, [sp, #68]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #2]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r2, [r2]
+	mov r12, r3
+	ldrh r2, [r2, #6]
 	sxth r2, r2
 	muls r2, r4, r2
 	asrs r2, r2, #16
 	adds r2, r2, #6
 	muls r2, r0, r2
 	asrs r2, r2, #16
-	mov r8, r2
+	mov lr, r2
+	ldr r3, [sp, #24]
+	ldr r4, [sp, #24]
+	ldr r6, [sp, #28]
+	muls r4, r6, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r0, r4
+	asrs r4, r4, #16
+	str r4, [sp, #24]
+	ldr r4, [sp, #32]
+	muls r3, r4, r3
+	mov r4, r3
+	muls r4, r2, r4
+	asrs r2, r4, #16
+	adds r2, r2, #6
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	mov r9, r2
 	muls r7, r2, r7
 	adds r4, r5, r7
-	ldrh r5, [r1, #14]
+	ldrh r5, [r1, #4]
 	sxth r5, r5
 	muls r2, r5, r2
-	add r2, r2, r3
-	ldr r3, [sp, #32]
-	ldr r6, [sp, #32]
-	ldr r7, [sp, #36]
+	mov r6, r12
+	add r2, r2, r6
+	mov r6, r10
+	ldrh r6, [r6, #4]
+	sxth r6, r6
+	ldr r7, [sp, #20]
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #6
 	muls r6, r0, r6
 	asrs r6, r6, #16
-	str r6, [sp, #32]
-	ldr r6, [sp, #40]
-	muls r3, r6, r3
-	mov r6, lr
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	muls r5, r6, r5
-	add r4, r4, r5
-	ldr r5, [sp, #44]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r0, r4
-	asrs r4, r4, #16
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	ldr r5, [sp, #12]
-	strh r4, [r5, #12]
-	strh r2, [r5, #14]
-	ldrh r2, [r1]
-	sxth r2, r2
-	mov r4, r12
-	muls r4, r2, r4
-	ldr r5, [sp, #64]
-	muls r2, r5, r2
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r10
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	ldr r5, [sp, #68]
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r9
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r8
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
+	mov r7, r3
 	muls r7, r6, r7
-	add r2, r2, r7
-	ldrh r5, [r1, #12]
-	sxth r5, r5
-	mov r7, r6
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r3, r7
 	asrs r7, r7, #16
 	adds r7, r7, #6
 	muls r7, r0, r7
 	asrs r7, r7, #16
-	mov lr, r7
 	muls r5, r7, r5
-	add r2, r2, r5
-	ldrh r5, [r1, #14]
-	sxth r5, r5
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r12
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r0, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r5, r7, r5
-	add r2, r2, r5
-	ldr r5, [sp, #44]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r0, r4
-	asrs r0, r4, #16
-	ldr r4, [sp, #12]
-	strh r2, [r4, #8]
-	strh r0, [r4, #10]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r2, r10
-	muls r2, r0, r2
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	ldrh r5, [r1, #2]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r9
-	muls r5, r4, r5
-	add r0, r0, r5
-	ldrh r5, [r1, #4]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r5, r4, r5
-	add r0, r0, r5
+	add r4, r4, r5
 	ldrh r5, [r1, #6]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	muls r5, r6, r5
-	add r0, r0, r5
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	mov r5, r6
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, lr
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	muls r4, r7, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #12]
-	sxth r4, r4
-	muls r7, r4, r7
+	muls r7, r5, r7
 	add r2, r2, r7
-	ldr r5, [sp, #64]
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	ldr r7, [sp, #28]
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r12, r5
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #14]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, r10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldr r4, [sp, #44]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r4, [sp, #12]
-	strh r0, [r4, #4]
-	strh r2, [r4, #6]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r2, r9
-	muls r2, r0, r2
-	mov r4, r8
-	muls r0, r4, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, lr
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #6]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r12
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	muls r4, r5, r4
-	add r4, r4, r0
-	ldrh r0, [r1, #12]
-	sxth r6, r0
-	muls r5, r6, r5
-	add r2, r2, r5
-	ldr r0, [sp, #68]
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r5, r0, #6
-	ldr r0, [sp, #28]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	muls r6, r5, r6
-	add r4, r4, r6
-	ldrh r6, [r1, #14]
-	sxth r6, r6
-	muls r5, r6, r5
-	add r2, r2, r5
-	mov r5, r9
-	muls r5, r3, r5
-	asrs r3, r5, #16
+	mov r7, r8
+	muls r3, r7, r3
+	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r0, r3
 	asrs r3, r3, #16
-	muls r6, r3, r6
-	adds r3, r4, r6
-	ldr r4, [sp, #44]
+	muls r5, r3, r5
+	adds r3, r4, r5
+	ldr r4, [sp, #36]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
@@ -3883,9 +1846,47 @@ kf_saber_ring_pointwise:
 	adds r2, r2, #6
 	muls r2, r0, r2
 	asrs r2, r2, #16
+	ldr r5, [sp, #12]
+	strh r3, [r5]
+	strh r2, [r5, #2]
+	ldrh r2, [r1]
+	sxth r2, r2
+	mov r3, lr
+	muls r3, r2, r3
+	muls r2, r6, r2
+	ldrh r5, [r1, #2]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	muls r5, r7, r5
+	add r2, r2, r5
+	ldrh r5, [r1, #4]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r6, r11
+	muls r5, r6, r5
+	add r2, r2, r5
+	ldrh r5, [r1, #6]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	mov r6, r9
+	muls r5, r6, r5
+	add r2, r2, r5
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r0, r3
+	asrs r3, r3, #16
 	ldr r4, [sp, #12]
-	strh r3, [r4]
-	strh r2, [r4, #2]
+	strh r2, [r4, #4]
+	strh r3, [r4, #6]
 	movs r2, #1
 	lsls r2, r2, #8
 	adds r3, r4, r2
@@ -3895,15 +1896,15 @@ kf_saber_ring_pointwise:
 	add r1, r1, r2
 	movs r2, #1
 	lsls r2, r2, #8
-	ldr r4, [sp, #16]
+	mov r4, r10
 	add r2, r2, r4
-	str r2, [sp, #16]
-	ldr r4, [sp, #60]
+	mov r10, r2
+	ldr r4, [sp, #56]
 	subs r4, r4, #1
-	str r4, [sp, #60]
-	beq .Lkf_saber_ring_pointwise_4_past5
-	b .Lkf_saber_ring_pointwise_4
-.Lkf_saber_ring_pointwise_4_past5:
+	str r4, [sp, #56]
+	beq .Lkf_saber_ring_pointwise_5_past6
+	b .Lkf_saber_ring_pointwise_5
+.Lkf_saber_ring_pointwise_5_past6:
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #127
@@ -3920,49 +1921,63 @@ kf_saber_ring_pointwise:
 	adds r4, r4, #127
 	mvns r4, r4
 	add r2, r2, r4
-	str r2, [sp, #16]
-	ldr r4, [sp, #56]
+	mov r10, r2
+	ldr r4, [sp, #52]
 	subs r4, r4, #1
-	str r4, [sp, #56]
-	beq .Lkf_saber_ring_pointwise_3_past7
-	b .Lkf_saber_ring_pointwise_3
-.Lkf_saber_ring_pointwise_3_past7:
+	str r4, [sp, #52]
+	beq .Lkf_saber_ring_pointwise_4_past8
+	b .Lkf_saber_ring_pointwise_4
+.Lkf_saber_ring_pointwise_4_past8:
 	subs r3, r3, #192
 	str r3, [sp, #12]
 	subs r1, r1, #192
 	subs r2, r2, #192
-	str r2, [sp, #16]
-	ldr r4, [sp, #52]
+	mov r10, r2
+	ldr r4, [sp, #48]
 	subs r4, r4, #1
-	str r4, [sp, #52]
-	ldr r4, [sp, #32]
-	beq .Lkf_saber_ring_pointwise_2_past9
-	b .Lkf_saber_ring_pointwise_2
-.Lkf_saber_ring_pointwise_2_past9:
-	str r4, [sp, #32]
+	str r4, [sp, #48]
+	ldr r4, [sp, #24]
+	beq .Lkf_saber_ring_pointwise_3_past10
+	b .Lkf_saber_ring_pointwise_3
+.Lkf_saber_ring_pointwise_3_past10:
+	str r4, [sp, #24]
 	subs r3, r3, #96
 	str r3, [sp, #12]
 	subs r1, r1, #96
 	subs r2, r2, #96
-	str r2, [sp, #16]
-	ldr r5, [sp, #48]
-	subs r5, r5, #1
-	str r5, [sp, #48]
-	beq .Lkf_saber_ring_pointwise_1_past11
-	b .Lkf_saber_ring_pointwise_1
-.Lkf_saber_ring_pointwise_1_past11:
-	str r4, [sp, #32]
+	mov r10, r2
+	ldr r3, [sp, #44]
+	subs r3, r3, #1
+	str r3, [sp, #44]
+	beq .Lkf_saber_ring_pointwise_2_past12
+	b .Lkf_saber_ring_pointwise_2
+.Lkf_saber_ring_pointwise_2_past12:
+	str r4, [sp, #24]
+	ldr r3, [sp, #12]
 	subs r3, r3, #48
 	str r3, [sp, #12]
 	subs r1, r1, #48
 	subs r2, r2, #48
-	str r2, [sp, #16]
-	ldr r3, [sp, #20]
+	mov r10, r2
+	ldr r3, [sp, #40]
 	subs r3, r3, #1
-	str r3, [sp, #20]
-	beq .Lkf_saber_ring_pointwise_0_past13
+	str r3, [sp, #40]
+	beq .Lkf_saber_ring_pointwise_1_past14
+	b .Lkf_saber_ring_pointwise_1
+.Lkf_saber_ring_pointwise_1_past14:
+	str r4, [sp, #24]
+	ldr r3, [sp, #12]
+	subs r3, r3, #24
+	str r3, [sp, #12]
+	subs r1, r1, #24
+	subs r2, r2, #24
+	mov r10, r2
+	ldr r3, [sp, #16]
+	subs r3, r3, #1
+	str r3, [sp, #16]
+	beq .Lkf_saber_ring_pointwise_0_past16
 	b .Lkf_saber_ring_pointwise_0
-.Lkf_saber_ring_pointwise_0_past13:
+.Lkf_saber_ring_pointwise_0_past16:
 	movs r0, #1
 	lsls r0, r0, #9
 	ldr r1, [sp, #4]
@@ -3976,74 +1991,74 @@ kf_saber_ring_pointwise:
 	ldr r3, [sp]
 	add r2, r2, r3
 	str r2, [sp]
-	str r1, [sp, #4]
+	mov r10, r1
 	movs r2, #2
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movs r2, #1
-	lsls r2, r2, #9
-	adds r2, r2, #89
-	lsls r2, r2, #10
-	adds r2, r2, #165
-	str r2, [sp, #12]
-	movs r2, #27
+	lsls r2, r2, #11
+	adds r2, r2, #251
 	lsls r2, r2, #8
-	adds r2, r2, #65
-	str r2, [sp, #16]
+	adds r2, r2, #50
+	str r2, [sp, #8]
+	movs r2, #7
+	lsls r2, r2, #10
+	adds r2, r2, #129
 	movs r3, #3
 	lsls r3, r3, #8
-	adds r3, r3, #231
+	adds r3, r3, #213
 	mvns r3, r3
+	str r3, [sp, #12]
+	movs r3, #105
+	lsls r3, r3, #10
+	adds r3, r3, #111
+	lsls r3, r3, #12
+	adds r3, r3, #10
+	str r3, [sp, #16]
+	movs r3, #41
+	lsls r3, r3, #8
+	adds r3, r3, #131
+	lsls r3, r3, #10
+	adds r3, r3, #35
+	lsls r3, r3, #8
+	adds r3, r3, #129
 	str r3, [sp, #20]
-	movs r3, #175
+	movs r3, #5
 	lsls r3, r3, #8
-	adds r3, r3, #61
-	lsls r3, r3, #8
-	adds r3, r3, #173
-	lsls r3, r3, #8
-	adds r3, r3, #226
+	adds r3, r3, #159
+	lsls r3, r3, #10
+	adds r3, r3, #247
+	lsls r3, r3, #10
+	adds r3, r3, #127
 	str r3, [sp, #24]
-	movs r3, #3
-	lsls r3, r3, #10
-	adds r3, r3, #145
-	lsls r3, r3, #10
-	adds r3, r3, #157
-	lsls r3, r3, #10
-	adds r3, r3, #193
-	str r3, [sp, #28]
-	movs r3, #27
-	lsls r3, r3, #9
-	adds r3, r3, #237
-	lsls r3, r3, #8
-	adds r3, r3, #139
-	lsls r3, r3, #8
-	adds r3, r3, #63
-	str r3, [sp, #32]
-.Lkf_saber_ring_pointwise_5:
-	movs r3, #2
-	str r3, [sp, #36]
 .Lkf_saber_ring_pointwise_6:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #28]
 .Lkf_saber_ring_pointwise_7:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #32]
 .Lkf_saber_ring_pointwise_8:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #36]
 .Lkf_saber_ring_pointwise_9:
-	ldrh r3, [r1, #14]
+	movs r3, #2
+	str r3, [sp, #40]
+.Lkf_saber_ring_pointwise_10:
+	movs r3, #2
+	str r3, [sp, #44]
+.Lkf_saber_ring_pointwise_11:
+	ldrh r3, [r1, #2]
 	sxth r3, r3
-	ldr r4, [sp, #12]
+	ldr r4, [sp, #8]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	mov lr, r3
+	mov r8, r3
 	ldrh r5, [r0]
 	sxth r5, r5
 	muls r3, r5, r3
-	ldrh r6, [r1, #12]
+	ldrh r6, [r1]
 	sxth r6, r6
 	muls r6, r4, r6
 	asrs r6, r6, #16
@@ -4056,362 +2071,121 @@ kf_saber_ring_pointwise:
 	sxth r7, r7
 	muls r6, r7, r6
 	add r3, r3, r6
-	ldrh r6, [r1, #10]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r12, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #8]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #52]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #6]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r10, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #4]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #56]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r1, [r1]
+	mov r12, r3
+	ldrh r1, [r1, #6]
 	sxth r1, r1
 	muls r1, r4, r1
 	asrs r1, r1, #16
 	adds r1, r1, #5
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	mov r8, r1
+	mov lr, r1
+	ldr r3, [sp, #12]
+	ldr r4, [sp, #12]
+	ldr r6, [sp, #16]
+	muls r4, r6, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	str r4, [sp, #12]
+	ldr r4, [sp, #20]
+	muls r3, r4, r3
+	mov r4, r3
+	muls r4, r1, r4
+	asrs r1, r4, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r9, r1
 	muls r7, r1, r7
 	adds r4, r5, r7
-	ldrh r5, [r0, #14]
+	ldrh r5, [r0, #4]
 	sxth r5, r5
 	muls r1, r5, r1
-	add r1, r1, r3
-	ldr r3, [sp, #20]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #24]
+	mov r6, r12
+	add r1, r1, r6
+	mov r6, r10
+	ldrh r6, [r6, #4]
+	sxth r6, r6
+	ldr r7, [sp, #8]
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #5
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #20]
-	ldr r6, [sp, #28]
-	muls r3, r6, r3
-	mov r6, lr
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r5, r6, r5
+	mov r7, r3
+	muls r7, r6, r7
+	asrs r7, r7, #16
+	adds r7, r7, #5
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	muls r5, r7, r5
 	add r4, r4, r5
-	ldr r5, [sp, #32]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	muls r1, r5, r1
+	ldrh r5, [r0, #6]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r8
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	muls r5, r3, r5
+	adds r3, r4, r5
+	ldr r4, [sp, #24]
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	muls r1, r4, r1
 	asrs r1, r1, #16
 	adds r1, r1, #5
 	muls r1, r2, r1
 	asrs r1, r1, #16
 	ldr r5, [sp]
-	strh r4, [r5, #12]
-	strh r1, [r5, #14]
+	strh r3, [r5]
+	strh r1, [r5, #2]
 	ldrh r1, [r0]
 	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	ldr r5, [sp, #52]
-	muls r1, r5, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r10
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	ldr r5, [sp, #56]
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r9
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r8
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r5, [r0, #12]
-	sxth r5, r5
-	mov r7, r6
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov lr, r7
-	muls r5, r7, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #14]
-	sxth r5, r5
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r12
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r5, r7, r5
-	add r1, r1, r5
-	ldr r5, [sp, #32]
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r2, r4, #16
-	ldr r4, [sp]
-	strh r1, [r4, #8]
-	strh r2, [r4, #10]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r10
-	muls r2, r1, r2
-	ldr r4, [sp, #56]
-	muls r1, r4, r1
+	mov r3, lr
+	muls r3, r1, r3
+	muls r1, r6, r1
 	ldrh r5, [r0, #2]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r9
-	muls r5, r4, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	muls r5, r7, r5
 	add r1, r1, r5
 	ldrh r5, [r0, #4]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r5, r4, r5
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r6, r11
+	muls r5, r6, r5
 	add r1, r1, r5
 	ldrh r5, [r0, #6]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
+	muls r6, r5, r6
+	add r3, r3, r6
+	mov r6, r9
 	muls r5, r6, r5
 	add r1, r1, r5
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	mov r5, r6
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, lr
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	ldr r5, [sp, #52]
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	ldr r7, [sp, #16]
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r12, r5
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, r10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldr r4, [sp, #32]
 	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r4, [sp]
-	strh r1, [r4, #4]
-	strh r2, [r4, #6]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r9
-	muls r2, r1, r2
-	mov r4, r8
-	muls r1, r4, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r4, [r0, #4]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, lr
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #6]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r12
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r5, r5, r2
-	ldr r2, [sp, #56]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r2, #5
-	ldr r2, [sp, #16]
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r5, r5, r6
-	mov r6, r9
-	muls r6, r3, r6
-	asrs r3, r6, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	muls r4, r3, r4
-	add r1, r1, r4
-	ldr r3, [sp, #32]
-	muls r1, r3, r1
 	asrs r1, r1, #16
 	adds r1, r1, #5
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	muls r5, r3, r5
-	asrs r3, r5, #16
+	muls r3, r4, r3
+	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
 	ldr r4, [sp]
-	strh r1, [r4]
-	strh r3, [r4, #2]
+	strh r1, [r4, #4]
+	strh r3, [r4, #6]
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r3, r4, r1
@@ -4421,15 +2195,15 @@ kf_saber_ring_pointwise:
 	add r0, r0, r1
 	movs r1, #1
 	lsls r1, r1, #8
-	ldr r4, [sp, #4]
+	mov r4, r10
 	add r1, r1, r4
-	str r1, [sp, #4]
-	ldr r4, [sp, #48]
+	mov r10, r1
+	ldr r4, [sp, #44]
 	subs r4, r4, #1
-	str r4, [sp, #48]
-	beq .Lkf_saber_ring_pointwise_9_past20
-	b .Lkf_saber_ring_pointwise_9
-.Lkf_saber_ring_pointwise_9_past20:
+	str r4, [sp, #44]
+	beq .Lkf_saber_ring_pointwise_11_past24
+	b .Lkf_saber_ring_pointwise_11
+.Lkf_saber_ring_pointwise_11_past24:
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #127
@@ -4446,50 +2220,64 @@ kf_saber_ring_pointwise:
 	adds r4, r4, #127
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #4]
-	ldr r4, [sp, #44]
+	mov r10, r1
+	ldr r4, [sp, #40]
 	subs r4, r4, #1
-	str r4, [sp, #44]
-	beq .Lkf_saber_ring_pointwise_8_past22
-	b .Lkf_saber_ring_pointwise_8
-.Lkf_saber_ring_pointwise_8_past22:
+	str r4, [sp, #40]
+	beq .Lkf_saber_ring_pointwise_10_past26
+	b .Lkf_saber_ring_pointwise_10
+.Lkf_saber_ring_pointwise_10_past26:
 	subs r3, r3, #192
 	str r3, [sp]
 	subs r0, r0, #192
 	subs r1, r1, #192
-	str r1, [sp, #4]
-	ldr r4, [sp, #40]
+	mov r10, r1
+	ldr r4, [sp, #36]
 	subs r4, r4, #1
-	str r4, [sp, #40]
-	ldr r4, [sp, #20]
-	beq .Lkf_saber_ring_pointwise_7_past24
-	b .Lkf_saber_ring_pointwise_7
-.Lkf_saber_ring_pointwise_7_past24:
-	str r4, [sp, #20]
+	str r4, [sp, #36]
+	ldr r4, [sp, #12]
+	beq .Lkf_saber_ring_pointwise_9_past28
+	b .Lkf_saber_ring_pointwise_9
+.Lkf_saber_ring_pointwise_9_past28:
+	str r4, [sp, #12]
 	subs r3, r3, #96
 	str r3, [sp]
 	subs r0, r0, #96
 	subs r1, r1, #96
-	str r1, [sp, #4]
-	ldr r5, [sp, #36]
-	subs r5, r5, #1
-	str r5, [sp, #36]
-	beq .Lkf_saber_ring_pointwise_6_past26
-	b .Lkf_saber_ring_pointwise_6
-.Lkf_saber_ring_pointwise_6_past26:
-	str r4, [sp, #20]
+	mov r10, r1
+	ldr r3, [sp, #32]
+	subs r3, r3, #1
+	str r3, [sp, #32]
+	beq .Lkf_saber_ring_pointwise_8_past30
+	b .Lkf_saber_ring_pointwise_8
+.Lkf_saber_ring_pointwise_8_past30:
+	str r4, [sp, #12]
+	ldr r3, [sp]
 	subs r3, r3, #48
 	str r3, [sp]
 	subs r0, r0, #48
 	subs r1, r1, #48
-	str r1, [sp, #4]
-	ldr r3, [sp, #8]
+	mov r10, r1
+	ldr r3, [sp, #28]
 	subs r3, r3, #1
-	str r3, [sp, #8]
-	beq .Lkf_saber_ring_pointwise_5_past28
-	b .Lkf_saber_ring_pointwise_5
-.Lkf_saber_ring_pointwise_5_past28:
-	add sp, sp, #72
+	str r3, [sp, #28]
+	beq .Lkf_saber_ring_pointwise_7_past32
+	b .Lkf_saber_ring_pointwise_7
+.Lkf_saber_ring_pointwise_7_past32:
+	str r4, [sp, #12]
+	ldr r3, [sp]
+	subs r3, r3, #24
+	str r3, [sp]
+	subs r0, r0, #24
+	subs r1, r1, #24
+	mov r10, r1
+	ldr r3, [sp, #4]
+	subs r3, r3, #1
+	str r3, [sp, #4]
+	beq .Lkf_saber_ring_pointwise_6_past34
+	b .Lkf_saber_ring_pointwise_6
+.Lkf_saber_ring_pointwise_6_past34:
+	add sp, sp, #60
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5
@@ -4509,35 +2297,36 @@ kf_saber_ring_accumulate:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #72
+	sub sp, sp, #60
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
 	str r0, [sp, #12]
-	str r2, [sp, #16]
+	mov r10, r2
 	movs r0, #2
-	str r0, [sp, #20]
+	str r0, [sp, #16]
 	movs r0, #5
 	lsls r0, r0, #9
 	adds r0, r0, #9
 	lsls r0, r0, #8
 	adds r0, r0, #165
-	str r0, [sp, #24]
+	str r0, [sp, #20]
 	movs r0, #25
 	lsls r0, r0, #8
 	adds r0, r0, #129
-	str r0, [sp, #28]
-	movs r3, #5
-	lsls r3, r3, #9
-	adds r3, r3, #89
+	movs r3, #11
+	lsls r3, r3, #8
+	adds r3, r3, #161
 	mvns r3, r3
-	str r3, [sp, #32]
-	movs r3, #215
-	lsls r3, r3, #11
-	adds r3, r3, #53
-	lsls r3, r3, #12
-	adds r3, r3, #47
-	str r3, [sp, #36]
+	str r3, [sp, #24]
+	movs r3, #7
+	lsls r3, r3, #9
+	adds r3, r3, #107
+	lsls r3, r3, #8
+	adds r3, r3, #91
+	lsls r3, r3, #10
+	adds r3, r3, #166
+	str r3, [sp, #28]
 	movs r3, #19
 	lsls r3, r3, #9
 	adds r3, r3, #149
@@ -4545,7 +2334,7 @@ kf_saber_ring_accumulate:
 	adds r3, r3, #19
 	lsls r3, r3, #9
 	adds r3, r3, #129
-	str r3, [sp, #40]
+	str r3, [sp, #32]
 	movs r3, #89
 	lsls r3, r3, #9
 	adds r3, r3, #213
@@ -4553,46 +2342,36 @@ kf_saber_ring_accumulate:
 	adds r3, r3, #217
 	lsls r3, r3, #8
 	adds r3, r3, #127
-	str r3, [sp, #44]
+	str r3, [sp, #36]
 .Lkf_saber_ring_accumulate_0:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #40]
 .Lkf_saber_ring_accumulate_1:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #44]
 .Lkf_saber_ring_accumulate_2:
 	movs r3, #2
-	str r3, [sp, #56]
+	str r3, [sp, #48]
 .Lkf_saber_ring_accumulate_3:
 	movs r3, #2
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 .Lkf_saber_ring_accumulate_4:
-	ldrh r3, [r2, #14]
+	movs r3, #2
+	str r3, [sp, #56]
+.Lkf_saber_ring_accumulate_5:
+	ldrh r3, [r2, #2]
 	sxth r3, r3
-	ldr r4, [sp, #24]
+	ldr r4, [sp, #20]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r0, r3
 	asrs r3, r3, #16
-	mov r12, r3
+	mov lr, r3
 	ldrh r5, [r1]
 	sxth r5, r5
 	muls r3, r5, r3
-	ldrh r6, [r2, #12]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov lr, r6
-	muls r5, r6, r5
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #10]
+	ldrh r6, [r2]
 	sxth r6, r6
 	muls r6, r4, r6
 	asrs r6, r6, #16
@@ -4600,69 +2379,13 @@ kf_saber_ring_accumulate:
 	muls r6, r0, r6
 	asrs r6, r6, #16
 	mov r11, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #4]
+	muls r5, r6, r5
+	ldrh r7, [r1, #2]
 	sxth r7, r7
 	muls r6, r7, r6
 	add r3, r3, r6
-	ldrh r6, [r2, #8]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	str r6, [sp, #64]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #6]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov r10, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #4]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	str r6, [sp, #68]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r2, #2]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r2, [r2]
+	mov r12, r3
+	ldrh r2, [r2, #6]
 	sxth r2, r2
 	muls r2, r4, r2
 	asrs r2, r2, #16
@@ -4670,289 +2393,61 @@ kf_saber_ring_accumulate:
 	muls r2, r0, r2
 	asrs r2, r2, #16
 	mov r8, r2
+	ldr r3, [sp, #24]
+	ldr r4, [sp, #24]
+	ldr r6, [sp, #28]
+	muls r4, r6, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r0, r4
+	asrs r4, r4, #16
+	str r4, [sp, #24]
+	ldr r4, [sp, #32]
+	muls r3, r4, r3
+	mov r4, r3
+	muls r4, r2, r4
+	asrs r2, r4, #16
+	adds r2, r2, #6
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	mov r9, r2
 	muls r7, r2, r7
 	adds r4, r5, r7
-	ldrh r5, [r1, #14]
+	ldrh r5, [r1, #4]
 	sxth r5, r5
 	muls r2, r5, r2
-	add r2, r2, r3
-	ldr r3, [sp, #32]
-	ldr r6, [sp, #32]
-	ldr r7, [sp, #36]
+	mov r6, r12
+	add r2, r2, r6
+	mov r6, r10
+	ldrh r6, [r6, #4]
+	sxth r6, r6
+	ldr r7, [sp, #20]
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #6
 	muls r6, r0, r6
 	asrs r6, r6, #16
-	str r6, [sp, #32]
-	ldr r6, [sp, #40]
-	muls r3, r6, r3
-	mov r6, r12
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r0, r6
-	asrs r6, r6, #16
-	muls r5, r6, r5
-	add r4, r4, r5
-	ldr r5, [sp, #44]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r0, r4
-	asrs r4, r4, #16
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	ldr r5, [sp, #12]
-	ldrh r7, [r5, #12]
-	sxth r7, r7
-	add r4, r4, r7
-	strh r4, [r5, #12]
-	ldrh r4, [r5, #14]
-	sxth r4, r4
-	add r2, r2, r4
-	strh r2, [r5, #14]
-	ldrh r2, [r1]
-	sxth r2, r2
-	mov r4, r11
-	muls r4, r2, r4
-	ldr r5, [sp, #64]
-	muls r2, r5, r2
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r10
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	ldr r5, [sp, #68]
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r9
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r8
-	muls r7, r5, r7
-	add r2, r2, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
+	mov r7, r3
 	muls r7, r6, r7
-	add r2, r2, r7
-	ldrh r5, [r1, #12]
-	sxth r5, r5
-	mov r7, r6
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, lr
-	muls r7, r3, r7
 	asrs r7, r7, #16
 	adds r7, r7, #6
 	muls r7, r0, r7
 	asrs r7, r7, #16
-	mov lr, r7
 	muls r5, r7, r5
-	add r2, r2, r5
-	ldrh r5, [r1, #14]
-	sxth r5, r5
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r0, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r5, r7, r5
-	add r2, r2, r5
-	ldr r5, [sp, #44]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r0, r4
-	asrs r0, r4, #16
-	ldr r4, [sp, #12]
-	ldrh r5, [r4, #8]
-	sxth r5, r5
-	add r2, r2, r5
-	strh r2, [r4, #8]
-	ldrh r2, [r4, #10]
-	sxth r2, r2
-	add r0, r0, r2
-	strh r0, [r4, #10]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r2, r10
-	muls r2, r0, r2
-	ldr r4, [sp, #68]
-	muls r0, r4, r0
-	ldrh r5, [r1, #2]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r9
-	muls r5, r4, r5
-	add r0, r0, r5
-	ldrh r5, [r1, #4]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r5, r4, r5
-	add r0, r0, r5
+	add r4, r4, r5
 	ldrh r5, [r1, #6]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	muls r5, r6, r5
-	add r0, r0, r5
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	mov r5, r6
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, lr
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	muls r4, r7, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #12]
-	sxth r4, r4
-	muls r7, r4, r7
+	muls r7, r5, r7
 	add r2, r2, r7
-	ldr r5, [sp, #64]
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	ldr r7, [sp, #28]
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r12, r5
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #14]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, r10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r0, r0, r4
-	ldr r4, [sp, #44]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r7, r0
-	asrs r0, r0, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r4, [sp, #12]
-	ldrh r7, [r4, #4]
-	sxth r7, r7
-	add r0, r0, r7
-	strh r0, [r4, #4]
-	ldrh r0, [r4, #6]
-	sxth r0, r0
-	add r0, r0, r2
-	strh r0, [r4, #6]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r2, r9
-	muls r2, r0, r2
-	mov r4, r8
-	muls r0, r4, r0
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	muls r7, r6, r7
-	add r0, r0, r7
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, lr
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #6]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #8]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r12
-	muls r4, r6, r4
-	add r0, r0, r4
-	ldrh r4, [r1, #10]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	muls r4, r5, r4
-	add r4, r4, r0
-	ldrh r0, [r1, #12]
-	sxth r6, r0
-	muls r5, r6, r5
-	add r2, r2, r5
-	ldr r0, [sp, #68]
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	adds r5, r0, #6
-	ldr r0, [sp, #28]
-	muls r5, r0, r5
-	asrs r5, r5, #16
-	muls r6, r5, r6
-	add r4, r4, r6
-	ldrh r6, [r1, #14]
-	sxth r6, r6
-	muls r5, r6, r5
-	add r2, r2, r5
-	mov r5, r9
-	muls r5, r3, r5
-	asrs r3, r5, #16
+	mov r7, lr
+	muls r3, r7, r3
+	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r0, r3
 	asrs r3, r3, #16
-	muls r6, r3, r6
-	adds r3, r4, r6
-	ldr r4, [sp, #44]
+	muls r5, r3, r5
+	adds r3, r4, r5
+	ldr r4, [sp, #36]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
@@ -4972,6 +2467,50 @@ kf_saber_ring_accumulate:
 	sxth r3, r3
 	add r2, r2, r3
 	strh r2, [r4, #2]
+	ldrh r2, [r1]
+	sxth r2, r2
+	mov r3, r8
+	muls r3, r2, r3
+	muls r2, r6, r2
+	ldrh r5, [r1, #2]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	muls r5, r7, r5
+	add r2, r2, r5
+	ldrh r5, [r1, #4]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r6, r11
+	muls r5, r6, r5
+	add r2, r2, r5
+	ldrh r5, [r1, #6]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	mov r6, r9
+	muls r5, r6, r5
+	add r2, r2, r5
+	ldr r5, [sp, #36]
+	muls r2, r5, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r0, r2
+	asrs r2, r2, #16
+	muls r3, r5, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r0, r3
+	asrs r3, r3, #16
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	add r2, r2, r5
+	strh r2, [r4, #4]
+	ldrh r2, [r4, #6]
+	sxth r2, r2
+	add r2, r2, r3
+	strh r2, [r4, #6]
 	movs r2, #1
 	lsls r2, r2, #8
 	adds r3, r4, r2
@@ -4981,15 +2520,15 @@ kf_saber_ring_accumulate:
 	add r1, r1, r2
 	movs r2, #1
 	lsls r2, r2, #8
-	ldr r4, [sp, #16]
+	mov r4, r10
 	add r2, r2, r4
-	str r2, [sp, #16]
-	ldr r4, [sp, #60]
+	mov r10, r2
+	ldr r4, [sp, #56]
 	subs r4, r4, #1
-	str r4, [sp, #60]
-	beq .Lkf_saber_ring_accumulate_4_past5
-	b .Lkf_saber_ring_accumulate_4
-.Lkf_saber_ring_accumulate_4_past5:
+	str r4, [sp, #56]
+	beq .Lkf_saber_ring_accumulate_5_past6
+	b .Lkf_saber_ring_accumulate_5
+.Lkf_saber_ring_accumulate_5_past6:
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #127
@@ -5006,49 +2545,63 @@ kf_saber_ring_accumulate:
 	adds r4, r4, #127
 	mvns r4, r4
 	add r2, r2, r4
-	str r2, [sp, #16]
-	ldr r4, [sp, #56]
+	mov r10, r2
+	ldr r4, [sp, #52]
 	subs r4, r4, #1
-	str r4, [sp, #56]
-	beq .Lkf_saber_ring_accumulate_3_past7
-	b .Lkf_saber_ring_accumulate_3
-.Lkf_saber_ring_accumulate_3_past7:
+	str r4, [sp, #52]
+	beq .Lkf_saber_ring_accumulate_4_past8
+	b .Lkf_saber_ring_accumulate_4
+.Lkf_saber_ring_accumulate_4_past8:
 	subs r3, r3, #192
 	str r3, [sp, #12]
 	subs r1, r1, #192
 	subs r2, r2, #192
-	str r2, [sp, #16]
-	ldr r4, [sp, #52]
+	mov r10, r2
+	ldr r4, [sp, #48]
 	subs r4, r4, #1
-	str r4, [sp, #52]
-	ldr r4, [sp, #32]
-	beq .Lkf_saber_ring_accumulate_2_past9
-	b .Lkf_saber_ring_accumulate_2
-.Lkf_saber_ring_accumulate_2_past9:
-	str r4, [sp, #32]
+	str r4, [sp, #48]
+	ldr r4, [sp, #24]
+	beq .Lkf_saber_ring_accumulate_3_past10
+	b .Lkf_saber_ring_accumulate_3
+.Lkf_saber_ring_accumulate_3_past10:
+	str r4, [sp, #24]
 	subs r3, r3, #96
 	str r3, [sp, #12]
 	subs r1, r1, #96
 	subs r2, r2, #96
-	str r2, [sp, #16]
-	ldr r5, [sp, #48]
-	subs r5, r5, #1
-	str r5, [sp, #48]
-	beq .Lkf_saber_ring_accumulate_1_past11
-	b .Lkf_saber_ring_accumulate_1
-.Lkf_saber_ring_accumulate_1_past11:
-	str r4, [sp, #32]
+	mov r10, r2
+	ldr r3, [sp, #44]
+	subs r3, r3, #1
+	str r3, [sp, #44]
+	beq .Lkf_saber_ring_accumulate_2_past12
+	b .Lkf_saber_ring_accumulate_2
+.Lkf_saber_ring_accumulate_2_past12:
+	str r4, [sp, #24]
+	ldr r3, [sp, #12]
 	subs r3, r3, #48
 	str r3, [sp, #12]
 	subs r1, r1, #48
 	subs r2, r2, #48
-	str r2, [sp, #16]
-	ldr r3, [sp, #20]
+	mov r10, r2
+	ldr r3, [sp, #40]
 	subs r3, r3, #1
-	str r3, [sp, #20]
-	beq .Lkf_saber_ring_accumulate_0_past13
+	str r3, [sp, #40]
+	beq .Lkf_saber_ring_accumulate_1_past14
+	b .Lkf_saber_ring_accumulate_1
+.Lkf_saber_ring_accumulate_1_past14:
+	str r4, [sp, #24]
+	ldr r3, [sp, #12]
+	subs r3, r3, #24
+	str r3, [sp, #12]
+	subs r1, r1, #24
+	subs r2, r2, #24
+	mov r10, r2
+	ldr r3, [sp, #16]
+	subs r3, r3, #1
+	str r3, [sp, #16]
+	beq .Lkf_saber_ring_accumulate_0_past16
 	b .Lkf_saber_ring_accumulate_0
-.Lkf_saber_ring_accumulate_0_past13:
+.Lkf_saber_ring_accumulate_0_past16:
 	movs r0, #1
 	lsls r0, r0, #9
 	ldr r1, [sp, #4]
@@ -5062,87 +2615,74 @@ kf_saber_ring_accumulate:
 	ldr r3, [sp]
 	add r2, r2, r3
 	str r2, [sp]
-	str r1, [sp, #4]
+	mov r10, r1
 	movs r2, #2
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movs r2, #1
-	lsls r2, r2, #9
-	adds r2, r2, #89
-	lsls r2, r2, #10
-	adds r2, r2, #165
-	str r2, [sp, #12]
-	movs r2, #27
+	lsls r2, r2, #11
+	adds r2, r2, #251
 	lsls r2, r2, #8
-	adds r2, r2, #65
-	str r2, [sp, #16]
+	adds r2, r2, #50
+	str r2, [sp, #8]
+	movs r2, #7
+	lsls r2, r2, #10
+	adds r2, r2, #129
 	movs r3, #3
 	lsls r3, r3, #8
-	adds r3, r3, #231
+	adds r3, r3, #213
 	mvns r3, r3
+	str r3, [sp, #12]
+	movs r3, #105
+	lsls r3, r3, #10
+	adds r3, r3, #111
+	lsls r3, r3, #12
+	adds r3, r3, #10
+	str r3, [sp, #16]
+	movs r3, #41
+	lsls r3, r3, #8
+	adds r3, r3, #131
+	lsls r3, r3, #10
+	adds r3, r3, #35
+	lsls r3, r3, #8
+	adds r3, r3, #129
 	str r3, [sp, #20]
-	movs r3, #175
+	movs r3, #5
 	lsls r3, r3, #8
-	adds r3, r3, #61
-	lsls r3, r3, #8
-	adds r3, r3, #173
-	lsls r3, r3, #8
-	adds r3, r3, #226
+	adds r3, r3, #159
+	lsls r3, r3, #10
+	adds r3, r3, #247
+	lsls r3, r3, #10
+	adds r3, r3, #127
 	str r3, [sp, #24]
-	movs r3, #3
-	lsls r3, r3, #10
-	adds r3, r3, #145
-	lsls r3, r3, #10
-	adds r3, r3, #157
-	lsls r3, r3, #10
-	adds r3, r3, #193
-	str r3, [sp, #28]
-	movs r3, #27
-	lsls r3, r3, #9
-	adds r3, r3, #237
-	lsls r3, r3, #8
-	adds r3, r3, #139
-	lsls r3, r3, #8
-	adds r3, r3, #63
-	str r3, [sp, #32]
-.Lkf_saber_ring_accumulate_5:
-	movs r3, #2
-	str r3, [sp, #36]
 .Lkf_saber_ring_accumulate_6:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #28]
 .Lkf_saber_ring_accumulate_7:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #32]
 .Lkf_saber_ring_accumulate_8:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #36]
 .Lkf_saber_ring_accumulate_9:
-	ldrh r3, [r1, #14]
+	movs r3, #2
+	str r3, [sp, #40]
+.Lkf_saber_ring_accumulate_10:
+	movs r3, #2
+	str r3, [sp, #44]
+.Lkf_saber_ring_accumulate_11:
+	ldrh r3, [r1, #2]
 	sxth r3, r3
-	ldr r4, [sp, #12]
+	ldr r4, [sp, #8]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	mov r12, r3
+	mov lr, r3
 	ldrh r5, [r0]
 	sxth r5, r5
 	muls r3, r5, r3
-	ldrh r6, [r1, #12]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov lr, r6
-	muls r5, r6, r5
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #10]
+	ldrh r6, [r1]
 	sxth r6, r6
 	muls r6, r4, r6
 	asrs r6, r6, #16
@@ -5150,69 +2690,13 @@ kf_saber_ring_accumulate:
 	muls r6, r2, r6
 	asrs r6, r6, #16
 	mov r11, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #4]
+	muls r5, r6, r5
+	ldrh r7, [r0, #2]
 	sxth r7, r7
 	muls r6, r7, r6
 	add r3, r3, r6
-	ldrh r6, [r1, #8]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #52]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #6]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r10, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #4]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #56]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r0, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r1, [r1]
+	mov r12, r3
+	ldrh r1, [r1, #6]
 	sxth r1, r1
 	muls r1, r4, r1
 	asrs r1, r1, #16
@@ -5220,308 +2704,124 @@ kf_saber_ring_accumulate:
 	muls r1, r2, r1
 	asrs r1, r1, #16
 	mov r8, r1
+	ldr r3, [sp, #12]
+	ldr r4, [sp, #12]
+	ldr r6, [sp, #16]
+	muls r4, r6, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	str r4, [sp, #12]
+	ldr r4, [sp, #20]
+	muls r3, r4, r3
+	mov r4, r3
+	muls r4, r1, r4
+	asrs r1, r4, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r9, r1
 	muls r7, r1, r7
 	adds r4, r5, r7
-	ldrh r5, [r0, #14]
+	ldrh r5, [r0, #4]
 	sxth r5, r5
 	muls r1, r5, r1
-	add r1, r1, r3
-	ldr r3, [sp, #20]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #24]
+	mov r6, r12
+	add r1, r1, r6
+	mov r6, r10
+	ldrh r6, [r6, #4]
+	sxth r6, r6
+	ldr r7, [sp, #8]
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #5
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #20]
-	ldr r6, [sp, #28]
-	muls r3, r6, r3
-	mov r6, r12
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r5, r6, r5
-	add r4, r4, r5
-	ldr r5, [sp, #32]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	ldr r5, [sp]
-	ldrh r7, [r5, #12]
-	sxth r7, r7
-	add r4, r4, r7
-	strh r4, [r5, #12]
-	ldrh r4, [r5, #14]
-	sxth r4, r4
-	add r1, r1, r4
-	strh r1, [r5, #14]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r11
-	muls r4, r1, r4
-	ldr r5, [sp, #52]
-	muls r1, r5, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r10
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	ldr r5, [sp, #56]
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r9
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
-	mov r5, r8
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r4, r4, r5
+	mov r7, r3
 	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r5, [r0, #12]
-	sxth r5, r5
-	mov r7, r6
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, lr
-	muls r7, r3, r7
 	asrs r7, r7, #16
 	adds r7, r7, #5
 	muls r7, r2, r7
 	asrs r7, r7, #16
-	mov lr, r7
 	muls r5, r7, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #14]
-	sxth r5, r5
-	muls r7, r5, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r5, r7, r5
-	add r1, r1, r5
-	ldr r5, [sp, #32]
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r2, r4
-	asrs r2, r4, #16
-	ldr r4, [sp]
-	ldrh r5, [r4, #8]
-	sxth r5, r5
-	add r1, r1, r5
-	strh r1, [r4, #8]
-	ldrh r1, [r4, #10]
-	sxth r1, r1
-	add r1, r1, r2
-	strh r1, [r4, #10]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r10
-	muls r2, r1, r2
-	ldr r4, [sp, #56]
-	muls r1, r4, r1
-	ldrh r5, [r0, #2]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r9
-	muls r5, r4, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #4]
-	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r5, r4, r5
-	add r1, r1, r5
+	add r4, r4, r5
 	ldrh r5, [r0, #6]
 	sxth r5, r5
-	muls r4, r5, r4
-	add r2, r2, r4
-	muls r5, r6, r5
-	add r1, r1, r5
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	mov r5, r6
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, lr
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	ldr r5, [sp, #52]
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	ldr r7, [sp, #16]
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r12, r5
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r2, r2, r5
-	mov r5, r10
-	muls r5, r3, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldr r4, [sp, #32]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r4, [sp]
-	ldrh r7, [r4, #4]
-	sxth r7, r7
+	muls r7, r5, r7
 	add r1, r1, r7
-	strh r1, [r4, #4]
-	ldrh r1, [r4, #6]
-	sxth r1, r1
-	add r1, r1, r2
-	strh r1, [r4, #6]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r9
-	muls r2, r1, r2
-	mov r4, r8
-	muls r1, r4, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r4, [r0, #4]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, lr
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #6]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r11
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r12
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r5, r4, r5
-	add r5, r5, r2
-	ldr r2, [sp, #56]
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r6, r2, #5
-	ldr r2, [sp, #16]
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r5, r5, r6
-	mov r6, r9
-	muls r6, r3, r6
-	asrs r3, r6, #16
+	mov r7, lr
+	muls r3, r7, r3
+	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	muls r4, r3, r4
-	add r1, r1, r4
-	ldr r3, [sp, #32]
-	muls r1, r3, r1
+	muls r5, r3, r5
+	adds r3, r4, r5
+	ldr r4, [sp, #24]
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	muls r1, r4, r1
 	asrs r1, r1, #16
 	adds r1, r1, #5
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	muls r5, r3, r5
-	asrs r3, r5, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
 	ldr r4, [sp]
 	ldrh r5, [r4]
 	sxth r5, r5
-	add r1, r1, r5
-	strh r1, [r4]
-	ldrh r1, [r4, #2]
-	sxth r1, r1
+	add r3, r3, r5
+	strh r3, [r4]
+	ldrh r3, [r4, #2]
+	sxth r3, r3
 	add r1, r1, r3
 	strh r1, [r4, #2]
+	ldrh r1, [r0]
+	sxth r1, r1
+	mov r3, r8
+	muls r3, r1, r3
+	muls r1, r6, r1
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	muls r5, r7, r5
+	add r1, r1, r5
+	ldrh r5, [r0, #4]
+	sxth r5, r5
+	muls r7, r5, r7
+	add r3, r3, r7
+	mov r6, r11
+	muls r5, r6, r5
+	add r1, r1, r5
+	ldrh r5, [r0, #6]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r3, r3, r6
+	mov r6, r9
+	muls r5, r6, r5
+	add r1, r1, r5
+	ldr r5, [sp, #24]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	muls r3, r5, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	add r1, r1, r5
+	strh r1, [r4, #4]
+	ldrh r1, [r4, #6]
+	sxth r1, r1
+	add r1, r1, r3
+	strh r1, [r4, #6]
 	movs r1, #1
 	lsls r1, r1, #8
 	adds r3, r4, r1
@@ -5531,15 +2831,15 @@ kf_saber_ring_accumulate:
 	add r0, r0, r1
 	movs r1, #1
 	lsls r1, r1, #8
-	ldr r4, [sp, #4]
+	mov r4, r10
 	add r1, r1, r4
-	str r1, [sp, #4]
-	ldr r4, [sp, #48]
+	mov r10, r1
+	ldr r4, [sp, #44]
 	subs r4, r4, #1
-	str r4, [sp, #48]
-	beq .Lkf_saber_ring_accumulate_9_past20
-	b .Lkf_saber_ring_accumulate_9
-.Lkf_saber_ring_accumulate_9_past20:
+	str r4, [sp, #44]
+	beq .Lkf_saber_ring_accumulate_11_past24
+	b .Lkf_saber_ring_accumulate_11
+.Lkf_saber_ring_accumulate_11_past24:
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #127
@@ -5556,50 +2856,64 @@ kf_saber_ring_accumulate:
 	adds r4, r4, #127
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #4]
-	ldr r4, [sp, #44]
+	mov r10, r1
+	ldr r4, [sp, #40]
 	subs r4, r4, #1
-	str r4, [sp, #44]
-	beq .Lkf_saber_ring_accumulate_8_past22
-	b .Lkf_saber_ring_accumulate_8
-.Lkf_saber_ring_accumulate_8_past22:
+	str r4, [sp, #40]
+	beq .Lkf_saber_ring_accumulate_10_past26
+	b .Lkf_saber_ring_accumulate_10
+.Lkf_saber_ring_accumulate_10_past26:
 	subs r3, r3, #192
 	str r3, [sp]
 	subs r0, r0, #192
 	subs r1, r1, #192
-	str r1, [sp, #4]
-	ldr r4, [sp, #40]
+	mov r10, r1
+	ldr r4, [sp, #36]
 	subs r4, r4, #1
-	str r4, [sp, #40]
-	ldr r4, [sp, #20]
-	beq .Lkf_saber_ring_accumulate_7_past24
-	b .Lkf_saber_ring_accumulate_7
-.Lkf_saber_ring_accumulate_7_past24:
-	str r4, [sp, #20]
+	str r4, [sp, #36]
+	ldr r4, [sp, #12]
+	beq .Lkf_saber_ring_accumulate_9_past28
+	b .Lkf_saber_ring_accumulate_9
+.Lkf_saber_ring_accumulate_9_past28:
+	str r4, [sp, #12]
 	subs r3, r3, #96
 	str r3, [sp]
 	subs r0, r0, #96
 	subs r1, r1, #96
-	str r1, [sp, #4]
-	ldr r5, [sp, #36]
-	subs r5, r5, #1
-	str r5, [sp, #36]
-	beq .Lkf_saber_ring_accumulate_6_past26
-	b .Lkf_saber_ring_accumulate_6
-.Lkf_saber_ring_accumulate_6_past26:
-	str r4, [sp, #20]
+	mov r10, r1
+	ldr r3, [sp, #32]
+	subs r3, r3, #1
+	str r3, [sp, #32]
+	beq .Lkf_saber_ring_accumulate_8_past30
+	b .Lkf_saber_ring_accumulate_8
+.Lkf_saber_ring_accumulate_8_past30:
+	str r4, [sp, #12]
+	ldr r3, [sp]
 	subs r3, r3, #48
 	str r3, [sp]
 	subs r0, r0, #48
 	subs r1, r1, #48
-	str r1, [sp, #4]
-	ldr r3, [sp, #8]
+	mov r10, r1
+	ldr r3, [sp, #28]
 	subs r3, r3, #1
-	str r3, [sp, #8]
-	beq .Lkf_saber_ring_accumulate_5_past28
-	b .Lkf_saber_ring_accumulate_5
-.Lkf_saber_ring_accumulate_5_past28:
-	add sp, sp, #72
+	str r3, [sp, #28]
+	beq .Lkf_saber_ring_accumulate_7_past32
+	b .Lkf_saber_ring_accumulate_7
+.Lkf_saber_ring_accumulate_7_past32:
+	str r4, [sp, #12]
+	ldr r3, [sp]
+	subs r3, r3, #24
+	str r3, [sp]
+	subs r0, r0, #24
+	subs r1, r1, #24
+	mov r10, r1
+	ldr r3, [sp, #4]
+	subs r3, r3, #1
+	str r3, [sp, #4]
+	beq .Lkf_saber_ring_accumulate_6_past34
+	b .Lkf_saber_ring_accumulate_6
+.Lkf_saber_ring_accumulate_6_past34:
+	add sp, sp, #60
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5
@@ -5619,11 +2933,11 @@ kf_saber_ring_interpolate:
 	mov r6, r10
 	mov r7, r11
 	push {r4, r5, r6, r7}
-	sub sp, sp, #40
+	sub sp, sp, #96
 	str r0, [sp]
 	str r1, [sp, #4]
 	mov r11, r1
-	movs r0, #4
+	movs r0, #8
 	str r0, [sp, #8]
 	movs r0, #11
 	lsls r0, r0, #9
@@ -5636,7 +2950,7 @@ kf_saber_ring_interpolate:
 	movs r0, #25
 	lsls r0, r0, #8
 	adds r0, r0, #129
-	mov r10, r0
+	str r0, [sp, #16]
 	movs r0, #53
 	lsls r0, r0, #8
 	adds r0, r0, #17
@@ -5644,7 +2958,7 @@ kf_saber_ring_interpolate:
 	adds r0, r0, #255
 	lsls r0, r0, #9
 	adds r0, r0, #151
-	str r0, [sp, #16]
+	str r0, [sp, #20]
 	movs r0, #21
 	lsls r0, r0, #9
 	adds r0, r0, #239
@@ -5652,56 +2966,54 @@ kf_saber_ring_interpolate:
 	adds r0, r0, #65
 	lsls r0, r0, #8
 	adds r0, r0, #233
-	str r0, [sp, #20]
+	str r0, [sp, #24]
 	movs r0, #5
 	lsls r0, r0, #9
 	adds r0, r0, #9
 	lsls r0, r0, #8
 	adds r0, r0, #165
-	str r0, [sp, #24]
-.Lkf_saber_ring_interpolate_0:
-	movs r0, #2
 	str r0, [sp, #28]
+.Lkf_saber_ring_interpolate_0:
+	movs r0, #4
+	mov r10, r0
 .Lkf_saber_ring_interpolate_1:
 	ldrh r0, [r1]
 	sxth r0, r0
-	movs r2, #64
-	ldrh r3, [r1, #32]
+	ldrh r2, [r1, #32]
+	sxth r2, r2
+	ldrh r3, [r1, #16]
 	sxth r3, r3
-	movs r4, #96
-	mov lr, r4
-	ldrh r4, [r1, #16]
+	ldrh r4, [r1, #48]
 	sxth r4, r4
-	movs r5, #80
-	ldrh r6, [r1, #48]
+	mov r12, r4
+	ldrh r4, [r1, #8]
+	sxth r4, r4
+	ldrh r5, [r1, #40]
+	sxth r5, r5
+	ldrh r6, [r1, #24]
 	sxth r6, r6
-	movs r7, #112
-	mov r12, r7
+	ldrh r1, [r1, #56]
+	sxth r1, r1
 	adds r7, r0, r4
 	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
+	adds r4, r2, r5
+	subs r2, r2, r5
+	mov lr, r2
 	adds r2, r3, r6
 	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
+	mov r5, r12
+	adds r6, r5, r1
+	subs r1, r5, r1
+	adds r5, r7, r2
 	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
+	mov r8, r2
+	adds r2, r4, r6
+	subs r4, r4, r6
 	ldr r6, [sp, #12]
 	muls r3, r6, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
-	mov r7, r10
+	ldr r7, [sp, #16]
 	muls r3, r7, r3
 	asrs r3, r3, #16
 	adds r7, r0, r3
@@ -5711,24 +3023,24 @@ kf_saber_ring_interpolate:
 	muls r1, r6, r1
 	asrs r0, r1, #16
 	adds r0, r0, #6
-	mov r1, r10
+	ldr r1, [sp, #16]
 	muls r0, r1, r0
 	asrs r0, r0, #16
-	mov r3, r8
+	mov r3, lr
 	adds r7, r3, r0
 	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
+	adds r3, r5, r2
+	subs r2, r5, r2
+	muls r4, r6, r4
+	asrs r4, r4, #16
 	adds r4, r4, #6
 	muls r4, r1, r4
 	asrs r4, r4, #16
-	mov r5, lr
+	mov r5, r8
 	adds r6, r5, r4
 	subs r4, r5, r4
 	mov lr, r4
-	ldr r4, [sp, #16]
+	ldr r4, [sp, #20]
 	muls r7, r4, r7
 	asrs r4, r7, #16
 	adds r4, r4, #6
@@ -5738,7 +3050,7 @@ kf_saber_ring_interpolate:
 	adds r7, r5, r4
 	subs r4, r5, r4
 	mov r8, r4
-	ldr r4, [sp, #20]
+	ldr r4, [sp, #24]
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
@@ -5748,7 +3060,7 @@ kf_saber_ring_interpolate:
 	adds r5, r4, r0
 	subs r0, r4, r0
 	mov r12, r0
-	ldr r0, [sp, #24]
+	ldr r0, [sp, #28]
 	muls r3, r0, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
@@ -5772,1024 +3084,445 @@ kf_saber_ring_interpolate:
 	asrs r0, r0, #16
 	mov r1, r11
 	strh r3, [r1]
-	movs r3, #64
-	strh r2, [r1, r3]
-	strh r4, [r1, #32]
-	movs r2, #96
-	strh r0, [r1, r2]
-	strh r7, [r1, #16]
-	movs r0, #80
-	mov r2, r8
-	strh r2, [r1, r0]
-	strh r5, [r1, #48]
-	movs r0, #112
-	mov r2, r12
-	strh r2, [r1, r0]
-	ldrh r0, [r1, #2]
-	sxth r0, r0
-	movs r2, #66
-	ldrh r3, [r1, #34]
-	sxth r3, r3
-	movs r4, #98
-	mov lr, r4
-	ldrh r4, [r1, #18]
-	sxth r4, r4
-	movs r5, #82
-	ldrh r6, [r1, #50]
-	sxth r6, r6
-	movs r7, #114
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #12]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	mov r7, r10
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #6
-	mov r1, r10
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov lr, r4
-	ldr r4, [sp, #16]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #20]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	mov r12, r0
-	ldr r0, [sp, #24]
-	muls r3, r0, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r0, r6
-	asrs r4, r6, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r6, lr
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r1, r11
-	strh r3, [r1, #2]
-	movs r3, #66
-	strh r2, [r1, r3]
-	strh r4, [r1, #34]
-	movs r2, #98
-	strh r0, [r1, r2]
-	strh r7, [r1, #18]
-	movs r0, #82
-	mov r2, r8
-	strh r2, [r1, r0]
-	strh r5, [r1, #50]
-	movs r0, #114
-	mov r2, r12
-	strh r2, [r1, r0]
-	ldrh r0, [r1, #4]
-	sxth r0, r0
-	movs r2, #68
-	ldrh r3, [r1, #36]
-	sxth r3, r3
-	movs r4, #100
-	mov lr, r4
-	ldrh r4, [r1, #20]
-	sxth r4, r4
-	movs r5, #84
-	ldrh r6, [r1, #52]
-	sxth r6, r6
-	movs r7, #116
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #12]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	mov r7, r10
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #6
-	mov r1, r10
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov lr, r4
-	ldr r4, [sp, #16]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #20]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	mov r12, r0
-	ldr r0, [sp, #24]
-	muls r3, r0, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r0, r6
-	asrs r4, r6, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r6, lr
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r1, r11
-	strh r3, [r1, #4]
-	movs r3, #68
-	strh r2, [r1, r3]
-	strh r4, [r1, #36]
-	movs r2, #100
-	strh r0, [r1, r2]
-	strh r7, [r1, #20]
-	movs r0, #84
-	mov r2, r8
-	strh r2, [r1, r0]
-	strh r5, [r1, #52]
-	movs r0, #116
-	mov r2, r12
-	strh r2, [r1, r0]
-	ldrh r0, [r1, #6]
-	sxth r0, r0
-	movs r2, #70
-	ldrh r3, [r1, #38]
-	sxth r3, r3
-	movs r4, #102
-	mov lr, r4
-	ldrh r4, [r1, #22]
-	sxth r4, r4
-	movs r5, #86
-	ldrh r6, [r1, #54]
-	sxth r6, r6
-	movs r7, #118
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #12]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	mov r7, r10
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #6
-	mov r1, r10
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov lr, r4
-	ldr r4, [sp, #16]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #20]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	mov r12, r0
-	ldr r0, [sp, #24]
-	muls r3, r0, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r0, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r0, r6
-	asrs r4, r6, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r6, lr
-	muls r6, r0, r6
-	asrs r0, r6, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r1, r11
-	strh r3, [r1, #6]
-	movs r3, #70
-	strh r2, [r1, r3]
-	strh r4, [r1, #38]
-	movs r2, #102
-	strh r0, [r1, r2]
-	strh r7, [r1, #22]
-	movs r0, #86
-	mov r2, r8
-	strh r2, [r1, r0]
-	strh r5, [r1, #54]
-	movs r0, #118
-	mov r2, r12
-	strh r2, [r1, r0]
-	adds r1, r1, #8
+	strh r2, [r1, #32]
+	strh r4, [r1, #16]
+	strh r0, [r1, #48]
+	strh r7, [r1, #8]
+	mov r0, r8
+	strh r0, [r1, #40]
+	strh r5, [r1, #24]
+	mov r0, r12
+	strh r0, [r1, #56]
+	adds r1, r1, #2
 	mov r11, r1
-	ldr r0, [sp, #28]
+	mov r0, r10
 	subs r0, r0, #1
-	str r0, [sp, #28]
-	beq .Lkf_saber_ring_interpolate_1_past2
-	b .Lkf_saber_ring_interpolate_1
-.Lkf_saber_ring_interpolate_1_past2:
-	adds r1, r1, #112
+	mov r10, r0
+	bne .Lkf_saber_ring_interpolate_1
+	adds r1, r1, #56
 	mov r11, r1
 	ldr r0, [sp, #8]
 	subs r0, r0, #1
 	str r0, [sp, #8]
-	beq .Lkf_saber_ring_interpolate_0_past4
+	beq .Lkf_saber_ring_interpolate_0_past3
 	b .Lkf_saber_ring_interpolate_0
-.Lkf_saber_ring_interpolate_0_past4:
+.Lkf_saber_ring_interpolate_0_past3:
 	ldr r0, [sp, #4]
-	mov r10, r0
-	movs r1, #8
-	str r1, [sp, #8]
-	movs r1, #5
-	lsls r1, r1, #9
-	adds r1, r1, #9
-	lsls r1, r1, #8
-	adds r1, r1, #165
-	mov r11, r1
-	movs r1, #25
-	lsls r1, r1, #8
-	adds r1, r1, #129
-	movs r2, #3
-	lsls r2, r2, #9
-	adds r2, r2, #218
-	mvns r2, r2
-	str r2, [sp, #12]
-	movs r2, #27
-	lsls r2, r2, #10
-	adds r2, r2, #15
-	lsls r2, r2, #8
-	adds r2, r2, #215
-	lsls r2, r2, #9
-	adds r2, r2, #114
-	str r2, [sp, #16]
-	movs r2, #19
-	lsls r2, r2, #9
-	adds r2, r2, #149
-	lsls r2, r2, #8
-	adds r2, r2, #19
-	lsls r2, r2, #9
-	adds r2, r2, #129
-	str r2, [sp, #20]
-	movs r2, #3
-	lsls r2, r2, #9
-	adds r2, r2, #218
-	mvns r2, r2
-	str r2, [sp, #24]
-	movs r2, #113
-	lsls r2, r2, #8
-	adds r2, r2, #171
-	lsls r2, r2, #9
-	adds r2, r2, #117
-	lsls r2, r2, #8
-	adds r2, r2, #21
-	str r2, [sp, #28]
-	movs r2, #5
-	lsls r2, r2, #8
-	adds r2, r2, #15
-	mvns r2, r2
-	str r2, [sp, #32]
+	str r0, [sp, #8]
+	movs r0, #8
+	str r0, [sp, #12]
+	movs r0, #5
+	lsls r0, r0, #9
+	adds r0, r0, #9
+	lsls r0, r0, #8
+	adds r0, r0, #165
+	str r0, [sp, #16]
+	movs r0, #25
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #20]
+	movs r0, #3
+	lsls r0, r0, #9
+	adds r0, r0, #218
+	mvns r0, r0
+	str r0, [sp, #24]
+	movs r0, #27
+	lsls r0, r0, #10
+	adds r0, r0, #15
+	lsls r0, r0, #8
+	adds r0, r0, #215
+	lsls r0, r0, #9
+	adds r0, r0, #114
+	str r0, [sp, #28]
+	movs r0, #19
+	lsls r0, r0, #9
+	adds r0, r0, #149
+	lsls r0, r0, #8
+	adds r0, r0, #19
+	lsls r0, r0, #9
+	adds r0, r0, #129
+	str r0, [sp, #32]
+	movs r0, #3
+	lsls r0, r0, #9
+	adds r0, r0, #218
+	mvns r0, r0
+	str r0, [sp, #36]
+	movs r0, #113
+	lsls r0, r0, #8
+	adds r0, r0, #171
+	lsls r0, r0, #9
+	adds r0, r0, #117
+	lsls r0, r0, #8
+	adds r0, r0, #21
+	str r0, [sp, #40]
+	movs r0, #5
+	lsls r0, r0, #8
+	adds r0, r0, #15
+	mvns r0, r0
+	str r0, [sp, #44]
+	movs r0, #3
+	lsls r0, r0, #9
+	adds r0, r0, #218
+	mvns r0, r0
+	str r0, [sp, #48]
+	movs r0, #1
+	lsls r0, r0, #8
+	adds r0, r0, #55
+	lsls r0, r0, #8
+	adds r0, r0, #43
+	lsls r0, r0, #14
+	adds r0, r0, #213
+	str r0, [sp, #52]
+	movs r0, #5
+	lsls r0, r0, #8
+	adds r0, r0, #15
+	mvns r0, r0
+	str r0, [sp, #56]
+	movs r0, #9
+	lsls r0, r0, #8
+	adds r0, r0, #23
+	str r0, [sp, #60]
+	movs r0, #1
+	lsls r0, r0, #11
+	adds r0, r0, #150
+	mvns r0, r0
+	str r0, [sp, #64]
+	ldr r0, [sp, #8]
 .Lkf_saber_ring_interpolate_2:
-	ldrh r2, [r0]
-	sxth r2, r2
-	movs r3, #1
-	lsls r3, r3, #8
-	mov r12, r3
-	movs r3, #128
-	movs r4, #3
-	lsls r4, r4, #7
-	mov r5, r11
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #12]
-	ldr r7, [sp, #16]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	str r6, [sp, #12]
-	ldr r6, [sp, #20]
-	muls r5, r6, r5
-	mov r8, r5
-	ldrsh r3, [r0, r3]
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	mov lr, r2
-	ldrsh r2, [r0, r4]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	mov r3, r12
-	ldrsh r0, [r0, r3]
-	adds r3, r0, r2
-	subs r0, r0, r2
+	movs r1, #4
+	mov r11, r1
+	ldr r1, [sp, #24]
 	ldr r2, [sp, #24]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #28]
+	ldr r3, [sp, #28]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	ldr r3, [sp, #20]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	str r2, [sp, #24]
+	ldr r2, [sp, #32]
+	muls r1, r2, r1
+	str r1, [sp, #68]
+	ldr r1, [sp, #36]
+	ldr r4, [sp, #36]
+	ldr r5, [sp, #40]
 	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
-	muls r4, r1, r4
+	muls r4, r3, r4
 	asrs r4, r4, #16
-	str r4, [sp, #24]
-	muls r2, r6, r2
-	mov r9, r2
-	muls r3, r2, r3
-	asrs r2, r3, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	adds r3, r7, r2
-	subs r2, r7, r2
-	ldr r4, [sp, #32]
-	ldr r7, [sp, #32]
-	muls r7, r5, r7
-	asrs r5, r7, #16
-	adds r5, r5, #6
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	str r5, [sp, #32]
-	muls r4, r6, r4
-	mov r12, r4
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, lr
-	adds r5, r4, r0
-	subs r4, r4, r0
-	mov r0, r10
-	strh r3, [r0]
-	movs r3, #1
-	lsls r3, r3, #8
-	strh r2, [r0, r3]
-	movs r2, #128
-	strh r5, [r0, r2]
-	movs r2, #3
-	lsls r2, r2, #7
-	strh r4, [r0, r2]
-	ldrh r2, [r0, #2]
-	sxth r2, r2
-	movs r3, #129
-	lsls r3, r3, #1
-	movs r4, #130
-	movs r5, #193
-	lsls r5, r5, #1
-	mov r6, r11
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	mov r6, r8
-	muls r4, r6, r4
+	str r4, [sp, #36]
+	muls r1, r2, r1
+	str r1, [sp, #72]
+	ldr r1, [sp, #44]
+	ldr r4, [sp, #44]
+	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
-	muls r4, r1, r4
+	muls r4, r3, r4
 	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
+	str r4, [sp, #44]
+	muls r1, r2, r1
+	str r1, [sp, #76]
+	ldr r1, [sp, #48]
+	ldr r4, [sp, #48]
+	ldr r5, [sp, #52]
+	muls r4, r5, r4
 	asrs r4, r4, #16
 	adds r4, r4, #6
-	muls r4, r1, r4
+	muls r4, r3, r4
 	asrs r4, r4, #16
+	str r4, [sp, #48]
+	muls r1, r2, r1
+	str r1, [sp, #80]
+	ldr r1, [sp, #56]
+	ldr r4, [sp, #56]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #56]
+	muls r1, r2, r1
+	str r1, [sp, #84]
+	ldr r1, [sp, #60]
+	ldr r4, [sp, #60]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #60]
+	muls r1, r2, r1
+	str r1, [sp, #88]
+	ldr r1, [sp, #64]
+	ldr r4, [sp, #64]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	str r3, [sp, #64]
+	muls r1, r2, r1
+	str r1, [sp, #92]
+.Lkf_saber_ring_interpolate_3:
+	ldrh r1, [r0]
+	sxth r1, r1
+	movs r2, #1
+	lsls r2, r2, #8
+	movs r3, #128
+	mov lr, r3
+	movs r3, #3
+	lsls r3, r3, #7
+	mov r8, r3
+	movs r3, #64
+	movs r4, #5
+	lsls r4, r4, #6
+	movs r5, #192
+	movs r6, #7
+	lsls r6, r6, #6
+	mov r12, r6
+	ldr r6, [sp, #16]
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	ldr r6, [sp, #20]
+	muls r1, r6, r1
+	asrs r1, r1, #16
 	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
+	ldr r7, [sp, #68]
 	muls r3, r7, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #2]
-	movs r3, #129
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #130
-	strh r7, [r0, r3]
-	movs r3, #193
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #4]
-	sxth r2, r2
-	movs r3, #65
-	lsls r3, r3, #2
-	movs r4, #132
-	movs r5, #97
-	lsls r5, r5, #2
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #4]
-	movs r3, #65
-	lsls r3, r3, #2
-	strh r4, [r0, r3]
-	movs r3, #132
-	strh r7, [r0, r3]
-	movs r3, #97
-	lsls r3, r3, #2
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #6]
-	sxth r2, r2
-	movs r3, #131
-	lsls r3, r3, #1
-	movs r4, #134
-	movs r5, #195
-	lsls r5, r5, #1
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #6]
-	movs r3, #131
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #134
-	strh r7, [r0, r3]
-	movs r3, #195
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #8]
-	sxth r2, r2
-	movs r3, #33
-	lsls r3, r3, #3
-	movs r4, #136
-	movs r5, #49
-	lsls r5, r5, #3
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #8]
-	movs r3, #33
-	lsls r3, r3, #3
-	strh r4, [r0, r3]
-	movs r3, #136
-	strh r7, [r0, r3]
-	movs r3, #49
-	lsls r3, r3, #3
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #10]
-	sxth r2, r2
-	movs r3, #133
-	lsls r3, r3, #1
-	movs r4, #138
-	movs r5, #197
-	lsls r5, r5, #1
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #10]
-	movs r3, #133
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #138
-	strh r7, [r0, r3]
-	movs r3, #197
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #12]
-	sxth r2, r2
-	movs r3, #67
-	lsls r3, r3, #2
-	movs r4, #140
-	movs r5, #99
-	lsls r5, r5, #2
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #12]
-	movs r3, #67
-	lsls r3, r3, #2
-	strh r4, [r0, r3]
-	movs r3, #140
-	strh r7, [r0, r3]
-	movs r3, #99
-	lsls r3, r3, #2
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #14]
-	sxth r2, r2
-	movs r3, #135
-	lsls r3, r3, #1
-	movs r4, #142
-	movs r5, #199
-	lsls r5, r5, #1
-	mov r7, r11
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #6
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r6, r12
 	muls r3, r6, r3
 	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r6, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #14]
-	movs r3, #135
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #142
-	strh r6, [r0, r3]
-	movs r3, #199
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	adds r0, r0, #16
-	mov r10, r0
-	ldr r2, [sp, #8]
-	subs r2, r2, #1
-	str r2, [sp, #8]
-	beq .Lkf_saber_ring_interpolate_2_past7
+	adds r6, r1, r3
+	subs r1, r1, r3
+	mov r9, r1
+	ldrsh r1, [r0, r4]
+	muls r1, r7, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	ldr r3, [sp, #20]
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	ldrsh r2, [r0, r2]
+	adds r4, r2, r1
+	subs r1, r2, r1
+	mov r10, r1
+	ldrsh r1, [r0, r5]
+	muls r1, r7, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r2, lr
+	ldrsh r2, [r0, r2]
+	adds r5, r2, r1
+	subs r1, r2, r1
+	mov r2, r12
+	ldrsh r2, [r0, r2]
+	muls r2, r7, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r7, r8
+	ldrsh r0, [r0, r7]
+	adds r7, r0, r2
+	subs r0, r0, r2
+	mov r12, r0
+	ldr r0, [sp, #72]
+	muls r5, r0, r5
+	asrs r2, r5, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r5, r6, r2
+	subs r2, r6, r2
+	mov r8, r2
+	muls r7, r0, r7
+	asrs r0, r7, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r2, r4, r0
+	subs r0, r4, r0
+	ldr r4, [sp, #76]
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r6, r9
+	adds r7, r6, r1
+	subs r1, r6, r1
+	mov r9, r1
+	mov r1, r12
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r4, r10
+	adds r6, r4, r1
+	subs r1, r4, r1
+	ldr r4, [sp, #80]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r4, r5, r2
+	subs r2, r5, r2
+	mov lr, r2
+	ldr r2, [sp, #84]
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r2, r8
+	adds r5, r2, r0
+	subs r0, r2, r0
+	ldr r2, [sp, #88]
+	muls r6, r2, r6
+	asrs r2, r6, #16
+	adds r2, r2, #6
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r6, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #92]
+	muls r1, r7, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r3, r9
+	adds r7, r3, r1
+	subs r1, r3, r1
+	mov r12, r1
+	ldr r1, [sp, #8]
+	strh r4, [r1]
+	movs r3, #1
+	lsls r3, r3, #8
+	mov r4, lr
+	strh r4, [r1, r3]
+	movs r3, #128
+	strh r5, [r1, r3]
+	movs r3, #3
+	lsls r3, r3, #7
+	strh r0, [r1, r3]
+	movs r0, #64
+	strh r6, [r1, r0]
+	movs r0, #5
+	lsls r0, r0, #6
+	strh r2, [r1, r0]
+	movs r0, #192
+	strh r7, [r1, r0]
+	movs r0, #7
+	lsls r0, r0, #6
+	mov r2, r12
+	strh r2, [r1, r0]
+	adds r0, r1, #2
+	str r0, [sp, #8]
+	mov r1, r11
+	subs r1, r1, #1
+	mov r11, r1
+	beq .Lkf_saber_ring_interpolate_3_past7
+	b .Lkf_saber_ring_interpolate_3
+.Lkf_saber_ring_interpolate_3_past7:
+	str r0, [sp, #8]
+	ldr r1, [sp, #12]
+	subs r1, r1, #1
+	str r1, [sp, #12]
+	beq .Lkf_saber_ring_interpolate_2_past9
 	b .Lkf_saber_ring_interpolate_2
-.Lkf_saber_ring_interpolate_2_past7:
+.Lkf_saber_ring_interpolate_2_past9:
 	movs r0, #1
 	lsls r0, r0, #9
 	ldr r1, [sp, #4]
 	add r0, r0, r1
 	str r0, [sp, #8]
 	str r0, [sp, #12]
-	movs r1, #4
+	movs r1, #8
 	str r1, [sp, #16]
-	movs r1, #45
+	movs r1, #1
+	lsls r1, r1, #12
+	adds r1, r1, #107
+	lsls r1, r1, #9
+	adds r1, r1, #109
 	lsls r1, r1, #10
-	adds r1, r1, #77
-	lsls r1, r1, #8
-	adds r1, r1, #239
-	lsls r1, r1, #8
-	adds r1, r1, #12
+	adds r1, r1, #254
 	str r1, [sp, #20]
-	movs r1, #27
-	lsls r1, r1, #8
-	adds r1, r1, #65
-	mov r11, r1
-	movs r1, #21
+	movs r1, #7
 	lsls r1, r1, #10
-	adds r1, r1, #39
-	lsls r1, r1, #9
-	adds r1, r1, #95
-	lsls r1, r1, #8
-	adds r1, r1, #196
+	adds r1, r1, #129
 	str r1, [sp, #24]
-	movs r1, #11
+	movs r1, #145
 	lsls r1, r1, #11
-	adds r1, r1, #53
-	lsls r1, r1, #8
-	adds r1, r1, #33
-	lsls r1, r1, #9
-	adds r1, r1, #143
+	adds r1, r1, #67
+	lsls r1, r1, #11
+	adds r1, r1, #161
+	lsls r1, r1, #1
 	str r1, [sp, #28]
 	movs r1, #1
-	lsls r1, r1, #9
-	adds r1, r1, #89
-	lsls r1, r1, #10
-	adds r1, r1, #165
+	lsls r1, r1, #11
+	adds r1, r1, #213
+	lsls r1, r1, #12
+	adds r1, r1, #95
+	lsls r1, r1, #8
+	adds r1, r1, #253
 	str r1, [sp, #32]
-.Lkf_saber_ring_interpolate_3:
-	movs r1, #2
+	movs r1, #1
+	lsls r1, r1, #11
+	adds r1, r1, #251
+	lsls r1, r1, #8
+	adds r1, r1, #50
 	str r1, [sp, #36]
 .Lkf_saber_ring_interpolate_4:
+	movs r1, #4
+	mov r11, r1
+.Lkf_saber_ring_interpolate_5:
 	ldrh r1, [r0]
 	sxth r1, r1
-	movs r2, #64
-	ldrh r3, [r0, #32]
+	ldrh r2, [r0, #32]
+	sxth r2, r2
+	ldrh r3, [r0, #16]
 	sxth r3, r3
-	movs r4, #96
-	mov lr, r4
-	ldrh r4, [r0, #16]
+	ldrh r4, [r0, #48]
 	sxth r4, r4
-	movs r5, #80
-	ldrh r6, [r0, #48]
+	mov r12, r4
+	ldrh r4, [r0, #8]
+	sxth r4, r4
+	ldrh r5, [r0, #40]
+	sxth r5, r5
+	ldrh r6, [r0, #24]
 	sxth r6, r6
-	movs r7, #112
-	mov r12, r7
+	ldrh r0, [r0, #56]
+	sxth r0, r0
 	adds r7, r1, r4
 	subs r1, r1, r4
-	ldrsh r4, [r0, r5]
-	ldrsh r2, [r0, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
+	adds r4, r2, r5
+	subs r2, r2, r5
+	mov lr, r2
 	adds r2, r3, r6
 	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r0, r4]
-	mov r6, lr
-	ldrsh r0, [r0, r6]
-	adds r6, r0, r4
-	subs r0, r0, r4
-	adds r4, r7, r2
+	mov r5, r12
+	adds r6, r5, r0
+	subs r0, r5, r0
+	adds r5, r7, r2
 	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
+	mov r8, r2
+	adds r2, r4, r6
+	subs r4, r4, r6
 	ldr r6, [sp, #20]
 	muls r3, r6, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
-	mov r7, r11
+	ldr r7, [sp, #24]
 	muls r3, r7, r3
 	asrs r3, r3, #16
 	adds r7, r1, r3
@@ -6799,24 +3532,24 @@ kf_saber_ring_interpolate:
 	muls r0, r6, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
-	mov r1, r11
+	ldr r1, [sp, #24]
 	muls r0, r1, r0
 	asrs r0, r0, #16
-	mov r3, r8
+	mov r3, lr
 	adds r7, r3, r0
 	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
+	adds r3, r5, r2
+	subs r2, r5, r2
+	muls r4, r6, r4
+	asrs r4, r4, #16
 	adds r4, r4, #5
 	muls r4, r1, r4
 	asrs r4, r4, #16
-	mov r5, lr
+	mov r5, r8
 	adds r6, r5, r4
 	subs r4, r5, r4
 	mov r8, r4
-	ldr r4, [sp, #24]
+	ldr r4, [sp, #28]
 	muls r7, r4, r7
 	asrs r4, r7, #16
 	adds r4, r4, #5
@@ -6826,7 +3559,7 @@ kf_saber_ring_interpolate:
 	adds r7, r5, r4
 	subs r4, r5, r4
 	mov r10, r4
-	ldr r4, [sp, #28]
+	ldr r4, [sp, #32]
 	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
@@ -6835,7 +3568,7 @@ kf_saber_ring_interpolate:
 	mov r4, r9
 	adds r5, r4, r0
 	subs r0, r4, r0
-	ldr r4, [sp, #32]
+	ldr r4, [sp, #36]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
@@ -6882,1234 +3615,501 @@ kf_saber_ring_interpolate:
 	asrs r0, r0, #16
 	ldr r1, [sp, #12]
 	strh r3, [r1]
-	movs r3, #64
-	strh r2, [r1, r3]
-	mov r2, lr
 	strh r2, [r1, #32]
-	movs r2, #96
-	strh r6, [r1, r2]
-	mov r2, r12
+	mov r2, lr
 	strh r2, [r1, #16]
-	movs r2, #80
-	strh r7, [r1, r2]
-	strh r5, [r1, #48]
-	movs r2, #112
-	strh r0, [r1, r2]
-	ldrh r0, [r1, #2]
-	sxth r0, r0
-	movs r2, #66
-	ldrh r3, [r1, #34]
-	sxth r3, r3
-	movs r4, #98
-	mov lr, r4
-	ldrh r4, [r1, #18]
-	sxth r4, r4
-	movs r5, #82
-	ldrh r6, [r1, #50]
-	sxth r6, r6
-	movs r7, #114
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #20]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	mov r7, r11
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #5
-	mov r1, r11
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #24]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r10, r4
-	ldr r4, [sp, #28]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #32]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	mov lr, r6
-	mov r6, r8
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	mov r12, r7
-	mov r7, r10
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	ldr r1, [sp, #12]
-	strh r3, [r1, #2]
-	movs r3, #66
-	strh r2, [r1, r3]
-	mov r2, lr
-	strh r2, [r1, #34]
-	movs r2, #98
-	strh r6, [r1, r2]
+	strh r6, [r1, #48]
 	mov r2, r12
-	strh r2, [r1, #18]
-	movs r2, #82
-	strh r7, [r1, r2]
-	strh r5, [r1, #50]
-	movs r2, #114
-	strh r0, [r1, r2]
-	ldrh r0, [r1, #4]
-	sxth r0, r0
-	movs r2, #68
-	ldrh r3, [r1, #36]
-	sxth r3, r3
-	movs r4, #100
-	mov lr, r4
-	ldrh r4, [r1, #20]
-	sxth r4, r4
-	movs r5, #84
-	ldrh r6, [r1, #52]
-	sxth r6, r6
-	movs r7, #116
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #20]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	mov r7, r11
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #5
-	mov r1, r11
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #24]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r10, r4
-	ldr r4, [sp, #28]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #32]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	mov lr, r6
-	mov r6, r8
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	mov r12, r7
-	mov r7, r10
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	ldr r1, [sp, #12]
-	strh r3, [r1, #4]
-	movs r3, #68
-	strh r2, [r1, r3]
-	mov r2, lr
-	strh r2, [r1, #36]
-	movs r2, #100
-	strh r6, [r1, r2]
-	mov r2, r12
-	strh r2, [r1, #20]
-	movs r2, #84
-	strh r7, [r1, r2]
-	strh r5, [r1, #52]
-	movs r2, #116
-	strh r0, [r1, r2]
-	ldrh r0, [r1, #6]
-	sxth r0, r0
-	movs r2, #70
-	ldrh r3, [r1, #38]
-	sxth r3, r3
-	movs r4, #102
-	mov lr, r4
-	ldrh r4, [r1, #22]
-	sxth r4, r4
-	movs r5, #86
-	ldrh r6, [r1, #54]
-	sxth r6, r6
-	movs r7, #118
-	mov r12, r7
-	adds r7, r0, r4
-	subs r0, r0, r4
-	ldrsh r4, [r1, r5]
-	ldrsh r2, [r1, r2]
-	adds r5, r2, r4
-	subs r2, r2, r4
-	mov r8, r2
-	adds r2, r3, r6
-	subs r3, r3, r6
-	mov r4, r12
-	ldrsh r4, [r1, r4]
-	mov r6, lr
-	ldrsh r1, [r1, r6]
-	adds r6, r1, r4
-	subs r1, r1, r4
-	adds r4, r7, r2
-	subs r2, r7, r2
-	mov lr, r2
-	adds r2, r5, r6
-	subs r5, r5, r6
-	ldr r6, [sp, #20]
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	mov r7, r11
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r7, r0, r3
-	mov r12, r7
-	subs r0, r0, r3
-	mov r9, r0
-	muls r1, r6, r1
-	asrs r0, r1, #16
-	adds r0, r0, #5
-	mov r1, r11
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r3, r8
-	adds r7, r3, r0
-	subs r0, r3, r0
-	adds r3, r4, r2
-	subs r2, r4, r2
-	muls r5, r6, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, lr
-	adds r6, r5, r4
-	subs r4, r5, r4
-	mov r8, r4
-	ldr r4, [sp, #24]
-	muls r7, r4, r7
-	asrs r4, r7, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	mov r5, r12
-	adds r7, r5, r4
-	subs r4, r5, r4
-	mov r10, r4
-	ldr r4, [sp, #28]
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, r9
-	adds r5, r4, r0
-	subs r0, r4, r0
-	ldr r4, [sp, #32]
-	muls r3, r4, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	mov lr, r6
-	mov r6, r8
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	muls r6, r1, r6
-	asrs r6, r6, #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	mov r12, r7
-	mov r7, r10
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r1, r7
-	asrs r7, r7, #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #5
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r1, r0, #16
-	ldr r0, [sp, #12]
-	strh r3, [r0, #6]
-	movs r3, #70
-	strh r2, [r0, r3]
-	mov r2, lr
-	strh r2, [r0, #38]
-	movs r2, #102
-	strh r6, [r0, r2]
-	mov r2, r12
-	strh r2, [r0, #22]
-	movs r2, #86
-	strh r7, [r0, r2]
-	strh r5, [r0, #54]
-	movs r2, #118
-	strh r1, [r0, r2]
-	adds r0, r0, #8
+	strh r2, [r1, #8]
+	strh r7, [r1, #40]
+	strh r5, [r1, #24]
+	strh r0, [r1, #56]
+	adds r0, r1, #2
 	str r0, [sp, #12]
-	ldr r1, [sp, #36]
+	mov r1, r11
 	subs r1, r1, #1
-	str r1, [sp, #36]
-	beq .Lkf_saber_ring_interpolate_4_past11
-	b .Lkf_saber_ring_interpolate_4
-.Lkf_saber_ring_interpolate_4_past11:
-	adds r0, r0, #112
+	mov r11, r1
+	beq .Lkf_saber_ring_interpolate_5_past13
+	b .Lkf_saber_ring_interpolate_5
+.Lkf_saber_ring_interpolate_5_past13:
+	adds r0, r0, #56
 	str r0, [sp, #12]
 	ldr r1, [sp, #16]
 	subs r1, r1, #1
 	str r1, [sp, #16]
-	beq .Lkf_saber_ring_interpolate_3_past13
-	b .Lkf_saber_ring_interpolate_3
-.Lkf_saber_ring_interpolate_3_past13:
+	beq .Lkf_saber_ring_interpolate_4_past15
+	b .Lkf_saber_ring_interpolate_4
+.Lkf_saber_ring_interpolate_4_past15:
 	ldr r0, [sp, #8]
-	mov r10, r0
-	movs r1, #8
-	str r1, [sp, #8]
-	movs r1, #11
-	lsls r1, r1, #8
-	adds r1, r1, #26
-	mvns r1, r1
-	str r1, [sp, #12]
-	movs r1, #139
-	lsls r1, r1, #8
-	adds r1, r1, #109
-	lsls r1, r1, #8
-	adds r1, r1, #247
-	lsls r1, r1, #8
-	adds r1, r1, #68
-	str r1, [sp, #16]
-	movs r1, #27
-	lsls r1, r1, #8
-	adds r1, r1, #65
-	movs r2, #3
-	lsls r2, r2, #10
-	adds r2, r2, #145
-	lsls r2, r2, #10
-	adds r2, r2, #157
-	lsls r2, r2, #10
-	adds r2, r2, #193
-	str r2, [sp, #20]
-	movs r2, #11
+	str r0, [sp, #8]
+	movs r0, #8
+	str r0, [sp, #12]
+	movs r0, #3
+	lsls r0, r0, #10
+	adds r0, r0, #50
+	str r0, [sp, #16]
+	movs r0, #7
+	lsls r0, r0, #9
+	adds r0, r0, #161
+	lsls r0, r0, #9
+	adds r0, r0, #87
+	lsls r0, r0, #9
+	adds r0, r0, #254
+	str r0, [sp, #20]
+	movs r0, #7
+	lsls r0, r0, #10
+	adds r0, r0, #129
+	str r0, [sp, #24]
+	movs r0, #41
+	lsls r0, r0, #8
+	adds r0, r0, #131
+	lsls r0, r0, #10
+	adds r0, r0, #35
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #28]
+	movs r0, #3
+	lsls r0, r0, #10
+	adds r0, r0, #50
+	str r0, [sp, #32]
+	movs r0, #75
+	lsls r0, r0, #8
+	adds r0, r0, #15
+	lsls r0, r0, #9
+	adds r0, r0, #169
+	lsls r0, r0, #8
+	adds r0, r0, #151
+	str r0, [sp, #36]
+	movs r0, #1
+	lsls r0, r0, #10
+	adds r0, r0, #1
+	mvns r0, r0
+	str r0, [sp, #40]
+	movs r0, #3
+	lsls r0, r0, #10
+	adds r0, r0, #50
+	str r0, [sp, #44]
+	movs r0, #27
+	lsls r0, r0, #8
+	adds r0, r0, #219
+	lsls r0, r0, #9
+	adds r0, r0, #47
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	str r0, [sp, #48]
+	movs r0, #1
+	lsls r0, r0, #10
+	adds r0, r0, #1
+	mvns r0, r0
+	str r0, [sp, #52]
+	movs r0, #5
+	lsls r0, r0, #9
+	adds r0, r0, #66
+	str r0, [sp, #56]
+	movs r0, #5
+	lsls r0, r0, #9
+	adds r0, r0, #125
+	str r0, [sp, #60]
+	ldr r0, [sp, #8]
+.Lkf_saber_ring_interpolate_6:
+	movs r1, #4
+	mov r11, r1
+	ldr r1, [sp, #16]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #20]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	ldr r3, [sp, #24]
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	str r2, [sp, #16]
+	ldr r2, [sp, #28]
+	muls r1, r2, r1
+	str r1, [sp, #64]
+	ldr r1, [sp, #32]
+	ldr r4, [sp, #32]
+	ldr r5, [sp, #36]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #32]
+	muls r1, r2, r1
+	str r1, [sp, #68]
+	ldr r1, [sp, #40]
+	ldr r4, [sp, #40]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #40]
+	muls r1, r2, r1
+	str r1, [sp, #72]
+	ldr r1, [sp, #44]
+	ldr r4, [sp, #44]
+	ldr r5, [sp, #48]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #44]
+	muls r1, r2, r1
+	str r1, [sp, #76]
+	ldr r1, [sp, #52]
+	ldr r4, [sp, #52]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #52]
+	muls r1, r2, r1
+	str r1, [sp, #80]
+	ldr r1, [sp, #56]
+	ldr r4, [sp, #56]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	str r4, [sp, #56]
+	muls r1, r2, r1
+	str r1, [sp, #84]
+	ldr r1, [sp, #60]
+	ldr r4, [sp, #60]
+	muls r4, r5, r4
+	asrs r4, r4, #16
+	adds r4, r4, #5
+	muls r4, r3, r4
+	asrs r3, r4, #16
+	str r3, [sp, #60]
+	muls r1, r2, r1
+	str r1, [sp, #88]
+.Lkf_saber_ring_interpolate_7:
+	ldrh r1, [r0]
+	sxth r1, r1
+	movs r2, #1
 	lsls r2, r2, #8
-	adds r2, r2, #26
-	mvns r2, r2
-	str r2, [sp, #24]
-	movs r2, #119
-	lsls r2, r2, #11
-	adds r2, r2, #209
-	lsls r2, r2, #9
-	adds r2, r2, #149
-	lsls r2, r2, #3
-	str r2, [sp, #28]
-	movs r2, #9
-	lsls r2, r2, #8
-	adds r2, r2, #243
-	mvns r2, r2
-	mov r11, r2
-.Lkf_saber_ring_interpolate_5:
-	ldrh r2, [r0]
-	sxth r2, r2
+	movs r3, #128
+	mov lr, r3
+	movs r3, #3
+	lsls r3, r3, #7
+	mov r8, r3
+	movs r3, #64
+	movs r4, #5
+	lsls r4, r4, #6
+	movs r5, #192
+	movs r6, #7
+	lsls r6, r6, #6
+	mov r12, r6
+	ldrsh r3, [r0, r3]
+	ldr r6, [sp, #64]
+	muls r3, r6, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	ldr r7, [sp, #24]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r7, r1, r3
+	subs r1, r1, r3
+	mov r9, r1
+	ldrsh r1, [r0, r4]
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	ldr r3, [sp, #24]
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	ldrsh r2, [r0, r2]
+	adds r4, r2, r1
+	subs r1, r2, r1
+	mov r10, r1
+	ldrsh r1, [r0, r5]
+	muls r1, r6, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r2, lr
+	ldrsh r2, [r0, r2]
+	adds r5, r2, r1
+	subs r1, r2, r1
+	mov r2, r12
+	ldrsh r2, [r0, r2]
+	muls r2, r6, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	mov r6, r8
+	ldrsh r0, [r0, r6]
+	adds r6, r0, r2
+	subs r0, r0, r2
+	mov r12, r0
+	ldr r0, [sp, #68]
+	muls r5, r0, r5
+	asrs r2, r5, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r5, r7, r2
+	subs r2, r7, r2
+	mov r8, r2
+	muls r6, r0, r6
+	asrs r0, r6, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r2, r4, r0
+	subs r0, r4, r0
+	ldr r4, [sp, #72]
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r6, r9
+	adds r7, r6, r1
+	subs r1, r6, r1
+	mov r9, r1
+	mov r1, r12
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r4, r10
+	adds r6, r4, r1
+	subs r1, r4, r1
+	ldr r4, [sp, #76]
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r4, r5, r2
+	subs r2, r5, r2
+	mov lr, r2
+	ldr r2, [sp, #80]
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	adds r0, r0, #5
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	mov r2, r8
+	adds r5, r2, r0
+	subs r0, r2, r0
+	ldr r2, [sp, #84]
+	muls r6, r2, r6
+	asrs r2, r6, #16
+	adds r2, r2, #5
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r6, r7, r2
+	subs r2, r7, r2
+	ldr r7, [sp, #88]
+	muls r1, r7, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	mov r3, r9
+	adds r7, r3, r1
+	subs r1, r3, r1
+	mov r12, r1
+	ldr r1, [sp, #8]
+	strh r4, [r1]
 	movs r3, #1
 	lsls r3, r3, #8
-	mov r12, r3
+	mov r4, lr
+	strh r4, [r1, r3]
 	movs r3, #128
-	movs r4, #3
-	lsls r4, r4, #7
+	strh r5, [r1, r3]
+	movs r3, #3
+	lsls r3, r3, #7
+	strh r0, [r1, r3]
+	movs r0, #64
+	strh r6, [r1, r0]
+	movs r0, #5
+	lsls r0, r0, #6
+	strh r2, [r1, r0]
+	movs r0, #192
+	strh r7, [r1, r0]
+	movs r0, #7
+	lsls r0, r0, #6
+	mov r2, r12
+	strh r2, [r1, r0]
+	adds r0, r1, #2
+	str r0, [sp, #8]
+	mov r1, r11
+	subs r1, r1, #1
+	mov r11, r1
+	beq .Lkf_saber_ring_interpolate_7_past19
+	b .Lkf_saber_ring_interpolate_7
+.Lkf_saber_ring_interpolate_7_past19:
+	str r0, [sp, #8]
+	ldr r1, [sp, #12]
+	subs r1, r1, #1
+	str r1, [sp, #12]
+	beq .Lkf_saber_ring_interpolate_6_past21
+	b .Lkf_saber_ring_interpolate_6
+.Lkf_saber_ring_interpolate_6_past21:
+	ldr r0, [sp, #4]
+	mov lr, r0
+	ldr r0, [sp]
+	mov r10, r0
+	movs r0, #64
+	str r0, [sp]
+	movs r0, #128
+	str r0, [sp, #4]
+	movs r0, #29
+	lsls r0, r0, #8
+	adds r0, r0, #109
+	lsls r0, r0, #8
+	adds r0, r0, #71
+	lsls r0, r0, #10
+	adds r0, r0, #9
+	str r0, [sp, #8]
+	movs r0, #25
+	lsls r0, r0, #8
+	adds r0, r0, #129
+	movs r1, #19
+	lsls r1, r1, #9
+	adds r1, r1, #149
+	lsls r1, r1, #8
+	adds r1, r1, #19
+	lsls r1, r1, #9
+	adds r1, r1, #129
+	str r1, [sp, #12]
+	movs r1, #41
+	lsls r1, r1, #5
+	mvns r1, r1
+	mov r11, r1
+	movs r1, #89
+	lsls r1, r1, #8
+	adds r1, r1, #145
+	lsls r1, r1, #8
+	adds r1, r1, #17
+	lsls r1, r1, #8
+	adds r1, r1, #94
+	str r1, [sp, #16]
+	movs r1, #7
+	lsls r1, r1, #10
+	adds r1, r1, #129
+	movs r2, #41
+	lsls r2, r2, #8
+	adds r2, r2, #131
+	lsls r2, r2, #10
+	adds r2, r2, #35
+	lsls r2, r2, #8
+	adds r2, r2, #129
+	str r2, [sp, #20]
+	movs r2, #63
+	lsls r2, r2, #8
+	adds r2, r2, #213
+	lsls r2, r2, #9
+	adds r2, r2, #173
+	lsls r2, r2, #8
+	adds r2, r2, #169
+	mov r9, r2
+	movs r2, #3
+	lsls r2, r2, #9
+	adds r2, r2, #126
+	mvns r2, r2
+	mov r3, lr
+.Lkf_saber_ring_interpolate_8:
+	movs r4, #2
+	mov r8, r4
+	ldr r4, [sp, #4]
+	ldr r5, [sp, #4]
+	ldr r6, [sp, #8]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r0, r5
+	asrs r5, r5, #16
+	str r5, [sp, #4]
 	ldr r5, [sp, #12]
-	ldr r6, [sp, #12]
+	muls r4, r5, r4
+	mov r5, r11
+	mov r6, r11
 	ldr r7, [sp, #16]
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #5
 	muls r6, r1, r6
 	asrs r6, r6, #16
-	str r6, [sp, #12]
+	mov r11, r6
 	ldr r6, [sp, #20]
 	muls r5, r6, r5
-	mov r8, r5
-	ldrsh r3, [r0, r3]
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	mov lr, r2
-	ldrsh r2, [r0, r4]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r2, r2, #5
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	mov r3, r12
-	ldrsh r0, [r0, r3]
-	adds r3, r0, r2
-	subs r0, r0, r2
-	ldr r2, [sp, #24]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #28]
-	muls r4, r5, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	str r4, [sp, #24]
-	muls r2, r6, r2
-	mov r9, r2
-	muls r3, r2, r3
-	asrs r2, r3, #16
-	adds r2, r2, #5
-	muls r2, r1, r2
-	asrs r2, r2, #16
-	adds r3, r7, r2
-	subs r2, r7, r2
-	mov r4, r11
-	mov r7, r11
-	muls r7, r5, r7
-	asrs r5, r7, #16
-	adds r5, r5, #5
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	mov r11, r5
-	muls r4, r6, r4
-	mov r12, r4
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	mov r4, lr
-	adds r5, r4, r0
-	subs r4, r4, r0
-	mov r0, r10
-	strh r3, [r0]
-	movs r3, #1
-	lsls r3, r3, #8
-	strh r2, [r0, r3]
-	movs r2, #128
-	strh r5, [r0, r2]
-	movs r2, #3
-	lsls r2, r2, #7
-	strh r4, [r0, r2]
-	ldrh r2, [r0, #2]
-	sxth r2, r2
-	movs r3, #129
-	lsls r3, r3, #1
-	movs r4, #130
-	movs r5, #193
-	lsls r5, r5, #1
-	ldrsh r4, [r0, r4]
-	mov r6, r8
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #2]
-	movs r3, #129
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #130
-	strh r7, [r0, r3]
-	movs r3, #193
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #4]
-	sxth r2, r2
-	movs r3, #65
-	lsls r3, r3, #2
-	movs r4, #132
-	movs r5, #97
-	lsls r5, r5, #2
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #4]
-	movs r3, #65
-	lsls r3, r3, #2
-	strh r4, [r0, r3]
-	movs r3, #132
-	strh r7, [r0, r3]
-	movs r3, #97
-	lsls r3, r3, #2
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #6]
-	sxth r2, r2
-	movs r3, #131
-	lsls r3, r3, #1
-	movs r4, #134
-	movs r5, #195
-	lsls r5, r5, #1
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #6]
-	movs r3, #131
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #134
-	strh r7, [r0, r3]
-	movs r3, #195
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #8]
-	sxth r2, r2
-	movs r3, #33
-	lsls r3, r3, #3
-	movs r4, #136
-	movs r5, #49
-	lsls r5, r5, #3
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #8]
-	movs r3, #33
-	lsls r3, r3, #3
-	strh r4, [r0, r3]
-	movs r3, #136
-	strh r7, [r0, r3]
-	movs r3, #49
-	lsls r3, r3, #3
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #10]
-	sxth r2, r2
-	movs r3, #133
-	lsls r3, r3, #1
-	movs r4, #138
-	movs r5, #197
-	lsls r5, r5, #1
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #10]
-	movs r3, #133
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #138
-	strh r7, [r0, r3]
-	movs r3, #197
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #12]
-	sxth r2, r2
-	movs r3, #67
-	lsls r3, r3, #2
-	movs r4, #140
-	movs r5, #99
-	lsls r5, r5, #2
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r7, r12
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r7, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #12]
-	movs r3, #67
-	lsls r3, r3, #2
-	strh r4, [r0, r3]
-	movs r3, #140
-	strh r7, [r0, r3]
-	movs r3, #99
-	lsls r3, r3, #2
-	strh r2, [r0, r3]
-	ldrh r2, [r0, #14]
-	sxth r2, r2
-	movs r3, #135
-	lsls r3, r3, #1
-	movs r4, #142
-	movs r5, #199
-	lsls r5, r5, #1
-	ldrsh r4, [r0, r4]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r7, r2, r4
-	subs r2, r2, r4
-	ldrsh r4, [r0, r5]
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	ldrsh r3, [r0, r3]
-	adds r5, r3, r4
-	subs r3, r3, r4
-	mov r4, r9
-	muls r5, r4, r5
-	asrs r4, r5, #16
-	adds r4, r4, #5
-	muls r4, r1, r4
-	asrs r4, r4, #16
-	adds r5, r7, r4
-	subs r4, r7, r4
-	mov r6, r12
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #5
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	adds r6, r2, r3
-	subs r2, r2, r3
-	strh r5, [r0, #14]
-	movs r3, #135
-	lsls r3, r3, #1
-	strh r4, [r0, r3]
-	movs r3, #142
-	strh r6, [r0, r3]
-	movs r3, #199
-	lsls r3, r3, #1
-	strh r2, [r0, r3]
-	adds r0, r0, #16
-	mov r10, r0
-	ldr r2, [sp, #8]
-	subs r2, r2, #1
-	str r2, [sp, #8]
-	beq .Lkf_saber_ring_interpolate_5_past16
-	b .Lkf_saber_ring_interpolate_5
-.Lkf_saber_ring_interpolate_5_past16:
-	ldr r0, [sp, #4]
-	ldr r1, [sp]
-	mov r12, r1
-	movs r1, #32
-	mov r11, r1
-	movs r1, #1
-	lsls r1, r1, #8
-	mov r10, r1
-	movs r1, #1
-	lsls r1, r1, #8
-	adds r1, r1, #55
-	lsls r1, r1, #8
-	adds r1, r1, #43
-	lsls r1, r1, #14
-	adds r1, r1, #213
-	str r1, [sp]
-	movs r1, #25
-	lsls r1, r1, #8
-	adds r1, r1, #129
-	mov r8, r1
-	movs r2, #19
-	lsls r2, r2, #9
-	adds r2, r2, #149
-	lsls r2, r2, #8
-	adds r2, r2, #19
-	lsls r2, r2, #9
-	adds r2, r2, #129
-	str r2, [sp, #4]
-	movs r2, #1
-	lsls r2, r2, #11
-	adds r2, r2, #61
-	mov r9, r2
-	movs r2, #43
-	lsls r2, r2, #8
-	adds r2, r2, #179
-	lsls r2, r2, #9
-	adds r2, r2, #123
-	lsls r2, r2, #8
-	adds r2, r2, #17
-	str r2, [sp, #8]
-	movs r2, #27
-	lsls r2, r2, #8
-	adds r2, r2, #65
-	str r2, [sp, #12]
-	movs r2, #3
-	lsls r2, r2, #10
-	adds r2, r2, #145
-	lsls r2, r2, #10
-	adds r2, r2, #157
-	lsls r2, r2, #10
-	adds r2, r2, #193
-	str r2, [sp, #16]
-	movs r2, #91
-	lsls r2, r2, #9
-	adds r2, r2, #73
-	lsls r2, r2, #8
-	adds r2, r2, #41
-	lsls r2, r2, #8
-	adds r2, r2, #240
-	mov lr, r2
-	movs r2, #3
-	lsls r2, r2, #9
-	adds r2, r2, #126
-	mvns r2, r2
-.Lkf_saber_ring_interpolate_6:
-	ldrh r3, [r0]
-	sxth r3, r3
-	movs r4, #1
-	lsls r4, r4, #9
+	mov r12, r5
 	mov r5, r10
-	mov r6, r10
-	ldr r7, [sp]
-	muls r6, r7, r6
+.Lkf_saber_ring_interpolate_9:
+	ldrh r6, [r3]
+	sxth r6, r6
+	movs r7, #1
+	lsls r7, r7, #9
+	muls r6, r4, r6
 	asrs r6, r6, #16
 	adds r6, r6, #6
-	muls r6, r1, r6
+	muls r6, r0, r6
 	asrs r6, r6, #16
-	mov r10, r6
-	ldr r6, [sp, #4]
-	muls r5, r6, r5
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r1, r3
-	asrs r1, r3, #16
-	mov r3, r9
-	mov r6, r9
-	ldr r7, [sp, #8]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	adds r6, r6, #5
-	ldr r7, [sp, #12]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	ldr r6, [sp, #16]
-	muls r3, r6, r3
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4]
-	ldrh r1, [r0, #2]
-	sxth r1, r1
-	movs r4, #1
-	lsls r4, r4, #9
-	adds r4, r4, #2
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #2]
-	ldrh r1, [r0, #4]
-	sxth r1, r1
-	movs r4, #129
-	lsls r4, r4, #2
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #4]
-	ldrh r1, [r0, #6]
-	sxth r1, r1
-	movs r4, #1
-	lsls r4, r4, #9
-	adds r4, r4, #6
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #6]
-	ldrh r1, [r0, #8]
-	sxth r1, r1
-	movs r4, #65
-	lsls r4, r4, #3
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #8]
-	ldrh r1, [r0, #10]
-	sxth r1, r1
-	movs r4, #1
-	lsls r4, r4, #9
-	adds r4, r4, #10
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #10]
-	ldrh r1, [r0, #12]
-	sxth r1, r1
-	movs r4, #131
-	lsls r4, r4, #2
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	mov r6, r8
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	ldrsh r4, [r0, r4]
-	muls r4, r3, r4
-	mov r6, lr
-	muls r6, r1, r6
-	add r4, r4, r6
-	asrs r4, r4, #16
-	adds r4, r4, #5
-	muls r4, r7, r4
-	asrs r4, r4, #16
-	muls r4, r2, r4
-	add r1, r1, r4
-	mov r4, r12
-	strh r1, [r4, #12]
-	ldrh r1, [r0, #14]
-	sxth r1, r1
-	movs r6, #1
-	lsls r6, r6, #9
-	adds r6, r6, #14
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r5, r1, #6
-	mov r1, r8
-	muls r5, r1, r5
-	asrs r5, r5, #16
-	ldrsh r6, [r0, r6]
-	muls r6, r3, r6
-	mov r3, lr
-	muls r3, r5, r3
-	add r3, r3, r6
+	ldrsh r3, [r3, r7]
+	mov r7, r12
+	muls r3, r7, r3
+	mov r7, r9
+	muls r7, r6, r7
+	add r3, r3, r7
 	asrs r3, r3, #16
 	adds r3, r3, #5
-	muls r3, r7, r3
+	muls r3, r1, r3
 	asrs r3, r3, #16
 	muls r3, r2, r3
-	add r3, r3, r5
-	strh r3, [r4, #14]
-	adds r0, r0, #16
-	adds r4, r4, #16
-	mov r12, r4
-	mov r3, r11
-	subs r3, r3, #1
-	mov r11, r3
-	beq .Lkf_saber_ring_interpolate_6_past19
-	b .Lkf_saber_ring_interpolate_6
-.Lkf_saber_ring_interpolate_6_past19:
-	add sp, sp, #40
+	add r3, r3, r6
+	strh r3, [r5]
+	mov r3, lr
+	ldrh r6, [r3, #2]
+	sxth r6, r6
+	movs r7, #1
+	lsls r7, r7, #9
+	adds r7, r7, #2
+	muls r6, r4, r6
+	asrs r6, r6, #16
+	adds r6, r6, #6
+	muls r6, r0, r6
+	asrs r6, r6, #16
+	ldrsh r3, [r3, r7]
+	mov r7, r12
+	muls r3, r7, r3
+	mov r7, r9
+	muls r7, r6, r7
+	add r3, r3, r7
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r1, r3
+	asrs r3, r3, #16
+	muls r3, r2, r3
+	add r3, r3, r6
+	strh r3, [r5, #2]
+	mov r3, lr
+	adds r3, r3, #4
+	mov lr, r3
+	adds r5, r5, #4
+	mov r6, r8
+	subs r6, r6, #1
+	mov r8, r6
+	bne .Lkf_saber_ring_interpolate_9
+	mov r10, r5
+	mov lr, r3
+	ldr r4, [sp]
+	subs r4, r4, #1
+	str r4, [sp]
+	bne .Lkf_saber_ring_interpolate_8
+	add sp, sp, #96
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5

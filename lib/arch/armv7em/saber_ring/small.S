@@ -15,186 +15,126 @@
 kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub.w sp, sp, #4
-	vmov s0, r0
-	movw r2, #0xe3b8
-	movt r2, #0x9b3d
-	movw r3, #2475
-	movt r3, #0x42b1
-	movw r4, #0xe041
-	movt r4, #322
-	movw r5, #0xdab8
-	movt r5, #0x8013
-	movw r6, #0xb196
-	movt r6, #0x5d25
-	movw r7, #0xee08
-	movt r7, #0xffff
-	mov r8, #8
+	vmov s13, r0
+	vmov s1, r0
+	movw r0, #0x8d0d
+	movt r0, #0x7884
+	vmov s12, r0
+	movw r0, #0xd2b4
+	movt r0, #0x952d
+	vmov s11, r0
+	movw r0, #0x89c4
+	movt r0, #0x8dc6
+	vmov s10, r0
+	movw r0, #0x1ad6
+	movt r0, #0x8f62
+	vmov s9, r0
+	movw r0, #0xf49b
+	movt r0, #0x7624
+	vmov s8, r0
+	movw r0, #0x9c86
+	movt r0, #0x8542
+	vmov s7, r0
+	movw r0, #0x3bd4
+	movt r0, #0xe80b
+	vmov s6, r0
+	movw r0, #0x901b
+	movt r0, #0x84ec
+	vmov s5, r0
+	movw r0, #0xe3b8
+	movt r0, #0x9b3d
+	vmov s4, r0
+	movw r0, #2475
+	movt r0, #0x42b1
+	movw r2, #0xe041
+	movt r2, #322
+	movw r3, #0xdab8
+	movt r3, #0x8013
+	vmov s3, r3
+	movw r4, #0xb196
+	movt r4, #0x5d25
+	movw r5, #0xee08
+	movt r5, #0xffff
+	vmov s2, r5
+	movs r5, #32
+	vmov s0, r5
 .Lkf_saber_ring_evaluate_a_0:
-	ldrh r9, [r1, #256]
-	ldrh r10, [r1]
-	ldrh r11, [r1, #384]
-	ldrh r12, [r1, #128]
-	mla r9, r9, r7, r10
+	ldrh r5, [r1, #256]
+	ldrh r6, [r1]
+	ldrh r7, [r1, #320]
+	ldrh r8, [r1, #64]
+	ldrh r9, [r1, #384]
+	ldrh r10, [r1, #128]
+	ldrh r11, [r1, #448]
+	ldrh r12, [r1, #192]
+	vmov lr, s2
+	mla r5, r5, lr, r6
+	rsb r6, r5, r6, lsl #1
+	mla r7, r7, lr, r8
+	rsb r8, r7, r8, lsl #1
+	mla r9, r9, lr, r10
 	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
+	mla r11, r11, lr, r12
 	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0]
-	str r9, [r0, #256]
-	str r12, [r0, #512]
-	str r10, [r0, #768]
-	ldrh r9, [r1, #258]
-	ldrh r10, [r1, #2]
-	ldrh r11, [r1, #386]
-	ldrh r12, [r1, #130]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #4]
-	str r9, [r0, #260]
-	str r12, [r0, #516]
-	str r10, [r0, #772]
-	ldrh r9, [r1, #260]
-	ldrh r10, [r1, #4]
-	ldrh r11, [r1, #388]
-	ldrh r12, [r1, #132]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #8]
-	str r9, [r0, #264]
-	str r12, [r0, #520]
-	str r10, [r0, #776]
-	ldrh r9, [r1, #262]
-	ldrh r10, [r1, #6]
-	ldrh r11, [r1, #390]
-	ldrh r12, [r1, #134]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #12]
-	str r9, [r0, #268]
-	str r12, [r0, #524]
-	str r10, [r0, #780]
-	ldrh r9, [r1, #264]
-	ldrh r10, [r1, #8]
-	ldrh r11, [r1, #392]
-	ldrh r12, [r1, #136]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #16]
-	str r9, [r0, #272]
-	str r12, [r0, #528]
-	str r10, [r0, #784]
-	ldrh r9, [r1, #266]
-	ldrh r10, [r1, #10]
-	ldrh r11, [r1, #394]
-	ldrh r12, [r1, #138]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #20]
-	str r9, [r0, #276]
-	str r12, [r0, #532]
-	str r10, [r0, #788]
-	ldrh r9, [r1, #268]
-	ldrh r10, [r1, #12]
-	ldrh r11, [r1, #396]
-	ldrh r12, [r1, #140]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #24]
-	str r9, [r0, #280]
-	str r12, [r0, #536]
-	str r10, [r0, #792]
-	ldrh r9, [r1, #270]
-	ldrh r10, [r1, #14]
-	ldrh r11, [r1, #398]
-	ldrh r12, [r1, #142]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #28]
-	str r9, [r0, #284]
-	str r12, [r0, #540]
-	str r10, [r0, #796]
-	adds r1, r1, #16
-	adds r0, r0, #32
-	subs r8, r8, #1
+	mul lr, r9, r4
+	smmlar r9, r9, r3, lr
+	smmlar lr, r9, r2, r5
+	smmlsr r9, r9, r2, r5
+	mul r5, r11, r4
+	smmlar r11, r11, r3, r5
+	smmlar r3, r11, r2, r7
+	smmlsr r5, r11, r2, r7
+	mul r7, r10, r0
+	vmov r11, s4
+	smmlar r10, r10, r11, r7
+	smmlar r7, r10, r2, r6
+	smmlsr r10, r10, r2, r6
+	mul r6, r12, r0
+	smmlar r11, r12, r11, r6
+	smmlar r6, r11, r2, r8
+	smmlsr r8, r11, r2, r8
+	vmov r11, s5
+	mul r11, r11, r3
+	vmov r12, s6
+	smmlar r11, r3, r12, r11
+	smmlar r3, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	vmov r12, s7
+	mul r12, r12, r5
+	vmov lr, s8
+	smmlar r12, r5, lr, r12
+	smmlar r5, r12, r2, r9
+	smmlsr r9, r12, r2, r9
+	vmov r12, s9
+	mul r12, r12, r6
+	vmov lr, s10
+	smmlar r12, r6, lr, r12
+	smmlar r6, r12, r2, r7
+	smmlsr r7, r12, r2, r7
+	vmov r12, s11
+	mul r12, r12, r8
+	vmov lr, s12
+	smmlar r8, r8, lr, r12
+	smmlar r12, r8, r2, r10
+	vmov lr, s1
+	smmlsr r8, r8, r2, r10
+	str r3, [lr]
+	str r11, [lr, #128]
+	str r5, [lr, #256]
+	str r9, [lr, #384]
+	str r6, [lr, #512]
+	str r7, [lr, #640]
+	str r12, [lr, #768]
+	str r8, [lr, #896]
+	add.w r1, r1, #2
+	add r3, lr, #4
+	vmov s1, r3
+	vmov r3, s0
+	subs.w r3, r3, #1
+	vmov s0, r3
+	vmov r3, s3
 	bne.w .Lkf_saber_ring_evaluate_a_0
-	vmov r0, s0
+	vmov r0, s13
 	bl kf_saber_ring_forward0
 	add sp, sp, #4
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -206,189 +146,129 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_evaluate_a, %function
 kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #4
+	sub sp, sp, #60
 	str r0, [sp]
-	movw r2, #0xe3b8
-	movt r2, #0x9b3d
-	movw r3, #2475
-	movt r3, #0x42b1
-	movw r4, #0xe041
-	movt r4, #322
-	movw r5, #0xdab8
-	movt r5, #0x8013
-	movw r6, #0xb196
-	movt r6, #0x5d25
-	movw r7, #0xee08
-	movt r7, #0xffff
-	mov r8, #8
+	str r0, [sp, #4]
+	movw r0, #0x8d0d
+	movt r0, #0x7884
+	str r0, [sp, #8]
+	movw r0, #0xd2b4
+	movt r0, #0x952d
+	str r0, [sp, #12]
+	movw r0, #0x89c4
+	movt r0, #0x8dc6
+	str r0, [sp, #16]
+	movw r0, #0x1ad6
+	movt r0, #0x8f62
+	str r0, [sp, #20]
+	movw r0, #0xf49b
+	movt r0, #0x7624
+	str r0, [sp, #24]
+	movw r0, #0x9c86
+	movt r0, #0x8542
+	str r0, [sp, #28]
+	movw r0, #0x3bd4
+	movt r0, #0xe80b
+	str r0, [sp, #32]
+	movw r0, #0x901b
+	movt r0, #0x84ec
+	str r0, [sp, #36]
+	movw r0, #0xe3b8
+	movt r0, #0x9b3d
+	str r0, [sp, #40]
+	movw r0, #2475
+	movt r0, #0x42b1
+	movw r2, #0xe041
+	movt r2, #322
+	movw r3, #0xdab8
+	movt r3, #0x8013
+	str.w r3, [sp, #44]
+	movw r4, #0xb196
+	movt r4, #0x5d25
+	movw r5, #0xee08
+	movt r5, #0xffff
+	str r5, [sp, #48]
+	movs r5, #32
+	str r5, [sp, #52]
 .Lkf_saber_ring_evaluate_a_0:
-	ldrh r9, [r1, #256]
-	ldrh r10, [r1]
-	ldrh r11, [r1, #384]
-	ldrh r12, [r1, #128]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0]
-	str r9, [r0, #256]
-	str r12, [r0, #512]
-	str r10, [r0, #768]
-	ldrh r9, [r1, #258]
-	ldrh r10, [r1, #2]
-	ldrh r11, [r1, #386]
-	ldrh r12, [r1, #130]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #4]
-	str r9, [r0, #260]
-	str r12, [r0, #516]
-	str r10, [r0, #772]
-	ldrh r9, [r1, #260]
-	ldrh r10, [r1, #4]
-	ldrh r11, [r1, #388]
-	ldrh r12, [r1, #132]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #8]
-	str r9, [r0, #264]
-	str r12, [r0, #520]
-	str r10, [r0, #776]
-	ldrh r9, [r1, #262]
-	ldrh r10, [r1, #6]
-	ldrh r11, [r1, #390]
-	ldrh r12, [r1, #134]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #12]
-	str r9, [r0, #268]
-	str r12, [r0, #524]
-	str r10, [r0, #780]
-	ldrh r9, [r1, #264]
-	ldrh r10, [r1, #8]
-	ldrh r11, [r1, #392]
-	ldrh r12, [r1, #136]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #16]
-	str r9, [r0, #272]
-	str r12, [r0, #528]
-	str r10, [r0, #784]
-	ldrh r9, [r1, #266]
-	ldrh r10, [r1, #10]
-	ldrh r11, [r1, #394]
-	ldrh r12, [r1, #138]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #20]
-	str r9, [r0, #276]
-	str r12, [r0, #532]
-	str r10, [r0, #788]
-	ldrh r9, [r1, #268]
-	ldrh r10, [r1, #12]
-	ldrh r11, [r1, #396]
-	ldrh r12, [r1, #140]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #24]
-	str r9, [r0, #280]
-	str r12, [r0, #536]
-	str r10, [r0, #792]
-	ldrh r9, [r1, #270]
-	ldrh r10, [r1, #14]
-	ldrh r11, [r1, #398]
-	ldrh r12, [r1, #142]
-	mla r9, r9, r7, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, r7, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r11, r6
-	smmlar r11, r11, r5, lr
-	smmlar lr, r11, r4, r9
-	smmlsr r9, r11, r4, r9
-	mul r11, r12, r3
-	smmlar r11, r12, r2, r11
-	smmlar r12, r11, r4, r10
-	smmlsr r10, r11, r4, r10
-	str lr, [r0, #28]
-	str r9, [r0, #284]
-	str r12, [r0, #540]
-	str r10, [r0, #796]
-	adds r1, r1, #16
-	adds r0, r0, #32
-	subs r8, r8, #1
+	ldrh r5, [r1, #256]
+	ldrh r6, [r1]
+	ldr.w r7, [sp, #48]
+	ldrh r8, [r1, #320]
+	ldrh r9, [r1, #64]
+	ldrh r10, [r1, #384]
+	ldrh r11, [r1, #128]
+	ldrh r12, [r1, #448]
+	ldrh lr, [r1, #192]
+	mla r5, r5, r7, r6
+	rsb r6, r5, r6, lsl #1
+	mla r8, r8, r7, r9
+	rsb r9, r8, r9, lsl #1
+	mla r10, r10, r7, r11
+	rsb r11, r10, r11, lsl #1
+	mla r7, r12, r7, lr
+	rsb r12, r7, lr, lsl #1
+	mul lr, r10, r4
+	smmlar r10, r10, r3, lr
+	smmlar lr, r10, r2, r5
+	smmlsr r10, r10, r2, r5
+	mul r5, r7, r4
+	smmlar r3, r7, r3, r5
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r7, r11, r0
+	ldr r8, [sp, #40]
+	smmlar r11, r11, r8, r7
+	smmlar r7, r11, r2, r6
+	smmlsr r11, r11, r2, r6
+	mul r6, r12, r0
+	smmlar r8, r12, r8, r6
+	smmlar r6, r8, r2, r9
+	smmlsr r8, r8, r2, r9
+	ldr r9, [sp, #36]
+	ldr r12, [sp, #32]
+	mul r9, r9, r5
+	smmlar r9, r5, r12, r9
+	smmlar r5, r9, r2, lr
+	smmlsr r9, r9, r2, lr
+	ldr r12, [sp, #28]
+	ldr lr, [sp, #24]
+	mul r12, r12, r3
+	smmlar r12, r3, lr, r12
+	smmlar r3, r12, r2, r10
+	smmlsr r10, r12, r2, r10
+	ldr r12, [sp, #20]
+	ldr lr, [sp, #16]
+	mul r12, r12, r6
+	smmlar r12, r6, lr, r12
+	smmlar r6, r12, r2, r7
+	smmlsr r7, r12, r2, r7
+	ldr r12, [sp, #12]
+	ldr lr, [sp, #8]
+	mul r12, r12, r8
+	smmlar r8, r8, lr, r12
+	smmlar r12, r8, r2, r11
+	smmlsr r8, r8, r2, r11
+	ldr r11, [sp, #4]
+	ldr lr, [sp, #52]
+	str r5, [r11]
+	str r9, [r11, #128]
+	str r3, [r11, #256]
+	str r10, [r11, #384]
+	str r6, [r11, #512]
+	str r7, [r11, #640]
+	str r12, [r11, #768]
+	str r8, [r11, #896]
+	adds r1, r1, #2
+	add r3, r11, #4
+	str r3, [sp, #4]
+	subs r5, lr, #1
+	ldr r3, [sp, #44]
+	str r5, [sp, #52]
 	bne.w .Lkf_saber_ring_evaluate_a_0
 	ldr r0, [sp]
 	bl kf_saber_ring_forward0
-	add sp, sp, #4
+	add sp, sp, #60
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_evaluate_a, . - kf_saber_ring_evaluate_a
 #endif
@@ -399,362 +279,80 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	vmov s0, r0
-	movw r8, #:lower16:kf_saber_ring_forward0_forward2_21160001
+	movw r1, #:lower16:kf_saber_ring_forward0_forward3_21160001
+	movt r1, #:upper16:kf_saber_ring_forward0_forward3_21160001
 	nop
-	movt r8, #:upper16:kf_saber_ring_forward0_forward2_21160001
-	vmov s13, r8
-	movw r1, #0xe041
-	movt r1, #322
-	mov.w r2, #4
-	vmov s14, r2
+	movw r2, #0xe041
+	movt r2, #322
+	mov.w r3, #8
+	vmov s1, r3
 .Lkf_saber_ring_forward0_0:
-	vmov r2, s13
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	ldr r7, [r2], #4
-	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	ldr r10, [r2], #4
-	ldr r11, [r2], #4
-	ldr r12, [r2], #4
-	ldr lr, [r2], #4
-	vmov s11, r3
-	vmov s10, r4
-	vmov s9, r6
-	vmov s8, r8
-	vmov s7, r9
-	vmov s6, r10
-	vmov s5, r11
-	vmov s4, r12
-	vmov s3, lr
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r6, [r2], #4
-	vmov s2, r3
-	vmov s1, r4
-	vmov s13, r2
-	movs r2, #2
-	vmov s12, r2
+	ldr r3, [r1], #4
+	ldr r4, [r1], #4
+	ldr r5, [r1], #4
+	ldr r6, [r1], #4
+	ldr r7, [r1], #4
+	ldr r8, [r1], #4
+	vmov s0, r1
+	mov.w r1, #4
 .Lkf_saber_ring_forward0_1:
-	ldr r2, [r0, #128]
-	ldr r3, [r0]
-	ldr r4, [r0, #160]
-	ldr r8, [r0, #32]
-	ldr r9, [r0, #192]
-	ldr r10, [r0, #64]
-	vmov r11, s11
-	mul r12, r2, r11
-	vmov lr, s10
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r3
-	smmlsr r12, r12, r1, r3
-	mul r3, r4, r11
-	smmlar r3, r4, lr, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r11
-	smmlar r9, r9, lr, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [r0, #224]
-	ldr.w r0, [r0, #96]
-	mul r11, r11, r10
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r0
-	smmlsr r0, r10, r1, r0
-	mul r10, r3, r5
-	vmov lr, s9
-	smmlar r10, r3, lr, r10
-	smmlar r3, r10, r1, r2
-	smmlsr r10, r10, r1, r2
-	mul r2, r11, r5
-	smmlar r11, r11, lr, r2
-	smmlar r2, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	mul r11, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r11
-	smmlar r11, r9, r1, r12
-	smmlsr r9, r9, r1, r12
-	mul r12, r0, r7
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r8
-	smmlsr r8, r12, r1, r8
-	vmov r12, s7
-	mul r12, r12, r2
-	vmov lr, s6
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r3
-	smmlsr r3, r12, r1, r3
-	vmov r12, s5
-	mul r12, r12, r4
-	vmov lr, s4
-	smmlar r12, r4, lr, r12
-	smmlar r4, r12, r1, r10
-	smmlsr r10, r12, r1, r10
-	vmov r12, s3
-	mul r12, r12, r0
-	vmov lr, s2
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	vmov r12, s1
-	mul r12, r12, r8
-	smmlar r8, r8, r6, r12
-	smmlar r12, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r2, [lr]
-	str r3, [lr, #32]
-	str r4, [lr, #64]
-	str r10, [lr, #96]
-	str r0, [lr, #128]
-	str r11, [lr, #160]
-	str r12, [lr, #192]
-	str r8, [lr, #224]
-	vmov r0, s11
-	ldr r2, [lr, #132]
-	ldr r3, [lr, #4]
-	ldr r4, [lr, #164]
-	ldr r8, [lr, #36]
-	ldr r9, [lr, #196]
-	ldr r10, [lr, #68]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #228]
-	ldr lr, [lr, #100]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #4]
-	str r3, [lr, #36]
-	str r2, [lr, #68]
-	str r10, [lr, #100]
-	str r12, [lr, #132]
-	str r4, [lr, #164]
-	str r11, [lr, #196]
-	str r8, [lr, #228]
-	vmov r0, s11
-	ldr r2, [lr, #136]
-	ldr r3, [lr, #8]
-	ldr r4, [lr, #168]
-	ldr r8, [lr, #40]
-	ldr r9, [lr, #200]
-	ldr r10, [lr, #72]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #232]
-	ldr lr, [lr, #104]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #8]
-	str r3, [lr, #40]
-	str r2, [lr, #72]
-	str r10, [lr, #104]
-	str r12, [lr, #136]
-	str r4, [lr, #168]
-	str r11, [lr, #200]
-	str r8, [lr, #232]
-	vmov r0, s11
-	ldr r2, [lr, #140]
-	ldr r3, [lr, #12]
-	ldr r4, [lr, #172]
-	ldr r8, [lr, #44]
-	ldr r9, [lr, #204]
-	ldr r10, [lr, #76]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #236]
-	ldr lr, [lr, #108]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #12]
-	str r3, [lr, #44]
-	str r2, [lr, #76]
-	str r10, [lr, #108]
-	str r12, [lr, #140]
-	str r4, [lr, #172]
-	str r11, [lr, #204]
-	str r8, [lr, #236]
-	add r0, lr, #16
-	vmov s0, r0
-	vmov r2, s12
-	subs r2, r2, #1
-	vmov s12, r2
-	bne.w .Lkf_saber_ring_forward0_1
-	adds r0, r0, #224
-	vmov s0, r0
-	vmov r2, s14
-	subs r2, r2, #1
-	vmov s14, r2
-	bne.w .Lkf_saber_ring_forward0_0
+	ldr r9, [r0, #64]
+	ldr r10, [r0]
+	ldr r11, [r0, #96]
+	ldr r12, [r0, #32]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0]
+	str r11, [r0, #32]
+	str lr, [r0, #64]
+	str r9, [r0, #96]
+	ldr r9, [r0, #68]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #100]
+	ldr r12, [r0, #36]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #4]
+	str r11, [r0, #36]
+	str lr, [r0, #68]
+	str r9, [r0, #100]
+	adds r0, r0, #8
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_forward0_1
+	adds r0, r0, #96
+	vmov r1, s1
+	subs r1, r1, #1
+	vmov s1, r1
+	vmov r1, s0
+	bne .Lkf_saber_ring_forward0_0
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 #else
@@ -763,379 +361,96 @@ kf_saber_ring_forward0:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	sub sp, sp, #60
-	str r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward0_forward2_21160001
-	movt r1, #:upper16:kf_saber_ring_forward0_forward2_21160001
-	str r1, [sp, #4]
-	movw r1, #0xe041
-	movt r1, #322
-	movs r2, #4
-	str.w r2, [sp, #8]
+	sub sp, sp, #8
+	movw r1, #:lower16:kf_saber_ring_forward0_forward3_21160001
+	movt r1, #:upper16:kf_saber_ring_forward0_forward3_21160001
+	movw r2, #0xe041
+	movt r2, #322
+	movs r3, #8
+	str r3, [sp]
 .Lkf_saber_ring_forward0_0:
-	ldr r2, [sp, #4]
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	ldr r7, [r2], #4
-	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	ldr r10, [r2], #4
-	ldr r11, [r2], #4
-	ldr r12, [r2], #4
-	ldr lr, [r2], #4
-	str r3, [sp, #12]
-	str r4, [sp, #16]
-	str.w r6, [sp, #20]
-	str r8, [sp, #24]
-	str r9, [sp, #28]
-	str r10, [sp, #32]
-	str r11, [sp, #36]
-	str r12, [sp, #40]
-	str lr, [sp, #44]
-	mov.w r3, #2
-	ldr r4, [r2], #4
-	ldr r6, [r2], #4
-	ldr r8, [r2], #4
-	str r4, [sp, #48]
-	str r6, [sp, #52]
-	str r2, [sp, #4]
-	str r3, [sp, #56]
+	ldr r3, [r1], #4
+	ldr r4, [r1], #4
+	ldr r5, [r1], #4
+	ldr r6, [r1], #4
+	ldr r7, [r1], #4
+	ldr r8, [r1], #4
+	str r1, [sp, #4]
+	movs r1, #4
 .Lkf_saber_ring_forward0_1:
-	ldr r2, [r0, #128]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #16]
-	ldr.w r6, [r0]
-	ldr r9, [r0, #160]
-	ldr r10, [r0, #32]
-	ldr r11, [r0, #192]
-	ldr r12, [r0, #64]
-	mul lr, r2, r3
-	smmlar lr, r2, r4, lr
-	smmlar r2, lr, r1, r6
-	smmlsr lr, lr, r1, r6
-	mul r6, r9, r3
-	smmlar r9, r9, r4, r6
-	smmlar r6, r9, r1, r10
-	smmlsr r9, r9, r1, r10
+	ldr r9, [r0, #64]
+	ldr r10, [r0]
+	ldr r11, [r0, #96]
+	ldr r12, [r0, #32]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
 	mul r10, r11, r3
 	smmlar r10, r11, r4, r10
-	smmlar r11, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	ldr r12, [r0, #224]
-	ldr.w r0, [r0, #96]
-	mul r3, r3, r12
-	smmlar r12, r12, r4, r3
-	smmlar r3, r12, r1, r0
-	smmlsr r0, r12, r1, r0
-	mul r4, r11, r5
-	ldr r12, [sp, #20]
-	smmlar r11, r11, r12, r4
-	smmlar r4, r11, r1, r2
-	smmlsr r11, r11, r1, r2
-	mul r2, r3, r5
-	smmlar r12, r3, r12, r2
-	smmlar r2, r12, r1, r6
-	smmlsr r3, r12, r1, r6
-	mul r6, r10, r7
-	ldr r12, [sp, #24]
-	smmlar r10, r10, r12, r6
-	smmlar r6, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul lr, r0, r7
-	smmlar r12, r0, r12, lr
-	smmlar r0, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r2, [lr]
-	str r4, [lr, #32]
-	str r3, [lr, #64]
-	str r11, [lr, #96]
-	str r0, [lr, #128]
-	str r6, [lr, #160]
-	str r12, [lr, #192]
-	str r9, [lr, #224]
-	ldr r0, [lr, #132]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #4]
-	ldr r6, [lr, #164]
-	ldr r9, [lr, #36]
-	ldr r10, [lr, #196]
-	ldr r11, [lr, #68]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #228]
-	ldr lr, [lr, #100]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #4]
-	str r4, [lr, #36]
-	str r2, [lr, #68]
-	str r11, [lr, #100]
-	str r3, [lr, #132]
-	str r6, [lr, #164]
-	str r12, [lr, #196]
-	str r9, [lr, #228]
-	ldr r0, [lr, #136]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #8]
-	ldr r6, [lr, #168]
-	ldr r9, [lr, #40]
-	ldr r10, [lr, #200]
-	ldr r11, [lr, #72]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #232]
-	ldr lr, [lr, #104]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #8]
-	str r4, [lr, #40]
-	str r2, [lr, #72]
-	str r11, [lr, #104]
-	str r3, [lr, #136]
-	str r6, [lr, #168]
-	str r12, [lr, #200]
-	str r9, [lr, #232]
-	ldr r0, [lr, #140]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #12]
-	ldr r6, [lr, #172]
-	ldr r9, [lr, #44]
-	ldr r10, [lr, #204]
-	ldr r11, [lr, #76]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #236]
-	ldr lr, [lr, #108]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #12]
-	str r4, [lr, #44]
-	str r2, [lr, #76]
-	str r11, [lr, #108]
-	str r3, [lr, #140]
-	str r6, [lr, #172]
-	str r12, [lr, #204]
-	str r9, [lr, #236]
-	add r0, lr, #16
-	ldr r2, [sp, #56]
-	str r0, [sp]
-	subs r2, r2, #1
-	str r2, [sp, #56]
-	bne.w .Lkf_saber_ring_forward0_1
-	adds r0, r0, #224
-	ldr r2, [sp, #8]
-	str r0, [sp]
-	subs r2, r2, #1
-	str r2, [sp, #8]
-	bne.w .Lkf_saber_ring_forward0_0
-	add sp, sp, #60
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0]
+	str r11, [r0, #32]
+	str lr, [r0, #64]
+	str r9, [r0, #96]
+	ldr r9, [r0, #68]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #100]
+	ldr r12, [r0, #36]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #4]
+	str r11, [r0, #36]
+	str lr, [r0, #68]
+	str r9, [r0, #100]
+	adds r0, r0, #8
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_forward0_1
+	adds r0, r0, #96
+	ldr r3, [sp]
+	ldr r1, [sp, #4]
+	subs r3, r3, #1
+	str r3, [sp]
+	bne .Lkf_saber_ring_forward0_0
+	add sp, sp, #8
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 #endif
 
-	.section .rodata.kf_saber_ring_forward0_forward2_21160001,"a",%progbits
+	.section .rodata.kf_saber_ring_forward0_forward3_21160001,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward0_forward2_21160001, %object
-kf_saber_ring_forward0_forward2_21160001:
-	.word 0x84ec901b, 0xe80b3bd4, 0xc4cef272, 0xf0b0ddea, 0x996b90a3, 0x15ec72ea, 0xc31be5ce, 0xc8d11f08
-	.word 0x22b6b650, 0x925a6cb2, 0xf4ae72ab, 0x3a16058d, 0x61638b44, 0x444c3f8e, 0x85429c86, 0x7624f49b
-	.word 0xc62da45e, 0x482a122e, 0xfbde81df, 0x4c095bd4, 0x7a09a507, 0x468b7817, 0x22b2a544, 0x65ea1a76
-	.word 0x02b106b1, 0x7282fab0, 0xa30fbb7e, 0x5e777542, 0x8f621ad6, 0x8dc689c4, 0xcfec0090, 0x92785b08
-	.word 0xe755ec30, 0x1d5c4c27, 0xe93d2335, 0x015628c3, 0xfd6f5f90, 0xfbd38d7a, 0x499e5a6f, 0x09721ece
-	.word 0x2a9704ce, 0x45667aff, 0x952dd2b4, 0x78848d0d, 0x45baed81, 0x933c0b31, 0x092461aa, 0x6116e2d7
-	.word 0xc9edf7a8, 0x730f8b47, 0x9405e52d, 0x80b15dea, 0x19d674b4, 0x05721ba5, 0xba7efd3e, 0x259f3ee5
-	.size kf_saber_ring_forward0_forward2_21160001, . - kf_saber_ring_forward0_forward2_21160001
+	.type kf_saber_ring_forward0_forward3_21160001, %object
+kf_saber_ring_forward0_forward3_21160001:
+	.word 0xc4cef272, 0xf0b0ddea, 0xc31be5ce, 0xc8d11f08, 0x22b6b650, 0x925a6cb2, 0x996b90a3, 0x15ec72ea
+	.word 0xf4ae72ab, 0x3a16058d, 0x61638b44, 0x444c3f8e, 0xc62da45e, 0x482a122e, 0x7a09a507, 0x468b7817
+	.word 0x22b2a544, 0x65ea1a76, 0xfbde81df, 0x4c095bd4, 0x02b106b1, 0x7282fab0, 0xa30fbb7e, 0x5e777542
+	.word 0xcfec0090, 0x92785b08, 0xe93d2335, 0x015628c3, 0xfd6f5f90, 0xfbd38d7a, 0xe755ec30, 0x1d5c4c27
+	.word 0x499e5a6f, 0x09721ece, 0x2a9704ce, 0x45667aff, 0x45baed81, 0x933c0b31, 0xc9edf7a8, 0x730f8b47
+	.word 0x9405e52d, 0x80b15dea, 0x092461aa, 0x6116e2d7, 0x19d674b4, 0x05721ba5, 0xba7efd3e, 0x259f3ee5
+	.size kf_saber_ring_forward0_forward3_21160001, . - kf_saber_ring_forward0_forward3_21160001
 
 #if KF_FPU
 	.section .text.kf_saber_ring_multiply_b,"ax",%progbits
@@ -1144,667 +459,349 @@ kf_saber_ring_forward0_forward2_21160001:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vpush {s16, s17, s18}
-	sub sp, sp, #260
-	str r1, [sp]
-	add r8, sp, #4
-	vmov s15, r8
-	vmov s14, r0
+	vpush {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27}
+	sub.w sp, sp, #128
+	vmov s27, r1
+	add r8, sp, #0
+	vmov s23, r8
+	vmov s22, r0
 	movw r8, #:lower16:kf_saber_ring_multiply_b_gather_21160001
 	movt r8, #:upper16:kf_saber_ring_multiply_b_gather_21160001
-	vmov s18, r8
-	movw r8, #:lower16:kf_saber_ring_multiply_b_forward2_21160001
-	movt r8, #:upper16:kf_saber_ring_multiply_b_forward2_21160001
-	vmov s16, r8
+	vmov s25, r8
+	movw r8, #:lower16:kf_saber_ring_multiply_b_forward3_21160001
+	movt r8, #:upper16:kf_saber_ring_multiply_b_forward3_21160001
+	vmov s24, r8
 	movw r8, #:lower16:kf_saber_ring_multiply_b_leaves_21160001
 	movt r8, #:upper16:kf_saber_ring_multiply_b_leaves_21160001
-	vmov s13, r8
-	movs r0, #4
-	vmov s17, r0
+	vmov s21, r8
+	mov.w r0, #8
+	vmov s26, r0
 .Lkf_saber_ring_multiply_b_0:
-	ldr r0, [sp]
-	vmov r1, s15
-	vmov r2, s18
+	vmov r0, s27
+	vmov r1, s23
+	vmov r2, s25
 	movw r3, #0xe041
 	movt r3, #322
 	ldr r4, [r2], #4
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
-	vmov s18, r2
-	mov.w r2, #8
-	vmov r7, s15
-	vmov r8, s16
+	ldr r7, [r2], #4
+	ldr r8, [r2], #4
+	ldr r9, [r2], #4
+	ldr r10, [r2], #4
+	vmov s25, r2
+	mov.w r2, #16
+	vmov r11, s23
 .Lkf_saber_ring_multiply_b_1:
-	ldrsh r9, [r0, #128]
-	ldrsh r10, [r0, #256]
-	ldrsh r11, [r0, #384]
-	ldrsh r12, [r0]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1]
-	ldrsh r9, [r0, #130]
-	ldrsh r10, [r0, #258]
-	ldrsh r11, [r0, #386]
-	ldrsh r12, [r0, #2]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #4]
-	ldrsh r9, [r0, #132]
-	ldrsh r10, [r0, #260]
-	ldrsh r11, [r0, #388]
-	ldrsh r12, [r0, #4]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #8]
-	ldrsh r9, [r0, #134]
-	ldrsh r10, [r0, #262]
-	ldrsh r11, [r0, #390]
-	ldrsh r12, [r0, #6]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #12]
-	ldrsh r9, [r0, #136]
-	ldrsh r10, [r0, #264]
-	ldrsh r11, [r0, #392]
-	ldrsh r12, [r0, #8]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #16]
-	ldrsh r9, [r0, #138]
-	ldrsh r10, [r0, #266]
-	ldrsh r11, [r0, #394]
-	ldrsh r12, [r0, #10]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #20]
-	ldrsh r9, [r0, #140]
-	ldrsh r10, [r0, #268]
-	ldrsh r11, [r0, #396]
-	ldrsh r12, [r0, #12]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #24]
-	ldrsh r9, [r0, #142]
-	ldrsh r10, [r0, #270]
-	ldrsh r11, [r0, #398]
-	ldrsh r12, [r0, #14]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add r9, r9, r12
-	str r9, [r1, #28]
-	adds r0, r0, #16
-	adds r1, r1, #32
+	ldrsh r12, [r0, #64]
+	ldrsh lr, [r0, #128]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #192]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #256]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #320]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #384]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #448]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0]
+	add.w r12, r12, lr
+	str r12, [r1]
+	ldrsh r12, [r0, #66]
+	ldrsh lr, [r0, #130]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #194]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #258]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #322]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #386]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #450]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #2]
+	add r12, r12, lr
+	str r12, [r1, #4]
+	adds r0, r0, #4
+	adds r1, r1, #8
 	subs r2, r2, #1
 	bne.w .Lkf_saber_ring_multiply_b_1
-	ldr r0, [r8], #4
-	ldr r1, [r8], #4
-	ldr r2, [r8], #4
-	ldr r3, [r8], #4
-	ldr r4, [r8], #4
-	ldr r5, [r8], #4
-	ldr r6, [r8], #4
-	ldr r9, [r8], #4
-	ldr r10, [r8], #4
-	ldr r11, [r8], #4
-	ldr r12, [r8], #4
-	ldr lr, [r8], #4
-	vmov s11, r0
-	vmov s10, r1
-	vmov s9, r3
-	vmov s8, r5
-	vmov s7, r6
-	vmov s6, r9
-	vmov s5, r10
-	vmov s4, r11
-	vmov s3, r12
-	vmov s2, lr
-	ldr r0, [r8], #4
-	ldr r1, [r8], #4
-	vmov s1, r0
-	vmov s0, r1
-	vmov s16, r8
+	vmov r0, s24
+	ldr r1, [r0], #4
+	ldr r2, [r0], #4
+	ldr r3, [r0], #4
+	ldr r4, [r0], #4
+	ldr r5, [r0], #4
+	ldr r6, [r0], #4
+	vmov s24, r0
 	movw r0, #0xe041
 	movt r0, #322
-	movs r1, #2
-	vmov s12, r1
+	mov.w r7, #4
 .Lkf_saber_ring_multiply_b_2:
-	ldr r1, [r7, #128]
-	ldr r3, [r7]
-	ldr r5, [r7, #160]
-	ldr.w r6, [r7, #32]
-	ldr r8, [r7, #192]
-	ldr r9, [r7, #64]
-	ldr r10, [r7, #224]
-	vmov r11, s11
-	mul r12, r1, r11
-	vmov lr, s10
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r3
-	smmlsr r12, r12, r0, r3
-	mul r3, r5, r11
-	smmlar r3, r5, lr, r3
-	smmlar r5, r3, r0, r6
-	smmlsr r3, r3, r0, r6
-	mul r6, r8, r11
-	smmlar r8, r8, lr, r6
-	smmlar r6, r8, r0, r9
+	ldr r8, [r11, #64]
+	ldr r9, [r11]
+	ldr r10, [r11, #96]
+	ldr r12, [r11, #32]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
 	smmlsr r8, r8, r0, r9
-	mul r9, r10, r11
-	smmlar r9, r10, lr, r9
-	ldr r10, [r7, #96]
-	smmlar r11, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	mul r10, r6, r2
-	vmov lr, s9
-	smmlar r10, r6, lr, r10
-	smmlar r6, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r11, r2
-	smmlar r11, r11, lr, r1
-	smmlar r1, r11, r0, r5
-	smmlsr r5, r11, r0, r5
-	mul r11, r8, r4
-	vmov lr, s8
-	smmlar r8, r8, lr, r11
-	smmlar r11, r8, r0, r12
-	smmlsr r8, r8, r0, r12
-	mul r12, r9, r4
-	smmlar r9, r9, lr, r12
-	smmlar r12, r9, r0, r3
-	smmlsr r3, r9, r0, r3
-	vmov r9, s7
-	mul r9, r9, r1
-	vmov lr, s6
-	smmlar r9, r1, lr, r9
-	smmlar r1, r9, r0, r6
-	smmlsr r6, r9, r0, r6
-	vmov r9, s5
-	mul r9, r9, r5
-	vmov lr, s4
-	smmlar r9, r5, lr, r9
-	smmlar r5, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	vmov r10, s3
-	mul r10, r10, r12
-	vmov lr, s2
-	smmlar r10, r12, lr, r10
-	smmlar r12, r10, r0, r11
-	smmlsr r10, r10, r0, r11
-	vmov r11, s1
-	mul r11, r11, r3
-	vmov lr, s0
-	smmlar r11, r3, lr, r11
-	smmlar r3, r11, r0, r8
-	smmlsr r8, r11, r0, r8
-	str r1, [r7]
-	str r6, [r7, #32]
-	str.w r5, [r7, #64]
-	str r9, [r7, #96]
-	str r12, [r7, #128]
-	str r10, [r7, #160]
-	str r3, [r7, #192]
-	str r8, [r7, #224]
-	ldr r1, [r7, #132]
-	ldr r3, [r7, #4]
-	ldr r5, [r7, #164]
-	ldr r6, [r7, #36]
-	ldr r8, [r7, #196]
-	ldr r9, [r7, #68]
-	ldr r10, [r7, #228]
-	vmov r11, s11
-	mul r12, r1, r11
-	vmov lr, s10
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r3
-	smmlsr r12, r12, r0, r3
-	mul r3, r5, r11
-	smmlar r3, r5, lr, r3
-	smmlar r5, r3, r0, r6
-	smmlsr r3, r3, r0, r6
-	mul r6, r8, r11
-	smmlar r8, r8, lr, r6
-	smmlar r6, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11]
+	str r10, [r11, #32]
+	str lr, [r11, #64]
+	str r8, [r11, #96]
+	ldr r8, [r11, #68]
+	ldr r9, [r11, #4]
+	ldr r10, [r11, #100]
+	ldr r12, [r11, #36]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
 	smmlsr r8, r8, r0, r9
-	mul r9, r10, r11
-	smmlar r9, r10, lr, r9
-	ldr r10, [r7, #100]
-	smmlar r11, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	mul r10, r6, r2
-	vmov lr, s9
-	smmlar r10, r6, lr, r10
-	smmlar r6, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r11, r2
-	smmlar r11, r11, lr, r1
-	smmlar r1, r11, r0, r5
-	smmlsr r5, r11, r0, r5
-	mul r11, r8, r4
-	vmov lr, s8
-	smmlar r8, r8, lr, r11
-	smmlar r11, r8, r0, r12
-	smmlsr r8, r8, r0, r12
-	mul r12, r9, r4
-	smmlar r9, r9, lr, r12
-	smmlar r12, r9, r0, r3
-	smmlsr r3, r9, r0, r3
-	vmov r9, s7
-	mul r9, r9, r1
-	vmov lr, s6
-	smmlar r9, r1, lr, r9
-	smmlar r1, r9, r0, r6
-	smmlsr r6, r9, r0, r6
-	vmov r9, s5
-	mul r9, r9, r5
-	vmov lr, s4
-	smmlar r9, r5, lr, r9
-	smmlar r5, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	vmov r10, s3
-	mul r10, r10, r12
-	vmov lr, s2
-	smmlar r10, r12, lr, r10
-	smmlar r12, r10, r0, r11
-	smmlsr r10, r10, r0, r11
-	vmov r11, s1
-	mul r11, r11, r3
-	vmov lr, s0
-	smmlar r11, r3, lr, r11
-	smmlar r3, r11, r0, r8
-	smmlsr r8, r11, r0, r8
-	str r1, [r7, #4]
-	str r6, [r7, #36]
-	str.w r5, [r7, #68]
-	str r9, [r7, #100]
-	str r12, [r7, #132]
-	str r10, [r7, #164]
-	str r3, [r7, #196]
-	str r8, [r7, #228]
-	ldr r1, [r7, #136]
-	ldr r3, [r7, #8]
-	ldr r5, [r7, #168]
-	ldr r6, [r7, #40]
-	ldr r8, [r7, #200]
-	ldr r9, [r7, #72]
-	ldr r10, [r7, #232]
-	vmov r11, s11
-	mul r12, r1, r11
-	vmov lr, s10
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r3
-	smmlsr r12, r12, r0, r3
-	mul r3, r5, r11
-	smmlar r3, r5, lr, r3
-	smmlar r5, r3, r0, r6
-	smmlsr r3, r3, r0, r6
-	mul r6, r8, r11
-	smmlar r8, r8, lr, r6
-	smmlar r6, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	mul r9, r10, r11
-	smmlar r9, r10, lr, r9
-	ldr r10, [r7, #104]
-	smmlar r11, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	mul r10, r6, r2
-	vmov lr, s9
-	smmlar r10, r6, lr, r10
-	smmlar r6, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r11, r2
-	smmlar r11, r11, lr, r1
-	smmlar r1, r11, r0, r5
-	smmlsr r5, r11, r0, r5
-	mul r11, r8, r4
-	vmov lr, s8
-	smmlar r8, r8, lr, r11
-	smmlar r11, r8, r0, r12
-	smmlsr r8, r8, r0, r12
-	mul r12, r9, r4
-	smmlar r9, r9, lr, r12
-	smmlar r12, r9, r0, r3
-	smmlsr r3, r9, r0, r3
-	vmov r9, s7
-	mul r9, r9, r1
-	vmov lr, s6
-	smmlar r9, r1, lr, r9
-	smmlar r1, r9, r0, r6
-	smmlsr r6, r9, r0, r6
-	vmov r9, s5
-	mul r9, r9, r5
-	vmov lr, s4
-	smmlar r9, r5, lr, r9
-	smmlar r5, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	vmov r10, s3
-	mul r10, r10, r12
-	vmov lr, s2
-	smmlar r10, r12, lr, r10
-	smmlar r12, r10, r0, r11
-	smmlsr r10, r10, r0, r11
-	vmov r11, s1
-	mul r11, r11, r3
-	vmov lr, s0
-	smmlar r11, r3, lr, r11
-	smmlar r3, r11, r0, r8
-	smmlsr r8, r11, r0, r8
-	str r1, [r7, #8]
-	str r6, [r7, #40]
-	str.w r5, [r7, #72]
-	str r9, [r7, #104]
-	str r12, [r7, #136]
-	str r10, [r7, #168]
-	str r3, [r7, #200]
-	str r8, [r7, #232]
-	ldr r1, [r7, #140]
-	ldr r3, [r7, #12]
-	ldr r5, [r7, #172]
-	ldr r6, [r7, #44]
-	ldr r8, [r7, #204]
-	ldr r9, [r7, #76]
-	ldr r10, [r7, #236]
-	vmov r11, s11
-	mul r12, r1, r11
-	vmov lr, s10
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r3
-	smmlsr r12, r12, r0, r3
-	mul r3, r5, r11
-	smmlar r3, r5, lr, r3
-	smmlar r5, r3, r0, r6
-	smmlsr r3, r3, r0, r6
-	mul r6, r8, r11
-	smmlar r8, r8, lr, r6
-	smmlar r6, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	mul r9, r10, r11
-	smmlar r9, r10, lr, r9
-	ldr r10, [r7, #108]
-	smmlar r11, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	mul r10, r6, r2
-	vmov lr, s9
-	smmlar r10, r6, lr, r10
-	smmlar r6, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r11, r2
-	smmlar r11, r11, lr, r1
-	smmlar r1, r11, r0, r5
-	smmlsr r5, r11, r0, r5
-	mul r11, r8, r4
-	vmov lr, s8
-	smmlar r8, r8, lr, r11
-	smmlar r11, r8, r0, r12
-	smmlsr r8, r8, r0, r12
-	mul r12, r9, r4
-	smmlar r9, r9, lr, r12
-	smmlar r12, r9, r0, r3
-	smmlsr r3, r9, r0, r3
-	vmov r9, s7
-	mul r9, r9, r1
-	vmov lr, s6
-	smmlar r9, r1, lr, r9
-	smmlar r1, r9, r0, r6
-	smmlsr r6, r9, r0, r6
-	vmov r9, s5
-	mul r9, r9, r5
-	vmov lr, s4
-	smmlar r9, r5, lr, r9
-	smmlar r5, r9, r0, r10
-	smmlsr r9, r9, r0, r10
-	vmov r10, s3
-	mul r10, r10, r12
-	vmov lr, s2
-	smmlar r10, r12, lr, r10
-	smmlar r12, r10, r0, r11
-	smmlsr r10, r10, r0, r11
-	vmov r11, s1
-	mul r11, r11, r3
-	vmov lr, s0
-	smmlar r11, r3, lr, r11
-	smmlar r3, r11, r0, r8
-	smmlsr r8, r11, r0, r8
-	str r1, [r7, #12]
-	str r6, [r7, #44]
-	str.w r5, [r7, #76]
-	str r9, [r7, #108]
-	str r12, [r7, #140]
-	str r10, [r7, #172]
-	str r3, [r7, #204]
-	str r8, [r7, #236]
-	adds r7, r7, #16
-	vmov r1, s12
-	subs r1, r1, #1
-	vmov s12, r1
-	bne.w .Lkf_saber_ring_multiply_b_2
-	vmov r0, s14
-	vmov s7, r0
-	vmov r1, s15
-	movw r2, #0xd03f
-	movt r2, #0xe4d6
-	vmov s11, r2
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #4]
+	str r10, [r11, #36]
+	str lr, [r11, #68]
+	str r8, [r11, #100]
+	add r11, r11, #8
+	subs r7, r7, #1
+	bne .Lkf_saber_ring_multiply_b_2
+	vmov r0, s22
+	vmov s16, r0
+	vmov r1, s23
+	vmov s19, r1
 	movw r2, #0xe041
 	movt r2, #322
-	vmov s12, r2
-	movs r3, #8
-	vmov s10, r3
+	vmov s17, r2
+	movw r2, #0xd03f
+	movt r2, #0xe4d6
+	vmov s20, r2
+	movs r2, #4
+	vmov s18, r2
 .Lkf_saber_ring_multiply_b_3:
-	ldr r3, [r1]
-	ldr r4, [r0, #28]
-	ldr r5, [r0, #24]
-	ldr r6, [r0, #20]
-	ldr r7, [r1, #4]
-	ldr r8, [r0, #16]
+	ldr r2, [r0, #4]
+	ldr r3, [r1, #28]
+	ldr r4, [r0, #8]
+	ldr r5, [r0, #12]
+	ldr r6, [r0, #16]
+	ldr.w r7, [r1, #24]
+	vmov s11, r2
+	vmov s13, r3
+	smull r2, r8, r3, r2
+	vmov s9, r4
 	smull r9, r10, r3, r4
-	vmov s0, r5
+	vmov s7, r5
 	smull r11, r12, r3, r5
-	vmov s8, r6
+	vmov s14, r6
 	smull r3, lr, r3, r6
+	vmov s12, r7
+	smlal r2, r8, r7, r4
 	smlal r9, r10, r7, r5
 	smlal r11, r12, r7, r6
-	vmov s2, r8
-	smlal r3, lr, r7, r8
-	ldr r5, [r1, #8]
-	ldr r7, [r0, #12]
-	smlal r9, r10, r5, r6
-	smlal r11, r12, r5, r8
-	vmov s3, r7
-	smlal r3, lr, r5, r7
-	ldr r5, [r1, #12]
-	ldr r6, [r0, #8]
-	smlal r9, r10, r5, r8
-	smlal r11, r12, r5, r7
-	vmov s5, r6
-	smlal r3, lr, r5, r6
-	ldr.w r5, [r1, #16]
-	ldr r8, [r0, #4]
-	smlal r9, r10, r5, r7
-	smlal r11, r12, r5, r6
-	vmov s4, r8
-	smlal r3, lr, r5, r8
-	ldr r5, [r1, #20]
-	ldr r0, [r0]
-	ldr.w r7, [r1, #24]
-	smlal r9, r10, r5, r6
-	smlal r11, r12, r5, r8
-	vmov s9, r0
-	smlal r3, lr, r5, r0
-	smlal r9, r10, r7, r8
-	vmov r5, s13
-	smlal r11, r12, r7, r0
-	ldr r6, [r5], #4
-	ldr r8, [r5], #4
-	vmov s1, r6
-	mul r6, r6, r4
-	vmov s13, r5
-	smmlar r4, r4, r8, r6
-	smmulr r4, r4, r2
-	vmov s6, r4
+	ldr r4, [r0, #20]
+	vmov s8, r4
 	smlal r3, lr, r7, r4
-	ldr.w r5, [r1, #28]
-	smlal r9, r10, r5, r0
-	smlal r11, r12, r5, r4
-	vmov r6, s0
-	vmov r7, s1
-	mul r7, r7, r6
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r2
-	vmov s0, r6
-	smlal r3, lr, r5, r6
-	vmov r5, s11
-	mul r7, r3, r5
-	smlal r3, lr, r7, r2
-	mul r3, r11, r5
-	smlal r11, r12, r3, r2
-	mul r5, r5, r9
-	vmov r3, s7
-	smlal r9, r10, r5, r2
-	str lr, [r3, #20]
-	str r12, [r3, #24]
-	str r10, [r3, #28]
-	vmov r2, s2
-	ldr r9, [r1]
-	ldr.w r3, [r1, #4]
-	smull r5, r7, r9, r2
-	vmov r2, s3
-	smull r10, r11, r9, r2
-	vmov r12, s5
-	smull lr, r9, r9, r12
-	smlal r5, r7, r3, r2
-	smlal r10, r11, r3, r12
-	vmov r2, s4
-	smlal lr, r9, r3, r2
-	ldr.w r3, [r1, #8]
-	smlal r5, r7, r3, r12
-	smlal r10, r11, r3, r2
-	smlal lr, r9, r3, r0
-	ldr.w r3, [r1, #12]
-	ldr r12, [r1, #16]
-	smlal r5, r7, r3, r2
-	smlal r10, r11, r3, r0
-	smlal lr, r9, r3, r4
-	smlal r5, r7, r12, r0
-	smlal r10, r11, r12, r4
-	smlal lr, r9, r12, r6
-	ldr r0, [r1, #20]
-	ldr r3, [r1, #24]
-	smlal r5, r7, r0, r4
-	smlal r10, r11, r0, r6
-	vmov r2, s8
-	vmov r4, s1
-	mul r12, r2, r4
-	smmlar r12, r2, r8, r12
-	vmov r2, s12
-	smmulr r12, r12, r2
-	smlal lr, r9, r0, r12
-	smlal r5, r7, r3, r6
-	smlal r10, r11, r3, r12
-	vmov r0, s2
-	mul r6, r0, r4
-	smmlar r0, r0, r8, r6
-	smmulr r0, r0, r2
-	smlal lr, r9, r3, r0
-	ldr.w r3, [r1, #28]
-	smlal r5, r7, r3, r12
-	smlal r10, r11, r3, r0
-	vmov r6, s3
-	mul r4, r4, r6
-	smmlar r4, r6, r8, r4
-	smmulr r4, r4, r2
-	smlal lr, r9, r3, r4
-	vmov r3, s11
-	mul r6, lr, r3
-	smlal lr, r9, r6, r2
-	mul r6, r10, r3
-	smlal r10, r11, r6, r2
-	mul r6, r5, r3
-	vmov r10, s7
-	smlal r5, r7, r6, r2
-	str r9, [r10, #8]
-	str r11, [r10, #12]
-	str r7, [r10, #16]
-	vmov r5, s4
-	ldr r6, [r1]
-	ldr r7, [r1, #4]
-	smull r9, r10, r6, r5
-	vmov r11, s9
-	smull r6, lr, r6, r11
-	smlal r9, r10, r7, r11
-	vmov r11, s6
-	smlal r6, lr, r7, r11
-	ldr.w r7, [r1, #8]
-	smlal r9, r10, r7, r11
-	vmov r11, s0
-	smlal r6, lr, r7, r11
-	ldr r7, [r1, #12]
-	smlal r9, r10, r7, r11
-	smlal r6, lr, r7, r12
+	ldr r7, [r1, #20]
+	vmov s10, r7
+	smlal r2, r8, r7, r5
+	smlal r9, r10, r7, r6
+	smlal r11, r12, r7, r4
+	ldr r5, [r0, #24]
+	vmov s5, r5
+	smlal r3, lr, r7, r5
 	ldr r7, [r1, #16]
-	ldr r11, [r1, #20]
-	smlal r9, r10, r7, r12
-	smlal r6, lr, r7, r0
-	smlal r9, r10, r11, r0
-	smlal r6, lr, r11, r4
-	ldr r0, [r1, #24]
-	ldr r7, [r1, #28]
-	smlal r9, r10, r0, r4
-	vmov r4, s5
-	vmov r11, s1
-	mul r12, r4, r11
-	smmlar r12, r4, r8, r12
-	smmulr r12, r12, r2
-	smlal r6, lr, r0, r12
-	smlal r9, r10, r7, r12
-	mul r0, r5, r11
-	smmlar r8, r5, r8, r0
-	smmulr r8, r8, r2
-	smlal r6, lr, r7, r8
-	mul r0, r6, r3
-	smlal r6, lr, r0, r2
-	mul r3, r3, r9
-	vmov r0, s7
-	smlal r9, r10, r3, r2
-	str lr, [r0]
-	str r10, [r0, #4]
+	vmov s15, r7
+	smlal r2, r8, r7, r6
+	smlal r9, r10, r7, r4
+	smlal r11, r12, r7, r5
+	ldr r6, [r0, #28]
+	vmov s4, r6
+	smlal r3, lr, r7, r6
+	ldr r7, [r1, #12]
+	vmov s3, r7
+	smlal r2, r8, r7, r4
+	smlal r9, r10, r7, r5
+	smlal r11, r12, r7, r6
+	ldr r4, [r1, #8]
+	ldr r7, [r1, #4]
+	vmov s2, r4
+	smlal r2, r8, r4, r5
+	smlal r9, r10, r4, r6
+	vmov s0, r7
+	smlal r2, r8, r7, r6
+	vmov r4, s20
+	mul r5, r2, r4
+	vmov r6, s17
+	vmov r7, s21
+	smlal r2, r8, r5, r6
+	ldr r2, [r7], #4
+	ldr r1, [r1]
+	ldr r0, [r0]
+	vmov s1, r2
+	vmov s21, r7
+	smull r5, r7, r8, r2
+	mul r8, r9, r4
+	smlal r9, r10, r8, r6
+	smull r8, r9, r10, r2
+	mul r10, r11, r4
+	smlal r11, r12, r10, r6
+	smull r10, r11, r12, r2
+	mul r12, r3, r4
+	smlal r3, lr, r12, r6
+	smull r2, r3, lr, r2
+	vmov s6, r0
+	smlal r5, r7, r1, r0
+	vmov r12, s11
+	smlal r8, r9, r1, r12
+	vmov lr, s9
+	smlal r10, r11, r1, lr
+	vmov r6, s7
+	smlal r2, r3, r1, r6
+	vmov r6, s0
+	smlal r8, r9, r6, r0
+	smlal r10, r11, r6, r12
+	smlal r2, r3, r6, lr
+	vmov lr, s2
+	smlal r10, r11, lr, r0
+	smlal r2, r3, lr, r12
+	vmov r12, s3
+	smlal r2, r3, r12, r0
+	mul r0, r5, r4
+	vmov r12, s17
+	smlal r5, r7, r0, r12
+	mul r0, r8, r4
+	smlal r8, r9, r0, r12
+	mul r0, r10, r4
+	smlal r10, r11, r0, r12
+	mul r0, r2, r4
+	vmov r5, s16
+	smlal r2, r3, r0, r12
+	str r7, [r5]
+	str r9, [r5, #4]
+	str r11, [r5, #8]
+	str r3, [r5, #12]
+	vmov r8, s13
+	vmov r9, s8
+	smull r0, r10, r8, r9
+	vmov r11, s5
+	smull r2, lr, r8, r11
+	vmov r3, s4
+	smull r5, r8, r8, r3
+	vmov r6, s12
+	smlal r0, r10, r6, r11
+	smlal r2, lr, r6, r3
+	vmov r6, s10
+	smlal r0, r10, r6, r3
+	mul r6, r0, r4
+	smlal r0, r10, r6, r12
+	vmov r0, s1
+	smull r6, r7, r10, r0
+	mul r10, r2, r4
+	smlal r2, lr, r10, r12
+	smull r2, r10, lr, r0
+	mul lr, r5, r4
+	smlal r5, r8, lr, r12
+	smull r0, r5, r8, r0
+	vmov r8, s14
+	smlal r6, r7, r1, r8
+	smlal r2, r10, r1, r9
+	smlal r0, r5, r1, r11
+	smull r1, r3, r1, r3
+	vmov r12, s0
+	vmov lr, s7
+	smlal r6, r7, r12, lr
+	smlal r2, r10, r12, r8
+	smlal r0, r5, r12, r9
+	smlal r1, r3, r12, r11
+	vmov r11, s2
+	vmov r12, s9
+	smlal r6, r7, r11, r12
+	smlal r2, r10, r11, lr
+	smlal r0, r5, r11, r8
+	smlal r1, r3, r11, r9
+	vmov r9, s3
+	vmov r11, s11
+	smlal r6, r7, r9, r11
+	smlal r2, r10, r9, r12
+	smlal r0, r5, r9, lr
+	smlal r1, r3, r9, r8
+	vmov r8, s15
+	vmov r9, s6
+	smlal r6, r7, r8, r9
+	smlal r2, r10, r8, r11
+	smlal r0, r5, r8, r12
+	smlal r1, r3, r8, lr
+	vmov r8, s10
+	smlal r2, r10, r8, r9
+	smlal r0, r5, r8, r11
+	smlal r1, r3, r8, r12
+	vmov r8, s12
+	smlal r0, r5, r8, r9
+	smlal r1, r3, r8, r11
+	vmov r8, s13
+	smlal r1, r3, r8, r9
+	mul r8, r6, r4
+	vmov r9, s17
+	smlal r6, r7, r8, r9
+	mul r6, r2, r4
+	smlal r2, r10, r6, r9
+	mul r2, r0, r4
+	smlal r0, r5, r2, r9
+	muls r4, r1, r4
+	vmov r0, s16
+	smlal r1, r3, r4, r9
+	str r7, [r0, #16]
+	str r10, [r0, #20]
+	str r5, [r0, #24]
+	str r3, [r0, #28]
 	adds r0, r0, #32
-	vmov s7, r0
+	vmov s16, r0
+	vmov r1, s19
 	adds r1, r1, #32
-	vmov r3, s10
-	subs.w r3, r3, #1
-	vmov s10, r3
+	vmov s19, r1
+	vmov r2, s18
+	subs.w r2, r2, #1
+	vmov s18, r2
 	bne.w .Lkf_saber_ring_multiply_b_3
-	vmov r0, s14
-	add r0, r0, #256
-	vmov s14, r0
-	vmov r0, s17
+	vmov r0, s22
+	adds r0, r0, #128
+	vmov s22, r0
+	vmov r0, s26
 	subs r0, r0, #1
-	vmov s17, r0
+	vmov s26, r0
 	bne.w .Lkf_saber_ring_multiply_b_0
-	add sp, sp, #260
-	vpop {s16, s17, s18}
+	add sp, sp, #128
+	vpop {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27}
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_multiply_b, . - kf_saber_ring_multiply_b
 #else
@@ -1814,21 +811,21 @@ kf_saber_ring_multiply_b:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #336
+	sub sp, sp, #240
 	str r1, [sp]
-	add r1, sp, #80
+	add r1, sp, #112
 	str r1, [sp, #4]
 	str r0, [sp, #8]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_gather_21160001
 	movt r0, #:upper16:kf_saber_ring_multiply_b_gather_21160001
 	str r0, [sp, #12]
-	movw r0, #:lower16:kf_saber_ring_multiply_b_forward2_21160001
-	movt r0, #:upper16:kf_saber_ring_multiply_b_forward2_21160001
+	movw r0, #:lower16:kf_saber_ring_multiply_b_forward3_21160001
+	movt r0, #:upper16:kf_saber_ring_multiply_b_forward3_21160001
 	str r0, [sp, #16]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_leaves_21160001
 	movt r0, #:upper16:kf_saber_ring_multiply_b_leaves_21160001
 	str r0, [sp, #20]
-	movs r0, #4
+	movs r0, #8
 	str r0, [sp, #24]
 .Lkf_saber_ring_multiply_b_0:
 	ldr r0, [sp]
@@ -1839,640 +836,322 @@ kf_saber_ring_multiply_b:
 	ldr r4, [r2], #4
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
-	ldr r7, [sp, #4]
-	ldr r8, [sp, #16]
+	ldr r7, [r2], #4
+	ldr r8, [r2], #4
+	ldr r9, [r2], #4
+	ldr r10, [r2], #4
+	ldr r11, [sp, #4]
 	str r2, [sp, #12]
-	mov.w r2, #8
+	movs r2, #16
 .Lkf_saber_ring_multiply_b_1:
-	ldrsh r9, [r0, #128]
-	ldrsh r10, [r0, #256]
-	ldrsh r11, [r0, #384]
-	ldrsh r12, [r0]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1]
-	ldrsh r9, [r0, #130]
-	ldrsh r10, [r0, #258]
-	ldrsh r11, [r0, #386]
-	ldrsh r12, [r0, #2]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #4]
-	ldrsh r9, [r0, #132]
-	ldrsh r10, [r0, #260]
-	ldrsh r11, [r0, #388]
-	ldrsh r12, [r0, #4]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #8]
-	ldrsh r9, [r0, #134]
-	ldrsh r10, [r0, #262]
-	ldrsh r11, [r0, #390]
-	ldrsh r12, [r0, #6]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #12]
-	ldrsh r9, [r0, #136]
-	ldrsh r10, [r0, #264]
-	ldrsh r11, [r0, #392]
-	ldrsh r12, [r0, #8]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #16]
-	ldrsh r9, [r0, #138]
-	ldrsh r10, [r0, #266]
-	ldrsh r11, [r0, #394]
-	ldrsh r12, [r0, #10]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #20]
-	ldrsh r9, [r0, #140]
-	ldrsh r10, [r0, #268]
-	ldrsh r11, [r0, #396]
-	ldrsh r12, [r0, #12]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add.w r9, r9, r12
-	str r9, [r1, #24]
-	ldrsh r9, [r0, #142]
-	ldrsh r10, [r0, #270]
-	ldrsh r11, [r0, #398]
-	ldrsh r12, [r0, #14]
-	mul r9, r9, r4
-	mla r9, r10, r5, r9
-	mla r9, r11, r6, r9
-	smmulr r9, r9, r3
-	add r9, r9, r12
-	str r9, [r1, #28]
-	adds r0, r0, #16
-	adds r1, r1, #32
+	ldrsh r12, [r0, #64]
+	ldrsh lr, [r0, #128]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #192]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #256]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #320]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #384]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #448]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0]
+	add.w r12, r12, lr
+	str r12, [r1]
+	ldrsh r12, [r0, #66]
+	ldrsh lr, [r0, #130]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #194]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #258]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #322]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #386]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #450]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #2]
+	add r12, r12, lr
+	str r12, [r1, #4]
+	adds r0, r0, #4
+	adds r1, r1, #8
 	subs r2, r2, #1
-	bne.w .Lkf_saber_ring_multiply_b_1
-	ldr r0, [r8], #4
-	ldr r1, [r8], #4
-	ldr r2, [r8], #4
-	ldr r3, [r8], #4
-	ldr r4, [r8], #4
-	ldr r5, [r8], #4
-	ldr r6, [r8], #4
-	ldr r9, [r8], #4
-	ldr r10, [r8], #4
-	ldr r11, [r8], #4
-	ldr r12, [r8], #4
-	ldr lr, [r8], #4
-	str r0, [sp, #28]
-	str r1, [sp, #32]
-	str r3, [sp, #36]
-	str r5, [sp, #40]
-	str.w r6, [sp, #44]
-	str r9, [sp, #48]
-	str r10, [sp, #52]
-	str r11, [sp, #56]
-	str r12, [sp, #60]
-	str lr, [sp, #64]
+	bne .Lkf_saber_ring_multiply_b_1
+	ldr r0, [sp, #16]
+	ldr r1, [r0], #4
+	ldr r2, [r0], #4
+	ldr r3, [r0], #4
+	ldr r4, [r0], #4
+	ldr r5, [r0], #4
+	ldr r6, [r0], #4
+	str r0, [sp, #16]
 	movw r0, #0xe041
 	movt r0, #322
-	ldr r1, [r8], #4
-	ldr r3, [r8], #4
-	str r1, [sp, #68]
-	str r3, [sp, #72]
-	str r8, [sp, #16]
-	movs r1, #2
-	str r1, [sp, #76]
+	movs r7, #4
 .Lkf_saber_ring_multiply_b_2:
-	ldr r1, [r7, #128]
-	ldr r3, [sp, #28]
-	ldr r5, [sp, #32]
-	ldr.w r6, [r7]
-	ldr r8, [r7, #160]
-	ldr r9, [r7, #32]
-	ldr r10, [r7, #192]
-	ldr r11, [r7, #64]
-	ldr r12, [r7, #224]
-	mul lr, r1, r3
-	smmlar lr, r1, r5, lr
-	smmlar r1, lr, r0, r6
-	smmlsr lr, lr, r0, r6
-	mul r6, r8, r3
-	smmlar r8, r8, r5, r6
-	smmlar r6, r8, r0, r9
+	ldr r8, [r11, #64]
+	ldr r9, [r11]
+	ldr r10, [r11, #96]
+	ldr r12, [r11, #32]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
 	smmlsr r8, r8, r0, r9
-	mul r9, r10, r3
-	smmlar r9, r10, r5, r9
-	smmlar r10, r9, r0, r11
-	smmlsr r9, r9, r0, r11
-	mul r3, r3, r12
-	smmlar r11, r12, r5, r3
-	ldr r3, [r7, #96]
-	ldr r5, [sp, #36]
-	smmlar r12, r11, r0, r3
-	smmlsr r3, r11, r0, r3
-	mul r11, r10, r2
-	smmlar r10, r10, r5, r11
-	smmlar r11, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r12, r2
-	smmlar r12, r12, r5, r1
-	smmlar r1, r12, r0, r6
-	smmlsr r5, r12, r0, r6
-	mul r6, r9, r4
-	ldr r12, [sp, #40]
-	smmlar r9, r9, r12, r6
-	smmlar r6, r9, r0, lr
-	smmlsr r9, r9, r0, lr
-	mul lr, r3, r4
-	smmlar r12, r3, r12, lr
-	smmlar r3, r12, r0, r8
-	smmlsr r8, r12, r0, r8
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r11
-	smmlsr r11, r12, r0, r11
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	mul r12, r12, r5
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r0, r10
-	smmlsr r10, r12, r0, r10
-	ldr r12, [sp, #60]
-	ldr lr, [sp, #64]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r0, r6
-	smmlsr r6, r12, r0, r6
-	ldr r12, [sp, #68]
-	ldr lr, [sp, #72]
-	mul r12, r12, r8
-	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11]
+	str r10, [r11, #32]
+	str lr, [r11, #64]
+	str r8, [r11, #96]
+	ldr r8, [r11, #68]
+	ldr r9, [r11, #4]
+	ldr r10, [r11, #100]
+	ldr r12, [r11, #36]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
 	smmlsr r8, r8, r0, r9
-	str r1, [r7]
-	str r11, [r7, #32]
-	str r5, [r7, #64]
-	str r10, [r7, #96]
-	str r3, [r7, #128]
-	str r6, [r7, #160]
-	str r12, [r7, #192]
-	str r8, [r7, #224]
-	ldr r1, [r7, #132]
-	ldr r3, [sp, #28]
-	ldr r5, [sp, #32]
-	ldr.w r6, [r7, #4]
-	ldr r8, [r7, #164]
-	ldr r9, [r7, #36]
-	ldr r10, [r7, #196]
-	ldr r11, [r7, #68]
-	ldr r12, [r7, #228]
-	mul lr, r1, r3
-	smmlar lr, r1, r5, lr
-	smmlar r1, lr, r0, r6
-	smmlsr lr, lr, r0, r6
-	mul r6, r8, r3
-	smmlar r8, r8, r5, r6
-	smmlar r6, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	mul r9, r10, r3
-	smmlar r9, r10, r5, r9
-	smmlar r10, r9, r0, r11
-	smmlsr r9, r9, r0, r11
-	mul r3, r3, r12
-	smmlar r11, r12, r5, r3
-	ldr r3, [r7, #100]
-	ldr r5, [sp, #36]
-	smmlar r12, r11, r0, r3
-	smmlsr r3, r11, r0, r3
-	mul r11, r10, r2
-	smmlar r10, r10, r5, r11
-	smmlar r11, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r12, r2
-	smmlar r12, r12, r5, r1
-	smmlar r1, r12, r0, r6
-	smmlsr r5, r12, r0, r6
-	mul r6, r9, r4
-	ldr r12, [sp, #40]
-	smmlar r9, r9, r12, r6
-	smmlar r6, r9, r0, lr
-	smmlsr r9, r9, r0, lr
-	mul lr, r3, r4
-	smmlar r12, r3, r12, lr
-	smmlar r3, r12, r0, r8
-	smmlsr r8, r12, r0, r8
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r11
-	smmlsr r11, r12, r0, r11
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	mul r12, r12, r5
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r0, r10
-	smmlsr r10, r12, r0, r10
-	ldr r12, [sp, #60]
-	ldr lr, [sp, #64]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r0, r6
-	smmlsr r6, r12, r0, r6
-	ldr r12, [sp, #68]
-	ldr lr, [sp, #72]
-	mul r12, r12, r8
-	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	str r1, [r7, #4]
-	str r11, [r7, #36]
-	str r5, [r7, #68]
-	str r10, [r7, #100]
-	str r3, [r7, #132]
-	str r6, [r7, #164]
-	str r12, [r7, #196]
-	str r8, [r7, #228]
-	ldr r1, [r7, #136]
-	ldr r3, [sp, #28]
-	ldr r5, [sp, #32]
-	ldr.w r6, [r7, #8]
-	ldr r8, [r7, #168]
-	ldr r9, [r7, #40]
-	ldr r10, [r7, #200]
-	ldr r11, [r7, #72]
-	ldr r12, [r7, #232]
-	mul lr, r1, r3
-	smmlar lr, r1, r5, lr
-	smmlar r1, lr, r0, r6
-	smmlsr lr, lr, r0, r6
-	mul r6, r8, r3
-	smmlar r8, r8, r5, r6
-	smmlar r6, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	mul r9, r10, r3
-	smmlar r9, r10, r5, r9
-	smmlar r10, r9, r0, r11
-	smmlsr r9, r9, r0, r11
-	mul r3, r3, r12
-	smmlar r11, r12, r5, r3
-	ldr r3, [r7, #104]
-	ldr r5, [sp, #36]
-	smmlar r12, r11, r0, r3
-	smmlsr r3, r11, r0, r3
-	mul r11, r10, r2
-	smmlar r10, r10, r5, r11
-	smmlar r11, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r12, r2
-	smmlar r12, r12, r5, r1
-	smmlar r1, r12, r0, r6
-	smmlsr r5, r12, r0, r6
-	mul r6, r9, r4
-	ldr r12, [sp, #40]
-	smmlar r9, r9, r12, r6
-	smmlar r6, r9, r0, lr
-	smmlsr r9, r9, r0, lr
-	mul lr, r3, r4
-	smmlar r12, r3, r12, lr
-	smmlar r3, r12, r0, r8
-	smmlsr r8, r12, r0, r8
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r11
-	smmlsr r11, r12, r0, r11
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	mul r12, r12, r5
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r0, r10
-	smmlsr r10, r12, r0, r10
-	ldr r12, [sp, #60]
-	ldr lr, [sp, #64]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r0, r6
-	smmlsr r6, r12, r0, r6
-	ldr r12, [sp, #68]
-	ldr lr, [sp, #72]
-	mul r12, r12, r8
-	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	str r1, [r7, #8]
-	str r11, [r7, #40]
-	str r5, [r7, #72]
-	str r10, [r7, #104]
-	str r3, [r7, #136]
-	str r6, [r7, #168]
-	str r12, [r7, #200]
-	str r8, [r7, #232]
-	ldr r1, [r7, #140]
-	ldr r3, [sp, #28]
-	ldr r5, [sp, #32]
-	ldr.w r6, [r7, #12]
-	ldr r8, [r7, #172]
-	ldr r9, [r7, #44]
-	ldr r10, [r7, #204]
-	ldr r11, [r7, #76]
-	ldr r12, [r7, #236]
-	mul lr, r1, r3
-	smmlar lr, r1, r5, lr
-	smmlar r1, lr, r0, r6
-	smmlsr lr, lr, r0, r6
-	mul r6, r8, r3
-	smmlar r8, r8, r5, r6
-	smmlar r6, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	mul r9, r10, r3
-	smmlar r9, r10, r5, r9
-	smmlar r10, r9, r0, r11
-	smmlsr r9, r9, r0, r11
-	mul r3, r3, r12
-	smmlar r11, r12, r5, r3
-	ldr r3, [r7, #108]
-	ldr r5, [sp, #36]
-	smmlar r12, r11, r0, r3
-	smmlsr r3, r11, r0, r3
-	mul r11, r10, r2
-	smmlar r10, r10, r5, r11
-	smmlar r11, r10, r0, r1
-	smmlsr r10, r10, r0, r1
-	mul r1, r12, r2
-	smmlar r12, r12, r5, r1
-	smmlar r1, r12, r0, r6
-	smmlsr r5, r12, r0, r6
-	mul r6, r9, r4
-	ldr r12, [sp, #40]
-	smmlar r9, r9, r12, r6
-	smmlar r6, r9, r0, lr
-	smmlsr r9, r9, r0, lr
-	mul lr, r3, r4
-	smmlar r12, r3, r12, lr
-	smmlar r3, r12, r0, r8
-	smmlsr r8, r12, r0, r8
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r0, r11
-	smmlsr r11, r12, r0, r11
-	ldr r12, [sp, #52]
-	ldr lr, [sp, #56]
-	mul r12, r12, r5
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r0, r10
-	smmlsr r10, r12, r0, r10
-	ldr r12, [sp, #60]
-	ldr lr, [sp, #64]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r0, r6
-	smmlsr r6, r12, r0, r6
-	ldr r12, [sp, #68]
-	ldr lr, [sp, #72]
-	mul r12, r12, r8
-	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r0, r9
-	smmlsr r8, r8, r0, r9
-	str r1, [r7, #12]
-	str r11, [r7, #44]
-	str r5, [r7, #76]
-	str r10, [r7, #108]
-	str r3, [r7, #140]
-	str r6, [r7, #172]
-	str r12, [r7, #204]
-	str r8, [r7, #236]
-	adds r7, r7, #16
-	ldr r1, [sp, #76]
-	subs r1, r1, #1
-	str r1, [sp, #76]
-	bne.w .Lkf_saber_ring_multiply_b_2
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #4]
+	str r10, [r11, #36]
+	str lr, [r11, #68]
+	str r8, [r11, #100]
+	add r11, r11, #8
+	subs r7, r7, #1
+	bne .Lkf_saber_ring_multiply_b_2
 	ldr r0, [sp, #8]
 	ldr r1, [sp, #4]
 	str r0, [sp, #28]
-	movw r2, #0xd03f
-	movt r2, #0xe4d6
-	str r2, [sp, #32]
+	str r1, [sp, #32]
 	movw r2, #0xe041
 	movt r2, #322
 	str r2, [sp, #36]
-	movs r3, #8
-	str r3, [sp, #40]
+	movw r2, #0xd03f
+	movt r2, #0xe4d6
+	str r2, [sp, #40]
+	movs r2, #4
+	str r2, [sp, #44]
 .Lkf_saber_ring_multiply_b_3:
-	ldr r3, [r1]
-	ldr r4, [r0, #28]
-	ldr r5, [r0, #24]
-	ldr r6, [r0, #20]
-	ldr r7, [r1, #4]
-	ldr r8, [r0, #16]
+	ldr r2, [r0, #4]
+	ldr r3, [r1, #28]
+	ldr r4, [r0, #8]
+	ldr r5, [r0, #12]
+	ldr r6, [r0, #16]
+	ldr r7, [r1, #24]
+	str r2, [sp, #48]
+	str r3, [sp, #52]
+	smull r2, r8, r3, r2
+	str r4, [sp, #56]
 	smull r9, r10, r3, r4
-	str r5, [sp, #44]
+	str r5, [sp, #60]
 	smull r11, r12, r3, r5
-	str r6, [sp, #48]
+	str r6, [sp, #64]
 	smull r3, lr, r3, r6
+	str r7, [sp, #68]
+	smlal r2, r8, r7, r4
 	smlal r9, r10, r7, r5
 	smlal r11, r12, r7, r6
-	str r8, [sp, #52]
-	smlal r3, lr, r7, r8
-	ldr r5, [r1, #8]
-	ldr r7, [r0, #12]
-	smlal r9, r10, r5, r6
-	smlal r11, r12, r5, r8
-	str r7, [sp, #56]
-	smlal r3, lr, r5, r7
-	ldr r5, [r1, #12]
-	ldr r6, [r0, #8]
-	smlal r9, r10, r5, r8
-	smlal r11, r12, r5, r7
-	str r6, [sp, #60]
-	smlal r3, lr, r5, r6
-	ldr.w r5, [r1, #16]
-	ldr r8, [r0, #4]
-	smlal r9, r10, r5, r7
-	smlal r11, r12, r5, r6
-	str r8, [sp, #64]
-	smlal r3, lr, r5, r8
-	ldr r5, [r1, #20]
-	ldr r0, [r0]
-	ldr r7, [r1, #24]
-	smlal r9, r10, r5, r6
-	smlal r11, r12, r5, r8
-	str r0, [sp, #68]
-	smlal r3, lr, r5, r0
-	smlal r9, r10, r7, r8
-	smlal r11, r12, r7, r0
-	ldr r5, [sp, #20]
-	ldr r6, [r5], #4
-	ldr r8, [r5], #4
-	str r6, [sp, #72]
-	muls r6, r4, r6
-	str r5, [sp, #20]
-	smmlar r4, r4, r8, r6
-	smmulr r4, r4, r2
-	str r4, [sp, #76]
+	ldr r4, [r0, #20]
+	str r4, [sp, #72]
 	smlal r3, lr, r7, r4
-	ldr r5, [r1, #28]
-	ldr r6, [sp, #44]
-	ldr r7, [sp, #72]
-	smlal r9, r10, r5, r0
-	smlal r11, r12, r5, r4
-	muls r7, r6, r7
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r2
-	str r6, [sp, #44]
-	smlal r3, lr, r5, r6
-	ldr.w r5, [sp, #32]
-	mul r7, r3, r5
-	smlal r3, lr, r7, r2
-	mul r3, r11, r5
-	smlal r11, r12, r3, r2
-	mul r5, r5, r9
-	smlal r9, r10, r5, r2
-	ldr.w r2, [sp, #28]
-	str lr, [r2, #20]
-	str r12, [r2, #24]
-	str r10, [r2, #28]
-	ldr r5, [r1]
-	ldr r3, [sp, #52]
-	ldr r2, [sp, #56]
-	ldr r7, [sp, #60]
-	ldr r9, [r1, #4]
-	smull r3, r10, r5, r3
-	smull r11, r12, r5, r2
-	smull lr, r5, r5, r7
-	smlal r3, r10, r9, r2
-	smlal r11, r12, r9, r7
-	ldr.w r2, [sp, #64]
-	smlal lr, r5, r9, r2
-	ldr r9, [r1, #8]
-	smlal r3, r10, r9, r7
-	smlal r11, r12, r9, r2
-	smlal lr, r5, r9, r0
-	ldr.w r7, [r1, #12]
-	ldr r9, [r1, #16]
-	smlal r3, r10, r7, r2
-	smlal r11, r12, r7, r0
-	smlal lr, r5, r7, r4
-	smlal r3, r10, r9, r0
-	smlal r11, r12, r9, r4
-	smlal lr, r5, r9, r6
-	ldr r0, [r1, #20]
-	ldr r7, [sp, #48]
-	ldr r9, [sp, #72]
-	ldr.w r2, [sp, #36]
-	smlal r3, r10, r0, r4
-	smlal r11, r12, r0, r6
-	mul r4, r7, r9
-	smmlar r4, r7, r8, r4
-	smmulr r4, r4, r2
-	smlal lr, r5, r0, r4
-	ldr r0, [r1, #24]
-	ldr r7, [sp, #52]
-	smlal r3, r10, r0, r6
-	smlal r11, r12, r0, r4
-	mul r6, r7, r9
-	smmlar r6, r7, r8, r6
-	smmulr r6, r6, r2
-	smlal lr, r5, r0, r6
-	ldr r0, [r1, #28]
-	ldr r7, [sp, #56]
-	smlal r3, r10, r0, r4
-	smlal r11, r12, r0, r6
-	mul r9, r9, r7
-	smmlar r9, r7, r8, r9
-	smmulr r9, r9, r2
-	smlal lr, r5, r0, r9
-	ldr.w r0, [sp, #32]
-	mul r7, lr, r0
-	smlal lr, r5, r7, r2
-	mul r7, r11, r0
-	smlal r11, r12, r7, r2
-	mul r7, r3, r0
-	smlal r3, r10, r7, r2
-	ldr r3, [sp, #28]
-	str r5, [r3, #8]
-	str r12, [r3, #12]
-	str r10, [r3, #16]
-	ldr r3, [r1]
-	ldr r5, [sp, #64]
-	ldr.w r7, [sp, #68]
-	ldr r10, [r1, #4]
-	smull r11, r12, r3, r5
-	smull r3, lr, r3, r7
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #76]
-	smlal r3, lr, r10, r7
-	ldr r10, [r1, #8]
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #44]
-	smlal r3, lr, r10, r7
-	ldr r10, [r1, #12]
-	smlal r11, r12, r10, r7
-	smlal r3, lr, r10, r4
-	ldr.w r7, [r1, #16]
-	ldr r10, [r1, #20]
+	ldr r7, [r1, #20]
+	str r7, [sp, #76]
+	smlal r2, r8, r7, r5
+	smlal r9, r10, r7, r6
 	smlal r11, r12, r7, r4
+	ldr r5, [r0, #24]
+	str r5, [sp, #80]
+	smlal r3, lr, r7, r5
+	ldr r7, [r1, #16]
+	str r7, [sp, #84]
+	smlal r2, r8, r7, r6
+	smlal r9, r10, r7, r4
+	smlal r11, r12, r7, r5
+	ldr r6, [r0, #28]
+	str r6, [sp, #88]
 	smlal r3, lr, r7, r6
-	smlal r11, r12, r10, r6
-	smlal r3, lr, r10, r9
-	ldr r4, [r1, #24]
-	ldr r6, [sp, #60]
-	ldr.w r7, [sp, #72]
-	ldr r10, [r1, #28]
-	smlal r11, r12, r4, r9
-	mul r9, r6, r7
-	smmlar r9, r6, r8, r9
-	smmulr r9, r9, r2
-	smlal r3, lr, r4, r9
-	smlal r11, r12, r10, r9
-	mul r7, r7, r5
-	smmlar r8, r5, r8, r7
-	smmulr r8, r8, r2
-	smlal r3, lr, r10, r8
-	mul r4, r3, r0
-	smlal r3, lr, r4, r2
-	mul r0, r0, r11
-	smlal r11, r12, r0, r2
-	ldr r0, [sp, #28]
-	ldr r3, [sp, #40]
-	str lr, [r0]
-	str r12, [r0, #4]
-	adds r0, r0, #32
+	ldr r7, [r1, #12]
+	str r7, [sp, #92]
+	smlal r2, r8, r7, r4
+	smlal r9, r10, r7, r5
+	smlal r11, r12, r7, r6
+	ldr r4, [r1, #8]
+	ldr r7, [r1, #4]
+	str r4, [sp, #96]
+	smlal r2, r8, r4, r5
+	smlal r9, r10, r4, r6
+	str r7, [sp, #100]
+	smlal r2, r8, r7, r6
+	ldr r4, [sp, #40]
+	ldr r5, [sp, #36]
+	ldr.w r6, [sp, #20]
+	mul r7, r2, r4
+	smlal r2, r8, r7, r5
+	ldr r2, [r6], #4
+	ldr r1, [r1]
+	ldr r0, [r0]
+	str r2, [sp, #104]
+	str r6, [sp, #20]
+	smull r6, r7, r8, r2
+	mul r8, r9, r4
+	smlal r9, r10, r8, r5
+	smull r8, r9, r10, r2
+	mul r10, r11, r4
+	smlal r11, r12, r10, r5
+	smull r10, r11, r12, r2
+	mul r12, r3, r4
+	smlal r3, lr, r12, r5
+	smull r2, r3, lr, r2
+	str r0, [sp, #108]
+	smlal r6, r7, r1, r0
+	ldr r5, [sp, #48]
+	ldr r12, [sp, #56]
+	ldr lr, [sp, #60]
+	smlal r8, r9, r1, r5
+	smlal r10, r11, r1, r12
+	smlal r2, r3, r1, lr
+	ldr lr, [sp, #100]
+	smlal r8, r9, lr, r0
+	smlal r10, r11, lr, r5
+	smlal r2, r3, lr, r12
+	ldr r12, [sp, #96]
+	ldr lr, [sp, #92]
+	smlal r10, r11, r12, r0
+	smlal r2, r3, r12, r5
+	smlal r2, r3, lr, r0
+	mul r0, r6, r4
+	ldr.w r5, [sp, #36]
+	ldr r12, [sp, #28]
+	ldr lr, [sp, #52]
+	smlal r6, r7, r0, r5
+	mul r0, r8, r4
+	smlal r8, r9, r0, r5
+	mul r0, r10, r4
+	smlal r10, r11, r0, r5
+	mul r0, r2, r4
+	smlal r2, r3, r0, r5
+	str r7, [r12]
+	str r9, [r12, #4]
+	str r11, [r12, #8]
+	str r3, [r12, #12]
+	ldr r0, [sp, #72]
+	ldr r2, [sp, #80]
+	ldr r3, [sp, #88]
+	ldr r6, [sp, #68]
+	ldr.w r7, [sp, #76]
+	smull r8, r9, lr, r0
+	smull r10, r11, lr, r2
+	smull r12, lr, lr, r3
+	smlal r8, r9, r6, r2
+	smlal r10, r11, r6, r3
+	smlal r8, r9, r7, r3
+	mul r6, r8, r4
+	smlal r8, r9, r6, r5
+	ldr.w r6, [sp, #104]
+	smull r7, r8, r9, r6
+	mul r9, r10, r4
+	smlal r10, r11, r9, r5
+	smull r9, r10, r11, r6
+	mul r11, r12, r4
+	smlal r12, lr, r11, r5
+	smull r5, r6, lr, r6
+	ldr r11, [sp, #64]
+	ldr r12, [sp, #100]
+	ldr lr, [sp, #60]
+	smlal r7, r8, r1, r11
+	smlal r9, r10, r1, r0
+	smlal r5, r6, r1, r2
+	smull r1, r3, r1, r3
+	smlal r7, r8, r12, lr
+	smlal r9, r10, r12, r11
+	smlal r5, r6, r12, r0
+	smlal r1, r3, r12, r2
+	ldr.w r2, [sp, #96]
+	ldr r12, [sp, #56]
+	smlal r7, r8, r2, r12
+	smlal r9, r10, r2, lr
+	smlal r5, r6, r2, r11
+	smlal r1, r3, r2, r0
+	ldr r0, [sp, #92]
+	ldr r2, [sp, #48]
+	smlal r7, r8, r0, r2
+	smlal r9, r10, r0, r12
+	smlal r5, r6, r0, lr
+	smlal r1, r3, r0, r11
+	ldr.w r0, [sp, #84]
+	ldr r11, [sp, #108]
+	smlal r7, r8, r0, r11
+	smlal r9, r10, r0, r2
+	smlal r5, r6, r0, r12
+	smlal r1, r3, r0, lr
+	ldr.w r0, [sp, #76]
+	ldr lr, [sp, #68]
+	smlal r9, r10, r0, r11
+	smlal r5, r6, r0, r2
+	smlal r1, r3, r0, r12
+	smlal r5, r6, lr, r11
+	smlal r1, r3, lr, r2
+	ldr r0, [sp, #52]
+	ldr r2, [sp, #36]
+	ldr r12, [sp, #28]
+	ldr lr, [sp, #32]
+	smlal r1, r3, r0, r11
+	mul r0, r7, r4
+	smlal r7, r8, r0, r2
+	mul r0, r9, r4
+	smlal r9, r10, r0, r2
+	mul r0, r5, r4
+	smlal r5, r6, r0, r2
+	mul r4, r4, r1
+	smlal r1, r3, r4, r2
+	str r8, [r12, #16]
+	str r10, [r12, #20]
+	str r6, [r12, #24]
+	str r3, [r12, #28]
+	add r0, r12, #32
 	str r0, [sp, #28]
-	adds r1, r1, #32
-	subs r3, r3, #1
-	str r3, [sp, #40]
+	add r1, lr, #32
+	ldr r2, [sp, #44]
+	str r1, [sp, #32]
+	subs r2, r2, #1
+	str r2, [sp, #44]
 	bne.w .Lkf_saber_ring_multiply_b_3
 	ldr r0, [sp, #8]
 	ldr r1, [sp, #24]
-	add r0, r0, #256
+	adds r0, r0, #128
 	str r0, [sp, #8]
 	subs r0, r1, #1
 	str r0, [sp, #24]
 	bne.w .Lkf_saber_ring_multiply_b_0
-	add sp, sp, #336
+	add sp, sp, #240
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_multiply_b, . - kf_saber_ring_multiply_b
 #endif
@@ -2481,35 +1160,35 @@ kf_saber_ring_multiply_b:
 	.p2align 2
 	.type kf_saber_ring_multiply_b_gather_21160001, %object
 kf_saber_ring_multiply_b_gather_21160001:
-	.word 0x5d25b196, 0xfff1c0c8, 0x42b109ab, 0xa2da4e6a, 0xfff1c0c8, 0xbd4ef655, 0x42b109ab, 0x000e3f38
-	.word 0x5d25b196, 0xbd4ef655, 0x000e3f38, 0xa2da4e6a
+	.word 0x84ec901b, 0x5d25b196, 0x8f621ad6, 0xfff1c0c8, 0x85429c86, 0x42b109ab, 0x952dd2b4, 0x7b136fe5
+	.word 0x5d25b196, 0x709de52a, 0xfff1c0c8, 0x7abd637a, 0x42b109ab, 0x6ad22d4c, 0x85429c86, 0xa2da4e6a
+	.word 0x6ad22d4c, 0xfff1c0c8, 0x7b136fe5, 0xbd4ef655, 0x8f621ad6, 0x7abd637a, 0xa2da4e6a, 0x952dd2b4
+	.word 0xfff1c0c8, 0x84ec901b, 0xbd4ef655, 0x709de52a, 0x8f621ad6, 0x42b109ab, 0x7b136fe5, 0x000e3f38
+	.word 0x6ad22d4c, 0x5d25b196, 0x85429c86, 0x709de52a, 0x42b109ab, 0x84ec901b, 0x000e3f38, 0x952dd2b4
+	.word 0x5d25b196, 0x7abd637a, 0x952dd2b4, 0xbd4ef655, 0x85429c86, 0x000e3f38, 0x8f621ad6, 0xa2da4e6a
+	.word 0x84ec901b, 0x6ad22d4c, 0xbd4ef655, 0x7abd637a, 0x000e3f38, 0x709de52a, 0xa2da4e6a, 0x7b136fe5
 	.size kf_saber_ring_multiply_b_gather_21160001, . - kf_saber_ring_multiply_b_gather_21160001
 
-	.section .rodata.kf_saber_ring_multiply_b_forward2_21160001,"a",%progbits
+	.section .rodata.kf_saber_ring_multiply_b_forward3_21160001,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_multiply_b_forward2_21160001, %object
-kf_saber_ring_multiply_b_forward2_21160001:
-	.word 0x84ec901b, 0xe80b3bd4, 0xc4cef272, 0xf0b0ddea, 0x996b90a3, 0x15ec72ea, 0xc31be5ce, 0xc8d11f08
-	.word 0x22b6b650, 0x925a6cb2, 0xf4ae72ab, 0x3a16058d, 0x61638b44, 0x444c3f8e, 0x85429c86, 0x7624f49b
-	.word 0xc62da45e, 0x482a122e, 0xfbde81df, 0x4c095bd4, 0x7a09a507, 0x468b7817, 0x22b2a544, 0x65ea1a76
-	.word 0x02b106b1, 0x7282fab0, 0xa30fbb7e, 0x5e777542, 0x8f621ad6, 0x8dc689c4, 0xcfec0090, 0x92785b08
-	.word 0xe755ec30, 0x1d5c4c27, 0xe93d2335, 0x015628c3, 0xfd6f5f90, 0xfbd38d7a, 0x499e5a6f, 0x09721ece
-	.word 0x2a9704ce, 0x45667aff, 0x952dd2b4, 0x78848d0d, 0x45baed81, 0x933c0b31, 0x092461aa, 0x6116e2d7
-	.word 0xc9edf7a8, 0x730f8b47, 0x9405e52d, 0x80b15dea, 0x19d674b4, 0x05721ba5, 0xba7efd3e, 0x259f3ee5
-	.size kf_saber_ring_multiply_b_forward2_21160001, . - kf_saber_ring_multiply_b_forward2_21160001
+	.type kf_saber_ring_multiply_b_forward3_21160001, %object
+kf_saber_ring_multiply_b_forward3_21160001:
+	.word 0xc4cef272, 0xf0b0ddea, 0xc31be5ce, 0xc8d11f08, 0x22b6b650, 0x925a6cb2, 0x996b90a3, 0x15ec72ea
+	.word 0xf4ae72ab, 0x3a16058d, 0x61638b44, 0x444c3f8e, 0xc62da45e, 0x482a122e, 0x7a09a507, 0x468b7817
+	.word 0x22b2a544, 0x65ea1a76, 0xfbde81df, 0x4c095bd4, 0x02b106b1, 0x7282fab0, 0xa30fbb7e, 0x5e777542
+	.word 0xcfec0090, 0x92785b08, 0xe93d2335, 0x015628c3, 0xfd6f5f90, 0xfbd38d7a, 0xe755ec30, 0x1d5c4c27
+	.word 0x499e5a6f, 0x09721ece, 0x2a9704ce, 0x45667aff, 0x45baed81, 0x933c0b31, 0xc9edf7a8, 0x730f8b47
+	.word 0x9405e52d, 0x80b15dea, 0x092461aa, 0x6116e2d7, 0x19d674b4, 0x05721ba5, 0xba7efd3e, 0x259f3ee5
+	.size kf_saber_ring_multiply_b_forward3_21160001, . - kf_saber_ring_multiply_b_forward3_21160001
 
 	.section .rodata.kf_saber_ring_multiply_b_leaves_21160001,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_multiply_b_leaves_21160001, %object
 kf_saber_ring_multiply_b_leaves_21160001:
-	.word 0xc31be5ce, 0xc8d11f08, 0x3ce41a32, 0x372ee0f8, 0x22b6b650, 0x925a6cb2, 0xdd4949b0, 0x6da5934e
-	.word 0xf4ae72ab, 0x3a16058d, 0x0b518d55, 0xc5e9fa73, 0x61638b44, 0x444c3f8e, 0x9e9c74bc, 0xbbb3c072
-	.word 0x7a09a507, 0x468b7817, 0x85f65af9, 0xb97487e9, 0x22b2a544, 0x65ea1a76, 0xdd4d5abc, 0x9a15e58a
-	.word 0x02b106b1, 0x7282fab0, 0xfd4ef94f, 0x8d7d0550, 0xa30fbb7e, 0x5e777542, 0x5cf04482, 0xa1888abe
-	.word 0xe93d2335, 0x015628c3, 0x16c2dccb, 0xfea9d73d, 0xfd6f5f90, 0xfbd38d7a, 0x0290a070, 0x042c7286
-	.word 0x499e5a6f, 0x09721ece, 0xb661a591, 0xf68de132, 0x2a9704ce, 0x45667aff, 0xd568fb32, 0xba998501
-	.word 0xc9edf7a8, 0x730f8b47, 0x36120858, 0x8cf074b9, 0x9405e52d, 0x80b15dea, 0x6bfa1ad3, 0x7f4ea216
-	.word 0x19d674b4, 0x05721ba5, 0xe6298b4c, 0xfa8de45b, 0xba7efd3e, 0x259f3ee5, 0x458102c2, 0xda60c11b
+	.word 0xffba66b2, 0x0045994e, 0xff75b5b0, 0x008a4a50, 0x00494295, 0xffb6bd6b, 0x005623bc, 0xffa9dc44
+	.word 0x0058f939, 0xffa706c7, 0x008089bc, 0xff7f7644, 0x00906d0f, 0xff6f92f1, 0x00772502, 0xff88dafe
+	.word 0x0001af8b, 0xfffe5075, 0xfffabc70, 0x00054390, 0x000be9d1, 0xfff4162f, 0x005787b2, 0xffa8784e
+	.word 0x00911e58, 0xff6ee1a8, 0xff5f6f93, 0x00a0906d, 0x0006de4c, 0xfff921b4, 0x002f7342, 0xffd08cbe
 	.size kf_saber_ring_multiply_b_leaves_21160001, . - kf_saber_ring_multiply_b_leaves_21160001
 
 #if KF_FPU
@@ -2521,17 +1200,17 @@ kf_saber_ring_interpolate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	vmov s6, r0
 	vmov s5, r1
-	vmov s0, r1
+	vmov s1, r1
 	movw r0, #0x2548
 	movt r0, #0x7fec
 	movw r2, #0x4e6a
 	movt r2, #0xa2da
-	vmov s2, r2
+	vmov s3, r2
 	movw r2, #0x1c48
 	movt r2, #0x64c2
 	movw r3, #0xf655
 	movt r3, #0xbd4e
-	vmov s1, r3
+	vmov s2, r3
 	movw r3, #0xe041
 	movt r3, #322
 	movw r4, #0x9ddc
@@ -2541,8 +1220,8 @@ kf_saber_ring_interpolate:
 	movs r6, #4
 	vmov s4, r6
 .Lkf_saber_ring_interpolate_0:
-	movs r6, #2
-	vmov s3, r6
+	movs r6, #8
+	vmov s0, r6
 .Lkf_saber_ring_interpolate_1:
 	ldr r6, [r1, #32]
 	ldr r7, [r1]
@@ -2578,17 +1257,17 @@ kf_saber_ring_interpolate:
 	smmlar lr, r7, r4, lr
 	smmlar r7, lr, r3, r9
 	smmlsr r9, lr, r3, r9
-	vmov lr, s1
+	vmov lr, s2
 	mul lr, lr, r6
 	smmlar lr, r6, r2, lr
 	smmlar r6, lr, r3, r11
 	smmlsr r11, lr, r3, r11
-	vmov lr, s2
+	vmov lr, s3
 	mul lr, lr, r1
 	smmlar lr, r1, r0, lr
 	smmlar r1, lr, r3, r10
 	smmlsr r10, lr, r3, r10
-	vmov lr, s0
+	vmov lr, s1
 	str r8, [lr]
 	str r12, [lr, #128]
 	str r7, [lr, #64]
@@ -2597,387 +1276,91 @@ kf_saber_ring_interpolate:
 	str r11, [lr, #160]
 	str r1, [lr, #96]
 	str r10, [lr, #224]
-	ldr r1, [lr, #36]
-	ldr r6, [lr, #4]
-	ldr r7, [lr, #164]
-	ldr r8, [lr, #132]
-	ldr r9, [lr, #100]
-	ldr r10, [lr, #68]
-	ldr r11, [lr, #228]
-	ldr r12, [lr, #196]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	vmov lr, s1
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	vmov lr, s2
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	vmov lr, s0
-	str r11, [lr, #4]
-	str r12, [lr, #132]
-	str r6, [lr, #68]
-	str r8, [lr, #196]
-	str r1, [lr, #36]
-	str r10, [lr, #164]
-	str r7, [lr, #100]
-	str r9, [lr, #228]
-	ldr r1, [lr, #40]
-	ldr r6, [lr, #8]
-	ldr r7, [lr, #168]
-	ldr r8, [lr, #136]
-	ldr r9, [lr, #104]
-	ldr r10, [lr, #72]
-	ldr r11, [lr, #232]
-	ldr r12, [lr, #200]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	vmov lr, s1
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	vmov lr, s2
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	vmov lr, s0
-	str r11, [lr, #8]
-	str r12, [lr, #136]
-	str r6, [lr, #72]
-	str r8, [lr, #200]
-	str r1, [lr, #40]
-	str r10, [lr, #168]
-	str r7, [lr, #104]
-	str r9, [lr, #232]
-	ldr r1, [lr, #44]
-	ldr r6, [lr, #12]
-	ldr r7, [lr, #172]
-	ldr r8, [lr, #140]
-	ldr r9, [lr, #108]
-	ldr r10, [lr, #76]
-	ldr r11, [lr, #236]
-	ldr r12, [lr, #204]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	vmov lr, s1
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	vmov lr, s2
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	vmov lr, s0
-	str r11, [lr, #12]
-	str r12, [lr, #140]
-	str r6, [lr, #76]
-	str r8, [lr, #204]
-	str r1, [lr, #44]
-	str r10, [lr, #172]
-	str r7, [lr, #108]
-	str r9, [lr, #236]
-	add r1, lr, #16
-	vmov s0, r1
-	vmov r6, s3
+	add r1, lr, #4
+	vmov s1, r1
+	vmov r6, s0
 	subs r6, r6, #1
-	vmov s3, r6
-	bne.w .Lkf_saber_ring_interpolate_1
+	vmov s0, r6
+	bne .Lkf_saber_ring_interpolate_1
 	adds r1, r1, #224
-	vmov s0, r1
+	vmov s1, r1
 	vmov r6, s4
-	subs.w r6, r6, #1
+	subs r6, r6, #1
 	vmov s4, r6
 	bne.w .Lkf_saber_ring_interpolate_0
 	vmov r0, s5
-	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_21160001
-	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_21160001
-	movw r2, #0xe041
-	movt r2, #322
-	mov.w r3, #8
-	vmov s0, r3
+	movw r8, #:lower16:kf_saber_ring_interpolate_inverse0_21160001
+	movt r8, #:upper16:kf_saber_ring_interpolate_inverse0_21160001
+	vmov s0, r8
+	movw r1, #0xe041
+	movt r1, #322
+	mov.w r2, #8
+	vmov s1, r2
 .Lkf_saber_ring_interpolate_2:
-	ldr r3, [r1], #4
-	ldr r4, [r0, #256]
-	ldr r5, [r1], #4
-	ldr.w r6, [r0]
-	ldr r7, [r0, #768]
-	ldr r8, [r0, #512]
-	ldr r9, [r1], #4
-	ldr r10, [r1], #4
-	ldr r11, [r1], #4
-	ldr r12, [r1], #4
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0]
-	str r4, [r0, #512]
-	str r6, [r0, #256]
-	str r8, [r0, #768]
-	ldr r4, [r0, #260]
-	ldr.w r6, [r0, #4]
-	ldr r7, [r0, #772]
-	ldr r8, [r0, #516]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #4]
-	str r4, [r0, #516]
-	str r6, [r0, #260]
-	str r8, [r0, #772]
-	ldr r4, [r0, #264]
-	ldr.w r6, [r0, #8]
-	ldr r7, [r0, #776]
-	ldr r8, [r0, #520]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #8]
-	str r4, [r0, #520]
-	str r6, [r0, #264]
-	str r8, [r0, #776]
-	ldr r4, [r0, #268]
-	ldr.w r6, [r0, #12]
-	ldr r7, [r0, #780]
-	ldr r8, [r0, #524]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #12]
-	str r4, [r0, #524]
-	str r6, [r0, #268]
-	str r8, [r0, #780]
-	ldr r4, [r0, #272]
-	ldr.w r6, [r0, #16]
-	ldr r7, [r0, #784]
-	ldr r8, [r0, #528]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #16]
-	str r4, [r0, #528]
-	str r6, [r0, #272]
-	str r8, [r0, #784]
-	ldr r4, [r0, #276]
-	ldr.w r6, [r0, #20]
-	ldr r7, [r0, #788]
-	ldr r8, [r0, #532]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #20]
-	str r4, [r0, #532]
-	str r6, [r0, #276]
-	str r8, [r0, #788]
-	ldr r4, [r0, #280]
-	ldr.w r6, [r0, #24]
-	ldr r7, [r0, #792]
-	ldr r8, [r0, #536]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #24]
-	str r4, [r0, #536]
-	str r6, [r0, #280]
-	str r8, [r0, #792]
-	ldr r4, [r0, #284]
-	ldr.w r6, [r0, #28]
-	ldr r7, [r0, #796]
-	ldr r8, [r0, #540]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r3, r3, r7
-	smmlar r3, r7, r5, r3
-	smmlar r5, r3, r2, r8
-	smmlsr r3, r3, r2, r8
-	mul r6, r5, r9
-	smmlar r8, r5, r10, r6
-	smmlar r5, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r6, r3, r11
-	smmlar r8, r3, r12, r6
-	smmlar r3, r8, r2, lr
-	smmlsr r6, r8, r2, lr
-	str.w r5, [r0, #28]
-	str r4, [r0, #540]
-	str r3, [r0, #284]
-	str r6, [r0, #796]
-	adds r0, r0, #32
-	vmov r3, s0
-	subs r3, r3, #1
-	vmov s0, r3
+	vmov r2, s0
+	ldr r3, [r2], #4
+	ldr r4, [r2], #4
+	ldr r5, [r2], #4
+	ldr r6, [r2], #4
+	ldr r7, [r2], #4
+	ldr r8, [r2], #4
+	vmov s0, r2
+	mov.w r2, #4
+.Lkf_saber_ring_interpolate_3:
+	ldr r9, [r0, #256]
+	ldr r10, [r0]
+	ldr r11, [r0, #768]
+	ldr r12, [r0, #512]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0]
+	str r11, [r0, #512]
+	str lr, [r0, #256]
+	str r9, [r0, #768]
+	ldr r9, [r0, #260]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #772]
+	ldr r12, [r0, #516]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #4]
+	str r11, [r0, #516]
+	str lr, [r0, #260]
+	str r9, [r0, #772]
+	adds r0, r0, #8
+	subs r2, r2, #1
+	bne .Lkf_saber_ring_interpolate_3
+	vmov r2, s1
+	subs r2, r2, #1
+	vmov s1, r2
 	bne.w .Lkf_saber_ring_interpolate_2
 	vmov r0, s5
 	vmov r1, s6
@@ -2985,96 +1368,38 @@ kf_saber_ring_interpolate:
 	movt r2, #:upper16:kf_saber_ring_interpolate_twists
 	movw r3, #0xe041
 	movt r3, #322
-	movs r4, #16
-.Lkf_saber_ring_interpolate_3:
+	movs r4, #32
+.Lkf_saber_ring_interpolate_4:
 	ldr r5, [r2], #4
-	ldr r6, [r0]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1]
-	ldr r6, [r0, #4]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #2]
-	ldr r6, [r0, #8]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #4]
-	ldr r6, [r0, #12]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #6]
-	ldr r6, [r0, #16]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #8]
-	ldr r6, [r0, #20]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #10]
-	ldr r6, [r0, #24]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #12]
-	ldr r6, [r0, #28]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
-	smmulr r5, r8, r3
-	strh r5, [r1, #14]
-	ldr r5, [r2], #4
-	ldr.w r6, [r0, #32]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #16]
-	ldr r6, [r0, #36]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #18]
-	ldr r6, [r0, #40]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #20]
-	ldr r6, [r0, #44]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #22]
-	ldr r6, [r0, #48]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #24]
-	ldr r6, [r0, #52]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #26]
-	ldr r6, [r0, #56]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #28]
-	ldr r6, [r0, #60]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
-	smmulr r5, r8, r3
-	strh r5, [r1, #30]
-	adds r0, r0, #64
-	adds r1, r1, #32
+	ldr r6, [r2], #4
+	movs r7, #2
+.Lkf_saber_ring_interpolate_5:
+	ldr r8, [r0]
+	ldr r9, [r0, #4]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #12]
+	mul r12, r8, r5
+	smmlar r8, r8, r6, r12
+	smmulr r8, r8, r3
+	strh r8, [r1]
+	mul r8, r9, r5
+	smmlar r8, r9, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #2]
+	mul r8, r10, r5
+	smmlar r8, r10, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #4]
+	mul r8, r11, r5
+	smmlar r8, r11, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #6]
+	adds r0, r0, #16
+	adds r1, r1, #8
+	subs r7, r7, #1
+	bne .Lkf_saber_ring_interpolate_5
 	subs r4, r4, #1
-	bne.w .Lkf_saber_ring_interpolate_3
+	bne .Lkf_saber_ring_interpolate_4
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_interpolate, . - kf_saber_ring_interpolate
 #else
@@ -3107,7 +1432,7 @@ kf_saber_ring_interpolate:
 	movs r6, #4
 	str r6, [sp, #20]
 .Lkf_saber_ring_interpolate_0:
-	movs r6, #2
+	movs r6, #8
 	str r6, [sp, #24]
 .Lkf_saber_ring_interpolate_1:
 	ldr r6, [r1, #32]
@@ -3163,484 +1488,130 @@ kf_saber_ring_interpolate:
 	str r11, [lr, #160]
 	str r1, [lr, #96]
 	str r10, [lr, #224]
-	ldr r1, [lr, #36]
-	ldr r6, [lr, #4]
-	ldr r7, [lr, #164]
-	ldr r8, [lr, #132]
-	ldr r9, [lr, #100]
-	ldr r10, [lr, #68]
-	ldr r11, [lr, #228]
-	ldr r12, [lr, #196]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	ldr lr, [sp, #16]
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	ldr lr, [sp, #12]
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	ldr lr, [sp, #8]
-	str r11, [lr, #4]
-	str r12, [lr, #132]
-	str r6, [lr, #68]
-	str r8, [lr, #196]
-	str r1, [lr, #36]
-	str r10, [lr, #164]
-	str r7, [lr, #100]
-	str r9, [lr, #228]
-	ldr r1, [lr, #40]
-	ldr r6, [lr, #8]
-	ldr r7, [lr, #168]
-	ldr r8, [lr, #136]
-	ldr r9, [lr, #104]
-	ldr r10, [lr, #72]
-	ldr r11, [lr, #232]
-	ldr r12, [lr, #200]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	ldr lr, [sp, #16]
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	ldr lr, [sp, #12]
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	ldr lr, [sp, #8]
-	str r11, [lr, #8]
-	str r12, [lr, #136]
-	str r6, [lr, #72]
-	str r8, [lr, #200]
-	str r1, [lr, #40]
-	str r10, [lr, #168]
-	str r7, [lr, #104]
-	str r9, [lr, #232]
-	ldr r1, [lr, #44]
-	ldr r6, [lr, #12]
-	ldr r7, [lr, #172]
-	ldr r8, [lr, #140]
-	ldr r9, [lr, #108]
-	ldr r10, [lr, #76]
-	ldr r11, [lr, #236]
-	ldr r12, [lr, #204]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r12, r11
-	sub r11, r12, r11
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r5
-	smmlar r9, r9, r4, r10
-	smmlar r10, r9, r3, r1
-	smmlsr r9, r9, r3, r1
-	mul r1, r11, r5
-	smmlar r11, r11, r4, r1
-	smmlar r1, r11, r3, r7
-	smmlsr r7, r11, r3, r7
-	add r11, r12, lr
-	sub r12, r12, lr
-	mul lr, r6, r5
-	smmlar lr, r6, r4, lr
-	smmlar r6, lr, r3, r8
-	smmlsr r8, lr, r3, r8
-	ldr lr, [sp, #16]
-	mul lr, lr, r1
-	smmlar lr, r1, r2, lr
-	smmlar r1, lr, r3, r10
-	smmlsr r10, lr, r3, r10
-	ldr lr, [sp, #12]
-	mul lr, lr, r7
-	smmlar lr, r7, r0, lr
-	smmlar r7, lr, r3, r9
-	smmlsr r9, lr, r3, r9
-	ldr lr, [sp, #8]
-	str r11, [lr, #12]
-	str r12, [lr, #140]
-	str r6, [lr, #76]
-	str r8, [lr, #204]
-	str r1, [lr, #44]
-	str r10, [lr, #172]
-	str r7, [lr, #108]
-	str r9, [lr, #236]
-	add r1, lr, #16
+	add r1, lr, #4
 	ldr r6, [sp, #24]
 	str r1, [sp, #8]
 	subs r6, r6, #1
 	str r6, [sp, #24]
-	bne.w .Lkf_saber_ring_interpolate_1
+	bne .Lkf_saber_ring_interpolate_1
 	adds r1, r1, #224
 	ldr r6, [sp, #20]
 	str r1, [sp, #8]
 	subs r6, r6, #1
 	str r6, [sp, #20]
-	bne.w .Lkf_saber_ring_interpolate_0
+	bne .Lkf_saber_ring_interpolate_0
 	ldr r0, [sp, #4]
 	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_21160001
 	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_21160001
-	movw r2, #0xe041
-	movt r2, #322
-	movs r3, #8
-	str r3, [sp, #8]
+	str r1, [sp, #8]
+	movw r1, #0xe041
+	movt r1, #322
+	movs r2, #8
+	str r2, [sp, #12]
 .Lkf_saber_ring_interpolate_2:
-	ldr r3, [r1], #4
-	ldr r4, [r0, #256]
-	ldr r5, [r1], #4
-	ldr.w r6, [r0]
-	ldr r7, [r0, #768]
-	ldr r8, [r0, #512]
-	ldr r9, [r1], #4
-	ldr r10, [r1], #4
-	ldr r11, [r1], #4
-	ldr r12, [r1], #4
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0]
-	str r4, [r0, #512]
-	str r6, [r0, #256]
-	str r8, [r0, #768]
-	ldr r4, [r0, #260]
-	ldr.w r6, [r0, #4]
-	ldr r7, [r0, #772]
-	ldr r8, [r0, #516]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #4]
-	str r4, [r0, #516]
-	str r6, [r0, #260]
-	str r8, [r0, #772]
-	ldr r4, [r0, #264]
-	ldr.w r6, [r0, #8]
-	ldr r7, [r0, #776]
-	ldr r8, [r0, #520]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #8]
-	str r4, [r0, #520]
-	str r6, [r0, #264]
-	str r8, [r0, #776]
-	ldr r4, [r0, #268]
-	ldr.w r6, [r0, #12]
-	ldr r7, [r0, #780]
-	ldr r8, [r0, #524]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #12]
-	str r4, [r0, #524]
-	str r6, [r0, #268]
-	str r8, [r0, #780]
-	ldr r4, [r0, #272]
-	ldr.w r6, [r0, #16]
-	ldr r7, [r0, #784]
-	ldr r8, [r0, #528]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #16]
-	str r4, [r0, #528]
-	str r6, [r0, #272]
-	str r8, [r0, #784]
-	ldr r4, [r0, #276]
-	ldr.w r6, [r0, #20]
-	ldr r7, [r0, #788]
-	ldr r8, [r0, #532]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #20]
-	str r4, [r0, #532]
-	str r6, [r0, #276]
-	str r8, [r0, #788]
-	ldr r4, [r0, #280]
-	ldr.w r6, [r0, #24]
-	ldr r7, [r0, #792]
-	ldr r8, [r0, #536]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #24]
-	str r4, [r0, #536]
-	str r6, [r0, #280]
-	str r8, [r0, #792]
-	ldr r4, [r0, #284]
-	ldr.w r6, [r0, #28]
-	ldr r7, [r0, #796]
-	ldr r8, [r0, #540]
-	mul lr, r4, r3
-	smmlar lr, r4, r5, lr
-	smmlar r4, lr, r2, r6
-	smmlsr lr, lr, r2, r6
-	mul r3, r3, r7
-	smmlar r3, r7, r5, r3
-	smmlar r5, r3, r2, r8
-	smmlsr r3, r3, r2, r8
-	mul r6, r5, r9
-	smmlar r8, r5, r10, r6
-	smmlar r5, r8, r2, r4
-	smmlsr r4, r8, r2, r4
-	mul r6, r3, r11
-	smmlar r8, r3, r12, r6
-	smmlar r3, r8, r2, lr
-	smmlsr r6, r8, r2, lr
-	str.w r5, [r0, #28]
-	str r4, [r0, #540]
-	str r3, [r0, #284]
-	str r6, [r0, #796]
-	adds r0, r0, #32
-	ldr r3, [sp, #8]
-	subs r3, r3, #1
-	str r3, [sp, #8]
-	bne.w .Lkf_saber_ring_interpolate_2
+	ldr r2, [sp, #8]
+	ldr r3, [r2], #4
+	ldr r4, [r2], #4
+	ldr r5, [r2], #4
+	ldr r6, [r2], #4
+	ldr r7, [r2], #4
+	ldr r8, [r2], #4
+	str r2, [sp, #8]
+	movs r2, #4
+.Lkf_saber_ring_interpolate_3:
+	ldr r9, [r0, #256]
+	ldr r10, [r0]
+	ldr r11, [r0, #768]
+	ldr r12, [r0, #512]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0]
+	str r11, [r0, #512]
+	str lr, [r0, #256]
+	str r9, [r0, #768]
+	ldr r9, [r0, #260]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #772]
+	ldr r12, [r0, #516]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #4]
+	str r11, [r0, #516]
+	str lr, [r0, #260]
+	str r9, [r0, #772]
+	adds r0, r0, #8
+	subs r2, r2, #1
+	bne .Lkf_saber_ring_interpolate_3
+	ldr r2, [sp, #12]
+	subs r2, r2, #1
+	str r2, [sp, #12]
+	bne .Lkf_saber_ring_interpolate_2
 	ldr r0, [sp, #4]
-	ldr r1, [sp]
+	ldr.w r1, [sp]
 	movw r2, #:lower16:kf_saber_ring_interpolate_twists
 	movt r2, #:upper16:kf_saber_ring_interpolate_twists
 	movw r3, #0xe041
 	movt r3, #322
-	movs r4, #16
-.Lkf_saber_ring_interpolate_3:
+	movs r4, #32
+.Lkf_saber_ring_interpolate_4:
 	ldr r5, [r2], #4
-	ldr r6, [r0]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1]
-	ldr r6, [r0, #4]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #2]
-	ldr r6, [r0, #8]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #4]
-	ldr r6, [r0, #12]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #6]
-	ldr r6, [r0, #16]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #8]
-	ldr r6, [r0, #20]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #10]
-	ldr r6, [r0, #24]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #12]
-	ldr r6, [r0, #28]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
-	smmulr r5, r8, r3
-	strh r5, [r1, #14]
-	ldr r5, [r2], #4
-	ldr.w r6, [r0, #32]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #16]
-	ldr r6, [r0, #36]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #18]
-	ldr r6, [r0, #40]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #20]
-	ldr r6, [r0, #44]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #22]
-	ldr r6, [r0, #48]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #24]
-	ldr r6, [r0, #52]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #26]
-	ldr r6, [r0, #56]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #28]
-	ldr r6, [r0, #60]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
-	smmulr r5, r8, r3
-	strh r5, [r1, #30]
-	adds r0, r0, #64
-	adds r1, r1, #32
+	ldr r6, [r2], #4
+	movs r7, #2
+.Lkf_saber_ring_interpolate_5:
+	ldr r8, [r0]
+	ldr r9, [r0, #4]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #12]
+	mul r12, r8, r5
+	smmlar r8, r8, r6, r12
+	smmulr r8, r8, r3
+	strh r8, [r1]
+	mul r8, r9, r5
+	smmlar r8, r9, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #2]
+	mul r8, r10, r5
+	smmlar r8, r10, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #4]
+	mul r8, r11, r5
+	smmlar r8, r11, r6, r8
+	smmulr r8, r8, r3
+	strh r8, [r1, #6]
+	adds r0, r0, #16
+	adds r1, r1, #8
+	subs r7, r7, #1
+	bne .Lkf_saber_ring_interpolate_5
 	subs r4, r4, #1
-	bne.w .Lkf_saber_ring_interpolate_3
+	bne .Lkf_saber_ring_interpolate_4
 	add sp, sp, #28
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_interpolate, . - kf_saber_ring_interpolate

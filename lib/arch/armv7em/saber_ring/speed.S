@@ -16,17 +16,17 @@ kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub.w sp, sp, #4
 	vmov s0, r0
-	movw r2, #0xb1b6
-	movt r2, #0x1027
-	movw r3, #0x5adc
-	movt r3, #0x42d4
-	movw r4, #0xc241
-	movt r4, #1302
-	movw r5, #0x301b
-	movt r5, #0x18b6
-	movw r6, #0x76e7
-	movt r6, #0x20af
-	movw r7, #0xdbe8
+	movw r2, #0xec7c
+	movt r2, #0x9d18
+	movw r3, #0x9c41
+	movt r3, #0xa295
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #0x8c8e
+	movt r5, #0xc77c
+	movw r6, #0x263f
+	movt r6, #0xaf60
+	movw r7, #0xdbc0
 	movt r7, #0xffff
 	mov r8, #8
 .Lkf_saber_ring_evaluate_a_0:
@@ -208,17 +208,17 @@ kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #4
 	str r0, [sp]
-	movw r2, #0xb1b6
-	movt r2, #0x1027
-	movw r3, #0x5adc
-	movt r3, #0x42d4
-	movw r4, #0xc241
-	movt r4, #1302
-	movw r5, #0x301b
-	movt r5, #0x18b6
-	movw r6, #0x76e7
-	movt r6, #0x20af
-	movw r7, #0xdbe8
+	movw r2, #0xec7c
+	movt r2, #0x9d18
+	movw r3, #0x9c41
+	movt r3, #0xa295
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #0x8c8e
+	movt r5, #0xc77c
+	movw r6, #0x263f
+	movt r6, #0xaf60
+	movw r7, #0xdbc0
 	movt r7, #0xffff
 	mov r8, #8
 .Lkf_saber_ring_evaluate_a_0:
@@ -399,362 +399,831 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	vmov s0, r0
-	movw r8, #:lower16:kf_saber_ring_forward0_forward2_85377601
+	vmov s1, r0
+	movw r1, #:lower16:kf_saber_ring_forward0_forward2_86118401
 	nop
-	movt r8, #:upper16:kf_saber_ring_forward0_forward2_85377601
-	vmov s13, r8
-	movw r1, #0xc241
-	movt r1, #1302
-	mov.w r2, #4
-	vmov s14, r2
+	movt r1, #:upper16:kf_saber_ring_forward0_forward2_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	mov.w r3, #4
+	vmov s0, r3
 .Lkf_saber_ring_forward0_0:
-	vmov r2, s13
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	ldr r7, [r2], #4
-	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	ldr r10, [r2], #4
-	ldr r11, [r2], #4
-	ldr r12, [r2], #4
-	ldr lr, [r2], #4
-	vmov s11, r3
-	vmov s10, r4
-	vmov s9, r6
-	vmov s8, r8
-	vmov s7, r9
-	vmov s6, r10
-	vmov s5, r11
-	vmov s4, r12
-	vmov s3, lr
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r6, [r2], #4
-	vmov s2, r3
-	vmov s1, r4
-	vmov s13, r2
-	movs r2, #2
-	vmov s12, r2
-.Lkf_saber_ring_forward0_1:
-	ldr r2, [r0, #128]
-	ldr r3, [r0]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #128]
+	ldr r5, [r1], #4
+	ldr.w r6, [r0]
+	ldr r7, [r0, #192]
+	ldr r8, [r0, #64]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0]
+	str r4, [r0, #64]
+	str r6, [r0, #128]
+	str r8, [r0, #192]
+	ldr r4, [r0, #132]
+	ldr.w r6, [r0, #4]
+	ldr r7, [r0, #196]
+	ldr r8, [r0, #68]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #4]
+	str r4, [r0, #68]
+	str r6, [r0, #132]
+	str r8, [r0, #196]
+	ldr r4, [r0, #136]
+	ldr.w r6, [r0, #8]
+	ldr r7, [r0, #200]
+	ldr r8, [r0, #72]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #8]
+	str r4, [r0, #72]
+	str r6, [r0, #136]
+	str r8, [r0, #200]
+	ldr r4, [r0, #140]
+	ldr.w r6, [r0, #12]
+	ldr r7, [r0, #204]
+	ldr r8, [r0, #76]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #12]
+	str r4, [r0, #76]
+	str r6, [r0, #140]
+	str r8, [r0, #204]
+	ldr r4, [r0, #144]
+	ldr.w r6, [r0, #16]
+	ldr r7, [r0, #208]
+	ldr r8, [r0, #80]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #16]
+	str r4, [r0, #80]
+	str r6, [r0, #144]
+	str r8, [r0, #208]
+	ldr r4, [r0, #148]
+	ldr.w r6, [r0, #20]
+	ldr r7, [r0, #212]
+	ldr r8, [r0, #84]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #20]
+	str r4, [r0, #84]
+	str r6, [r0, #148]
+	str r8, [r0, #212]
+	ldr r4, [r0, #152]
+	ldr.w r6, [r0, #24]
+	ldr r7, [r0, #216]
+	ldr r8, [r0, #88]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #24]
+	str r4, [r0, #88]
+	str r6, [r0, #152]
+	str r8, [r0, #216]
+	ldr r4, [r0, #156]
+	ldr.w r6, [r0, #28]
+	ldr r7, [r0, #220]
+	ldr r8, [r0, #92]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #28]
+	str r4, [r0, #92]
+	str r6, [r0, #156]
+	str r8, [r0, #220]
 	ldr r4, [r0, #160]
-	ldr r8, [r0, #32]
-	ldr r9, [r0, #192]
-	ldr r10, [r0, #64]
-	vmov r11, s11
-	mul r12, r2, r11
-	vmov lr, s10
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r3
-	smmlsr r12, r12, r1, r3
-	mul r3, r4, r11
-	smmlar r3, r4, lr, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r11
-	smmlar r9, r9, lr, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [r0, #224]
-	ldr.w r0, [r0, #96]
-	mul r11, r11, r10
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r0
-	smmlsr r0, r10, r1, r0
-	mul r10, r3, r5
-	vmov lr, s9
-	smmlar r10, r3, lr, r10
-	smmlar r3, r10, r1, r2
-	smmlsr r10, r10, r1, r2
-	mul r2, r11, r5
-	smmlar r11, r11, lr, r2
-	smmlar r2, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	mul r11, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r11
-	smmlar r11, r9, r1, r12
-	smmlsr r9, r9, r1, r12
-	mul r12, r0, r7
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r8
-	smmlsr r8, r12, r1, r8
-	vmov r12, s7
-	mul r12, r12, r2
-	vmov lr, s6
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r3
-	smmlsr r3, r12, r1, r3
-	vmov r12, s5
-	mul r12, r12, r4
-	vmov lr, s4
-	smmlar r12, r4, lr, r12
-	smmlar r4, r12, r1, r10
-	smmlsr r10, r12, r1, r10
-	vmov r12, s3
-	mul r12, r12, r0
-	vmov lr, s2
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	vmov r12, s1
-	mul r12, r12, r8
-	smmlar r8, r8, r6, r12
-	smmlar r12, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r2, [lr]
-	str r3, [lr, #32]
-	str r4, [lr, #64]
-	str r10, [lr, #96]
-	str r0, [lr, #128]
-	str r11, [lr, #160]
-	str r12, [lr, #192]
-	str r8, [lr, #224]
-	vmov r0, s11
-	ldr r2, [lr, #132]
-	ldr r3, [lr, #4]
-	ldr r4, [lr, #164]
-	ldr r8, [lr, #36]
-	ldr r9, [lr, #196]
-	ldr r10, [lr, #68]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #228]
-	ldr lr, [lr, #100]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #4]
-	str r3, [lr, #36]
-	str r2, [lr, #68]
-	str r10, [lr, #100]
-	str r12, [lr, #132]
-	str r4, [lr, #164]
-	str r11, [lr, #196]
-	str r8, [lr, #228]
-	vmov r0, s11
-	ldr r2, [lr, #136]
-	ldr r3, [lr, #8]
-	ldr r4, [lr, #168]
-	ldr r8, [lr, #40]
-	ldr r9, [lr, #200]
-	ldr r10, [lr, #72]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #232]
-	ldr lr, [lr, #104]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #8]
-	str r3, [lr, #40]
-	str r2, [lr, #72]
-	str r10, [lr, #104]
-	str r12, [lr, #136]
-	str r4, [lr, #168]
-	str r11, [lr, #200]
-	str r8, [lr, #232]
-	vmov r0, s11
-	ldr r2, [lr, #140]
-	ldr r3, [lr, #12]
-	ldr r4, [lr, #172]
-	ldr r8, [lr, #44]
-	ldr r9, [lr, #204]
-	ldr r10, [lr, #76]
-	mul r11, r2, r0
-	vmov r12, s10
-	smmlar r11, r2, r12, r11
-	smmlar r2, r11, r1, r3
-	smmlsr r11, r11, r1, r3
-	mul r3, r4, r0
-	smmlar r3, r4, r12, r3
-	smmlar r4, r3, r1, r8
-	smmlsr r8, r3, r1, r8
-	mul r3, r9, r0
-	smmlar r9, r9, r12, r3
-	smmlar r3, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	ldr r10, [lr, #236]
-	ldr lr, [lr, #108]
-	mul r0, r0, r10
-	smmlar r10, r10, r12, r0
-	smmlar r0, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul r12, r3, r5
-	vmov lr, s9
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r2
-	smmlsr r12, r12, r1, r2
-	mul r2, r0, r5
-	smmlar lr, r0, lr, r2
-	smmlar r0, lr, r1, r4
-	smmlsr r2, lr, r1, r4
-	mul r4, r9, r7
-	vmov lr, s8
-	smmlar r9, r9, lr, r4
-	smmlar r4, r9, r1, r11
-	smmlsr r9, r9, r1, r11
-	mul r11, r10, r7
-	smmlar r10, r10, lr, r11
-	smmlar r11, r10, r1, r8
-	smmlsr r8, r10, r1, r8
-	vmov r10, s7
-	mul r10, r10, r0
-	vmov lr, s6
-	smmlar r10, r0, lr, r10
-	smmlar r0, r10, r1, r3
-	smmlsr r3, r10, r1, r3
-	vmov r10, s5
-	mul r10, r10, r2
-	vmov lr, s4
-	smmlar r10, r2, lr, r10
-	smmlar r2, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	vmov r12, s3
-	mul r12, r12, r11
-	vmov lr, s2
-	smmlar r11, r11, lr, r12
-	smmlar r12, r11, r1, r4
-	smmlsr r4, r11, r1, r4
-	vmov r11, s1
-	mul r11, r11, r8
-	smmlar r8, r8, r6, r11
-	smmlar r11, r8, r1, r9
-	vmov lr, s0
-	smmlsr r8, r8, r1, r9
-	str r0, [lr, #12]
-	str r3, [lr, #44]
-	str r2, [lr, #76]
-	str r10, [lr, #108]
-	str r12, [lr, #140]
-	str r4, [lr, #172]
-	str r11, [lr, #204]
-	str r8, [lr, #236]
-	add r0, lr, #16
-	vmov s0, r0
-	vmov r2, s12
-	subs r2, r2, #1
-	vmov s12, r2
-	bne.w .Lkf_saber_ring_forward0_1
-	adds r0, r0, #224
-	vmov s0, r0
-	vmov r2, s14
-	subs r2, r2, #1
-	vmov s14, r2
+	ldr.w r6, [r0, #32]
+	ldr r7, [r0, #224]
+	ldr r8, [r0, #96]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #32]
+	str r4, [r0, #96]
+	str r6, [r0, #160]
+	str r8, [r0, #224]
+	ldr r4, [r0, #164]
+	ldr.w r6, [r0, #36]
+	ldr r7, [r0, #228]
+	ldr r8, [r0, #100]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #36]
+	str r4, [r0, #100]
+	str r6, [r0, #164]
+	str r8, [r0, #228]
+	ldr r4, [r0, #168]
+	ldr.w r6, [r0, #40]
+	ldr r7, [r0, #232]
+	ldr r8, [r0, #104]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #40]
+	str r4, [r0, #104]
+	str r6, [r0, #168]
+	str r8, [r0, #232]
+	ldr r4, [r0, #172]
+	ldr.w r6, [r0, #44]
+	ldr r7, [r0, #236]
+	ldr r8, [r0, #108]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #44]
+	str r4, [r0, #108]
+	str r6, [r0, #172]
+	str r8, [r0, #236]
+	ldr r4, [r0, #176]
+	ldr.w r6, [r0, #48]
+	ldr r7, [r0, #240]
+	ldr r8, [r0, #112]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #48]
+	str r4, [r0, #112]
+	str r6, [r0, #176]
+	str r8, [r0, #240]
+	ldr r4, [r0, #180]
+	ldr.w r6, [r0, #52]
+	ldr r7, [r0, #244]
+	ldr r8, [r0, #116]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #52]
+	str r4, [r0, #116]
+	str r6, [r0, #180]
+	str r8, [r0, #244]
+	ldr r4, [r0, #184]
+	ldr.w r6, [r0, #56]
+	ldr r7, [r0, #248]
+	ldr r8, [r0, #120]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #56]
+	str r4, [r0, #120]
+	str r6, [r0, #184]
+	str r8, [r0, #248]
+	ldr r4, [r0, #188]
+	ldr.w r6, [r0, #60]
+	ldr r7, [r0, #252]
+	ldr r8, [r0, #124]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #60]
+	str r4, [r0, #124]
+	str r3, [r0, #188]
+	str r6, [r0, #252]
+	add r0, r0, #256
+	vmov r3, s0
+	subs.w r3, r3, #1
+	vmov s0, r3
 	bne.w .Lkf_saber_ring_forward0_0
+	vmov r0, s1
+	movw r1, #:lower16:kf_saber_ring_forward0_forward4_86118401
+	movt r1, #:upper16:kf_saber_ring_forward0_forward4_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
+	vmov s0, r3
+.Lkf_saber_ring_forward0_1:
+	ldr r3, [r1], #4
+	ldr r4, [r0, #32]
+	ldr r5, [r1], #4
+	ldr r6, [r0]
+	ldr r7, [r0, #48]
+	ldr r8, [r0, #16]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0]
+	str r4, [r0, #16]
+	str r6, [r0, #32]
+	str r8, [r0, #48]
+	ldr r4, [r0, #36]
+	ldr r6, [r0, #4]
+	ldr r7, [r0, #52]
+	ldr r8, [r0, #20]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #4]
+	str r4, [r0, #20]
+	str r6, [r0, #36]
+	str r8, [r0, #52]
+	ldr r4, [r0, #40]
+	ldr r6, [r0, #8]
+	ldr r7, [r0, #56]
+	ldr r8, [r0, #24]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #8]
+	str r4, [r0, #24]
+	str r6, [r0, #40]
+	str r8, [r0, #56]
+	ldr r4, [r0, #44]
+	ldr r6, [r0, #12]
+	ldr r7, [r0, #60]
+	ldr r8, [r0, #28]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #12]
+	str r4, [r0, #28]
+	str r3, [r0, #44]
+	str r6, [r0, #60]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #96]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #64]
+	ldr.w r7, [r0, #112]
+	ldr r8, [r0, #80]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #64]
+	str r4, [r0, #80]
+	str r6, [r0, #96]
+	str r8, [r0, #112]
+	ldr r4, [r0, #100]
+	ldr r6, [r0, #68]
+	ldr r7, [r0, #116]
+	ldr r8, [r0, #84]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #68]
+	str r4, [r0, #84]
+	str r6, [r0, #100]
+	str r8, [r0, #116]
+	ldr r4, [r0, #104]
+	ldr r6, [r0, #72]
+	ldr r7, [r0, #120]
+	ldr r8, [r0, #88]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #72]
+	str r4, [r0, #88]
+	str r6, [r0, #104]
+	str r8, [r0, #120]
+	ldr r4, [r0, #108]
+	ldr r6, [r0, #76]
+	ldr r7, [r0, #124]
+	ldr r8, [r0, #92]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #76]
+	str r4, [r0, #92]
+	str r3, [r0, #108]
+	str r6, [r0, #124]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #160]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #128]
+	ldr r7, [r0, #176]
+	ldr r8, [r0, #144]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #128]
+	str r4, [r0, #144]
+	str r6, [r0, #160]
+	str r8, [r0, #176]
+	ldr r4, [r0, #164]
+	ldr r6, [r0, #132]
+	ldr r7, [r0, #180]
+	ldr r8, [r0, #148]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #132]
+	str r4, [r0, #148]
+	str r6, [r0, #164]
+	str r8, [r0, #180]
+	ldr r4, [r0, #168]
+	ldr r6, [r0, #136]
+	ldr r7, [r0, #184]
+	ldr r8, [r0, #152]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #136]
+	str r4, [r0, #152]
+	str r6, [r0, #168]
+	str r8, [r0, #184]
+	ldr r4, [r0, #172]
+	ldr r6, [r0, #140]
+	ldr r7, [r0, #188]
+	ldr r8, [r0, #156]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #140]
+	str r4, [r0, #156]
+	str r3, [r0, #172]
+	str r6, [r0, #188]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #224]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #192]
+	ldr r7, [r0, #240]
+	ldr r8, [r0, #208]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #192]
+	str r4, [r0, #208]
+	str r6, [r0, #224]
+	str r8, [r0, #240]
+	ldr r4, [r0, #228]
+	ldr r6, [r0, #196]
+	ldr r7, [r0, #244]
+	ldr r8, [r0, #212]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #196]
+	str r4, [r0, #212]
+	str r6, [r0, #228]
+	str r8, [r0, #244]
+	ldr r4, [r0, #232]
+	ldr r6, [r0, #200]
+	ldr r7, [r0, #248]
+	ldr r8, [r0, #216]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #200]
+	str r4, [r0, #216]
+	str r6, [r0, #232]
+	str r8, [r0, #248]
+	ldr r4, [r0, #236]
+	ldr r6, [r0, #204]
+	ldr r7, [r0, #252]
+	ldr r8, [r0, #220]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #204]
+	str r4, [r0, #220]
+	str r3, [r0, #236]
+	str r6, [r0, #252]
+	add r0, r0, #256
+	vmov r3, s0
+	subs r3, r3, #1
+	vmov s0, r3
+	bne.w .Lkf_saber_ring_forward0_1
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 #else
@@ -763,380 +1232,1056 @@ kf_saber_ring_forward0:
 	.type kf_saber_ring_forward0, %function
 kf_saber_ring_forward0:
 	push {lr}
-	sub sp, sp, #60
-	str r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward0_forward2_85377601
-	movt r1, #:upper16:kf_saber_ring_forward0_forward2_85377601
-	str r1, [sp, #4]
-	movw r1, #0xc241
-	movt r1, #1302
-	movs r2, #4
-	str.w r2, [sp, #8]
+	sub sp, sp, #8
+	str.w r0, [sp]
+	movw r1, #:lower16:kf_saber_ring_forward0_forward2_86118401
+	movt r1, #:upper16:kf_saber_ring_forward0_forward2_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
+	str r3, [sp, #4]
 .Lkf_saber_ring_forward0_0:
-	ldr r2, [sp, #4]
-	ldr r3, [r2], #4
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	ldr r7, [r2], #4
-	ldr r8, [r2], #4
-	ldr r9, [r2], #4
-	ldr r10, [r2], #4
-	ldr r11, [r2], #4
-	ldr r12, [r2], #4
-	ldr lr, [r2], #4
-	str r3, [sp, #12]
-	str r4, [sp, #16]
-	str.w r6, [sp, #20]
-	str r8, [sp, #24]
-	str r9, [sp, #28]
-	str r10, [sp, #32]
-	str r11, [sp, #36]
-	str r12, [sp, #40]
-	str lr, [sp, #44]
-	mov.w r3, #2
-	ldr r4, [r2], #4
-	ldr r6, [r2], #4
-	ldr r8, [r2], #4
-	str r4, [sp, #48]
-	str r6, [sp, #52]
-	str r2, [sp, #4]
-	str r3, [sp, #56]
-.Lkf_saber_ring_forward0_1:
-	ldr r2, [r0, #128]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #16]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #128]
+	ldr r5, [r1], #4
 	ldr.w r6, [r0]
-	ldr r9, [r0, #160]
-	ldr r10, [r0, #32]
-	ldr r11, [r0, #192]
-	ldr r12, [r0, #64]
-	mul lr, r2, r3
-	smmlar lr, r2, r4, lr
-	smmlar r2, lr, r1, r6
-	smmlsr lr, lr, r1, r6
-	mul r6, r9, r3
-	smmlar r9, r9, r4, r6
-	smmlar r6, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	mul r10, r11, r3
-	smmlar r10, r11, r4, r10
-	smmlar r11, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	ldr r12, [r0, #224]
-	ldr.w r0, [r0, #96]
-	mul r3, r3, r12
-	smmlar r12, r12, r4, r3
-	smmlar r3, r12, r1, r0
-	smmlsr r0, r12, r1, r0
-	mul r4, r11, r5
-	ldr r12, [sp, #20]
-	smmlar r11, r11, r12, r4
-	smmlar r4, r11, r1, r2
-	smmlsr r11, r11, r1, r2
-	mul r2, r3, r5
-	smmlar r12, r3, r12, r2
-	smmlar r2, r12, r1, r6
-	smmlsr r3, r12, r1, r6
-	mul r6, r10, r7
-	ldr r12, [sp, #24]
-	smmlar r10, r10, r12, r6
-	smmlar r6, r10, r1, lr
-	smmlsr r10, r10, r1, lr
-	mul lr, r0, r7
-	smmlar r12, r0, r12, lr
-	smmlar r0, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r2, [lr]
-	str r4, [lr, #32]
-	str r3, [lr, #64]
-	str r11, [lr, #96]
-	str r0, [lr, #128]
-	str r6, [lr, #160]
-	str r12, [lr, #192]
-	str r9, [lr, #224]
-	ldr r0, [lr, #132]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #4]
-	ldr r6, [lr, #164]
-	ldr r9, [lr, #36]
-	ldr r10, [lr, #196]
-	ldr r11, [lr, #68]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #228]
-	ldr lr, [lr, #100]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #4]
-	str r4, [lr, #36]
-	str r2, [lr, #68]
-	str r11, [lr, #100]
-	str r3, [lr, #132]
-	str r6, [lr, #164]
-	str r12, [lr, #196]
-	str r9, [lr, #228]
-	ldr r0, [lr, #136]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #8]
-	ldr r6, [lr, #168]
-	ldr r9, [lr, #40]
-	ldr r10, [lr, #200]
-	ldr r11, [lr, #72]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #232]
-	ldr lr, [lr, #104]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #8]
-	str r4, [lr, #40]
-	str r2, [lr, #72]
-	str r11, [lr, #104]
-	str r3, [lr, #136]
-	str r6, [lr, #168]
-	str r12, [lr, #200]
-	str r9, [lr, #232]
-	ldr r0, [lr, #140]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #16]
-	ldr r4, [lr, #12]
-	ldr r6, [lr, #172]
-	ldr r9, [lr, #44]
-	ldr r10, [lr, #204]
-	ldr r11, [lr, #76]
-	mul r12, r0, r2
-	smmlar r12, r0, r3, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r12, r12, r1, r4
-	mul r4, r6, r2
-	smmlar r4, r6, r3, r4
-	smmlar r6, r4, r1, r9
-	smmlsr r9, r4, r1, r9
-	mul r4, r10, r2
-	smmlar r10, r10, r3, r4
-	smmlar r4, r10, r1, r11
-	smmlsr r10, r10, r1, r11
-	ldr r11, [lr, #236]
-	ldr lr, [lr, #108]
-	mul r2, r2, r11
-	smmlar r11, r11, r3, r2
-	smmlar r2, r11, r1, lr
-	smmlsr r3, r11, r1, lr
-	mul r11, r4, r5
-	ldr lr, [sp, #20]
-	smmlar r11, r4, lr, r11
-	smmlar r4, r11, r1, r0
-	smmlsr r11, r11, r1, r0
-	mul r0, r2, r5
-	smmlar lr, r2, lr, r0
-	smmlar r0, lr, r1, r6
-	smmlsr r2, lr, r1, r6
-	mul r6, r10, r7
-	ldr lr, [sp, #24]
-	smmlar r10, r10, lr, r6
-	smmlar r6, r10, r1, r12
-	smmlsr r10, r10, r1, r12
-	mul r12, r3, r7
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r9
-	smmlsr r9, r12, r1, r9
-	ldr r12, [sp, #28]
-	ldr lr, [sp, #32]
-	mul r12, r12, r0
-	smmlar r12, r0, lr, r12
-	smmlar r0, r12, r1, r4
-	smmlsr r4, r12, r1, r4
-	ldr r12, [sp, #36]
-	ldr lr, [sp, #40]
-	mul r12, r12, r2
-	smmlar r12, r2, lr, r12
-	smmlar r2, r12, r1, r11
-	smmlsr r11, r12, r1, r11
-	ldr r12, [sp, #44]
-	ldr lr, [sp, #48]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r1, r6
-	smmlsr r6, r12, r1, r6
-	ldr r12, [sp, #52]
-	ldr lr, [sp]
-	mul r12, r12, r9
-	smmlar r9, r9, r8, r12
-	smmlar r12, r9, r1, r10
-	smmlsr r9, r9, r1, r10
-	str r0, [lr, #12]
-	str r4, [lr, #44]
-	str r2, [lr, #76]
-	str r11, [lr, #108]
-	str r3, [lr, #140]
-	str r6, [lr, #172]
-	str r12, [lr, #204]
-	str r9, [lr, #236]
-	add r0, lr, #16
-	ldr r2, [sp, #56]
-	str r0, [sp]
-	subs r2, r2, #1
-	str r2, [sp, #56]
-	bne.w .Lkf_saber_ring_forward0_1
-	adds r0, r0, #224
-	ldr r2, [sp, #8]
-	str r0, [sp]
-	subs r2, r2, #1
-	str r2, [sp, #8]
+	ldr r7, [r0, #192]
+	ldr r8, [r0, #64]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0]
+	str r4, [r0, #64]
+	str r6, [r0, #128]
+	str r8, [r0, #192]
+	ldr r4, [r0, #132]
+	ldr.w r6, [r0, #4]
+	ldr r7, [r0, #196]
+	ldr r8, [r0, #68]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #4]
+	str r4, [r0, #68]
+	str r6, [r0, #132]
+	str r8, [r0, #196]
+	ldr r4, [r0, #136]
+	ldr.w r6, [r0, #8]
+	ldr r7, [r0, #200]
+	ldr r8, [r0, #72]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #8]
+	str r4, [r0, #72]
+	str r6, [r0, #136]
+	str r8, [r0, #200]
+	ldr r4, [r0, #140]
+	ldr.w r6, [r0, #12]
+	ldr r7, [r0, #204]
+	ldr r8, [r0, #76]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #12]
+	str r4, [r0, #76]
+	str r6, [r0, #140]
+	str r8, [r0, #204]
+	ldr r4, [r0, #144]
+	ldr.w r6, [r0, #16]
+	ldr r7, [r0, #208]
+	ldr r8, [r0, #80]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #16]
+	str r4, [r0, #80]
+	str r6, [r0, #144]
+	str r8, [r0, #208]
+	ldr r4, [r0, #148]
+	ldr.w r6, [r0, #20]
+	ldr r7, [r0, #212]
+	ldr r8, [r0, #84]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #20]
+	str r4, [r0, #84]
+	str r6, [r0, #148]
+	str r8, [r0, #212]
+	ldr r4, [r0, #152]
+	ldr.w r6, [r0, #24]
+	ldr r7, [r0, #216]
+	ldr r8, [r0, #88]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #24]
+	str r4, [r0, #88]
+	str r6, [r0, #152]
+	str r8, [r0, #216]
+	ldr r4, [r0, #156]
+	ldr.w r6, [r0, #28]
+	ldr r7, [r0, #220]
+	ldr r8, [r0, #92]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #28]
+	str r4, [r0, #92]
+	str r6, [r0, #156]
+	str r8, [r0, #220]
+	ldr r4, [r0, #160]
+	ldr.w r6, [r0, #32]
+	ldr r7, [r0, #224]
+	ldr r8, [r0, #96]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #32]
+	str r4, [r0, #96]
+	str r6, [r0, #160]
+	str r8, [r0, #224]
+	ldr r4, [r0, #164]
+	ldr.w r6, [r0, #36]
+	ldr r7, [r0, #228]
+	ldr r8, [r0, #100]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #36]
+	str r4, [r0, #100]
+	str r6, [r0, #164]
+	str r8, [r0, #228]
+	ldr r4, [r0, #168]
+	ldr.w r6, [r0, #40]
+	ldr r7, [r0, #232]
+	ldr r8, [r0, #104]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #40]
+	str r4, [r0, #104]
+	str r6, [r0, #168]
+	str r8, [r0, #232]
+	ldr r4, [r0, #172]
+	ldr.w r6, [r0, #44]
+	ldr r7, [r0, #236]
+	ldr r8, [r0, #108]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #44]
+	str r4, [r0, #108]
+	str r6, [r0, #172]
+	str r8, [r0, #236]
+	ldr r4, [r0, #176]
+	ldr.w r6, [r0, #48]
+	ldr r7, [r0, #240]
+	ldr r8, [r0, #112]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #48]
+	str r4, [r0, #112]
+	str r6, [r0, #176]
+	str r8, [r0, #240]
+	ldr r4, [r0, #180]
+	ldr.w r6, [r0, #52]
+	ldr r7, [r0, #244]
+	ldr r8, [r0, #116]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #52]
+	str r4, [r0, #116]
+	str r6, [r0, #180]
+	str r8, [r0, #244]
+	ldr r4, [r0, #184]
+	ldr.w r6, [r0, #56]
+	ldr r7, [r0, #248]
+	ldr r8, [r0, #120]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #56]
+	str r4, [r0, #120]
+	str r6, [r0, #184]
+	str r8, [r0, #248]
+	ldr r4, [r0, #188]
+	ldr.w r6, [r0, #60]
+	ldr r7, [r0, #252]
+	ldr r8, [r0, #124]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #60]
+	str r4, [r0, #124]
+	str r3, [r0, #188]
+	str r6, [r0, #252]
+	add r0, r0, #256
+	ldr r3, [sp, #4]
+	subs r3, r3, #1
+	str r3, [sp, #4]
 	bne.w .Lkf_saber_ring_forward0_0
-	add sp, sp, #60
+	ldr r0, [sp]
+	movw r1, #:lower16:kf_saber_ring_forward0_forward4_86118401
+	movt r1, #:upper16:kf_saber_ring_forward0_forward4_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
+	str r3, [sp]
+.Lkf_saber_ring_forward0_1:
+	ldr r3, [r1], #4
+	ldr r4, [r0, #32]
+	ldr r5, [r1], #4
+	ldr r6, [r0]
+	ldr.w r7, [r0, #48]
+	ldr r8, [r0, #16]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0]
+	str r4, [r0, #16]
+	str r6, [r0, #32]
+	str r8, [r0, #48]
+	ldr r4, [r0, #36]
+	ldr r6, [r0, #4]
+	ldr r7, [r0, #52]
+	ldr r8, [r0, #20]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #4]
+	str r4, [r0, #20]
+	str r6, [r0, #36]
+	str r8, [r0, #52]
+	ldr r4, [r0, #40]
+	ldr r6, [r0, #8]
+	ldr r7, [r0, #56]
+	ldr r8, [r0, #24]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #8]
+	str r4, [r0, #24]
+	str r6, [r0, #40]
+	str r8, [r0, #56]
+	ldr r4, [r0, #44]
+	ldr r6, [r0, #12]
+	ldr r7, [r0, #60]
+	ldr r8, [r0, #28]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #12]
+	str r4, [r0, #28]
+	str r3, [r0, #44]
+	str r6, [r0, #60]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #96]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #64]
+	ldr.w r7, [r0, #112]
+	ldr r8, [r0, #80]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #64]
+	str r4, [r0, #80]
+	str r6, [r0, #96]
+	str r8, [r0, #112]
+	ldr r4, [r0, #100]
+	ldr r6, [r0, #68]
+	ldr r7, [r0, #116]
+	ldr r8, [r0, #84]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #68]
+	str r4, [r0, #84]
+	str r6, [r0, #100]
+	str r8, [r0, #116]
+	ldr r4, [r0, #104]
+	ldr r6, [r0, #72]
+	ldr r7, [r0, #120]
+	ldr r8, [r0, #88]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #72]
+	str r4, [r0, #88]
+	str r6, [r0, #104]
+	str r8, [r0, #120]
+	ldr r4, [r0, #108]
+	ldr r6, [r0, #76]
+	ldr r7, [r0, #124]
+	ldr r8, [r0, #92]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #76]
+	str r4, [r0, #92]
+	str r3, [r0, #108]
+	str r6, [r0, #124]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #160]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #128]
+	ldr r7, [r0, #176]
+	ldr r8, [r0, #144]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #128]
+	str r4, [r0, #144]
+	str r6, [r0, #160]
+	str r8, [r0, #176]
+	ldr r4, [r0, #164]
+	ldr r6, [r0, #132]
+	ldr r7, [r0, #180]
+	ldr r8, [r0, #148]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #132]
+	str r4, [r0, #148]
+	str r6, [r0, #164]
+	str r8, [r0, #180]
+	ldr r4, [r0, #168]
+	ldr r6, [r0, #136]
+	ldr r7, [r0, #184]
+	ldr r8, [r0, #152]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #136]
+	str r4, [r0, #152]
+	str r6, [r0, #168]
+	str r8, [r0, #184]
+	ldr r4, [r0, #172]
+	ldr r6, [r0, #140]
+	ldr r7, [r0, #188]
+	ldr r8, [r0, #156]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #140]
+	str r4, [r0, #156]
+	str r3, [r0, #172]
+	str r6, [r0, #188]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #224]
+	ldr r5, [r1], #4
+	ldr r6, [r0, #192]
+	ldr r7, [r0, #240]
+	ldr r8, [r0, #208]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #192]
+	str r4, [r0, #208]
+	str r6, [r0, #224]
+	str r8, [r0, #240]
+	ldr r4, [r0, #228]
+	ldr r6, [r0, #196]
+	ldr r7, [r0, #244]
+	ldr r8, [r0, #212]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #196]
+	str r4, [r0, #212]
+	str r6, [r0, #228]
+	str r8, [r0, #244]
+	ldr r4, [r0, #232]
+	ldr r6, [r0, #200]
+	ldr r7, [r0, #248]
+	ldr r8, [r0, #216]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r0, #200]
+	str r4, [r0, #216]
+	str r6, [r0, #232]
+	str r8, [r0, #248]
+	ldr r4, [r0, #236]
+	ldr r6, [r0, #204]
+	ldr r7, [r0, #252]
+	ldr r8, [r0, #220]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r0, #204]
+	str r4, [r0, #220]
+	str r3, [r0, #236]
+	str r6, [r0, #252]
+	add r0, r0, #256
+	ldr r3, [sp]
+	subs r3, r3, #1
+	str r3, [sp]
+	bne.w .Lkf_saber_ring_forward0_1
+	add sp, sp, #8
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 #endif
 
-	.section .rodata.kf_saber_ring_forward0_forward2_85377601,"a",%progbits
+	.section .rodata.kf_saber_ring_forward0_forward2_86118401,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward0_forward2_85377601, %object
-kf_saber_ring_forward0_forward2_85377601:
-	.word 0xf83d737f, 0xcb9e2e7d, 0x75a6abd0, 0xb9cc60ec, 0x8836ae66, 0xd735b01c, 0x6dd9c247, 0x45897a87
-	.word 0x1443c38a, 0x25e190ff, 0x97f437b6, 0x38f93a55, 0x694526e8, 0x9c6ea0ba, 0x15ff577b, 0xaaa21f6c
-	.word 0xa5995969, 0x72e70f16, 0xe90cc9f5, 0xbc377dde, 0x74b94e0c, 0xc250913a, 0xffa70792, 0x7406452b
-	.word 0xd82dc226, 0x6400e0ec, 0x4c686657, 0x8049b273, 0xb80c97ef, 0x06592ad4, 0x14dddd1d, 0x1ed40148
-	.word 0xd81b2cef, 0x4bf1c842, 0x56284682, 0x3adea343, 0x424f1383, 0x2c2b4ce0, 0x9809bc5e, 0xbebf705e
-	.word 0x60992863, 0x32403e0c, 0xf97424b3, 0xdd9e3573, 0x485d929f, 0x7c0ce0e2, 0x0e9bd39b, 0x8f2b1c81
-	.word 0x4d92a78e, 0xb8d5b746, 0x1ab05cb9, 0x9e3101b6, 0x1951f1bd, 0x588158f9, 0x1a52b5ce, 0x835ca960
-	.size kf_saber_ring_forward0_forward2_85377601, . - kf_saber_ring_forward0_forward2_85377601
+	.type kf_saber_ring_forward0_forward2_86118401, %object
+kf_saber_ring_forward0_forward2_86118401:
+	.word 0xc95febfa, 0xbdd9d862, 0xde2be2a8, 0x4354c66b, 0x4927ac77, 0x3ee75fe9, 0x2ad5e2de, 0xe71c3062
+	.word 0xd8721b16, 0xcb1c7cc5, 0xd7aa29fd, 0x37550d25, 0x96dc80e7, 0xe2346672, 0x069feb8a, 0x104221dc
+	.word 0xdae5b333, 0xa2b48801, 0x46bf4e78, 0x147e4b99, 0xfbe67343, 0xce00c0b6, 0x9e2dca54, 0x64b63c0c
+	.size kf_saber_ring_forward0_forward2_86118401, . - kf_saber_ring_forward0_forward2_86118401
 
+	.section .rodata.kf_saber_ring_forward0_forward4_86118401,"a",%progbits
+	.p2align 2
+	.type kf_saber_ring_forward0_forward4_86118401, %object
+kf_saber_ring_forward0_forward4_86118401:
+	.word 0x927a782a, 0xb1dc4aeb, 0xc9f5352a, 0x38eb3534, 0x0738c571, 0xb1b76b1f, 0x287c1891, 0x8e643e93
+	.word 0xaa778e32, 0x0041cf46, 0x921d6b77, 0xae666837, 0xa8c5d204, 0x4e4d5ce7, 0xb28f8e7b, 0x3bc2c865
+	.word 0x2c130cca, 0xab1fa991, 0xfd02e3ea, 0x8b983aa1, 0xfc458c99, 0x50d3a5e3, 0x26d74a4e, 0x07c2abcc
+	.word 0x86db091d, 0x55f17cfe, 0x6daecc4d, 0x73cbe067, 0xff92085a, 0x61797bea, 0x7bf59895, 0x8e0cf6c6
+	.word 0xd25f9865, 0x8cafe409, 0xf6abc314, 0x17f5c1c3, 0x0a4bb635, 0xaa14e0d6, 0x4c13392e, 0x6fce1783
+	.word 0x47272cab, 0x112bb0f1, 0xc7730aeb, 0x8b29c48c, 0xa28d5570, 0xd9c04880, 0x7ca6e96b, 0x85bbdaef
+	.word 0x7598d45b, 0x65fb924a, 0xe448ff86, 0x99a6294e, 0xa9d154fe, 0x38a6aa8b, 0x1bee0ecf, 0x2088fe1d
+	.word 0x66a91fc3, 0x16bb94b0, 0x8d40a008, 0xf0320fc5, 0x4e8bd7db, 0x5d9a5bc3, 0x903744c5, 0x100e7612
+	.word 0x2c83187a, 0xf3c7f246, 0xb2af2fff, 0xe481b30b, 0xb7dc0ee9, 0xdb40f3be, 0x16e386f4, 0x0d7c5689
+	.word 0xa11a4b8a, 0xf86af23c, 0x6049fd78, 0x98d8d615, 0x85dbd09b, 0x4baf78be, 0x06cdb693, 0xdb32fda7
+	.word 0xf7795d05, 0xd08732cc, 0x10941179, 0xdb0e9481, 0x849ebdad, 0x85be248c, 0x2f46ce97, 0x25bf2214
+	.word 0x393f18e8, 0xaf6cbce3, 0x85a45210, 0xd3532342, 0xf1f9d889, 0x4099690b, 0x5f16909a, 0x46e03cbb
+	.size kf_saber_ring_forward0_forward4_86118401, . - kf_saber_ring_forward0_forward4_86118401
+
+#if KF_FPU
+	.section .text.kf_saber_ring_evaluate_b,"ax",%progbits
+	.p2align 2
+	.global kf_saber_ring_evaluate_b
+	.type kf_saber_ring_evaluate_b, %function
+kf_saber_ring_evaluate_b:
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	sub.w sp, sp, #4
+	vmov s0, r0
+	movw r2, #0xec7c
+	movt r2, #0x9d18
+	movw r3, #0x9c41
+	movt r3, #0xa295
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #0x8c8e
+	movt r5, #0xc77c
+	movw r6, #0x263f
+	movt r6, #0xaf60
+	movw r7, #0xdbc0
+	movt r7, #0xffff
+	mov r8, #8
+.Lkf_saber_ring_evaluate_b_0:
+	ldrsh r9, [r1, #256]
+	ldrsh r10, [r1]
+	ldrsh r11, [r1, #384]
+	ldrsh r12, [r1, #128]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0]
+	str r9, [r0, #256]
+	str r12, [r0, #512]
+	str r10, [r0, #768]
+	ldrsh r9, [r1, #258]
+	ldrsh r10, [r1, #2]
+	ldrsh r11, [r1, #386]
+	ldrsh r12, [r1, #130]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #4]
+	str r9, [r0, #260]
+	str r12, [r0, #516]
+	str r10, [r0, #772]
+	ldrsh r9, [r1, #260]
+	ldrsh r10, [r1, #4]
+	ldrsh r11, [r1, #388]
+	ldrsh r12, [r1, #132]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #8]
+	str r9, [r0, #264]
+	str r12, [r0, #520]
+	str r10, [r0, #776]
+	ldrsh r9, [r1, #262]
+	ldrsh r10, [r1, #6]
+	ldrsh r11, [r1, #390]
+	ldrsh r12, [r1, #134]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #12]
+	str r9, [r0, #268]
+	str r12, [r0, #524]
+	str r10, [r0, #780]
+	ldrsh r9, [r1, #264]
+	ldrsh r10, [r1, #8]
+	ldrsh r11, [r1, #392]
+	ldrsh r12, [r1, #136]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #16]
+	str r9, [r0, #272]
+	str r12, [r0, #528]
+	str r10, [r0, #784]
+	ldrsh r9, [r1, #266]
+	ldrsh r10, [r1, #10]
+	ldrsh r11, [r1, #394]
+	ldrsh r12, [r1, #138]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #20]
+	str r9, [r0, #276]
+	str r12, [r0, #532]
+	str r10, [r0, #788]
+	ldrsh r9, [r1, #268]
+	ldrsh r10, [r1, #12]
+	ldrsh r11, [r1, #396]
+	ldrsh r12, [r1, #140]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #24]
+	str r9, [r0, #280]
+	str r12, [r0, #536]
+	str r10, [r0, #792]
+	ldrsh r9, [r1, #270]
+	ldrsh r10, [r1, #14]
+	ldrsh r11, [r1, #398]
+	ldrsh r12, [r1, #142]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #28]
+	str r9, [r0, #284]
+	str r12, [r0, #540]
+	str r10, [r0, #796]
+	adds r1, r1, #16
+	adds r0, r0, #32
+	subs r8, r8, #1
+	bne.w .Lkf_saber_ring_evaluate_b_0
+	vmov r0, s0
+	bl kf_saber_ring_forward0
+	add sp, sp, #4
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
+	.size kf_saber_ring_evaluate_b, . - kf_saber_ring_evaluate_b
+#else
 	.section .text.kf_saber_ring_evaluate_b,"ax",%progbits
 	.p2align 2
 	.global kf_saber_ring_evaluate_b
@@ -1144,151 +2289,191 @@ kf_saber_ring_forward0_forward2_85377601:
 kf_saber_ring_evaluate_b:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #4
-	mov r2, r0
-	movw r3, #0x16bc
-	movt r3, #340
-	movw r4, #0x5534
-	movt r4, #166
-	movw r5, #0xdbe8
-	movt r5, #0xffff
-	mov.w r6, #8
+	str r0, [sp]
+	movw r2, #0xec7c
+	movt r2, #0x9d18
+	movw r3, #0x9c41
+	movt r3, #0xa295
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #0x8c8e
+	movt r5, #0xc77c
+	movw r6, #0x263f
+	movt r6, #0xaf60
+	movw r7, #0xdbc0
+	movt r7, #0xffff
+	mov r8, #8
 .Lkf_saber_ring_evaluate_b_0:
-	ldrsh r7, [r1, #256]
-	ldrsh r8, [r1]
-	ldrsh r9, [r1, #128]
-	ldrsh r10, [r1, #384]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2]
-	str r11, [r2, #256]
-	str r9, [r2, #512]
-	str r8, [r2, #768]
-	ldrsh r7, [r1, #258]
-	ldrsh r8, [r1, #2]
-	ldrsh r9, [r1, #130]
-	ldrsh r10, [r1, #386]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #4]
-	str r11, [r2, #260]
-	str r9, [r2, #516]
-	str r8, [r2, #772]
-	ldrsh r7, [r1, #260]
-	ldrsh r8, [r1, #4]
-	ldrsh r9, [r1, #132]
-	ldrsh r10, [r1, #388]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #8]
-	str r11, [r2, #264]
-	str r9, [r2, #520]
-	str r8, [r2, #776]
-	ldrsh r7, [r1, #262]
-	ldrsh r8, [r1, #6]
-	ldrsh r9, [r1, #134]
-	ldrsh r10, [r1, #390]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #12]
-	str r11, [r2, #268]
-	str r9, [r2, #524]
-	str r8, [r2, #780]
-	ldrsh r7, [r1, #264]
-	ldrsh r8, [r1, #8]
-	ldrsh r9, [r1, #136]
-	ldrsh r10, [r1, #392]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #16]
-	str r11, [r2, #272]
-	str r9, [r2, #528]
-	str r8, [r2, #784]
-	ldrsh r7, [r1, #266]
-	ldrsh r8, [r1, #10]
-	ldrsh r9, [r1, #138]
-	ldrsh r10, [r1, #394]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #20]
-	str r11, [r2, #276]
-	str r9, [r2, #532]
-	str r8, [r2, #788]
-	ldrsh r7, [r1, #268]
-	ldrsh r8, [r1, #12]
-	ldrsh r9, [r1, #140]
-	ldrsh r10, [r1, #396]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #24]
-	str r11, [r2, #280]
-	str r9, [r2, #536]
-	str r8, [r2, #792]
-	ldrsh r7, [r1, #270]
-	ldrsh r8, [r1, #14]
-	ldrsh r9, [r1, #142]
-	ldrsh r10, [r1, #398]
-	mla r11, r7, r5, r8
-	rsb r8, r11, r8, lsl #1
-	mla r12, r9, r4, r11
-	mla r7, r10, r3, r12
-	rsb r11, r7, r11, lsl #1
-	mla r9, r9, r3, r8
-	mla r9, r10, r4, r9
-	rsb r8, r9, r8, lsl #1
-	str.w r7, [r2, #28]
-	str r11, [r2, #284]
-	str r9, [r2, #540]
-	str r8, [r2, #796]
+	ldrsh r9, [r1, #256]
+	ldrsh r10, [r1]
+	ldrsh r11, [r1, #384]
+	ldrsh r12, [r1, #128]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0]
+	str r9, [r0, #256]
+	str r12, [r0, #512]
+	str r10, [r0, #768]
+	ldrsh r9, [r1, #258]
+	ldrsh r10, [r1, #2]
+	ldrsh r11, [r1, #386]
+	ldrsh r12, [r1, #130]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #4]
+	str r9, [r0, #260]
+	str r12, [r0, #516]
+	str r10, [r0, #772]
+	ldrsh r9, [r1, #260]
+	ldrsh r10, [r1, #4]
+	ldrsh r11, [r1, #388]
+	ldrsh r12, [r1, #132]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #8]
+	str r9, [r0, #264]
+	str r12, [r0, #520]
+	str r10, [r0, #776]
+	ldrsh r9, [r1, #262]
+	ldrsh r10, [r1, #6]
+	ldrsh r11, [r1, #390]
+	ldrsh r12, [r1, #134]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #12]
+	str r9, [r0, #268]
+	str r12, [r0, #524]
+	str r10, [r0, #780]
+	ldrsh r9, [r1, #264]
+	ldrsh r10, [r1, #8]
+	ldrsh r11, [r1, #392]
+	ldrsh r12, [r1, #136]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #16]
+	str r9, [r0, #272]
+	str r12, [r0, #528]
+	str r10, [r0, #784]
+	ldrsh r9, [r1, #266]
+	ldrsh r10, [r1, #10]
+	ldrsh r11, [r1, #394]
+	ldrsh r12, [r1, #138]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #20]
+	str r9, [r0, #276]
+	str r12, [r0, #532]
+	str r10, [r0, #788]
+	ldrsh r9, [r1, #268]
+	ldrsh r10, [r1, #12]
+	ldrsh r11, [r1, #396]
+	ldrsh r12, [r1, #140]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #24]
+	str r9, [r0, #280]
+	str r12, [r0, #536]
+	str r10, [r0, #792]
+	ldrsh r9, [r1, #270]
+	ldrsh r10, [r1, #14]
+	ldrsh r11, [r1, #398]
+	ldrsh r12, [r1, #142]
+	mla r9, r9, r7, r10
+	rsb r10, r9, r10, lsl #1
+	mla r11, r11, r7, r12
+	rsb r12, r11, r12, lsl #1
+	mul lr, r11, r6
+	smmlar r11, r11, r5, lr
+	smmlar lr, r11, r4, r9
+	smmlsr r9, r11, r4, r9
+	mul r11, r12, r3
+	smmlar r11, r12, r2, r11
+	smmlar r12, r11, r4, r10
+	smmlsr r10, r11, r4, r10
+	str lr, [r0, #28]
+	str r9, [r0, #284]
+	str r12, [r0, #540]
+	str r10, [r0, #796]
 	adds r1, r1, #16
-	adds r2, r2, #32
-	subs r6, r6, #1
+	adds r0, r0, #32
+	subs r8, r8, #1
 	bne.w .Lkf_saber_ring_evaluate_b_0
+	ldr r0, [sp]
 	bl kf_saber_ring_forward0
 	add sp, sp, #4
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_evaluate_b, . - kf_saber_ring_evaluate_b
+#endif
 
 #if KF_FPU
 	.section .text.kf_saber_ring_pointwise,"ax",%progbits
@@ -1297,205 +2482,449 @@ kf_saber_ring_evaluate_b:
 	.type kf_saber_ring_pointwise, %function
 kf_saber_ring_pointwise:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vmov s8, r0
-	vmov s13, r2
-	movw r0, #:lower16:kf_saber_ring_pointwise_leaves_85377601
-	movt r0, #:upper16:kf_saber_ring_pointwise_leaves_85377601
-	movw r3, #0xb23f
-	movt r3, #0xbd15
-	vmov s12, r3
-	movw r3, #0xc241
-	movt r3, #1302
-	vmov s14, r3
-	movs r4, #32
-	vmov s11, r4
+	vmov s3, r1
+	vmov s2, r2
+	movw r3, #:lower16:kf_saber_ring_pointwise_leaves_86118401
+	movt r3, #:upper16:kf_saber_ring_pointwise_leaves_86118401
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #4095
+	movt r5, #0xc422
+	movs r6, #8
+	vmov s4, r6
 .Lkf_saber_ring_pointwise_0:
-	ldr r4, [r1]
-	ldr r5, [r2, #28]
-	ldr r6, [r2, #24]
-	ldr.w r7, [r2, #20]
-	ldr r8, [r1, #4]
-	smull r9, r10, r4, r5
-	vmov s0, r6
-	smull r11, r12, r4, r6
-	vmov s7, r7
-	smull r4, lr, r4, r7
-	smlal r9, r10, r8, r6
+	ldr r6, [r2, #4]
+	ldr.w r7, [r1, #12]
+	ldr r8, [r2, #8]
+	ldr r9, [r1, #8]
+	ldr r10, [r2, #12]
+	ldr r11, [r1, #4]
+	smull r12, lr, r7, r6
+	smlal r12, lr, r9, r8
+	vmov s0, r11
+	smlal r12, lr, r11, r10
+	mul r11, r12, r5
+	smlal r12, lr, r11, r4
+	ldr r11, [r3], #4
+	ldr r1, [r1]
+	ldr r2, [r2]
+	vmov s1, r3
+	smull r3, r12, lr, r11
+	smlal r3, r12, r1, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	str r12, [r0]
+	smull r3, r12, r7, r8
+	smlal r3, r12, r9, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r12, r12, r11
+	smlal r3, r12, r1, r6
+	vmov lr, s0
+	smlal r3, r12, lr, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	str r12, [r0, #4]
+	smull r3, r12, r7, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r11, r12, r11
+	smlal r3, r11, r1, r8
+	vmov r12, s0
+	smlal r3, r11, r12, r6
+	smlal r3, r11, r9, r2
+	mul lr, r3, r5
+	smlal r3, r11, lr, r4
+	str r11, [r0, #8]
+	smull r1, r3, r1, r10
+	smlal r1, r3, r12, r8
+	smlal r1, r3, r9, r6
+	smlal r1, r3, r7, r2
+	mul r2, r1, r5
+	smlal r1, r3, r2, r4
+	str r3, [r0, #12]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #20]
+	ldr r6, [r2, #28]
+	ldr r7, [r1, #24]
+	ldr r8, [r2, #24]
+	ldr r9, [r1, #28]
+	ldr r10, [r2, #20]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	ldr.w r6, [r2, #16]
-	vmov s2, r6
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #8]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr.w r7, [r2, #12]
-	vmov s3, r7
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #12]
-	smlal r9, r10, r8, r6
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #16]
+	ldr r1, [r1, #16]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #16]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #20]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #24]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #28]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #36]
+	ldr r6, [r2, #44]
+	ldr.w r7, [r1, #40]
+	ldr r8, [r2, #40]
+	ldr r9, [r1, #44]
+	ldr r10, [r2, #36]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	ldr.w r6, [r2, #8]
-	vmov s5, r6
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #16]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr.w r7, [r2, #4]
-	vmov s4, r7
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #20]
-	ldr.w r2, [r2]
-	smlal r9, r10, r8, r6
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #32]
+	ldr r1, [r1, #32]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #32]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #36]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #40]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #44]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #52]
+	ldr r6, [r2, #60]
+	ldr.w r7, [r1, #56]
+	ldr r8, [r2, #56]
+	ldr r9, [r1, #60]
+	ldr r10, [r2, #52]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	vmov s9, r2
-	smlal r4, lr, r8, r2
-	ldr.w r6, [r1, #24]
-	ldr r8, [r0], #4
-	smlal r9, r10, r6, r7
-	smlal r11, r12, r6, r2
-	vmov s1, r8
-	mul r7, r5, r8
-	ldr r8, [r0], #4
-	vmov s10, r0
-	smmlar r0, r5, r8, r7
-	smmulr r0, r0, r3
-	vmov s6, r0
-	smlal r4, lr, r6, r0
-	ldr.w r5, [r1, #28]
-	smlal r9, r10, r5, r2
-	smlal r11, r12, r5, r0
-	vmov r6, s0
-	vmov r7, s1
-	mul r7, r7, r6
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r3
-	vmov s0, r6
-	smlal r4, lr, r5, r6
-	vmov r5, s12
-	mul r7, r4, r5
-	smlal r4, lr, r7, r3
-	mul r4, r11, r5
-	smlal r11, r12, r4, r3
-	mul r5, r5, r9
-	vmov r4, s8
-	smlal r9, r10, r5, r3
-	str lr, [r4, #20]
-	str r12, [r4, #24]
-	str r10, [r4, #28]
-	vmov r3, s2
-	ldr r9, [r1]
-	ldr.w r4, [r1, #4]
-	smull r5, r7, r9, r3
-	vmov r3, s3
-	smull r10, r11, r9, r3
-	vmov r12, s5
-	smull lr, r9, r9, r12
-	smlal r5, r7, r4, r3
-	smlal r10, r11, r4, r12
-	vmov r3, s4
-	smlal lr, r9, r4, r3
-	ldr.w r4, [r1, #8]
-	smlal r5, r7, r4, r12
-	smlal r10, r11, r4, r3
-	smlal lr, r9, r4, r2
-	ldr.w r4, [r1, #12]
-	ldr r12, [r1, #16]
-	smlal r5, r7, r4, r3
-	smlal r10, r11, r4, r2
-	smlal lr, r9, r4, r0
-	smlal r5, r7, r12, r2
-	smlal r10, r11, r12, r0
-	smlal lr, r9, r12, r6
-	ldr r2, [r1, #20]
-	ldr r4, [r1, #24]
-	smlal r5, r7, r2, r0
-	smlal r10, r11, r2, r6
-	vmov r0, s7
-	vmov r12, s1
-	mul r3, r0, r12
-	smmlar r0, r0, r8, r3
-	vmov r3, s14
-	smmulr r0, r0, r3
-	smlal lr, r9, r2, r0
-	smlal r5, r7, r4, r6
-	smlal r10, r11, r4, r0
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #48]
+	ldr r1, [r1, #48]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #48]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #52]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #56]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #60]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #68]
+	ldr r6, [r2, #76]
+	ldr.w r7, [r1, #72]
+	ldr r8, [r2, #72]
+	ldr r9, [r1, #76]
+	ldr r10, [r2, #68]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #64]
+	ldr r1, [r1, #64]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #64]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #68]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #72]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #76]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #84]
+	ldr r6, [r2, #92]
+	ldr.w r7, [r1, #88]
+	ldr r8, [r2, #88]
+	ldr r9, [r1, #92]
+	ldr r10, [r2, #84]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #80]
+	ldr r1, [r1, #80]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #80]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #84]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #88]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #92]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #100]
+	ldr r6, [r2, #108]
+	ldr.w r7, [r1, #104]
+	ldr r8, [r2, #104]
+	ldr r9, [r1, #108]
+	ldr r10, [r2, #100]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #96]
+	ldr r1, [r1, #96]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #96]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #100]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #104]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #108]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #116]
+	ldr r6, [r2, #124]
+	ldr.w r7, [r1, #120]
+	ldr r8, [r2, #120]
+	ldr r9, [r1, #124]
+	ldr r10, [r2, #116]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #112]
+	ldr r1, [r1, #112]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #112]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #116]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #120]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	str r9, [r0, #124]
+	adds r0, r0, #128
+	vmov r1, s3
+	adds r1, r1, #128
+	vmov s3, r1
 	vmov r2, s2
-	mul r6, r2, r12
-	smmlar r2, r2, r8, r6
-	smmulr r2, r2, r3
-	smlal lr, r9, r4, r2
-	ldr.w r4, [r1, #28]
-	smlal r5, r7, r4, r0
-	smlal r10, r11, r4, r2
-	vmov r6, s3
-	mul r12, r12, r6
-	smmlar r12, r6, r8, r12
-	smmulr r12, r12, r3
-	smlal lr, r9, r4, r12
-	vmov r4, s12
-	mul r6, lr, r4
-	smlal lr, r9, r6, r3
-	mul r6, r10, r4
-	smlal r10, r11, r6, r3
-	mul r6, r5, r4
-	vmov r10, s8
-	smlal r5, r7, r6, r3
-	str r9, [r10, #8]
-	str r11, [r10, #12]
-	str r7, [r10, #16]
-	vmov r5, s4
-	ldr r6, [r1]
-	ldr r7, [r1, #4]
-	smull r9, r10, r6, r5
-	vmov r11, s9
-	smull r6, lr, r6, r11
-	smlal r9, r10, r7, r11
-	vmov r11, s6
-	smlal r6, lr, r7, r11
-	ldr.w r7, [r1, #8]
-	smlal r9, r10, r7, r11
-	vmov r11, s0
-	smlal r6, lr, r7, r11
-	ldr r7, [r1, #12]
-	smlal r9, r10, r7, r11
-	smlal r6, lr, r7, r0
-	ldr r7, [r1, #16]
-	ldr r11, [r1, #20]
-	smlal r9, r10, r7, r0
-	smlal r6, lr, r7, r2
-	smlal r9, r10, r11, r2
-	smlal r6, lr, r11, r12
-	ldr r0, [r1, #24]
-	ldr r2, [r1, #28]
-	smlal r9, r10, r0, r12
-	vmov r7, s5
-	vmov r11, s1
-	mul r12, r7, r11
-	smmlar r12, r7, r8, r12
-	smmulr r12, r12, r3
-	smlal r6, lr, r0, r12
-	smlal r9, r10, r2, r12
-	mul r0, r5, r11
-	smmlar r8, r5, r8, r0
-	smmulr r8, r8, r3
-	smlal r6, lr, r2, r8
-	mul r0, r6, r4
-	smlal r6, lr, r0, r3
-	mul r4, r4, r9
-	vmov r0, s8
-	smlal r9, r10, r4, r3
-	str lr, [r0]
-	str r10, [r0, #4]
-	adds r0, r0, #32
-	vmov s8, r0
-	adds r1, r1, #32
-	vmov r0, s13
-	add r2, r0, #32
-	vmov s13, r2
-	vmov r0, s11
-	subs.w r0, r0, #1
-	vmov s11, r0
-	vmov r0, s10
+	adds r2, r2, #128
+	vmov s2, r2
+	vmov r3, s4
+	subs r3, r3, #1
+	vmov s4, r3
+	vmov r3, s1
 	bne.w .Lkf_saber_ring_pointwise_0
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_pointwise, . - kf_saber_ring_pointwise
@@ -1506,225 +2935,469 @@ kf_saber_ring_pointwise:
 	.type kf_saber_ring_pointwise, %function
 kf_saber_ring_pointwise:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #60
-	str r0, [sp]
+	sub sp, sp, #20
+	str r1, [sp]
 	str.w r2, [sp, #4]
-	movw r0, #:lower16:kf_saber_ring_pointwise_leaves_85377601
-	movt r0, #:upper16:kf_saber_ring_pointwise_leaves_85377601
-	movw r3, #0xb23f
-	movt r3, #0xbd15
-	str r3, [sp, #8]
-	movw r3, #0xc241
-	movt r3, #1302
-	str r3, [sp, #12]
-	movs r4, #32
-	str r4, [sp, #16]
+	movw r3, #:lower16:kf_saber_ring_pointwise_leaves_86118401
+	movt r3, #:upper16:kf_saber_ring_pointwise_leaves_86118401
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #4095
+	movt r5, #0xc422
+	movs r6, #8
+	str r6, [sp, #8]
 .Lkf_saber_ring_pointwise_0:
-	ldr r4, [r1]
-	ldr r5, [r2, #28]
-	ldr r6, [r2, #24]
-	ldr r7, [r2, #20]
-	ldr r8, [r1, #4]
-	smull r9, r10, r4, r5
-	str r6, [sp, #20]
-	smull r11, r12, r4, r6
-	str r7, [sp, #24]
-	smull r4, lr, r4, r7
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	ldr r6, [r2, #16]
-	str r6, [sp, #28]
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #8]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr r7, [r2, #12]
-	str r7, [sp, #32]
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #12]
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	ldr r6, [r2, #8]
-	str r6, [sp, #36]
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #16]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr r7, [r2, #4]
-	str r7, [sp, #40]
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #20]
-	ldr r2, [r2]
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	str r2, [sp, #44]
-	smlal r4, lr, r8, r2
-	ldr.w r6, [r1, #24]
-	ldr r8, [r0], #4
-	smlal r9, r10, r6, r7
-	smlal r11, r12, r6, r2
-	str r8, [sp, #48]
-	mul r7, r5, r8
-	ldr r8, [r0], #4
-	str r0, [sp, #52]
-	smmlar r0, r5, r8, r7
-	smmulr r0, r0, r3
-	str r0, [sp, #56]
-	smlal r4, lr, r6, r0
-	ldr r5, [r1, #28]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #48]
-	smlal r9, r10, r5, r2
-	smlal r11, r12, r5, r0
-	muls r7, r6, r7
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r3
-	str r6, [sp, #20]
-	smlal r4, lr, r5, r6
-	ldr r5, [sp, #8]
-	mul r7, r4, r5
-	smlal r4, lr, r7, r3
-	mul r4, r11, r5
-	smlal r11, r12, r4, r3
-	mul r5, r5, r9
-	smlal r9, r10, r5, r3
-	ldr.w r3, [sp]
-	str lr, [r3, #20]
-	str r12, [r3, #24]
-	str r10, [r3, #28]
-	ldr r5, [r1]
-	ldr r4, [sp, #28]
-	ldr r3, [sp, #32]
-	ldr r7, [sp, #36]
-	ldr r9, [r1, #4]
-	smull r4, r10, r5, r4
-	smull r11, r12, r5, r3
-	smull lr, r5, r5, r7
-	smlal r4, r10, r9, r3
-	smlal r11, r12, r9, r7
-	ldr.w r3, [sp, #40]
-	smlal lr, r5, r9, r3
+	ldr r6, [r2, #4]
+	ldr r7, [r1, #12]
+	ldr r8, [r2, #8]
 	ldr r9, [r1, #8]
-	smlal r4, r10, r9, r7
-	smlal r11, r12, r9, r3
-	smlal lr, r5, r9, r2
-	ldr.w r7, [r1, #12]
-	ldr r9, [r1, #16]
-	smlal r4, r10, r7, r3
-	smlal r11, r12, r7, r2
-	smlal lr, r5, r7, r0
-	smlal r4, r10, r9, r2
-	smlal r11, r12, r9, r0
-	smlal lr, r5, r9, r6
-	ldr r2, [r1, #20]
-	ldr r7, [sp, #24]
-	ldr r9, [sp, #48]
-	ldr.w r3, [sp, #12]
-	smlal r4, r10, r2, r0
-	smlal r11, r12, r2, r6
-	mul r0, r7, r9
-	smmlar r0, r7, r8, r0
-	smmulr r0, r0, r3
-	smlal lr, r5, r2, r0
-	ldr r2, [r1, #24]
-	ldr r7, [sp, #28]
-	smlal r4, r10, r2, r6
-	smlal r11, r12, r2, r0
-	mul r6, r7, r9
-	smmlar r6, r7, r8, r6
-	smmulr r6, r6, r3
-	smlal lr, r5, r2, r6
-	ldr r2, [r1, #28]
-	ldr r7, [sp, #32]
-	smlal r4, r10, r2, r0
-	smlal r11, r12, r2, r6
-	mul r9, r9, r7
-	smmlar r9, r7, r8, r9
-	smmulr r9, r9, r3
-	smlal lr, r5, r2, r9
-	ldr.w r2, [sp, #8]
-	mul r7, lr, r2
-	smlal lr, r5, r7, r3
-	mul r7, r11, r2
-	smlal r11, r12, r7, r3
-	mul r7, r4, r2
-	smlal r4, r10, r7, r3
-	ldr r4, [sp]
-	str r5, [r4, #8]
-	str r12, [r4, #12]
-	str r10, [r4, #16]
-	ldr r4, [r1]
-	ldr r5, [sp, #40]
-	ldr.w r7, [sp, #44]
-	ldr r10, [r1, #4]
-	smull r11, r12, r4, r5
-	smull r4, lr, r4, r7
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #56]
-	smlal r4, lr, r10, r7
-	ldr r10, [r1, #8]
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #20]
-	smlal r4, lr, r10, r7
-	ldr r10, [r1, #12]
-	smlal r11, r12, r10, r7
-	smlal r4, lr, r10, r0
-	ldr.w r7, [r1, #16]
+	ldr r10, [r2, #12]
+	ldr r11, [r1, #4]
+	smull r12, lr, r7, r6
+	smlal r12, lr, r9, r8
+	str r11, [sp, #12]
+	smlal r12, lr, r11, r10
+	mul r11, r12, r5
+	smlal r12, lr, r11, r4
+	ldr r11, [r3], #4
+	ldr r1, [r1]
+	ldr r2, [r2]
+	str.w r3, [sp, #16]
+	smull r3, r12, lr, r11
+	smlal r3, r12, r1, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	str r12, [r0]
+	smull r3, r12, r7, r8
+	smlal r3, r12, r9, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r12, r12, r11
+	smlal r3, r12, r1, r6
+	ldr lr, [sp, #12]
+	smlal r3, r12, lr, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	str r12, [r0, #4]
+	smull r3, r12, r7, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r11, r12, r11
+	smlal r3, r11, r1, r8
+	ldr r12, [sp, #12]
+	smlal r3, r11, r12, r6
+	smlal r3, r11, r9, r2
+	mul lr, r3, r5
+	smlal r3, r11, lr, r4
+	str r11, [r0, #8]
+	smull r1, r3, r1, r10
+	smlal r1, r3, r12, r8
+	smlal r1, r3, r9, r6
+	smlal r1, r3, r7, r2
+	mul r2, r1, r5
+	smlal r1, r3, r2, r4
+	str r3, [r0, #12]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #20]
+	ldr r6, [r1, #28]
+	ldr r7, [r2, #24]
+	ldr r8, [r1, #24]
+	ldr r9, [r2, #28]
 	ldr r10, [r1, #20]
-	smlal r11, r12, r7, r0
-	smlal r4, lr, r7, r6
-	smlal r11, r12, r10, r6
-	smlal r4, lr, r10, r9
-	ldr r0, [r1, #24]
-	ldr r6, [sp, #36]
-	ldr.w r7, [sp, #48]
-	ldr r10, [r1, #28]
-	smlal r11, r12, r0, r9
-	mul r9, r6, r7
-	smmlar r9, r6, r8, r9
-	smmulr r9, r9, r3
-	smlal r4, lr, r0, r9
-	smlal r11, r12, r10, r9
-	mul r7, r7, r5
-	smmlar r8, r5, r8, r7
-	smmulr r8, r8, r3
-	smlal r4, lr, r10, r8
-	mul r0, r4, r2
-	smlal r4, lr, r0, r3
-	mul r2, r2, r11
-	smlal r11, r12, r2, r3
-	ldr r2, [sp]
-	ldr r4, [sp, #4]
-	ldr r5, [sp, #16]
-	ldr r0, [sp, #52]
-	str lr, [r2]
-	str r12, [r2, #4]
-	adds r2, r2, #32
-	str r2, [sp]
-	adds r1, r1, #32
-	add r2, r4, #32
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #16]
+	ldr r2, [r2, #16]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #16]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #20]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #24]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #28]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #36]
+	ldr r6, [r1, #44]
+	ldr.w r7, [r2, #40]
+	ldr r8, [r1, #40]
+	ldr r9, [r2, #44]
+	ldr r10, [r1, #36]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #32]
+	ldr r2, [r2, #32]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #32]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #36]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #40]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #44]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #52]
+	ldr r6, [r1, #60]
+	ldr.w r7, [r2, #56]
+	ldr r8, [r1, #56]
+	ldr r9, [r2, #60]
+	ldr r10, [r1, #52]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #48]
+	ldr r2, [r2, #48]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #48]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #52]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #56]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #60]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #68]
+	ldr r6, [r1, #76]
+	ldr.w r7, [r2, #72]
+	ldr r8, [r1, #72]
+	ldr r9, [r2, #76]
+	ldr r10, [r1, #68]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #64]
+	ldr r2, [r2, #64]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #64]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #68]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #72]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #76]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #84]
+	ldr r6, [r1, #92]
+	ldr.w r7, [r2, #88]
+	ldr r8, [r1, #88]
+	ldr r9, [r2, #92]
+	ldr r10, [r1, #84]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #80]
+	ldr r2, [r2, #80]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #80]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #84]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #88]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #92]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #100]
+	ldr r6, [r1, #108]
+	ldr.w r7, [r2, #104]
+	ldr r8, [r1, #104]
+	ldr r9, [r2, #108]
+	ldr r10, [r1, #100]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #96]
+	ldr r2, [r2, #96]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #96]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #100]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #104]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #108]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #116]
+	ldr r6, [r1, #124]
+	ldr.w r7, [r2, #120]
+	ldr r8, [r1, #120]
+	ldr r9, [r2, #124]
+	ldr r10, [r1, #116]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #112]
+	ldr r2, [r2, #112]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #112]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	str r12, [r0, #116]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	str r11, [r0, #120]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	str r9, [r0, #124]
+	adds r0, r0, #128
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r6, [sp, #8]
+	ldr r3, [sp, #16]
+	adds r1, r1, #128
+	str r1, [sp]
+	adds r2, r2, #128
 	str r2, [sp, #4]
-	subs r4, r5, #1
-	str r4, [sp, #16]
+	subs r6, r6, #1
+	str r6, [sp, #8]
 	bne.w .Lkf_saber_ring_pointwise_0
-	add sp, sp, #60
+	add sp, sp, #20
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_pointwise, . - kf_saber_ring_pointwise
 #endif
 
-	.section .rodata.kf_saber_ring_pointwise_leaves_85377601,"a",%progbits
+	.section .rodata.kf_saber_ring_pointwise_leaves_86118401,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_pointwise_leaves_85377601, %object
-kf_saber_ring_pointwise_leaves_85377601:
-	.word 0x6dd9c247, 0x45897a87, 0x92263db9, 0xba768579, 0x1443c38a, 0x25e190ff, 0xebbc3c76, 0xda1e6f01
-	.word 0x97f437b6, 0x38f93a55, 0x680bc84a, 0xc706c5ab, 0x694526e8, 0x9c6ea0ba, 0x96bad918, 0x63915f46
-	.word 0x74b94e0c, 0xc250913a, 0x8b46b1f4, 0x3daf6ec6, 0xffa70792, 0x7406452b, 0x0058f86e, 0x8bf9bad5
-	.word 0xd82dc226, 0x6400e0ec, 0x27d23dda, 0x9bff1f14, 0x4c686657, 0x8049b273, 0xb39799a9, 0x7fb64d8d
-	.word 0x56284682, 0x3adea343, 0xa9d7b97e, 0xc5215cbd, 0x424f1383, 0x2c2b4ce0, 0xbdb0ec7d, 0xd3d4b320
-	.word 0x9809bc5e, 0xbebf705e, 0x67f643a2, 0x41408fa2, 0x60992863, 0x32403e0c, 0x9f66d79d, 0xcdbfc1f4
-	.word 0x4d92a78e, 0xb8d5b746, 0xb26d5872, 0x472a48ba, 0x1ab05cb9, 0x9e3101b6, 0xe54fa347, 0x61cefe4a
-	.word 0x1951f1bd, 0x588158f9, 0xe6ae0e43, 0xa77ea707, 0x1a52b5ce, 0x835ca960, 0xe5ad4a32, 0x7ca356a0
-	.size kf_saber_ring_pointwise_leaves_85377601, . - kf_saber_ring_pointwise_leaves_85377601
+	.type kf_saber_ring_pointwise_leaves_86118401, %object
+kf_saber_ring_pointwise_leaves_86118401:
+	.word 0x01242ad6, 0xfedbd52a, 0xfe6e2a8f, 0x0191d571, 0x000151ce, 0xfffeae32, 0xfe5d2489, 0x01a2db77
+	.word 0x0132c185, 0xfecd3e7b, 0xfe4c5336, 0x01b3acca, 0x019ee367, 0xfe611c99, 0x0027d5b2, 0xffd82a4e
+	.word 0x025263b3, 0xfdad9c4d, 0x01f457a6, 0xfe0ba85a, 0xfdb0179b, 0x024fe865, 0x007afcec, 0xff850314
+	.word 0x023de6d2, 0xfdc2192e, 0x00582355, 0xffa7dcab, 0xff3baa90, 0x00c45570, 0xfd8c6695, 0x0273996b
+	.word 0xfdf2a07a, 0x020d5f86, 0x0122cb02, 0xfedd34fe, 0x0074b03d, 0xff8b4fc3, 0xffaedff8, 0x00512008
+	.word 0x00526b3b, 0xffad94c5, 0xffc14786, 0x003eb87a, 0xff436117, 0x00bc9ee9, 0x0045390c, 0xffbac6f4
+	.word 0xfdee8288, 0x02117d78, 0x01847f65, 0xfe7b809b, 0xff0c52fb, 0x00f3ad05, 0xff425e87, 0x00bda179
+	.word 0x00c1c169, 0xff3e3e97, 0xfe626718, 0x019d98e8, 0x014b9777, 0xfeb46889, 0x016bcf66, 0xfe94309a
+	.size kf_saber_ring_pointwise_leaves_86118401, . - kf_saber_ring_pointwise_leaves_86118401
 
 #if KF_FPU
 	.section .text.kf_saber_ring_accumulate,"ax",%progbits
@@ -1733,221 +3406,513 @@ kf_saber_ring_pointwise_leaves_85377601:
 	.type kf_saber_ring_accumulate, %function
 kf_saber_ring_accumulate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vmov s7, r0
-	vmov s13, r2
-	movw r0, #:lower16:kf_saber_ring_accumulate_leaves_85377601
-	movt r0, #:upper16:kf_saber_ring_accumulate_leaves_85377601
-	movw r3, #0xb23f
-	movt r3, #0xbd15
-	vmov s12, r3
-	movw r3, #0xc241
-	movt r3, #1302
-	vmov s14, r3
-	movs r4, #32
-	vmov s11, r4
+	vmov s3, r1
+	vmov s2, r2
+	movw r3, #:lower16:kf_saber_ring_accumulate_leaves_86118401
+	movt r3, #:upper16:kf_saber_ring_accumulate_leaves_86118401
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #4095
+	movt r5, #0xc422
+	movs r6, #8
+	vmov s4, r6
 .Lkf_saber_ring_accumulate_0:
-	ldr r4, [r1]
-	ldr r5, [r2, #28]
-	ldr r6, [r2, #24]
-	ldr.w r7, [r2, #20]
-	ldr r8, [r1, #4]
-	smull r9, r10, r4, r5
-	vmov s0, r6
-	smull r11, r12, r4, r6
-	vmov s6, r7
-	smull r4, lr, r4, r7
-	smlal r9, r10, r8, r6
+	ldr r6, [r2, #4]
+	ldr.w r7, [r1, #12]
+	ldr r8, [r2, #8]
+	ldr r9, [r1, #8]
+	ldr r10, [r2, #12]
+	ldr r11, [r1, #4]
+	smull r12, lr, r7, r6
+	smlal r12, lr, r9, r8
+	vmov s0, r11
+	smlal r12, lr, r11, r10
+	mul r11, r12, r5
+	smlal r12, lr, r11, r4
+	ldr r11, [r3], #4
+	ldr r1, [r1]
+	ldr r2, [r2]
+	vmov s1, r3
+	smull r3, r12, lr, r11
+	smlal r3, r12, r1, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	ldr r3, [r0]
+	add r3, r3, r12
+	str.w r3, [r0]
+	smull r3, r12, r7, r8
+	smlal r3, r12, r9, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r12, r12, r11
+	smlal r3, r12, r1, r6
+	vmov lr, s0
+	smlal r3, r12, lr, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	ldr r3, [r0, #4]
+	add r3, r3, r12
+	str.w r3, [r0, #4]
+	smull r3, r12, r7, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r11, r12, r11
+	smlal r3, r11, r1, r8
+	vmov r12, s0
+	smlal r3, r11, r12, r6
+	smlal r3, r11, r9, r2
+	mul lr, r3, r5
+	smlal r3, r11, lr, r4
+	ldr r3, [r0, #8]
+	ldr lr, [r0, #12]
+	add r3, r3, r11
+	str.w r3, [r0, #8]
+	smull r1, r3, r1, r10
+	smlal r1, r3, r12, r8
+	smlal r1, r3, r9, r6
+	smlal r1, r3, r7, r2
+	mul r2, r1, r5
+	smlal r1, r3, r2, r4
+	add r1, r3, lr
+	str r1, [r0, #12]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #20]
+	ldr r6, [r2, #28]
+	ldr r7, [r1, #24]
+	ldr r8, [r2, #24]
+	ldr r9, [r1, #28]
+	ldr r10, [r2, #20]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	ldr.w r6, [r2, #16]
-	vmov s2, r6
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #8]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr.w r7, [r2, #12]
-	vmov s3, r7
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #12]
-	smlal r9, r10, r8, r6
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #16]
+	ldr r1, [r1, #16]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #16]
+	add.w r11, r11, r12
+	str r11, [r0, #16]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #20]
+	add.w r11, r11, r12
+	str r11, [r0, #20]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #24]
+	ldr lr, [r0, #28]
+	add.w r10, r10, r11
+	str r10, [r0, #24]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #28]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #36]
+	ldr r6, [r2, #44]
+	ldr r7, [r1, #40]
+	ldr r8, [r2, #40]
+	ldr r9, [r1, #44]
+	ldr r10, [r2, #36]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	ldr.w r6, [r2, #8]
-	vmov s5, r6
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #16]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr.w r7, [r2, #4]
-	vmov s4, r7
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #20]
-	ldr.w r2, [r2]
-	smlal r9, r10, r8, r6
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #32]
+	ldr r1, [r1, #32]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #32]
+	add.w r11, r11, r12
+	str r11, [r0, #32]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #36]
+	add.w r11, r11, r12
+	str r11, [r0, #36]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #40]
+	ldr lr, [r0, #44]
+	add.w r10, r10, r11
+	str r10, [r0, #40]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #44]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #52]
+	ldr r6, [r2, #60]
+	ldr r7, [r1, #56]
+	ldr r8, [r2, #56]
+	ldr r9, [r1, #60]
+	ldr r10, [r2, #52]
+	smull r11, r12, r6, r3
 	smlal r11, r12, r8, r7
-	vmov s9, r2
-	smlal r4, lr, r8, r2
-	ldr.w r6, [r1, #24]
-	ldr r8, [r0], #4
-	smlal r9, r10, r6, r7
-	smlal r11, r12, r6, r2
-	vmov s1, r8
-	mul r7, r5, r8
-	ldr r8, [r0], #4
-	vmov s10, r0
-	smmlar r0, r5, r8, r7
-	smmulr r0, r0, r3
-	vmov s8, r0
-	smlal r4, lr, r6, r0
-	ldr.w r5, [r1, #28]
-	smlal r9, r10, r5, r2
-	smlal r11, r12, r5, r0
-	vmov r6, s0
-	vmov r7, s1
-	mul r7, r7, r6
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r3
-	vmov s0, r6
-	smlal r4, lr, r5, r6
-	vmov r5, s12
-	mul r7, r4, r5
-	smlal r4, lr, r7, r3
-	mul r4, r11, r5
-	smlal r11, r12, r4, r3
-	mul r5, r5, r9
-	vmov r4, s7
-	smlal r9, r10, r5, r3
-	ldr r3, [r4, #20]
-	ldr r5, [r4, #24]
-	ldr r7, [r4, #28]
-	add r3, r3, lr
-	str r3, [r4, #20]
-	add r3, r12, r5
-	str r3, [r4, #24]
-	add r3, r10, r7
-	str r3, [r4, #28]
-	vmov r3, s2
-	ldr r9, [r1]
-	ldr r4, [r1, #4]
-	smull r5, r7, r9, r3
-	vmov r3, s3
-	smull r10, r11, r9, r3
-	vmov r12, s5
-	smull lr, r9, r9, r12
-	smlal r5, r7, r4, r3
-	smlal r10, r11, r4, r12
-	vmov r3, s4
-	smlal lr, r9, r4, r3
-	ldr.w r4, [r1, #8]
-	smlal r5, r7, r4, r12
-	smlal r10, r11, r4, r3
-	smlal lr, r9, r4, r2
-	ldr.w r4, [r1, #12]
-	ldr r12, [r1, #16]
-	smlal r5, r7, r4, r3
-	smlal r10, r11, r4, r2
-	smlal lr, r9, r4, r0
-	smlal r5, r7, r12, r2
-	smlal r10, r11, r12, r0
-	smlal lr, r9, r12, r6
-	ldr r2, [r1, #20]
-	ldr r4, [r1, #24]
-	smlal r5, r7, r2, r0
-	smlal r10, r11, r2, r6
-	vmov r0, s6
-	vmov r12, s1
-	mul r3, r0, r12
-	smmlar r0, r0, r8, r3
-	vmov r3, s14
-	smmulr r0, r0, r3
-	smlal lr, r9, r2, r0
-	smlal r5, r7, r4, r6
-	smlal r10, r11, r4, r0
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #48]
+	ldr r1, [r1, #48]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #48]
+	add.w r11, r11, r12
+	str r11, [r0, #48]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #52]
+	add.w r11, r11, r12
+	str r11, [r0, #52]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #56]
+	ldr lr, [r0, #60]
+	add.w r10, r10, r11
+	str r10, [r0, #56]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #60]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #68]
+	ldr r6, [r2, #76]
+	ldr r7, [r1, #72]
+	ldr r8, [r2, #72]
+	ldr r9, [r1, #76]
+	ldr r10, [r2, #68]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #64]
+	ldr r1, [r1, #64]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #64]
+	add.w r11, r11, r12
+	str r11, [r0, #64]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #68]
+	add.w r11, r11, r12
+	str r11, [r0, #68]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #72]
+	ldr lr, [r0, #76]
+	add.w r10, r10, r11
+	str r10, [r0, #72]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #76]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #84]
+	ldr r6, [r2, #92]
+	ldr r7, [r1, #88]
+	ldr r8, [r2, #88]
+	ldr r9, [r1, #92]
+	ldr r10, [r2, #84]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #80]
+	ldr r1, [r1, #80]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #80]
+	add.w r11, r11, r12
+	str r11, [r0, #80]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #84]
+	add.w r11, r11, r12
+	str r11, [r0, #84]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #88]
+	ldr lr, [r0, #92]
+	add.w r10, r10, r11
+	str r10, [r0, #88]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #92]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #100]
+	ldr r6, [r2, #108]
+	ldr r7, [r1, #104]
+	ldr r8, [r2, #104]
+	ldr r9, [r1, #108]
+	ldr r10, [r2, #100]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #96]
+	ldr r1, [r1, #96]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #96]
+	add.w r11, r11, r12
+	str r11, [r0, #96]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #100]
+	add.w r11, r11, r12
+	str r11, [r0, #100]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #104]
+	ldr lr, [r0, #108]
+	add.w r10, r10, r11
+	str r10, [r0, #104]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #108]
+	vmov r1, s2
+	vmov r2, s3
+	ldr r3, [r1, #116]
+	ldr r6, [r2, #124]
+	ldr r7, [r1, #120]
+	ldr r8, [r2, #120]
+	ldr r9, [r1, #124]
+	ldr r10, [r2, #116]
+	smull r11, r12, r6, r3
+	smlal r11, r12, r8, r7
+	vmov s0, r10
+	smlal r11, r12, r10, r9
+	mul r10, r11, r5
+	vmov lr, s1
+	smlal r11, r12, r10, r4
+	ldr r10, [lr], #4
+	ldr r2, [r2, #112]
+	ldr r1, [r1, #112]
+	vmov s1, lr
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #112]
+	add.w r11, r11, r12
+	str r11, [r0, #112]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r2, r3
+	vmov lr, s0
+	smlal r11, r12, lr, r1
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #116]
+	add.w r11, r11, r12
+	str r11, [r0, #116]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r2, r7
+	vmov r12, s0
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r1
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #120]
+	ldr lr, [r0, #124]
+	add.w r10, r10, r11
+	str r10, [r0, #120]
+	smull r2, r9, r2, r9
+	smlal r2, r9, r12, r7
+	smlal r2, r9, r8, r3
+	smlal r2, r9, r6, r1
+	mul r1, r2, r5
+	smlal r2, r9, r1, r4
+	add r1, r9, lr
+	str r1, [r0, #124]
+	adds r0, r0, #128
+	vmov r1, s3
+	adds r1, r1, #128
+	vmov s3, r1
 	vmov r2, s2
-	mul r6, r2, r12
-	smmlar r2, r2, r8, r6
-	smmulr r2, r2, r3
-	smlal lr, r9, r4, r2
-	ldr.w r4, [r1, #28]
-	smlal r5, r7, r4, r0
-	smlal r10, r11, r4, r2
-	vmov r6, s3
-	mul r12, r12, r6
-	smmlar r12, r6, r8, r12
-	smmulr r12, r12, r3
-	smlal lr, r9, r4, r12
-	vmov r4, s12
-	mul r6, lr, r4
-	smlal lr, r9, r6, r3
-	mul r6, r10, r4
-	smlal r10, r11, r6, r3
-	mul r6, r5, r4
-	vmov r10, s7
-	smlal r5, r7, r6, r3
-	ldr r5, [r10, #8]
-	ldr r6, [r10, #12]
-	ldr lr, [r10, #16]
-	add.w r5, r5, r9
-	str r5, [r10, #8]
-	add r5, r11, r6
-	str r5, [r10, #12]
-	add r5, r7, lr
-	str r5, [r10, #16]
-	vmov r5, s4
-	ldr r6, [r1]
-	ldr r7, [r1, #4]
-	smull r9, r10, r6, r5
-	vmov r11, s9
-	smull r6, lr, r6, r11
-	smlal r9, r10, r7, r11
-	vmov r11, s8
-	smlal r6, lr, r7, r11
-	ldr.w r7, [r1, #8]
-	smlal r9, r10, r7, r11
-	vmov r11, s0
-	smlal r6, lr, r7, r11
-	ldr r7, [r1, #12]
-	smlal r9, r10, r7, r11
-	smlal r6, lr, r7, r0
-	ldr r7, [r1, #16]
-	ldr r11, [r1, #20]
-	smlal r9, r10, r7, r0
-	smlal r6, lr, r7, r2
-	smlal r9, r10, r11, r2
-	smlal r6, lr, r11, r12
-	ldr r0, [r1, #24]
-	ldr r2, [r1, #28]
-	smlal r9, r10, r0, r12
-	vmov r7, s5
-	vmov r11, s1
-	mul r12, r7, r11
-	smmlar r12, r7, r8, r12
-	smmulr r12, r12, r3
-	smlal r6, lr, r0, r12
-	smlal r9, r10, r2, r12
-	mul r0, r5, r11
-	smmlar r8, r5, r8, r0
-	smmulr r8, r8, r3
-	smlal r6, lr, r2, r8
-	mul r0, r6, r4
-	smlal r6, lr, r0, r3
-	mul r4, r4, r9
-	vmov r0, s7
-	smlal r9, r10, r4, r3
-	ldr r2, [r0]
-	ldr r4, [r0, #4]
-	add r2, r2, lr
-	str r2, [r0]
-	add r2, r10, r4
-	str r2, [r0, #4]
-	adds r0, r0, #32
-	vmov s7, r0
-	add.w r1, r1, #32
-	vmov r0, s13
-	add r2, r0, #32
-	vmov s13, r2
-	vmov r0, s11
-	subs.w r0, r0, #1
-	vmov s11, r0
-	vmov r0, s10
+	adds r2, r2, #128
+	vmov s2, r2
+	vmov r3, s4
+	subs.w r3, r3, #1
+	vmov s4, r3
+	vmov r3, s1
 	bne.w .Lkf_saber_ring_accumulate_0
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_accumulate, . - kf_saber_ring_accumulate
@@ -1958,241 +3923,533 @@ kf_saber_ring_accumulate:
 	.type kf_saber_ring_accumulate, %function
 kf_saber_ring_accumulate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #60
-	str r0, [sp]
+	sub sp, sp, #20
+	str r1, [sp]
 	str.w r2, [sp, #4]
-	movw r0, #:lower16:kf_saber_ring_accumulate_leaves_85377601
-	movt r0, #:upper16:kf_saber_ring_accumulate_leaves_85377601
-	movw r3, #0xb23f
-	movt r3, #0xbd15
-	str r3, [sp, #8]
-	movw r3, #0xc241
-	movt r3, #1302
-	str r3, [sp, #12]
-	movs r4, #32
-	str r4, [sp, #16]
+	movw r3, #:lower16:kf_saber_ring_accumulate_leaves_86118401
+	movt r3, #:upper16:kf_saber_ring_accumulate_leaves_86118401
+	movw r4, #0x1001
+	movt r4, #1314
+	movw r5, #4095
+	movt r5, #0xc422
+	movs r6, #8
+	str r6, [sp, #8]
 .Lkf_saber_ring_accumulate_0:
-	ldr r4, [r1]
-	ldr r5, [r2, #28]
-	ldr r6, [r2, #24]
-	ldr r7, [r2, #20]
-	ldr r8, [r1, #4]
-	smull r9, r10, r4, r5
-	str r6, [sp, #20]
-	smull r11, r12, r4, r6
-	str r7, [sp, #24]
-	smull r4, lr, r4, r7
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	ldr r6, [r2, #16]
-	str r6, [sp, #28]
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #8]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr r7, [r2, #12]
-	str r7, [sp, #32]
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #12]
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	ldr r6, [r2, #8]
-	str r6, [sp, #36]
-	smlal r4, lr, r8, r6
-	ldr r8, [r1, #16]
-	smlal r9, r10, r8, r7
-	smlal r11, r12, r8, r6
-	ldr r7, [r2, #4]
-	str r7, [sp, #40]
-	smlal r4, lr, r8, r7
-	ldr r8, [r1, #20]
-	ldr r2, [r2]
-	smlal r9, r10, r8, r6
-	smlal r11, r12, r8, r7
-	str r2, [sp, #44]
-	smlal r4, lr, r8, r2
-	ldr.w r6, [r1, #24]
-	ldr r8, [r0], #4
-	smlal r9, r10, r6, r7
-	smlal r11, r12, r6, r2
-	str r8, [sp, #48]
-	mul r7, r5, r8
-	ldr r8, [r0], #4
-	str r0, [sp, #52]
-	smmlar r0, r5, r8, r7
-	smmulr r0, r0, r3
-	str r0, [sp, #56]
-	smlal r4, lr, r6, r0
-	ldr r5, [r1, #28]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #48]
-	smlal r9, r10, r5, r2
-	smlal r11, r12, r5, r0
-	muls r7, r6, r7
-	smmlar r6, r6, r8, r7
-	smmulr r6, r6, r3
-	str r6, [sp, #20]
-	smlal r4, lr, r5, r6
-	ldr r5, [sp, #8]
-	mul r7, r4, r5
-	smlal r4, lr, r7, r3
-	mul r4, r11, r5
-	smlal r11, r12, r4, r3
-	mul r5, r5, r9
-	smlal r9, r10, r5, r3
-	ldr r3, [sp]
-	ldr r4, [r3, #20]
-	ldr r5, [r3, #24]
-	ldr r7, [r3, #28]
-	add r4, r4, lr
-	str r4, [r3, #20]
-	add r4, r12, r5
-	str r4, [r3, #24]
-	add r4, r10, r7
-	str r4, [r3, #28]
-	ldr r5, [r1]
-	ldr r4, [sp, #28]
-	ldr r3, [sp, #32]
-	ldr r7, [sp, #36]
-	ldr r9, [r1, #4]
-	smull r4, r10, r5, r4
-	smull r11, r12, r5, r3
-	smull lr, r5, r5, r7
-	smlal r4, r10, r9, r3
-	smlal r11, r12, r9, r7
-	ldr.w r3, [sp, #40]
-	smlal lr, r5, r9, r3
+	ldr r6, [r2, #4]
+	ldr r7, [r1, #12]
+	ldr r8, [r2, #8]
 	ldr r9, [r1, #8]
-	smlal r4, r10, r9, r7
-	smlal r11, r12, r9, r3
-	smlal lr, r5, r9, r2
-	ldr.w r7, [r1, #12]
-	ldr r9, [r1, #16]
-	smlal r4, r10, r7, r3
-	smlal r11, r12, r7, r2
-	smlal lr, r5, r7, r0
-	smlal r4, r10, r9, r2
-	smlal r11, r12, r9, r0
-	smlal lr, r5, r9, r6
-	ldr r2, [r1, #20]
-	ldr r7, [sp, #24]
-	ldr r9, [sp, #48]
-	ldr.w r3, [sp, #12]
-	smlal r4, r10, r2, r0
-	smlal r11, r12, r2, r6
-	mul r0, r7, r9
-	smmlar r0, r7, r8, r0
-	smmulr r0, r0, r3
-	smlal lr, r5, r2, r0
-	ldr r2, [r1, #24]
-	ldr r7, [sp, #28]
-	smlal r4, r10, r2, r6
-	smlal r11, r12, r2, r0
-	mul r6, r7, r9
-	smmlar r6, r7, r8, r6
-	smmulr r6, r6, r3
-	smlal lr, r5, r2, r6
-	ldr r2, [r1, #28]
-	ldr r7, [sp, #32]
-	smlal r4, r10, r2, r0
-	smlal r11, r12, r2, r6
-	mul r9, r9, r7
-	smmlar r9, r7, r8, r9
-	smmulr r9, r9, r3
-	smlal lr, r5, r2, r9
-	ldr.w r2, [sp, #8]
-	mul r7, lr, r2
-	smlal lr, r5, r7, r3
-	mul r7, r11, r2
-	smlal r11, r12, r7, r3
-	mul r7, r4, r2
-	smlal r4, r10, r7, r3
-	ldr r4, [sp]
-	ldr r7, [r4, #8]
-	ldr r11, [r4, #12]
-	ldr lr, [r4, #16]
-	add r5, r5, r7
-	str r5, [r4, #8]
-	add r5, r12, r11
-	str r5, [r4, #12]
-	add r5, r10, lr
-	str r5, [r4, #16]
-	ldr r4, [r1]
-	ldr r5, [sp, #40]
-	ldr.w r7, [sp, #44]
-	ldr r10, [r1, #4]
-	smull r11, r12, r4, r5
-	smull r4, lr, r4, r7
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #56]
-	smlal r4, lr, r10, r7
-	ldr r10, [r1, #8]
-	smlal r11, r12, r10, r7
-	ldr.w r7, [sp, #20]
-	smlal r4, lr, r10, r7
-	ldr r10, [r1, #12]
-	smlal r11, r12, r10, r7
-	smlal r4, lr, r10, r0
-	ldr.w r7, [r1, #16]
+	ldr r10, [r2, #12]
+	ldr r11, [r1, #4]
+	smull r12, lr, r7, r6
+	smlal r12, lr, r9, r8
+	str r11, [sp, #12]
+	smlal r12, lr, r11, r10
+	mul r11, r12, r5
+	smlal r12, lr, r11, r4
+	ldr r11, [r3], #4
+	ldr r1, [r1]
+	ldr r2, [r2]
+	str.w r3, [sp, #16]
+	smull r3, r12, lr, r11
+	smlal r3, r12, r1, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	ldr r3, [r0]
+	add r3, r3, r12
+	str.w r3, [r0]
+	smull r3, r12, r7, r8
+	smlal r3, r12, r9, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r12, r12, r11
+	smlal r3, r12, r1, r6
+	ldr lr, [sp, #12]
+	smlal r3, r12, lr, r2
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	ldr r3, [r0, #4]
+	add r3, r3, r12
+	str.w r3, [r0, #4]
+	smull r3, r12, r7, r10
+	mul lr, r3, r5
+	smlal r3, r12, lr, r4
+	smull r3, r11, r12, r11
+	smlal r3, r11, r1, r8
+	ldr r12, [sp, #12]
+	smlal r3, r11, r12, r6
+	smlal r3, r11, r9, r2
+	mul lr, r3, r5
+	smlal r3, r11, lr, r4
+	ldr r3, [r0, #8]
+	ldr lr, [r0, #12]
+	add r3, r3, r11
+	str.w r3, [r0, #8]
+	smull r1, r3, r1, r10
+	smlal r1, r3, r12, r8
+	smlal r1, r3, r9, r6
+	smlal r1, r3, r7, r2
+	mul r2, r1, r5
+	smlal r1, r3, r2, r4
+	add r1, r3, lr
+	str r1, [r0, #12]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #20]
+	ldr r6, [r1, #28]
+	ldr r7, [r2, #24]
+	ldr r8, [r1, #24]
+	ldr r9, [r2, #28]
 	ldr r10, [r1, #20]
-	smlal r11, r12, r7, r0
-	smlal r4, lr, r7, r6
-	smlal r11, r12, r10, r6
-	smlal r4, lr, r10, r9
-	ldr r0, [r1, #24]
-	ldr r6, [sp, #36]
-	ldr.w r7, [sp, #48]
-	ldr r10, [r1, #28]
-	smlal r11, r12, r0, r9
-	mul r9, r6, r7
-	smmlar r9, r6, r8, r9
-	smmulr r9, r9, r3
-	smlal r4, lr, r0, r9
-	smlal r11, r12, r10, r9
-	mul r7, r7, r5
-	smmlar r8, r5, r8, r7
-	smmulr r8, r8, r3
-	smlal r4, lr, r10, r8
-	mul r0, r4, r2
-	smlal r4, lr, r0, r3
-	mul r2, r2, r11
-	smlal r11, r12, r2, r3
-	ldr r2, [sp]
-	ldr r4, [r2]
-	ldr r5, [r2, #4]
-	ldr r6, [sp, #4]
-	ldr r7, [sp, #16]
-	ldr r0, [sp, #52]
-	add r4, r4, lr
-	str r4, [r2]
-	add r4, r12, r5
-	str r4, [r2, #4]
-	adds r2, r2, #32
-	str r2, [sp]
-	adds r1, r1, #32
-	add r2, r6, #32
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #16]
+	ldr r2, [r2, #16]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #16]
+	add.w r11, r11, r12
+	str r11, [r0, #16]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #20]
+	add.w r11, r11, r12
+	str r11, [r0, #20]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #24]
+	ldr lr, [r0, #28]
+	add.w r10, r10, r11
+	str r10, [r0, #24]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #28]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #36]
+	ldr r6, [r1, #44]
+	ldr r7, [r2, #40]
+	ldr r8, [r1, #40]
+	ldr r9, [r2, #44]
+	ldr r10, [r1, #36]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #32]
+	ldr r2, [r2, #32]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #32]
+	add.w r11, r11, r12
+	str r11, [r0, #32]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #36]
+	add.w r11, r11, r12
+	str r11, [r0, #36]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #40]
+	ldr lr, [r0, #44]
+	add.w r10, r10, r11
+	str r10, [r0, #40]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #44]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #52]
+	ldr r6, [r1, #60]
+	ldr r7, [r2, #56]
+	ldr r8, [r1, #56]
+	ldr r9, [r2, #60]
+	ldr r10, [r1, #52]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #48]
+	ldr r2, [r2, #48]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #48]
+	add.w r11, r11, r12
+	str r11, [r0, #48]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #52]
+	add.w r11, r11, r12
+	str r11, [r0, #52]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #56]
+	ldr lr, [r0, #60]
+	add.w r10, r10, r11
+	str r10, [r0, #56]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #60]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #68]
+	ldr r6, [r1, #76]
+	ldr r7, [r2, #72]
+	ldr r8, [r1, #72]
+	ldr r9, [r2, #76]
+	ldr r10, [r1, #68]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #64]
+	ldr r2, [r2, #64]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #64]
+	add.w r11, r11, r12
+	str r11, [r0, #64]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #68]
+	add.w r11, r11, r12
+	str r11, [r0, #68]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #72]
+	ldr lr, [r0, #76]
+	add.w r10, r10, r11
+	str r10, [r0, #72]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #76]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #84]
+	ldr r6, [r1, #92]
+	ldr r7, [r2, #88]
+	ldr r8, [r1, #88]
+	ldr r9, [r2, #92]
+	ldr r10, [r1, #84]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #80]
+	ldr r2, [r2, #80]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #80]
+	add.w r11, r11, r12
+	str r11, [r0, #80]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #84]
+	add.w r11, r11, r12
+	str r11, [r0, #84]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #88]
+	ldr lr, [r0, #92]
+	add.w r10, r10, r11
+	str r10, [r0, #88]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #92]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #100]
+	ldr r6, [r1, #108]
+	ldr r7, [r2, #104]
+	ldr r8, [r1, #104]
+	ldr r9, [r2, #108]
+	ldr r10, [r1, #100]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #96]
+	ldr r2, [r2, #96]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #96]
+	add.w r11, r11, r12
+	str r11, [r0, #96]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #100]
+	add.w r11, r11, r12
+	str r11, [r0, #100]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #104]
+	ldr lr, [r0, #108]
+	add.w r10, r10, r11
+	str r10, [r0, #104]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #108]
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #116]
+	ldr r6, [r1, #124]
+	ldr r7, [r2, #120]
+	ldr r8, [r1, #120]
+	ldr r9, [r2, #124]
+	ldr r10, [r1, #116]
+	ldr r11, [sp, #16]
+	smull r12, lr, r6, r3
+	smlal r12, lr, r8, r7
+	str r10, [sp, #12]
+	smlal r12, lr, r10, r9
+	mul r10, r12, r5
+	smlal r12, lr, r10, r4
+	ldr r10, [r11], #4
+	ldr r1, [r1, #112]
+	ldr r2, [r2, #112]
+	str r11, [sp, #16]
+	smull r11, r12, lr, r10
+	smlal r11, r12, r1, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #112]
+	add.w r11, r11, r12
+	str r11, [r0, #112]
+	smull r11, r12, r6, r7
+	smlal r11, r12, r8, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r11, r12, r12, r10
+	smlal r11, r12, r1, r3
+	ldr lr, [sp, #12]
+	smlal r11, r12, lr, r2
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	ldr r11, [r0, #116]
+	add.w r11, r11, r12
+	str r11, [r0, #116]
+	smull r11, r12, r6, r9
+	mul lr, r11, r5
+	smlal r11, r12, lr, r4
+	smull r10, r11, r12, r10
+	smlal r10, r11, r1, r7
+	ldr r12, [sp, #12]
+	smlal r10, r11, r12, r3
+	smlal r10, r11, r8, r2
+	mul lr, r10, r5
+	smlal r10, r11, lr, r4
+	ldr r10, [r0, #120]
+	ldr lr, [r0, #124]
+	add.w r10, r10, r11
+	str r10, [r0, #120]
+	smull r1, r9, r1, r9
+	smlal r1, r9, r12, r7
+	smlal r1, r9, r8, r3
+	smlal r1, r9, r6, r2
+	mul r2, r1, r5
+	smlal r1, r9, r2, r4
+	add r1, r9, lr
+	str r1, [r0, #124]
+	adds r0, r0, #128
+	ldr r1, [sp]
+	ldr r2, [sp, #4]
+	ldr r6, [sp, #8]
+	ldr r3, [sp, #16]
+	adds r1, r1, #128
+	str r1, [sp]
+	adds r2, r2, #128
 	str r2, [sp, #4]
-	subs r4, r7, #1
-	str r4, [sp, #16]
+	subs r6, r6, #1
+	str r6, [sp, #8]
 	bne.w .Lkf_saber_ring_accumulate_0
-	add sp, sp, #60
+	add sp, sp, #20
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_accumulate, . - kf_saber_ring_accumulate
 #endif
 
-	.section .rodata.kf_saber_ring_accumulate_leaves_85377601,"a",%progbits
+	.section .rodata.kf_saber_ring_accumulate_leaves_86118401,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_accumulate_leaves_85377601, %object
-kf_saber_ring_accumulate_leaves_85377601:
-	.word 0x6dd9c247, 0x45897a87, 0x92263db9, 0xba768579, 0x1443c38a, 0x25e190ff, 0xebbc3c76, 0xda1e6f01
-	.word 0x97f437b6, 0x38f93a55, 0x680bc84a, 0xc706c5ab, 0x694526e8, 0x9c6ea0ba, 0x96bad918, 0x63915f46
-	.word 0x74b94e0c, 0xc250913a, 0x8b46b1f4, 0x3daf6ec6, 0xffa70792, 0x7406452b, 0x0058f86e, 0x8bf9bad5
-	.word 0xd82dc226, 0x6400e0ec, 0x27d23dda, 0x9bff1f14, 0x4c686657, 0x8049b273, 0xb39799a9, 0x7fb64d8d
-	.word 0x56284682, 0x3adea343, 0xa9d7b97e, 0xc5215cbd, 0x424f1383, 0x2c2b4ce0, 0xbdb0ec7d, 0xd3d4b320
-	.word 0x9809bc5e, 0xbebf705e, 0x67f643a2, 0x41408fa2, 0x60992863, 0x32403e0c, 0x9f66d79d, 0xcdbfc1f4
-	.word 0x4d92a78e, 0xb8d5b746, 0xb26d5872, 0x472a48ba, 0x1ab05cb9, 0x9e3101b6, 0xe54fa347, 0x61cefe4a
-	.word 0x1951f1bd, 0x588158f9, 0xe6ae0e43, 0xa77ea707, 0x1a52b5ce, 0x835ca960, 0xe5ad4a32, 0x7ca356a0
-	.size kf_saber_ring_accumulate_leaves_85377601, . - kf_saber_ring_accumulate_leaves_85377601
+	.type kf_saber_ring_accumulate_leaves_86118401, %object
+kf_saber_ring_accumulate_leaves_86118401:
+	.word 0x01242ad6, 0xfedbd52a, 0xfe6e2a8f, 0x0191d571, 0x000151ce, 0xfffeae32, 0xfe5d2489, 0x01a2db77
+	.word 0x0132c185, 0xfecd3e7b, 0xfe4c5336, 0x01b3acca, 0x019ee367, 0xfe611c99, 0x0027d5b2, 0xffd82a4e
+	.word 0x025263b3, 0xfdad9c4d, 0x01f457a6, 0xfe0ba85a, 0xfdb0179b, 0x024fe865, 0x007afcec, 0xff850314
+	.word 0x023de6d2, 0xfdc2192e, 0x00582355, 0xffa7dcab, 0xff3baa90, 0x00c45570, 0xfd8c6695, 0x0273996b
+	.word 0xfdf2a07a, 0x020d5f86, 0x0122cb02, 0xfedd34fe, 0x0074b03d, 0xff8b4fc3, 0xffaedff8, 0x00512008
+	.word 0x00526b3b, 0xffad94c5, 0xffc14786, 0x003eb87a, 0xff436117, 0x00bc9ee9, 0x0045390c, 0xffbac6f4
+	.word 0xfdee8288, 0x02117d78, 0x01847f65, 0xfe7b809b, 0xff0c52fb, 0x00f3ad05, 0xff425e87, 0x00bda179
+	.word 0x00c1c169, 0xff3e3e97, 0xfe626718, 0x019d98e8, 0x014b9777, 0xfeb46889, 0x016bcf66, 0xfe94309a
+	.size kf_saber_ring_accumulate_leaves_86118401, . - kf_saber_ring_accumulate_leaves_86118401
 
 #if KF_FPU
 	.section .text.kf_saber_ring_interpolate,"ax",%progbits
@@ -2201,294 +4458,716 @@ kf_saber_ring_accumulate_leaves_85377601:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vmov s7, r0
-	vmov s6, r1
-	vmov s0, r1
-	movw r0, #0xcfe5
-	movt r0, #0xe749
-	vmov s3, r0
-	movw r0, #0x8919
-	movt r0, #0xdf50
 	vmov s2, r0
-	movw r0, #0x4e4a
-	movt r0, #0xefd8
-	vmov s1, r0
-	movw r0, #0xa524
-	movt r0, #0xbd2b
-	movw r2, #0x5f12
-	movt r2, #0x4b84
-	movw r3, #0x17b7
-	movt r3, #7
-	movw r4, #0xc241
-	movt r4, #1302
+	vmov s1, r1
+	mov.w r0, r1
+	movw r2, #0x1001
+	movt r2, #1314
+	movw r3, #0xc9af
+	movt r3, #0xbf10
+	movw r4, #4068
+	movt r4, #7
 	movs r5, #4
-	vmov s5, r5
 .Lkf_saber_ring_interpolate_0:
-	movs r5, #2
-	vmov s4, r5
-.Lkf_saber_ring_interpolate_1:
-	ldr r5, [r1, #32]
-	ldr r6, [r1]
-	ldr r7, [r1, #160]
-	ldr r8, [r1, #128]
-	ldr r9, [r1, #96]
-	ldr r10, [r1, #64]
-	ldr r11, [r1, #224]
-	ldr r1, [r1, #192]
-	add r12, r6, r5
-	sub.w r5, r6, r5
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r1, r11
-	sub r1, r1, r11
-	mov r11, #50
-	smmulr lr, r8, r11
-	mls r8, lr, r4, r8
-	add lr, r12, r8
-	sub r8, r12, r8
-	smmulr r12, r10, r11
-	mls r10, r12, r4, r10
-	add r12, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r3
-	smmlar r9, r9, r2, r10
-	smmlar r10, r9, r4, r5
-	smmlsr r9, r9, r4, r5
-	mul r5, r1, r3
-	smmlar r1, r1, r2, r5
-	smmlar r5, r1, r4, r7
-	smmlsr r1, r1, r4, r7
-	smmulr r11, r12, r11
-	mls r7, r11, r4, r12
-	add r11, lr, r7
+	ldr r6, [r0, #16]
+	ldr.w r7, [r0]
+	ldr r8, [r0, #48]
+	ldr r9, [r0, #32]
+	ldr r10, [r0, #20]
+	ldr r11, [r0, #4]
+	ldr r12, [r0, #52]
+	add lr, r7, r6
+	sub.w r6, r7, r6
+	add r7, r9, r8
+	sub r8, r9, r8
+	add r9, lr, r7
 	sub r7, lr, r7
-	mul r12, r6, r3
-	smmlar r12, r6, r2, r12
-	smmlar r6, r12, r4, r8
-	smmlsr r8, r12, r4, r8
-	mul r12, r5, r0
-	vmov lr, s1
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r4, r10
-	smmlsr r10, r12, r4, r10
-	vmov r12, s2
-	mul r12, r12, r1
-	vmov lr, s3
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	vmov lr, s0
-	smmlsr r9, r12, r4, r9
-	str r11, [lr]
-	str r7, [lr, #128]
-	str r6, [lr, #64]
-	str r8, [lr, #192]
-	str r5, [lr, #32]
-	str r10, [lr, #160]
-	str r1, [lr, #96]
-	str r9, [lr, #224]
-	ldr r1, [lr, #36]
-	ldr r5, [lr, #4]
-	ldr r6, [lr, #164]
-	ldr r7, [lr, #132]
-	ldr r8, [lr, #100]
-	ldr r9, [lr, #68]
-	ldr r10, [lr, #228]
-	ldr r11, [lr, #196]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	vmov lr, s1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	vmov r12, s2
-	mul r12, r12, r6
-	vmov lr, s3
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	vmov lr, s0
-	smmlsr r8, r12, r4, r8
-	str r11, [lr, #4]
-	str r10, [lr, #132]
-	str r5, [lr, #68]
-	str r7, [lr, #196]
-	str r1, [lr, #36]
-	str r9, [lr, #164]
-	str r6, [lr, #100]
-	str r8, [lr, #228]
-	ldr r1, [lr, #40]
-	ldr r5, [lr, #8]
-	ldr r6, [lr, #168]
-	ldr r7, [lr, #136]
-	ldr r8, [lr, #104]
-	ldr r9, [lr, #72]
-	ldr r10, [lr, #232]
-	ldr r11, [lr, #200]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	vmov lr, s1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	vmov r12, s2
-	mul r12, r12, r6
-	vmov lr, s3
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	vmov lr, s0
-	smmlsr r8, r12, r4, r8
-	str r11, [lr, #8]
-	str r10, [lr, #136]
-	str r5, [lr, #72]
-	str r7, [lr, #200]
-	str r1, [lr, #40]
-	str r9, [lr, #168]
-	str r6, [lr, #104]
-	str r8, [lr, #232]
-	ldr r1, [lr, #44]
-	ldr r5, [lr, #12]
-	ldr r6, [lr, #172]
-	ldr r7, [lr, #140]
-	ldr r8, [lr, #108]
-	ldr r9, [lr, #76]
-	ldr r10, [lr, #236]
-	ldr r11, [lr, #204]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	vmov lr, s1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	vmov r12, s2
-	mul r12, r12, r6
-	vmov lr, s3
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	vmov lr, s0
-	smmlsr r8, r12, r4, r8
-	str r11, [lr, #12]
-	str r10, [lr, #140]
-	str r5, [lr, #76]
-	str r7, [lr, #204]
-	str r1, [lr, #44]
-	str r9, [lr, #172]
-	str r6, [lr, #108]
-	str r8, [lr, #236]
-	add r1, lr, #16
-	vmov s0, r1
-	vmov r5, s4
-	subs r5, r5, #1
-	vmov s4, r5
-	bne.w .Lkf_saber_ring_interpolate_1
-	adds r1, r1, #224
-	vmov s0, r1
-	vmov r5, s5
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r6
+	smmlsr r6, r8, r2, r6
+	str r9, [r0]
+	str r7, [r0, #32]
+	str lr, [r0, #16]
+	str r6, [r0, #48]
+	add r6, r11, r10
+	sub r7, r11, r10
+	ldr r8, [r0, #36]
+	ldr r9, [r0, #24]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #56]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #4]
+	str r6, [r0, #36]
+	str lr, [r0, #20]
+	str r7, [r0, #52]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #40]
+	ldr r9, [r0, #28]
+	ldr r10, [r0, #12]
+	ldr r12, [r0, #60]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #8]
+	str r6, [r0, #40]
+	str lr, [r0, #24]
+	str r7, [r0, #56]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #44]
+	ldr r9, [r0, #80]
+	ldr r10, [r0, #64]
+	ldr r11, [r0, #112]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #12]
+	str r6, [r0, #44]
+	str lr, [r0, #28]
+	str r7, [r0, #60]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #96]
+	ldr r9, [r0, #84]
+	ldr r10, [r0, #68]
+	ldr r12, [r0, #116]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #64]
+	str r6, [r0, #96]
+	str lr, [r0, #80]
+	str r7, [r0, #112]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #100]
+	ldr r9, [r0, #88]
+	ldr r10, [r0, #72]
+	ldr r11, [r0, #120]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #68]
+	str r6, [r0, #100]
+	str lr, [r0, #84]
+	str r7, [r0, #116]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #104]
+	ldr r9, [r0, #92]
+	ldr r10, [r0, #76]
+	ldr r12, [r0, #124]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #72]
+	str r6, [r0, #104]
+	str lr, [r0, #88]
+	str r7, [r0, #120]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #108]
+	ldr r9, [r0, #144]
+	ldr r10, [r0, #128]
+	ldr r11, [r0, #176]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #76]
+	str r6, [r0, #108]
+	str lr, [r0, #92]
+	str r7, [r0, #124]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #160]
+	ldr r9, [r0, #148]
+	ldr r10, [r0, #132]
+	ldr r12, [r0, #180]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #128]
+	str r6, [r0, #160]
+	str lr, [r0, #144]
+	str r7, [r0, #176]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #164]
+	ldr r9, [r0, #152]
+	ldr r10, [r0, #136]
+	ldr r11, [r0, #184]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #132]
+	str r6, [r0, #164]
+	str lr, [r0, #148]
+	str r7, [r0, #180]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #168]
+	ldr r9, [r0, #156]
+	ldr r10, [r0, #140]
+	ldr r12, [r0, #188]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #136]
+	str r6, [r0, #168]
+	str lr, [r0, #152]
+	str r7, [r0, #184]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #172]
+	ldr r9, [r0, #208]
+	ldr r10, [r0, #192]
+	ldr r11, [r0, #240]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #140]
+	str r6, [r0, #172]
+	str lr, [r0, #156]
+	str r7, [r0, #188]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #224]
+	ldr r9, [r0, #212]
+	ldr r10, [r0, #196]
+	ldr r12, [r0, #244]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #192]
+	str r6, [r0, #224]
+	str lr, [r0, #208]
+	str r7, [r0, #240]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #228]
+	ldr r9, [r0, #216]
+	ldr r10, [r0, #200]
+	ldr r11, [r0, #248]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #196]
+	str r6, [r0, #228]
+	str lr, [r0, #212]
+	str r7, [r0, #244]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #232]
+	ldr r9, [r0, #220]
+	ldr r10, [r0, #204]
+	ldr r12, [r0, #252]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #200]
+	str r6, [r0, #232]
+	str lr, [r0, #216]
+	str r7, [r0, #248]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #236]
+	add r9, r8, r12
+	sub r8, r8, r12
+	add r10, r6, r9
+	sub r6, r6, r9
+	mul r9, r8, r4
+	smmlar r8, r8, r3, r9
+	smmlar r9, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r10, [r0, #204]
+	str r6, [r0, #236]
+	str r9, [r0, #220]
+	str r7, [r0, #252]
+	add r0, r0, #256
 	subs.w r5, r5, #1
-	vmov s5, r5
 	bne.w .Lkf_saber_ring_interpolate_0
-	vmov r0, s6
-	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_85377601
-	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_85377601
-	movw r2, #0xc241
-	movt r2, #1302
-	mov.w r3, #8
+	movw r0, #:lower16:kf_saber_ring_interpolate_inverse2_86118401
+	movt r0, #:upper16:kf_saber_ring_interpolate_inverse2_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
+	vmov s0, r3
+.Lkf_saber_ring_interpolate_1:
+	ldr r3, [r0], #4
+	ldr r4, [r1, #64]
+	ldr r5, [r0], #4
+	ldr.w r6, [r1]
+	ldr r7, [r1, #192]
+	ldr r8, [r1, #128]
+	ldr r9, [r0], #4
+	ldr r10, [r0], #4
+	ldr r11, [r0], #4
+	ldr r12, [r0], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1]
+	str r4, [r1, #128]
+	str r6, [r1, #64]
+	str r8, [r1, #192]
+	ldr r4, [r1, #68]
+	ldr r6, [r1, #4]
+	ldr r7, [r1, #196]
+	ldr r8, [r1, #132]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #4]
+	str r4, [r1, #132]
+	str r6, [r1, #68]
+	str r8, [r1, #196]
+	ldr r4, [r1, #72]
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #200]
+	ldr r8, [r1, #136]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #8]
+	str r4, [r1, #136]
+	str r6, [r1, #72]
+	str r8, [r1, #200]
+	ldr r4, [r1, #76]
+	ldr r6, [r1, #12]
+	ldr r7, [r1, #204]
+	ldr r8, [r1, #140]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #12]
+	str r4, [r1, #140]
+	str r6, [r1, #76]
+	str r8, [r1, #204]
+	ldr r4, [r1, #320]
+	ldr r6, [r1, #256]
+	ldr r7, [r1, #448]
+	ldr r8, [r1, #384]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #256]
+	str r4, [r1, #384]
+	str r6, [r1, #320]
+	str r8, [r1, #448]
+	ldr r4, [r1, #324]
+	ldr r6, [r1, #260]
+	ldr r7, [r1, #452]
+	ldr r8, [r1, #388]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #260]
+	str r4, [r1, #388]
+	str r6, [r1, #324]
+	str r8, [r1, #452]
+	ldr r4, [r1, #328]
+	ldr r6, [r1, #264]
+	ldr r7, [r1, #456]
+	ldr r8, [r1, #392]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #264]
+	str r4, [r1, #392]
+	str r6, [r1, #328]
+	str r8, [r1, #456]
+	ldr r4, [r1, #332]
+	ldr r6, [r1, #268]
+	ldr r7, [r1, #460]
+	ldr r8, [r1, #396]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #268]
+	str r4, [r1, #396]
+	str r6, [r1, #332]
+	str r8, [r1, #460]
+	ldr r4, [r1, #576]
+	ldr r6, [r1, #512]
+	ldr r7, [r1, #704]
+	ldr r8, [r1, #640]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #512]
+	str r4, [r1, #640]
+	str r6, [r1, #576]
+	str r8, [r1, #704]
+	ldr r4, [r1, #580]
+	ldr r6, [r1, #516]
+	ldr r7, [r1, #708]
+	ldr r8, [r1, #644]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #516]
+	str r4, [r1, #644]
+	str r6, [r1, #580]
+	str r8, [r1, #708]
+	ldr r4, [r1, #584]
+	ldr r6, [r1, #520]
+	ldr r7, [r1, #712]
+	ldr r8, [r1, #648]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #520]
+	str r4, [r1, #648]
+	str r6, [r1, #584]
+	str r8, [r1, #712]
+	ldr r4, [r1, #588]
+	ldr r6, [r1, #524]
+	ldr r7, [r1, #716]
+	ldr r8, [r1, #652]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #524]
+	str r4, [r1, #652]
+	str r6, [r1, #588]
+	str r8, [r1, #716]
+	ldr r4, [r1, #832]
+	ldr r6, [r1, #768]
+	ldr r7, [r1, #960]
+	ldr r8, [r1, #896]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #768]
+	str r4, [r1, #896]
+	str r6, [r1, #832]
+	str r8, [r1, #960]
+	ldr r4, [r1, #836]
+	ldr r6, [r1, #772]
+	ldr r7, [r1, #964]
+	ldr r8, [r1, #900]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #772]
+	str r4, [r1, #900]
+	str r6, [r1, #836]
+	str r8, [r1, #964]
+	ldr r4, [r1, #840]
+	ldr r6, [r1, #776]
+	ldr r7, [r1, #968]
+	ldr r8, [r1, #904]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #776]
+	str r4, [r1, #904]
+	str r6, [r1, #840]
+	str r8, [r1, #968]
+	ldr r4, [r1, #844]
+	ldr r6, [r1, #780]
+	ldr r7, [r1, #972]
+	ldr r8, [r1, #908]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r1, #780]
+	str r4, [r1, #908]
+	str r3, [r1, #844]
+	str r6, [r1, #972]
+	adds r1, r1, #16
+	vmov r3, s0
+	subs r3, r3, #1
+	vmov s0, r3
+	bne.w .Lkf_saber_ring_interpolate_1
+	vmov r0, s1
+	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_86118401
+	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	mov.w r3, #4
 	vmov s0, r3
 .Lkf_saber_ring_interpolate_2:
 	ldr r3, [r1], #4
@@ -2577,26 +5256,32 @@ kf_saber_ring_interpolate:
 	smmlar lr, r4, r5, lr
 	smmlar r4, lr, r2, r6
 	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
 	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #12]
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #12]
 	str r4, [r0, #524]
-	str r6, [r0, #268]
-	str r8, [r0, #780]
+	str r3, [r0, #268]
+	str r6, [r0, #780]
+	ldr r3, [r1], #4
 	ldr r4, [r0, #272]
+	ldr r5, [r1], #4
 	ldr.w r6, [r0, #16]
 	ldr r7, [r0, #784]
 	ldr r8, [r0, #528]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
 	mul lr, r4, r3
 	smmlar lr, r4, r5, lr
 	smmlar r4, lr, r2, r6
@@ -2689,101 +5374,309 @@ kf_saber_ring_interpolate:
 	str r4, [r0, #540]
 	str r3, [r0, #284]
 	str r6, [r0, #796]
-	adds r0, r0, #32
+	ldr r3, [r1], #4
+	ldr r4, [r0, #288]
+	ldr r5, [r1], #4
+	ldr.w r6, [r0, #32]
+	ldr r7, [r0, #800]
+	ldr r8, [r0, #544]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #32]
+	str r4, [r0, #544]
+	str r6, [r0, #288]
+	str r8, [r0, #800]
+	ldr r4, [r0, #292]
+	ldr.w r6, [r0, #36]
+	ldr r7, [r0, #804]
+	ldr r8, [r0, #548]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #36]
+	str r4, [r0, #548]
+	str r6, [r0, #292]
+	str r8, [r0, #804]
+	ldr r4, [r0, #296]
+	ldr.w r6, [r0, #40]
+	ldr r7, [r0, #808]
+	ldr r8, [r0, #552]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #40]
+	str r4, [r0, #552]
+	str r6, [r0, #296]
+	str r8, [r0, #808]
+	ldr r4, [r0, #300]
+	ldr.w r6, [r0, #44]
+	ldr r7, [r0, #812]
+	ldr r8, [r0, #556]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #44]
+	str r4, [r0, #556]
+	str r3, [r0, #300]
+	str r6, [r0, #812]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #304]
+	ldr r5, [r1], #4
+	ldr.w r6, [r0, #48]
+	ldr r7, [r0, #816]
+	ldr r8, [r0, #560]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #48]
+	str r4, [r0, #560]
+	str r6, [r0, #304]
+	str r8, [r0, #816]
+	ldr r4, [r0, #308]
+	ldr.w r6, [r0, #52]
+	ldr r7, [r0, #820]
+	ldr r8, [r0, #564]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #52]
+	str r4, [r0, #564]
+	str r6, [r0, #308]
+	str r8, [r0, #820]
+	ldr r4, [r0, #312]
+	ldr.w r6, [r0, #56]
+	ldr r7, [r0, #824]
+	ldr r8, [r0, #568]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #56]
+	str r4, [r0, #568]
+	str r6, [r0, #312]
+	str r8, [r0, #824]
+	ldr r4, [r0, #316]
+	ldr.w r6, [r0, #60]
+	ldr r7, [r0, #828]
+	ldr r8, [r0, #572]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #60]
+	str r4, [r0, #572]
+	str r3, [r0, #316]
+	str r6, [r0, #828]
+	adds r0, r0, #64
 	vmov r3, s0
 	subs r3, r3, #1
 	vmov s0, r3
 	bne.w .Lkf_saber_ring_interpolate_2
-	vmov r0, s6
-	vmov r1, s7
+	vmov r0, s1
+	vmov r1, s2
 	movw r2, #:lower16:kf_saber_ring_interpolate_twists
 	movt r2, #:upper16:kf_saber_ring_interpolate_twists
-	movw r3, #0xc241
-	movt r3, #1302
+	movw r3, #0x1001
+	movt r3, #1314
 	movs r4, #16
 .Lkf_saber_ring_interpolate_3:
 	ldr r5, [r2], #4
 	ldr r6, [r0]
 	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
+	ldr r8, [r0, #4]
+	ldr r9, [r0, #8]
+	ldr r10, [r0, #12]
+	ldr r11, [r2], #4
+	ldr r12, [r0, #16]
+	mul lr, r6, r5
+	smmlar lr, r6, r7, lr
+	smmulr r6, lr, r3
+	strh.w r6, [r1]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
 	smmulr r6, r8, r3
-	strh r6, [r1]
-	ldr r6, [r0, #4]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
+	strh.w r6, [r1, #2]
+	mul r6, r9, r5
+	smmlar r8, r9, r7, r6
 	smmulr r6, r8, r3
-	strh r6, [r1, #2]
-	ldr r6, [r0, #8]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #4]
-	ldr r6, [r0, #12]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #6]
-	ldr r6, [r0, #16]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #8]
-	ldr r6, [r0, #20]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #10]
-	ldr r6, [r0, #24]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #12]
-	ldr r6, [r0, #28]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
+	strh.w r6, [r1, #4]
+	mul r5, r5, r10
+	smmlar r8, r10, r7, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #6]
+	mul r5, r12, r11
+	ldr r6, [r2], #4
+	ldr r7, [r0, #20]
+	ldr r8, [r0, #24]
+	ldr r9, [r0, #28]
+	ldr r10, [r2], #4
+	ldr lr, [r0, #32]
+	smmlar r12, r12, r6, r5
+	smmulr r5, r12, r3
+	strh.w r5, [r1, #8]
+	mul r5, r7, r11
+	smmlar r12, r7, r6, r5
+	smmulr r5, r12, r3
+	strh.w r5, [r1, #10]
+	mul r5, r8, r11
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #12]
+	mul r5, r9, r11
+	smmlar r8, r9, r6, r5
 	smmulr r5, r8, r3
 	strh r5, [r1, #14]
-	ldr r5, [r2], #4
-	ldr.w r6, [r0, #32]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #16]
-	ldr r6, [r0, #36]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #18]
-	ldr r6, [r0, #40]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #20]
-	ldr r6, [r0, #44]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #22]
-	ldr r6, [r0, #48]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #24]
-	ldr r6, [r0, #52]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #26]
-	ldr r6, [r0, #56]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #28]
-	ldr r6, [r0, #60]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
+	mul r5, lr, r10
+	ldr r6, [r2], #4
+	ldr r7, [r0, #36]
+	ldr r8, [r0, #40]
+	ldr r9, [r0, #44]
+	ldr r11, [r2], #4
+	ldr r12, [r0, #48]
+	smmlar lr, lr, r6, r5
+	smmulr r5, lr, r3
+	strh.w r5, [r1, #16]
+	mul r5, r7, r10
+	smmlar lr, r7, r6, r5
+	smmulr r5, lr, r3
+	strh.w r5, [r1, #18]
+	mul r5, r8, r10
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #20]
+	mul r5, r9, r10
+	smmlar r8, r9, r6, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #22]
+	mul r5, r12, r11
+	ldr r6, [r2], #4
+	ldr r7, [r0, #52]
+	ldr r8, [r0, #56]
+	ldr r9, [r0, #60]
+	smmlar r10, r12, r6, r5
+	smmulr r5, r10, r3
+	strh.w r5, [r1, #24]
+	mul r5, r7, r11
+	smmlar r10, r7, r6, r5
+	smmulr r5, r10, r3
+	strh.w r5, [r1, #26]
+	mul r5, r8, r11
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #28]
+	mul r5, r9, r11
+	smmlar r8, r9, r6, r5
 	smmulr r5, r8, r3
 	strh r5, [r1, #30]
 	adds r0, r0, #64
@@ -2799,295 +5692,717 @@ kf_saber_ring_interpolate:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #32
+	sub sp, sp, #12
 	str r0, [sp]
 	str r1, [sp, #4]
-	str r1, [sp, #8]
-	movw r0, #0xcfe5
-	movt r0, #0xe749
-	str r0, [sp, #12]
-	movw r0, #0x8919
-	movt r0, #0xdf50
-	str r0, [sp, #16]
-	movw r0, #0x4e4a
-	movt r0, #0xefd8
-	str.w r0, [sp, #20]
-	movw r0, #0xa524
-	movt r0, #0xbd2b
-	movw r2, #0x5f12
-	movt r2, #0x4b84
-	movw r3, #0x17b7
-	movt r3, #7
-	movw r4, #0xc241
-	movt r4, #1302
+	mov r0, r1
+	movw r2, #0x1001
+	movt r2, #1314
+	movw r3, #0xc9af
+	movt r3, #0xbf10
+	movw r4, #4068
+	movt r4, #7
 	movs r5, #4
-	str r5, [sp, #24]
 .Lkf_saber_ring_interpolate_0:
-	movs r5, #2
-	str r5, [sp, #28]
-.Lkf_saber_ring_interpolate_1:
-	ldr r5, [r1, #32]
-	ldr r6, [r1]
-	ldr r7, [r1, #160]
-	ldr r8, [r1, #128]
-	ldr r9, [r1, #96]
-	ldr r10, [r1, #64]
-	ldr r11, [r1, #224]
-	ldr r1, [r1, #192]
-	add r12, r6, r5
-	sub.w r5, r6, r5
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r10, r9
-	sub r9, r10, r9
-	add r10, r1, r11
-	sub r1, r1, r11
-	mov r11, #50
-	smmulr lr, r8, r11
-	mls r8, lr, r4, r8
-	add lr, r12, r8
-	sub r8, r12, r8
-	smmulr r12, r10, r11
-	mls r10, r12, r4, r10
-	add r12, r6, r10
-	sub r6, r6, r10
-	mul r10, r9, r3
-	smmlar r9, r9, r2, r10
-	smmlar r10, r9, r4, r5
-	smmlsr r9, r9, r4, r5
-	mul r5, r1, r3
-	smmlar r1, r1, r2, r5
-	smmlar r5, r1, r4, r7
-	smmlsr r1, r1, r4, r7
-	smmulr r11, r12, r11
-	mls r7, r11, r4, r12
-	add r11, lr, r7
+	ldr r6, [r0, #16]
+	ldr.w r7, [r0]
+	ldr r8, [r0, #48]
+	ldr r9, [r0, #32]
+	ldr r10, [r0, #20]
+	ldr r11, [r0, #4]
+	ldr r12, [r0, #52]
+	add lr, r7, r6
+	sub.w r6, r7, r6
+	add r7, r9, r8
+	sub r8, r9, r8
+	add r9, lr, r7
 	sub r7, lr, r7
-	mul r12, r6, r3
-	smmlar r12, r6, r2, r12
-	smmlar r6, r12, r4, r8
-	smmlsr r8, r12, r4, r8
-	mul r12, r5, r0
-	ldr lr, [sp, #20]
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r4, r10
-	smmlsr r10, r12, r4, r10
-	ldr r12, [sp, #16]
-	ldr lr, [sp, #12]
-	mul r12, r12, r1
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	ldr r12, [sp, #8]
-	str r11, [r12]
-	str r7, [r12, #128]
-	str r6, [r12, #64]
-	str r8, [r12, #192]
-	str r5, [r12, #32]
-	str r10, [r12, #160]
-	str r1, [r12, #96]
-	str r9, [r12, #224]
-	ldr r1, [r12, #36]
-	ldr r5, [r12, #4]
-	ldr r6, [r12, #164]
-	ldr r7, [r12, #132]
-	ldr r8, [r12, #100]
-	ldr r9, [r12, #68]
-	ldr r10, [r12, #228]
-	ldr r11, [r12, #196]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	ldr lr, [sp, #20]
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	ldr r12, [sp, #16]
-	ldr lr, [sp, #12]
-	mul r12, r12, r6
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	smmlsr r8, r12, r4, r8
-	ldr r12, [sp, #8]
-	str r11, [r12, #4]
-	str r10, [r12, #132]
-	str r5, [r12, #68]
-	str r7, [r12, #196]
-	str r1, [r12, #36]
-	str r9, [r12, #164]
-	str r6, [r12, #100]
-	str r8, [r12, #228]
-	ldr r1, [r12, #40]
-	ldr r5, [r12, #8]
-	ldr r6, [r12, #168]
-	ldr r7, [r12, #136]
-	ldr r8, [r12, #104]
-	ldr r9, [r12, #72]
-	ldr r10, [r12, #232]
-	ldr r11, [r12, #200]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	ldr lr, [sp, #20]
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	ldr r12, [sp, #16]
-	ldr lr, [sp, #12]
-	mul r12, r12, r6
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	smmlsr r8, r12, r4, r8
-	ldr r12, [sp, #8]
-	str r11, [r12, #8]
-	str r10, [r12, #136]
-	str r5, [r12, #72]
-	str r7, [r12, #200]
-	str r1, [r12, #40]
-	str r9, [r12, #168]
-	str r6, [r12, #104]
-	str r8, [r12, #232]
-	ldr r1, [r12, #44]
-	ldr r5, [r12, #12]
-	ldr r6, [r12, #172]
-	ldr r7, [r12, #140]
-	ldr r8, [r12, #108]
-	ldr r9, [r12, #76]
-	ldr r10, [r12, #236]
-	ldr r11, [r12, #204]
-	add r12, r5, r1
-	subs r1, r5, r1
-	adds r5, r7, r6
-	sub.w r6, r7, r6
-	add r7, r9, r8
-	sub r8, r9, r8
-	add r9, r11, r10
-	sub r10, r11, r10
-	mov r11, #50
-	smmulr lr, r7, r11
-	mls r7, lr, r4, r7
-	add lr, r12, r7
-	sub r7, r12, r7
-	smmulr r12, r9, r11
-	mls r9, r12, r4, r9
-	add r12, r5, r9
-	sub r5, r5, r9
-	mul r9, r8, r3
-	smmlar r8, r8, r2, r9
-	smmlar r9, r8, r4, r1
-	smmlsr r8, r8, r4, r1
-	mul r1, r10, r3
-	smmlar r10, r10, r2, r1
-	smmlar r1, r10, r4, r6
-	smmlsr r6, r10, r4, r6
-	smmulr r10, r12, r11
-	mls r10, r10, r4, r12
-	add r11, lr, r10
-	sub r10, lr, r10
-	mul r12, r5, r3
-	smmlar r12, r5, r2, r12
-	smmlar r5, r12, r4, r7
-	smmlsr r7, r12, r4, r7
-	mul r12, r1, r0
-	ldr lr, [sp, #20]
-	smmlar r12, r1, lr, r12
-	smmlar r1, r12, r4, r9
-	smmlsr r9, r12, r4, r9
-	ldr r12, [sp, #16]
-	ldr lr, [sp, #12]
-	mul r12, r12, r6
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r4, r8
-	smmlsr r8, r12, r4, r8
-	ldr r12, [sp, #8]
-	ldr lr, [sp, #28]
-	str r11, [r12, #12]
-	str r10, [r12, #140]
-	str r5, [r12, #76]
-	str r7, [r12, #204]
-	str r1, [r12, #44]
-	str r9, [r12, #172]
-	str r6, [r12, #108]
-	str r8, [r12, #236]
-	add r1, r12, #16
-	str r1, [sp, #8]
-	subs r5, lr, #1
-	str r5, [sp, #28]
-	bne.w .Lkf_saber_ring_interpolate_1
-	adds r1, r1, #224
-	ldr r5, [sp, #24]
-	str r1, [sp, #8]
-	subs r5, r5, #1
-	str r5, [sp, #24]
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r6
+	smmlsr r6, r8, r2, r6
+	str r9, [r0]
+	str r7, [r0, #32]
+	str lr, [r0, #16]
+	str r6, [r0, #48]
+	add r6, r11, r10
+	sub r7, r11, r10
+	ldr r8, [r0, #36]
+	ldr r9, [r0, #24]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #56]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #4]
+	str r6, [r0, #36]
+	str lr, [r0, #20]
+	str r7, [r0, #52]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #40]
+	ldr r9, [r0, #28]
+	ldr r10, [r0, #12]
+	ldr r12, [r0, #60]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #8]
+	str r6, [r0, #40]
+	str lr, [r0, #24]
+	str r7, [r0, #56]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #44]
+	ldr r9, [r0, #80]
+	ldr r10, [r0, #64]
+	ldr r11, [r0, #112]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #12]
+	str r6, [r0, #44]
+	str lr, [r0, #28]
+	str r7, [r0, #60]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #96]
+	ldr r9, [r0, #84]
+	ldr r10, [r0, #68]
+	ldr r12, [r0, #116]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #64]
+	str r6, [r0, #96]
+	str lr, [r0, #80]
+	str r7, [r0, #112]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #100]
+	ldr r9, [r0, #88]
+	ldr r10, [r0, #72]
+	ldr r11, [r0, #120]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #68]
+	str r6, [r0, #100]
+	str lr, [r0, #84]
+	str r7, [r0, #116]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #104]
+	ldr r9, [r0, #92]
+	ldr r10, [r0, #76]
+	ldr r12, [r0, #124]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #72]
+	str r6, [r0, #104]
+	str lr, [r0, #88]
+	str r7, [r0, #120]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #108]
+	ldr r9, [r0, #144]
+	ldr r10, [r0, #128]
+	ldr r11, [r0, #176]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #76]
+	str r6, [r0, #108]
+	str lr, [r0, #92]
+	str r7, [r0, #124]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #160]
+	ldr r9, [r0, #148]
+	ldr r10, [r0, #132]
+	ldr r12, [r0, #180]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #128]
+	str r6, [r0, #160]
+	str lr, [r0, #144]
+	str r7, [r0, #176]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #164]
+	ldr r9, [r0, #152]
+	ldr r10, [r0, #136]
+	ldr r11, [r0, #184]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #132]
+	str r6, [r0, #164]
+	str lr, [r0, #148]
+	str r7, [r0, #180]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #168]
+	ldr r9, [r0, #156]
+	ldr r10, [r0, #140]
+	ldr r12, [r0, #188]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #136]
+	str r6, [r0, #168]
+	str lr, [r0, #152]
+	str r7, [r0, #184]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #172]
+	ldr r9, [r0, #208]
+	ldr r10, [r0, #192]
+	ldr r11, [r0, #240]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #140]
+	str r6, [r0, #172]
+	str lr, [r0, #156]
+	str r7, [r0, #188]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #224]
+	ldr r9, [r0, #212]
+	ldr r10, [r0, #196]
+	ldr r12, [r0, #244]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #192]
+	str r6, [r0, #224]
+	str lr, [r0, #208]
+	str r7, [r0, #240]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #228]
+	ldr r9, [r0, #216]
+	ldr r10, [r0, #200]
+	ldr r11, [r0, #248]
+	add lr, r8, r12
+	sub r8, r8, r12
+	add r12, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r12, [r0, #196]
+	str r6, [r0, #228]
+	str lr, [r0, #212]
+	str r7, [r0, #244]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #232]
+	ldr r9, [r0, #220]
+	ldr r10, [r0, #204]
+	ldr r12, [r0, #252]
+	add lr, r8, r11
+	sub r8, r8, r11
+	add r11, r6, lr
+	sub r6, r6, lr
+	mul lr, r8, r4
+	smmlar r8, r8, r3, lr
+	smmlar lr, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r11, [r0, #200]
+	str r6, [r0, #232]
+	str lr, [r0, #216]
+	str r7, [r0, #248]
+	add r6, r10, r9
+	sub r7, r10, r9
+	ldr r8, [r0, #236]
+	add r9, r8, r12
+	sub r8, r8, r12
+	add r10, r6, r9
+	sub r6, r6, r9
+	mul r9, r8, r4
+	smmlar r8, r8, r3, r9
+	smmlar r9, r8, r2, r7
+	smmlsr r7, r8, r2, r7
+	str r10, [r0, #204]
+	str r6, [r0, #236]
+	str r9, [r0, #220]
+	str r7, [r0, #252]
+	add r0, r0, #256
+	subs.w r5, r5, #1
 	bne.w .Lkf_saber_ring_interpolate_0
-	ldr r0, [sp, #4]
-	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_85377601
-	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_85377601
-	movw r2, #0xc241
-	movt r2, #1302
-	movs r3, #8
+	movw r0, #:lower16:kf_saber_ring_interpolate_inverse2_86118401
+	movt r0, #:upper16:kf_saber_ring_interpolate_inverse2_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
+	str r3, [sp, #8]
+.Lkf_saber_ring_interpolate_1:
+	ldr r3, [r0], #4
+	ldr r4, [r1, #64]
+	ldr r5, [r0], #4
+	ldr r6, [r1]
+	ldr r7, [r1, #192]
+	ldr r8, [r1, #128]
+	ldr r9, [r0], #4
+	ldr r10, [r0], #4
+	ldr r11, [r0], #4
+	ldr r12, [r0], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1]
+	str r4, [r1, #128]
+	str r6, [r1, #64]
+	str r8, [r1, #192]
+	ldr r4, [r1, #68]
+	ldr r6, [r1, #4]
+	ldr r7, [r1, #196]
+	ldr r8, [r1, #132]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #4]
+	str r4, [r1, #132]
+	str r6, [r1, #68]
+	str r8, [r1, #196]
+	ldr r4, [r1, #72]
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #200]
+	ldr r8, [r1, #136]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #8]
+	str r4, [r1, #136]
+	str r6, [r1, #72]
+	str r8, [r1, #200]
+	ldr r4, [r1, #76]
+	ldr r6, [r1, #12]
+	ldr r7, [r1, #204]
+	ldr r8, [r1, #140]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #12]
+	str r4, [r1, #140]
+	str r6, [r1, #76]
+	str r8, [r1, #204]
+	ldr r4, [r1, #320]
+	ldr r6, [r1, #256]
+	ldr r7, [r1, #448]
+	ldr r8, [r1, #384]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #256]
+	str r4, [r1, #384]
+	str r6, [r1, #320]
+	str r8, [r1, #448]
+	ldr r4, [r1, #324]
+	ldr r6, [r1, #260]
+	ldr r7, [r1, #452]
+	ldr r8, [r1, #388]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #260]
+	str r4, [r1, #388]
+	str r6, [r1, #324]
+	str r8, [r1, #452]
+	ldr r4, [r1, #328]
+	ldr r6, [r1, #264]
+	ldr r7, [r1, #456]
+	ldr r8, [r1, #392]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #264]
+	str r4, [r1, #392]
+	str r6, [r1, #328]
+	str r8, [r1, #456]
+	ldr r4, [r1, #332]
+	ldr r6, [r1, #268]
+	ldr r7, [r1, #460]
+	ldr r8, [r1, #396]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #268]
+	str r4, [r1, #396]
+	str r6, [r1, #332]
+	str r8, [r1, #460]
+	ldr r4, [r1, #576]
+	ldr r6, [r1, #512]
+	ldr r7, [r1, #704]
+	ldr r8, [r1, #640]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #512]
+	str r4, [r1, #640]
+	str r6, [r1, #576]
+	str r8, [r1, #704]
+	ldr r4, [r1, #580]
+	ldr r6, [r1, #516]
+	ldr r7, [r1, #708]
+	ldr r8, [r1, #644]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #516]
+	str r4, [r1, #644]
+	str r6, [r1, #580]
+	str r8, [r1, #708]
+	ldr r4, [r1, #584]
+	ldr r6, [r1, #520]
+	ldr r7, [r1, #712]
+	ldr r8, [r1, #648]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #520]
+	str r4, [r1, #648]
+	str r6, [r1, #584]
+	str r8, [r1, #712]
+	ldr r4, [r1, #588]
+	ldr r6, [r1, #524]
+	ldr r7, [r1, #716]
+	ldr r8, [r1, #652]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #524]
+	str r4, [r1, #652]
+	str r6, [r1, #588]
+	str r8, [r1, #716]
+	ldr r4, [r1, #832]
+	ldr r6, [r1, #768]
+	ldr r7, [r1, #960]
+	ldr r8, [r1, #896]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #768]
+	str r4, [r1, #896]
+	str r6, [r1, #832]
+	str r8, [r1, #960]
+	ldr r4, [r1, #836]
+	ldr r6, [r1, #772]
+	ldr r7, [r1, #964]
+	ldr r8, [r1, #900]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #772]
+	str r4, [r1, #900]
+	str r6, [r1, #836]
+	str r8, [r1, #964]
+	ldr r4, [r1, #840]
+	ldr r6, [r1, #776]
+	ldr r7, [r1, #968]
+	ldr r8, [r1, #904]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str r7, [r1, #776]
+	str r4, [r1, #904]
+	str r6, [r1, #840]
+	str r8, [r1, #968]
+	ldr r4, [r1, #844]
+	ldr r6, [r1, #780]
+	ldr r7, [r1, #972]
+	ldr r8, [r1, #908]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str r5, [r1, #780]
+	str r4, [r1, #908]
+	str r3, [r1, #844]
+	str r6, [r1, #972]
+	adds r1, r1, #16
+	ldr r3, [sp, #8]
+	subs r3, r3, #1
+	str r3, [sp, #8]
+	bne.w .Lkf_saber_ring_interpolate_1
+	ldr.w r0, [sp, #4]
+	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_86118401
+	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_86118401
+	movw r2, #0x1001
+	movt r2, #1314
+	movs r3, #4
 	str r3, [sp, #8]
 .Lkf_saber_ring_interpolate_2:
 	ldr r3, [r1], #4
@@ -3176,26 +6491,32 @@ kf_saber_ring_interpolate:
 	smmlar lr, r4, r5, lr
 	smmlar r4, lr, r2, r6
 	smmlsr lr, lr, r2, r6
-	mul r6, r7, r3
-	smmlar r6, r7, r5, r6
-	smmlar r7, r6, r2, r8
-	smmlsr r6, r6, r2, r8
-	mul r8, r7, r9
-	smmlar r8, r7, r10, r8
-	smmlar r7, r8, r2, r4
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
 	smmlsr r4, r8, r2, r4
-	mul r8, r6, r11
-	smmlar r8, r6, r12, r8
-	smmlar r6, r8, r2, lr
-	smmlsr r8, r8, r2, lr
-	str.w r7, [r0, #12]
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #12]
 	str r4, [r0, #524]
-	str r6, [r0, #268]
-	str r8, [r0, #780]
+	str r3, [r0, #268]
+	str r6, [r0, #780]
+	ldr r3, [r1], #4
 	ldr r4, [r0, #272]
+	ldr r5, [r1], #4
 	ldr.w r6, [r0, #16]
 	ldr r7, [r0, #784]
 	ldr r8, [r0, #528]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
 	mul lr, r4, r3
 	smmlar lr, r4, r5, lr
 	smmlar r4, lr, r2, r6
@@ -3288,7 +6609,211 @@ kf_saber_ring_interpolate:
 	str r4, [r0, #540]
 	str r3, [r0, #284]
 	str r6, [r0, #796]
-	adds r0, r0, #32
+	ldr r3, [r1], #4
+	ldr r4, [r0, #288]
+	ldr r5, [r1], #4
+	ldr.w r6, [r0, #32]
+	ldr r7, [r0, #800]
+	ldr r8, [r0, #544]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #32]
+	str r4, [r0, #544]
+	str r6, [r0, #288]
+	str r8, [r0, #800]
+	ldr r4, [r0, #292]
+	ldr.w r6, [r0, #36]
+	ldr r7, [r0, #804]
+	ldr r8, [r0, #548]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #36]
+	str r4, [r0, #548]
+	str r6, [r0, #292]
+	str r8, [r0, #804]
+	ldr r4, [r0, #296]
+	ldr.w r6, [r0, #40]
+	ldr r7, [r0, #808]
+	ldr r8, [r0, #552]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #40]
+	str r4, [r0, #552]
+	str r6, [r0, #296]
+	str r8, [r0, #808]
+	ldr r4, [r0, #300]
+	ldr.w r6, [r0, #44]
+	ldr r7, [r0, #812]
+	ldr r8, [r0, #556]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #44]
+	str r4, [r0, #556]
+	str r3, [r0, #300]
+	str r6, [r0, #812]
+	ldr r3, [r1], #4
+	ldr r4, [r0, #304]
+	ldr r5, [r1], #4
+	ldr.w r6, [r0, #48]
+	ldr r7, [r0, #816]
+	ldr r8, [r0, #560]
+	ldr r9, [r1], #4
+	ldr r10, [r1], #4
+	ldr r11, [r1], #4
+	ldr r12, [r1], #4
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #48]
+	str r4, [r0, #560]
+	str r6, [r0, #304]
+	str r8, [r0, #816]
+	ldr r4, [r0, #308]
+	ldr.w r6, [r0, #52]
+	ldr r7, [r0, #820]
+	ldr r8, [r0, #564]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #52]
+	str r4, [r0, #564]
+	str r6, [r0, #308]
+	str r8, [r0, #820]
+	ldr r4, [r0, #312]
+	ldr.w r6, [r0, #56]
+	ldr r7, [r0, #824]
+	ldr r8, [r0, #568]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r6, r7, r3
+	smmlar r6, r7, r5, r6
+	smmlar r7, r6, r2, r8
+	smmlsr r6, r6, r2, r8
+	mul r8, r7, r9
+	smmlar r8, r7, r10, r8
+	smmlar r7, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r8, r6, r11
+	smmlar r8, r6, r12, r8
+	smmlar r6, r8, r2, lr
+	smmlsr r8, r8, r2, lr
+	str.w r7, [r0, #56]
+	str r4, [r0, #568]
+	str r6, [r0, #312]
+	str r8, [r0, #824]
+	ldr r4, [r0, #316]
+	ldr.w r6, [r0, #60]
+	ldr r7, [r0, #828]
+	ldr r8, [r0, #572]
+	mul lr, r4, r3
+	smmlar lr, r4, r5, lr
+	smmlar r4, lr, r2, r6
+	smmlsr lr, lr, r2, r6
+	mul r3, r3, r7
+	smmlar r3, r7, r5, r3
+	smmlar r5, r3, r2, r8
+	smmlsr r3, r3, r2, r8
+	mul r6, r5, r9
+	smmlar r8, r5, r10, r6
+	smmlar r5, r8, r2, r4
+	smmlsr r4, r8, r2, r4
+	mul r6, r3, r11
+	smmlar r8, r3, r12, r6
+	smmlar r3, r8, r2, lr
+	smmlsr r6, r8, r2, lr
+	str.w r5, [r0, #60]
+	str r4, [r0, #572]
+	str r3, [r0, #316]
+	str r6, [r0, #828]
+	adds r0, r0, #64
 	ldr r3, [sp, #8]
 	subs r3, r3, #1
 	str r3, [sp, #8]
@@ -3297,127 +6822,154 @@ kf_saber_ring_interpolate:
 	ldr r1, [sp]
 	movw r2, #:lower16:kf_saber_ring_interpolate_twists
 	movt r2, #:upper16:kf_saber_ring_interpolate_twists
-	movw r3, #0xc241
-	movt r3, #1302
+	movw r3, #0x1001
+	movt r3, #1314
 	movs r4, #16
 .Lkf_saber_ring_interpolate_3:
 	ldr r5, [r2], #4
 	ldr r6, [r0]
 	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
+	ldr r8, [r0, #4]
+	ldr r9, [r0, #8]
+	ldr r10, [r0, #12]
+	ldr r11, [r2], #4
+	ldr r12, [r0, #16]
+	mul lr, r6, r5
+	smmlar lr, r6, r7, lr
+	smmulr r6, lr, r3
+	strh.w r6, [r1]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
 	smmulr r6, r8, r3
-	strh r6, [r1]
-	ldr r6, [r0, #4]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
+	strh.w r6, [r1, #2]
+	mul r6, r9, r5
+	smmlar r8, r9, r7, r6
 	smmulr r6, r8, r3
-	strh r6, [r1, #2]
-	ldr r6, [r0, #8]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #4]
-	ldr r6, [r0, #12]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #6]
-	ldr r6, [r0, #16]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #8]
-	ldr r6, [r0, #20]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #10]
-	ldr r6, [r0, #24]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #12]
-	ldr r6, [r0, #28]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
+	strh.w r6, [r1, #4]
+	mul r5, r5, r10
+	smmlar r8, r10, r7, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #6]
+	mul r5, r12, r11
+	ldr r6, [r2], #4
+	ldr r7, [r0, #20]
+	ldr r8, [r0, #24]
+	ldr r9, [r0, #28]
+	ldr r10, [r2], #4
+	ldr lr, [r0, #32]
+	smmlar r12, r12, r6, r5
+	smmulr r5, r12, r3
+	strh.w r5, [r1, #8]
+	mul r5, r7, r11
+	smmlar r12, r7, r6, r5
+	smmulr r5, r12, r3
+	strh.w r5, [r1, #10]
+	mul r5, r8, r11
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #12]
+	mul r5, r9, r11
+	smmlar r8, r9, r6, r5
 	smmulr r5, r8, r3
 	strh r5, [r1, #14]
-	ldr r5, [r2], #4
-	ldr.w r6, [r0, #32]
-	ldr r7, [r2], #4
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #16]
-	ldr r6, [r0, #36]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #18]
-	ldr r6, [r0, #40]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #20]
-	ldr r6, [r0, #44]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #22]
-	ldr r6, [r0, #48]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #24]
-	ldr r6, [r0, #52]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #26]
-	ldr r6, [r0, #56]
-	mul r8, r6, r5
-	smmlar r8, r6, r7, r8
-	smmulr r6, r8, r3
-	strh r6, [r1, #28]
-	ldr r6, [r0, #60]
-	muls r5, r6, r5
-	smmlar r8, r6, r7, r5
+	mul r5, lr, r10
+	ldr r6, [r2], #4
+	ldr r7, [r0, #36]
+	ldr r8, [r0, #40]
+	ldr r9, [r0, #44]
+	ldr r11, [r2], #4
+	ldr r12, [r0, #48]
+	smmlar lr, lr, r6, r5
+	smmulr r5, lr, r3
+	strh.w r5, [r1, #16]
+	mul r5, r7, r10
+	smmlar lr, r7, r6, r5
+	smmulr r5, lr, r3
+	strh.w r5, [r1, #18]
+	mul r5, r8, r10
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #20]
+	mul r5, r9, r10
+	smmlar r8, r9, r6, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #22]
+	mul r5, r12, r11
+	ldr r6, [r2], #4
+	ldr r7, [r0, #52]
+	ldr r8, [r0, #56]
+	ldr r9, [r0, #60]
+	smmlar r10, r12, r6, r5
+	smmulr r5, r10, r3
+	strh.w r5, [r1, #24]
+	mul r5, r7, r11
+	smmlar r10, r7, r6, r5
+	smmulr r5, r10, r3
+	strh.w r5, [r1, #26]
+	mul r5, r8, r11
+	smmlar r8, r8, r6, r5
+	smmulr r5, r8, r3
+	strh.w r5, [r1, #28]
+	mul r5, r9, r11
+	smmlar r8, r9, r6, r5
 	smmulr r5, r8, r3
 	strh r5, [r1, #30]
 	adds r0, r0, #64
 	adds r1, r1, #32
 	subs r4, r4, #1
 	bne.w .Lkf_saber_ring_interpolate_3
-	add sp, sp, #32
+	add sp, sp, #12
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_interpolate, . - kf_saber_ring_interpolate
 #endif
 
-	.section .rodata.kf_saber_ring_interpolate_inverse0_85377601,"a",%progbits
+	.section .rodata.kf_saber_ring_interpolate_inverse2_86118401,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_interpolate_inverse0_85377601, %object
-kf_saber_ring_interpolate_inverse0_85377601:
-	.word 0x00000032, 0x4e389def, 0x00000032, 0x4e389def, 0x000717b7, 0x4b845f12, 0x068bdb4d, 0x2261ca8d
-	.word 0xf1642c65, 0x70d4e37f, 0xb7a26d61, 0x83f31f1e, 0xbd2ba524, 0xefd84e4a, 0x068bdb4d, 0x2261ca8d
-	.word 0x47f36811, 0xf9a6d52c, 0xea00a885, 0x555de094, 0x16f3360b, 0x43c88222, 0x5a66a697, 0x8d18f0ea
-	.word 0x000717b7, 0x4b845f12, 0xbd2ba524, 0xefd84e4a, 0xdf508919, 0xe749cfe5, 0x47f36811, 0xf9a6d52c
-	.word 0x27e4d311, 0xb40e37be, 0xeb2222e3, 0xe12bfeb8, 0xdf508919, 0xe749cfe5, 0xea00a885, 0x555de094
-	.word 0x07c28c81, 0x3461d183, 0x07c28c81, 0x3461d183, 0x77c9519a, 0x28ca4fe4, 0x8a595430, 0x46339f14
-	.size kf_saber_ring_interpolate_inverse0_85377601, . - kf_saber_ring_interpolate_inverse0_85377601
+	.type kf_saber_ring_interpolate_inverse2_86118401, %object
+kf_saber_ring_interpolate_inverse2_86118401:
+	.word 0x00000032, 0xdf70f7a3, 0x00000032, 0xdf70f7a3, 0x00070fe4, 0xbf10c9af, 0x5d6a63bf, 0x62e71384
+	.word 0xb940b188, 0xeb81b467, 0x69237f19, 0x1dcb998e, 0x00070fe4, 0xbf10c9af, 0x5d6a63bf, 0x62e71384
+	.word 0x509fd9c1, 0x38837372, 0x509fd9c1, 0x38837372, 0xd52a1d22, 0x18e3cf9e, 0x36a01406, 0x4226279e
+	.size kf_saber_ring_interpolate_inverse2_86118401, . - kf_saber_ring_interpolate_inverse2_86118401
+
+	.section .rodata.kf_saber_ring_interpolate_inverse0_86118401,"a",%progbits
+	.p2align 2
+	.type kf_saber_ring_interpolate_inverse0_86118401, %object
+kf_saber_ring_interpolate_inverse0_86118401:
+	.word 0x00000032, 0xdf70f7a3, 0x00000032, 0xdf70f7a3, 0x00070fe4, 0xbf10c9af, 0x61d235ac, 0x9b49c3f4
+	.word 0x7a5badf0, 0x2cacdcbe, 0x7b614253, 0x7a41db74, 0xb940b188, 0xeb81b467, 0x61d235ac, 0x9b49c3f4
+	.word 0x04198cbd, 0x31ff3f4a, 0x2855d603, 0xc8aaf2db, 0x388cf515, 0x74d63b74, 0xf5b449cb, 0x55eb1f2a
+	.word 0x5d6a63bf, 0x62e71384, 0xb940b188, 0xeb81b467, 0x69237f19, 0x1dcb998e, 0x251a4ccd, 0x5d4b77ff
+	.word 0x4d50d001, 0x1b7e4cf5, 0xb1742825, 0xa265a43d, 0xd52a1d22, 0x18e3cf9e, 0x2855d603, 0xc8aaf2db
+	.word 0x278de4ea, 0x34e3833b, 0xb6d85389, 0xc118a017, 0x02fd1c16, 0x7467c55f, 0x573a2dfc, 0xb1b2a319
+	.word 0x00070fe4, 0xbf10c9af, 0x5d6a63bf, 0x62e71384, 0x509fd9c1, 0x38837372, 0x04198cbd, 0x31ff3f4a
+	.word 0xf932496d, 0x24cd0259, 0x5ee5b476, 0x07950dc4, 0x69237f19, 0x1dcb998e, 0x251a4ccd, 0x5d4b77ff
+	.word 0xf9601476, 0xefbdde24, 0x278de4ea, 0x34e3833b, 0x840a676b, 0x71f3093a, 0x7924f6e3, 0xaa0e8302
+	.word 0x509fd9c1, 0x38837372, 0xd52a1d22, 0x18e3cf9e, 0x36a01406, 0x4226279e, 0xf9601476, 0xefbdde24
+	.word 0xe411f131, 0xdf7701e3, 0x8a672ba5, 0x9a046db6, 0x36a01406, 0x4226279e, 0xb6d85389, 0xc118a017
+	.word 0x21d41d58, 0xbcab3995, 0x21d41d58, 0xbcab3995, 0xd783e76f, 0x719bc16d, 0x6d8587d6, 0x4e23b515
+	.size kf_saber_ring_interpolate_inverse0_86118401, . - kf_saber_ring_interpolate_inverse0_86118401
 
 	.section .rodata.kf_saber_ring_interpolate_twists,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_interpolate_twists, %object
 kf_saber_ring_interpolate_twists:
-	.word 0x9271c4ef, 0x757cb0b3, 0x93e51ab5, 0x01c7826e, 0x2b86a71c, 0xf44754ba, 0x4bfdb26c, 0x694c6c03
-	.word 0x69130e54, 0x68e05cad, 0xe66dfe10, 0xa3b6d9a2, 0x5a1e4411, 0x0db912bb, 0xc31c8afa, 0x2fcd523d
-	.word 0x1f7ec272, 0x53c2299b, 0x3b0e77f2, 0x522b7e44, 0x85a071be, 0xf2dc5bb1, 0x6c5fcdd7, 0xa5f65010
-	.word 0x2aaaef05, 0x9d429624, 0xe69ea599, 0x03ee88b3, 0xd146527f, 0x23ec6f6d, 0xaed0f378, 0x06885ef8
-	.word 0xba5c22f9, 0x8c89b610, 0x153bf538, 0x390bb2a9, 0x041f98f9, 0xee9a257a, 0xccdff8f9, 0x9e5a9de9
-	.word 0x87cd36a9, 0x62110ada, 0x120a047d, 0x0fbf2d3f, 0xb468c787, 0x4ffc12cf, 0x4e38362d, 0x5ad05a10
-	.word 0xc73a4e7f, 0x280da34b, 0x92395246, 0xd1d56250, 0x17095ff6, 0xc18d8d4a, 0xa1ed7b76, 0x3259d29c
-	.word 0x09a30e8c, 0x1b5b2c09, 0xee290ae6, 0xe995f1db, 0x82319cf9, 0x9dd5c75c, 0xc5d3b42c, 0xca23b9ba
+	.word 0xc77dc3df, 0x8ac7651d, 0x96e47f0d, 0x15f43a61, 0xc0b2b373, 0xf6abaaba, 0x55e91094, 0x45aec552
+	.word 0xae6d2710, 0xce7cb1c2, 0x2fca0ea6, 0xda82dced, 0x55d358ee, 0xce7936ac, 0xc7e0f551, 0xcfae816b
+	.word 0x1fae06d2, 0x9c6b6d6e, 0x1c93c5ae, 0xfdecfead, 0x046df934, 0xd2907d4d, 0xafa028f9, 0xf3323b36
+	.word 0x0b22abcb, 0x6c0d87f0, 0xe03f37c1, 0xedd3d964, 0x59d19f15, 0x7a298d6e, 0x2546665f, 0x236406be
+	.word 0xfd8b9c4e, 0x104519a4, 0x61424d0c, 0x744b87c2, 0xb4933409, 0x629f53e7, 0x53bb513c, 0x3cf6d598
+	.word 0x35752de0, 0xfc437ab3, 0x1830e037, 0xe69ce818, 0xadc7cc25, 0xe961452a, 0xd953815a, 0xbbfbe3a8
+	.word 0x88638f3e, 0x78e55913, 0x92d1421d, 0x09ebfc25, 0xc37ddc08, 0x8cfd1bca, 0x967a1a10, 0x583b4f17
+	.word 0x23046280, 0x5b194a0c, 0x071d6556, 0xd499ca56, 0xbdc66f06, 0xb4a4c2d3, 0x3d392254, 0x82130109
+	.word 0x8efc4327, 0xbc115b9a, 0xdafd9a5c, 0xd5443fe2, 0x4de9076e, 0xceecd630, 0x4098fede, 0xff70d61a
+	.word 0xf4c7fcfd, 0x282bbd00, 0x5c92fc31, 0x07c889a2, 0x2d57ac7d, 0xa9fdd5d1, 0x9abcb168, 0x75d36df2
+	.word 0x64772e66, 0x363ec64e, 0xecbde335, 0xcf0ff266, 0x92899691, 0xf5be29eb, 0x6dcd4070, 0xdce256e4
+	.word 0xa8d38e0d, 0xea7faae2, 0xf3a511ad, 0x3f887236, 0xeec6ca8c, 0x6246c81f, 0x37fef8c3, 0xe9f46e3c
+	.word 0x04e20dce, 0xc8e18992, 0xa3690378, 0xb1f942c6, 0xd81e5437, 0x0fa178f5, 0x4640c7a2, 0xf3bec276
+	.word 0xd7bef779, 0x8e1fe1e4, 0xebbfc628, 0xb7dd63d6, 0x8aa83a0c, 0x060b3794, 0x1310f4de, 0x6afc946b
+	.word 0x1908989e, 0x79dce2b9, 0x219c9ca8, 0xaa74401c, 0x926811b7, 0xd72f4f87, 0xca30d07e, 0x65f2f911
+	.word 0x5ef2ace6, 0x54bc29ad, 0xe999675b, 0xc6e6b6e7, 0x59388ed4, 0x549661db, 0x571c532b, 0x30e575c4
 	.size kf_saber_ring_interpolate_twists, . - kf_saber_ring_interpolate_twists
 
 #endif

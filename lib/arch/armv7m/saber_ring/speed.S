@@ -38,7 +38,7 @@ kf_saber_ring_evaluate_a:
 	movs r4, #6
 	movw r5, #0xed10
 	movt r5, #0xa562
-	movs r6, #8
+	movs r6, #16
 	str r6, [sp, #32]
 .Lkf_saber_ring_evaluate_a_0:
 	ldrh r6, [r1]
@@ -220,190 +220,10 @@ kf_saber_ring_evaluate_a:
 	strh r7, [lr, #322]
 	strh r10, [lr, #386]
 	strh r1, [lr, #450]
-	ldr r1, [sp, #8]
-	ldrh r6, [r1, #4]
-	ldrh r7, [r1, #68]
-	ldrh r8, [r1, #132]
-	ldrh r9, [r1, #196]
-	ldrh r10, [r1, #260]
-	ldrh r11, [r1, #324]
-	ldrh r12, [r1, #388]
-	ldrh r1, [r1, #452]
-	sbfx lr, r6, #0, #13
-	sbfx r6, r7, #0, #13
-	sbfx r8, r8, #0, #13
-	sbfx r9, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	sbfx r10, r11, #0, #13
-	sbfx r11, r12, #0, #13
-	sbfx r1, r1, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r12, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r10, r5
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r10, r6, r7, asr #16
-	sub r6, r6, r7, asr #16
-	mul r7, r11, r5
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r11, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	muls r1, r5, r1
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r8, r9, r1, asr #16
-	sub r1, r9, r1, asr #16
-	mul r9, r11, r2
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	mul r8, r8, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r12, r10, r8, asr #16
-	sub r8, r10, r8, asr #16
-	muls r7, r0, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r10, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r7, r6, r1, asr #16
-	sub r1, r6, r1, asr #16
-	ldr r6, [sp, #28]
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add r12, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldr r11, [sp, #24]
-	mul r8, r8, r11
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #20]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r9, r10, r7, asr #16
-	sub r7, r10, r7, asr #16
-	ldr r10, [sp, #16]
-	mul r1, r1, r10
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r10, lr, r1, asr #16
-	sub r1, lr, r1, asr #16
-	ldr lr, [sp, #12]
-	strh r12, [lr, #4]
-	strh r6, [lr, #68]
-	strh r11, [lr, #132]
-	strh r8, [lr, #196]
-	strh r9, [lr, #260]
-	strh r7, [lr, #324]
-	strh r10, [lr, #388]
-	strh r1, [lr, #452]
-	ldr r1, [sp, #8]
-	ldrh r6, [r1, #6]
-	ldrh r7, [r1, #70]
-	ldrh r8, [r1, #134]
-	ldrh r9, [r1, #198]
-	ldrh r10, [r1, #262]
-	ldrh r11, [r1, #326]
-	ldrh r12, [r1, #390]
-	ldrh r1, [r1, #454]
-	sbfx lr, r6, #0, #13
-	sbfx r6, r7, #0, #13
-	sbfx r8, r8, #0, #13
-	sbfx r9, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	sbfx r10, r11, #0, #13
-	sbfx r11, r12, #0, #13
-	sbfx r1, r1, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r12, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r10, r5
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r10, r6, r7, asr #16
-	sub r6, r6, r7, asr #16
-	mul r7, r11, r5
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r11, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	muls r1, r5, r1
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r8, r9, r1, asr #16
-	sub r1, r9, r1, asr #16
-	mul r9, r11, r2
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	mul r8, r8, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r12, r10, r8, asr #16
-	sub r8, r10, r8, asr #16
-	muls r7, r0, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r10, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r7, r6, r1, asr #16
-	sub r1, r6, r1, asr #16
-	ldr r6, [sp, #28]
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add r12, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldr r11, [sp, #24]
-	mul r8, r8, r11
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #20]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r9, r10, r7, asr #16
-	sub r7, r10, r7, asr #16
-	ldr r10, [sp, #16]
-	mul r1, r1, r10
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r10, lr, r1, asr #16
-	sub r1, lr, r1, asr #16
-	ldr lr, [sp, #12]
-	strh r12, [lr, #6]
-	strh r6, [lr, #70]
-	strh r11, [lr, #134]
-	strh r8, [lr, #198]
-	strh r9, [lr, #262]
-	strh r7, [lr, #326]
-	strh r10, [lr, #390]
-	strh r1, [lr, #454]
-	add r6, lr, #8
+	add r6, lr, #4
 	ldr r1, [sp, #8]
 	ldr r7, [sp, #32]
-	adds r1, r1, #8
+	adds r1, r1, #4
 	str r1, [sp, #8]
 	str r6, [sp, #12]
 	subs r6, r7, #1
@@ -437,7 +257,7 @@ kf_saber_ring_evaluate_a:
 	movs r4, #5
 	movw r5, #0x4b02
 	movt r5, #0x7ca6
-	movs r6, #8
+	movs r6, #16
 	str r6, [sp, #28]
 .Lkf_saber_ring_evaluate_a_1:
 	ldrh r6, [r1]
@@ -619,190 +439,10 @@ kf_saber_ring_evaluate_a:
 	strh r7, [lr, #322]
 	strh r10, [lr, #386]
 	strh r1, [lr, #450]
-	ldr r1, [sp, #4]
-	ldrh r6, [r1, #4]
-	ldrh r7, [r1, #68]
-	ldrh r8, [r1, #132]
-	ldrh r9, [r1, #196]
-	ldrh r10, [r1, #260]
-	ldrh r11, [r1, #324]
-	ldrh r12, [r1, #388]
-	ldrh r1, [r1, #452]
-	sbfx lr, r6, #0, #13
-	sbfx r6, r7, #0, #13
-	sbfx r8, r8, #0, #13
-	sbfx r9, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	sbfx r10, r11, #0, #13
-	sbfx r11, r12, #0, #13
-	sbfx r1, r1, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r12, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r10, r5
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r10, r6, r7, asr #16
-	sub r6, r6, r7, asr #16
-	mul r7, r11, r5
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r11, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	muls r1, r5, r1
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r8, r9, r1, asr #16
-	sub r1, r9, r1, asr #16
-	mul r9, r11, r2
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	mul r8, r8, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r12, r10, r8, asr #16
-	sub r8, r10, r8, asr #16
-	muls r7, r0, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r10, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r7, r6, r1, asr #16
-	sub r1, r6, r1, asr #16
-	ldr r6, [sp, #24]
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add r12, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldr r11, [sp, #20]
-	mul r8, r8, r11
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #16]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r9, r10, r7, asr #16
-	sub r7, r10, r7, asr #16
-	ldr r10, [sp, #12]
-	mul r1, r1, r10
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r10, lr, r1, asr #16
-	sub r1, lr, r1, asr #16
-	ldr lr, [sp, #8]
-	strh r12, [lr, #4]
-	strh r6, [lr, #68]
-	strh r11, [lr, #132]
-	strh r8, [lr, #196]
-	strh r9, [lr, #260]
-	strh r7, [lr, #324]
-	strh r10, [lr, #388]
-	strh r1, [lr, #452]
-	ldr r1, [sp, #4]
-	ldrh r6, [r1, #6]
-	ldrh r7, [r1, #70]
-	ldrh r8, [r1, #134]
-	ldrh r9, [r1, #198]
-	ldrh r10, [r1, #262]
-	ldrh r11, [r1, #326]
-	ldrh r12, [r1, #390]
-	ldrh r1, [r1, #454]
-	sbfx lr, r6, #0, #13
-	sbfx r6, r7, #0, #13
-	sbfx r8, r8, #0, #13
-	sbfx r9, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	sbfx r10, r11, #0, #13
-	sbfx r11, r12, #0, #13
-	sbfx r1, r1, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r12, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r10, r5
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r10, r6, r7, asr #16
-	sub r6, r6, r7, asr #16
-	mul r7, r11, r5
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r11, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	muls r1, r5, r1
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r8, r9, r1, asr #16
-	sub r1, r9, r1, asr #16
-	mul r9, r11, r2
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	mul r8, r8, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r12, r10, r8, asr #16
-	sub r8, r10, r8, asr #16
-	muls r7, r0, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r10, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r7, r6, r1, asr #16
-	sub r1, r6, r1, asr #16
-	ldr r6, [sp, #24]
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add r12, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldr r11, [sp, #20]
-	mul r8, r8, r11
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #16]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	mul r7, r7, r3
-	add r9, r10, r7, asr #16
-	sub r7, r10, r7, asr #16
-	ldr r10, [sp, #12]
-	mul r1, r1, r10
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r10, lr, r1, asr #16
-	sub r1, lr, r1, asr #16
-	ldr lr, [sp, #8]
-	strh r12, [lr, #6]
-	strh r6, [lr, #70]
-	strh r11, [lr, #134]
-	strh r8, [lr, #198]
-	strh r9, [lr, #262]
-	strh r7, [lr, #326]
-	strh r10, [lr, #390]
-	strh r1, [lr, #454]
-	add r6, lr, #8
+	add r6, lr, #4
 	ldr r1, [sp, #4]
 	ldr r7, [sp, #28]
-	adds r1, r1, #8
+	adds r1, r1, #4
 	str r1, [sp, #4]
 	str r6, [sp, #8]
 	subs r6, r7, #1
@@ -829,343 +469,193 @@ kf_saber_ring_forward0:
 	str.w r4, [sp, #4]
 .Lkf_saber_ring_forward0_0:
 	ldr r4, [r1], #4
-	ldrsh r5, [r0, #32]
-	ldrsh r6, [r0]
-	ldrsh r7, [r0, #40]
-	ldrsh r8, [r0, #8]
-	ldrsh r9, [r0, #48]
-	ldrsh r10, [r0, #16]
-	ldrsh r11, [r0, #56]
-	ldrsh r12, [r0, #24]
-	str r4, [sp, #8]
-	muls r5, r4, r5
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	add lr, r6, r5, asr #16
-	sub r5, r6, r5, asr #16
-	muls r7, r4, r7
-	add r6, r3, r7, asr #16
-	mul r6, r6, r2
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r4
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r10, r6, asr #16
-	sub r6, r10, r6, asr #16
-	mul r4, r4, r11
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r10, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	ldr r11, [r1], #4
-	str r11, [sp, #12]
-	mul r9, r9, r11
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, lr, r9, asr #16
-	sub r9, lr, r9, asr #16
-	mul r10, r10, r11
-	add r10, r3, r10, asr #16
-	mul r10, r10, r2
-	add r11, r7, r10, asr #16
-	sub r7, r7, r10, asr #16
-	ldr r10, [r1], #4
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add lr, r5, r6, asr #16
-	sub r5, r5, r6, asr #16
-	mul r4, r4, r10
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r6, r8, r4, asr #16
-	sub r4, r8, r4, asr #16
+	ldr r5, [r1], #4
+	ldr r6, [r1], #4
+	ldr r7, [r1], #4
 	ldr r8, [r1], #4
-	str r8, [sp, #16]
-	mul r8, r8, r11
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	ldr r12, [r1], #4
-	str r12, [sp, #20]
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
 	ldr r9, [r1], #4
-	str r9, [sp, #24]
-	mul r6, r6, r9
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, lr, r6, asr #16
-	sub r6, lr, r6, asr #16
-	ldr lr, [r1], #4
+	ldr r10, [r1], #4
+	str.w r4, [sp, #8]
+	str r8, [sp, #12]
+	str r9, [sp, #16]
+	str r10, [sp, #20]
+	str r1, [sp, #24]
+	movs r1, #2
 	str r1, [sp, #28]
-	mul r4, r4, lr
-	add r1, r3, r4, asr #16
-	muls r1, r2, r1
-	add r4, r5, r1, asr #16
-	sub r1, r5, r1, asr #16
-	strh r11, [r0]
-	strh r8, [r0, #8]
-	strh r12, [r0, #16]
-	strh r7, [r0, #24]
-	strh r9, [r0, #32]
-	strh r6, [r0, #40]
-	strh r4, [r0, #48]
-	strh r1, [r0, #56]
-	ldrsh r1, [r0, #34]
-	ldr.w r4, [sp, #8]
-	ldrsh r5, [r0, #2]
-	ldrsh r6, [r0, #42]
-	ldrsh r7, [r0, #10]
-	ldrsh r8, [r0, #50]
-	ldrsh r9, [r0, #18]
-	ldrsh r11, [r0, #58]
-	ldrsh r0, [r0, #26]
+.Lkf_saber_ring_forward0_1:
+	ldrsh r1, [r0, #32]
+	ldr r4, [sp, #8]
+	ldrsh r8, [r0]
+	ldrsh r9, [r0, #40]
+	ldrsh r10, [r0, #8]
+	ldrsh r11, [r0, #48]
+	ldrsh r12, [r0, #16]
 	muls r1, r4, r1
 	add r1, r3, r1, asr #16
 	muls r1, r2, r1
-	add r12, r5, r1, asr #16
-	sub r1, r5, r1, asr #16
-	muls r6, r4, r6
-	add r5, r3, r6, asr #16
-	muls r5, r2, r5
-	add r6, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r7, r8, r4
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r4, r4, r11
+	add lr, r8, r1, asr #16
+	sub r8, r8, r1, asr #16
+	mul r1, r9, r4
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r9, r10, r1, asr #16
+	sub r10, r10, r1, asr #16
+	mul r1, r11, r4
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r11, r12, r1, asr #16
+	sub r1, r12, r1, asr #16
+	ldrsh r12, [r0, #56]
+	ldrsh r0, [r0, #24]
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	mul r4, r11, r5
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r11, lr, r4, asr #16
+	sub lr, lr, r4, asr #16
+	mul r4, r12, r5
 	add r4, r3, r4, asr #16
 	muls r4, r2, r4
-	add r9, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	ldr r4, [sp, #12]
-	mul r8, r8, r4
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	mul r9, r9, r4
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, r6, r9, asr #16
-	sub r6, r6, r9, asr #16
-	mul r7, r7, r10
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r9, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r0, r0, r10
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r7, r5, r0, asr #16
-	sub r0, r5, r0, asr #16
-	ldr r5, [sp, #16]
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r12, r11, r5, asr #16
-	sub r5, r11, r5, asr #16
-	ldr r11, [sp, #20]
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r11, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	ldr r8, [sp, #24]
-	mul r7, r7, r8
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r0, r0, lr
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r9, r1, r0, asr #16
-	sub r0, r1, r0, asr #16
-	ldr r1, [sp]
-	strh r12, [r1, #2]
-	strh r5, [r1, #10]
-	strh r11, [r1, #18]
-	strh r6, [r1, #26]
-	strh r8, [r1, #34]
-	strh r7, [r1, #42]
-	strh r9, [r1, #50]
-	strh r0, [r1, #58]
-	ldrsh r0, [r1, #36]
-	ldr.w r5, [sp, #8]
-	ldrsh r6, [r1, #4]
-	ldrsh r7, [r1, #44]
-	ldrsh r8, [r1, #12]
-	ldrsh r9, [r1, #52]
-	ldrsh r11, [r1, #20]
-	muls r0, r5, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r3, r7, asr #16
-	muls r6, r2, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r1, #60]
-	ldrsh r1, [r1, #28]
-	mul r5, r5, r11
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r1, r5, asr #16
-	sub r1, r1, r5, asr #16
-	mul r5, r9, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
-	mul r5, r11, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r7, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r1, r1, r10
-	add r1, r3, r1, asr #16
-	mul r1, r1, r2
-	add r6, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #16]
-	mul r8, r8, r11
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #20]
-	mul r5, r5, r9
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r5, r12, r5, asr #16
-	ldr r12, [sp, #24]
-	mul r6, r6, r12
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r12, r7, r6, asr #16
-	sub r6, r7, r6, asr #16
-	mul r1, r1, lr
+	add r12, r9, r4, asr #16
+	sub r4, r9, r4, asr #16
+	muls r1, r6, r1
 	add r1, r3, r1, asr #16
 	muls r1, r2, r1
-	add r7, r0, r1, asr #16
-	sub r0, r0, r1, asr #16
-	ldr r1, [sp]
-	strh r11, [r1, #4]
-	strh r8, [r1, #12]
-	strh r9, [r1, #20]
-	strh r5, [r1, #28]
-	strh r12, [r1, #36]
-	strh r6, [r1, #44]
-	strh r7, [r1, #52]
-	strh r0, [r1, #60]
-	ldrsh r0, [r1, #38]
-	ldr.w r5, [sp, #8]
-	ldrsh r6, [r1, #6]
-	ldrsh r7, [r1, #46]
-	ldrsh r8, [r1, #14]
-	ldrsh r9, [r1, #54]
-	ldrsh r11, [r1, #22]
-	muls r0, r5, r0
+	add r9, r8, r1, asr #16
+	sub r8, r8, r1, asr #16
+	muls r0, r6, r0
 	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r3, r7, asr #16
-	muls r6, r2, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r1, #62]
-	ldrsh r1, [r1, #30]
-	mul r5, r5, r11
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r1, r5, asr #16
-	sub r1, r1, r5, asr #16
-	mul r5, r9, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
+	mul r0, r0, r2
+	add r1, r10, r0, asr #16
+	sub r0, r10, r0, asr #16
+	mul r10, r12, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add r12, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #12]
 	mul r4, r4, r11
 	add r4, r3, r4, asr #16
 	mul r4, r4, r2
-	add r5, r7, r4, asr #16
-	sub r4, r7, r4, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r11, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r1, r1, r10
-	add r1, r3, r1, asr #16
-	muls r1, r2, r1
-	add r6, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r7, [sp, #16]
-	ldr r8, [sp, #20]
-	ldr r10, [sp, #24]
-	muls r5, r7, r5
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	add r7, r9, r5, asr #16
-	sub r5, r9, r5, asr #16
-	mul r4, r4, r8
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r8, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
+	add r11, lr, r4, asr #16
+	sub r4, lr, r4, asr #16
+	ldr lr, [sp, #16]
 	mul r1, r1, lr
 	add r1, r3, r1, asr #16
 	mul r1, r1, r2
-	add r10, r0, r1, asr #16
+	add lr, r9, r1, asr #16
+	sub r1, r9, r1, asr #16
+	ldr r9, [sp, #20]
+	mul r0, r0, r9
+	add r0, r3, r0, asr #16
+	mul r0, r0, r2
+	add r9, r8, r0, asr #16
+	sub r0, r8, r0, asr #16
+	ldr r8, [sp]
+	strh r12, [r8]
+	strh r10, [r8, #8]
+	strh r11, [r8, #16]
+	strh r4, [r8, #24]
+	strh lr, [r8, #32]
+	strh r1, [r8, #40]
+	strh r9, [r8, #48]
+	strh r0, [r8, #56]
+	ldrsh r0, [r8, #34]
+	ldr.w r1, [sp, #8]
+	ldrsh r4, [r8, #2]
+	ldrsh r9, [r8, #42]
+	ldrsh r10, [r8, #10]
+	ldrsh r11, [r8, #50]
+	ldrsh r12, [r8, #18]
+	muls r0, r1, r0
+	add r0, r3, r0, asr #16
+	muls r0, r2, r0
+	add lr, r4, r0, asr #16
+	sub r0, r4, r0, asr #16
+	mul r4, r9, r1
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r9, r10, r4, asr #16
+	sub r10, r10, r4, asr #16
+	mul r4, r11, r1
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r11, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldrsh r12, [r8, #58]
+	ldrsh r8, [r8, #26]
+	mul r1, r1, r12
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r12, r8, r1, asr #16
+	sub r1, r8, r1, asr #16
+	mul r8, r11, r5
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	add r11, lr, r8, asr #16
+	sub r8, lr, r8, asr #16
+	mul r12, r12, r5
+	add r12, r3, r12, asr #16
+	mul r12, r12, r2
+	add lr, r9, r12, asr #16
+	sub r9, r9, r12, asr #16
+	muls r4, r6, r4
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	muls r1, r6, r1
+	add r1, r3, r1, asr #16
+	muls r1, r2, r1
+	add r4, r10, r1, asr #16
+	sub r1, r10, r1, asr #16
+	mul r10, lr, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add lr, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #12]
+	mul r9, r9, r11
+	add r9, r3, r9, asr #16
+	mul r9, r9, r2
+	add r11, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	ldr r9, [sp, #16]
+	mul r4, r4, r9
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r9, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldr r12, [sp, #20]
+	mul r1, r1, r12
+	add r1, r3, r1, asr #16
+	muls r1, r2, r1
+	add r12, r0, r1, asr #16
 	sub r0, r0, r1, asr #16
-	ldr r11, [sp]
-	ldr r12, [sp, #4]
-	ldr.w r1, [sp, #28]
-	strh r7, [r11, #6]
-	strh r5, [r11, #14]
-	strh r8, [r11, #22]
-	strh r4, [r11, #30]
-	strh r9, [r11, #38]
-	strh r6, [r11, #46]
-	strh r10, [r11, #54]
-	strh r0, [r11, #62]
-	add r0, r11, #64
+	ldr r1, [sp]
+	strh lr, [r1, #2]
+	strh r10, [r1, #10]
+	strh r11, [r1, #18]
+	strh r8, [r1, #26]
+	strh r9, [r1, #34]
+	strh r4, [r1, #42]
+	strh r12, [r1, #50]
+	strh r0, [r1, #58]
+	adds r0, r1, #4
+	ldr r1, [sp, #28]
 	str r0, [sp]
-	subs r4, r12, #1
+	subs r1, r1, #1
+	str r1, [sp, #28]
+	bne.w .Lkf_saber_ring_forward0_1
+	adds r0, r0, #56
+	ldr r4, [sp, #4]
+	ldr r1, [sp, #24]
+	str r0, [sp]
+	subs r4, r4, #1
 	str r4, [sp, #4]
 	bne.w .Lkf_saber_ring_forward0_0
 	add sp, sp, #32
@@ -1200,343 +690,193 @@ kf_saber_ring_forward1:
 	str.w r4, [sp, #4]
 .Lkf_saber_ring_forward1_0:
 	ldr r4, [r1], #4
-	ldrsh r5, [r0, #32]
-	ldrsh r6, [r0]
-	ldrsh r7, [r0, #40]
-	ldrsh r8, [r0, #8]
-	ldrsh r9, [r0, #48]
-	ldrsh r10, [r0, #16]
-	ldrsh r11, [r0, #56]
-	ldrsh r12, [r0, #24]
-	str r4, [sp, #8]
-	muls r5, r4, r5
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	add lr, r6, r5, asr #16
-	sub r5, r6, r5, asr #16
-	muls r7, r4, r7
-	add r6, r3, r7, asr #16
-	mul r6, r6, r2
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r4
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r10, r6, asr #16
-	sub r6, r10, r6, asr #16
-	mul r4, r4, r11
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r10, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	ldr r11, [r1], #4
-	str r11, [sp, #12]
-	mul r9, r9, r11
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, lr, r9, asr #16
-	sub r9, lr, r9, asr #16
-	mul r10, r10, r11
-	add r10, r3, r10, asr #16
-	mul r10, r10, r2
-	add r11, r7, r10, asr #16
-	sub r7, r7, r10, asr #16
-	ldr r10, [r1], #4
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add lr, r5, r6, asr #16
-	sub r5, r5, r6, asr #16
-	mul r4, r4, r10
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r6, r8, r4, asr #16
-	sub r4, r8, r4, asr #16
+	ldr r5, [r1], #4
+	ldr r6, [r1], #4
+	ldr r7, [r1], #4
 	ldr r8, [r1], #4
-	str r8, [sp, #16]
-	mul r8, r8, r11
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	ldr r12, [r1], #4
-	str r12, [sp, #20]
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
 	ldr r9, [r1], #4
-	str r9, [sp, #24]
-	mul r6, r6, r9
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, lr, r6, asr #16
-	sub r6, lr, r6, asr #16
-	ldr lr, [r1], #4
+	ldr r10, [r1], #4
+	str.w r4, [sp, #8]
+	str r8, [sp, #12]
+	str r9, [sp, #16]
+	str r10, [sp, #20]
+	str r1, [sp, #24]
+	movs r1, #2
 	str r1, [sp, #28]
-	mul r4, r4, lr
-	add r1, r3, r4, asr #16
-	muls r1, r2, r1
-	add r4, r5, r1, asr #16
-	sub r1, r5, r1, asr #16
-	strh r11, [r0]
-	strh r8, [r0, #8]
-	strh r12, [r0, #16]
-	strh r7, [r0, #24]
-	strh r9, [r0, #32]
-	strh r6, [r0, #40]
-	strh r4, [r0, #48]
-	strh r1, [r0, #56]
-	ldrsh r1, [r0, #34]
-	ldr.w r4, [sp, #8]
-	ldrsh r5, [r0, #2]
-	ldrsh r6, [r0, #42]
-	ldrsh r7, [r0, #10]
-	ldrsh r8, [r0, #50]
-	ldrsh r9, [r0, #18]
-	ldrsh r11, [r0, #58]
-	ldrsh r0, [r0, #26]
+.Lkf_saber_ring_forward1_1:
+	ldrsh r1, [r0, #32]
+	ldr r4, [sp, #8]
+	ldrsh r8, [r0]
+	ldrsh r9, [r0, #40]
+	ldrsh r10, [r0, #8]
+	ldrsh r11, [r0, #48]
+	ldrsh r12, [r0, #16]
 	muls r1, r4, r1
 	add r1, r3, r1, asr #16
 	muls r1, r2, r1
-	add r12, r5, r1, asr #16
-	sub r1, r5, r1, asr #16
-	muls r6, r4, r6
-	add r5, r3, r6, asr #16
-	muls r5, r2, r5
-	add r6, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r7, r8, r4
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r4, r4, r11
+	add lr, r8, r1, asr #16
+	sub r8, r8, r1, asr #16
+	mul r1, r9, r4
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r9, r10, r1, asr #16
+	sub r10, r10, r1, asr #16
+	mul r1, r11, r4
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r11, r12, r1, asr #16
+	sub r1, r12, r1, asr #16
+	ldrsh r12, [r0, #56]
+	ldrsh r0, [r0, #24]
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	mul r4, r11, r5
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r11, lr, r4, asr #16
+	sub lr, lr, r4, asr #16
+	mul r4, r12, r5
 	add r4, r3, r4, asr #16
 	muls r4, r2, r4
-	add r9, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	ldr r4, [sp, #12]
-	mul r8, r8, r4
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	mul r9, r9, r4
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, r6, r9, asr #16
-	sub r6, r6, r9, asr #16
-	mul r7, r7, r10
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r9, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r0, r0, r10
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r7, r5, r0, asr #16
-	sub r0, r5, r0, asr #16
-	ldr r5, [sp, #16]
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r12, r11, r5, asr #16
-	sub r5, r11, r5, asr #16
-	ldr r11, [sp, #20]
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r11, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	ldr r8, [sp, #24]
-	mul r7, r7, r8
-	add r7, r3, r7, asr #16
-	mul r7, r7, r2
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r0, r0, lr
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r9, r1, r0, asr #16
-	sub r0, r1, r0, asr #16
-	ldr r1, [sp]
-	strh r12, [r1, #2]
-	strh r5, [r1, #10]
-	strh r11, [r1, #18]
-	strh r6, [r1, #26]
-	strh r8, [r1, #34]
-	strh r7, [r1, #42]
-	strh r9, [r1, #50]
-	strh r0, [r1, #58]
-	ldrsh r0, [r1, #36]
-	ldr.w r5, [sp, #8]
-	ldrsh r6, [r1, #4]
-	ldrsh r7, [r1, #44]
-	ldrsh r8, [r1, #12]
-	ldrsh r9, [r1, #52]
-	ldrsh r11, [r1, #20]
-	muls r0, r5, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r3, r7, asr #16
-	muls r6, r2, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r1, #60]
-	ldrsh r1, [r1, #28]
-	mul r5, r5, r11
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r1, r5, asr #16
-	sub r1, r1, r5, asr #16
-	mul r5, r9, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
-	mul r5, r11, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r7, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r1, r1, r10
-	add r1, r3, r1, asr #16
-	mul r1, r1, r2
-	add r6, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #16]
-	mul r8, r8, r11
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #20]
-	mul r5, r5, r9
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r5, r12, r5, asr #16
-	ldr r12, [sp, #24]
-	mul r6, r6, r12
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r12, r7, r6, asr #16
-	sub r6, r7, r6, asr #16
-	mul r1, r1, lr
+	add r12, r9, r4, asr #16
+	sub r4, r9, r4, asr #16
+	muls r1, r6, r1
 	add r1, r3, r1, asr #16
 	muls r1, r2, r1
-	add r7, r0, r1, asr #16
-	sub r0, r0, r1, asr #16
-	ldr r1, [sp]
-	strh r11, [r1, #4]
-	strh r8, [r1, #12]
-	strh r9, [r1, #20]
-	strh r5, [r1, #28]
-	strh r12, [r1, #36]
-	strh r6, [r1, #44]
-	strh r7, [r1, #52]
-	strh r0, [r1, #60]
-	ldrsh r0, [r1, #38]
-	ldr.w r5, [sp, #8]
-	ldrsh r6, [r1, #6]
-	ldrsh r7, [r1, #46]
-	ldrsh r8, [r1, #14]
-	ldrsh r9, [r1, #54]
-	ldrsh r11, [r1, #22]
-	muls r0, r5, r0
+	add r9, r8, r1, asr #16
+	sub r8, r8, r1, asr #16
+	muls r0, r6, r0
 	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r3, r7, asr #16
-	muls r6, r2, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r1, #62]
-	ldrsh r1, [r1, #30]
-	mul r5, r5, r11
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r11, r1, r5, asr #16
-	sub r1, r1, r5, asr #16
-	mul r5, r9, r4
-	add r5, r3, r5, asr #16
-	mul r5, r5, r2
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
+	mul r0, r0, r2
+	add r1, r10, r0, asr #16
+	sub r0, r10, r0, asr #16
+	mul r10, r12, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add r12, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #12]
 	mul r4, r4, r11
 	add r4, r3, r4, asr #16
 	mul r4, r4, r2
-	add r5, r7, r4, asr #16
-	sub r4, r7, r4, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r11, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r1, r1, r10
-	add r1, r3, r1, asr #16
-	muls r1, r2, r1
-	add r6, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r7, [sp, #16]
-	ldr r8, [sp, #20]
-	ldr r10, [sp, #24]
-	muls r5, r7, r5
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	add r7, r9, r5, asr #16
-	sub r5, r9, r5, asr #16
-	mul r4, r4, r8
-	add r4, r3, r4, asr #16
-	mul r4, r4, r2
-	add r8, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	mul r6, r6, r10
-	add r6, r3, r6, asr #16
-	mul r6, r6, r2
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
+	add r11, lr, r4, asr #16
+	sub r4, lr, r4, asr #16
+	ldr lr, [sp, #16]
 	mul r1, r1, lr
 	add r1, r3, r1, asr #16
 	mul r1, r1, r2
-	add r10, r0, r1, asr #16
+	add lr, r9, r1, asr #16
+	sub r1, r9, r1, asr #16
+	ldr r9, [sp, #20]
+	mul r0, r0, r9
+	add r0, r3, r0, asr #16
+	mul r0, r0, r2
+	add r9, r8, r0, asr #16
+	sub r0, r8, r0, asr #16
+	ldr r8, [sp]
+	strh r12, [r8]
+	strh r10, [r8, #8]
+	strh r11, [r8, #16]
+	strh r4, [r8, #24]
+	strh lr, [r8, #32]
+	strh r1, [r8, #40]
+	strh r9, [r8, #48]
+	strh r0, [r8, #56]
+	ldrsh r0, [r8, #34]
+	ldr.w r1, [sp, #8]
+	ldrsh r4, [r8, #2]
+	ldrsh r9, [r8, #42]
+	ldrsh r10, [r8, #10]
+	ldrsh r11, [r8, #50]
+	ldrsh r12, [r8, #18]
+	muls r0, r1, r0
+	add r0, r3, r0, asr #16
+	muls r0, r2, r0
+	add lr, r4, r0, asr #16
+	sub r0, r4, r0, asr #16
+	mul r4, r9, r1
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r9, r10, r4, asr #16
+	sub r10, r10, r4, asr #16
+	mul r4, r11, r1
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r11, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldrsh r12, [r8, #58]
+	ldrsh r8, [r8, #26]
+	mul r1, r1, r12
+	add r1, r3, r1, asr #16
+	mul r1, r1, r2
+	add r12, r8, r1, asr #16
+	sub r1, r8, r1, asr #16
+	mul r8, r11, r5
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	add r11, lr, r8, asr #16
+	sub r8, lr, r8, asr #16
+	mul r12, r12, r5
+	add r12, r3, r12, asr #16
+	mul r12, r12, r2
+	add lr, r9, r12, asr #16
+	sub r9, r9, r12, asr #16
+	muls r4, r6, r4
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	muls r1, r6, r1
+	add r1, r3, r1, asr #16
+	muls r1, r2, r1
+	add r4, r10, r1, asr #16
+	sub r1, r10, r1, asr #16
+	mul r10, lr, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add lr, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #12]
+	mul r9, r9, r11
+	add r9, r3, r9, asr #16
+	mul r9, r9, r2
+	add r11, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	ldr r9, [sp, #16]
+	mul r4, r4, r9
+	add r4, r3, r4, asr #16
+	mul r4, r4, r2
+	add r9, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldr r12, [sp, #20]
+	mul r1, r1, r12
+	add r1, r3, r1, asr #16
+	muls r1, r2, r1
+	add r12, r0, r1, asr #16
 	sub r0, r0, r1, asr #16
-	ldr r11, [sp]
-	ldr r12, [sp, #4]
-	ldr.w r1, [sp, #28]
-	strh r7, [r11, #6]
-	strh r5, [r11, #14]
-	strh r8, [r11, #22]
-	strh r4, [r11, #30]
-	strh r9, [r11, #38]
-	strh r6, [r11, #46]
-	strh r10, [r11, #54]
-	strh r0, [r11, #62]
-	add r0, r11, #64
+	ldr r1, [sp]
+	strh lr, [r1, #2]
+	strh r10, [r1, #10]
+	strh r11, [r1, #18]
+	strh r8, [r1, #26]
+	strh r9, [r1, #34]
+	strh r4, [r1, #42]
+	strh r12, [r1, #50]
+	strh r0, [r1, #58]
+	adds r0, r1, #4
+	ldr r1, [sp, #28]
 	str r0, [sp]
-	subs r4, r12, #1
+	subs r1, r1, #1
+	str r1, [sp, #28]
+	bne.w .Lkf_saber_ring_forward1_1
+	adds r0, r0, #56
+	ldr r4, [sp, #4]
+	ldr r1, [sp, #24]
+	str r0, [sp]
+	subs r4, r4, #1
 	str r4, [sp, #4]
 	bne.w .Lkf_saber_ring_forward1_0
 	add sp, sp, #32
@@ -1587,7 +927,7 @@ kf_saber_ring_evaluate_b:
 	movw r6, #0xed10
 	movt r6, #0xa562
 	str r6, [sp, #28]
-	movs r6, #8
+	movs r6, #16
 	str r6, [sp, #32]
 .Lkf_saber_ring_evaluate_b_0:
 	ldrsh r6, [r1, #256]
@@ -1753,174 +1093,10 @@ kf_saber_ring_evaluate_b:
 	strh r6, [r8, #322]
 	strh r9, [r8, #386]
 	strh r1, [r8, #450]
-	ldr r1, [sp, #8]
-	ldrsh r6, [r1, #260]
-	ldr r7, [sp, #28]
-	ldrsh r8, [r1, #4]
-	ldrsh r9, [r1, #324]
-	ldrsh r10, [r1, #68]
-	ldrsh r11, [r1, #388]
-	ldrsh r12, [r1, #132]
-	muls r6, r7, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add lr, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r9, r10, r6, asr #16
-	sub r10, r10, r6, asr #16
-	mul r6, r11, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r11, r12, r6, asr #16
-	sub r6, r12, r6, asr #16
-	ldrsh r12, [r1, #452]
-	ldrsh r1, [r1, #196]
-	mul r7, r7, r12
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r12, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r7, r11, r3
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r12, r3
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	muls r6, r2, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add r9, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	muls r1, r2, r1
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r6, r10, r1, asr #16
-	sub r1, r10, r1, asr #16
-	mul r10, r12, r0
-	add r10, r5, r10, asr #16
-	mul r10, r10, r4
-	add r12, r11, r10, asr #16
-	sub r10, r11, r10, asr #16
-	ldr r11, [sp, #24]
-	mul r7, r7, r11
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub r7, lr, r7, asr #16
-	ldr lr, [sp, #20]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add lr, r9, r6, asr #16
-	sub r6, r9, r6, asr #16
-	ldr r9, [sp, #16]
-	mul r1, r1, r9
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r9, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #12]
-	strh r12, [r8, #4]
-	strh r10, [r8, #68]
-	strh r11, [r8, #132]
-	strh r7, [r8, #196]
-	strh lr, [r8, #260]
-	strh r6, [r8, #324]
-	strh r9, [r8, #388]
-	strh r1, [r8, #452]
-	ldr r1, [sp, #8]
-	ldrsh r6, [r1, #262]
-	ldr r7, [sp, #28]
-	ldrsh r8, [r1, #6]
-	ldrsh r9, [r1, #326]
-	ldrsh r10, [r1, #70]
-	ldrsh r11, [r1, #390]
-	ldrsh r12, [r1, #134]
-	muls r6, r7, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add lr, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r9, r10, r6, asr #16
-	sub r10, r10, r6, asr #16
-	mul r6, r11, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r11, r12, r6, asr #16
-	sub r6, r12, r6, asr #16
-	ldrsh r12, [r1, #454]
-	ldrsh r1, [r1, #198]
-	mul r7, r7, r12
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r12, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r7, r11, r3
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r12, r3
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	muls r6, r2, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add r9, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	muls r1, r2, r1
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r6, r10, r1, asr #16
-	sub r1, r10, r1, asr #16
-	mul r10, r12, r0
-	add r10, r5, r10, asr #16
-	mul r10, r10, r4
-	add r12, r11, r10, asr #16
-	sub r10, r11, r10, asr #16
-	ldr r11, [sp, #24]
-	mul r7, r7, r11
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub r7, lr, r7, asr #16
-	ldr lr, [sp, #20]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add lr, r9, r6, asr #16
-	sub r6, r9, r6, asr #16
-	ldr r9, [sp, #16]
-	mul r1, r1, r9
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r9, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #12]
-	strh r12, [r8, #6]
-	strh r10, [r8, #70]
-	strh r11, [r8, #134]
-	strh r7, [r8, #198]
-	strh lr, [r8, #262]
-	strh r6, [r8, #326]
-	strh r9, [r8, #390]
-	strh r1, [r8, #454]
-	add r6, r8, #8
+	add r6, r8, #4
 	ldr r1, [sp, #8]
 	ldr r7, [sp, #32]
-	adds r1, r1, #8
+	adds r1, r1, #4
 	str r1, [sp, #8]
 	str r6, [sp, #12]
 	subs r6, r7, #1
@@ -1954,7 +1130,7 @@ kf_saber_ring_evaluate_b:
 	movw r6, #0x4b02
 	movt r6, #0x7ca6
 	str r6, [sp, #24]
-	movs r6, #8
+	movs r6, #16
 	str r6, [sp, #28]
 .Lkf_saber_ring_evaluate_b_1:
 	ldrsh r6, [r1, #256]
@@ -2120,174 +1296,10 @@ kf_saber_ring_evaluate_b:
 	strh r6, [r8, #322]
 	strh r9, [r8, #386]
 	strh r1, [r8, #450]
-	ldr r1, [sp, #4]
-	ldrsh r6, [r1, #260]
-	ldr r7, [sp, #24]
-	ldrsh r8, [r1, #4]
-	ldrsh r9, [r1, #324]
-	ldrsh r10, [r1, #68]
-	ldrsh r11, [r1, #388]
-	ldrsh r12, [r1, #132]
-	muls r6, r7, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add lr, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r9, r10, r6, asr #16
-	sub r10, r10, r6, asr #16
-	mul r6, r11, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r11, r12, r6, asr #16
-	sub r6, r12, r6, asr #16
-	ldrsh r12, [r1, #452]
-	ldrsh r1, [r1, #196]
-	mul r7, r7, r12
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r12, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r7, r11, r3
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r12, r3
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	muls r6, r2, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add r9, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	muls r1, r2, r1
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r6, r10, r1, asr #16
-	sub r1, r10, r1, asr #16
-	mul r10, r12, r0
-	add r10, r5, r10, asr #16
-	mul r10, r10, r4
-	add r12, r11, r10, asr #16
-	sub r10, r11, r10, asr #16
-	ldr r11, [sp, #20]
-	mul r7, r7, r11
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub r7, lr, r7, asr #16
-	ldr lr, [sp, #16]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add lr, r9, r6, asr #16
-	sub r6, r9, r6, asr #16
-	ldr r9, [sp, #12]
-	mul r1, r1, r9
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r9, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #8]
-	strh r12, [r8, #4]
-	strh r10, [r8, #68]
-	strh r11, [r8, #132]
-	strh r7, [r8, #196]
-	strh lr, [r8, #260]
-	strh r6, [r8, #324]
-	strh r9, [r8, #388]
-	strh r1, [r8, #452]
-	ldr r1, [sp, #4]
-	ldrsh r6, [r1, #262]
-	ldr r7, [sp, #24]
-	ldrsh r8, [r1, #6]
-	ldrsh r9, [r1, #326]
-	ldrsh r10, [r1, #70]
-	ldrsh r11, [r1, #390]
-	ldrsh r12, [r1, #134]
-	muls r6, r7, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add lr, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r9, r10, r6, asr #16
-	sub r10, r10, r6, asr #16
-	mul r6, r11, r7
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add r11, r12, r6, asr #16
-	sub r6, r12, r6, asr #16
-	ldrsh r12, [r1, #454]
-	ldrsh r1, [r1, #198]
-	mul r7, r7, r12
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r12, r1, r7, asr #16
-	sub r1, r1, r7, asr #16
-	mul r7, r11, r3
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub lr, lr, r7, asr #16
-	mul r7, r12, r3
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	muls r6, r2, r6
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	add r9, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	muls r1, r2, r1
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r6, r10, r1, asr #16
-	sub r1, r10, r1, asr #16
-	mul r10, r12, r0
-	add r10, r5, r10, asr #16
-	mul r10, r10, r4
-	add r12, r11, r10, asr #16
-	sub r10, r11, r10, asr #16
-	ldr r11, [sp, #20]
-	mul r7, r7, r11
-	add r7, r5, r7, asr #16
-	mul r7, r7, r4
-	add r11, lr, r7, asr #16
-	sub r7, lr, r7, asr #16
-	ldr lr, [sp, #16]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	mul r6, r6, r4
-	add lr, r9, r6, asr #16
-	sub r6, r9, r6, asr #16
-	ldr r9, [sp, #12]
-	mul r1, r1, r9
-	add r1, r5, r1, asr #16
-	mul r1, r1, r4
-	add r9, r8, r1, asr #16
-	sub r1, r8, r1, asr #16
-	ldr r8, [sp, #8]
-	strh r12, [r8, #6]
-	strh r10, [r8, #70]
-	strh r11, [r8, #134]
-	strh r7, [r8, #198]
-	strh lr, [r8, #262]
-	strh r6, [r8, #326]
-	strh r9, [r8, #390]
-	strh r1, [r8, #454]
-	add r6, r8, #8
+	add r6, r8, #4
 	ldr r1, [sp, #4]
 	ldr r7, [sp, #28]
-	adds r1, r1, #8
+	adds r1, r1, #4
 	str r1, [sp, #4]
 	str r6, [sp, #8]
 	subs r6, r7, #1
@@ -2305,34 +1317,31 @@ kf_saber_ring_evaluate_b:
 	.type kf_saber_ring_pointwise, %function
 kf_saber_ring_pointwise:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #36
+	sub sp, sp, #40
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	str r1, [sp, #12]
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movw r3, #:lower16:kf_saber_ring_pointwise_leaves_6529
 	movt r3, #:upper16:kf_saber_ring_pointwise_leaves_6529
-	str.w r3, [sp, #20]
+	str r3, [sp, #16]
 	movw r3, #0xd97f
 	movt r3, #0xb2d5
 	movw r4, #0x1981
 	movs r5, #6
 	movw r6, #2469
 	movt r6, #10
-	str r6, [sp, #24]
+	str r6, [sp, #20]
 	movs r6, #32
-	str r6, [sp, #28]
+	str r6, [sp, #24]
 .Lkf_saber_ring_pointwise_0:
-	ldrsh r6, [r2, #6]
-	ldr.w r7, [sp, #24]
+	ldrsh r6, [r2]
+	ldr.w r7, [sp, #20]
 	ldrsh r8, [r1]
-	ldrsh r9, [r2, #4]
-	ldrsh r10, [r1, #2]
-	ldrsh r11, [r2, #2]
-	ldrsh r12, [r1, #4]
-	ldrsh r2, [r2]
-	ldrsh r1, [r1, #6]
+	ldrsh r9, [r2, #6]
+	ldr r10, [sp, #16]
+	ldr r11, [r10], #4
+	ldrsh r12, [r1, #2]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
@@ -2342,156 +1351,163 @@ kf_saber_ring_pointwise:
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
+	str r9, [sp, #28]
+	str r10, [sp, #16]
+	mul r9, r9, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
 	str r9, [sp, #32]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mla r9, r12, r9, lr
+	ldrsh r10, [r2, #4]
+	ldrsh lr, [r1, #4]
+	ldrsh r2, [r2, #2]
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #36]
+	mul r10, r10, r11
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	mla r9, lr, r10, r9
 	muls r2, r7, r2
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r7, r1, r2, lr
+	mul r7, r2, r11
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	ldrsh r11, [r1, #6]
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	strh.w r7, [r0, #6]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
+	strh r7, [r0]
+	mul r7, r8, r2
+	mla r9, r12, r6, r7
+	ldr r7, [sp, #32]
+	mla r9, lr, r7, r9
+	mla r9, r11, r10, r9
+	mul r9, r9, r3
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldr r10, [sp, #36]
+	strh r9, [r0, #2]
+	mul r9, r8, r10
 	mla r9, r12, r2, r9
-	ldr r7, [sp, #20]
-	ldr lr, [r7], #4
-	str r7, [sp, #20]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r1, r6, r9
+	mla r9, lr, r6, r9
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
 	strh r7, [r0, #4]
-	mul r7, r8, r11
-	mla r9, r10, r2, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #32]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r1, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	strh r9, [r0, #2]
-	mul r2, r2, r8
-	mla r8, r10, r6, r2
-	mla r8, r12, r7, r8
-	mul r2, r11, lr
+	ldr.w r7, [sp, #28]
+	ldr r9, [sp, #12]
+	mul r7, r7, r8
+	mla r8, r12, r10, r7
+	mla r8, lr, r2, r8
+	mla r2, r11, r6, r8
+	muls r2, r3, r2
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r1, r1, r2, r8
-	muls r1, r3, r1
-	add r1, r5, r1, asr #16
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	strh r1, [r0]
-	ldr r1, [sp, #12]
+	strh r2, [r0, #6]
 	ldr r2, [sp, #16]
-	ldrsh r6, [r2, #14]
-	ldr.w r7, [sp, #24]
+	ldrsh r6, [r9, #8]
+	ldr r7, [sp, #20]
 	ldrsh r8, [r1, #8]
-	ldrsh r9, [r2, #12]
-	ldrsh r10, [r1, #10]
-	ldrsh r11, [r2, #10]
-	ldrsh r12, [r1, #12]
-	ldrsh r2, [r2, #8]
-	ldrsh r1, [r1, #14]
+	ldrsh r10, [r9, #14]
+	ldr r11, [r2], #4
+	ldrsh r12, [r1, #10]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
 	asr.w r6, r6, #16
 	mul lr, r8, r6
-	mul r9, r9, r7
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	str r9, [sp, #32]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #28]
+	str r2, [sp, #16]
+	mul r2, r10, r11
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	str r2, [sp, #32]
+	mla r10, r12, r2, lr
+	ldrsh r2, [r9, #12]
+	ldrsh lr, [r1, #12]
+	ldrsh r9, [r9, #10]
 	muls r2, r7, r2
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r7, r1, r2, lr
-	muls r7, r3, r7
+	str r2, [sp, #36]
+	mul r2, r2, r11
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	mla r10, lr, r2, r10
+	mul r7, r7, r9
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	strh.w r7, [r0, #14]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
-	mla r9, r12, r2, r9
-	ldr r7, [sp, #20]
-	ldr lr, [r7], #4
-	str r7, [sp, #20]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r1, r6, r9
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	strh r7, [r0, #12]
-	mul r7, r8, r11
-	mla r9, r10, r2, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #32]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r1, r7, r9
+	mul r9, r7, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldrsh r11, [r1, #14]
+	mla r9, r11, r9, r10
 	mul r9, r9, r3
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
-	strh r9, [r0, #10]
-	mul r2, r2, r8
-	mla r8, r10, r6, r2
-	mla r8, r12, r7, r8
-	mul r2, r11, lr
+	strh r9, [r0, #8]
+	mul r9, r8, r7
+	mla r9, r12, r6, r9
+	ldr r10, [sp, #32]
+	mla r9, lr, r10, r9
+	mla r2, r11, r2, r9
+	muls r2, r3, r2
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r1, r1, r2, r8
-	muls r1, r3, r1
-	add r1, r5, r1, asr #16
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	strh r1, [r0, #8]
+	ldr r9, [sp, #36]
+	strh r2, [r0, #10]
+	mul r2, r8, r9
+	mla r2, r12, r7, r2
+	mla r2, lr, r6, r2
+	mla r2, r11, r10, r2
+	muls r2, r3, r2
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	strh r2, [r0, #12]
+	ldr.w r2, [sp, #28]
+	ldr r10, [sp, #12]
+	mul r2, r2, r8
+	mla r8, r12, r9, r2
+	mla r8, lr, r7, r8
+	mla r2, r11, r6, r8
+	muls r2, r3, r2
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	strh r2, [r0, #14]
 	adds r0, r0, #16
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #16]
-	ldr r6, [sp, #28]
 	adds r1, r1, #16
-	str r1, [sp, #12]
-	adds r2, r2, #16
-	str r2, [sp, #16]
+	add r2, r10, #16
+	ldr r6, [sp, #24]
+	str r2, [sp, #12]
 	subs r6, r6, #1
-	str r6, [sp, #28]
+	str r6, [sp, #24]
 	bne.w .Lkf_saber_ring_pointwise_0
 	ldr r0, [sp, #4]
 	ldr r1, [sp, #8]
@@ -2499,30 +1515,27 @@ kf_saber_ring_pointwise:
 	add r0, r0, #512
 	add r1, r1, #512
 	add r2, r2, #512
-	str r0, [sp]
-	str r1, [sp, #4]
+	str r1, [sp]
 	movw r3, #:lower16:kf_saber_ring_pointwise_leaves_7297
 	movt r3, #:upper16:kf_saber_ring_pointwise_leaves_7297
-	str.w r3, [sp, #8]
+	str r3, [sp, #4]
 	movw r3, #0xdc7f
 	movt r3, #0x59f3
 	movw r4, #0x1c81
 	movs r5, #5
 	movw r6, #0xfb32
 	movt r6, #8
-	str r6, [sp, #12]
+	str r6, [sp, #8]
 	movs r6, #32
-	str r6, [sp, #16]
+	str r6, [sp, #12]
 .Lkf_saber_ring_pointwise_1:
-	ldrsh r6, [r1, #6]
-	ldr.w r7, [sp, #12]
+	ldrsh r6, [r1]
+	ldr.w r7, [sp, #8]
 	ldrsh r8, [r0]
-	ldrsh r9, [r1, #4]
-	ldrsh r10, [r0, #2]
-	ldrsh r11, [r1, #2]
-	ldrsh r12, [r0, #4]
-	ldrsh r1, [r1]
-	ldrsh r0, [r0, #6]
+	ldrsh r9, [r1, #6]
+	ldr r10, [sp, #4]
+	ldr r11, [r10], #4
+	ldrsh r12, [r0, #2]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
@@ -2532,158 +1545,165 @@ kf_saber_ring_pointwise:
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
+	str r9, [sp, #16]
+	str r10, [sp, #4]
+	mul r9, r9, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
 	str r9, [sp, #20]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mla r9, r12, r9, lr
+	ldrsh r10, [r1, #4]
+	ldrsh lr, [r0, #4]
+	ldrsh r1, [r1, #2]
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #24]
+	mul r10, r10, r11
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	mla r9, lr, r10, r9
 	muls r1, r7, r1
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r7, r0, r1, lr
+	mul r7, r1, r11
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	ldrsh r11, [r0, #6]
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	strh.w r7, [r2, #6]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
+	strh r7, [r2]
+	mul r7, r8, r1
+	mla r9, r12, r6, r7
+	ldr r7, [sp, #20]
+	mla r9, lr, r7, r9
+	mla r9, r11, r10, r9
+	mul r9, r9, r3
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldr r10, [sp, #24]
+	strh r9, [r2, #2]
+	mul r9, r8, r10
 	mla r9, r12, r1, r9
-	ldr r7, [sp, #8]
-	ldr lr, [r7], #4
-	str r7, [sp, #8]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r0, r6, r9
+	mla r9, lr, r6, r9
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
 	strh r7, [r2, #4]
-	mul r7, r8, r11
-	mla r9, r10, r1, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #20]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r0, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	strh r9, [r2, #2]
-	mul r1, r1, r8
-	mla r8, r10, r6, r1
-	mla r8, r12, r7, r8
-	mul r1, r11, lr
+	ldr.w r7, [sp, #16]
+	ldr r9, [sp]
+	mul r7, r7, r8
+	mla r8, r12, r10, r7
+	mla r8, lr, r1, r8
+	mla r1, r11, r6, r8
+	muls r1, r3, r1
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r0, r0, r1, r8
-	muls r0, r3, r0
-	add r0, r5, r0, asr #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	strh r0, [r2]
-	ldr r0, [sp]
+	strh r1, [r2, #6]
 	ldr r1, [sp, #4]
-	ldrsh r6, [r1, #14]
-	ldr.w r7, [sp, #12]
+	ldrsh r6, [r9, #8]
+	ldr r7, [sp, #8]
 	ldrsh r8, [r0, #8]
-	ldrsh r9, [r1, #12]
-	ldrsh r10, [r0, #10]
-	ldrsh r11, [r1, #10]
-	ldrsh r12, [r0, #12]
-	ldrsh r1, [r1, #8]
-	ldrsh r0, [r0, #14]
+	ldrsh r10, [r9, #14]
+	ldr r11, [r1], #4
+	ldrsh r12, [r0, #10]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
 	asr.w r6, r6, #16
 	mul lr, r8, r6
-	mul r9, r9, r7
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	str r9, [sp, #20]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #16]
+	str r1, [sp, #4]
+	mul r1, r10, r11
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	str r1, [sp, #20]
+	mla r10, r12, r1, lr
+	ldrsh r1, [r9, #12]
+	ldrsh lr, [r0, #12]
+	ldrsh r9, [r9, #10]
 	muls r1, r7, r1
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r7, r0, r1, lr
-	muls r7, r3, r7
+	str r1, [sp, #24]
+	mul r1, r1, r11
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	mla r10, lr, r1, r10
+	mul r7, r7, r9
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	strh.w r7, [r2, #14]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
-	mla r9, r12, r1, r9
-	ldr r7, [sp, #8]
-	ldr lr, [r7], #4
-	str r7, [sp, #8]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r0, r6, r9
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	strh r7, [r2, #12]
-	mul r7, r8, r11
-	mla r9, r10, r1, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #20]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r0, r7, r9
+	mul r9, r7, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldrsh r11, [r0, #14]
+	mla r9, r11, r9, r10
 	mul r9, r9, r3
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
-	strh r9, [r2, #10]
-	mul r1, r1, r8
-	mla r8, r10, r6, r1
-	mla r8, r12, r7, r8
-	mul r1, r11, lr
+	strh r9, [r2, #8]
+	mul r9, r8, r7
+	mla r9, r12, r6, r9
+	ldr r10, [sp, #20]
+	mla r9, lr, r10, r9
+	mla r1, r11, r1, r9
+	muls r1, r3, r1
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r0, r0, r1, r8
-	muls r0, r3, r0
-	add r0, r5, r0, asr #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	strh r0, [r2, #8]
+	ldr r9, [sp, #24]
+	strh r1, [r2, #10]
+	mul r1, r8, r9
+	mla r1, r12, r7, r1
+	mla r1, lr, r6, r1
+	mla r1, r11, r10, r1
+	muls r1, r3, r1
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	strh r1, [r2, #12]
+	ldr.w r1, [sp, #16]
+	ldr r10, [sp]
+	mul r1, r1, r8
+	mla r8, r12, r9, r1
+	mla r8, lr, r7, r8
+	mla r1, r11, r6, r8
+	muls r1, r3, r1
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	strh r1, [r2, #14]
 	adds r2, r2, #16
-	ldr r0, [sp]
-	ldr r1, [sp, #4]
-	ldr r6, [sp, #16]
 	adds r0, r0, #16
-	str r0, [sp]
-	adds r1, r1, #16
-	str r1, [sp, #4]
+	add r1, r10, #16
+	ldr r6, [sp, #12]
+	str r1, [sp]
 	subs r6, r6, #1
-	str r6, [sp, #16]
+	str r6, [sp, #12]
 	bne.w .Lkf_saber_ring_pointwise_1
-	add sp, sp, #36
+	add sp, sp, #40
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_pointwise, . - kf_saber_ring_pointwise
 
@@ -2721,34 +1741,31 @@ kf_saber_ring_pointwise_leaves_7297:
 	.type kf_saber_ring_accumulate, %function
 kf_saber_ring_accumulate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #36
+	sub sp, sp, #40
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	str r1, [sp, #12]
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movw r3, #:lower16:kf_saber_ring_accumulate_leaves_6529
 	movt r3, #:upper16:kf_saber_ring_accumulate_leaves_6529
-	str.w r3, [sp, #20]
+	str r3, [sp, #16]
 	movw r3, #0xd97f
 	movt r3, #0xb2d5
 	movw r4, #0x1981
 	movs r5, #6
 	movw r6, #2469
 	movt r6, #10
-	str r6, [sp, #24]
+	str r6, [sp, #20]
 	movs r6, #32
-	str r6, [sp, #28]
+	str r6, [sp, #24]
 .Lkf_saber_ring_accumulate_0:
-	ldrsh r6, [r2, #6]
-	ldr.w r7, [sp, #24]
+	ldrsh r6, [r2]
+	ldr.w r7, [sp, #20]
 	ldrsh r8, [r1]
-	ldrsh r9, [r2, #4]
-	ldrsh r10, [r1, #2]
-	ldrsh r11, [r2, #2]
-	ldrsh r12, [r1, #4]
-	ldrsh r2, [r2]
-	ldrsh r1, [r1, #6]
+	ldrsh r9, [r2, #6]
+	ldr r10, [sp, #16]
+	ldr r11, [r10], #4
+	ldrsh r12, [r1, #2]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
@@ -2758,174 +1775,179 @@ kf_saber_ring_accumulate:
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
+	str r9, [sp, #28]
+	str r10, [sp, #16]
+	mul r9, r9, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
 	str r9, [sp, #32]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mla r9, r12, r9, lr
+	ldrsh r10, [r2, #4]
+	ldrsh lr, [r1, #4]
+	ldrsh r2, [r2, #2]
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #36]
+	mul r10, r10, r11
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	mla r9, lr, r10, r9
 	muls r2, r7, r2
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r7, r1, r2, lr
+	mul r7, r2, r11
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	ldrsh r11, [r1, #6]
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	ldrsh lr, [r0, #6]
-	add r7, r7, lr
-	strh r7, [r0, #6]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
+	ldrsh r9, [r0]
+	add r7, r7, r9
+	strh r7, [r0]
+	mul r7, r8, r2
+	mla r9, r12, r6, r7
+	ldr.w r7, [sp, #32]
+	mla r9, lr, r7, r9
+	mla r9, r11, r10, r9
+	mul r9, r9, r3
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldrsh r10, [r0, #2]
+	add.w r9, r9, r10
+	ldr r10, [sp, #36]
+	strh r9, [r0, #2]
+	mul r9, r8, r10
 	mla r9, r12, r2, r9
-	ldr r7, [sp, #20]
-	ldr lr, [r7], #4
-	str r7, [sp, #20]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r1, r6, r9
+	mla r9, lr, r6, r9
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
 	ldrsh r9, [r0, #4]
 	add r7, r7, r9
-	strh.w r7, [r0, #4]
-	mul r7, r8, r11
-	mla r9, r10, r2, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #32]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r1, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r4, r4, r9
-	asrs r4, r4, #16
-	ldrsh r9, [r0, #2]
-	add r4, r4, r9
-	strh.w r4, [r0, #2]
-	mul r2, r2, r8
-	mla r8, r10, r6, r2
-	mla r8, r12, r7, r8
-	mul r2, r11, lr
+	strh r7, [r0, #4]
+	ldr r7, [sp, #28]
+	ldrsh r9, [r0, #6]
+	mul r7, r7, r8
+	mla r8, r12, r10, r7
+	mla r8, lr, r2, r8
+	mla r2, r11, r6, r8
+	muls r2, r3, r2
 	add r2, r5, r2, asr #16
-	movw r4, #0x1981
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r1, r1, r2, r8
-	muls r1, r3, r1
-	add r1, r5, r1, asr #16
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	ldrsh r2, [r0]
-	ldr r6, [sp, #16]
-	add r1, r1, r2
-	strh r1, [r0]
-	ldr r1, [sp, #12]
-	ldrsh r2, [r6, #14]
-	ldr r7, [sp, #24]
-	ldrsh r8, [r1, #8]
-	ldrsh r9, [r6, #12]
-	ldrsh r10, [r1, #10]
-	ldrsh r11, [r6, #10]
-	ldrsh r12, [r1, #12]
-	ldrsh r6, [r6, #8]
-	ldrsh r1, [r1, #14]
-	muls r2, r7, r2
+	add r2, r2, r9
+	strh r2, [r0, #6]
+	ldr r2, [sp, #16]
+	ldr.w r6, [sp, #12]
+	ldrsh r7, [r6, #8]
+	ldr r8, [sp, #20]
+	ldrsh r9, [r1, #8]
+	ldrsh r10, [r6, #14]
+	ldr r11, [r2], #4
+	ldrsh r12, [r1, #10]
+	mul r7, r7, r8
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	mul lr, r9, r7
+	mul r10, r10, r8
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #28]
+	str r2, [sp, #16]
+	mul r2, r10, r11
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	str r2, [sp, #32]
+	mla r10, r12, r2, lr
+	ldrsh r2, [r6, #12]
+	ldrsh lr, [r1, #12]
+	ldrsh r6, [r6, #10]
+	mul r2, r2, r8
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	str r2, [sp, #36]
+	mul r2, r2, r11
 	add r2, r5, r2, asr #16
 	muls r2, r4, r2
 	asr.w r2, r2, #16
-	mul lr, r8, r2
-	mul r9, r9, r7
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	str r9, [sp, #32]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
-	muls r6, r7, r6
+	mla r10, lr, r2, r10
+	mul r6, r6, r8
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
 	asrs r6, r6, #16
-	mla r7, r1, r6, lr
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	ldrsh lr, [r0, #14]
-	add r7, r7, lr
-	strh r7, [r0, #14]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #20]
-	ldr lr, [r7], #4
-	str r7, [sp, #20]
-	mul r2, r2, lr
-	add r2, r5, r2, asr #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	mla r7, r1, r2, r9
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	ldrsh r9, [r0, #12]
-	add r7, r7, r9
-	strh.w r7, [r0, #12]
-	mul r7, r8, r11
-	mla r9, r10, r6, r7
-	mla r9, r12, r2, r9
-	ldr r7, [sp, #32]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r1, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r4, r4, r9
-	asrs r4, r4, #16
-	ldrsh r9, [r0, #10]
-	add r4, r4, r9
-	strh.w r4, [r0, #10]
-	mul r6, r6, r8
-	mla r8, r10, r2, r6
+	mul r8, r6, r11
+	add r8, r5, r8, asr #16
+	mul r8, r8, r4
+	asr r8, r8, #16
+	ldrsh r11, [r1, #14]
+	mla r8, r11, r8, r10
+	mul r8, r8, r3
+	add r8, r5, r8, asr #16
+	mul r8, r8, r4
+	asr r8, r8, #16
+	ldrsh r10, [r0, #8]
+	add.w r8, r8, r10
+	strh r8, [r0, #8]
+	mul r8, r9, r6
 	mla r8, r12, r7, r8
-	mul r2, r11, lr
+	ldr r10, [sp, #32]
+	mla r8, lr, r10, r8
+	mla r2, r11, r2, r8
+	muls r2, r3, r2
 	add r2, r5, r2, asr #16
-	movw r4, #0x1981
 	muls r2, r4, r2
 	asrs r2, r2, #16
-	mla r1, r1, r2, r8
-	muls r1, r3, r1
-	add r1, r5, r1, asr #16
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	ldrsh r2, [r0, #8]
-	ldr r6, [sp, #12]
-	ldr r7, [sp, #16]
-	ldr r8, [sp, #28]
-	add r1, r1, r2
-	strh r1, [r0, #8]
+	ldrsh r8, [r0, #10]
+	add r2, r2, r8
+	ldr r8, [sp, #36]
+	strh.w r2, [r0, #10]
+	mul r2, r9, r8
+	mla r2, r12, r6, r2
+	mla r2, lr, r7, r2
+	mla r2, r11, r10, r2
+	muls r2, r3, r2
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	ldrsh r10, [r0, #12]
+	add r2, r2, r10
+	strh r2, [r0, #12]
+	ldr r2, [sp, #28]
+	ldrsh r10, [r0, #14]
+	mul r2, r2, r9
+	mla r8, r12, r8, r2
+	mla r8, lr, r6, r8
+	mla r2, r11, r7, r8
+	muls r2, r3, r2
+	add r2, r5, r2, asr #16
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	add r2, r2, r10
+	strh r2, [r0, #14]
 	adds r0, r0, #16
-	add r1, r6, #16
-	str r1, [sp, #12]
-	add r2, r7, #16
-	str r2, [sp, #16]
-	subs r6, r8, #1
-	str r6, [sp, #28]
+	adds r1, r1, #16
+	ldr r2, [sp, #12]
+	ldr r6, [sp, #24]
+	adds r2, r2, #16
+	str r2, [sp, #12]
+	subs r6, r6, #1
+	str r6, [sp, #24]
 	bne.w .Lkf_saber_ring_accumulate_0
 	ldr r0, [sp, #4]
 	ldr r1, [sp, #8]
@@ -2933,30 +1955,27 @@ kf_saber_ring_accumulate:
 	add r0, r0, #512
 	add r1, r1, #512
 	add r2, r2, #512
-	str r0, [sp]
-	str r1, [sp, #4]
+	str r1, [sp]
 	movw r3, #:lower16:kf_saber_ring_accumulate_leaves_7297
 	movt r3, #:upper16:kf_saber_ring_accumulate_leaves_7297
-	str.w r3, [sp, #8]
+	str r3, [sp, #4]
 	movw r3, #0xdc7f
 	movt r3, #0x59f3
 	movw r4, #0x1c81
 	movs r5, #5
 	movw r6, #0xfb32
 	movt r6, #8
-	str r6, [sp, #12]
+	str r6, [sp, #8]
 	movs r6, #32
-	str r6, [sp, #16]
+	str r6, [sp, #12]
 .Lkf_saber_ring_accumulate_1:
-	ldrsh r6, [r1, #6]
-	ldr.w r7, [sp, #12]
+	ldrsh r6, [r1]
+	ldr.w r7, [sp, #8]
 	ldrsh r8, [r0]
-	ldrsh r9, [r1, #4]
-	ldrsh r10, [r0, #2]
-	ldrsh r11, [r1, #2]
-	ldrsh r12, [r0, #4]
-	ldrsh r1, [r1]
-	ldrsh r0, [r0, #6]
+	ldrsh r9, [r1, #6]
+	ldr r10, [sp, #4]
+	ldr r11, [r10], #4
+	ldrsh r12, [r0, #2]
 	muls r6, r7, r6
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
@@ -2966,176 +1985,181 @@ kf_saber_ring_accumulate:
 	add r9, r5, r9, asr #16
 	mul r9, r9, r4
 	asr r9, r9, #16
+	str r9, [sp, #16]
+	str r10, [sp, #4]
+	mul r9, r9, r11
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
 	str r9, [sp, #20]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
+	mla r9, r12, r9, lr
+	ldrsh r10, [r1, #4]
+	ldrsh lr, [r0, #4]
+	ldrsh r1, [r1, #2]
+	mul r10, r10, r7
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #24]
+	mul r10, r10, r11
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	mla r9, lr, r10, r9
 	muls r1, r7, r1
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r7, r0, r1, lr
+	mul r7, r1, r11
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	ldrsh r11, [r0, #6]
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
-	ldrsh lr, [r2, #6]
-	add r7, r7, lr
-	strh r7, [r2, #6]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
+	ldrsh r9, [r2]
+	add r7, r7, r9
+	strh r7, [r2]
+	mul r7, r8, r1
+	mla r9, r12, r6, r7
+	ldr.w r7, [sp, #20]
+	mla r9, lr, r7, r9
+	mla r9, r11, r10, r9
+	mul r9, r9, r3
+	add r9, r5, r9, asr #16
+	mul r9, r9, r4
+	asr r9, r9, #16
+	ldrsh r10, [r2, #2]
+	add.w r9, r9, r10
+	ldr r10, [sp, #24]
+	strh r9, [r2, #2]
+	mul r9, r8, r10
 	mla r9, r12, r1, r9
-	ldr r7, [sp, #8]
-	ldr lr, [r7], #4
-	str r7, [sp, #8]
-	mul r6, r6, lr
-	add r6, r5, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mla r7, r0, r6, r9
+	mla r9, lr, r6, r9
+	mla r7, r11, r7, r9
 	muls r7, r3, r7
 	add r7, r5, r7, asr #16
 	muls r7, r4, r7
 	asrs r7, r7, #16
 	ldrsh r9, [r2, #4]
 	add r7, r7, r9
-	strh.w r7, [r2, #4]
-	mul r7, r8, r11
-	mla r9, r10, r1, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #20]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r0, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r4, r4, r9
-	asrs r4, r4, #16
-	ldrsh r9, [r2, #2]
-	add r4, r4, r9
-	strh.w r4, [r2, #2]
-	mul r1, r1, r8
-	mla r8, r10, r6, r1
-	mla r8, r12, r7, r8
-	mul r1, r11, lr
+	strh r7, [r2, #4]
+	ldr r7, [sp, #16]
+	ldrsh r9, [r2, #6]
+	mul r7, r7, r8
+	mla r8, r12, r10, r7
+	mla r8, lr, r1, r8
+	mla r1, r11, r6, r8
+	muls r1, r3, r1
 	add r1, r5, r1, asr #16
-	movw r4, #0x1c81
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r0, r0, r1, r8
-	muls r0, r3, r0
-	add r0, r5, r0, asr #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	ldrsh r1, [r2]
-	ldr r6, [sp, #4]
-	add r0, r0, r1
-	strh r0, [r2]
-	ldr r0, [sp]
-	ldrsh r1, [r6, #14]
-	ldr r7, [sp, #12]
-	ldrsh r8, [r0, #8]
-	ldrsh r9, [r6, #12]
-	ldrsh r10, [r0, #10]
-	ldrsh r11, [r6, #10]
-	ldrsh r12, [r0, #12]
-	ldrsh r6, [r6, #8]
-	ldrsh r0, [r0, #14]
-	muls r1, r7, r1
+	add r1, r1, r9
+	strh r1, [r2, #6]
+	ldr r1, [sp, #4]
+	ldr.w r6, [sp]
+	ldrsh r7, [r6, #8]
+	ldr r8, [sp, #8]
+	ldrsh r9, [r0, #8]
+	ldrsh r10, [r6, #14]
+	ldr r11, [r1], #4
+	ldrsh r12, [r0, #10]
+	mul r7, r7, r8
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	asrs r7, r7, #16
+	mul lr, r9, r7
+	mul r10, r10, r8
+	add r10, r5, r10, asr #16
+	mul r10, r10, r4
+	asr r10, r10, #16
+	str r10, [sp, #16]
+	str r1, [sp, #4]
+	mul r1, r10, r11
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	str r1, [sp, #20]
+	mla r10, r12, r1, lr
+	ldrsh r1, [r6, #12]
+	ldrsh lr, [r0, #12]
+	ldrsh r6, [r6, #10]
+	mul r1, r1, r8
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	str r1, [sp, #24]
+	mul r1, r1, r11
 	add r1, r5, r1, asr #16
 	muls r1, r4, r1
 	asr.w r1, r1, #16
-	mul lr, r8, r1
-	mul r9, r9, r7
-	add r9, r5, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	str r9, [sp, #20]
-	mla lr, r10, r9, lr
-	mul r11, r11, r7
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla lr, r12, r11, lr
-	muls r6, r7, r6
+	mla r10, lr, r1, r10
+	mul r6, r6, r8
 	add r6, r5, r6, asr #16
 	muls r6, r4, r6
 	asrs r6, r6, #16
-	mla r7, r0, r6, lr
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	ldrsh lr, [r2, #14]
-	add r7, r7, lr
-	strh r7, [r2, #14]
-	mul r7, r8, r9
-	mla r9, r10, r11, r7
-	mla r9, r12, r6, r9
-	ldr r7, [sp, #8]
-	ldr lr, [r7], #4
-	str r7, [sp, #8]
-	mul r1, r1, lr
-	add r1, r5, r1, asr #16
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	mla r7, r0, r1, r9
-	muls r7, r3, r7
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	ldrsh r9, [r2, #12]
-	add r7, r7, r9
-	strh.w r7, [r2, #12]
-	mul r7, r8, r11
-	mla r9, r10, r6, r7
-	mla r9, r12, r1, r9
-	ldr r7, [sp, #20]
-	mul r7, r7, lr
-	add r7, r5, r7, asr #16
-	muls r7, r4, r7
-	asr.w r7, r7, #16
-	mla r9, r0, r7, r9
-	mul r9, r9, r3
-	add r9, r5, r9, asr #16
-	mul r4, r4, r9
-	asrs r4, r4, #16
-	ldrsh r9, [r2, #10]
-	add r4, r4, r9
-	strh.w r4, [r2, #10]
-	mul r6, r6, r8
-	mla r8, r10, r1, r6
+	mul r8, r6, r11
+	add r8, r5, r8, asr #16
+	mul r8, r8, r4
+	asr r8, r8, #16
+	ldrsh r11, [r0, #14]
+	mla r8, r11, r8, r10
+	mul r8, r8, r3
+	add r8, r5, r8, asr #16
+	mul r8, r8, r4
+	asr r8, r8, #16
+	ldrsh r10, [r2, #8]
+	add.w r8, r8, r10
+	strh r8, [r2, #8]
+	mul r8, r9, r6
 	mla r8, r12, r7, r8
-	mul r1, r11, lr
+	ldr r10, [sp, #20]
+	mla r8, lr, r10, r8
+	mla r1, r11, r1, r8
+	muls r1, r3, r1
 	add r1, r5, r1, asr #16
-	movw r4, #0x1c81
 	muls r1, r4, r1
 	asrs r1, r1, #16
-	mla r0, r0, r1, r8
-	muls r0, r3, r0
-	add r0, r5, r0, asr #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	ldrsh r1, [r2, #8]
-	ldr r6, [sp]
-	ldr r7, [sp, #4]
-	ldr r8, [sp, #16]
-	add r0, r0, r1
-	strh r0, [r2, #8]
+	ldrsh r8, [r2, #10]
+	add r1, r1, r8
+	ldr r8, [sp, #24]
+	strh.w r1, [r2, #10]
+	mul r1, r9, r8
+	mla r1, r12, r6, r1
+	mla r1, lr, r7, r1
+	mla r1, r11, r10, r1
+	muls r1, r3, r1
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	ldrsh r10, [r2, #12]
+	add r1, r1, r10
+	strh r1, [r2, #12]
+	ldr r1, [sp, #16]
+	ldrsh r10, [r2, #14]
+	mul r1, r1, r9
+	mla r8, r12, r8, r1
+	mla r8, lr, r6, r8
+	mla r1, r11, r7, r8
+	muls r1, r3, r1
+	add r1, r5, r1, asr #16
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	add r1, r1, r10
+	strh r1, [r2, #14]
 	adds r2, r2, #16
-	add r0, r6, #16
-	str r0, [sp]
-	add r1, r7, #16
-	str r1, [sp, #4]
-	subs r6, r8, #1
-	str r6, [sp, #16]
+	adds r0, r0, #16
+	ldr r1, [sp]
+	ldr r6, [sp, #12]
+	adds r1, r1, #16
+	str r1, [sp]
+	subs r6, r6, #1
+	str r6, [sp, #12]
 	bne.w .Lkf_saber_ring_accumulate_1
-	add sp, sp, #36
+	add sp, sp, #40
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_accumulate, . - kf_saber_ring_accumulate
 
@@ -3189,8 +2213,11 @@ kf_saber_ring_interpolate:
 	movw r5, #0x12f0
 	movt r5, #0x5a9d
 	movs r6, #8
-	str.w r6, [sp, #16]
+	str r6, [sp, #16]
 .Lkf_saber_ring_interpolate_0:
+	movs r6, #2
+	str.w r6, [sp, #20]
+.Lkf_saber_ring_interpolate_1:
 	ldrsh r6, [r1, #8]
 	ldrsh r7, [r1]
 	ldrsh r8, [r1, #40]
@@ -3337,153 +2364,13 @@ kf_saber_ring_interpolate:
 	strh r8, [r9, #42]
 	strh r11, [r9, #26]
 	strh r1, [r9, #58]
-	ldrsh r1, [r9, #12]
-	ldrsh r6, [r9, #4]
-	ldrsh r7, [r9, #44]
-	ldrsh r8, [r9, #36]
-	ldrsh r10, [r9, #28]
-	ldrsh r11, [r9, #20]
-	ldrsh r12, [r9, #60]
-	ldrsh r9, [r9, #52]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r11, r10
-	sub r10, r11, r10
-	add r11, r9, r12
-	sub r9, r9, r12
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r11
-	sub r6, r6, r11
-	mul r10, r10, r5
-	add r10, r4, r10, asr #16
-	mul r10, r10, r3
-	add r11, r1, r10, asr #16
-	sub r10, r1, r10, asr #16
-	mul r1, r9, r5
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r9, r7, r1, asr #16
-	sub r1, r7, r1, asr #16
-	add r7, r12, lr
-	sub r12, r12, lr
-	muls r6, r5, r6
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add lr, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	mul r8, r9, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r9, r11, r8, asr #16
-	sub r8, r11, r8, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r11, r10, r1, asr #16
-	sub r1, r10, r1, asr #16
-	ldr r10, [sp, #12]
-	mul r7, r7, r10
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mul r12, r12, r10
-	add r12, r4, r12, asr #16
-	mul r12, r12, r3
-	asr r12, r12, #16
-	mul lr, lr, r10
-	add lr, r4, lr, asr #16
-	mul lr, lr, r3
-	asr lr, lr, #16
-	mul r6, r6, r10
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	ldr r10, [sp, #8]
-	strh r7, [r10, #4]
-	strh r12, [r10, #36]
-	strh lr, [r10, #20]
-	strh r6, [r10, #52]
-	strh r9, [r10, #12]
-	strh r8, [r10, #44]
-	strh r11, [r10, #28]
-	strh r1, [r10, #60]
-	ldrsh r1, [r10, #14]
-	ldrsh r6, [r10, #6]
-	ldrsh r7, [r10, #46]
-	ldrsh r8, [r10, #38]
-	ldrsh r9, [r10, #30]
-	ldrsh r11, [r10, #22]
-	ldrsh r12, [r10, #62]
-	ldrsh r10, [r10, #54]
-	add lr, r6, r1
-	sub.w r1, r6, r1
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r11, r9
-	sub r9, r11, r9
-	add r11, r10, r12
-	sub r10, r10, r12
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r11
-	sub r6, r6, r11
-	mul r9, r9, r5
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r1, r9, asr #16
-	sub r9, r1, r9, asr #16
-	mul r1, r10, r5
-	add r1, r4, r1, asr #16
-	mul r1, r1, r3
-	add r10, r7, r1, asr #16
-	sub r1, r7, r1, asr #16
-	add r7, r12, lr
-	sub r12, r12, lr
-	muls r6, r5, r6
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add lr, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	mul r8, r10, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r10, r11, r8, asr #16
-	sub r8, r11, r8, asr #16
-	muls r1, r0, r1
-	add r1, r4, r1, asr #16
-	muls r1, r3, r1
-	add r11, r9, r1, asr #16
-	sub r1, r9, r1, asr #16
-	ldr r9, [sp, #12]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mul r12, r12, r9
-	add r12, r4, r12, asr #16
-	mul r12, r12, r3
-	asr r12, r12, #16
-	mul lr, lr, r9
-	add lr, r4, lr, asr #16
-	mul lr, lr, r3
-	asr lr, lr, #16
-	mul r6, r6, r9
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	ldr r9, [sp, #8]
-	strh r7, [r9, #6]
-	strh r12, [r9, #38]
-	strh lr, [r9, #22]
-	strh r6, [r9, #54]
-	strh r10, [r9, #14]
-	strh r8, [r9, #46]
-	strh r11, [r9, #30]
-	strh r1, [r9, #62]
-	add r1, r9, #64
+	add r1, r9, #4
+	ldr r6, [sp, #20]
+	str r1, [sp, #8]
+	subs r6, r6, #1
+	str r6, [sp, #20]
+	bne.w .Lkf_saber_ring_interpolate_1
+	adds r1, r1, #56
 	ldr r6, [sp, #16]
 	str r1, [sp, #8]
 	subs r6, r6, #1
@@ -3500,375 +2387,214 @@ kf_saber_ring_interpolate:
 	movt r3, #10
 	str r3, [sp, #16]
 	movs r3, #8
-	str r3, [sp, #20]
-.Lkf_saber_ring_interpolate_1:
+	str.w r3, [sp, #20]
+.Lkf_saber_ring_interpolate_2:
+	ldr r3, [sp, #12]
+	ldr r4, [r3], #4
+	ldr r5, [r3], #4
+	ldr r6, [r3], #4
+	ldr r7, [r3], #4
+	ldr r8, [r3], #4
+	ldr r9, [r3], #4
+	ldr r10, [r3], #4
+	str.w r4, [sp, #24]
+	str r8, [sp, #28]
+	str r9, [sp, #32]
+	str r10, [sp, #36]
+	str r3, [sp, #12]
+	movs r3, #2
+	str r3, [sp, #40]
+.Lkf_saber_ring_interpolate_3:
 	ldrsh r3, [r0]
 	ldr r4, [sp, #16]
-	ldr.w r5, [sp, #12]
-	ldr r6, [r5], #4
-	ldrsh r7, [r0, #64]
-	ldrsh r8, [r0, #320]
-	ldrsh r9, [r0, #256]
-	ldrsh r10, [r0, #192]
-	ldrsh r11, [r0, #128]
-	ldrsh r12, [r0, #448]
-	ldrsh lr, [r0, #384]
+	ldrsh r8, [r0, #64]
+	ldr r9, [sp, #24]
+	ldrsh r10, [r0, #320]
+	ldrsh r11, [r0, #256]
+	ldrsh r12, [r0, #192]
+	ldrsh lr, [r0, #128]
 	muls r3, r4, r3
 	add r3, r2, r3, asr #16
 	muls r3, r1, r3
 	asrs r3, r3, #16
-	str r6, [sp, #24]
-	muls r7, r6, r7
-	add r4, r2, r7, asr #16
-	muls r4, r1, r4
-	add r7, r3, r4, asr #16
-	sub r3, r3, r4, asr #16
-	mul r4, r8, r6
+	mul r4, r8, r9
 	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r8, r9, r4, asr #16
-	sub r9, r9, r4, asr #16
-	mul r4, r10, r6
+	muls r4, r1, r4
+	add r8, r3, r4, asr #16
+	sub r3, r3, r4, asr #16
+	mul r4, r10, r9
 	add r4, r2, r4, asr #16
 	mul r4, r4, r1
 	add r10, r11, r4, asr #16
-	sub r4, r11, r4, asr #16
-	mul r6, r6, r12
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r11, lr, r6, asr #16
-	sub r6, lr, r6, asr #16
-	ldr r12, [r5], #4
-	str r12, [sp, #28]
-	mul r10, r10, r12
-	add r10, r2, r10, asr #16
-	mul r10, r10, r1
-	add lr, r7, r10, asr #16
-	sub r10, r7, r10, asr #16
-	mul r7, r11, r12
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r11, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	ldr r8, [r5], #4
-	mul r4, r4, r8
+	sub r11, r11, r4, asr #16
+	mul r4, r12, r9
 	add r4, r2, r4, asr #16
 	mul r4, r4, r1
-	add r12, r3, r4, asr #16
-	sub r3, r3, r4, asr #16
-	mul r6, r6, r8
-	add r4, r2, r6, asr #16
-	mul r4, r4, r1
-	add r6, r9, r4, asr #16
-	sub r4, r9, r4, asr #16
-	ldr r9, [r5], #4
-	str r9, [sp, #32]
-	mul r9, r9, r11
+	add r12, lr, r4, asr #16
+	sub r4, lr, r4, asr #16
+	ldrsh lr, [r0, #448]
+	ldrsh r0, [r0, #384]
+	mul r9, r9, lr
 	add r9, r2, r9, asr #16
 	mul r9, r9, r1
-	add r11, lr, r9, asr #16
-	sub r9, lr, r9, asr #16
-	ldr lr, [r5], #4
-	str lr, [sp, #36]
-	mul r7, r7, lr
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add lr, r10, r7, asr #16
-	sub r7, r10, r7, asr #16
-	ldr r10, [r5], #4
-	str r10, [sp, #40]
-	mul r6, r6, r10
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r10, r12, r6, asr #16
-	sub r6, r12, r6, asr #16
-	ldr r12, [r5], #4
-	str r5, [sp, #12]
-	mul r4, r4, r12
-	add r4, r2, r4, asr #16
-	muls r4, r1, r4
-	add r5, r3, r4, asr #16
-	sub r3, r3, r4, asr #16
-	strh r11, [r0]
-	strh r9, [r0, #256]
-	strh lr, [r0, #128]
-	strh r7, [r0, #384]
-	strh r10, [r0, #64]
-	strh r6, [r0, #320]
-	strh r5, [r0, #192]
-	strh r3, [r0, #448]
-	ldrsh r3, [r0, #2]
-	ldr r4, [sp, #16]
-	ldrsh r5, [r0, #66]
-	ldr r6, [sp, #24]
-	ldrsh r7, [r0, #322]
-	ldrsh r9, [r0, #258]
-	ldrsh r10, [r0, #194]
-	ldrsh r11, [r0, #130]
-	ldrsh lr, [r0, #450]
-	ldrsh r0, [r0, #386]
-	muls r3, r4, r3
-	add r3, r2, r3, asr #16
-	muls r3, r1, r3
-	asrs r3, r3, #16
-	muls r5, r6, r5
-	add r4, r2, r5, asr #16
-	muls r4, r1, r4
-	add r5, r3, r4, asr #16
-	sub r3, r3, r4, asr #16
-	muls r7, r6, r7
-	add r4, r2, r7, asr #16
-	mul r4, r4, r1
-	add r7, r9, r4, asr #16
-	sub r9, r9, r4, asr #16
-	mul r4, r10, r6
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r10, r11, r4, asr #16
-	sub r4, r11, r4, asr #16
-	mul r6, r6, lr
-	add r6, r2, r6, asr #16
-	muls r6, r1, r6
-	add r11, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	ldr r6, [sp, #28]
-	mul r10, r10, r6
-	add r10, r2, r10, asr #16
-	mul r10, r10, r1
-	add lr, r5, r10, asr #16
-	sub r10, r5, r10, asr #16
-	mul r5, r11, r6
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r11, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r4, r4, r8
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r7, r3, r4, asr #16
-	sub r3, r3, r4, asr #16
-	mul r0, r0, r8
-	add r0, r2, r0, asr #16
-	mul r0, r0, r1
-	add r4, r9, r0, asr #16
-	sub r0, r9, r0, asr #16
-	ldr r9, [sp, #32]
-	mul r9, r9, r11
+	add lr, r0, r9, asr #16
+	sub r0, r0, r9, asr #16
+	mul r9, r12, r5
 	add r9, r2, r9, asr #16
 	mul r9, r9, r1
-	add r11, lr, r9, asr #16
-	sub r9, lr, r9, asr #16
-	ldr lr, [sp, #36]
-	mul r5, r5, lr
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add lr, r10, r5, asr #16
-	sub r5, r10, r5, asr #16
-	ldr r10, [sp, #40]
-	mul r4, r4, r10
+	add r12, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	mul r9, lr, r5
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	muls r4, r6, r4
 	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r10, r7, r4, asr #16
-	sub r4, r7, r4, asr #16
-	mul r0, r0, r12
+	muls r4, r1, r4
+	add r10, r3, r4, asr #16
+	sub r3, r3, r4, asr #16
+	muls r0, r6, r0
 	add r0, r2, r0, asr #16
 	muls r0, r1, r0
-	add r7, r3, r0, asr #16
+	add r4, r11, r0, asr #16
+	sub r0, r11, r0, asr #16
+	mul r11, lr, r7
+	add r11, r2, r11, asr #16
+	mul r11, r11, r1
+	add lr, r12, r11, asr #16
+	sub r11, r12, r11, asr #16
+	ldr r12, [sp, #28]
+	mul r9, r9, r12
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add r12, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	ldr r9, [sp, #32]
+	mul r4, r4, r9
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r9, r10, r4, asr #16
+	sub r4, r10, r4, asr #16
+	ldr r10, [sp, #36]
+	mul r0, r0, r10
+	add r0, r2, r0, asr #16
+	muls r0, r1, r0
+	add r10, r3, r0, asr #16
 	sub r0, r3, r0, asr #16
 	ldr r3, [sp, #8]
-	strh r11, [r3, #2]
-	strh r9, [r3, #258]
-	strh lr, [r3, #130]
-	strh r5, [r3, #386]
-	strh r10, [r3, #66]
-	strh r4, [r3, #322]
-	strh r7, [r3, #194]
-	strh r0, [r3, #450]
-	ldrsh r0, [r3, #4]
-	ldr r4, [sp, #16]
-	ldrsh r5, [r3, #68]
-	ldr r7, [sp, #24]
-	ldrsh r9, [r3, #324]
-	ldrsh r10, [r3, #260]
-	ldrsh r11, [r3, #196]
-	ldrsh lr, [r3, #132]
+	strh lr, [r3]
+	strh r11, [r3, #256]
+	strh r12, [r3, #128]
+	strh r8, [r3, #384]
+	strh r9, [r3, #64]
+	strh r4, [r3, #320]
+	strh r10, [r3, #192]
+	strh r0, [r3, #448]
+	ldrsh r0, [r3, #2]
+	ldr.w r4, [sp, #16]
+	ldrsh r8, [r3, #66]
+	ldr r9, [sp, #24]
+	ldrsh r10, [r3, #322]
+	ldrsh r11, [r3, #258]
+	ldrsh r12, [r3, #194]
+	ldrsh lr, [r3, #130]
 	muls r0, r4, r0
 	add r0, r2, r0, asr #16
 	muls r0, r1, r0
 	asrs r0, r0, #16
-	muls r5, r7, r5
-	add r4, r2, r5, asr #16
-	mul r4, r4, r1
-	add r5, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	mul r4, r9, r7
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r9, r10, r4, asr #16
-	sub r10, r10, r4, asr #16
-	mul r4, r11, r7
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r11, lr, r4, asr #16
-	sub r4, lr, r4, asr #16
-	ldrsh lr, [r3, #452]
-	ldrsh r3, [r3, #388]
-	mul r7, r7, lr
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add lr, r3, r7, asr #16
-	sub r3, r3, r7, asr #16
-	mul r7, r11, r6
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r11, r5, r7, asr #16
-	sub r5, r5, r7, asr #16
-	mul r7, lr, r6
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add lr, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r4, r4, r8
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r9, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	mul r3, r3, r8
-	add r3, r2, r3, asr #16
-	mul r3, r3, r1
-	add r4, r10, r3, asr #16
-	sub r3, r10, r3, asr #16
-	ldr r10, [sp, #32]
-	mul r10, r10, lr
-	add r10, r2, r10, asr #16
-	mul r10, r10, r1
-	add lr, r11, r10, asr #16
-	sub r10, r11, r10, asr #16
-	ldr r11, [sp, #36]
-	mul r7, r7, r11
-	add r7, r2, r7, asr #16
-	muls r7, r1, r7
-	add r11, r5, r7, asr #16
-	sub r5, r5, r7, asr #16
-	ldr r7, [sp, #40]
-	muls r4, r7, r4
+	mul r4, r8, r9
 	add r4, r2, r4, asr #16
 	muls r4, r1, r4
-	add r7, r9, r4, asr #16
-	sub r4, r9, r4, asr #16
-	mul r3, r3, r12
+	add r8, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	mul r4, r10, r9
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r10, r11, r4, asr #16
+	sub r11, r11, r4, asr #16
+	mul r4, r12, r9
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r12, lr, r4, asr #16
+	sub r4, lr, r4, asr #16
+	ldrsh lr, [r3, #450]
+	ldrsh r3, [r3, #386]
+	mul r9, r9, lr
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add lr, r3, r9, asr #16
+	sub r3, r3, r9, asr #16
+	mul r9, r12, r5
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add r12, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	mul r9, lr, r5
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	muls r4, r6, r4
+	add r4, r2, r4, asr #16
+	muls r4, r1, r4
+	add r10, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	muls r3, r6, r3
 	add r3, r2, r3, asr #16
 	muls r3, r1, r3
-	add r9, r0, r3, asr #16
-	sub r0, r0, r3, asr #16
-	ldr r3, [sp, #8]
-	strh lr, [r3, #4]
-	strh r10, [r3, #260]
-	strh r11, [r3, #132]
-	strh r5, [r3, #388]
-	strh r7, [r3, #68]
-	strh r4, [r3, #324]
-	strh r9, [r3, #196]
-	strh r0, [r3, #452]
-	ldrsh r0, [r3, #6]
-	ldr r4, [sp, #16]
-	ldrsh r5, [r3, #70]
-	ldr r7, [sp, #24]
-	ldrsh r9, [r3, #326]
-	ldrsh r10, [r3, #262]
-	ldrsh r11, [r3, #198]
-	ldrsh lr, [r3, #134]
-	muls r0, r4, r0
-	add r0, r2, r0, asr #16
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	muls r5, r7, r5
-	add r4, r2, r5, asr #16
-	mul r4, r4, r1
-	add r5, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	mul r4, r9, r7
+	add r4, r11, r3, asr #16
+	sub r3, r11, r3, asr #16
+	mul r11, lr, r7
+	add r11, r2, r11, asr #16
+	mul r11, r11, r1
+	add lr, r12, r11, asr #16
+	sub r11, r12, r11, asr #16
+	ldr r12, [sp, #28]
+	mul r9, r9, r12
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add r12, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	ldr r9, [sp, #32]
+	mul r4, r4, r9
 	add r4, r2, r4, asr #16
 	mul r4, r4, r1
 	add r9, r10, r4, asr #16
-	sub r10, r10, r4, asr #16
-	mul r4, r11, r7
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r11, lr, r4, asr #16
-	sub r4, lr, r4, asr #16
-	ldrsh lr, [r3, #454]
-	ldrsh r3, [r3, #390]
-	mul r7, r7, lr
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add lr, r3, r7, asr #16
-	sub r3, r3, r7, asr #16
-	mul r7, r11, r6
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r11, r5, r7, asr #16
-	sub r5, r5, r7, asr #16
-	mul r6, r6, lr
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r7, r9, r6, asr #16
-	sub r6, r9, r6, asr #16
-	mul r4, r4, r8
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r9, r0, r4, asr #16
-	sub lr, r0, r4, asr #16
-	mul r3, r3, r8
-	add r0, r2, r3, asr #16
-	muls r0, r1, r0
-	add r3, r10, r0, asr #16
-	sub r0, r10, r0, asr #16
-	ldr r4, [sp, #32]
-	ldr r8, [sp, #36]
-	ldr r10, [sp, #40]
-	muls r7, r4, r7
-	add r4, r2, r7, asr #16
-	muls r4, r1, r4
-	add r7, r11, r4, asr #16
-	sub r4, r11, r4, asr #16
-	mul r6, r6, r8
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r8, r5, r6, asr #16
-	sub r5, r5, r6, asr #16
+	sub r4, r10, r4, asr #16
+	ldr r10, [sp, #36]
 	mul r3, r3, r10
 	add r3, r2, r3, asr #16
-	mul r3, r3, r1
-	add r6, r9, r3, asr #16
-	sub r3, r9, r3, asr #16
-	mul r0, r0, r12
-	add r0, r2, r0, asr #16
-	mul r0, r0, r1
-	add r9, lr, r0, asr #16
-	sub r0, lr, r0, asr #16
-	ldr r10, [sp, #8]
-	ldr r11, [sp, #20]
-	strh r7, [r10, #6]
-	strh r4, [r10, #262]
-	strh r8, [r10, #134]
-	strh r5, [r10, #390]
-	strh r6, [r10, #70]
-	strh r3, [r10, #326]
-	strh r9, [r10, #198]
-	strh r0, [r10, #454]
-	add r0, r10, #8
+	muls r3, r1, r3
+	add r10, r0, r3, asr #16
+	sub r0, r0, r3, asr #16
+	ldr r3, [sp, #8]
+	strh lr, [r3, #2]
+	strh r11, [r3, #258]
+	strh r12, [r3, #130]
+	strh r8, [r3, #386]
+	strh r9, [r3, #66]
+	strh r4, [r3, #322]
+	strh r10, [r3, #194]
+	strh r0, [r3, #450]
+	adds r0, r3, #4
+	ldr r3, [sp, #40]
 	str r0, [sp, #8]
-	subs r3, r11, #1
+	subs r3, r3, #1
+	str r3, [sp, #40]
+	bne.w .Lkf_saber_ring_interpolate_3
+	ldr r3, [sp, #20]
+	str r0, [sp, #8]
+	subs r3, r3, #1
 	str r3, [sp, #20]
-	bne.w .Lkf_saber_ring_interpolate_1
+	bne.w .Lkf_saber_ring_interpolate_2
 	ldr r0, [sp, #4]
 	add r0, r0, #512
 	str r0, [sp, #8]
 	str r0, [sp, #12]
 	movw r1, #0xfb32
 	movt r1, #8
-	str r1, [sp, #16]
+	str.w r1, [sp, #16]
 	movw r1, #0x5ffd
 	movt r1, #0x8d50
 	movw r2, #0x3142
@@ -3878,8 +2604,11 @@ kf_saber_ring_interpolate:
 	movw r5, #0xb4fe
 	movt r5, #0x8359
 	movs r6, #8
-	str.w r6, [sp, #20]
-.Lkf_saber_ring_interpolate_2:
+	str r6, [sp, #20]
+.Lkf_saber_ring_interpolate_4:
+	movs r6, #2
+	str.w r6, [sp, #24]
+.Lkf_saber_ring_interpolate_5:
 	ldrsh r6, [r0, #8]
 	ldrsh r7, [r0]
 	ldrsh r8, [r0, #40]
@@ -4058,190 +2787,18 @@ kf_saber_ring_interpolate:
 	strh r8, [r9, #42]
 	strh r11, [r9, #26]
 	strh r0, [r9, #58]
-	ldrsh r0, [r9, #12]
-	ldrsh r6, [r9, #4]
-	ldrsh r7, [r9, #44]
-	ldrsh r8, [r9, #36]
-	ldrsh r10, [r9, #28]
-	ldrsh r11, [r9, #20]
-	ldrsh r12, [r9, #60]
-	ldrsh r9, [r9, #52]
-	add lr, r6, r0
-	sub.w r0, r6, r0
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r11, r10
-	sub r10, r11, r10
-	add r11, r9, r12
-	sub r9, r9, r12
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r11
-	sub r6, r6, r11
-	mul r10, r10, r5
-	add r10, r4, r10, asr #16
-	mul r10, r10, r3
-	add r11, r0, r10, asr #16
-	sub r10, r0, r10, asr #16
-	mul r0, r9, r5
-	add r0, r4, r0, asr #16
-	mul r0, r0, r3
-	add r9, r7, r0, asr #16
-	sub r0, r7, r0, asr #16
-	add r7, r12, lr
-	sub r12, r12, lr
-	muls r6, r5, r6
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add lr, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	mul r8, r9, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r9, r11, r8, asr #16
-	sub r8, r11, r8, asr #16
-	muls r0, r1, r0
-	add r0, r4, r0, asr #16
-	muls r0, r3, r0
-	add r11, r10, r0, asr #16
-	sub r0, r10, r0, asr #16
-	ldr r10, [sp, #16]
-	mul r7, r7, r10
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mul r12, r12, r10
-	add r12, r4, r12, asr #16
-	mul r12, r12, r3
-	asr r12, r12, #16
-	mul lr, lr, r10
-	add lr, r4, lr, asr #16
-	mul lr, lr, r3
-	asr lr, lr, #16
-	mul r6, r6, r10
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	mul r9, r9, r10
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	asr r9, r9, #16
-	mul r8, r8, r10
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	asr r8, r8, #16
-	mul r11, r11, r10
-	add r11, r4, r11, asr #16
-	mul r11, r11, r3
-	asr r11, r11, #16
-	mul r0, r0, r10
-	add r0, r4, r0, asr #16
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	ldr r10, [sp, #12]
-	strh r7, [r10, #4]
-	strh r12, [r10, #36]
-	strh lr, [r10, #20]
-	strh r6, [r10, #52]
-	strh r9, [r10, #12]
-	strh r8, [r10, #44]
-	strh r11, [r10, #28]
-	strh r0, [r10, #60]
-	ldrsh r0, [r10, #14]
-	ldrsh r6, [r10, #6]
-	ldrsh r7, [r10, #46]
-	ldrsh r8, [r10, #38]
-	ldrsh r9, [r10, #30]
-	ldrsh r11, [r10, #22]
-	ldrsh r12, [r10, #62]
-	ldrsh r10, [r10, #54]
-	add lr, r6, r0
-	sub.w r0, r6, r0
-	add r6, r8, r7
-	sub r7, r8, r7
-	add r8, r11, r9
-	sub r9, r11, r9
-	add r11, r10, r12
-	sub r10, r10, r12
-	add r12, lr, r8
-	sub r8, lr, r8
-	add lr, r6, r11
-	sub r6, r6, r11
-	mul r9, r9, r5
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r11, r0, r9, asr #16
-	sub r9, r0, r9, asr #16
-	mul r0, r10, r5
-	add r0, r4, r0, asr #16
-	mul r0, r0, r3
-	add r10, r7, r0, asr #16
-	sub r0, r7, r0, asr #16
-	add r7, r12, lr
-	sub r12, r12, lr
-	muls r6, r5, r6
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	add lr, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	mul r8, r10, r2
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	add r10, r11, r8, asr #16
-	sub r8, r11, r8, asr #16
-	muls r0, r1, r0
-	add r0, r4, r0, asr #16
-	muls r0, r3, r0
-	add r11, r9, r0, asr #16
-	sub r0, r9, r0, asr #16
-	ldr r9, [sp, #16]
-	mul r7, r7, r9
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	asrs r7, r7, #16
-	mul r12, r12, r9
-	add r12, r4, r12, asr #16
-	mul r12, r12, r3
-	asr r12, r12, #16
-	mul lr, lr, r9
-	add lr, r4, lr, asr #16
-	mul lr, lr, r3
-	asr lr, lr, #16
-	mul r6, r6, r9
-	add r6, r4, r6, asr #16
-	muls r6, r3, r6
-	asrs r6, r6, #16
-	mul r10, r10, r9
-	add r10, r4, r10, asr #16
-	mul r10, r10, r3
-	asr r10, r10, #16
-	mul r8, r8, r9
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	asr r8, r8, #16
-	mul r11, r11, r9
-	add r11, r4, r11, asr #16
-	mul r11, r11, r3
-	asr r11, r11, #16
-	mul r0, r0, r9
-	add r0, r4, r0, asr #16
-	muls r0, r3, r0
-	asrs r0, r0, #16
-	ldr r9, [sp, #12]
-	strh r7, [r9, #6]
-	strh r12, [r9, #38]
-	strh lr, [r9, #22]
-	strh r6, [r9, #54]
-	strh r10, [r9, #14]
-	strh r8, [r9, #46]
-	strh r11, [r9, #30]
-	strh r0, [r9, #62]
-	add r0, r9, #64
+	add r0, r9, #4
+	ldr r6, [sp, #24]
+	str r0, [sp, #12]
+	subs r6, r6, #1
+	str r6, [sp, #24]
+	bne.w .Lkf_saber_ring_interpolate_5
+	adds r0, r0, #56
 	ldr r6, [sp, #20]
 	str r0, [sp, #12]
 	subs r6, r6, #1
 	str r6, [sp, #20]
-	bne.w .Lkf_saber_ring_interpolate_2
+	bne.w .Lkf_saber_ring_interpolate_4
 	ldr r0, [sp, #8]
 	str r0, [sp, #8]
 	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_7297
@@ -4250,350 +2807,199 @@ kf_saber_ring_interpolate:
 	movw r1, #0x1c81
 	movs r2, #5
 	movs r3, #8
-	str.w r3, [sp, #16]
-.Lkf_saber_ring_interpolate_3:
+	str r3, [sp, #16]
+.Lkf_saber_ring_interpolate_6:
 	ldr r3, [sp, #12]
 	ldr r4, [r3], #4
-	ldrsh r5, [r0, #64]
-	ldrsh r6, [r0]
-	ldrsh r7, [r0, #320]
-	ldrsh r8, [r0, #256]
-	ldrsh r9, [r0, #192]
-	ldrsh r10, [r0, #128]
-	ldrsh r11, [r0, #448]
-	ldrsh r12, [r0, #384]
-	str r4, [sp, #20]
-	muls r5, r4, r5
-	add r5, r2, r5, asr #16
-	muls r5, r1, r5
-	add lr, r6, r5, asr #16
-	sub r5, r6, r5, asr #16
-	muls r7, r4, r7
-	add r6, r2, r7, asr #16
-	mul r6, r6, r1
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r4
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r9, r10, r6, asr #16
-	sub r6, r10, r6, asr #16
-	mul r4, r4, r11
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r10, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	ldr r11, [r3], #4
-	str r11, [sp, #24]
-	mul r9, r9, r11
-	add r9, r2, r9, asr #16
-	mul r9, r9, r1
-	add r12, lr, r9, asr #16
-	sub r9, lr, r9, asr #16
-	mul r10, r10, r11
-	add r10, r2, r10, asr #16
-	mul r10, r10, r1
-	add r11, r7, r10, asr #16
-	sub r7, r7, r10, asr #16
-	ldr r10, [r3], #4
-	mul r6, r6, r10
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add lr, r5, r6, asr #16
-	sub r5, r5, r6, asr #16
-	mul r4, r4, r10
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r6, r8, r4, asr #16
-	sub r4, r8, r4, asr #16
+	ldr r5, [r3], #4
+	ldr r6, [r3], #4
+	ldr r7, [r3], #4
 	ldr r8, [r3], #4
-	str r8, [sp, #28]
-	mul r8, r8, r11
-	add r8, r2, r8, asr #16
-	mul r8, r8, r1
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	ldr r12, [r3], #4
-	str r12, [sp, #32]
-	mul r7, r7, r12
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r12, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
 	ldr r9, [r3], #4
-	str r9, [sp, #36]
-	mul r6, r6, r9
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r9, lr, r6, asr #16
-	sub r6, lr, r6, asr #16
-	ldr lr, [r3], #4
+	ldr r10, [r3], #4
+	str.w r4, [sp, #20]
+	str r8, [sp, #24]
+	str r9, [sp, #28]
+	str r10, [sp, #32]
 	str r3, [sp, #12]
-	mul r4, r4, lr
-	add r3, r2, r4, asr #16
-	muls r3, r1, r3
-	add r4, r5, r3, asr #16
-	sub r3, r5, r3, asr #16
-	strh r11, [r0]
-	strh r8, [r0, #256]
-	strh r12, [r0, #128]
-	strh r7, [r0, #384]
-	strh r9, [r0, #64]
-	strh r6, [r0, #320]
-	strh r4, [r0, #192]
-	strh r3, [r0, #448]
-	ldrsh r3, [r0, #66]
-	ldr.w r4, [sp, #20]
-	ldrsh r5, [r0, #2]
-	ldrsh r6, [r0, #322]
-	ldrsh r7, [r0, #258]
-	ldrsh r8, [r0, #194]
-	ldrsh r9, [r0, #130]
-	ldrsh r11, [r0, #450]
-	ldrsh r0, [r0, #386]
+	movs r3, #2
+	str r3, [sp, #36]
+.Lkf_saber_ring_interpolate_7:
+	ldrsh r3, [r0, #64]
+	ldr r4, [sp, #20]
+	ldrsh r8, [r0]
+	ldrsh r9, [r0, #320]
+	ldrsh r10, [r0, #256]
+	ldrsh r11, [r0, #192]
+	ldrsh r12, [r0, #128]
 	muls r3, r4, r3
 	add r3, r2, r3, asr #16
 	muls r3, r1, r3
-	add r12, r5, r3, asr #16
-	sub r3, r5, r3, asr #16
-	muls r6, r4, r6
-	add r5, r2, r6, asr #16
-	muls r5, r1, r5
-	add r6, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r7, r8, r4
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r4, r4, r11
-	add r4, r2, r4, asr #16
-	muls r4, r1, r4
-	add r9, r0, r4, asr #16
-	sub r0, r0, r4, asr #16
-	ldr r4, [sp, #24]
-	mul r8, r8, r4
-	add r8, r2, r8, asr #16
-	mul r8, r8, r1
-	add r11, r12, r8, asr #16
-	sub r8, r12, r8, asr #16
-	mul r9, r9, r4
-	add r9, r2, r9, asr #16
-	mul r9, r9, r1
-	add r12, r6, r9, asr #16
-	sub r6, r6, r9, asr #16
-	mul r7, r7, r10
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r9, r3, r7, asr #16
-	sub r3, r3, r7, asr #16
-	mul r0, r0, r10
-	add r0, r2, r0, asr #16
-	muls r0, r1, r0
-	add r7, r5, r0, asr #16
-	sub r0, r5, r0, asr #16
-	ldr r5, [sp, #28]
-	mul r5, r5, r12
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r12, r11, r5, asr #16
-	sub r5, r11, r5, asr #16
-	ldr r11, [sp, #32]
-	mul r6, r6, r11
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r11, r8, r6, asr #16
-	sub r6, r8, r6, asr #16
-	ldr r8, [sp, #36]
-	mul r7, r7, r8
-	add r7, r2, r7, asr #16
-	mul r7, r7, r1
-	add r8, r9, r7, asr #16
-	sub r7, r9, r7, asr #16
-	mul r0, r0, lr
-	add r0, r2, r0, asr #16
-	muls r0, r1, r0
-	add r9, r3, r0, asr #16
-	sub r0, r3, r0, asr #16
-	ldr r3, [sp, #8]
-	strh r12, [r3, #2]
-	strh r5, [r3, #258]
-	strh r11, [r3, #130]
-	strh r6, [r3, #386]
-	strh r8, [r3, #66]
-	strh r7, [r3, #322]
-	strh r9, [r3, #194]
-	strh r0, [r3, #450]
-	ldrsh r0, [r3, #68]
-	ldr.w r5, [sp, #20]
-	ldrsh r6, [r3, #4]
-	ldrsh r7, [r3, #324]
-	ldrsh r8, [r3, #260]
-	ldrsh r9, [r3, #196]
-	ldrsh r11, [r3, #132]
-	muls r0, r5, r0
-	add r0, r2, r0, asr #16
-	muls r0, r1, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r2, r7, asr #16
-	muls r6, r1, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r3, #452]
-	ldrsh r3, [r3, #388]
-	mul r5, r5, r11
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r11, r3, r5, asr #16
-	sub r3, r3, r5, asr #16
-	mul r5, r9, r4
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
-	mul r5, r11, r4
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r11, r7, r5, asr #16
-	sub r5, r7, r5, asr #16
-	mul r6, r6, r10
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r7, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r3, r3, r10
+	add lr, r8, r3, asr #16
+	sub r8, r8, r3, asr #16
+	mul r3, r9, r4
 	add r3, r2, r3, asr #16
 	mul r3, r3, r1
-	add r6, r8, r3, asr #16
-	sub r3, r8, r3, asr #16
-	ldr r8, [sp, #28]
-	mul r8, r8, r11
-	add r8, r2, r8, asr #16
-	mul r8, r8, r1
-	add r11, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	ldr r9, [sp, #32]
-	mul r5, r5, r9
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r9, r12, r5, asr #16
-	sub r5, r12, r5, asr #16
-	ldr r12, [sp, #36]
-	mul r6, r6, r12
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r12, r7, r6, asr #16
-	sub r6, r7, r6, asr #16
-	mul r3, r3, lr
+	add r9, r10, r3, asr #16
+	sub r10, r10, r3, asr #16
+	mul r3, r11, r4
+	add r3, r2, r3, asr #16
+	mul r3, r3, r1
+	add r11, r12, r3, asr #16
+	sub r3, r12, r3, asr #16
+	ldrsh r12, [r0, #448]
+	ldrsh r0, [r0, #384]
+	mul r4, r4, r12
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	mul r4, r11, r5
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r11, lr, r4, asr #16
+	sub lr, lr, r4, asr #16
+	mul r4, r12, r5
+	add r4, r2, r4, asr #16
+	muls r4, r1, r4
+	add r12, r9, r4, asr #16
+	sub r4, r9, r4, asr #16
+	muls r3, r6, r3
 	add r3, r2, r3, asr #16
 	muls r3, r1, r3
-	add r7, r0, r3, asr #16
-	sub r0, r0, r3, asr #16
-	ldr r3, [sp, #8]
-	strh r11, [r3, #4]
-	strh r8, [r3, #260]
-	strh r9, [r3, #132]
-	strh r5, [r3, #388]
-	strh r12, [r3, #68]
-	strh r6, [r3, #324]
-	strh r7, [r3, #196]
-	strh r0, [r3, #452]
-	ldrsh r0, [r3, #70]
-	ldr.w r5, [sp, #20]
-	ldrsh r6, [r3, #6]
-	ldrsh r7, [r3, #326]
-	ldrsh r8, [r3, #262]
-	ldrsh r9, [r3, #198]
-	ldrsh r11, [r3, #134]
-	muls r0, r5, r0
+	add r9, r8, r3, asr #16
+	sub r8, r8, r3, asr #16
+	muls r0, r6, r0
 	add r0, r2, r0, asr #16
-	muls r0, r1, r0
-	add r12, r6, r0, asr #16
-	sub r0, r6, r0, asr #16
-	muls r7, r5, r7
-	add r6, r2, r7, asr #16
-	muls r6, r1, r6
-	add r7, r8, r6, asr #16
-	sub r8, r8, r6, asr #16
-	mul r6, r9, r5
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
-	ldrsh r11, [r3, #454]
-	ldrsh r3, [r3, #390]
-	mul r5, r5, r11
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r11, r3, r5, asr #16
-	sub r3, r3, r5, asr #16
-	mul r5, r9, r4
-	add r5, r2, r5, asr #16
-	mul r5, r5, r1
-	add r9, r12, r5, asr #16
-	sub r12, r12, r5, asr #16
+	mul r0, r0, r1
+	add r3, r10, r0, asr #16
+	sub r0, r10, r0, asr #16
+	mul r10, r12, r7
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add r12, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #24]
 	mul r4, r4, r11
 	add r4, r2, r4, asr #16
 	mul r4, r4, r1
-	add r5, r7, r4, asr #16
-	sub r4, r7, r4, asr #16
-	mul r6, r6, r10
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r11, r0, r6, asr #16
-	sub r0, r0, r6, asr #16
-	mul r3, r3, r10
-	add r3, r2, r3, asr #16
-	muls r3, r1, r3
-	add r6, r8, r3, asr #16
-	sub r3, r8, r3, asr #16
-	ldr r7, [sp, #28]
-	ldr r8, [sp, #32]
-	ldr r10, [sp, #36]
-	muls r5, r7, r5
-	add r5, r2, r5, asr #16
-	muls r5, r1, r5
-	add r7, r9, r5, asr #16
-	sub r5, r9, r5, asr #16
-	mul r4, r4, r8
-	add r4, r2, r4, asr #16
-	mul r4, r4, r1
-	add r8, r12, r4, asr #16
-	sub r4, r12, r4, asr #16
-	mul r6, r6, r10
-	add r6, r2, r6, asr #16
-	mul r6, r6, r1
-	add r9, r11, r6, asr #16
-	sub r6, r11, r6, asr #16
+	add r11, lr, r4, asr #16
+	sub r4, lr, r4, asr #16
+	ldr lr, [sp, #28]
 	mul r3, r3, lr
 	add r3, r2, r3, asr #16
+	mul r3, r3, r1
+	add lr, r9, r3, asr #16
+	sub r3, r9, r3, asr #16
+	ldr r9, [sp, #32]
+	mul r0, r0, r9
+	add r0, r2, r0, asr #16
+	mul r0, r0, r1
+	add r9, r8, r0, asr #16
+	sub r0, r8, r0, asr #16
+	ldr r8, [sp, #8]
+	strh r12, [r8]
+	strh r10, [r8, #256]
+	strh r11, [r8, #128]
+	strh r4, [r8, #384]
+	strh lr, [r8, #64]
+	strh r3, [r8, #320]
+	strh r9, [r8, #192]
+	strh r0, [r8, #448]
+	ldrsh r0, [r8, #66]
+	ldr.w r3, [sp, #20]
+	ldrsh r4, [r8, #2]
+	ldrsh r9, [r8, #322]
+	ldrsh r10, [r8, #258]
+	ldrsh r11, [r8, #194]
+	ldrsh r12, [r8, #130]
+	muls r0, r3, r0
+	add r0, r2, r0, asr #16
+	muls r0, r1, r0
+	add lr, r4, r0, asr #16
+	sub r0, r4, r0, asr #16
+	mul r4, r9, r3
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r9, r10, r4, asr #16
+	sub r10, r10, r4, asr #16
+	mul r4, r11, r3
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r11, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldrsh r12, [r8, #450]
+	ldrsh r8, [r8, #386]
+	mul r3, r3, r12
+	add r3, r2, r3, asr #16
+	mul r3, r3, r1
+	add r12, r8, r3, asr #16
+	sub r3, r8, r3, asr #16
+	mul r8, r11, r5
+	add r8, r2, r8, asr #16
+	mul r8, r8, r1
+	add r11, lr, r8, asr #16
+	sub r8, lr, r8, asr #16
+	mul r12, r12, r5
+	add r12, r2, r12, asr #16
+	mul r12, r12, r1
+	add lr, r9, r12, asr #16
+	sub r9, r9, r12, asr #16
+	muls r4, r6, r4
+	add r4, r2, r4, asr #16
+	muls r4, r1, r4
+	add r12, r0, r4, asr #16
+	sub r0, r0, r4, asr #16
+	muls r3, r6, r3
+	add r3, r2, r3, asr #16
 	muls r3, r1, r3
-	add r10, r0, r3, asr #16
+	add r4, r10, r3, asr #16
+	sub r3, r10, r3, asr #16
+	mul r10, lr, r7
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add lr, r11, r10, asr #16
+	sub r10, r11, r10, asr #16
+	ldr r11, [sp, #24]
+	mul r9, r9, r11
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add r11, r8, r9, asr #16
+	sub r8, r8, r9, asr #16
+	ldr r9, [sp, #28]
+	mul r4, r4, r9
+	add r4, r2, r4, asr #16
+	mul r4, r4, r1
+	add r9, r12, r4, asr #16
+	sub r4, r12, r4, asr #16
+	ldr r12, [sp, #32]
+	mul r3, r3, r12
+	add r3, r2, r3, asr #16
+	muls r3, r1, r3
+	add r12, r0, r3, asr #16
 	sub r0, r0, r3, asr #16
 	ldr r3, [sp, #8]
-	ldr r11, [sp, #16]
-	strh.w r7, [r3, #6]
-	strh r5, [r3, #262]
-	strh r8, [r3, #134]
-	strh r4, [r3, #390]
-	strh r9, [r3, #70]
-	strh r6, [r3, #326]
-	strh r10, [r3, #198]
-	strh r0, [r3, #454]
-	add r0, r3, #8
+	strh lr, [r3, #2]
+	strh r10, [r3, #258]
+	strh r11, [r3, #130]
+	strh r8, [r3, #386]
+	strh r9, [r3, #66]
+	strh r4, [r3, #322]
+	strh r12, [r3, #194]
+	strh r0, [r3, #450]
+	adds r0, r3, #4
+	ldr r3, [sp, #36]
 	str r0, [sp, #8]
-	subs r3, r11, #1
+	subs r3, r3, #1
+	str r3, [sp, #36]
+	bne.w .Lkf_saber_ring_interpolate_7
+	ldr r3, [sp, #16]
+	str r0, [sp, #8]
+	subs r3, r3, #1
 	str r3, [sp, #16]
-	bne.w .Lkf_saber_ring_interpolate_3
+	bne.w .Lkf_saber_ring_interpolate_6
 	ldr r0, [sp, #4]
-	ldr r1, [sp]
+	ldr.w r1, [sp]
 	movw r2, #:lower16:kf_saber_ring_interpolate_twists
 	movt r2, #:upper16:kf_saber_ring_interpolate_twists
 	movw r3, #0xf981
@@ -4604,8 +3010,8 @@ kf_saber_ring_interpolate:
 	movt r6, #0x7faa
 	movw r7, #0x1981
 	mov r8, #6
-	mov r9, #32
-.Lkf_saber_ring_interpolate_4:
+	mov r9, #64
+.Lkf_saber_ring_interpolate_8:
 	ldr r10, [r2], #4
 	ldrsh r11, [r0]
 	ldr r12, [r2], #4
@@ -4660,64 +3066,10 @@ kf_saber_ring_interpolate:
 	asr r11, r11, #16
 	mla r10, r11, r3, r10
 	strh r10, [r1, #6]
-	ldr r10, [r2], #4
-	ldrsh r11, [r0, #8]
-	ldr r12, [r2], #4
-	ldrsh lr, [r0, #520]
-	mul r11, r11, r10
-	add r11, r8, r11, asr #16
-	mul r11, r11, r7
-	asr r11, r11, #16
-	mul lr, lr, r12
-	mla lr, r11, r6, lr
-	add lr, r5, lr, asr #16
-	mul lr, lr, r4
-	asr lr, lr, #16
-	mla r11, lr, r3, r11
-	strh r11, [r1, #8]
-	ldrsh r11, [r0, #10]
-	ldrsh lr, [r0, #522]
-	mul r11, r11, r10
-	add r11, r8, r11, asr #16
-	mul r11, r11, r7
-	asr r11, r11, #16
-	mul lr, lr, r12
-	mla lr, r11, r6, lr
-	add lr, r5, lr, asr #16
-	mul lr, lr, r4
-	asr lr, lr, #16
-	mla r11, lr, r3, r11
-	strh r11, [r1, #10]
-	ldrsh r11, [r0, #12]
-	ldrsh lr, [r0, #524]
-	mul r11, r11, r10
-	add r11, r8, r11, asr #16
-	mul r11, r11, r7
-	asr r11, r11, #16
-	mul lr, lr, r12
-	mla lr, r11, r6, lr
-	add lr, r5, lr, asr #16
-	mul lr, lr, r4
-	asr lr, lr, #16
-	mla r11, lr, r3, r11
-	strh r11, [r1, #12]
-	ldrsh r11, [r0, #14]
-	ldrsh lr, [r0, #526]
-	mul r10, r10, r11
-	add r10, r8, r10, asr #16
-	mul r10, r10, r7
-	asr r10, r10, #16
-	mul r11, lr, r12
-	mla r11, r10, r6, r11
-	add r11, r5, r11, asr #16
-	mul r11, r11, r4
-	asr r11, r11, #16
-	mla r10, r11, r3, r10
-	strh r10, [r1, #14]
-	adds r0, r0, #16
-	adds r1, r1, #16
+	adds r0, r0, #8
+	adds r1, r1, #8
 	subs r9, r9, #1
-	bne.w .Lkf_saber_ring_interpolate_4
+	bne .Lkf_saber_ring_interpolate_8
 	add sp, sp, #44
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_interpolate, . - kf_saber_ring_interpolate

@@ -95,7 +95,7 @@ class Field:
 
     def sign(self, w: Factor) -> int:
         """1 or -1 if the factor is always that, and otherwise 0."""
-        return {(1,): 1, (self.p - 1,): -1}.get(tuple(set(w)), 0)
+        return {1: 1, self.p - 1: -1}.get(w[0], 0) if len(set(w)) == 1 else 0
 
     def unreduced_bound(self, terms: Sequence[Term]) -> int:
         """How large a sum of products can be with no reduction at all. It is endless if a factor varies."""

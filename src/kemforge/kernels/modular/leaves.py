@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,12 +10,13 @@ from kemforge.asm import Function, RangeError, Reg
 from .field import WORD_LIMIT, Factor, Field, Value
 from .loops import Cursor, sweep
 from .passes import Transform
+from .roots import centred
 
 
 @dataclass(frozen=True)
 class Tiling:
     outputs: int  # that are summed side by side
-    reread: bool  # whether each tile loads the first operand anew
+    reread: bool = False  # whether each tile loads the first operand anew
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ def multiply_leaves(
     (rows, blocks), k = t.walk(f, len(t.shape.radices)), t.field(f, "leaves")
     cursors = {pointer: Cursor.at(f, pointer, t.width) for pointer in dict.fromkeys((out, x.pointer, y.pointer))}
     target, half, stored = cursors[out], t.limit // 2, 0
-    for _ in sweep(f, rows, list(cursors.values()), max(t.copies * 4 // t.shape.leaf**2, 1)):
+    for _ in sweep(f, rows, list(cursors.values()), max(t.copies * 8 // t.shape.leaf**2, 1)):
         k.constants.next_row()
         leaf = _Leaf(k, t, (cursors[x.pointer], x.bound), (cursors[y.pointer], y.bound), t.roots.powers(blocks))
-        for high in range(t.shape.leaf, 0, -tiling.outputs):
-            tile = range(max(high - tiling.outputs, 0), high)
-            for index, value in zip(tile, leaf.sums(tile, tiling.reread), strict=True):
+        for low in range(0, t.shape.leaf, tiling.outputs):
+            tile = range(low, min(low + tiling.outputs, t.shape.leaf))
+            for index, value in zip(tile, leaf.products(tile, tiling.reread), strict=True):
                 value = k.within(value, half)
                 stored = max(stored, value.bound)
                 if terms > 1 and terms * value.bound <= t.limit:
@@ -50,12 +50,46 @@ def multiply_leaves(
     return stored
 
 
+class _Sum:
+    """A sum of products, in two words if `long` and otherwise in one."""
+
+    def __init__(self, k: Field, long: bool) -> None:
+        self.k, self.long, self.bound = k, long, 0
+        self.words: tuple[Reg, ...] = ()
+
+    def add(self, x: Value, y: Value) -> None:
+        f = self.k.f
+        self.bound += x.bound * y.bound
+        if not self.long:
+            self.words = (f.op("mla" if self.words else "mul", x.reg, y.reg, *self.words),)
+        elif self.words:
+            f.long("smlal", x.reg, y.reg, to=(self.words[0], self.words[1]))
+        else:
+            self.words = f.long("smull", x.reg, y.reg)
+
+    def divided(self) -> Value:
+        """By 2^32, modulo p. For two words, that is Montgomery's reduction."""
+        k = self.k
+        if not self.long:
+            if self.bound > k.capacity:
+                raise RangeError(f"a sum of products modulo {k.p} may reach {self.bound}")
+            return k.combine([(Value(self.words[0], self.bound), (pow(2, -32, k.p),))])
+        low, high = self.words
+        multiple = k.f.op("mul", low, k.constants.fixed(-pow(k.p, -1, 2**32)))
+        k.f.long("smlal", multiple, k.constants.fixed(k.p), to=(low, high))
+        return Value(high, (self.bound + k.p * 2**31 >> 32) + 1)
+
+
 class _Leaf:
-    """Output j is the sum of x[i] y[j - i], where y[m] for negative m stands for w y[m + leaf]."""
+    """Output j is the sum of x[i] y[j - i], where y[m] for negative m stands for w y[m + leaf].
+
+    With long multiplies, w goes into the sum of those terms instead, which takes fewer registers. The first tile
+    reads all of y, before anything is stored.
+    """
 
     def __init__(self, k: Field, t: Transform, x: tuple[Cursor, int], y: tuple[Cursor, int], w: Factor) -> None:
-        self.k, self.size, self.long = k, t.shape.leaf, t.width == 4
-        room = ((WORD_LIMIT - k.p) << 32 if self.long else k.capacity) // self.size
+        self.k, self.size, self.long, self.w = k, t.shape.leaf, t.width == 4, w
+        room = ((WORD_LIMIT - 2 * k.p) << 32 if self.long else k.capacity) // self.size
         reduced = 3 * k.p // 4 if self.long else k.p // 2
         y_limit = max(y[1], reduced) if x[1] * y[1] <= room else reduced
         x_limit = x[1] if x[1] * y_limit <= room else reduced
@@ -64,31 +98,26 @@ class _Leaf:
             lambda m: k.within(Value(y[0].load(m), y[1]), y_limit) if m >= 0 else k.times(self.y(m + self.size), w)
         )
 
-    def sums(self, tile: range, reread: bool) -> list[Value]:
-        f = self.k.f
+    def products(self, tile: range, reread: bool) -> list[Value]:
+        k, size = self.k, self.size
         if reread:
             self.x.cache_clear()
-        sums: dict[int, Sequence[Reg]] = {}
-        bounds = dict.fromkeys(tile, 0)
-        for i in range(self.size):
-            for j in reversed(tile):
-                y, x = self.y(j - i), self.x(i)
-                bounds[j] += x.bound * y.bound
-                if not self.long:
-                    sums[j] = [f.op("mla", x.reg, y.reg, *sums[j]) if i else f.op("mul", x.reg, y.reg)]
-                elif i:
-                    f.long("smlal", x.reg, y.reg, to=(sums[j][0], sums[j][1]))
-                else:
-                    sums[j] = f.long("smull", x.reg, y.reg)
-        return [self._divide(sums[j], bounds[j]) for j in tile]
+        sums = {j: _Sum(k, self.long) for j in tile}
+        pairs = [(i, j) for i in range(size) for j in reversed(tile)]
+        if self.long:
+            wrapped = {j: _Sum(k, long=True) for j in tile if j < size - 1}
+            for i, j in reversed(pairs):
+                if i > j:
+                    wrapped[j].add(self.x(i), self.y(j - i + size))
+            for j, total in wrapped.items():
+                sums[j].add(total.divided(), Value(k.constants.word(_scaled(self.w, k.p)), k.p // 2))
+            pairs = [(i, j) for i, j in sorted(pairs) if i <= j]
+        for i, j in pairs:
+            y = self.y(j - i)
+            sums[j].add(self.x(i), y)
+        return [total.divided() for total in sums.values()]
 
-    def _divide(self, words: Sequence[Reg], bound: int) -> Value:
-        k = self.k
-        if not self.long:
-            if bound > k.capacity:
-                raise RangeError(f"a leaf of {self.size} overflows a word modulo {k.p}")
-            return k.combine([(Value(words[0], bound), (pow(2, -32, k.p),))])
-        low, high = words  # Montgomery's reduction
-        multiple = k.f.op("mul", low, k.constants.fixed(-pow(k.p, -1, 2**32)))
-        k.f.long("smlal", multiple, k.constants.fixed(k.p), to=(low, high))
-        return Value(high, (bound + k.p * 2**31 >> 32) + 1)
+
+@cache
+def _scaled(w: Factor, p: int) -> Factor:
+    return tuple(centred(value << 32, p) for value in w)

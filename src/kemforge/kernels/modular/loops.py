@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kemforge.asm import Function, Reg
 
 Axis = tuple[int, int]  # a count, and a step in elements
+_REACH = 4096  # bytes, of an offset in Thumb-2
 
 
 @dataclass
@@ -18,20 +19,38 @@ class Cursor:
     reg: Reg
     width: int  # bytes an element
     ahead: int = 0
+    _bases: dict[int, Reg] = field(default_factory=dict)  # for offsets beyond an instruction's reach
+    _read: dict[int, Reg] = field(default_factory=dict)
 
     @classmethod
     def at(cls, f: Function, pointer: Reg, width: int, index: int = 0) -> Cursor:
         """A cursor that leaves `pointer` as it is."""
         return cls(f, f.op("add", pointer, width * index) if index else f.copy(pointer), width)
 
+    def _place(self, index: int) -> tuple[Reg, int]:
+        offset = (self.ahead + index) * self.width
+        page = offset - offset % _REACH
+        if page <= 0 or self.f.target.thumb1:
+            return self.reg, offset
+        if page not in self._bases:
+            self._bases[page] = self.f.op("add", self.reg, page)
+        return self._bases[page], offset - page
+
     def load(self, index: int = 0, *, signed: bool = True) -> Reg:
-        op = "ldr" if self.width == 4 else "ldrsh" if signed else "ldrh"
-        return self.f.load(self.reg, (self.ahead + index) * self.width, op)
+        return self.f.load(*self._place(index), "ldr" if self.width == 4 else "ldrsh" if signed else "ldrh")
+
+    def load_once(self, index: int) -> Reg:
+        """For an array that does not change: what this turn of the loop has loaded already is not loaded again."""
+        if self.ahead + index not in self._read:
+            self._read[self.ahead + index] = self.load(index)
+        return self._read[self.ahead + index]
 
     def store(self, value: Reg, index: int = 0) -> None:
-        self.f.store(value, self.reg, (self.ahead + index) * self.width, "str" if self.width == 4 else "strh")
+        self.f.store(value, *self._place(index), "str" if self.width == 4 else "strh")
 
     def catch_up(self) -> None:
+        self._bases.clear()
+        self._read.clear()
         if self.ahead:
             self.f.op("add", self.reg, self.ahead * self.width, to=self.reg)
             self.ahead = 0
@@ -47,7 +66,7 @@ def sweep(f: Function, axes: Sequence[Axis], cursors: Sequence[Cursor], copies: 
         return
     (count, step), inner = axes[0], axes[1:]
     most = max(spare_copies(inner, copies), 1)
-    together = next((u for u in range(most, most // 2, -1) if count % u == 0), most)
+    together = min(range(most, most // 2, -1), key=lambda number: count % number) if count > most else count
     turns = count // together if count >= 2 * together else 0
 
     def points(number: int) -> Iterator[None]:

@@ -77,7 +77,8 @@ class Transform:
         return axes, [blocks[at // self.shape.size(depth)] for at in visited(self.axes(f, 0, self.top) + axes)]
 
     def copies_of(self, radix: int) -> int:
-        return max(4 * self.copies // radix, 1)
+        """A larger body repays fewer copies."""
+        return max(4 * (min(self.copies, 12) if radix > 4 else self.copies) // radix, 1)
 
 
 class _Column:
@@ -133,7 +134,8 @@ class _Column:
         if self.k.sign(self._power(root)):
             return self.k.butterfly(a, b, self._power(root))
         terms = [(x, self._power(root, 2 * m + 1)) for m, x in enumerate(inputs)]
-        return self._unreduced(a, terms) or self.k.butterfly(a, b, self._power(root))
+        direct = self._unreduced(a, [(b, self._power(root))]) or self._unreduced(a, terms)
+        return direct or self.k.butterfly(a, b, self._power(root))
 
     def _radix3(self, values: Sequence[Value], root: Exponents) -> Sequence[Value]:
         """With u a cube root of 1, a + u b + u^2 c is (a - c) + u (b - c), and a + u^2 b + u c is that mirrored."""
@@ -161,7 +163,7 @@ def first_pass(f: Function, t: Transform, out: Reg, operand: Reg, source: Source
             reader = Cursor.at(f, operand, 2, start)
             writer = Cursor.at(f, out, t.width, number * shape.size(skipped) + start)
             column = _Column(t, t.field(f))
-            for _ in sweep(f, [(count, 1)], [reader, writer], t.copies_of(prod(radices))):
+            for _ in sweep(f, [(count, 1)], [reader, writer], min(t.copies_of(prod(radices)), count // 8 + 1)):
                 inputs = [source.read(reader, row * size) for row in range(height)]
                 for row, value in enumerate(column.evaluate(inputs, radices, [block])):
                     writer.store(value.reg, row * size)

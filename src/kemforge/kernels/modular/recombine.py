@@ -20,10 +20,10 @@ def recombine(
     """Write `count` results from one array for each prime, laid end to end, whose bounds come with the transforms.
 
     If there is a `wrap`, it is what x^count equals, and the arrays hold a whole product that is still to be wrapped.
-    The primes together must exceed twice any true coefficient, unless the only one is q. `r` may be `data`.
+    The primes together must exceed twice any true coefficient, unless the only one is q.
     """
     t = parts[0][0]
-    shape, copies = t.shape, max(2 * t.copies // len(parts), 1)
+    shape, copies = t.shape, max(min(2 * t.copies, 24) // len(parts), 1)
     twist = shape.blocks(len(shape.radices))[0]
     reader, writer = Cursor.at(f, data, t.width), Cursor.at(f, r, 2)
     constants = Constants(f, f"{f.name}_twists")
@@ -50,9 +50,9 @@ def recombine(
     for wrapped in places():
         residues = []
         for number, (k, (_, bound)) in enumerate(zip(fields, parts, strict=True)):
-            value = Value(reader.load(number * shape.length), bound)
+            value = Value(reader.load_once(number * shape.length), bound)
             for offset, sign in wrapped:
-                other = Value(reader.load(number * shape.length + offset), bound)
+                other = Value(reader.load_once(number * shape.length + offset), bound)
                 value = k.add(value, other) if sign > 0 else k.sub(value, other)
             residues.append(value)
         writer.store(_join(fields, residues, scales, q))

@@ -57,13 +57,20 @@ def looped(f: Function, n: int, q: int, small: int, wrap: Sequence[int]) -> None
 
     def dot(up: Reg, down: Reg, terms: Reg, usual: float) -> Value:
         """The sum of up[i] down[-i]."""
-        total, up, down = f.const(0), f.copy(up), f.copy(down)
-        bound = n * product if (n + 1) * (product + q) <= WORD_LIMIT else q - 1
+        total, top, up, down = f.const(0), f.const(0), f.copy(up), f.copy(down)
+        overflows = n * product + q > WORD_LIMIT
         with f.loop(f.copy(terms), usual):
-            f.op("mla", f.load(up, 0, "ldrh", step=2), f.load(down, 0, "ldrsh", step=-2), total, to=total)
-            if bound < n * product:
-                f.copy(k.within(Value(total, bound + product), bound).reg, to=total)
-        return Value(total, bound)
+            x, y = f.load(up, 0, "ldrh", step=2), f.load(down, 0, "ldrsh", step=-2)
+            if overflows:
+                term = f.op("mul", x, y)
+                f.op("add", total, term, to=total)
+                f.op("add", top, term.asr(16), to=top)
+            else:
+                f.op("mla", x, y, total, to=total)
+        if not overflows:
+            return Value(total, n * product)
+        bottom = Value(f.op("sub", total, top.lsl(16)), n << 16)  # the sum of the low halves, which never wrapped
+        return k.add_unreduced(bottom, [(k.within(Value(top, n * ((product >> 16) + 1)), q), (2**16 % q,))])
 
     terms, out = f.const(0), f.copy(r)
     with f.loop(n):

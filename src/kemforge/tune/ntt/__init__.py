@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import product
 
 from kemforge.asm import Function, Routine, Target
 from kemforge.errors import RequestError
 from kemforge.kernels.modular import schoolbook
-from kemforge.tune.family import Candidate, Cost, Sizes
+from kemforge.tune.family import NO_BUDGET, Candidate, Cost, Sizes
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
 
+from .design import Design
 from .routes import MAX_LEAF, Route, routes
 
 METHODS = ("ntt", "schoolbook_mod")
@@ -24,13 +27,15 @@ _OPTIONS = {
         "lanes": range(16, 33, 16),
         "lift": range(5),
         "merge": range(2, 9),
-        "unroll": range(1, 17),
-        "lean": range(2),
+        "unroll": range(1, 25),
+        "lean": range(3),
     },
     "schoolbook_mod": {"tile": range(9)},
 }
-_STYLES = ({"merge": 8, "unroll": 8}, {"merge": 8, "unroll": 4}, {"merge": 4, "unroll": 1}, {"merge": 2, "unroll": 1})
+_STYLES = ((8, 24), (8, 8), (8, 3), (4, 1), (2, 1))  # merge and unroll, from the fastest to the smallest
+_FRAME = 36  # bytes that every transform takes for saved registers
 
+Styles = Sequence[tuple[int, int]]
 Emit = Callable[[str, Target], list[Routine]]
 
 
@@ -58,7 +63,6 @@ def _options(plan: Plan) -> dict[str, int]:
 
 
 def _built(request: Request, plan: Plan, emit: Emit, sizes: Sizes | None = None) -> Candidate:
-    emit = cache(emit)
     routines = emit("f", Target(request.core, request.core.fpu))
     parts = {part.name: part.size for routine in routines for part in routine.closure()}
     cycles = sum(routine.cycles for routine in routines if routine.name != "f_accumulate")
@@ -81,7 +85,7 @@ def _schoolbooks(request: Request, chosen: Mapping[str, int]) -> Iterator[Candid
 
 
 def _transforms(request: Request, chosen: Mapping[str, int], terms: int | None, forced: bool) -> Iterator[Candidate]:
-    every = routes(request, terms or 1)
+    every = routes(replace(request, max_stack=None, max_flash=None), terms or 1)
     found = [route for route in every if all(chosen.get(key, value) == value for key, value in route.options.items())]
     if forced and not found:
         examples = " or ".join(str(Plan("ntt", None, tuple(route.options.items()))) for route in every[:3])
@@ -91,33 +95,54 @@ def _transforms(request: Request, chosen: Mapping[str, int], terms: int | None, 
     if terms and chosen.get("lean"):
         raise RequestError("a lean transform never holds an evaluated b, so its stages do not come apart: use lean=0")
 
-    leans = [chosen["lean"]] if "lean" in chosen else [0] if terms or request.max_stack is None else [0, 1]
-    styles = {key: chosen[key] for key in _STYLES[0] if key in chosen}
-    for route, lean, varied in _shortlist(request, found, leans, terms):
-        for style in dict.fromkeys(tuple((s | styles | {"lean": lean}).items()) for s in _STYLES[: 4 if varied else 1]):
-            design, size = route.design(dict(style)), route.evaluated_bytes
-            plan = Plan("ntt", None, (*route.options.items(), *style))
-            if terms:
-                yield _built(request, plan, partial(design.apart, terms=terms), Sizes(size, size, size))
-            else:
-                yield _built(request, plan, design.whole)
+    leans = [chosen["lean"]] if "lean" in chosen else [0] if terms or request.max_stack is None else [0, 1, 2]
+    ways = sorted(product(found, leans), key=_guess)
+    yield from _shortlist(request, ways, partial(_styled, request, chosen, terms), apart=bool(terms))
+
+
+def _guess(way: tuple[Route, int]) -> float:
+    return way[0].estimate * (1 + way[1] / 10)
+
+
+def _styled(
+    request: Request, chosen: Mapping[str, int], terms: int | None, route: Route, lean: int, styles: Styles
+) -> Iterator[Candidate]:
+    """One route in ever less flash."""
+    for merge, unroll in dict.fromkeys((chosen.get("merge", m), chosen.get("unroll", u)) for m, u in styles):
+        design, size = route.design(merge, unroll, lean), route.evaluated_bytes
+        plan = Plan("ntt", None, (*route.options.items(), ("merge", merge), ("unroll", unroll), ("lean", lean)))
+        yield _built(request, plan, partial(_emit, design, terms), Sizes(size, size, size) if terms else None)
+
+
+@lru_cache(maxsize=64)
+def _emit(design: Design, terms: int | None, name: str, target: Target) -> list[Routine]:
+    return design.apart(name, target, terms) if terms else design.whole(name, target)
 
 
 def _shortlist(
-    request: Request, found: list[Route], leans: list[int], terms: int | None
-) -> Iterator[tuple[Route, int, bool]]:
-    """What to build, since building is slow: a route, whether it is lean, and whether to try every style of it.
+    request: Request,
+    ways: list[tuple[Route, int]],
+    styled: Callable[[Route, int, Styles], Iterator[Candidate]],
+    apart: bool,
+) -> Iterator[Candidate]:
+    """Building is slow, so build the few that may be fastest, and those that take least only if none of them fits.
 
-    That is the few that may be fastest within the stack, and where there is a budget, the one that takes least.
+    With no budget to speak of, the whole front is wanted.
     """
-    ways = sorted(((route, lean) for route in found for lean in leans), key=lambda w: w[0].estimate * (1 + w[1] / 16))
-    room = 1 << 30 if terms or request.max_stack is None else request.max_stack - 36
+    room = NO_BUDGET if apart or request.max_stack is None else request.max_stack - _FRAME
     fitting = [(route, lean) for route, lean in ways if route.buffer_bytes(lean) <= room]
-    fast = [way for way in fitting[:3] if way[0].estimate <= 1.04 * fitting[0][0].estimate]
-    tight = request.max_flash is not None
-    listed = {way: tight and way == fast[0] for way in fast}
-    if tight and fitting:
-        listed[min(fitting, key=lambda way: (way[0].compactness, way[1]))] = True
-    if request.max_stack is not None and ways:
-        listed.setdefault(min(ways, key=lambda way: way[0].buffer_bytes(way[1])), False)
-    yield from ((*way, varied) for way, varied in listed.items())
+    fast = [way for way in fitting[:2] if _guess(way) <= 1.04 * _guess(fitting[0])]
+    flash, front, served = request.max_flash or NO_BUDGET, request.max_flash == NO_BUDGET, False
+    for way in fast:
+        lone_word = way[0].width == 4 and len(way[0].primes) == 1  # no other repays the most unrolling
+        cramped = flash < 6000 * len(way[0].primes) and request.n > 100
+        for candidate in styled(*way, _STYLES[2 if cramped else 0 if lone_word else 1 :]):
+            yield candidate
+            served |= candidate.cost.fits(request)
+            if candidate.cost.flash <= flash and not (front and way == fast[0]):
+                break
+    if fitting and (front or not served):
+        least_flash = min(fitting, key=lambda way: (way[0].compactness, way[1]))
+        least_stack = min(ways, key=lambda way: way[0].buffer_bytes(way[1]))
+        for way in dict.fromkeys((least_flash, least_stack)):
+            yield from () if way in fast else styled(*way, _STYLES[2:])

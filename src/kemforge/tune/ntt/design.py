@@ -72,7 +72,7 @@ class Design:
 
         def stage(suffix: str, arguments: int) -> tuple[Function, list[Reg]]:
             done.append(Function(f"{name}_{suffix}", target))
-            return done[-1], [done[-1].argument() for _ in range(arguments)]
+            return done[-1], [done[-1].argument(f"argument{n}") for n in range(arguments)]
 
         f, (out, operand) = stage("evaluate_a", 2)
         a_bounds = [part.evaluate(f, part.within(f, out), operand, self.a) for part in parts]

@@ -28,7 +28,7 @@ class Prices:
 
 
 PRICES = {
-    (Arch.ARMV7EM, 4): Prices(14, 4, 2, 2, 2, 1, 1.9, 10),
+    (Arch.ARMV7EM, 4): Prices(14, 4, 2, 2, 2, 1, 1.8, 9),
     (Arch.ARMV7EM, 2): Prices(14, 3, 1, 1, 2, 1, 1.6, 8),
     (Arch.ARMV7M, 2): Prices(13, 5, 1, 1, 2, 2, 2.6, 13),
     (Arch.ARMV6M, 2): Prices(8, 8, 0, 18, 6.5, 4, 5.5, 27),
@@ -41,8 +41,9 @@ def _pass(prices: Prices, radices: tuple[int, ...], columns: int, trivial: float
     work = sum(radix / 2 * butterfly if layer == 2 else radix / 3 * (3 * butterfly + 3) for layer in radices)
     work -= trivial * (radix - 1) * (butterfly - (2 if 3 not in radices else 1.5))
     words, free = prices.words * (radix - 1 - trivial * radix / 2), prices.registers - radix - 4
-    crowding = max(words - max(free, 0), 0) + 6 * max(-free, 0)
-    return (work + crowding + 1.5 + (prices.fetch * (radix - 1) + 6) / columns) / radix + prices.access
+    crowding = (words - max(free, 0) + 2 if words > free else 0) + 6 * max(-free, 0)
+    each_row = prices.fetch * (radix - 1) + 1.5 * crowding * bool(prices.words) + 4
+    return (work + crowding + 1.3 + each_row / columns) / radix + prices.access
 
 
 @cache
@@ -63,8 +64,9 @@ def merge(prices: Prices, shape: Shape, most: int, top: int, inverse: bool, padd
     return min(ways, default=(0.0, (top,)))
 
 
-def cycles(prices: Prices, shape: Shape, padded: bool) -> float:
-    """Of one product modulo one prime."""
+def cycles(prices: Prices, shape: Shape, padded: bool, terms: int) -> float:
+    """Of a sum of products modulo one prime. As in a matrix of that many rows, each b serves that many times."""
     forward, inverse = (merge(prices, shape, 8, 0, inverse, padded)[0] for inverse in (False, True))
     product = prices.product if 2 * shape.leaf + 4 <= prices.registers else prices.crowded_product
-    return shape.length * (2 * forward + inverse + shape.leaf * product + prices.output + prices.output / shape.leaf)
+    leaves = shape.leaf * product + prices.output + prices.output / shape.leaf
+    return shape.length * ((terms + 1) * forward + terms * leaves + inverse)

@@ -32,7 +32,7 @@ def short_primes(order: int, span: int) -> tuple[int, ...]:
 
 @cache
 def long_primes(order: int, span: int) -> tuple[int, ...]:
-    """Likewise for 32-bit lanes. One of the form i^2 + 1 is worth a little more size: products by i need no reducing."""
+    """Likewise for 32-bit lanes. One of the form i^2 + 1 is worth a little size: products by i need no reducing."""
     if span > LONG_PRIME_LIMIT // 2:
         pair = tuple(islice(_primes(order, isqrt(span)), 2))
         return pair if len(pair) == 2 else ()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
-from math import log2
+from math import log2, pow
 
 from kemforge.asm import Function, Target
 from kemforge.catalogue.cores import Arch
@@ -33,6 +33,7 @@ class Route:
     shape: Shape
     primes: tuple[int, ...]
     width: int
+    terms: int
 
     @property
     def options(self) -> dict[str, int]:
@@ -55,12 +56,12 @@ class Route:
 
     @cached_property
     def estimate(self) -> float:
-        return len(self.primes) * estimate.cycles(self._prices, self.shape, self._padded)
+        return len(self.primes) * estimate.cycles(self._prices, self.shape, self._padded, self.terms)
 
     @property
     def may_beat_splitting(self) -> bool:
         """Whether it is worth building for a power of two, where Karatsuba's n^1.585 products are always to be had."""
-        return self.estimate < 6 * self._prices.product * self.request.n ** log2(3)
+        return self.estimate < 6 * self.terms * self._prices.product * pow(self.request.n, log2(3))
 
     @property
     def compactness(self) -> float:
@@ -73,26 +74,23 @@ class Route:
         size = len(self.primes) * self.shape.length * self.width
         return size + -size % 4
 
-    @property
-    def _piece_depth(self) -> int:
-        """A coefficient of a piece then takes about four of b."""
-        return min(2 + self._padded, len(self.shape.radices))
+    def _piece_depth(self, lean: int) -> int:
+        """A coefficient of a piece takes about four of b, or if `lean` is 2, eight."""
+        return min(1 + lean + self._padded, len(self.shape.radices)) if lean else 0
 
     def buffer_bytes(self, lean: int) -> int:
-        return self.evaluated_bytes + self.shape.size(self._piece_depth if lean else 0) * self.width
+        return self.evaluated_bytes + self.shape.size(self._piece_depth(lean)) * self.width
 
-    def design(self, style: Mapping[str, int]) -> Design:
-        """`style` gives the options `merge`, `unroll` and `lean`."""
-
+    def design(self, merge: int, unroll: int, lean: int) -> Design:
         def cuts(top: int, inverse: bool) -> tuple[int, ...]:
-            return estimate.merge(self._prices, self.shape, style["merge"], top, inverse, self._padded)[1]
+            return estimate.merge(self._prices, self.shape, merge, top, inverse, self._padded)[1]
 
-        pieces = cuts(self._piece_depth, False) if style["lean"] else ()
+        pieces = cuts(self._piece_depth(lean), False) if lean else ()
         target = Target(self.request.core, self.request.core.fpu)
         tiling = _best_tiling(target, self.width, self.shape.leaf)
         return Design(
             *(self.request, self.a, self.b, self.shape, self.primes, self.width),
-            *(cuts(0, False), cuts(0, True), style["unroll"], tiling, pieces),
+            *(cuts(0, False), cuts(0, True), unroll, tiling, pieces),
         )
 
 
@@ -102,13 +100,13 @@ def routes(request: Request, terms: int) -> list[Route]:
     for shape in _shapes(request):
         q = request.q
         if q % shape.order == 1 and is_prime(q) and (dsp or q <= SHORT_PRIME_LIMIT):
-            found.append(Route(request, *_sources(request, centred=False), shape, (q,), 2))
+            found.append(Route(request, *_sources(request, centred=False), shape, (q,), 2, terms))
         for width, lift in [(4, long_primes)] * dsp + [(2, short_primes)]:
             ways = []
             for a, b in dict.fromkeys(_sources(request, centred) for centred in (width == 2, True)):
                 largest = terms * request.n * a.bound * b.bound * max(len(request.ring.wrap), 1)
                 if primes := lift(shape.order, 2 * largest):
-                    ways.append(Route(request, a, b, shape, primes, width))
+                    ways.append(Route(request, a, b, shape, primes, width, terms))
             found += sorted(ways, key=lambda route: len(route.primes))[:1]
     return sorted((route for route in found if route.leaf_fits), key=lambda route: route.estimate)
 
@@ -150,7 +148,7 @@ def _best_tiling(target: Target, width: int, leaf: int) -> Tiling:
         multiply_leaves(f, t, tiling, y.pointer, x, y)
         return f.finish().cycles
 
-    if leaf <= 4:
-        return min((Tiling(outputs, False) for outputs in (1, 2)), key=cycles)
-    sizes = (1, 2) if target.thumb1 else (2, 3) if width == 4 else (3, 4, 5)
-    return min((Tiling(1, False), *(Tiling(outputs, True) for outputs in sizes)), key=cycles)
+    if width == 4:
+        return min((Tiling(outputs) for outputs in range(min(1 + leaf // 5, 3), min(leaf // 2, 3) + 2)), key=cycles)
+    sizes = [outputs for outputs in ((2, 3) if target.thumb1 else (3, 4, 6)) if outputs < leaf]
+    return min((Tiling(1), Tiling(2), *(Tiling(outputs, reread=True) for outputs in sizes)), key=cycles)
