@@ -37,7 +37,7 @@ module kf_mac_array #(
   logic [Held-1:0]         factors_q;
   logic [LoadBits-1:0]     loaded_q;
   logic                    load_q;
-  logic [Stride*Width-1:0] links[Tiles+1];
+  logic [Stride*Width-1:0] links[Tiles], wrapped;
 
   always_ff @(posedge clk_i) begin
     {load_q, loaded_q} <= {load_i, factors_i};
@@ -46,15 +46,15 @@ module kf_mac_array #(
 
   assign lowest_o = links[0];
   for (genvar j = 0; j < Stride; j++) begin : g_wrap
-    assign links[Tiles][j*Width+:Width] = Wrap == 0 ? '0 : Wrap > 0 ? lowest_o[j*Width+:Width] :
-                                                                      -lowest_o[j*Width+:Width];
+    assign wrapped[j*Width+:Width] = Wrap == 0 ? '0 : Wrap > 0 ? lowest_o[j*Width+:Width] : -lowest_o[j*Width+:Width];
   end
 
   for (genvar t = 0; t < Tiles; t++) begin : g_tile
     localparam int unsigned Here = t == Tiles - 1 ? Lanes - t * TileLanes : TileLanes;
     kf_mac_tile #(.Lanes(Here), .Width(Width), .FactorBits(FactorBits), .Stride(Stride)) u_tile (
       .clk_i, .clear_i, .step_i, .stride_i, .coefficient_i,
-      .factors_i(factors_q[t*TileLanes*FactorBits+:Here*FactorBits]), .above_i(links[t+1]), .lowest_o(links[t])
+      .factors_i(factors_q[t*TileLanes*FactorBits+:Here*FactorBits]),
+      .above_i(t == Tiles - 1 ? wrapped : links[(t+1)%Tiles]), .lowest_o(links[t])
     );
   end
 

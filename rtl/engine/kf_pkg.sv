@@ -76,5 +76,60 @@ package kf_pkg;
   localparam logic [4:0] SaberRound = 5'd9;
   localparam logic [4:0] SaberSeal = 5'd10;
   localparam logic [4:0] SaberOpen = 5'd11;
+
+  localparam logic [4:0] FrodoMirror = 5'd3;
+  localparam logic [4:0] FrodoStoreNoise = 5'd4;
+  localparam logic [4:0] FrodoStoreKey = 5'd5;
+  localparam logic [4:0] FrodoExpand = 5'd6;
+  localparam logic [4:0] FrodoUnload = 5'd7;
+  localparam logic [4:0] FrodoTimesB = 5'd8;
+  localparam logic [4:0] FrodoSeal = 5'd9;
+  localparam logic [4:0] FrodoTimesS = 5'd10;
+  localparam logic [4:0] FrodoOpen = 5'd11;
+  localparam logic [4:0] FrodoWipe = 5'd12;
+
+  localparam logic [4:0] Round5Place = 5'd3;
+  localparam logic [4:0] Round5Take = 5'd4;
+  localparam logic [4:0] Round5Load = 5'd5;
+  localparam logic [4:0] Round5Clear = 5'd6;
+  localparam logic [4:0] Round5Feed = 5'd7;
+  localparam logic [4:0] Round5Round = 5'd8;
+  localparam logic [4:0] Round5Seal = 5'd9;
+  localparam logic [4:0] Round5Open = 5'd10;
+
+  localparam logic [4:0] NtruSample = 5'd3;
+  localparam logic [4:0] NtruTag = 5'd4;
+  localparam logic [4:0] NtruSort = 5'd5;
+  localparam logic [4:0] NtruEncode = 5'd6;
+  localparam logic [4:0] NtruDecode = 5'd7;
+  localparam logic [4:0] NtruTally = 5'd8;
+  localparam logic [4:0] NtruLoad = 5'd9;
+  localparam logic [4:0] NtruFeed = 5'd10;
+  localparam logic [4:0] NtruFeedLess = 5'd11;
+  localparam logic [4:0] NtruSeal = 5'd12;
+  localparam logic [4:0] NtruCentre = 5'd13;
+  localparam logic [4:0] NtruMessage = 5'd14;
+  localparam logic [4:0] NtruBlinder = 5'd15;
+  localparam logic [4:0] NtruVerdict = 5'd16;
+
+  localparam logic [4:0] PrimeKey = 5'd3;
+  localparam logic [4:0] PrimeStream = 5'd4;
+  localparam logic [4:0] PrimeTag = 5'd5;
+  localparam logic [4:0] PrimeStreamTag = 5'd6;
+  localparam logic [4:0] PrimeSort = 5'd7;
+  localparam logic [4:0] PrimeMerge = 5'd8;
+  localparam logic [4:0] PrimeSplit = 5'd9;
+  localparam logic [4:0] PrimeWeigh = 5'd10;
+  localparam logic [4:0] PrimeVerdict = 5'd11;
+  localparam logic [4:0] PrimeReduce = 5'd12;
+  localparam logic [4:0] PrimeLoad = 5'd13;
+  localparam logic [4:0] PrimeFeedFull = 5'd14;
+  localparam logic [4:0] PrimeFeedRounded = 5'd15;
+  localparam logic [4:0] PrimeFeedSmall = 5'd16;
+  localparam logic [4:0] PrimeFoldRound = 5'd17;
+  localparam logic [4:0] PrimeFoldTriple = 5'd18;
+  localparam logic [4:0] PrimeFoldSmall = 5'd19;
+  localparam logic [4:0] PrimeFoldTop = 5'd20;
+  localparam logic [4:0] PrimeFoldBit = 5'd21;
 endpackage
 /* verilator lint_on UNUSEDPARAM */

@@ -41,8 +41,8 @@ class Design(ABC):
         return f"kf_{self.scheme.identifier}"
 
     @property
-    def parameters(self) -> Mapping[str, int]:
-        """Of the stages."""
+    def parameters(self) -> Mapping[str, int | str]:
+        """Of the stages: numbers, or Verilog's literals."""
         return {}
 
     @property
@@ -56,7 +56,7 @@ class Design(ABC):
 
     @abstractmethod
     def scrub(self, program: Program) -> None:
-        """Overwrite all that the stages hold."""
+        """Overwrite all that the stages hold. Any buffer used here starts at the first word of memory."""
 
     def assemble(self) -> Assembled:
         programs = {operation: Program() for operation in Operation}
@@ -69,14 +69,13 @@ class Design(ABC):
 
         memory = allocate(others)
         everything = buffer("everything", 64 * memory.words)
-        assert everything.buffer
         zeroize.run(zeros(everything.length), everything)
         zeroize.begin(SHA512 if self.sha512 else SHAKE128)
         self.scrub(zeroize)
         # What passes through the engine last is all that its registers and its queue keep.
         zeroize.run([everything[:64], zeros(everything.length - 64)], everything)
 
-        addresses = memory.addresses | {everything.buffer: 0}
+        addresses = memory.addresses | {step.target: 0 for step in zeroize.steps if step.target}
         moves = {operation: [step.placed(addresses) for step in programs[operation].steps] for operation in Operation}
         for program in moves.values():
             program[-1] = replace(program[-1], last=1)

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from ...catalogue import find_schemes
 from ...errors import RequestError
 from ..design import Design
-from . import ml_kem, saber
+from . import frodo, ml_kem, ntru, ntruprime, round5, saber
 
-DESIGNS: dict[str, Design] = {design.name: design for family in (ml_kem, saber) for design in family.DESIGNS}
+DESIGNS: dict[str, Design] = {
+    design.name: design for family in (ml_kem, saber, frodo, round5, ntru, ntruprime) for design in family.DESIGNS
+}
 
 
 def find_designs(patterns: Iterable[str]) -> list[Design]:

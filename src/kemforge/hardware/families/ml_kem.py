@@ -39,7 +39,7 @@ class MlKemDesign(Design):
     ops = MlKem
 
     @property
-    def parameters(self) -> dict[str, int]:
+    def parameters(self) -> dict[str, int | str]:
         return {"Rank": self.rank, "Eta1": self.eta1, "Du": self.du, "Dv": self.dv}
 
     def write(self, load_pk: Program, load_sk: Program, encaps: Program, decaps: Program) -> None:

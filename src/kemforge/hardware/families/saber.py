@@ -45,7 +45,7 @@ class SaberDesign(Design):
     ops = Saber
 
     @property
-    def parameters(self) -> dict[str, int]:
+    def parameters(self) -> dict[str, int | str]:
         return {"Mu": self.mu, "TBits": self.t_bits}
 
     def write(self, load_pk: Program, load_sk: Program, encaps: Program, decaps: Program) -> None:
