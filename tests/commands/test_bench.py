@@ -105,7 +105,7 @@ def test_list_gives_every_set_with_its_status():
         (["bench", "saber", "--cflags", "'-O2"], "cannot read the compiler flags"),
         (["bench", "saber", "--cflags", "-fno-such-flag"], "-fno-such-flag"),
         (["bench", "saber", "--prepared"], "no prepared keys"),
-        (["kat", "saber", "--count", "0"], "range"),
+        (["kat", "saber", "--count", "0"], "--count"),
         (["kat", "saber", "-o", "."], "is a folder"),
         (["nothing"], "No such command"),
     ],

@@ -15,7 +15,7 @@ COMPILER_SUPPORT = ("__aeabi_", "__gnu_thumb1_case_", "memcpy", "memmove", "mems
 
 @pytest.mark.parametrize(
     ("core", "profile", "cc"),
-    [case("cortex-m4", "speed", "gcc"), case("cortex-m0plus", "small", "clang", long=True)],
+    [case("cortex-m4", "speed", "gcc"), case("cortex-m0plus", "small", "zig", long=True)],
 )
 def test_all_sets_in_one_image(core, profile, cc):
     tools = toolchain(core, cc)

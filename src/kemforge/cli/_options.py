@@ -10,7 +10,7 @@ from ..errors import RequestError
 from ..kat import SEED_BYTES
 
 SchemeArgument = Annotated[str, typer.Argument(metavar="SCHEME", help="A name from `kemforge list`.")]
-SCHEMES = typer.Argument(metavar="SCHEME...", help="Names from `kemforge list`, or patterns such as 'ml-kem-*'.")
+SCHEMES = typer.Argument(metavar="SCHEME", help="Names from `kemforge list`, or patterns such as 'ml-kem-*'.")
 SchemesArgument = Annotated[list[str], SCHEMES]
 OptionalSchemes = Annotated[list[str] | None, SCHEMES]
 CoreOption = Annotated[
