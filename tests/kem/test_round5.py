@@ -4,12 +4,14 @@ import random
 import re
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from models import round5
-from support import host_kem, kem
+from support import host_kem, kem, machine
 
 from kemforge.catalogue import find_scheme
 from kemforge.files import LIBRARY
+from kemforge.sim import Out
 
 SETS = list(round5.SCHEMES)
 
@@ -75,3 +77,13 @@ def test_every_difference_in_a_byte_rejects():
     ct, _ = model.encaps(pk, draw)
     for altered in (flipped(ct, len(ct) - 1, difference) for difference in range(1, 256)):
         assert built.decaps(sk, altered).outputs == [model.hash(sk[model.size : 2 * model.size] + altered, model.size)]
+
+
+@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m3", "cortex-m0"])
+@pytest.mark.parametrize("n", [148, 214, 294])
+def test_toeplitz_blocks_ignore_the_bits_above_p(core, n):
+    built, chance = machine([f"ring/toeplitz_{n}.h"], [f"kf_toeplitz_{n}"], core), np.random.default_rng(n)
+    for values in (range(1 << 16), [0, 511, 0x7FFF, 0x8000, 0xFFFF], [0xFFFF]):
+        a, b = chance.choice(values, 2 * n), chance.choice(values, n)
+        run = built.call(f"kf_toeplitz_{n}", Out(2 * n), a.astype("<u2").tobytes(), b.astype("<u2").tobytes())
+        assert np.array_equal(np.frombuffer(run.outputs[0], "<u2") % 512, np.convolve(a, b)[n : 2 * n] % 512)

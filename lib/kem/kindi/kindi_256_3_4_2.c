@@ -3,7 +3,7 @@
 #include "../../common/bytes.h"
 #include "../../common/ct.h"
 #include "../../common/declassify.h"
-#include "../../common/pack.h"
+#include "../../common/pack_fixed.h"
 #include "../../common/random.h"
 #include "../../common/unroll.h"
 #include "../../hash/sponge.h"
@@ -51,8 +51,10 @@ static KF_NOINLINE void squeeze_uniform(poly *out, kf_sponge *matrix)
 {
     kf_sponge_squeeze(matrix, out->bytes, sizeof out->bytes);
     KF_UNROLLED
-    for (size_t i = 0; i < N; i++)
-        out->at[i] = (out->bytes[2 * i] | out->bytes[2 * i + 1] << 8) & ((1 << Q_BITS) - 1);
+    for (size_t i = 0; i < N; i += 2) {
+        const uint32_t pair = kf_load32(out->bytes + 2 * i) & ((1 << Q_BITS) - 1) * 0x10001;
+        out->at[i] = (uint16_t)pair, out->at[i + 1] = (uint16_t)(pair >> 16);
+    }
 }
 
 /* Adds a b to a sum, or starts the sum with it if it is term 0. */
@@ -98,7 +100,7 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
         KF_UNROLLED
         for (size_t k = 0; k < N; k++)
             w.scratch.at[k] >>= Q_BITS - B_BITS;
-        kf_pack(pk + i * B_BYTES, w.scratch.at, N, B_BITS);
+        kf_pack_fixed(pk + i * B_BYTES, w.scratch.at, N, B_BITS);
     }
     kf_copy(sk + SK_PK, pk, KF_KINDI_256_3_4_2_PK_BYTES);
     return KF_OK;
@@ -158,7 +160,7 @@ static KF_NOINLINE uint32_t encrypt(uint8_t *ct, const uint8_t *expected, const 
             squeeze_uniform(&w.scratch, &w.matrix);
             add_product(&w.sums[i], j, &w.scratch, &w.s);
         }
-        kf_unpack(w.scratch.at, pk + j * B_BYTES, N, B_BITS);
+        kf_unpack_fixed(w.scratch.at, pk + j * B_BYTES, N, B_BITS);
         add_product(&w.sums[RANK], j, &w.scratch, &w.s);
     }
     KF_ROLLED
@@ -172,11 +174,17 @@ static KF_NOINLINE uint32_t encrypt(uint8_t *ct, const uint8_t *expected, const 
         }
         sample_error(&w, i, coins);
         add_small(&w.scratch, w.bytes);
-        kf_pack(ct ? ct + i * C_BYTES : w.scratch.bytes, w.scratch.at, N, Q_BITS);
+        uint8_t *packed = ct ? ct + i * C_BYTES : (uint8_t *)&w.s; /* s is used up */
+        kf_pack_fixed(packed, w.scratch.at, N, Q_BITS);
         if (!ct)
-            differs |= kf_differ(w.scratch.bytes, expected + i * C_BYTES, C_BYTES);
+            differs |= kf_differ(packed, expected + i * C_BYTES, C_BYTES);
     }
     return differs;
+}
+
+static KF_NOINLINE void unpack_c(poly *out, const uint8_t *in)
+{
+    kf_unpack_fixed(out->at, in, N, Q_BITS);
 }
 
 /* The coins are the top bits of c_3 - sum(c_j r_j) + q / 4. */
@@ -188,11 +196,11 @@ static KF_NOINLINE void decrypt(uint8_t *coins, const uint8_t *ct, const uint8_t
     KF_ROLLED
     for (size_t j = 0; j < RANK; j++) {
         evaluate_small(&r, &c, sk + j * SMALL_BYTES);
-        kf_unpack(c.at, ct + j * C_BYTES, N, Q_BITS);
+        unpack_c(&c, ct + j * C_BYTES);
         add_product(&sum, j, &c, &r);
     }
     kf_kindi_ring_interpolate(v.at, &sum);
-    kf_unpack(c.at, ct + RANK * C_BYTES, N, Q_BITS);
+    unpack_c(&c, ct + RANK * C_BYTES);
     KF_UNROLLED
     for (size_t k = 0; k < N; k++)
         v.at[k] = (uint16_t)(((uint32_t)c.at[k] - v.at[k] + (1 << (Q_BITS - 2))) >> (Q_BITS - 1));

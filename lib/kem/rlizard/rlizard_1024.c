@@ -3,12 +3,12 @@
 #include "../../common/bytes.h"
 #include "../../common/ct.h"
 #include "../../common/declassify.h"
-#include "../../common/pack.h"
 #include "../../common/random.h"
 #include "../../common/sparse.h"
+#include "../../common/unroll.h"
 #include "../../hash/sha512.h"
 #include "../../hash/sponge.h"
-#include "../../ring/mul.h"
+#include "rlizard_ring.h"
 
 #define N 1024
 #define Q_BITS 11
@@ -27,34 +27,63 @@
 #define SK_Z N
 #define SK_PK (SK_Z + DELTA_BYTES)
 
+/* Most loops take two coefficients at once, in the halves of a word. */
+#define BOTH 0x10001u
+#define LOW_BITS(count) (((1u << (count)) - 1) * BOTH)
+
 typedef union {
     uint16_t at[N];
     uint8_t bytes[POLY_BYTES];
     uint32_t alignment;
 } poly;
 
+/* A polynomial comes in where the product will be, and goes out where the public factor was. */
 typedef struct {
-    poly secret, public, product;
+    kf_rlizard_ring_b secret;
+    union {
+        kf_rlizard_ring_product product;
+        poly input;
+    } first;
+    union {
+        kf_rlizard_ring_a public;
+        poly output;
+    } second;
 } workspace;
 
-/* A coefficient travels in the top bits of a big-endian 16-bit word. */
-static uint32_t get(const uint8_t *in, size_t i, unsigned bits)
+static uint32_t pair_at(const poly *a, size_t i)
 {
-    return ((uint32_t)in[2 * i] << 8 | in[2 * i + 1]) >> (16 - bits);
+    return a->at[i] | (uint32_t)a->at[i + 1] << 16;
 }
 
-static void put(uint8_t *out, size_t i, uint32_t x, unsigned bits)
+static uint32_t swap_bytes(uint32_t pair)
 {
-    x <<= 16 - bits;
-    out[2 * i] = (uint8_t)(x >> 8);
-    out[2 * i + 1] = (uint8_t)x;
+    return (pair & 0x00ff00ff) << 8 | (pair & 0xff00ff00) >> 8;
 }
 
-static KF_NOINLINE void multiply(workspace *w, const uint8_t *encoded, unsigned bits)
+/* A coefficient travels in the top bits of a big-endian 16-bit word. These move coefficients i and i + 1. */
+static uint32_t get_pair(const uint8_t *in, size_t i, unsigned bits)
 {
-    for (size_t i = 0; i < N; i++)
-        w->public.at[i] = (uint16_t)get(encoded, i, bits);
-    kf_ring_mul(w->product.at, w->public.at, w->secret.at, N, KF_NEGACYCLIC);
+    return swap_bytes(kf_load32(in + 2 * i)) >> (16 - bits) & LOW_BITS(bits);
+}
+
+static void put_pair(uint8_t *out, size_t i, uint32_t pair, unsigned bits)
+{
+    kf_store32(out + 2 * i, swap_bytes((pair & LOW_BITS(bits)) << (16 - bits)));
+}
+
+/* Returns the product of an encoded polynomial and the secret. */
+static KF_NOINLINE poly *multiply(workspace *w, const uint8_t *encoded, unsigned bits)
+{
+    poly *input = &w->first.input;
+    KF_UNROLLED
+    for (size_t i = 0; i < N; i += 2) {
+        const uint32_t pair = get_pair(encoded, i, bits);
+        input->at[i] = (uint16_t)pair, input->at[i + 1] = (uint16_t)(pair >> 16);
+    }
+    kf_rlizard_ring_evaluate_a(&w->second.public, input->at);
+    kf_rlizard_ring_pointwise(&w->first.product, &w->second.public, &w->secret);
+    kf_rlizard_ring_interpolate(w->second.output.at, &w->first.product);
+    return &w->second.output;
 }
 
 /* D(prefix | delta): SHA-512, cut short, with each 8-byte group reversed. */
@@ -101,86 +130,111 @@ static KF_NOINLINE int sample_secret(poly *s, const kf_rng *rng)
     return KF_OK;
 }
 
-/* One coefficient of e. The low word gives its magnitude and the high word its sign. */
-static uint32_t noise(uint32_t words)
+/* Two coefficients of e, each plus q. Of the four words, the even ones give magnitudes and the odd ones signs. */
+static uint32_t noise_pair(const uint8_t in[8])
 {
     static const uint16_t thresholds[] = {279, 722, 941, 1009, 1022};
-    const uint32_t size = kf_opaque(words % 1024), positive = kf_mask_negative(words << 15);
+    const uint32_t first = kf_load32(in), second = kf_load32(in + 4);
+    const uint32_t size = (first & 1023) | (second & 1023) << 16;
+    const uint32_t positive = kf_opaque((first >> 16 & 1) | (second & 1 << 16));
     uint32_t magnitude = 0;
     for (size_t i = 0; i < sizeof thresholds / sizeof *thresholds; i++)
-        magnitude += kf_opaque(thresholds[i] - size) >> 31;
-    return positive - (magnitude ^ positive);
+        magnitude += (size + (1023 - thresholds[i]) * BOTH) & BOTH << 10;
+    magnitude >>= 10;
+    return (BOTH << Q_BITS) - magnitude + 2 * kf_opaque(magnitude & ((positive << 3) - positive));
 }
 
 static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
 {
     workspace w;
+    poly *s = &w.first.input;
     uint8_t *coins = sk + SK_PK; /* the copy of pk comes last, and is just as long */
-    if (kf_random(rng, pk, POLY_BYTES) || sample_secret(&w.secret, rng) || kf_random(rng, sk + SK_Z, DELTA_BYTES) ||
+    if (kf_random(rng, pk, POLY_BYTES) || sample_secret(s, rng) || kf_random(rng, sk + SK_Z, DELTA_BYTES) ||
         kf_random(rng, coins, 4 * N))
         return KF_ERROR_RNG;
-    for (size_t i = 0; i < N; i++) {
-        sk[i] = (uint8_t)w.secret.at[i];
-        put(pk, i, pk[2 * i] | (uint32_t)pk[2 * i + 1] << 8, Q_BITS);
+    KF_UNROLLED
+    for (size_t i = 0; i < N; i += 2) {
+        sk[i] = (uint8_t)s->at[i], sk[i + 1] = (uint8_t)s->at[i + 1];
+        put_pair(pk, i, kf_load32(pk + 2 * i), Q_BITS);
     }
-    multiply(&w, pk, Q_BITS);
-    for (size_t i = 0; i < N; i++)
-        put(pk + POLY_BYTES, i, noise(kf_load32(coins + 4 * i)) - w.product.at[i], Q_BITS);
+    kf_rlizard_ring_evaluate_b(&w.secret, s->at);
+    const poly *as = multiply(&w, pk, Q_BITS);
+    KF_ROLLED
+    for (size_t i = 0; i < N; i += 2) { /* another q in each half, so that neither borrows */
+        const uint32_t e = noise_pair(coins + 4 * i) + (BOTH << Q_BITS);
+        put_pair(pk + POLY_BYTES, i, e - (pair_at(as, i) & LOW_BITS(Q_BITS)), Q_BITS);
+    }
     kf_copy(sk + SK_PK, pk, PK_BYTES);
     return KF_OK;
 }
 
-/* Writes T(delta), T(T(delta)) and so on, where T is TupleHash256 (SP 800-185) of one 128-byte string. */
-static KF_NOINLINE void blinding_stream(uint8_t *out, const uint8_t *delta)
+/* TupleHash256 (SP 800-185) of one 128-byte string, iterated. */
+typedef struct {
+    kf_sponge start;                     /* after the first block, which is constant */
+    uint8_t block[KF_SHAKE256_RATE - 2]; /* left_encode(1024), the string, right_encode(1024) */
+} chain;
+
+static void start_chain(chain *c, const uint8_t *delta)
 {
     static const uint8_t header[KF_SHAKE256_RATE] = {1, 136, 1, 72, 'T', 'u', 'p', 'l', 'e', 'H', 'a', 's', 'h', 1, 0};
-    uint8_t block[KF_SHAKE256_RATE - 2];
-    kf_sponge start, sponge;
-    kf_sponge_start(&start, KF_SPONGE(KF_SHAKE256_RATE, 0x04));
-    kf_sponge_absorb(&start, header, sizeof header);
-    block[0] = 2, block[1] = 4, block[2] = 0;       /* left_encode(1024) */
-    block[131] = 4, block[132] = 0, block[133] = 2; /* right_encode(1024) */
-    KF_ROLLED
-    for (size_t i = 0; i < BLINDING_BLOCKS; i++, delta = out, out += DELTA_BYTES) {
-        kf_copy(block + 3, delta, DELTA_BYTES);
-        kf_copy(&sponge, &start, sizeof sponge);
-        kf_sponge_absorb(&sponge, block, sizeof block);
-        kf_sponge_finish(&sponge);
-        kf_sponge_squeeze(&sponge, out, DELTA_BYTES);
-    }
+    kf_sponge_start(&c->start, KF_SPONGE(KF_SHAKE256_RATE, 0x04));
+    kf_sponge_absorb(&c->start, header, sizeof header);
+    c->block[0] = 2, c->block[1] = 4, c->block[2] = 0;
+    kf_copy(c->block + 3, delta, DELTA_BYTES);
+    c->block[131] = 4, c->block[132] = 0, c->block[133] = 2;
 }
 
-/* Derives r, and returns the mask of "the draws fell short". All draws are always used, since where the sampler
- * could stop would show which delta a ciphertext decrypts to. */
-static KF_NOINLINE uint32_t sample_blinding(poly *r, const uint8_t *delta)
+static const uint8_t *next_link(chain *c)
 {
+    kf_sponge sponge;
+    kf_copy(&sponge, &c->start, sizeof sponge);
+    kf_sponge_absorb(&sponge, c->block, sizeof c->block);
+    kf_sponge_finish(&sponge);
+    kf_sponge_squeeze(&sponge, c->block + 3, DELTA_BYTES);
+    return c->block + 3;
+}
+
+/* Makes r the secret, and returns the mask of "the draws fell short". All draws are always used, since where the
+ * sampler could stop would show which delta a ciphertext decrypts to. */
+static KF_NOINLINE uint32_t sample_blinding(workspace *w, const uint8_t *delta)
+{
+    chain c;
     kf_positions taken, positive;
     uint32_t missing = 0u - BLINDING_WEIGHT;
     kf_positions_start(&taken, N);
     kf_positions_start(&positive, N);
-    blinding_stream(r->bytes, delta);
-    for (const uint8_t *word = r->bytes; word != r->bytes + BLINDING_BLOCKS * DELTA_BYTES; word += 8) {
-        uint32_t low = kf_load32(word), high = kf_load32(word + 4);
-        KF_ROLLED
-        for (size_t i = 0; i < 5; i++, low = low >> 12 | high << 20, high >>= 12) {
-            const uint32_t position = low % N;
-            const uint32_t fresh = kf_positions_insert(&taken, position | ~kf_mask_negative(missing));
-            kf_positions_insert(&positive, position | ~(fresh & kf_mask_negative(low << 20)));
-            missing -= fresh;
+    start_chain(&c, delta);
+    KF_ROLLED
+    for (size_t block = 0; block < BLINDING_BLOCKS; block++) {
+        for (const uint8_t *word = next_link(&c), *end = word + DELTA_BYTES; word != end; word += 8) {
+            uint32_t low = kf_load32(word), high = kf_load32(word + 4);
+            KF_ROLLED
+            for (size_t i = 0; i < 5; i++, low = low >> 12 | high << 20, high >>= 12) {
+                const uint32_t position = low % N;
+                const uint32_t fresh = kf_positions_insert(&taken, position | ~kf_mask_negative(missing));
+                kf_positions_insert(&positive, position | ~(fresh & kf_mask_negative(low << 20)));
+                missing -= fresh;
+            }
         }
     }
-    kf_sparse_expand(r->at, &taken, &positive);
+    kf_sparse_expand(w->first.input.at, &taken, &positive);
+    kf_rlizard_ring_evaluate_b(&w->secret, w->first.input.at);
     return kf_mask_negative(missing);
 }
 
-/* Writes Round(half r + message q / 2), for one half of pk. `out` may be w->product.bytes. */
+/* Writes Round(half r + message q / 2), for one half of pk. `out` may be w->first.input. */
 static KF_NOINLINE void encrypt_half(uint8_t *out, workspace *w, const uint8_t *half, const uint8_t *message)
 {
-    multiply(w, half, Q_BITS);
+    const poly *product = multiply(w, half, Q_BITS);
+    KF_ROLLED
     for (size_t i = 0; i < N; i += 8) {
-        uint32_t bits = message ? message[i / 8] : 0; /* higher bits fall outside P_BITS */
-        for (size_t j = i; j < i + 8; j++, bits >>= 1)
-            put(out, j, (w->product.at[j] + 2 + (bits << (Q_BITS - 1))) >> (Q_BITS - P_BITS), P_BITS);
+        uint32_t bits = message ? message[i / 8] : 0;
+        bits |= bits << 15; /* odd bits now lie under even ones */
+        KF_UNROLLED
+        for (size_t j = 0; j < 8; j += 2) {
+            const uint32_t rounded = ((pair_at(product, i + j) & LOW_BITS(Q_BITS)) + 2 * BOTH) >> (Q_BITS - P_BITS);
+            put_pair(out, i + j, rounded ^ (bits >> j & BOTH) << (P_BITS - 1), P_BITS);
+        }
     }
 }
 
@@ -190,7 +244,7 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     uint8_t delta[DELTA_BYTES];
     if (kf_random(rng, delta, sizeof delta))
         return KF_ERROR_RNG;
-    sample_blinding(&w.secret, delta);
+    sample_blinding(&w, delta);
     encrypt_half(ct, &w, pk, NULL);
     encrypt_half(ct + POLY_BYTES, &w, pk + POLY_BYTES, delta);
     digest(ct + 2 * POLY_BYTES, NULL, 0, delta);
@@ -198,33 +252,47 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     return KF_OK;
 }
 
+/* The bits of delta are the top bits of c2 + c1 s + p / 4. */
+static KF_NOINLINE void decrypt(uint8_t *delta, workspace *w, const uint8_t *ct, const uint8_t *s)
+{
+    KF_UNROLLED
+    for (size_t i = 0; i < N; i++)
+        w->first.input.at[i] = (uint16_t)((s[i] ^ 128) - 128);
+    kf_rlizard_ring_evaluate_b(&w->secret, w->first.input.at);
+    const poly *product = multiply(w, ct, P_BITS);
+    KF_ROLLED
+    for (size_t i = 0; i < N; i += 8) {
+        uint32_t bits = 0;
+        KF_UNROLLED
+        for (size_t j = 0; j < 8; j += 2) {
+            const uint32_t noisy =
+                get_pair(ct + POLY_BYTES, i + j, P_BITS) + (pair_at(product, i + j) & LOW_BITS(P_BITS));
+            bits |= ((noisy + (BOTH << (P_BITS - 2))) >> (P_BITS - 1) & BOTH) << j;
+        }
+        delta[i / 8] = (uint8_t)(bits | bits >> 15);
+    }
+}
+
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     workspace w;
-    uint8_t delta[DELTA_BYTES];
-    for (size_t i = 0; i < N; i++)
-        w.secret.at[i] = (uint16_t)((sk[i] ^ 128) - 128);
-    multiply(&w, ct, P_BITS);
-    for (size_t i = 0; i < N; i++) {
-        const uint32_t noisy = get(ct + POLY_BYTES, i, P_BITS) + w.product.at[i];
-        w.product.at[i] = (uint16_t)((noisy + (1 << (P_BITS - 2))) >> (P_BITS - 1));
-    }
-    kf_pack(delta, w.product.at, N, 1);
-
-    uint32_t differs = sample_blinding(&w.secret, delta);
-    encrypt_half(w.product.bytes, &w, sk + SK_PK, NULL);
-    differs |= kf_differ(w.product.bytes, ct, POLY_BYTES);
-    encrypt_half(w.product.bytes, &w, sk + SK_PK + POLY_BYTES, delta);
-    differs |= kf_differ(w.product.bytes, ct + POLY_BYTES, POLY_BYTES);
-    digest(w.product.bytes, NULL, 0, delta);
-    differs |= kf_differ(w.product.bytes, ct + 2 * POLY_BYTES, DIGEST_BYTES);
+    uint8_t delta[DELTA_BYTES], *again = w.first.input.bytes;
+    decrypt(delta, &w, ct, sk);
+    uint32_t differs = sample_blinding(&w, delta);
+    encrypt_half(again, &w, sk + SK_PK, NULL);
+    differs |= kf_differ(again, ct, POLY_BYTES);
+    encrypt_half(again, &w, sk + SK_PK + POLY_BYTES, delta);
+    differs |= kf_differ(again, ct + POLY_BYTES, POLY_BYTES);
+    digest(again, NULL, 0, delta);
+    differs |= kf_differ(again, ct + 2 * POLY_BYTES, DIGEST_BYTES);
     kf_copy_if(differs, delta, sk + SK_Z, DELTA_BYTES);
     digest(ss, ct, CT_BYTES, delta);
     return KF_OK;
 }
 
+/* SHA-512 goes deeper than the samplers do. */
 #define HASH_FRAME_BYTES (sizeof(kf_sha512) + DIGEST_BYTES + KF_SHA512_FRAME_BYTES)
-#define KEYPAIR_STACK (sizeof(workspace) + DELTA_BYTES + HASH_FRAME_BYTES + KF_FRAME_BYTES)
+#define KEYPAIR_STACK (sizeof(workspace) + DELTA_BYTES + HASH_FRAME_BYTES + KF_RLIZARD_RING_STACK + KF_FRAME_BYTES)
 #define ENCAPS_STACK KEYPAIR_STACK
 #define DECAPS_STACK KEYPAIR_STACK
 #define ENTRY(operation) kf_rlizard_1024_##operation

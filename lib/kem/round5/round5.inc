@@ -1,16 +1,17 @@
 /* Round5's ring IND-CCA KEM without error correction, as submitted in April 2019.
- * A set's file defines N, WEIGHT, Q_BITS, T_BITS, SEED_BYTES, DRAWS, POSITION(word), and the names that
- * entry.inc asks for. */
+ * A set's file defines N, WEIGHT, Q_BITS, T_BITS, SEED_BYTES, DRAWS and POSITION(word); the products CYCLIC and
+ * TOEPLITZ, with PRODUCT_STACK; and the names that entry.inc asks for. */
 #include "../../common/bytes.h"
 #include "../../common/ct.h"
-#include "../../common/pack.h"
+#include "../../common/pack_fixed.h"
 #include "../../common/random.h"
 #include "../../common/sparse.h"
+#include "../../common/unroll.h"
 #include "../../hash/sponge.h"
-#include "../../ring/mul.h"
 
 #define HASH (SEED_BYTES == 16 ? KF_SHAKE128 : KF_SHAKE256)
 #define P_BITS 9
+#define Q_MASKS (((1u << Q_BITS) - 1) * 0x10001) /* for two coefficients in a word */
 #define MESSAGE_BITS (8 * SEED_BYTES)
 #define ROUNDING (1 << (Q_BITS - P_BITS - 1))
 #define DECODING ((1 << (P_BITS - 2)) + (1 << (P_BITS - T_BITS - 1)) - ROUNDING)
@@ -22,14 +23,24 @@
 #define CT_BYTES (POLY_BYTES + V_BYTES + SEED_BYTES)
 
 /* Products are taken modulo x^(N + 1) - 1. Coefficient i modulo 1 + x + ... + x^N is then e[i] - e[N]. */
+#define BLOCK ((N + 8) / 8 * 2) /* the size of TOEPLITZ: even, above MESSAGE_BITS, and four of them cover N + 1 */
+
 typedef union {
-    uint16_t at[N + 2];
-    uint8_t bytes[2 * (N + 2)];
-    uint32_t alignment;
+    uint16_t at[4 * BLOCK];
+    uint8_t bytes[8 * BLOCK];
+    uint32_t pairs[2 * BLOCK];
 } poly;
 
 typedef struct {
-    poly secret, public, product;
+    poly secret;
+    union {
+        struct {
+            poly public, product;
+        } whole;
+        struct {
+            uint16_t diagonals[5 * BLOCK], term[BLOCK], sum[BLOCK];
+        } part;
+    } as;
 } workspace;
 
 static KF_NOINLINE void shake(uint8_t *out, size_t length, const uint8_t *seed, const uint8_t *in, size_t in_length)
@@ -64,31 +75,52 @@ static KF_NOINLINE void sample_secret(poly *out, const uint8_t *seed)
         }
     }
     kf_sparse_expand(out->at, &taken, &positive);
-    out->at[N] = 0;
+    kf_wipe(out->at + N, 2 * (4 * BLOCK - N));
 }
 
-/* Leaves Pack(Round(Public(sigma) secret)) in w->product.bytes. */
-static KF_NOINLINE void rounded_product(workspace *w, const uint8_t *sigma)
+/* Writes Pack(Round(Public(sigma) secret)). `out` may be w->as.whole.public. */
+static KF_NOINLINE void rounded_product(uint8_t *out, workspace *w, const uint8_t *sigma)
 {
-    shake(w->public.bytes, 2 * N, sigma, NULL, 0);
-    for (size_t i = 0; i < N; i++)
-        w->public.at[i] = (w->public.bytes[2 * i] | w->public.bytes[2 * i + 1] << 8) & ((1 << Q_BITS) - 1);
-    w->public.at[N] = 0;
-    kf_ring_mul(w->product.at, w->public.at, w->secret.at, N + 1, KF_CYCLIC);
-    const uint32_t offset = ROUNDING - (uint32_t)w->product.at[N];
-    for (size_t i = 0; i < N; i++)
-        w->product.at[i] = (uint16_t)((w->product.at[i] + offset) >> (Q_BITS - P_BITS));
-    kf_pack(w->product.bytes, w->product.at, N, P_BITS);
+    poly *public = &w->as.whole.public, *product = &w->as.whole.product;
+    shake(public->bytes, 2 * N, sigma, NULL, 0);
+    KF_UNROLLED
+    for (size_t i = 0; i < N; i += 2) { /* changes nothing on a little-endian core */
+        const uint32_t pair = kf_load32(public->bytes + 2 * i);
+        public->at[i] = (uint16_t)pair, public->at[i + 1] = (uint16_t)(pair >> 16);
+    }
+    public->at[N] = 0;
+    CYCLIC(product->at, public->at, w->secret.at);
+    const uint32_t offset = (ROUNDING - (uint32_t)product->at[N]) & 0xffff, offsets = (offset << 16 | offset) & Q_MASKS;
+    KF_UNROLLED
+    for (size_t i = 0; i < N / 2; i++) /* what the upper half shifts into the lower lies above P_BITS */
+        product->pairs[i] = ((product->pairs[i] & Q_MASKS) + offsets) >> (Q_BITS - P_BITS);
+    kf_pack_fixed(out, product->at, N, P_BITS);
 }
 
-/* Leaves the first MESSAGE_BITS coefficients of Unpack(packed) secret in w->product. */
-static KF_NOINLINE void short_product(workspace *w, const uint8_t *packed)
+/* Returns the first MESSAGE_BITS coefficients of Unpack(packed) secret, which lie in w->as.part.sum.
+ * Rows N, 0, 1, ... of the cyclic matrix are four Toeplitz blocks, and diagonals[i] is a[i - 4 BLOCK - 1]. */
+static KF_NOINLINE uint16_t *short_product(workspace *w, const uint8_t *packed)
 {
-    kf_unpack(w->public.at, packed, N, P_BITS);
-    w->public.at[N] = 0;
-    kf_ring_mul(w->product.at, w->public.at, w->secret.at, N + 1, KF_CYCLIC);
-    for (size_t i = 0; i < MESSAGE_BITS; i++)
-        w->product.at[i] = (uint16_t)(w->product.at[i] - w->product.at[N]);
+    uint16_t *diagonals = w->as.part.diagonals, *a = diagonals + 4 * BLOCK - N;
+    uint16_t *term = w->as.part.term, *sum = w->as.part.sum;
+    kf_wipe(diagonals, 2 * (4 * BLOCK - N)); /* these meet only the secret's padding */
+    kf_unpack_fixed(a, packed, N, P_BITS);
+    a[N] = 0;
+    KF_UNROLLED
+    for (size_t i = 0; i < BLOCK - 1; i++)
+        a[N + 1 + i] = (uint16_t)kf_opaque(a[i]);
+    TOEPLITZ(sum, diagonals + 3 * BLOCK, w->secret.at);
+    KF_ROLLED
+    for (size_t block = 1; block < 4; block++) {
+        TOEPLITZ(term, diagonals + (3 - block) * BLOCK, w->secret.at + block * BLOCK);
+        KF_UNROLLED
+        for (size_t i = 0; i <= MESSAGE_BITS; i++)
+            sum[i] = (uint16_t)(sum[i] + term[i]);
+    }
+    KF_UNROLLED
+    for (size_t i = 1; i <= MESSAGE_BITS; i++)
+        sum[i] = (uint16_t)(sum[i] - sum[0]);
+    return sum + 1;
 }
 
 static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
@@ -97,29 +129,28 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
     if (kf_random(rng, pk, SEED_BYTES) || kf_random(rng, sk, SEED_BYTES) || kf_random(rng, sk + SEED_BYTES, SEED_BYTES))
         return KF_ERROR_RNG;
     sample_secret(&w.secret, sk);
-    rounded_product(&w, pk);
-    kf_copy(pk + SEED_BYTES, w.product.bytes, POLY_BYTES);
+    rounded_product(pk + SEED_BYTES, &w, pk);
     kf_copy(sk + 2 * SEED_BYTES, pk, PK_BYTES);
     return KF_OK;
 }
 
-/* Leaves the ciphertext in w->product.bytes, and writes the key L. */
-static KF_NOINLINE void encrypt(workspace *w, uint8_t *key, const uint8_t *pk, const uint8_t *message)
+/* Writes the ciphertext, which may go to w->as.whole.public, and replaces the message with the key L. */
+static KF_NOINLINE void encrypt(uint8_t *ct, uint8_t *message, workspace *w, const uint8_t *pk)
 {
     uint8_t derived[3][SEED_BYTES], v[V_BYTES]; /* L, g, rho */
     shake((uint8_t *)derived, sizeof derived, message, pk, PK_BYTES);
     sample_secret(&w->secret, derived[2]);
-    short_product(w, pk + SEED_BYTES);
-    KF_ROLLED
+    uint16_t *x = short_product(w, pk + SEED_BYTES);
+    KF_UNROLLED
     for (size_t i = 0; i < MESSAGE_BITS; i++) {
         const uint32_t bit = (uint32_t)message[i / 8] >> i % 8; /* higher bits fall outside T_BITS */
-        w->product.at[i] = (uint16_t)(((w->product.at[i] + ROUNDING) >> (P_BITS - T_BITS)) + (bit << (T_BITS - 1)));
+        x[i] = (uint16_t)(((x[i] + ROUNDING) >> (P_BITS - T_BITS)) + (bit << (T_BITS - 1)));
     }
-    kf_pack(v, w->product.at, MESSAGE_BITS, T_BITS);
-    rounded_product(w, pk);
-    kf_copy(w->product.bytes + POLY_BYTES, v, V_BYTES);
-    kf_copy(w->product.bytes + POLY_BYTES + V_BYTES, derived[1], SEED_BYTES);
-    kf_copy(key, derived[0], SEED_BYTES);
+    kf_pack(v, x, MESSAGE_BITS, T_BITS);
+    rounded_product(ct, w, pk);
+    kf_copy(ct + POLY_BYTES, v, V_BYTES);
+    kf_copy(ct + POLY_BYTES + V_BYTES, derived[1], SEED_BYTES);
+    kf_copy(message, derived[0], SEED_BYTES);
 }
 
 static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng)
@@ -127,8 +158,7 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     workspace w;
     if (kf_random(rng, ss, SEED_BYTES))
         return KF_ERROR_RNG;
-    encrypt(&w, ss, pk, ss);
-    kf_copy(ct, w.product.bytes, CT_BYTES);
+    encrypt(ct, ss, &w, pk);
     shake(ss, SEED_BYTES, ss, ct, CT_BYTES);
     return KF_OK;
 }
@@ -136,22 +166,22 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     workspace w;
-    uint8_t key[SEED_BYTES]; /* the message, then L */
+    uint8_t key[SEED_BYTES], *again = w.as.whole.public.bytes; /* `key` is the message, then L or y */
     sample_secret(&w.secret, sk);
-    short_product(&w, ct);
-    kf_unpack(w.public.at, ct + POLY_BYTES, MESSAGE_BITS, T_BITS);
-    for (size_t i = 0; i < MESSAGE_BITS; i++) {
-        const uint32_t noisy = ((uint32_t)w.public.at[i] << (P_BITS - T_BITS)) - w.product.at[i];
-        w.product.at[i] = (uint16_t)((noisy + DECODING) >> (P_BITS - 1));
-    }
-    kf_pack(key, w.product.at, MESSAGE_BITS, 1);
-    encrypt(&w, key, sk + 2 * SEED_BYTES, key);
-    kf_copy_if(kf_differ(w.product.bytes, ct, CT_BYTES), key, sk + SEED_BYTES, SEED_BYTES);
+    uint16_t *x = short_product(&w, ct), *v = w.as.part.term;
+    kf_unpack(v, ct + POLY_BYTES, MESSAGE_BITS, T_BITS);
+    KF_UNROLLED
+    for (size_t i = 0; i < MESSAGE_BITS; i++)
+        x[i] = (uint16_t)((((uint32_t)v[i] << (P_BITS - T_BITS)) - x[i] + DECODING) >> (P_BITS - 1));
+    kf_pack(key, x, MESSAGE_BITS, 1);
+    encrypt(again, key, &w, sk + 2 * SEED_BYTES);
+    kf_copy_if(kf_differ(again, ct, CT_BYTES), key, sk + SEED_BYTES, SEED_BYTES);
     shake(ss, SEED_BYTES, key, ct, CT_BYTES);
     return KF_OK;
 }
 
-#define KEYPAIR_STACK (sizeof(workspace) + 2 * sizeof(kf_positions) + sizeof(kf_sponge) + KF_FRAME_BYTES)
+#define KEYPAIR_STACK \
+    (sizeof(workspace) + PRODUCT_STACK + 2 * sizeof(kf_positions) + sizeof(kf_sponge) + KF_FRAME_BYTES)
 #define ENCAPS_STACK (KEYPAIR_STACK + 4 * SEED_BYTES + V_BYTES)
 #define DECAPS_STACK ENCAPS_STACK
 #include "../entry.inc"
