@@ -94,11 +94,13 @@ class Image:
         table = self.elf.get_section_by_name(".symtab")
         if not isinstance(table, SymbolTableSection):
             raise RequestError(f"{self.path} is stripped: it has no symbol table")
-        symbols = list(table.iter_symbols())
+        # The value of a symbol in a debug section only looks like an address.
+        loaded = {n for n, s in enumerate(self.elf.iter_sections()) if s["sh_flags"] & SH_FLAGS.SHF_ALLOC}
+        symbols = [s for s in table.iter_symbols() if s["st_shndx"] in loaded or s["st_shndx"] == "SHN_ABS"]
         # The assembler says where Thumb code ($t) and data ($d) start.
         self._stretches = sorted((s["st_value"] & ~1, s.name[1]) for s in symbols if s.name[:2] in ("$t", "$d"))
-        named = [s for s in symbols if s.name[:1] not in "$." and s["st_shndx"] != "SHN_UNDEF"]
-        named = sorted((s for s in named if s["st_info"]["type"] != "STT_FILE"), key=_precedence)
+        named = [s for s in symbols if s.name[:1] not in "$." and s["st_info"]["type"] != "STT_FILE"]
+        named.sort(key=_precedence)
         self.symbols: dict[str, int] = {s.name: s["st_value"] for s in named}
         # An exported label with no type is taken for a function, since assembly often leaves the type out.
         code = [s for s in named if _precedence(s) > (False, False) and s["st_info"]["type"] != "STT_OBJECT"]

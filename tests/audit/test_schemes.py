@@ -1,0 +1,92 @@
+"""Every catalogued scheme passes the audit: a slice of the builds here, and all of them in the long run."""
+
+import json
+
+import pytest
+from support import kemforge, toolchain
+
+from kemforge.audit import audit_scheme
+from kemforge.build import scheme_sources
+from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_scheme
+from kemforge.files import LIBRARY
+from kemforge.sim import Image
+
+LEVELS = ("-O0", "-Os", "-O2", "-O3")
+HARD_FLOAT = " -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+FIRST_OF_FAMILY = list({scheme.family: scheme.name for scheme in reversed(SCHEMES)}.values())
+ML_KEM = [scheme.name for scheme in SCHEMES if scheme.name.startswith("ml-kem")]
+BUILDS = [
+    ("cortex-m4", "clang", "-Os -DKF_NO_ASM" + HARD_FLOAT, "speed"),
+    ("cortex-m3", "gcc", "-O0", "small"),
+    ("cortex-m0", "clang", "-O2", "speed"),
+    ("cortex-m4", "gcc", "-O2 -flto", "speed"),
+    ("cortex-m3", "clang", "-O3", "speed"),
+    ("cortex-m0plus", "gcc", "-Os -DKF_NO_ASM", "small"),
+]
+
+
+def require_pass(name, core="cortex-m4", cc="gcc", cflags=None, profile="speed"):
+    result = audit_scheme(find_scheme(name), toolchain(core, cc, cflags), Profile(profile))
+    assert [f"{f.message}: {f.function}, {f.source}" for f in result.findings] == []
+
+
+@pytest.mark.parametrize("name", [name for name in FIRST_OF_FAMILY if "frodo" not in name])
+def test_each_family(name):
+    require_pass(name)
+
+
+@pytest.mark.parametrize(("core", "cc", "cflags", "profile"), BUILDS[:3])
+def test_a_slice_of_ml_kem(core, cc, cflags, profile):
+    require_pass("ml-kem-512", core, cc, cflags, profile)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("assembly", ["", " -DKF_NO_ASM"], ids=["assembly", "portable"])
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
+def test_the_matrix_of_ml_kem(core, cc, level, assembly):
+    """The three sets and two profiles share their source, and take turns."""
+    turn = CORES.index(core) + LEVELS.index(level) + 2 * (cc == "gcc") + 3 * bool(assembly)
+    flags = level + assembly + HARD_FLOAT * core.fpu
+    require_pass(ML_KEM[turn % 3], core, cc, flags, ("speed", "small")[turn % 2])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("turn", "name"), list(enumerate(scheme.name for scheme in SCHEMES)))
+def test_every_set(turn, name):
+    """Each family meets several builds. FrodoKEM's larger sets run for billions of instructions on a lesser core."""
+    slow = find_scheme(name).sizes.pk > 10_000
+    require_pass(name, *(BUILDS[turn % len(BUILDS)] if not slow else ()))
+
+
+def test_the_command_covers_every_entry_point():
+    [result] = json.loads(kemforge("audit", "ML_KEM_512", "--json").stdout)
+    assert (result["subject"], result["core"], result["findings"]) == ("ml-kem-512", "cortex-m4", [])
+    assert {run.split(",")[0] for run in result["runs"]} == {*OPERATIONS, *find_scheme("ml-kem-512").extras}
+    assert sum("invalid ciphertext" in run for run in result["runs"]) == 2
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_debug_data_changes_no_instruction(cc):
+    tools, scheme = toolchain(cc=cc), find_scheme("ml-kem-512")
+    sources, entries = scheme_sources([scheme], tools.core.arch), [scheme.symbol(name) for name in OPERATIONS]
+    assert Image(tools.link(sources, entries)).sections == Image(tools.link(sources, entries, ["-g"])).sections
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "kind"),
+    [
+        ("declassify.h", "#undef KF_DECLASSIFY\n#define KF_DECLASSIFY(p, n) (void)0", "address"),
+        (
+            "wipe.h",
+            "#undef KF_DEFINE_SCRUBBER\n#define KF_DEFINE_SCRUBBER(name, n) static void name(void) {}",
+            "residue",
+        ),
+    ],
+)
+def test_a_weakened_library_fails(tmp_path, header, text, kind):
+    (tmp_path / "weaken.h").write_text(f'#ifndef __ASSEMBLER__\n#include "{LIBRARY}/common/{header}"\n{text}\n#endif\n')
+    tools = toolchain(cflags=f"-O1 -w -include {tmp_path / 'weaken.h'}")
+    findings = audit_scheme(find_scheme("ml-kem-512"), tools).findings
+    assert any(finding.kind == kind and finding.source for finding in findings)
