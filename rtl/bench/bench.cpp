@@ -149,9 +149,11 @@ void malformed(const Exchange &load, const Exchange &use)
 std::string state_after(const char *sk, const char *encaps, const char *decaps)
 {
     kf_model_reset(model);
+    const uint64_t start = kf_model_now(model);
     for (const char *name : {"load_pk", encaps, sk, decaps, "zeroize"})
         good(named(name), "before zeroizing");
-    kf_model_run_until(model, kf_model_now(model) + 100);
+    /* The bridge has a counter that never stops, so look when it has come round. */
+    kf_model_run_until(model, start + ((kf_model_now(model) - start) / 256 + 2) * 256);
     size_t bytes;
     const char *state = static_cast<const char *>(kf_model_state(model, &bytes));
     return std::string(state, bytes);

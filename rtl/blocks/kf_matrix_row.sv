@@ -44,7 +44,8 @@ module kf_matrix_row #(
   always_ff @(posedge clk_i) begin
     pair_q <= which1_i[1] ? {four[19:15], which1_i[0] ? four[19:15] : four[14:10]} :
                             {four[9:5], which1_i[0] ? four[9:5] : four[4:0]};
-    for (int j = 0; j < 8; j++) products_q[16*j+:16] <= $signed(entries2_i[16*j+:16]) * 16'($signed(pair_q[5*(j/4)+:5]));
+    for (int j = 0; j < 8; j++)
+      products_q[16*j+:16] <= $signed(entries2_i[16*j+:16]) * 16'($signed(pair_q[5*(j/4)+:5]));
     if (dot3_i) dots[slot3_i] <= (first3_i ? '0 : dot3_o) + products_q[15:0];
   end
 endmodule

@@ -1,6 +1,6 @@
-// SHA-512 (FIPS 180-4) at one round a cycle, on bytes in little-endian words. It takes a word a cycle, and pauses for 66
-// cycles after each 16. The caller absorbs the padding too. Whenever no block is under way, the words of the digest are
-// on offer in turn. start_i begins a new message, at any time.
+// SHA-512 (FIPS 180-4) at one round a cycle, on bytes in little-endian words. It takes a word a cycle, and pauses for
+// 66 cycles after each 16. The caller absorbs the padding too. Whenever no block is under way, the words of the digest
+// are on offer in turn. start_i begins a new message, at any time.
 module kf_sha512 (
   input  logic        clk_i, rst_ni,
   input  logic        start_i,
@@ -66,7 +66,8 @@ module kf_sha512 (
   assign schedules = expands || (valid_i && ready_o);
   assign valid_o   = t_q == '0;
   assign word_o    = swap(digest_q[{~out_q, 6'd0}+:64]);
-  assign t1        = h + (turn(e, 14) ^ turn(e, 18) ^ turn(e, 41)) + ((e & f) | (~e & g)) + constant_q + schedule_q[63:0];
+  assign t1        = h + (turn(e, 14) ^ turn(e, 18) ^ turn(e, 41)) + ((e & f) | (~e & g)) +
+                     constant_q + schedule_q[63:0];
 
   for (genvar i = 0; i < 8; i++) begin : g_word
     assign sum[64*i+:64] = digest_q[64*i+:64] + work_q[64*i+:64];

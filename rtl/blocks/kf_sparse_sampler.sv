@@ -26,7 +26,8 @@ module kf_sparse_sampler #(
   logic         divided, placing_q, in_range_q, place, unused_tag;
 
   kf_divider #(.DivisorBits(D), .QuotientBits(11), .Fixed(Divisor)) u_divider (
-    .clk_i, .dividend_i((D + 11)'(word_i)), .divisor_i(D'(Divisor)), .quotient_o(position), .remainder_o(unused_remainder)
+    .clk_i, .dividend_i((D + 11)'(word_i)), .divisor_i(D'(Divisor)),
+    .quotient_o(position), .remainder_o(unused_remainder)
   );
   kf_delay #(.Cycles(11)) u_valid (.clk_i, .rst_ni, .valid_i, .data_i(1'b0), .valid_o(divided), .data_o(unused_tag));
 
@@ -37,7 +38,8 @@ module kf_sparse_sampler #(
   always_ff @(posedge clk_i) begin
     {done_o, placing_q}      <= rst_ni ? {placing_q, divided} : '0;
     {position_q, in_range_q} <= {position, position < 11'(Length)};
-    if (take_i || place) coefficients[address] <= take_i ? '0 : word_o | 64'({count_q[0], 1'b1}) << {position_q[4:0], 1'b0};
+    if (take_i || place)
+      coefficients[address] <= take_i ? '0 : word_o | 64'({count_q[0], 1'b1}) << {position_q[4:0], 1'b0};
     if (take_i) count_q <= '0;
     else if (place) count_q <= count_q + 8'd1;
   end

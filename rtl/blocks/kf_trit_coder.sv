@@ -13,6 +13,7 @@ module kf_trit_coder (
 
   always_comb begin
     byte_o = '0;
-    for (int j = 0; j < 5; j++) byte_o = byte_o + (digits_i[2*j+1] ? 8'(2 * 3 ** j) : digits_i[2*j] ? 8'(3 ** j) : 8'd0);
+    for (int j = 0; j < 5; j++)
+      byte_o = byte_o + (digits_i[2*j+1] ? 8'(2 * 3 ** j) : digits_i[2*j] ? 8'(3 ** j) : 8'd0);
   end
 endmodule

@@ -35,17 +35,18 @@ module kf_frodo_stages #(
   logic [1:0]             which1_q;
   logic [MessageBits-1:0] digit4;
   logic                   expanding, expanded0, expanded1_q, taken0, taken2, taken4, first2, added2;
-  logic                   times, stores, add3_q, dot3_q, first3_q, unused;
+  logic                   times, stores, wipes, add3_q, dot3_q, first3_q, unused;
 
   assign ready_o = !expanding;
   assign taken0  = valid_i && ready_o;
   assign times   = op_i == kf_pkg::FrodoTimesB || op_i == kf_pkg::FrodoTimesS;
   assign stores  = op_i == kf_pkg::FrodoStoreNoise || op_i == kf_pkg::FrodoStoreKey;
+  assign wipes   = taken0 && op_i == kf_pkg::FrodoWipe;
   assign unused  = ^{arg_i, aux_i, sums4_q, dots3[0]};
 
   kf_matrix_expander #(.N(N)) u_expander (
-    .clk_i, .rst_ni, .start_i(taken0 && op_i == kf_pkg::FrodoExpand && index_i[0]), .seed_i(seed_q), .busy_o(expanding),
-    .valid_o(expanded0), .row_o(row), .column_o(column), .words_o(expanded1)
+    .clk_i, .rst_ni, .start_i(taken0 && op_i == kf_pkg::FrodoExpand && index_i[0]), .wipe_i(wipes),
+    .seed_i(seed_q), .busy_o(expanding), .valid_o(expanded0), .row_o(row), .column_o(column), .words_o(expanded1)
   );
 
   // B comes by rows of 8, and B' by rows of N. Either way an entry meets column i0 of the small matrix, and adds to
@@ -77,7 +78,9 @@ module kf_frodo_stages #(
   end
 
   for (genvar j = 0; j < 4; j++) begin : g_lane
-    kf_table_sampler #(.Thresholds(Thresholds)) u_sampler (.clk_i, .word_i(data_i[16*j+:16]), .sample_o(noise2[5*j+:5]));
+    kf_table_sampler #(.Thresholds(Thresholds)) u_sampler (
+      .clk_i, .word_i(data_i[16*j+:16]), .sample_o(noise2[5*j+:5])
+    );
     assign narrowed[5*j+:5]         = data_i[16*j+:5];
     assign unloaded[QBits*j+:QBits] = mirror(sums4_q[16*j+:QBits] + QBits'($signed(noise4_q[5*j+:5])));
   end
@@ -86,7 +89,7 @@ module kf_frodo_stages #(
   assign noisy  = entry4 - dot4_q + (QBits'(1) << (Low - 1));
 
   always_ff @(posedge clk_i) begin
-    if (taken0 && op_i == kf_pkg::FrodoExpand) seed_q <= {data_i, seed_q[127:64]};
+    if (wipes || (taken0 && op_i == kf_pkg::FrodoExpand)) seed_q <= {data_i, seed_q[127:64]};
     if (op_i != kf_pkg::FrodoTimesS) {down_q, along_q} <= '0;
     else if (taken0) {down_q, along_q} <= along_q == 11'(N - 1) ? {down_q + 3'd1, 11'd0} : {down_q, along_q + 11'd1};
 

@@ -62,13 +62,15 @@ module kf_ml_kem_stages #(
     logic [Du+12:0] scaled;
 
     assign sample = op_i == kf_pkg::MlKemLoadNoise ? wide_noise[4*i+:4] : noise[4*i+:4];
-    assign field  = op_i == kf_pkg::MlKemOpen ? (Du + 12)'(data_i[Dv*i+:Dv]) << (Du - Dv) : (Du + 12)'(data_i[Du*i+:Du]);
+    assign field  = op_i == kf_pkg::MlKemOpen ? (Du + 12)'(data_i[Dv*i+:Dv]) << (Du - Dv) :
+                                                (Du + 12)'(data_i[Du*i+:Du]);
 
     always_ff @(posedge clk_i) begin
       if (op_i == kf_pkg::MlKemLoadU || op_i == kf_pkg::MlKemOpen)  // Decompress: q = 2^11 + 2^10 + 2^8 + 1
         operand_q <= 12'(((field << 11) + (field << 10) + (field << 8) + field + Half) >> Du);
       else
-        operand_q <= {{8{sample[3]}}, sample} + (op_i == kf_pkg::MlKemSealV && aux_i[i] ? 12'd1665 : sample[3] ? Q : '0);
+        operand_q <= {{8{sample[3]}}, sample} +
+                     (op_i == kf_pkg::MlKemSealV && aux_i[i] ? 12'd1665 : sample[3] ? Q : '0);
       sum_q <= op_i == kf_pkg::MlKemOpen ? kf_ntt_pkg::subtract(operand_q, transformed[12*i+:12]) :
                                            kf_ntt_pkg::add(operand_q, transformed[12*i+:12]);
     end

@@ -62,9 +62,11 @@ module kf_ntru_stages #(
   assign quotient    = kf_trit_pkg::add(before_this, kf_trit_pkg::negate(kf_trit_pkg::add(data_i[1:0], sum_q)));
   assign lifted      = Hrss ? widen(before_this) - widen(quotient) : widen(data_i[1:0]);
 
-  kf_mac_array #(.Lanes(N), .Width(QBits), .FactorBits(QBits), .LoadBits(QBits), .Wrap(1), .TagBits(QBits + 1)) u_array (
-    .clk_i, .rst_ni, .load_i(load_q), .factors_i(operand_q), .clear_i(load_q), .step_i(step_q), .stride_i(1'b0),
-    .coefficient_i(feed_q ? operand_q : '0), .tag_i({feed_q, operand_q}),
+  kf_mac_array #(
+    .Lanes(N), .Width(QBits), .FactorBits(QBits), .LoadBits(QBits), .Wrap(1), .TagBits(QBits + 1)
+  ) u_array (
+    .clk_i, .rst_ni, .load_i(load_q), .factors_i(operand_q), .clear_i(load_q), .step_i(step_q),
+    .coefficients_i(feed_q ? operand_q : '0), .tag_i({feed_q, operand_q}),
     .valid_o(stepped), .lowest_o(lowest), .tag_o({fed, operand})
   );
 

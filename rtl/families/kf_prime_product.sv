@@ -27,9 +27,10 @@ module kf_prime_product #(
   logic [12:0]      low, residue, late_residue;
   logic [21:0]      scaled_q;
   logic [11:0]      third;
-  logic [3:0]       addend, top;
+  logic [3:0]       addend;
+  logic [43:0]      tops_q;  // a queue, to come out with the rest
   logic [1:0]       digit;
-  logic             feeds, folds, reduces, step_q, stepped, first, summed, reduced, divided, unused_tag;
+  logic             feeds, folds, reduces, step_q, stepped, first, summed_q, reduced, divided, unused_tag;
 
   assign feeds   = op_i == kf_pkg::PrimeFeedFull || op_i == kf_pkg::PrimeFeedRounded || op_i == kf_pkg::PrimeFeedSmall;
   assign folds   = op_i >= kf_pkg::PrimeFoldRound && op_i <= kf_pkg::PrimeFoldBit;
@@ -41,17 +42,15 @@ module kf_prime_product #(
 
   kf_mac_array #(.Lanes(P), .Width(Width), .FactorBits(2), .Wrap(0), .TagBits(18)) u_array (
     .clk_i, .rst_ni, .load_i(valid_i && op_i == kf_pkg::PrimeLoad), .factors_i(factors),
-    .clear_i(valid_i && feeds && first_i), .step_i(step_q), .stride_i(1'b0), .coefficient_i(coefficient_q),
+    .clear_i(valid_i && feeds && first_i), .step_i(step_q), .coefficients_i(coefficient_q),
     .tag_i(tag_q), .valid_o(stepped), .lowest_o(lowest), .tag_o({first, addend, low})
   );
 
-  kf_delay #(.Cycles(1)) u_fold (.clk_i, .rst_ni, .valid_i(stepped), .data_i(1'b0), .valid_o(summed), .data_o(unused_tag));
   kf_divider #(.DivisorBits(13), .QuotientBits(20), .Fixed(Q)) u_modulo (
     .clk_i, .dividend_i({1'b0, dividend_q}), .divisor_i(13'(Q)), .quotient_o(unused_quotient), .remainder_o(residue)
   );
-  logic unused_late;
   kf_delay #(.Cycles(21)) u_reduce (
-    .clk_i, .rst_ni, .valid_i(summed || (valid_i && reduces)), .data_i(1'b0), .valid_o(reduced), .data_o(unused_late)
+    .clk_i, .rst_ni, .valid_i(summed_q || (valid_i && reduces)), .data_i(1'b0), .valid_o(reduced), .data_o(unused_tag)
   );
 
   // A folded residue is the centred value plus U, and 3 divides U. So one division rounds it or reduces it modulo 3.
@@ -61,9 +60,6 @@ module kf_prime_product #(
   kf_delay #(.Width(13), .Cycles(12)) u_residue (
     .clk_i, .rst_ni, .valid_i(reduced), .data_i(residue), .valid_o(divided), .data_o(late_residue)
   );
-
-  logic [43:0] tops_q;
-  assign top = tops_q[43:40];
 
   always_ff @(posedge clk_i) begin
     step_q <= rst_ni && valid_i && (feeds || folds);
@@ -75,6 +71,7 @@ module kf_prime_product #(
       default:                  coefficient_q <= '0;
     endcase
 
+    summed_q <= rst_ni && stepped;
     if (stepped) previous_q <= lowest;
     folded_q <= 26'($signed(lowest)) + (feeds ? '0 : 26'(low)) + (feeds || first ? '0 : 26'($signed(previous_q)));
     case (op_i)
@@ -95,7 +92,7 @@ module kf_prime_product #(
     case (op_i)
       kf_pkg::PrimeFoldRound:                          data_o <= 13'(third);
       kf_pkg::PrimeFoldTriple, kf_pkg::PrimeFoldSmall: data_o <= 13'(digit);
-      kf_pkg::PrimeFoldTop:                            data_o <= 13'(top);
+      kf_pkg::PrimeFoldTop:                            data_o <= 13'(tops_q[43:40]);
       kf_pkg::PrimeFoldBit:                            data_o <= 13'(late_residue < 13'(U));
       default:                                         data_o <= late_residue;
     endcase

@@ -35,8 +35,8 @@ module kf_round5_stages #(
 
   kf_mac_array #(.Lanes(N + 1), .Width(QBits), .FactorBits(2), .Wrap(1), .TagBits(TBits + 1)) u_array (
     .clk_i, .rst_ni, .load_i(valid_i && op_i == kf_pkg::Round5Load), .factors_i(data_i),
-    .clear_i(valid_i && op_i == kf_pkg::Round5Clear), .step_i(valid_i && (feeds || unloads)), .stride_i(1'b0),
-    .coefficient_i(feeds ? data_i[QBits-1:0] : '0), .tag_i({feeds, data_i[TBits-1:0]}),
+    .clear_i(valid_i && op_i == kf_pkg::Round5Clear), .step_i(valid_i && (feeds || unloads)),
+    .coefficients_i(feeds ? data_i[QBits-1:0] : '0), .tag_i({feeds, data_i[TBits-1:0]}),
     .valid_o(stepped), .lowest_o(lowest), .tag_o({fed, operand})
   );
 

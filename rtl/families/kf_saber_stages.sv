@@ -17,32 +17,32 @@ module kf_saber_stages #(
   localparam logic [9:0] H1 = 10'd4, H2 = 10'(256 - (512 >> TBits) + 4);
 
   logic [15:0]        samples, narrowed;
-  logic [51:0]        lowest;
-  logic [39:0]        rounded;
-  logic [4*TBits-1:0] sealed, operand;
-  logic [3:0]         opened;
+  logic [25:0]        coefficients, lowest;
+  logic [19:0]        rounded;
+  logic [2*TBits-1:0] sealed, operand;
+  logic [1:0]         opened;
   logic               feeds, unloads, unloading, stepped, unused;
 
   assign ready_o = 1'b1;
-  assign feeds   = op_i == kf_pkg::SaberAdd || op_i == kf_pkg::SaberSubtract;
+  assign feeds   = op_i == kf_pkg::SaberFeed || op_i == kf_pkg::SaberFeedShort;
   assign unloads = op_i == kf_pkg::SaberRound || op_i == kf_pkg::SaberSeal || op_i == kf_pkg::SaberOpen;
-  assign unused  = ^{arg_i, aux_i};
+  assign unused  = ^{arg_i, index_i, aux_i};
 
   kf_binomial #(.Eta(Mu / 2)) u_sampler (.bits_i(data_i[4*Mu-1:0]), .samples_o(samples));
+  assign narrowed = {data_i[39+:4], data_i[26+:4], data_i[13+:4], data_i[0+:4]};
 
-  // The first step of an unloading brings coefficient 0 to lane 0, and each later one brings four more.
-  kf_mac_array #(.Lanes(256), .Width(13), .FactorBits(4), .Stride(4), .Wrap(-1), .TagBits(4 * TBits + 1)) u_array (
+  kf_mac_array #(.Lanes(256), .Width(13), .FactorBits(4), .Taps(2), .Wrap(-1), .TagBits(2 * TBits + 1)) u_array (
     .clk_i, .rst_ni, .load_i(valid_i && (op_i == kf_pkg::SaberLoad || op_i == kf_pkg::SaberLoadFirst)),
-    .factors_i(data_i), .clear_i(valid_i && op_i == kf_pkg::SaberLoadFirst),
-    .step_i(valid_i && (feeds || unloads)), .stride_i(unloads && index_i != '0),
-    .coefficient_i(unloads ? '0 : op_i == kf_pkg::SaberAdd ? data_i[12:0] : -data_i[12:0]),
-    .tag_i({unloads, data_i[4*TBits-1:0]}), .valid_o(stepped), .lowest_o(lowest), .tag_o({unloading, operand})
+    .factors_i(data_i), .clear_i(valid_i && op_i == kf_pkg::SaberLoadFirst), .step_i(valid_i && (feeds || unloads)),
+    .coefficients_i(coefficients), .tag_i({unloads, data_i[2*TBits-1:0]}),
+    .valid_o(stepped), .lowest_o(lowest), .tag_o({unloading, operand})
   );
 
-  for (genvar i = 0; i < 4; i++) begin : g_lane
-    logic [12:0] sum;
+  for (genvar i = 0; i < 2; i++) begin : g_lane
+    logic [12:0] a, sum;
+    assign a                      = op_i == kf_pkg::SaberFeed ? data_i[13*i+:13] : 13'(data_i[10*i+:10]);
     assign sum                    = lowest[13*i+:13];
-    assign narrowed[4*i+:4]       = data_i[13*i+:4];
+    assign coefficients[13*i+:13] = unloads ? '0 : arg_i[0] ? -a : a;
     assign rounded[10*i+:10]      = 10'((sum + 13'd4) >> 3);
     assign sealed[TBits*i+:TBits] = TBits'((sum[9:0] + H1 + {operand[i], 9'd0}) >> (10 - TBits));
     assign opened[i]              = 1'((sum[9:0] + H2 - {operand[TBits*i+:TBits], {10 - TBits{1'b0}}}) >> 9);

@@ -23,7 +23,7 @@ class Frodo(IntEnum):
     SEAL = auto()  # a word for noise, and a digit of the message in aux -> an entry of C
     TIMES_S = auto()  # an entry of B', towards B'S
     OPEN = auto()  # an entry of C -> a digit of the message
-    WIPE = auto()  # zero, over a word of every row of S'A
+    WIPE = auto()  # zero, over a word of every row of S'A, and over the seed
 
 
 def _unheard(source: Bits, op: Frodo, take: int, row: int = 0) -> Flow:

@@ -19,11 +19,11 @@ class Saber(IntEnum):
     NARROW = auto()  # 4 coefficients of a secret key -> 4 factors
     LOAD = auto()  # 16 factors into the array
     LOAD_FIRST = auto()  # the same, and clears the sums
-    ADD = auto()  # one step of the array with a coefficient
-    SUBTRACT = auto()  # one step with its negative
-    ROUND = auto()  # anything -> 4 sums, rounded from q to p
-    SEAL = auto()  # 4 bits of the message -> 4 coefficients of c
-    OPEN = auto()  # 4 coefficients of c -> 4 bits of the message
+    FEED = auto()  # one step of the array with 2 coefficients modulo q, negated if the argument is 1
+    FEED_SHORT = auto()  # the same modulo p
+    ROUND = auto()  # anything -> 2 sums, rounded from q to p
+    SEAL = auto()  # 2 bits of the message -> 2 coefficients of c
+    OPEN = auto()  # 2 coefficients of c -> 2 bits of the message
 
 
 def _dot(wide: Sequence[Bits], small: Sequence[Bits]) -> list[Flow]:
@@ -31,7 +31,8 @@ def _dot(wide: Sequence[Bits], small: Sequence[Bits]) -> list[Flow]:
     flows = []
     for j, (a, s) in enumerate(zip(wide, small, strict=True)):
         flows.append(s.through(Saber.LOAD if j else Saber.LOAD_FIRST, 64))
-        flows.append(a.through(Saber.SUBTRACT if (len(wide) - j) % 2 else Saber.ADD, a.length // N))
+        op = Saber.FEED if a.length == 13 * N else Saber.FEED_SHORT
+        flows.append(a.through(op, 2 * a.length // N, arg=(len(wide) - j) % 2))
     return flows
 
 
@@ -63,8 +64,8 @@ class SaberDesign(Design):
             p.run(squeezed(self.mu * N * rank).through(Saber.SAMPLE, 4 * self.mu, 16), fresh)
             flows = []
             for row in matrix.split(rank):
-                flows += [*_dot(row.split(rank), fresh.split(rank)), repeated(0, Saber.ROUND, N // 4, 40)]
-            return [*flows, *_dot(b.split(rank), fresh.split(rank)), m.through(Saber.SEAL, 4, 4 * self.t_bits)]
+                flows += [*_dot(row.split(rank), fresh.split(rank)), repeated(0, Saber.ROUND, N // 2, 20)]
+            return [*flows, *_dot(b.split(rank), fresh.split(rank)), m.through(Saber.SEAL, 2, 2 * self.t_bits)]
 
         def reply_secret(p: Program, chosen: Bits | list[Flow]) -> None:
             p.absorb(SHA3_256, chosen, ct_hash)
@@ -94,13 +95,13 @@ class SaberDesign(Design):
         decaps.finish()
         decaps.run(squeezed(256), ct_hash)
         u, c = ct.cut(10 * N * rank)
-        decaps.run([_dot(u.split(rank), secret.split(rank)), c.through(Saber.OPEN, 4 * self.t_bits, 4)], m)
+        decaps.run([_dot(u.split(rank), secret.split(rank)), c.through(Saber.OPEN, 2 * self.t_bits, 2)], m)
         decaps.run(encrypt(decaps), again)
         decaps.compare(ct, again)
         reply_secret(decaps, select(key, z))
 
     def scrub(self, program: Program) -> None:
-        program.run([repeated(0, Saber.LOAD_FIRST, N // 16), repeated(0, Saber.ADD, 1)])
+        program.run([repeated(0, Saber.LOAD_FIRST, N // 16), repeated(0, Saber.FEED, 1)])
 
 
 DESIGNS = (
