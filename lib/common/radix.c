@@ -57,7 +57,7 @@ static uint16_t emit(uint8_t *out, uint32_t value, uint32_t bytes)
     return (uint16_t)(value >> 8 * bytes);
 }
 
-void kf_radix_encode(uint8_t *out, uint16_t *digits, size_t count, uint32_t radix)
+KF_NOINLINE void kf_radix_encode(uint8_t *out, uint16_t *digits, size_t count, uint32_t radix)
 {
     level levels[MAX_LEVELS + 1];
     const level *const top = plan(levels, count, radix);
@@ -119,7 +119,7 @@ static void split(uint16_t pair[2], uint32_t value, const divisor *first, uint32
 }
 
 /* From the last level down, and in each from the last digit down, so that it all happens in place. */
-void kf_radix_decode(uint16_t *digits, const uint8_t *in, size_t count, uint32_t radix)
+KF_NOINLINE void kf_radix_decode(uint16_t *digits, const uint8_t *in, size_t count, uint32_t radix)
 {
     level levels[MAX_LEVELS + 1];
     const level *now = plan(levels, count, radix);

@@ -108,7 +108,7 @@ void kf_aes_sliced_stream(uint32_t *out, size_t pairs, const uint32_t keys[8 * (
 
 #endif
 
-void kf_aes256_stream(uint32_t *out, size_t pairs, const uint8_t key[32])
+KF_NOINLINE void kf_aes256_stream(uint32_t *out, size_t pairs, const uint8_t key[32])
 {
     uint32_t words[KEY_WORDS], keys[2 * KEY_WORDS];
     expand_key(words, key);
@@ -128,7 +128,7 @@ void kf_aes256_stream(uint32_t *out, size_t pairs, const uint8_t key[32])
 
 #ifdef KF_SMALL
 
-void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
+KF_NOINLINE void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
 {
     kf_aes256_stream(out, pairs, key);
 }
@@ -163,7 +163,7 @@ void kf_aes_table_stream(uint32_t *out, size_t blocks, const uint32_t keys[KEY_W
 
 #endif
 
-void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
+KF_NOINLINE void kf_aes256_stream_public(uint32_t *out, size_t pairs, const uint8_t key[32])
 {
     static const uint32_t table[256] = {
 #include "aes_table.inc"

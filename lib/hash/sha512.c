@@ -35,7 +35,7 @@ static uint64_t rotate(uint64_t x, unsigned right)
 }
 
 /* The working variables slide down `v`, so that a round writes two words and moves none. */
-void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES])
+KF_NOINLINE void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES])
 {
     uint64_t w[16], v[16 + 8];
     kf_copy(v, state, 8 * sizeof *v);
@@ -110,7 +110,7 @@ void kf_sha512_finish(kf_sha512 *hash, uint8_t *out, size_t length)
     }
 }
 
-void kf_sha512_of(uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length)
+KF_NOINLINE void kf_sha512_of(uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length)
 {
     kf_sha512 hash;
     kf_sha512_start(&hash);

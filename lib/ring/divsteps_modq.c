@@ -1,6 +1,5 @@
 #include "divsteps_modq.h"
 #include "../common/bytes.h"
-#include "../common/target.h"
 
 #if KF_ARCH != KF_ARMV7EM || defined(KF_SMALL)
 
@@ -16,6 +15,9 @@ void kf_step_terms(kf_terms *terms, size_t count, const kf_step_modq *step, cons
         terms->of.g = (int16_t)kf_reduce_modq(dot(&step->to_g, terms + 1), modq);
     }
 }
+
+#endif
+#if KF_ARCH == KF_PORTABLE || defined(KF_SMALL)
 
 /* Four terms of one row, over a sliding window. Each is below 2 KF_JUMP_STEPS KF_DIVSTEP_BOUND^2 < 2^30. */
 static KF_NOINLINE void filter(int32_t sums[4], const kf_terms *terms, const kf_terms *taps)

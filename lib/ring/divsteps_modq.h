@@ -3,12 +3,18 @@
 #ifndef KF_RING_DIVSTEPS_MODQ_H
 #define KF_RING_DIVSTEPS_MODQ_H
 
+#include "../common/target.h"
 #include "modq.h"
 
 #define KF_DIVSTEP_BOUND 3600
 #define KF_JUMP_STEPS 32
 #define KF_JUMP_BLOCK 24 /* the most terms that a replay works on at once */
-#define KF_JUMP_FRAME_BYTES 2816
+
+#if KF_ARCH == KF_PORTABLE || defined(KF_SMALL)
+#define KF_JUMP_FRAME_BYTES 0
+#else
+#define KF_JUMP_FRAME_BYTES 2816 /* stack for the kernel's split taps and terms */
+#endif
 
 typedef union {
     struct {
@@ -24,7 +30,7 @@ typedef struct {
 } kf_jump_modq;
 
 typedef struct {
-    kf_terms to_g;    /* the new g[j - 1] is to_g . terms[j], times a constant that is not zero */
+    kf_terms to_g;    /* the new g[j - 1] is to_g . terms[j] */
     uint32_t replace; /* the mask of "the new f[j] is the old g[j]" */
 } kf_step_modq;
 

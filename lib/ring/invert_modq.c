@@ -51,7 +51,7 @@ static KF_NOINLINE int32_t invert_scalar(int32_t x, const kf_modq *modq)
     return power;
 }
 
-void kf_invert_modq(uint16_t *r, const int16_t *a, size_t p, const kf_modq *modq)
+KF_NOINLINE void kf_invert_modq(uint16_t *r, const int16_t *a, size_t p, const kf_modq *modq)
 {
     kf_terms room[1 + 2 * KF_INVERT_MODQ_MAX_DEGREE + 3 + KF_JUMP_BLOCK + STEPS], *const terms = room + 1;
     const size_t steps = ROUND_UP(2 * p - 1, STEPS);

@@ -41,7 +41,7 @@ static KF_NOINLINE void karatsuba(uint32_t *r, const uint32_t *a, const uint32_t
     }
 }
 
-void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words)
+KF_NOINLINE void kf_mul_mod3(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words)
 {
     uint32_t scratch[2 * 16 * BASE_WORDS];
     karatsuba(r, a, b, words, scratch);

@@ -8,13 +8,13 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_PRIME_653_STACK 10864
+#define KF_PRIME_653_STACK 10888
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_PRIME_653_STACK 8144
+#define KF_PRIME_653_STACK 8168
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
-#define KF_PRIME_653_STACK 8216
+#define KF_PRIME_653_STACK 8232
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else
 #include "modq.h"

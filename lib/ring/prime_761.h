@@ -8,13 +8,13 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_PRIME_761_STACK 12416
+#define KF_PRIME_761_STACK 12404
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_PRIME_761_STACK 9296
+#define KF_PRIME_761_STACK 9304
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
-#define KF_PRIME_761_STACK 9372
+#define KF_PRIME_761_STACK 9380
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else
 #include "modq.h"

@@ -8,13 +8,13 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_PRIME_857_STACK 13944
+#define KF_PRIME_857_STACK 14472
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
 #define KF_PRIME_857_STACK 10484
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
-#define KF_PRIME_857_STACK 10528
+#define KF_PRIME_857_STACK 10552
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else
 #include "modq.h"

@@ -61,6 +61,11 @@ def test_g_is_drawn_until_it_is_invertible(library, name):
     assert run.status == -1 and not any(b"".join(run.outputs))
 
 
+def test_a_stuck_generator_gives_an_error_and_no_endless_loop():
+    run = host_kem("sntrup653").keypair(lambda length: b"\x5a" * length)  # every g is zero
+    assert run.status == -1 and not any(b"".join(run.outputs))
+
+
 @pytest.mark.parametrize("name", STREAMLINED)
 def test_r_must_have_its_weight(library, name):
     model, (pk, sk), traces = MODELS[name], keys(name), set()

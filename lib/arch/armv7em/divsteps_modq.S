@@ -49,7 +49,6 @@ kf_replay_modq:
 	vpush {s16, s17, s18, s19, s20, s21}
 	subw sp, sp, #2556
 	vmov s16, r0
-	vmov s21, r1
 	add r4, sp, #0
 	movs r5, #16
 	ldr r6, [r3, #4]
@@ -78,13 +77,13 @@ kf_replay_modq:
 	subs r5, r5, #1
 	bne .Lkf_replay_modq_0
 .Lkf_replay_modq_1:
-	mov r2, r1
-	cmp r1, #192
-	it gt
-	movgt r2, #192
-	vmov s20, r2
-	add r1, sp, #576
-	adds r2, r2, #24
+	subs r1, r1, #192
+	vmov s21, r1
+	and r1, r1, r1, asr #31
+	adds r1, r1, #192
+	vmov s20, r1
+	add r2, sp, #576
+	adds r1, r1, #24
 	ldr r3, [r0, #12]
 	ldr r4, [r0, #4]
 	ldr r5, [r0, #20]
@@ -92,27 +91,27 @@ kf_replay_modq:
 	ldr.w r7, [r0]
 	ldr r8, [r0, #16]
 	ldr r9, [r0, #24]
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r10, r4, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r10, r5, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r10, r6, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r11, r7, r4
 	ssub16 r7, r11, r10
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r11, r8, r5
 	ssub16 r7, r11, r10
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r6, r4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r9, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	adds r0, r0, #16
 .Lkf_replay_modq_2:
 	ldr r3, [r0, #12]
@@ -125,43 +124,43 @@ kf_replay_modq:
 	ldr r10, [r0, #28]
 	ldr r11, [r0, #36]
 	ldr r12, [r0, #32]
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 lr, r4, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 lr, r5, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 lr, r6, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 r7, r7, r4
 	ssub16 r7, r7, lr
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r7, r8, r5
 	ssub16 lr, r7, lr
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r6, r4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r9, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
-	str r10, [r1], #4
+	str r3, [r2], #4
+	str r10, [r2], #4
 	ssub16 r3, r5, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r11, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r9, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r7, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, r12, r11
 	ssub16 r3, r9, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r12, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ldr r4, [r0, #40]
 	ldr r5, [r0, #44]
 	ldr r6, [r0, #52]
@@ -171,33 +170,33 @@ kf_replay_modq:
 	ldr r12, [r0, #68]
 	ssub16 lr, r4, r11
 	ssub16 r3, lr, r3
-	str r3, [r1], #4
-	str r5, [r1], #4
+	str r3, [r2], #4
+	str r5, [r2], #4
 	ssub16 r3, r11, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r4, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, r7, r6
 	ssub16 r3, r9, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r7, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, lr, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r11, r8, r6
 	ssub16 r3, r11, r3
-	str r3, [r1], #4
-	str r10, [r1], #4
+	str r3, [r2], #4
+	str r10, [r2], #4
 	ssub16 r3, r6, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r12, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r8, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
 	ldr r5, [r0, #64]
 	ldr r6, [r0, #72]
@@ -205,61 +204,61 @@ kf_replay_modq:
 	ldr r8, [r0, #84]
 	ldr r9, [r0, #80]
 	ldr lr, [r0, #88]
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r4, r5, r12
 	ssub16 r3, r4, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r5, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r5, r11, r3
-	str r5, [r1], #4
+	str r5, [r2], #4
 	ssub16 r10, r6, r12
 	ssub16 r3, r10, r3
-	str r3, [r1], #4
-	str r7, [r1], #4
+	str r3, [r2], #4
+	str r7, [r2], #4
 	ssub16 r3, r12, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r8, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r4, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r11, r9, r8
 	ssub16 r3, r11, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r9, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r10, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, lr, r8
 	ssub16 r3, r9, r3
 	ldr r4, [r0, #92]
 	ldr r5, [r0, #100]
 	ldr r6, [r0, #96]
 	ldr r7, [r0, #104]
-	str r3, [r1], #4
-	str r4, [r1], #4
+	str r3, [r2], #4
+	str r4, [r2], #4
 	ssub16 r3, r8, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r5, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, lr, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r11, r3
-	str r8, [r1], #4
+	str r8, [r2], #4
 	ssub16 r8, r6, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r7, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	adds r0, r0, #96
-	subs r2, r2, #24
+	subs r1, r1, #24
 	bgt.w .Lkf_replay_modq_2
 	add r1, sp, #576
 .Lkf_replay_modq_3:
@@ -1856,8 +1855,7 @@ kf_replay_modq:
 	bgt.w .Lkf_replay_modq_3
 	vmov s16, r0
 	vmov r1, s21
-	subs.w r1, r1, #192
-	vmov s21, r1
+	cmp.w r1, #0
 	bgt.w .Lkf_replay_modq_1
 	addw sp, sp, #2556
 	vpop {s16, s17, s18, s19, s20, s21}
@@ -1872,13 +1870,12 @@ kf_replay_modq:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	subw sp, sp, #2644
 	str r0, [sp]
-	str r1, [sp, #4]
 	add r4, sp, #88
 	movs r5, #16
 	ldr r6, [r3, #4]
 	ldr r3, [r3]
-	str r6, [sp, #8]
-	str r3, [sp, #12]
+	str r6, [sp, #4]
+	str.w r3, [sp, #8]
 .Lkf_replay_modq_0:
 	ldr r3, [r2], #4
 	ldr r6, [r2], #4
@@ -1901,41 +1898,41 @@ kf_replay_modq:
 	subs r5, r5, #1
 	bne .Lkf_replay_modq_0
 .Lkf_replay_modq_1:
-	mov r2, r1
-	cmp r1, #192
-	it gt
-	movgt r2, #192
-	str r2, [sp, #16]
-	add r1, sp, #664
-	adds r2, r2, #24
+	subs r1, r1, #192
+	str r1, [sp, #12]
+	and r1, r1, r1, asr #31
+	adds r1, r1, #192
+	str r1, [sp, #16]
+	add r2, sp, #664
+	adds r1, r1, #24
 	ldr r3, [r0, #12]
 	ldr r4, [r0, #4]
 	ldr r5, [r0, #20]
 	ldr r6, [r0, #8]
-	ldr r7, [r0]
+	ldr.w r7, [r0]
 	ldr r8, [r0, #16]
 	ldr r9, [r0, #24]
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r10, r4, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r10, r5, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r10, r6, r3
-	str r10, [r1], #4
+	str r10, [r2], #4
 	ssub16 r11, r7, r4
 	ssub16 r7, r11, r10
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r11, r8, r5
 	ssub16 r7, r11, r10
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r6, r4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r9, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	adds r0, r0, #16
 .Lkf_replay_modq_2:
 	ldr r3, [r0, #12]
@@ -1948,43 +1945,43 @@ kf_replay_modq:
 	ldr r10, [r0, #28]
 	ldr r11, [r0, #36]
 	ldr r12, [r0, #32]
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 lr, r4, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 lr, r5, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 lr, r6, r3
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 r7, r7, r4
 	ssub16 r7, r7, lr
-	str r7, [r1], #4
+	str r7, [r2], #4
 	ssub16 r7, r8, r5
 	ssub16 lr, r7, lr
-	str lr, [r1], #4
+	str lr, [r2], #4
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r6, r4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r9, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
-	str r10, [r1], #4
+	str r3, [r2], #4
+	str r10, [r2], #4
 	ssub16 r3, r5, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r11, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r9, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r7, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, r12, r11
 	ssub16 r3, r9, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r12, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r8, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ldr r4, [r0, #40]
 	ldr r5, [r0, #44]
 	ldr r6, [r0, #52]
@@ -1994,33 +1991,33 @@ kf_replay_modq:
 	ldr r12, [r0, #68]
 	ssub16 lr, r4, r11
 	ssub16 r3, lr, r3
-	str r3, [r1], #4
-	str r5, [r1], #4
+	str r3, [r2], #4
+	str r5, [r2], #4
 	ssub16 r3, r11, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r4, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, r7, r6
 	ssub16 r3, r9, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r7, r5
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, lr, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r11, r8, r6
 	ssub16 r3, r11, r3
-	str r3, [r1], #4
-	str r10, [r1], #4
+	str r3, [r2], #4
+	str r10, [r2], #4
 	ssub16 r3, r6, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r12, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r8, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
 	ldr r5, [r0, #64]
 	ldr r6, [r0, #72]
@@ -2028,61 +2025,61 @@ kf_replay_modq:
 	ldr r8, [r0, #84]
 	ldr r9, [r0, #80]
 	ldr lr, [r0, #88]
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r4, r5, r12
 	ssub16 r3, r4, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r5, r10
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r5, r11, r3
-	str r5, [r1], #4
+	str r5, [r2], #4
 	ssub16 r10, r6, r12
 	ssub16 r3, r10, r3
-	str r3, [r1], #4
-	str r7, [r1], #4
+	str r3, [r2], #4
+	str r7, [r2], #4
 	ssub16 r3, r12, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r8, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r4, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r11, r9, r8
 	ssub16 r3, r11, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r9, r7
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r10, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r9, lr, r8
 	ssub16 r3, r9, r3
 	ldr r4, [r0, #92]
 	ldr r5, [r0, #100]
 	ldr r6, [r0, #96]
 	ldr r7, [r0, #104]
-	str r3, [r1], #4
-	str r4, [r1], #4
+	str r3, [r2], #4
+	str r4, [r2], #4
 	ssub16 r3, r8, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r5, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, lr, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r8, r11, r3
-	str r8, [r1], #4
+	str r8, [r2], #4
 	ssub16 r8, r6, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r3, r6, r4
-	str r3, [r1], #4
+	str r3, [r2], #4
 	ssub16 r4, r9, r3
-	str r4, [r1], #4
+	str r4, [r2], #4
 	ssub16 r8, r7, r5
 	ssub16 r3, r8, r3
-	str r3, [r1], #4
+	str r3, [r2], #4
 	adds r0, r0, #96
-	subs r2, r2, #24
+	subs r1, r1, #24
 	bgt.w .Lkf_replay_modq_2
 	add r1, sp, #664
 .Lkf_replay_modq_3:
@@ -2468,8 +2465,8 @@ kf_replay_modq:
 	smlad r12, r3, r5, r12
 	smlad lr, r3, r7, lr
 	ldr r0, [r1, #448]
-	ldr r2, [sp, #8]
-	ldr r4, [sp, #12]
+	ldr r2, [sp, #4]
+	ldr r4, [sp, #8]
 	ldr r5, [sp]
 	ldr r7, [sp, #20]
 	smlad r10, r3, r0, r10
@@ -2575,7 +2572,7 @@ kf_replay_modq:
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #452]
-	ldr r3, [sp, #12]
+	ldr r3, [sp, #8]
 	ldr r4, [sp]
 	ldr r5, [r1, #24]
 	ldr r6, [sp, #112]
@@ -2750,8 +2747,8 @@ kf_replay_modq:
 	smlad r12, r0, r6, r12
 	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
-	ldr r3, [sp, #8]
-	ldr r4, [sp, #12]
+	ldr r3, [sp, #4]
+	ldr r4, [sp, #8]
 	ldr r5, [sp]
 	ldr r6, [sp, #20]
 	smlad r8, r0, r2, r8
@@ -2857,7 +2854,7 @@ kf_replay_modq:
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #464]
-	ldr r2, [sp, #12]
+	ldr r2, [sp, #8]
 	ldr r4, [sp]
 	ldr r5, [r1]
 	ldr r6, [sp, #376]
@@ -3260,8 +3257,8 @@ kf_replay_modq:
 	smlad r12, r3, r5, r12
 	smlad lr, r3, r7, lr
 	ldr r0, [r1, #448]
-	ldr r2, [sp, #8]
-	ldr r4, [sp, #12]
+	ldr r2, [sp, #4]
+	ldr r4, [sp, #8]
 	ldr r5, [sp]
 	ldr r7, [sp, #20]
 	smlad r10, r3, r0, r10
@@ -3367,7 +3364,7 @@ kf_replay_modq:
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #452]
-	ldr r3, [sp, #12]
+	ldr r3, [sp, #8]
 	ldr r4, [sp]
 	ldr r5, [r1, #24]
 	ldr r6, [sp, #400]
@@ -3542,8 +3539,8 @@ kf_replay_modq:
 	smlad r12, r0, r6, r12
 	smlad lr, r0, r5, lr
 	ldr r2, [r1, #460]
-	ldr r3, [sp, #8]
-	ldr r4, [sp, #12]
+	ldr r3, [sp, #4]
+	ldr r4, [sp, #8]
 	ldr r5, [sp]
 	ldr r6, [sp, #20]
 	smlad r8, r0, r2, r8
@@ -3649,7 +3646,7 @@ kf_replay_modq:
 	smlad r12, r7, r6, r12
 	smlad lr, r7, r5, lr
 	ldr r0, [r1, #464]
-	ldr r2, [sp, #12]
+	ldr r2, [sp, #8]
 	ldr r4, [sp]
 	ldr.w r5, [sp, #16]
 	smlad r8, r7, r0, r8
@@ -3677,10 +3674,9 @@ kf_replay_modq:
 	subs r2, r5, #24
 	str r2, [sp, #16]
 	bgt.w .Lkf_replay_modq_3
-	ldr r1, [sp, #4]
+	ldr r1, [sp, #12]
 	str r0, [sp]
-	subs r1, r1, #192
-	str.w r1, [sp, #4]
+	cmp r1, #0
 	bgt.w .Lkf_replay_modq_1
 	addw sp, sp, #2644
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}

@@ -14,14 +14,14 @@
 	.type kf_aes_sliced_stream, %function
 kf_aes_sliced_stream:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vpush {s16, s17, s18, s19, s20, s21, s22}
-	vmov s19, r0
-	vmov s22, r1
-	vmov s21, r2
+	vpush {s16}
+	vmov s13, r0
+	vmov s16, r1
+	vmov s15, r2
 	mov.w r0, #0
-	vmov s20, r0
+	vmov s14, r0
 .Lkf_aes_sliced_stream_0:
-	vmov r1, s21
+	vmov r1, s15
 	ldr r2, [r1], #4
 	ldr r3, [r1], #4
 	ldr r4, [r1], #4
@@ -31,6 +31,7 @@ kf_aes_sliced_stream:
 	ldr r8, [r1], #4
 	ldr r9, [r1], #4
 	eor r2, r2, #0x8000000
+	vmov s10, r2
 	sbfx r10, r0, #0, #1
 	and r10, r10, #0xc000000
 	eor r3, r3, r10
@@ -51,225 +52,199 @@ kf_aes_sliced_stream:
 	eor r8, r8, r10
 	sbfx r0, r0, #6, #1
 	and r0, r0, #0xc000000
-	vmov s17, r1
+	vmov s11, r1
 	eor r0, r0, r9
 	mov.w r1, #4
-	vmov s18, r1
+	vmov s12, r1
 .Lkf_aes_sliced_stream_1:
-	eor r1, r6, r4
-	vmov s11, r1
-	eor r9, r0, r3
-	vmov s16, r9
-	eor r10, r0, r6
-	vmov s9, r10
-	eor r11, r0, r4
-	vmov s10, r11
 	eor r7, r7, r8
-	eor r12, r7, r2
-	vmov s3, r12
-	eor r6, r6, r12
-	vmov s15, r6
-	eor r1, r1, r9
-	vmov s13, r1
-	eor lr, r12, r0
-	vmov s7, lr
-	eor r3, r3, r12
-	vmov s14, r3
-	eor r12, r3, r11
-	vmov s12, r12
-	eors r5, r5, r1
-	eors r4, r4, r5
-	eor r5, r5, r8
-	vmov s1, r5
-	eor r8, r4, r2
-	eor lr, r4, r7
-	eor r5, r5, r10
-	eor r10, r2, r5
-	vmov s5, r10
-	eor r10, lr, r5
-	vmov s8, r10
-	eor r11, r11, lr
-	vmov s0, r11
-	eors r7, r7, r5
-	vmov s2, r7
-	eor r11, r9, r7
-	eors r0, r0, r7
-	ands r1, r1, r4
-	and r12, r12, r8
-	eor r12, r12, r1
-	ands r6, r6, r2
-	eors r6, r6, r1
-	and r7, r7, r9
-	vmov r1, s3
-	ands r3, r3, r1
-	eor.w r3, r3, r7
-	vmov r1, s7
-	vmov r9, s5
-	and r1, r1, r9
-	eors r1, r1, r7
-	vmov r7, s9
-	ands r7, r7, r5
-	vmov r9, s11
-	and r9, r9, r10
-	eor r9, r9, r7
-	vmov r10, s10
-	and r10, r10, lr
-	eor r7, r7, r10
-	eor r10, r12, r9
-	eors r6, r6, r7
-	eor r3, r3, r9
-	eors r1, r1, r7
-	vmov r7, s1
-	eor r7, r7, r10
-	vmov r9, s0
-	eor r6, r6, r9
-	eor r3, r3, r11
-	eors r1, r1, r0
-	eor r0, r7, r6
-	ands r7, r7, r3
-	eor r9, r1, r7
-	and r10, r0, r9
-	eor r10, r10, r6
-	eor r11, r3, r1
-	eors r6, r6, r7
-	and r6, r6, r11
-	eors r6, r6, r1
-	eors r3, r3, r6
-	eor r7, r9, r6
-	ands r1, r1, r7
-	eors r3, r3, r1
-	eor r1, r1, r9
-	and r1, r1, r10
-	eors r0, r0, r1
 	eor r1, r0, r3
-	eor r7, r10, r6
-	eor r9, r10, r0
-	eor r11, r6, r3
-	eor r12, r7, r1
-	and r4, r4, r11
-	vmov s4, r4
-	and r4, r3, r8
-	vmov s6, r4
-	and.w r2, r2, r6
-	vmov r4, s2
-	and r4, r4, r9
-	vmov s2, r4
-	vmov r4, s3
-	and.w r4, r4, r0
-	vmov s3, r4
-	vmov r4, s5
-	and r4, r4, r10
-	and.w r5, r5, r7
-	vmov s1, r5
-	vmov r5, s8
-	and r5, r5, r12
-	and r8, r1, lr
-	vmov lr, s13
+	eor r9, r6, r4
+	vmov s4, r9
+	eor r10, r1, r9
+	vmov s8, r10
+	eor r5, r5, r10
+	eor r8, r8, r5
+	eor.w r5, r5, r4
+	vmov s5, r5
+	eor r11, r5, r2
+	vmov s9, r11
+	eor r12, r5, r7
+	and r5, r5, r10
+	eor r10, r7, r2
+	vmov s3, r10
+	eor r3, r3, r10
+	eor.w r4, r4, r0
+	eor lr, r3, r4
+	vmov s6, lr
 	and r11, r11, lr
-	vmov lr, s12
-	and r3, r3, lr
-	vmov lr, s15
+	eor r11, r11, r5
+	eor lr, r10, r6
+	vmov s7, lr
+	and lr, lr, r2
+	eor r5, r5, lr
+	eor.w r6, r6, r0
+	vmov s2, r6
+	eor lr, r8, r6
+	vmov s1, lr
+	eor r7, r7, lr
 	and r6, r6, lr
-	vmov lr, s16
+	eor r2, r2, lr
+	eor lr, lr, r12
+	vmov s0, lr
 	and r9, r9, lr
-	vmov lr, s14
+	eor r9, r9, r6
+	eor r11, r11, r9
+	eor lr, r10, r0
+	eor r8, r8, r11
+	and r10, r10, r3
+	and r11, r1, r7
+	eor r10, r10, r11
+	eor r9, r9, r10
+	and r10, r4, r12
+	eor r6, r6, r10
+	eor.w r5, r5, r6
+	and r10, lr, r2
+	eor r10, r10, r11
+	eor r6, r6, r10
+	eors r0, r0, r7
+	eors r6, r6, r0
+	eor r0, r1, r7
+	eor r0, r0, r9
+	and r9, r8, r0
+	eor r10, r12, r4
+	eor r5, r5, r10
+	eor r8, r8, r5
+	eor r10, r5, r9
+	eor r9, r9, r6
+	eor r11, r0, r6
+	and r10, r10, r11
+	eor r10, r10, r6
+	eor r0, r0, r10
+	eor r11, r9, r10
+	and r6, r6, r11
+	eor r11, r9, r6
+	eors r6, r6, r0
+	and r0, r8, r9
+	eors r0, r0, r5
+	and r5, r0, lr
+	and.w r2, r2, r0
+	and r9, r0, r11
+	eor r8, r8, r9
+	eor r9, r0, r8
+	and r1, r1, r9
+	and r7, r7, r9
+	and r3, r3, r8
+	eor.w r3, r3, r2
+	eor r0, r0, r10
+	eor r9, r8, r6
+	and r11, r9, r12
+	and r4, r4, r9
+	eor r9, r9, r0
+	vmov r12, s0
+	and r12, r12, r9
+	eor r11, r11, r12
+	vmov lr, s1
+	and lr, lr, r0
+	eor r12, r12, lr
+	vmov lr, s4
+	and r9, r9, lr
+	eor r4, r4, r9
+	eor r12, r12, r7
+	vmov lr, s2
 	and r0, r0, lr
+	eor r0, r0, r9
+	vmov r9, s3
+	and r8, r8, r9
+	eor r9, r10, r6
+	vmov lr, s5
+	and lr, lr, r9
+	eor r7, r7, lr
+	vmov lr, s10
+	and lr, lr, r10
+	eor r2, r2, lr
+	eor lr, lr, r1
+	eor lr, lr, r7
+	eor r5, r5, lr
+	eor.w r1, r1, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eor r0, r0, r8
+	eor r11, r11, r0
+	eor r1, r1, r11
+	eor r5, r5, r11
+	vmov r11, s6
+	and r11, r11, r6
+	vmov lr, s8
+	and r9, r9, lr
+	eor r9, r9, r11
 	vmov lr, s7
 	and r10, r10, lr
-	vmov lr, s9
-	and r7, r7, lr
-	vmov lr, s11
-	and r12, r12, lr
-	vmov lr, s10
-	and r1, r1, lr
-	eor r7, r7, r12
-	eors r6, r6, r3
-	vmov s0, r6
-	eors r0, r0, r4
-	eor r3, r3, r11
-	eor r6, r2, r9
-	eor.w r2, r2, r4
-	eor r4, r5, r8
-	vmov r8, s4
-	vmov r11, s2
-	eor r8, r8, r11
-	vmov lr, s1
-	eor r5, r5, lr
-	eor r1, r1, r12
-	eor r9, r9, r0
-	eor r6, r6, r8
-	vmov r12, s3
-	eor lr, r12, r7
-	eor r5, r5, r11
-	eor.w r7, r7, r6
-	eor r6, r6, r10
-	eor r4, r4, lr
-	eor r3, r3, lr
-	eor r10, r12, r5
-	eors r6, r6, r4
-	vmov r11, s6
-	eor r11, r11, r3
-	eors r5, r5, r3
-	eor r4, r4, r9
-	eor.w r0, r0, r7
-	eor r3, r10, r6
-	eor r7, r8, r11
-	eor r2, r2, r11
-	vmov r8, s0
-	eor r6, r6, r8
-	eor r8, r10, r7
-	eor.w r1, r1, r3
-	and r3, r5, #0x3f3f3f3f
-	eor r9, r5, r3
-	orr r9, r9, r3, ror #24
-	eor r3, r5, r9, ror #14
-	and r5, r0, #0x3f3f3f3f
-	eor r10, r0, r5
-	vmov r11, s17
-	orr r10, r10, r5, ror #24
-	ldr r5, [r11], #4
+	eor r10, r10, r11
+	eor r8, r8, r12
+	eor r10, r10, r5
+	eor r0, r0, r9
+	eor r9, r12, r0
+	eor r5, r5, r8
+	eors r4, r4, r5
+	vmov r5, s9
+	ands r6, r6, r5
+	eors r6, r6, r0
+	eors r7, r7, r6
+	eor.w r2, r2, r6
+	eor r0, r8, r7
+	and r5, r9, #0x3f3f3f3f
+	eor r6, r9, r5
+	orr r8, r6, r5, ror #24
+	eor r5, r9, r8, ror #14
+	and r6, r3, #0x3f3f3f3f
+	eor r9, r3, r6
+	vmov r11, s11
+	orr r9, r9, r6, ror #24
+	ldr r6, [r11], #4
 	ldr r12, [r11], #4
-	eor.w r5, r5, r3
-	eor lr, r5, r10, ror #14
-	eor r0, r0, r10, ror #14
-	and r5, r0, #0xf0f0f0f
-	eor r10, r0, r5
-	orr r10, r10, r5, ror #24
-	eor r5, lr, r10, ror #20
-	and r10, r4, #0x3f3f3f3f
-	eor lr, r4, r10
-	orr r10, lr, r10, ror #24
-	eor r0, r0, r12
-	eor r0, r0, r10, ror #14
-	eor.w r0, r0, r3
-	eor r4, r4, r10, ror #14
-	and r10, r4, #0xf0f0f0f
-	eor r12, r4, r10
-	orr r10, r12, r10, ror #24
-	eor r0, r0, r10, ror #20
-	and r10, r6, #0x3f3f3f3f
-	eor r12, r6, r10
-	orr r10, r12, r10, ror #24
+	eor.w r6, r6, r5
+	eor lr, r6, r9, ror #14
+	eor r3, r3, r9, ror #14
+	and r6, r3, #0xf0f0f0f
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, lr, r9, ror #20
+	vmov s11, r6
+	and r9, r1, #0x3f3f3f3f
+	eor lr, r1, r9
+	orr r9, lr, r9, ror #24
+	eor r3, r3, r12
+	eor r3, r3, r9, ror #14
+	eor.w r3, r3, r5
+	eor r1, r1, r9, ror #14
+	and r9, r1, #0xf0f0f0f
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, r9, ror #20
+	and r9, r10, #0x3f3f3f3f
+	eor r12, r10, r9
+	orr r9, r12, r9, ror #24
 	ldr r12, [r11], #4
 	ldr lr, [r11], #4
-	eor r4, r4, r12
-	eor r12, r4, r10, ror #14
-	eor r4, r6, r10, ror #14
-	and r6, r4, #0xf0f0f0f
-	eor r10, r4, r6
-	orr r10, r10, r6, ror #24
-	eor r6, r12, r10, ror #20
+	eor r1, r1, r12
+	eor r12, r1, r9, ror #14
+	eor r1, r10, r9, ror #14
+	and r9, r1, #0xf0f0f0f
+	eor r10, r1, r9
+	orr r9, r10, r9, ror #24
+	eor r9, r12, r9, ror #20
 	and r10, r2, #0x3f3f3f3f
 	eor r12, r2, r10
 	orr r10, r12, r10, ror #24
-	eor r4, r4, lr
-	eor r4, r4, r10, ror #14
-	eor.w r4, r4, r3
+	eor r1, r1, lr
+	eor r1, r1, r10, ror #14
+	eor.w r1, r1, r5
 	eor r2, r2, r10, ror #14
 	and r10, r2, #0xf0f0f0f
 	eor r12, r2, r10
 	orr r10, r12, r10, ror #24
-	eor r4, r4, r10, ror #20
+	eor r1, r1, r10, ror #20
 	and r10, r7, #0x3f3f3f3f
 	eor r12, r7, r10
 	orr r10, r12, r10, ror #24
@@ -277,825 +252,747 @@ kf_aes_sliced_stream:
 	ldr lr, [r11], #4
 	eor r2, r2, r12
 	eor r2, r2, r10, ror #14
-	eor.w r2, r2, r3
+	eor.w r2, r2, r5
 	eor r7, r7, r10, ror #14
 	and r10, r7, #0xf0f0f0f
 	eor r12, r7, r10
 	orr r10, r12, r10, ror #24
 	eor r2, r2, r10, ror #20
-	and r10, r1, #0x3f3f3f3f
-	eor r12, r1, r10
+	and r10, r4, #0x3f3f3f3f
+	eor r12, r4, r10
 	orr r10, r12, r10, ror #24
 	eor r7, r7, lr
 	eor r12, r7, r10, ror #14
-	eor r1, r1, r10, ror #14
-	and r7, r1, #0xf0f0f0f
-	eor r10, r1, r7
+	eor r4, r4, r10, ror #14
+	and r7, r4, #0xf0f0f0f
+	eor r10, r4, r7
 	orr r10, r10, r7, ror #24
 	eor r7, r12, r10, ror #20
-	and r10, r8, #0x3f3f3f3f
-	eor r12, r8, r10
+	and r10, r0, #0x3f3f3f3f
+	eor r12, r0, r10
 	orr r10, r12, r10, ror #24
 	ldr r12, [r11], #4
 	ldr lr, [r11], #4
+	eor r4, r4, r12
+	eor r12, r4, r10, ror #14
+	eor r0, r0, r10, ror #14
+	and r4, r0, #0xf0f0f0f
+	eor r10, r0, r4
+	orr r10, r10, r4, ror #24
+	eor r4, r12, r10, ror #20
+	vmov s10, r11
+	eor r0, r0, lr
+	eor r8, r0, r8, ror #14
+	and r0, r5, #0xf0f0f0f
+	eors r5, r5, r0
+	orr r10, r5, r0, ror #24
+	eor r0, r8, r10, ror #20
+	eors r7, r7, r4
+	eor r5, r0, r3
+	eor r8, r2, r9
+	vmov s4, r8
+	eor r10, r5, r8
+	vmov s8, r10
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r1, r1, r9
+	vmov s5, r1
+	eor r11, r1, r6
+	vmov s9, r11
+	eor r12, r1, r7
+	and r1, r1, r10
+	eor r10, r7, r6
+	vmov s3, r10
+	eor r3, r3, r10
+	eor r9, r9, r0
+	eor lr, r3, r9
+	vmov s6, lr
+	and r11, r11, lr
+	eor r11, r11, r1
+	eor lr, r10, r2
+	vmov s7, lr
+	and lr, lr, r6
+	eor r1, r1, lr
+	eor.w r2, r2, r0
+	vmov s2, r2
+	eor lr, r4, r2
+	vmov s1, lr
+	eor r7, r7, lr
+	and r2, r2, lr
+	eor r6, r6, lr
+	eor lr, lr, r12
+	vmov s0, lr
+	and r8, r8, lr
+	eor r8, r8, r2
+	eor r11, r11, r8
+	eor lr, r10, r0
+	eor r4, r4, r11
+	and r10, r10, r3
+	and r11, r5, r7
+	eor r10, r10, r11
+	eor r8, r8, r10
+	and r10, r9, r12
+	eor r2, r2, r10
+	eor.w r1, r1, r2
+	and r10, lr, r6
+	eor r10, r10, r11
+	eor r2, r2, r10
+	eors r0, r0, r7
+	eors r2, r2, r0
+	eor r0, r5, r7
+	eor r0, r0, r8
+	and r8, r4, r0
+	eor r10, r12, r9
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r10, r1, r8
+	eor r8, r8, r2
+	eor r11, r0, r2
+	and r10, r10, r11
+	eor r10, r10, r2
+	eor r0, r0, r10
+	eor r11, r8, r10
+	and r2, r2, r11
+	eor r11, r8, r2
+	eors r2, r2, r0
+	and r0, r4, r8
+	eors r0, r0, r1
+	and r1, r0, lr
+	and.w r6, r6, r0
+	and r8, r0, r11
+	eor r4, r4, r8
+	eor r8, r0, r4
+	and r5, r5, r8
+	and r7, r7, r8
+	ands r3, r3, r4
+	eors r3, r3, r6
+	eor r0, r0, r10
+	eor r8, r4, r2
+	and r11, r8, r12
+	and r9, r9, r8
+	eor r8, r8, r0
+	vmov r12, s0
+	and r12, r12, r8
+	eor r11, r11, r12
+	vmov lr, s1
+	and lr, lr, r0
+	eor r12, r12, lr
+	vmov lr, s4
+	and r8, r8, lr
+	eor r9, r9, r8
+	eor r12, r12, r7
+	vmov lr, s2
+	and r0, r0, lr
+	eor r0, r0, r8
+	vmov r8, s3
+	and r4, r4, r8
+	eor r8, r10, r2
+	vmov lr, s5
+	and lr, lr, r8
+	eor r7, r7, lr
+	vmov lr, s11
+	and lr, lr, r10
+	eor r6, r6, lr
+	eor lr, lr, r5
+	eor lr, lr, r7
+	eor r1, r1, lr
+	eors r5, r5, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eors r0, r0, r4
+	eor r11, r11, r0
+	eor r5, r5, r11
+	eor r1, r1, r11
+	vmov r11, s6
+	and r11, r11, r2
+	vmov lr, s8
+	and r8, r8, lr
+	eor r8, r8, r11
+	vmov lr, s7
+	and r10, r10, lr
+	eor r10, r10, r11
+	eor r4, r4, r12
+	eor r10, r10, r1
+	eor r0, r0, r8
+	eor r8, r12, r0
+	eor.w r1, r1, r4
+	eor r1, r1, r9
+	vmov r9, s9
+	and r2, r2, r9
+	eors r2, r2, r0
+	eors r7, r7, r2
+	eors r6, r6, r2
+	eors r4, r4, r7
+	vmov r0, s12
+	subs.w r0, r0, #1
+	vmov s12, r0
+	beq.w .Lkf_aes_sliced_stream_2
+	vmov r0, s10
+	eor r2, r8, r8, ror #8
+	ldr r9, [r0], #4
+	ldr r11, [r0], #4
+	ldr r12, [r0], #4
+	ldr lr, [r0], #4
+	eor r9, r9, r2
+	eor r9, r9, r3, ror #8
+	eor r3, r3, r3, ror #8
+	eor r9, r9, r3, ror #16
+	vmov s10, r9
+	eor r3, r3, r11
+	eor r3, r3, r5, ror #8
+	eor.w r3, r3, r2
+	eor r5, r5, r5, ror #8
+	eor r3, r3, r5, ror #16
+	eor r5, r5, r12
+	eor r11, r5, r10, ror #8
+	eor r5, r10, r10, ror #8
+	eor r10, r11, r5, ror #16
+	eor r5, r5, lr
+	eor r5, r5, r6, ror #8
+	eor.w r5, r5, r2
+	eor r6, r6, r6, ror #8
+	eor r5, r5, r6, ror #16
+	ldr r11, [r0], #4
+	ldr r12, [r0], #4
+	ldr lr, [r0], #4
+	eor r6, r6, r11
+	eor r6, r6, r7, ror #8
+	eor.w r6, r6, r2
+	eor r7, r7, r7, ror #8
+	eor r6, r6, r7, ror #16
+	eor r7, r7, r12
+	eor r11, r7, r1, ror #8
+	eor r1, r1, r1, ror #8
+	eor r7, r11, r1, ror #16
+	eor r1, r1, lr
+	eor r11, r1, r4, ror #8
+	eor r1, r4, r4, ror #8
+	eor r4, r11, r1, ror #16
+	ldr r11, [r0], #4
+	vmov s11, r0
+	eor r1, r1, r11
+	eor r8, r1, r8, ror #8
+	eor r0, r8, r2, ror #16
+	eor.w r7, r7, r4
+	eor r1, r0, r3
+	eor r2, r6, r10
+	vmov s4, r2
+	eor r8, r1, r2
+	vmov s8, r8
+	eor r5, r5, r8
+	eor.w r4, r4, r5
+	eor r5, r5, r10
+	vmov s5, r5
+	eor r11, r5, r9
+	vmov s9, r11
+	eor r12, r5, r7
+	and r5, r5, r8
+	eor r8, r7, r9
+	vmov s3, r8
+	eor r3, r3, r8
+	eor r10, r10, r0
+	eor lr, r3, r10
+	vmov s6, lr
+	and r11, r11, lr
+	eor r11, r11, r5
+	eor lr, r8, r6
+	vmov s7, lr
+	and lr, lr, r9
+	eor r5, r5, lr
+	eor.w r6, r6, r0
+	vmov s2, r6
+	eor lr, r4, r6
+	vmov s1, lr
+	eor r7, r7, lr
+	and r6, r6, lr
+	eor r9, r9, lr
+	eor lr, lr, r12
+	vmov s0, lr
+	and r2, r2, lr
+	eor.w r2, r2, r6
+	eor r11, r11, r2
+	eor lr, r8, r0
+	eor r4, r4, r11
+	and r8, r8, r3
+	and r11, r1, r7
+	eor r8, r8, r11
+	eor r2, r2, r8
+	and r8, r10, r12
+	eor r6, r6, r8
+	eor.w r5, r5, r6
+	and r8, lr, r9
+	eor r8, r8, r11
+	eor r6, r6, r8
+	eors r0, r0, r7
+	eors r6, r6, r0
+	eor r0, r1, r7
+	eor.w r2, r2, r0
+	and r0, r4, r2
+	eor r8, r12, r10
+	eor r5, r5, r8
+	eors r4, r4, r5
+	eor r8, r5, r0
+	eors r0, r0, r6
+	eor r11, r2, r6
+	and r8, r8, r11
+	eor r8, r8, r6
+	eor r2, r2, r8
+	eor r11, r0, r8
+	and r6, r6, r11
+	eor r11, r0, r6
+	eors r6, r6, r2
+	ands r0, r0, r4
+	eor.w r0, r0, r5
+	and r2, r0, lr
+	and r5, r0, r9
+	and r9, r0, r11
+	eor r4, r4, r9
+	eor r9, r0, r4
+	and r1, r1, r9
+	and r7, r7, r9
+	ands r3, r3, r4
+	eors r3, r3, r5
+	eor r0, r0, r8
+	eor r9, r4, r6
+	and r11, r9, r12
+	and r10, r10, r9
+	eor r9, r9, r0
+	vmov r12, s0
+	and r12, r12, r9
+	eor r11, r11, r12
+	vmov lr, s1
+	and lr, lr, r0
+	eor r12, r12, lr
+	vmov lr, s4
+	and r9, r9, lr
+	eor r10, r10, r9
+	eor r12, r12, r7
+	vmov lr, s2
+	and r0, r0, lr
+	eor r0, r0, r9
+	vmov r9, s3
+	and r4, r4, r9
+	eor r9, r8, r6
+	vmov lr, s5
+	and lr, lr, r9
+	eor r7, r7, lr
+	vmov lr, s10
+	and lr, lr, r8
+	eor r5, r5, lr
+	eor lr, lr, r1
+	eor lr, lr, r7
+	eor r2, r2, lr
+	eors r1, r1, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eors r0, r0, r4
+	eor r11, r11, r0
+	eor r1, r1, r11
+	eor r2, r2, r11
+	vmov r11, s6
+	and r11, r11, r6
+	vmov lr, s8
+	and r9, r9, lr
+	eor r9, r9, r11
+	vmov lr, s7
+	and r8, r8, lr
+	eor r8, r8, r11
+	eor r4, r4, r12
+	eor r8, r8, r2
+	eor r0, r0, r9
+	eor r9, r12, r0
+	eor.w r2, r2, r4
+	eor r2, r2, r10
+	vmov r10, s9
+	and r6, r6, r10
+	eors r6, r6, r0
+	eors r7, r7, r6
+	eors r5, r5, r6
+	eors r4, r4, r7
+	and r0, r9, #0x3030303
+	eor r6, r9, r0
+	orr r10, r6, r0, ror #24
+	eor r0, r9, r10, ror #10
+	and r6, r3, #0x3030303
+	eor r9, r3, r6
+	vmov r11, s11
+	orr r9, r9, r6, ror #24
+	ldr r6, [r11], #4
+	ldr r12, [r11], #4
+	eor.w r6, r6, r0
+	eor lr, r6, r9, ror #10
+	eor r3, r3, r9, ror #10
+	and r6, r3, #0xf0f0f0f
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, lr, r9, ror #20
+	vmov s11, r6
+	and r9, r1, #0x3030303
+	eor lr, r1, r9
+	orr r9, lr, r9, ror #24
+	eor r3, r3, r12
+	eor r3, r3, r9, ror #10
+	eor.w r3, r3, r0
+	eor r1, r1, r9, ror #10
+	and r9, r1, #0xf0f0f0f
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, r9, ror #20
+	and r9, r8, #0x3030303
+	eor r12, r8, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
 	eor r1, r1, r12
-	eor r12, r1, r10, ror #14
-	eor r1, r8, r10, ror #14
+	eor r12, r1, r9, ror #10
+	eor r1, r8, r9, ror #10
+	and r8, r1, #0xf0f0f0f
+	eor r9, r1, r8
+	orr r8, r9, r8, ror #24
+	eor r8, r12, r8, ror #20
+	and r9, r5, #0x3030303
+	eor r12, r5, r9
+	orr r9, r12, r9, ror #24
+	eor r1, r1, lr
+	eor r1, r1, r9, ror #10
+	eor.w r1, r1, r0
+	eor r5, r5, r9, ror #10
+	and r9, r5, #0xf0f0f0f
+	eor r12, r5, r9
+	orr r9, r12, r9, ror #24
+	eor r1, r1, r9, ror #20
+	and r9, r7, #0x3030303
+	eor r12, r7, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r5, r5, r12
+	eor r5, r5, r9, ror #10
+	eor.w r5, r5, r0
+	eor r7, r7, r9, ror #10
+	and r9, r7, #0xf0f0f0f
+	eor r12, r7, r9
+	orr r9, r12, r9, ror #24
+	eor r5, r5, r9, ror #20
+	and r9, r2, #0x3030303
+	eor r12, r2, r9
+	orr r9, r12, r9, ror #24
+	eor r7, r7, lr
+	eor r12, r7, r9, ror #10
+	eor r2, r2, r9, ror #10
+	and r7, r2, #0xf0f0f0f
+	eor r9, r2, r7
+	orr r9, r9, r7, ror #24
+	eor r7, r12, r9, ror #20
+	and r9, r4, #0x3030303
+	eor r12, r4, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r2, r2, r12
+	eor r12, r2, r9, ror #10
+	eor r2, r4, r9, ror #10
+	and r4, r2, #0xf0f0f0f
+	eor r9, r2, r4
+	orr r9, r9, r4, ror #24
+	eor r4, r12, r9, ror #20
+	vmov s10, r11
+	eor r2, r2, lr
+	eor r9, r2, r10, ror #10
+	and r2, r0, #0xf0f0f0f
+	eors r0, r0, r2
+	orr r10, r0, r2, ror #24
+	eor r0, r9, r10, ror #20
+	eors r7, r7, r4
+	eor r2, r0, r3
+	eor r9, r5, r8
+	vmov s4, r9
+	eor r10, r2, r9
+	vmov s8, r10
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r1, r1, r8
+	vmov s5, r1
+	eor r11, r1, r6
+	vmov s9, r11
+	eor r12, r1, r7
+	and r1, r1, r10
+	eor r10, r7, r6
+	vmov s3, r10
+	eor r3, r3, r10
+	eor r8, r8, r0
+	eor lr, r3, r8
+	vmov s6, lr
+	and r11, r11, lr
+	eor r11, r11, r1
+	eor lr, r10, r5
+	vmov s7, lr
+	and lr, lr, r6
+	eor r1, r1, lr
+	eor.w r5, r5, r0
+	vmov s2, r5
+	eor lr, r4, r5
+	vmov s1, lr
+	eor r7, r7, lr
+	and r5, r5, lr
+	eor r6, r6, lr
+	eor lr, lr, r12
+	vmov s0, lr
+	and r9, r9, lr
+	eor r9, r9, r5
+	eor r11, r11, r9
+	eor lr, r10, r0
+	eor r4, r4, r11
+	and r10, r10, r3
+	and r11, r2, r7
+	eor r10, r10, r11
+	eor r9, r9, r10
+	and r10, r8, r12
+	eor r5, r5, r10
+	eor.w r1, r1, r5
+	and r10, lr, r6
+	eor r10, r10, r11
+	eor r5, r5, r10
+	eors r0, r0, r7
+	eors r5, r5, r0
+	eor r0, r2, r7
+	eor r0, r0, r9
+	and r9, r4, r0
+	eor r10, r12, r8
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r10, r1, r9
+	eor r9, r9, r5
+	eor r11, r0, r5
+	and r10, r10, r11
+	eor r10, r10, r5
+	eor r0, r0, r10
+	eor r11, r9, r10
+	and r5, r5, r11
+	eor r11, r9, r5
+	eors r5, r5, r0
+	and r0, r4, r9
+	eors r0, r0, r1
+	and r1, r0, lr
+	and.w r6, r6, r0
+	and r9, r0, r11
+	eor r4, r4, r9
+	eor r9, r0, r4
+	and r2, r2, r9
+	and r7, r7, r9
+	ands r3, r3, r4
+	eors r3, r3, r6
+	eor r0, r0, r10
+	eor r9, r4, r5
+	and r11, r9, r12
+	and r8, r8, r9
+	eor r9, r9, r0
+	vmov r12, s0
+	and r12, r12, r9
+	eor r11, r11, r12
+	vmov lr, s1
+	and lr, lr, r0
+	eor r12, r12, lr
+	vmov lr, s4
+	and r9, r9, lr
+	eor r8, r8, r9
+	eor r12, r12, r7
+	vmov lr, s2
+	and r0, r0, lr
+	eor r0, r0, r9
+	vmov r9, s3
+	and r4, r4, r9
+	eor r9, r10, r5
+	vmov lr, s5
+	and lr, lr, r9
+	eor r7, r7, lr
+	vmov lr, s11
+	and lr, lr, r10
+	eor r6, r6, lr
+	eor lr, lr, r2
+	eor lr, lr, r7
+	eor r1, r1, lr
+	eors r2, r2, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eors r0, r0, r4
+	eor r11, r11, r0
+	eor lr, r2, r11
+	eor r1, r1, r11
+	vmov r2, s6
+	and.w r2, r2, r5
+	vmov r11, s8
+	and r9, r9, r11
+	eor r9, r9, r2
+	vmov r11, s7
+	and r10, r10, r11
+	eor r2, r2, r10
+	eor r4, r4, r12
+	eor r10, r2, r1
+	eor r0, r0, r9
+	eor r2, r12, r0
+	eor.w r1, r1, r4
+	eor r1, r1, r8
+	vmov r8, s9
+	and r5, r5, r8
+	eors r5, r5, r0
+	eors r7, r7, r5
+	eor.w r6, r6, r5
+	eor r0, r4, r7
+	and r4, r2, #0xf0f0f0f
+	eor r5, r2, r4
+	orr r9, r5, r4, ror #24
+	eor r11, r2, r9, ror #12
+	and r2, r3, #0xf0f0f0f
+	eor r4, r3, r2
+	vmov r12, s10
+	orr r8, r4, r2, ror #24
+	ldr r2, [r12], #4
+	ldr r4, [r12], #4
+	eor r2, r2, r11
+	eor r2, r2, r8, ror #12
+	eor r3, r3, r8, ror #12
+	eor r2, r2, r3, ror #16
+	and r5, lr, #0xf0f0f0f
+	eor r8, lr, r5
+	orr r8, r8, r5, ror #24
+	eor.w r4, r4, r3
+	eor r3, r4, r8, ror #12
+	eor r3, r3, r11
+	eor r4, lr, r8, ror #12
+	eor r3, r3, r4, ror #16
+	and r5, r10, #0xf0f0f0f
+	eor r8, r10, r5
+	orr r8, r8, r5, ror #24
+	ldr r5, [r12], #4
+	ldr lr, [r12], #4
+	eor.w r5, r5, r4
+	eor r4, r5, r8, ror #12
+	eor r5, r10, r8, ror #12
+	eor r4, r4, r5, ror #16
+	and r8, r6, #0xf0f0f0f
+	eor r10, r6, r8
+	orr r8, r10, r8, ror #24
+	eor r5, r5, lr
+	eor r5, r5, r8, ror #12
+	eor r5, r5, r11
+	eor r6, r6, r8, ror #12
+	eor r5, r5, r6, ror #16
+	and r8, r7, #0xf0f0f0f
+	eor r10, r7, r8
+	orr r8, r10, r8, ror #24
+	ldr r10, [r12], #4
+	ldr lr, [r12], #4
+	eor r6, r6, r10
+	eor r6, r6, r8, ror #12
+	eor r6, r6, r11
+	eor r7, r7, r8, ror #12
+	eor r6, r6, r7, ror #16
 	and r8, r1, #0xf0f0f0f
 	eor r10, r1, r8
 	orr r8, r10, r8, ror #24
-	eor r8, r12, r8, ror #20
-	vmov s17, r11
-	eor r1, r1, lr
-	eor r9, r1, r9, ror #14
-	and r1, r3, #0xf0f0f0f
-	eor.w r3, r3, r1
-	orr r10, r3, r1, ror #24
-	eor r1, r9, r10, ror #20
-	eor r3, r2, r6
-	vmov s11, r3
-	eor r9, r1, r0
-	vmov s16, r9
-	eor r10, r1, r2
-	vmov s9, r10
-	eor r11, r1, r6
-	vmov s10, r11
-	eor r7, r7, r8
-	eor r12, r7, r5
-	vmov s3, r12
-	eor r2, r2, r12
-	vmov s15, r2
-	eor r3, r3, r9
-	vmov s13, r3
-	eor lr, r12, r1
-	vmov s7, lr
-	eor r0, r0, r12
-	vmov s14, r0
-	eor r12, r0, r11
-	vmov s12, r12
-	eors r4, r4, r3
-	eors r6, r6, r4
-	eor r4, r4, r8
-	vmov s1, r4
-	eor r8, r6, r5
-	eor lr, r6, r7
-	eor r4, r4, r10
-	eor r10, r5, r4
-	vmov s5, r10
-	eor r10, lr, r4
-	vmov s8, r10
-	eor r11, r11, lr
-	vmov s0, r11
-	eors r7, r7, r4
-	vmov s2, r7
-	eor r11, r9, r7
-	eors r1, r1, r7
-	ands r3, r3, r6
-	and r12, r12, r8
-	eor r12, r12, r3
-	ands r2, r2, r5
-	eors r2, r2, r3
-	and r7, r7, r9
-	vmov r3, s3
-	ands r0, r0, r3
-	eor.w r0, r0, r7
-	vmov r3, s7
-	vmov r9, s5
-	and r3, r3, r9
-	eors r3, r3, r7
-	vmov r7, s9
-	ands r7, r7, r4
-	vmov r9, s11
-	and r9, r9, r10
-	eor r9, r9, r7
-	vmov r10, s10
-	and r10, r10, lr
-	eor r7, r7, r10
-	eor r10, r12, r9
-	eors r2, r2, r7
-	eor r0, r0, r9
-	eors r3, r3, r7
-	vmov r7, s1
-	eor r7, r7, r10
-	vmov r9, s0
-	eor r2, r2, r9
-	eor r0, r0, r11
-	eors r3, r3, r1
-	eor r1, r7, r2
-	ands r7, r7, r0
-	eor r9, r3, r7
-	and r10, r1, r9
-	eor r10, r10, r2
-	eor r11, r0, r3
-	eors r2, r2, r7
-	and r2, r2, r11
-	eors r2, r2, r3
-	eors r0, r0, r2
-	eor r7, r9, r2
-	ands r3, r3, r7
-	eors r0, r0, r3
-	eor r3, r3, r9
-	and r3, r3, r10
-	eors r1, r1, r3
-	eor r3, r1, r0
-	eor r7, r10, r2
-	eor r9, r10, r1
-	eor r11, r2, r0
-	eor r12, r7, r3
-	and r6, r6, r11
-	vmov s4, r6
-	and r6, r0, r8
-	vmov s6, r6
-	and.w r5, r5, r2
-	vmov r6, s2
-	and r6, r6, r9
-	vmov s2, r6
-	vmov r6, s3
-	and.w r6, r6, r1
-	vmov s3, r6
-	vmov r6, s5
-	and r6, r6, r10
-	and.w r4, r4, r7
-	vmov s1, r4
-	vmov r4, s8
-	and r4, r4, r12
-	and r8, r3, lr
-	vmov lr, s13
-	and r11, r11, lr
-	vmov lr, s12
-	and r0, r0, lr
-	vmov lr, s15
-	and r2, r2, lr
-	vmov lr, s16
-	and r9, r9, lr
-	vmov lr, s14
-	and r1, r1, lr
-	vmov lr, s7
-	and r10, r10, lr
-	vmov lr, s9
-	and r7, r7, lr
-	vmov lr, s11
-	and r12, r12, lr
-	vmov lr, s10
-	and r3, r3, lr
-	eor r7, r7, r12
-	eors r2, r2, r0
-	vmov s0, r2
-	eors r1, r1, r6
-	eor r0, r0, r11
-	eor r2, r5, r9
-	eor.w r5, r5, r6
-	eor r6, r4, r8
-	vmov r8, s4
-	vmov r11, s2
-	eor r8, r8, r11
-	vmov lr, s1
-	eor r4, r4, lr
-	eor r3, r3, r12
-	eor r9, r9, r1
-	eor r2, r2, r8
-	vmov r12, s3
-	eor lr, r12, r7
-	eor r4, r4, r11
-	eor.w r7, r7, r2
-	eor r2, r2, r10
-	eor r6, r6, lr
-	eor r0, r0, lr
-	eor r10, r12, r4
-	eors r2, r2, r6
-	vmov r11, s6
-	eor r11, r11, r0
-	eors r4, r4, r0
-	eor r6, r6, r9
-	eor.w r1, r1, r7
-	eor r0, r10, r2
-	eor r7, r8, r11
-	eor r5, r5, r11
-	vmov r8, s0
-	eor r2, r2, r8
-	eor r8, r10, r7
-	eors r3, r3, r0
-	vmov r0, s18
-	subs r0, r0, #1
-	vmov s18, r0
-	beq.w .Lkf_aes_sliced_stream_2
-	vmov r0, s17
-	eor r9, r4, r4, ror #8
-	ldr r10, [r0], #4
-	ldr r11, [r0], #4
-	ldr r12, [r0], #4
-	ldr lr, [r0], #4
-	eor r10, r10, r9
-	eor r10, r10, r1, ror #8
-	eor r1, r1, r1, ror #8
-	eor r10, r10, r1, ror #16
-	eor r1, r1, r11
-	eor r1, r1, r6, ror #8
-	eor r1, r1, r9
-	eor r6, r6, r6, ror #8
-	eor r1, r1, r6, ror #16
-	eor r6, r6, r12
-	eor r11, r6, r2, ror #8
-	eor r2, r2, r2, ror #8
-	eor r6, r11, r2, ror #16
-	eor r2, r2, lr
-	eor r2, r2, r5, ror #8
-	eor r2, r2, r9
-	eor r5, r5, r5, ror #8
-	eor r2, r2, r5, ror #16
-	ldr r11, [r0], #4
-	ldr r12, [r0], #4
-	ldr lr, [r0], #4
-	eor r5, r5, r11
-	eor r5, r5, r7, ror #8
-	eor r5, r5, r9
-	eor r7, r7, r7, ror #8
-	eor r5, r5, r7, ror #16
-	eor r7, r7, r12
-	eor r11, r7, r3, ror #8
-	eor r3, r3, r3, ror #8
-	eor r7, r11, r3, ror #16
-	eor r3, r3, lr
-	eor r11, r3, r8, ror #8
-	eor r3, r8, r8, ror #8
-	eor r8, r11, r3, ror #16
-	ldr r11, [r0], #4
-	vmov s17, r0
-	eor r3, r3, r11
-	eor r11, r3, r4, ror #8
-	eor r0, r11, r9, ror #16
-	eor r3, r5, r6
-	vmov s11, r3
-	eor r4, r0, r1
-	vmov s16, r4
-	eor r9, r0, r5
-	vmov s9, r9
-	eor r11, r0, r6
-	vmov s10, r11
-	eor r7, r7, r8
-	eor r12, r7, r10
-	vmov s3, r12
-	eor r5, r5, r12
-	vmov s15, r5
-	eor.w r3, r3, r4
-	vmov s13, r3
-	eor lr, r12, r0
-	vmov s7, lr
-	eor r1, r1, r12
-	vmov s14, r1
-	eor r12, r1, r11
-	vmov s12, r12
-	eors r2, r2, r3
-	eors r6, r6, r2
-	eor r2, r2, r8
-	vmov s1, r2
-	eor r8, r6, r10
-	eor lr, r6, r7
-	eor r2, r2, r9
-	eor r9, r10, r2
-	vmov s5, r9
-	eor r9, lr, r2
-	vmov s8, r9
-	eor r11, r11, lr
-	vmov s0, r11
-	eors r7, r7, r2
-	vmov s2, r7
-	eor r11, r4, r7
-	eors r0, r0, r7
-	and.w r3, r3, r6
-	and r12, r12, r8
-	eor r12, r12, r3
-	and r5, r5, r10
-	eors r5, r5, r3
-	ands r4, r4, r7
-	vmov r3, s3
-	ands r1, r1, r3
-	eors r1, r1, r4
-	vmov r3, s7
-	vmov r7, s5
-	ands r3, r3, r7
-	eors r3, r3, r4
-	vmov r4, s9
-	ands r4, r4, r2
-	vmov r7, s11
-	and r7, r7, r9
-	eors r7, r7, r4
-	vmov r9, s10
-	and r9, r9, lr
-	eor r4, r4, r9
-	eor r9, r12, r7
-	eors r5, r5, r4
-	eors r1, r1, r7
-	eor.w r3, r3, r4
-	vmov r4, s1
-	eor r4, r4, r9
-	vmov r7, s0
-	eors r5, r5, r7
-	eor r1, r1, r11
-	eors r3, r3, r0
-	eor r0, r4, r5
-	and.w r4, r4, r1
-	eor r7, r3, r4
-	and r9, r0, r7
-	eor r9, r9, r5
-	eor r11, r1, r3
-	eors r5, r5, r4
-	and r5, r5, r11
-	eors r5, r5, r3
-	eors r1, r1, r5
-	eor r4, r7, r5
-	ands r3, r3, r4
-	eors r1, r1, r3
-	eors r7, r7, r3
-	and r7, r7, r9
-	eor.w r0, r0, r7
-	eor r3, r0, r1
-	eor r4, r9, r5
-	eor r7, r9, r0
-	eor r11, r5, r1
-	eor r12, r4, r3
-	and r6, r6, r11
-	vmov s4, r6
-	and r6, r1, r8
-	vmov s6, r6
-	and r6, r5, r10
-	vmov r8, s2
-	and r8, r8, r7
-	vmov s2, r8
-	vmov r8, s3
-	and r8, r8, r0
-	vmov s3, r8
-	vmov r8, s5
-	and r8, r8, r9
-	and.w r2, r2, r4
-	vmov s1, r2
-	vmov r2, s8
-	and r2, r2, r12
-	and r10, r3, lr
-	vmov lr, s13
-	and r11, r11, lr
-	vmov lr, s12
-	and r1, r1, lr
-	vmov lr, s15
-	and r5, r5, lr
-	vmov lr, s16
-	and r7, r7, lr
-	vmov lr, s14
-	and r0, r0, lr
-	vmov lr, s7
-	and r9, r9, lr
-	vmov lr, s9
-	and r4, r4, lr
-	vmov lr, s11
-	and r12, r12, lr
-	vmov lr, s10
-	and r3, r3, lr
-	eor r4, r4, r12
-	eor.w r5, r5, r1
-	vmov s0, r5
-	eor r0, r0, r8
-	eor r1, r1, r11
-	eor r5, r6, r7
-	eor r6, r6, r8
-	eor r8, r2, r10
-	vmov r10, s4
-	vmov r11, s2
-	eor r10, r10, r11
-	vmov lr, s1
-	eor r2, r2, lr
-	eor r3, r3, r12
-	eor.w r7, r7, r0
-	eor r5, r5, r10
-	vmov r12, s3
-	eor lr, r12, r4
-	eor r2, r2, r11
-	eor.w r4, r4, r5
-	eor r5, r5, r9
-	eor r8, r8, lr
-	eor r1, r1, lr
-	eor r9, r12, r2
-	eor r5, r5, r8
-	vmov r11, s6
-	eor r11, r11, r1
-	eors r2, r2, r1
-	eor r7, r7, r8
-	eors r0, r0, r4
-	eor r1, r9, r5
-	eor r4, r10, r11
-	eor r6, r6, r11
-	vmov r8, s0
-	eor r5, r5, r8
-	eor r8, r9, r4
-	eor.w r3, r3, r1
-	and r1, r2, #0x3030303
-	eor r9, r2, r1
-	orr r9, r9, r1, ror #24
-	eor r1, r2, r9, ror #10
-	and r2, r0, #0x3030303
-	eor r10, r0, r2
-	vmov r11, s17
-	orr r10, r10, r2, ror #24
-	ldr r2, [r11], #4
-	ldr r12, [r11], #4
-	eor.w r2, r2, r1
-	eor lr, r2, r10, ror #10
-	eor r0, r0, r10, ror #10
-	and r2, r0, #0xf0f0f0f
-	eor r10, r0, r2
-	orr r10, r10, r2, ror #24
-	eor r2, lr, r10, ror #20
-	and r10, r7, #0x3030303
-	eor lr, r7, r10
-	orr r10, lr, r10, ror #24
-	eor r0, r0, r12
-	eor r0, r0, r10, ror #10
-	eor.w r0, r0, r1
-	eor r7, r7, r10, ror #10
-	and r10, r7, #0xf0f0f0f
-	eor r12, r7, r10
-	orr r10, r12, r10, ror #24
-	eor r0, r0, r10, ror #20
-	and r10, r5, #0x3030303
-	eor r12, r5, r10
-	orr r10, r12, r10, ror #24
-	ldr r12, [r11], #4
-	ldr lr, [r11], #4
-	eor r7, r7, r12
-	eor r12, r7, r10, ror #10
-	eor r5, r5, r10, ror #10
-	and r7, r5, #0xf0f0f0f
-	eor r10, r5, r7
-	orr r10, r10, r7, ror #24
-	eor r7, r12, r10, ror #20
-	and r10, r6, #0x3030303
-	eor r12, r6, r10
-	orr r10, r12, r10, ror #24
-	eor r5, r5, lr
-	eor r5, r5, r10, ror #10
-	eor.w r5, r5, r1
-	eor r6, r6, r10, ror #10
-	and r10, r6, #0xf0f0f0f
-	eor r12, r6, r10
-	orr r10, r12, r10, ror #24
-	eor r5, r5, r10, ror #20
-	and r10, r4, #0x3030303
-	eor r12, r4, r10
-	orr r10, r12, r10, ror #24
-	ldr r12, [r11], #4
-	ldr lr, [r11], #4
-	eor r6, r6, r12
-	eor r6, r6, r10, ror #10
-	eor.w r6, r6, r1
-	eor r4, r4, r10, ror #10
-	and r10, r4, #0xf0f0f0f
-	eor r12, r4, r10
-	orr r10, r12, r10, ror #24
-	eor r6, r6, r10, ror #20
-	and r10, r3, #0x3030303
-	eor r12, r3, r10
-	orr r10, r12, r10, ror #24
-	eor r4, r4, lr
-	eor r12, r4, r10, ror #10
-	eor r3, r3, r10, ror #10
-	and r4, r3, #0xf0f0f0f
-	eor r10, r3, r4
-	orr r10, r10, r4, ror #24
-	eor r4, r12, r10, ror #20
-	and r10, r8, #0x3030303
-	eor r12, r8, r10
-	orr r10, r12, r10, ror #24
-	ldr r12, [r11], #4
-	ldr lr, [r11], #4
-	eor r3, r3, r12
-	eor r12, r3, r10, ror #10
-	eor r3, r8, r10, ror #10
-	and r8, r3, #0xf0f0f0f
-	eor r10, r3, r8
-	orr r8, r10, r8, ror #24
-	eor r8, r12, r8, ror #20
-	vmov s17, r11
-	eor r3, r3, lr
-	eor r9, r3, r9, ror #10
-	and r3, r1, #0xf0f0f0f
-	eor.w r1, r1, r3
-	orr r10, r1, r3, ror #24
-	eor r1, r9, r10, ror #20
-	eor r3, r6, r7
-	vmov s11, r3
-	eor r9, r1, r0
-	vmov s16, r9
-	eor r10, r1, r6
-	vmov s9, r10
-	eor r11, r1, r7
-	vmov s10, r11
-	eor r4, r4, r8
-	eor r12, r4, r2
-	vmov s3, r12
-	eor r6, r6, r12
-	vmov s15, r6
-	eor r3, r3, r9
-	vmov s13, r3
-	eor lr, r12, r1
-	vmov s7, lr
-	eor r0, r0, r12
-	vmov s14, r0
-	eor r12, r0, r11
-	vmov s12, r12
-	eors r5, r5, r3
-	eors r7, r7, r5
-	eor r5, r5, r8
-	vmov s1, r5
-	eor r8, r7, r2
-	eor lr, r7, r4
-	eor r5, r5, r10
-	eor r10, r2, r5
-	vmov s5, r10
-	eor r10, lr, r5
-	vmov s8, r10
-	eor r11, r11, lr
-	vmov s0, r11
-	eors r4, r4, r5
-	vmov s2, r4
-	eor r11, r9, r4
-	eors r1, r1, r4
-	ands r3, r3, r7
-	and r12, r12, r8
-	eor r12, r12, r3
-	ands r6, r6, r2
-	eors r6, r6, r3
-	and r4, r4, r9
-	vmov r3, s3
-	ands r0, r0, r3
-	eor.w r0, r0, r4
-	vmov r3, s7
-	vmov r9, s5
-	and r3, r3, r9
-	eors r3, r3, r4
-	vmov r4, s9
-	ands r4, r4, r5
-	vmov r9, s11
-	and r9, r9, r10
-	eor r9, r9, r4
-	vmov r10, s10
-	and r10, r10, lr
-	eor r4, r4, r10
-	eor r10, r12, r9
-	eors r6, r6, r4
-	eor r0, r0, r9
-	eors r3, r3, r4
-	vmov r4, s1
-	eor r4, r4, r10
-	vmov r9, s0
-	eor r6, r6, r9
-	eor r0, r0, r11
-	eors r3, r3, r1
-	eor r1, r4, r6
-	ands r4, r4, r0
-	eor r9, r3, r4
-	and r10, r1, r9
-	eor r10, r10, r6
-	eor r11, r0, r3
-	eors r6, r6, r4
-	and r6, r6, r11
-	eors r6, r6, r3
-	eors r0, r0, r6
-	eor r4, r9, r6
-	ands r3, r3, r4
-	eors r0, r0, r3
-	eor r3, r3, r9
-	and r3, r3, r10
-	eors r1, r1, r3
-	eor r3, r1, r0
-	eor r4, r10, r6
-	eor r9, r10, r1
-	eor r11, r6, r0
-	eor r12, r4, r3
-	and r7, r7, r11
-	vmov s4, r7
-	and r7, r0, r8
-	vmov s6, r7
-	and.w r2, r2, r6
-	vmov r7, s2
-	and r7, r7, r9
-	vmov s2, r7
-	vmov r7, s3
-	and.w r7, r7, r1
-	vmov s3, r7
-	vmov r7, s5
-	and r7, r7, r10
-	and.w r5, r5, r4
-	vmov s1, r5
-	vmov r5, s8
-	and r5, r5, r12
-	and r8, r3, lr
-	vmov lr, s13
-	and r11, r11, lr
-	vmov lr, s12
-	and r0, r0, lr
-	vmov lr, s15
-	and r6, r6, lr
-	vmov lr, s16
-	and r9, r9, lr
-	vmov lr, s14
-	and r1, r1, lr
-	vmov lr, s7
-	and r10, r10, lr
-	vmov lr, s9
-	and r4, r4, lr
-	vmov lr, s11
-	and r12, r12, lr
-	vmov lr, s10
-	and r3, r3, lr
-	eor r4, r4, r12
-	eors r6, r6, r0
-	vmov s0, r6
-	eors r1, r1, r7
-	eor r0, r0, r11
-	eor r6, r2, r9
-	eor.w r2, r2, r7
-	eor r7, r5, r8
-	vmov r8, s4
-	vmov r11, s2
-	eor r8, r8, r11
-	vmov lr, s1
-	eor r5, r5, lr
-	eor r3, r3, r12
-	eor r9, r9, r1
-	eor r6, r6, r8
-	vmov r12, s3
-	eor lr, r12, r4
-	eor r5, r5, r11
-	eor.w r4, r4, r6
-	eor r6, r6, r10
 	eor r7, r7, lr
+	eor r10, r7, r8, ror #12
+	eor r1, r1, r8, ror #12
+	eor r7, r10, r1, ror #16
+	and r8, r0, #0xf0f0f0f
+	eor r10, r0, r8
+	orr r8, r10, r8, ror #24
+	ldr r10, [r12], #4
+	ldr lr, [r12], #4
+	eor r1, r1, r10
+	eor r10, r1, r8, ror #12
+	eor r0, r0, r8, ror #12
+	eor r8, r10, r0, ror #16
+	vmov s11, r12
 	eor r0, r0, lr
-	eor r10, r12, r5
-	eors r6, r6, r7
-	vmov r11, s6
-	eor r11, r11, r0
-	eors r5, r5, r0
-	eor r7, r7, r9
-	eor.w r1, r1, r4
-	eor r0, r10, r6
-	eor r8, r8, r11
-	eor r9, r2, r11
-	vmov r2, s0
-	eors r6, r6, r2
-	eor r10, r10, r8
-	eors r0, r0, r3
-	and r2, r5, #0xf0f0f0f
-	eor r3, r5, r2
-	orr r11, r3, r2, ror #24
-	eor r12, r5, r11, ror #12
-	and r2, r1, #0xf0f0f0f
-	eor r3, r1, r2
-	vmov lr, s17
-	orr r2, r3, r2, ror #24
-	ldr r3, [lr], #4
-	ldr r4, [lr], #4
-	eor r3, r3, r12
-	eor r3, r3, r2, ror #12
-	eor r1, r1, r2, ror #12
-	eor r2, r3, r1, ror #16
-	and r3, r7, #0xf0f0f0f
-	eor r5, r7, r3
-	orr r3, r5, r3, ror #24
-	eor.w r4, r4, r1
-	eor r1, r4, r3, ror #12
-	eor r1, r1, r12
-	eor r4, r7, r3, ror #12
-	eor r3, r1, r4, ror #16
-	and r1, r6, #0xf0f0f0f
-	eor r5, r6, r1
-	orr r1, r5, r1, ror #24
-	ldr r5, [lr], #4
-	ldr r7, [lr], #4
-	eor.w r5, r5, r4
-	eor r4, r5, r1, ror #12
-	eor r1, r6, r1, ror #12
-	eor r4, r4, r1, ror #16
-	and r5, r9, #0xf0f0f0f
-	eor r6, r9, r5
-	orr r5, r6, r5, ror #24
-	eor.w r7, r7, r1
-	eor r1, r7, r5, ror #12
-	eor r1, r1, r12
-	eor r6, r9, r5, ror #12
-	eor r5, r1, r6, ror #16
-	and r1, r8, #0xf0f0f0f
-	eor r7, r8, r1
-	orr r9, r7, r1, ror #24
-	ldr r1, [lr], #4
-	ldr r7, [lr], #4
-	eor.w r1, r1, r6
-	eor r1, r1, r9, ror #12
-	eor r1, r1, r12
-	eor r8, r8, r9, ror #12
-	eor r6, r1, r8, ror #16
-	and r1, r0, #0xf0f0f0f
-	eor r9, r0, r1
-	orr r9, r9, r1, ror #24
-	eor r7, r7, r8
-	eor r8, r7, r9, ror #12
-	eor r0, r0, r9, ror #12
-	eor r7, r8, r0, ror #16
-	and r1, r10, #0xf0f0f0f
-	eor r8, r10, r1
-	orr r8, r8, r1, ror #24
-	ldr r1, [lr], #4
-	ldr r9, [lr], #4
-	eor.w r1, r1, r0
-	eor r0, r1, r8, ror #12
-	eor r1, r10, r8, ror #12
-	eor r8, r0, r1, ror #16
-	vmov s17, lr
-	eor r1, r1, r9
-	eor r9, r1, r11, ror #12
-	eor r0, r9, r12, ror #16
+	eor r9, r0, r9, ror #12
+	eor r0, r9, r11, ror #16
+	vmov s10, r2
 	b.w .Lkf_aes_sliced_stream_1
 .Lkf_aes_sliced_stream_2:
-	vmov r0, s17
-	ldr r9, [r0]
-	ldr r10, [r0, #4]
+	vmov r0, s10
+	ldr.w r2, [r0]
+	ldr r9, [r0, #4]
 	ldr r11, [r0, #8]
 	ldr r12, [r0, #12]
 	ldr lr, [r0, #16]
-	eor r1, r1, r9
-	eor r6, r6, r10
-	eor r2, r2, r11
-	eor r5, r5, r12
+	eor.w r3, r3, r2
+	eor r5, r5, r9
+	eor r2, r10, r11
+	eor r6, r6, r12
 	eor r7, r7, lr
 	ldr r9, [r0, #20]
 	ldr r10, [r0, #24]
-	ldr r0, [r0, #28]
-	eor r3, r3, r9
-	eor r8, r8, r10
-	eors r4, r4, r0
-	eor r0, r7, r1, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eor.w r7, r7, r0
-	eor r9, r1, r0, lsl #4
-	eor r0, r3, r6, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eor.w r3, r3, r0
-	eor r10, r6, r0, lsl #4
-	eor r0, r8, r2, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eor r1, r8, r0
-	eor r0, r2, r0, lsl #4
-	eor r2, r4, r5, lsr #4
-	and r2, r2, #0xf0f0f0f
-	eor.w r4, r4, r2
-	eor r2, r5, r2, lsl #4
-	eor r5, r0, r9, lsr #2
-	and r5, r5, #0x33333333
-	eor.w r0, r0, r5
-	eor r8, r9, r5, lsl #2
-	eor r5, r2, r10, lsr #2
+	ldr.w r0, [r0, #28]
+	eor r1, r1, r9
+	eor r4, r4, r10
+	eor r0, r0, r8
+	eor r8, r7, r3, lsr #4
+	and r8, r8, #0xf0f0f0f
+	eor r7, r7, r8
+	eor r8, r3, r8, lsl #4
+	eor r3, r1, r5, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r1, r1, r3
+	eor r9, r5, r3, lsl #4
+	eor r3, r4, r2, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r4, r4, r3
+	eor r2, r2, r3, lsl #4
+	eor r3, r0, r6, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r0, r0, r3
+	eor r3, r6, r3, lsl #4
+	eor r5, r2, r8, lsr #2
 	and r5, r5, #0x33333333
 	eor.w r2, r2, r5
-	eor r5, r10, r5, lsl #2
-	eor r6, r1, r7, lsr #2
-	and r6, r6, #0x33333333
-	eor.w r1, r1, r6
-	eor r9, r7, r6, lsl #2
-	eor r6, r4, r3, lsr #2
+	eor r8, r8, r5, lsl #2
+	eor r5, r3, r9, lsr #2
+	and r5, r5, #0x33333333
+	eor.w r3, r3, r5
+	eor r5, r9, r5, lsl #2
+	eor r6, r4, r7, lsr #2
 	and r6, r6, #0x33333333
 	eor.w r4, r4, r6
-	eor r3, r3, r6, lsl #2
+	eor r9, r7, r6, lsl #2
+	eor r6, r0, r1, lsr #2
+	and r6, r6, #0x33333333
+	eor.w r0, r0, r6
+	eor r1, r1, r6, lsl #2
 	eor r6, r5, r8, lsr #1
 	and r6, r6, #0x55555555
 	eor.w r5, r5, r6
 	eor r6, r8, r6, lsl #1
-	eor r7, r2, r0, lsr #1
-	and r7, r7, #0x55555555
-	eor.w r2, r2, r7
-	eor r0, r0, r7, lsl #1
-	eor r7, r3, r9, lsr #1
+	eor r7, r3, r2, lsr #1
 	and r7, r7, #0x55555555
 	eor.w r3, r3, r7
+	eor r2, r2, r7, lsl #1
+	eor r7, r1, r9, lsr #1
+	and r7, r7, #0x55555555
+	eor.w r1, r1, r7
 	eor r7, r9, r7, lsl #1
-	eor r8, r4, r1, lsr #1
+	eor r8, r0, r4, lsr #1
 	and r8, r8, #0x55555555
-	eor r4, r4, r8
-	vmov r9, s19
-	eor r1, r1, r8, lsl #1
+	eor r0, r0, r8
+	vmov r9, s13
+	eor r4, r4, r8, lsl #1
 	str r6, [r9], #4
-	str r0, [r9], #4
-	str r7, [r9], #4
-	str r1, [r9], #4
-	str r5, [r9], #4
 	str r2, [r9], #4
-	str r3, [r9], #4
+	str r7, [r9], #4
 	str r4, [r9], #4
-	vmov s19, r9
-	vmov r0, s20
+	str r5, [r9], #4
+	str r3, [r9], #4
+	str r1, [r9], #4
+	str r0, [r9], #4
+	vmov s13, r9
+	vmov r0, s14
 	adds r0, r0, #1
-	vmov s20, r0
-	vmov r1, s22
+	vmov s14, r0
+	vmov r1, s16
 	cmp r0, r1
 	bne.w .Lkf_aes_sliced_stream_0
-	vpop {s16, s17, s18, s19, s20, s21, s22}
+	vpop {s16}
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_aes_sliced_stream, . - kf_aes_sliced_stream
 #else
@@ -1105,12 +1002,12 @@ kf_aes_sliced_stream:
 	.type kf_aes_sliced_stream, %function
 kf_aes_sliced_stream:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #84
+	sub sp, sp, #68
 	str r0, [sp]
-	str r1, [sp, #4]
+	str.w r1, [sp, #4]
 	str r2, [sp, #8]
-	movs r0, #0
-	str.w r0, [sp, #12]
+	mov r8, #0
+	str r8, [sp, #12]
 .Lkf_aes_sliced_stream_0:
 	ldr r1, [sp, #8]
 	ldr r2, [r1], #4
@@ -1119,1003 +1016,899 @@ kf_aes_sliced_stream:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	ldr r8, [r1], #4
+	ldr r0, [r1], #4
 	ldr r9, [r1], #4
 	eor r2, r2, #0x8000000
-	sbfx r10, r0, #0, #1
+	str.w r2, [sp, #16]
+	sbfx r10, r8, #0, #1
 	and r10, r10, #0xc000000
 	eor r3, r3, r10
-	sbfx r10, r0, #1, #1
+	sbfx r10, r8, #1, #1
 	and r10, r10, #0xc000000
 	eor r4, r4, r10
-	sbfx r10, r0, #2, #1
+	sbfx r10, r8, #2, #1
 	and r10, r10, #0xc000000
 	eor r5, r5, r10
-	sbfx r10, r0, #3, #1
+	sbfx r10, r8, #3, #1
 	and r10, r10, #0xc000000
 	eor r6, r6, r10
-	sbfx r10, r0, #4, #1
+	sbfx r10, r8, #4, #1
 	and r10, r10, #0xc000000
 	eor r7, r7, r10
-	sbfx r10, r0, #5, #1
+	sbfx r10, r8, #5, #1
 	and r10, r10, #0xc000000
-	eor r8, r8, r10
-	sbfx r0, r0, #6, #1
-	and r0, r0, #0xc000000
-	str r1, [sp, #16]
-	eor r0, r0, r9
-	movs r1, #4
+	eor r0, r0, r10
+	sbfx r8, r8, #6, #1
+	and r8, r8, #0xc000000
 	str r1, [sp, #20]
-.Lkf_aes_sliced_stream_1:
-	eor r1, r6, r4
+	eor r8, r8, r9
+	movs r1, #4
 	str r1, [sp, #24]
-	eor r9, r0, r3
+.Lkf_aes_sliced_stream_1:
+	eors r7, r7, r0
+	eor r1, r8, r3
+	eor r9, r6, r4
 	str r9, [sp, #28]
-	eor r10, r0, r6
+	eor r10, r1, r9
 	str r10, [sp, #32]
-	eor r11, r0, r4
-	str r11, [sp, #36]
-	eor r7, r7, r8
-	eor r12, r7, r2
-	str r12, [sp, #40]
-	eor r6, r6, r12
-	str r6, [sp, #44]
-	eor r1, r1, r9
-	str r1, [sp, #48]
-	eor lr, r12, r0
-	str lr, [sp, #52]
-	eor r3, r3, r12
-	str r3, [sp, #56]
-	eor r12, r3, r11
-	str r12, [sp, #60]
-	eors r5, r5, r1
-	eors r4, r4, r5
-	eor r5, r5, r8
-	str r5, [sp, #64]
-	eor r8, r4, r2
-	eor lr, r4, r7
 	eor r5, r5, r10
-	eor r10, r2, r5
-	str r10, [sp, #68]
-	eor r10, lr, r5
-	str r10, [sp, #72]
-	eor r11, r11, lr
-	str r11, [sp, #76]
-	eors r7, r7, r5
-	str r7, [sp, #80]
-	eor r11, r9, r7
-	eors r0, r0, r7
-	ands r1, r1, r4
-	and r12, r12, r8
-	eor r12, r12, r1
-	ands r6, r6, r2
-	eors r6, r6, r1
-	and r7, r7, r9
-	ldr r1, [sp, #40]
-	ldr r9, [sp, #52]
-	ands r3, r3, r1
-	eors r3, r3, r7
-	ldr r1, [sp, #68]
-	and r1, r1, r9
-	eors r1, r1, r7
-	ldr r7, [sp, #32]
-	ldr r9, [sp, #24]
-	and.w r7, r7, r5
-	and r9, r9, r10
-	eor r9, r9, r7
-	ldr r10, [sp, #36]
-	and r10, r10, lr
-	eor r7, r7, r10
-	eor r10, r12, r9
-	eors r6, r6, r7
-	eor r3, r3, r9
-	eors r1, r1, r7
-	ldr.w r7, [sp, #64]
-	ldr r9, [sp, #76]
-	eor r7, r7, r10
-	eor r6, r6, r9
-	eor r3, r3, r11
-	eors r1, r1, r0
-	eor r0, r7, r6
-	ands r7, r7, r3
-	eor r9, r1, r7
-	and r10, r0, r9
-	eor r10, r10, r6
-	eor r11, r3, r1
-	eors r6, r6, r7
-	and r6, r6, r11
-	eors r6, r6, r1
-	eors r3, r3, r6
-	eor r7, r9, r6
-	ands r1, r1, r7
-	eors r3, r3, r1
-	eor r1, r1, r9
-	and r1, r1, r10
-	eors r0, r0, r1
-	eor r1, r0, r3
-	eor r7, r10, r6
-	eor r9, r10, r0
-	eor r11, r6, r3
-	eor r12, r7, r1
-	and r4, r4, r11
-	str r4, [sp, #64]
-	and r4, r3, r8
-	str r4, [sp, #76]
-	ands r2, r2, r6
-	ldr r4, [sp, #80]
-	ldr r8, [sp, #40]
-	and r4, r4, r9
-	str r4, [sp, #80]
-	and r4, r0, r8
-	str r4, [sp, #40]
-	ands r5, r5, r7
-	ldr r4, [sp, #68]
-	ldr r8, [sp, #72]
-	and r4, r4, r10
-	str.w r5, [sp, #68]
-	and r5, r12, r8
-	and r8, r1, lr
-	ldr lr, [sp, #48]
+	eors r0, r0, r5
+	eors r5, r5, r4
+	str.w r5, [sp, #36]
+	eor r11, r5, r2
+	str r11, [sp, #40]
+	eor r12, r5, r7
+	and r5, r5, r10
+	eor r10, r7, r2
+	str r10, [sp, #44]
+	eor r3, r3, r10
+	eor r4, r4, r8
+	eor lr, r3, r4
+	str lr, [sp, #48]
 	and r11, r11, lr
-	ldr lr, [sp, #60]
-	and r3, r3, lr
-	ldr lr, [sp, #44]
+	eor r11, r11, r5
+	eor lr, r10, r6
+	str lr, [sp, #52]
+	and lr, lr, r2
+	eor r5, r5, lr
+	eor r6, r6, r8
+	str.w r6, [sp, #56]
+	eor lr, r0, r6
+	str lr, [sp, #60]
+	eor r7, r7, lr
 	and r6, r6, lr
+	eor r2, r2, lr
+	eor lr, lr, r12
+	str lr, [sp, #64]
+	and r9, r9, lr
+	eor r9, r9, r6
+	eor r11, r11, r9
+	eor lr, r10, r8
+	eor r0, r0, r11
+	and r10, r10, r3
+	and r11, r1, r7
+	eor r10, r10, r11
+	eor r9, r9, r10
+	and r10, r4, r12
+	eor r6, r6, r10
+	eor.w r5, r5, r6
+	and r10, lr, r2
+	eor r10, r10, r11
+	eor r6, r6, r10
+	eor r8, r8, r7
+	eor r6, r6, r8
+	eor r8, r1, r7
+	eor r8, r8, r9
+	and r9, r0, r8
+	eor r10, r12, r4
+	eor r5, r5, r10
+	eor.w r0, r0, r5
+	eor r10, r5, r9
+	eor r9, r9, r6
+	eor r11, r8, r6
+	and r10, r10, r11
+	eor r10, r10, r6
+	eor r8, r8, r10
+	eor r11, r9, r10
+	and r6, r6, r11
+	eor r11, r9, r6
+	eor r6, r6, r8
+	and r8, r0, r9
+	eor r8, r8, r5
+	and r5, r8, lr
+	and r2, r2, r8
+	and r9, r8, r11
+	eor r0, r0, r9
+	eor r9, r8, r0
+	and r1, r1, r9
+	and r7, r7, r9
+	ands r3, r3, r0
+	eors r3, r3, r2
+	eor r8, r8, r10
+	eor r9, r0, r6
+	and r11, r9, r12
+	and r4, r4, r9
+	eor r9, r9, r8
+	ldr r12, [sp, #64]
+	ldr lr, [sp, #60]
+	and r12, r12, r9
+	eor r11, r11, r12
+	and lr, lr, r8
+	eor r12, r12, lr
 	ldr lr, [sp, #28]
 	and r9, r9, lr
+	eor r4, r4, r9
+	eor r12, r12, r7
 	ldr lr, [sp, #56]
-	and r0, r0, lr
+	and r8, r8, lr
+	eor r8, r8, r9
+	ldr r9, [sp, #44]
+	ldr lr, [sp, #36]
+	and r0, r0, r9
+	eor r9, r10, r6
+	and lr, lr, r9
+	eor r7, r7, lr
+	ldr lr, [sp, #16]
+	and lr, lr, r10
+	eor r2, r2, lr
+	eor lr, lr, r1
+	eor lr, lr, r7
+	eor r5, r5, lr
+	eor.w r1, r1, r3
+	eor lr, lr, r8
+	eor r3, r3, lr
+	eor r8, r8, r0
+	eor r11, r11, r8
+	eor r1, r1, r11
+	eor r5, r5, r11
+	ldr r11, [sp, #48]
+	ldr lr, [sp, #32]
+	and r11, r11, r6
+	and r9, r9, lr
+	eor r9, r9, r11
 	ldr lr, [sp, #52]
 	and r10, r10, lr
-	ldr lr, [sp, #32]
-	and r7, r7, lr
-	ldr lr, [sp, #24]
-	and r12, r12, lr
-	ldr lr, [sp, #36]
-	and r1, r1, lr
-	eor r7, r7, r12
-	eors r6, r6, r3
-	str r6, [sp, #24]
-	eors r0, r0, r4
-	eor r3, r3, r11
-	eor r6, r2, r9
-	eors r2, r2, r4
-	eor r4, r5, r8
-	ldr r8, [sp, #64]
-	ldr r11, [sp, #80]
-	ldr lr, [sp, #68]
-	eor r8, r8, r11
-	eor r5, r5, lr
-	eor r1, r1, r12
-	eor r9, r9, r0
+	eor r10, r10, r11
+	eor r0, r0, r12
+	eor r10, r10, r5
+	eor r8, r8, r9
+	eor r9, r12, r8
+	eors r5, r5, r0
+	eors r4, r4, r5
+	ldr.w r5, [sp, #40]
+	ldr r11, [sp, #20]
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	ands r6, r6, r5
 	eor r6, r6, r8
-	ldr r12, [sp, #40]
-	eor lr, r12, r7
-	eor r5, r5, r11
-	eor.w r7, r7, r6
-	eor r6, r6, r10
-	eor r4, r4, lr
-	eor r3, r3, lr
-	eor r10, r12, r5
-	eor.w r6, r6, r4
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #24]
-	ldr lr, [sp, #16]
-	eor r11, r11, r3
-	eors r5, r5, r3
-	eor r4, r4, r9
+	eors r7, r7, r6
+	eors r2, r2, r6
 	eors r0, r0, r7
-	eor r3, r10, r6
-	eor r7, r8, r11
-	eor r2, r2, r11
-	eor r6, r6, r12
-	eor r8, r10, r7
-	eor.w r1, r1, r3
-	and r3, r5, #0x3f3f3f3f
-	eor r9, r5, r3
-	orr r9, r9, r3, ror #24
-	eor r3, r5, r9, ror #14
-	and r5, r0, #0x3f3f3f3f
-	eor r10, r0, r5
-	orr r10, r10, r5, ror #24
-	ldr r5, [lr], #4
-	ldr r11, [lr], #4
-	eor.w r5, r5, r3
-	eor r12, r5, r10, ror #14
-	eor r0, r0, r10, ror #14
-	and r5, r0, #0xf0f0f0f
-	eor r10, r0, r5
-	orr r10, r10, r5, ror #24
-	eor r5, r12, r10, ror #20
+	and r5, r9, #0x3f3f3f3f
+	eor r6, r9, r5
+	orr r8, r6, r5, ror #24
+	eor r5, r9, r8, ror #14
+	and r6, r3, #0x3f3f3f3f
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, r12, r5
+	eor r12, r6, r9, ror #14
+	eor r3, r3, r9, ror #14
+	and r6, r3, #0xf0f0f0f
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, r12, r9, ror #20
+	str.w r6, [sp, #16]
+	and r9, r1, #0x3f3f3f3f
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, lr
+	eor r3, r3, r9, ror #14
+	eor.w r3, r3, r5
+	eor r1, r1, r9, ror #14
+	and r9, r1, #0xf0f0f0f
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, r9, ror #20
+	and r9, r10, #0x3f3f3f3f
+	eor r12, r10, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r1, r1, r12
+	eor r12, r1, r9, ror #14
+	eor r1, r10, r9, ror #14
+	and r9, r1, #0xf0f0f0f
+	eor r10, r1, r9
+	orr r9, r10, r9, ror #24
+	eor r9, r12, r9, ror #20
+	and r10, r2, #0x3f3f3f3f
+	eor r12, r2, r10
+	orr r10, r12, r10, ror #24
+	eor r1, r1, lr
+	eor r1, r1, r10, ror #14
+	eor.w r1, r1, r5
+	eor r2, r2, r10, ror #14
+	and r10, r2, #0xf0f0f0f
+	eor r12, r2, r10
+	orr r10, r12, r10, ror #24
+	eor r1, r1, r10, ror #20
+	and r10, r7, #0x3f3f3f3f
+	eor r12, r7, r10
+	orr r10, r12, r10, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r2, r2, r12
+	eor r2, r2, r10, ror #14
+	eor.w r2, r2, r5
+	eor r7, r7, r10, ror #14
+	and r10, r7, #0xf0f0f0f
+	eor r12, r7, r10
+	orr r10, r12, r10, ror #24
+	eor r2, r2, r10, ror #20
 	and r10, r4, #0x3f3f3f3f
 	eor r12, r4, r10
 	orr r10, r12, r10, ror #24
-	eor r0, r0, r11
-	eor r0, r0, r10, ror #14
-	eor.w r0, r0, r3
+	eor r7, r7, lr
+	eor r12, r7, r10, ror #14
 	eor r4, r4, r10, ror #14
-	and r10, r4, #0xf0f0f0f
-	eor r11, r4, r10
-	orr r10, r11, r10, ror #24
-	eor r0, r0, r10, ror #20
-	and r10, r6, #0x3f3f3f3f
-	eor r11, r6, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
-	eor r4, r4, r11
-	eor r11, r4, r10, ror #14
-	eor r4, r6, r10, ror #14
-	and r6, r4, #0xf0f0f0f
-	eor r10, r4, r6
-	orr r10, r10, r6, ror #24
-	eor r6, r11, r10, ror #20
-	and r10, r2, #0x3f3f3f3f
-	eor r11, r2, r10
-	orr r10, r11, r10, ror #24
-	eor r4, r4, r12
-	eor r4, r4, r10, ror #14
-	eor.w r4, r4, r3
-	eor r2, r2, r10, ror #14
-	and r10, r2, #0xf0f0f0f
-	eor r11, r2, r10
-	orr r10, r11, r10, ror #24
-	eor r4, r4, r10, ror #20
-	and r10, r7, #0x3f3f3f3f
-	eor r11, r7, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
-	eor r2, r2, r11
-	eor r2, r2, r10, ror #14
-	eor.w r2, r2, r3
-	eor r7, r7, r10, ror #14
-	and r10, r7, #0xf0f0f0f
-	eor r11, r7, r10
-	orr r10, r11, r10, ror #24
-	eor r2, r2, r10, ror #20
-	and r10, r1, #0x3f3f3f3f
-	eor r11, r1, r10
-	orr r10, r11, r10, ror #24
-	eor r7, r7, r12
-	eor r11, r7, r10, ror #14
-	eor r1, r1, r10, ror #14
-	and r7, r1, #0xf0f0f0f
-	eor r10, r1, r7
+	and r7, r4, #0xf0f0f0f
+	eor r10, r4, r7
 	orr r10, r10, r7, ror #24
-	eor r7, r11, r10, ror #20
-	and r10, r8, #0x3f3f3f3f
-	eor r11, r8, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
-	eor r1, r1, r11
-	eor r11, r1, r10, ror #14
-	eor r1, r8, r10, ror #14
-	and r8, r1, #0xf0f0f0f
-	eor r10, r1, r8
-	orr r8, r10, r8, ror #24
-	eor r8, r11, r8, ror #20
-	str lr, [sp, #16]
-	eor r1, r1, r12
-	eor r9, r1, r9, ror #14
-	and r1, r3, #0xf0f0f0f
-	eor.w r3, r3, r1
-	orr r10, r3, r1, ror #24
-	eor r1, r9, r10, ror #20
-	eor r3, r2, r6
-	str.w r3, [sp, #24]
-	eor r9, r1, r0
-	str r9, [sp, #28]
-	eor r10, r1, r2
-	str r10, [sp, #32]
-	eor r11, r1, r6
-	str r11, [sp, #36]
-	eor r7, r7, r8
-	eor r12, r7, r5
-	str r12, [sp, #40]
-	eor r2, r2, r12
-	str r2, [sp, #44]
-	eor r3, r3, r9
-	str r3, [sp, #48]
-	eor lr, r12, r1
-	str lr, [sp, #52]
-	eor r0, r0, r12
-	str r0, [sp, #56]
-	eor r12, r0, r11
-	str r12, [sp, #60]
-	eors r4, r4, r3
-	eors r6, r6, r4
-	eor r4, r4, r8
-	str r4, [sp, #64]
-	eor r8, r6, r5
-	eor lr, r6, r7
-	eor r4, r4, r10
-	eor r10, r5, r4
-	str r10, [sp, #68]
-	eor r10, lr, r4
-	str r10, [sp, #72]
-	eor r11, r11, lr
-	str r11, [sp, #76]
+	eor r7, r12, r10, ror #20
+	and r10, r0, #0x3f3f3f3f
+	eor r12, r0, r10
+	orr r10, r12, r10, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r4, r4, r12
+	eor r12, r4, r10, ror #14
+	eor r0, r0, r10, ror #14
+	and r4, r0, #0xf0f0f0f
+	eor r10, r0, r4
+	orr r10, r10, r4, ror #24
+	eor r4, r12, r10, ror #20
+	str r11, [sp, #20]
+	eor r0, r0, lr
+	eor r8, r0, r8, ror #14
+	and r0, r5, #0xf0f0f0f
+	eors r5, r5, r0
+	orr r10, r5, r0, ror #24
+	eor r0, r8, r10, ror #20
 	eors r7, r7, r4
-	str r7, [sp, #80]
-	eor r11, r9, r7
-	eors r1, r1, r7
-	ands r3, r3, r6
-	and r12, r12, r8
-	eor r12, r12, r3
-	ands r2, r2, r5
-	eors r2, r2, r3
-	and r7, r7, r9
-	ldr r3, [sp, #40]
-	ldr r9, [sp, #52]
-	ands r0, r0, r3
-	eors r0, r0, r7
-	ldr r3, [sp, #68]
-	and r3, r3, r9
-	eors r3, r3, r7
-	ldr r7, [sp, #32]
-	ldr r9, [sp, #24]
-	and.w r7, r7, r4
-	and r9, r9, r10
-	eor r9, r9, r7
-	ldr r10, [sp, #36]
-	and r10, r10, lr
-	eor r7, r7, r10
-	eor r10, r12, r9
-	eors r2, r2, r7
-	eor r0, r0, r9
-	eors r3, r3, r7
-	ldr.w r7, [sp, #64]
-	ldr r9, [sp, #76]
-	eor r7, r7, r10
-	eor r2, r2, r9
-	eor r0, r0, r11
-	eors r3, r3, r1
-	eor r1, r7, r2
-	ands r7, r7, r0
-	eor r9, r3, r7
-	and r10, r1, r9
-	eor r10, r10, r2
-	eor r11, r0, r3
-	eors r2, r2, r7
-	and r2, r2, r11
-	eors r2, r2, r3
-	eors r0, r0, r2
-	eor r7, r9, r2
-	ands r3, r3, r7
-	eors r0, r0, r3
-	eor r3, r3, r9
-	and r3, r3, r10
-	eors r1, r1, r3
-	eor r3, r1, r0
-	eor r7, r10, r2
-	eor r9, r10, r1
-	eor r11, r2, r0
-	eor r12, r7, r3
-	and r6, r6, r11
-	str r6, [sp, #64]
-	and r6, r0, r8
-	str r6, [sp, #76]
-	ands r5, r5, r2
-	ldr r6, [sp, #80]
-	ldr r8, [sp, #40]
-	and r6, r6, r9
-	str r6, [sp, #80]
-	and r6, r1, r8
-	str r6, [sp, #40]
-	ands r4, r4, r7
-	ldr r6, [sp, #68]
-	ldr r8, [sp, #72]
-	and r6, r6, r10
-	str.w r4, [sp, #68]
-	and r4, r12, r8
-	and r8, r3, lr
-	ldr lr, [sp, #48]
+	eor r5, r0, r3
+	eor r8, r2, r9
+	str r8, [sp, #28]
+	eor r10, r5, r8
+	str r10, [sp, #32]
+	eor r1, r1, r10
+	eors r4, r4, r1
+	eor r1, r1, r9
+	str r1, [sp, #36]
+	eor r11, r1, r6
+	str r11, [sp, #40]
+	eor r12, r1, r7
+	and r1, r1, r10
+	eor r10, r7, r6
+	str r10, [sp, #44]
+	eor r3, r3, r10
+	eor r9, r9, r0
+	eor lr, r3, r9
+	str lr, [sp, #48]
 	and r11, r11, lr
-	ldr lr, [sp, #60]
-	and r0, r0, lr
-	ldr lr, [sp, #44]
+	eor r11, r11, r1
+	eor lr, r10, r2
+	str lr, [sp, #52]
+	and lr, lr, r6
+	eor r1, r1, lr
+	eors r2, r2, r0
+	str r2, [sp, #56]
+	eor lr, r4, r2
+	str lr, [sp, #60]
+	eor r7, r7, lr
 	and r2, r2, lr
+	eor r6, r6, lr
+	eor lr, lr, r12
+	str lr, [sp, #64]
+	and r8, r8, lr
+	eor r8, r8, r2
+	eor r11, r11, r8
+	eor lr, r10, r0
+	eor r4, r4, r11
+	and r10, r10, r3
+	and r11, r5, r7
+	eor r10, r10, r11
+	eor r8, r8, r10
+	and r10, r9, r12
+	eor r2, r2, r10
+	eor.w r1, r1, r2
+	and r10, lr, r6
+	eor r10, r10, r11
+	eor r2, r2, r10
+	eors r0, r0, r7
+	eors r2, r2, r0
+	eor r0, r5, r7
+	eor r0, r0, r8
+	and r8, r4, r0
+	eor r10, r12, r9
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r10, r1, r8
+	eor r8, r8, r2
+	eor r11, r0, r2
+	and r10, r10, r11
+	eor r10, r10, r2
+	eor r0, r0, r10
+	eor r11, r8, r10
+	and r2, r2, r11
+	eor r11, r8, r2
+	eors r2, r2, r0
+	and r0, r4, r8
+	eors r0, r0, r1
+	and r1, r0, lr
+	and.w r6, r6, r0
+	and r8, r0, r11
+	eor r4, r4, r8
+	eor r8, r0, r4
+	and r5, r5, r8
+	and r7, r7, r8
+	ands r3, r3, r4
+	eors r3, r3, r6
+	eor r0, r0, r10
+	eor r8, r4, r2
+	and r11, r8, r12
+	and r9, r9, r8
+	eor r8, r8, r0
+	ldr r12, [sp, #64]
+	ldr lr, [sp, #60]
+	and r12, r12, r8
+	eor r11, r11, r12
+	and lr, lr, r0
+	eor r12, r12, lr
 	ldr lr, [sp, #28]
-	and r9, r9, lr
+	and r8, r8, lr
+	eor r9, r9, r8
+	eor r12, r12, r7
 	ldr lr, [sp, #56]
-	and r1, r1, lr
+	and r0, r0, lr
+	eor r0, r0, r8
+	ldr r8, [sp, #44]
+	ldr lr, [sp, #36]
+	and r4, r4, r8
+	eor r8, r10, r2
+	and lr, lr, r8
+	eor r7, r7, lr
+	ldr lr, [sp, #16]
+	and lr, lr, r10
+	eor r6, r6, lr
+	eor lr, lr, r5
+	eor lr, lr, r7
+	eor r1, r1, lr
+	eors r5, r5, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eors r0, r0, r4
+	eor r11, r11, r0
+	eor r5, r5, r11
+	eor r1, r1, r11
+	ldr r11, [sp, #48]
+	ldr lr, [sp, #32]
+	and r11, r11, r2
+	and r8, r8, lr
+	eor r8, r8, r11
 	ldr lr, [sp, #52]
 	and r10, r10, lr
-	ldr lr, [sp, #32]
-	and r7, r7, lr
-	ldr lr, [sp, #24]
-	and r12, r12, lr
-	ldr lr, [sp, #36]
-	and r3, r3, lr
-	eor r7, r7, r12
+	eor r10, r10, r11
+	eor r4, r4, r12
+	eor r10, r10, r1
+	eor r0, r0, r8
+	eor r8, r12, r0
+	eor.w r1, r1, r4
+	eor r1, r1, r9
+	ldr r9, [sp, #40]
+	ldr r11, [sp, #24]
+	and r2, r2, r9
 	eors r2, r2, r0
-	str r2, [sp, #24]
-	eors r1, r1, r6
-	eor r0, r0, r11
-	eor r2, r5, r9
-	eors r5, r5, r6
-	eor r6, r4, r8
-	ldr r8, [sp, #64]
-	ldr r11, [sp, #80]
-	ldr lr, [sp, #68]
-	eor r8, r8, r11
-	eor r4, r4, lr
-	eor r3, r3, r12
-	eor r9, r9, r1
-	eor r2, r2, r8
-	ldr r12, [sp, #40]
-	eor lr, r12, r7
-	eor r4, r4, r11
-	eor.w r7, r7, r2
-	eor r2, r2, r10
-	eor r6, r6, lr
-	eor r0, r0, lr
-	eor r10, r12, r4
-	eor.w r2, r2, r6
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #24]
-	ldr lr, [sp, #20]
-	eor r11, r11, r0
-	eors r4, r4, r0
-	eor r6, r6, r9
-	eors r1, r1, r7
-	eor r0, r10, r2
-	eor r7, r8, r11
-	eor r5, r5, r11
-	eor r2, r2, r12
-	eor r8, r10, r7
-	eors r3, r3, r0
-	subs r0, lr, #1
-	str r0, [sp, #20]
+	eors r7, r7, r2
+	eors r6, r6, r2
+	eors r4, r4, r7
+	subs r0, r11, #1
+	str r0, [sp, #24]
 	beq.w .Lkf_aes_sliced_stream_2
-	eor r0, r4, r4, ror #8
-	ldr r9, [sp, #16]
-	ldr r10, [r9], #4
-	ldr r11, [r9], #4
-	ldr r12, [r9], #4
-	ldr lr, [r9], #4
-	eor r10, r10, r0
-	eor r10, r10, r1, ror #8
-	eor r1, r1, r1, ror #8
-	eor r10, r10, r1, ror #16
-	eor r1, r1, r11
-	eor r1, r1, r6, ror #8
-	eor.w r1, r1, r0
-	eor r6, r6, r6, ror #8
-	eor r1, r1, r6, ror #16
-	eor r6, r6, r12
-	eor r11, r6, r2, ror #8
-	eor r2, r2, r2, ror #8
-	eor r6, r11, r2, ror #16
-	eor r2, r2, lr
-	eor r2, r2, r5, ror #8
-	eor.w r2, r2, r0
-	eor r5, r5, r5, ror #8
-	eor r2, r2, r5, ror #16
-	ldr r11, [r9], #4
-	ldr r12, [r9], #4
-	ldr lr, [r9], #4
-	eor r5, r5, r11
-	eor r5, r5, r7, ror #8
-	eor.w r5, r5, r0
-	eor r7, r7, r7, ror #8
-	eor r5, r5, r7, ror #16
-	eor r7, r7, r12
-	eor r11, r7, r3, ror #8
+	eor r0, r8, r8, ror #8
+	ldr r2, [sp, #20]
+	ldr r9, [r2], #4
+	ldr r11, [r2], #4
+	ldr r12, [r2], #4
+	ldr lr, [r2], #4
+	eor r9, r9, r0
+	eor r9, r9, r3, ror #8
 	eor r3, r3, r3, ror #8
-	eor r7, r11, r3, ror #16
-	eor r3, r3, lr
-	eor r11, r3, r8, ror #8
-	eor r3, r8, r8, ror #8
-	eor r8, r11, r3, ror #16
-	ldr r11, [r9], #4
+	eor r9, r9, r3, ror #16
 	str r9, [sp, #16]
 	eor r3, r3, r11
-	eor r9, r3, r4, ror #8
-	eor r0, r9, r0, ror #16
-	eor r3, r5, r6
-	str r3, [sp, #24]
-	eor r4, r0, r1
-	str r4, [sp, #28]
-	eor r9, r0, r5
-	str r9, [sp, #32]
-	eor r11, r0, r6
-	str r11, [sp, #36]
-	eor r7, r7, r8
-	eor r12, r7, r10
-	str r12, [sp, #40]
+	eor r3, r3, r5, ror #8
+	eor.w r3, r3, r0
+	eor r5, r5, r5, ror #8
+	eor r3, r3, r5, ror #16
 	eor r5, r5, r12
-	str r5, [sp, #44]
-	eors r3, r3, r4
-	str.w r3, [sp, #48]
-	eor lr, r12, r0
-	str lr, [sp, #52]
-	eor r1, r1, r12
-	str r1, [sp, #56]
-	eor r12, r1, r11
-	str r12, [sp, #60]
-	eors r2, r2, r3
-	eors r6, r6, r2
-	eor r2, r2, r8
-	str r2, [sp, #64]
-	eor r8, r6, r10
-	eor lr, r6, r7
-	eor r2, r2, r9
-	eor r9, r10, r2
-	str r9, [sp, #68]
-	eor r9, lr, r2
-	str r9, [sp, #72]
-	eor r11, r11, lr
-	str r11, [sp, #76]
-	eors r7, r7, r2
-	str r7, [sp, #80]
-	eor r11, r4, r7
-	eors r0, r0, r7
-	ands r3, r3, r6
-	and r12, r12, r8
-	eor r12, r12, r3
-	and r5, r5, r10
-	eors r5, r5, r3
-	ands r4, r4, r7
-	ldr r3, [sp, #40]
-	ldr r7, [sp, #52]
-	ands r1, r1, r3
-	eors r1, r1, r4
-	ldr r3, [sp, #68]
-	ands r7, r7, r3
-	eors r7, r7, r4
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #24]
-	ands r3, r3, r2
-	and r4, r4, r9
-	eor.w r4, r4, r3
-	ldr r9, [sp, #36]
-	and r9, r9, lr
-	eor r3, r3, r9
-	eor r9, r12, r4
-	eors r5, r5, r3
-	eors r1, r1, r4
-	eors r7, r7, r3
-	ldr r3, [sp, #64]
-	ldr r4, [sp, #76]
-	eor r3, r3, r9
-	eors r5, r5, r4
+	eor r11, r5, r10, ror #8
+	eor r5, r10, r10, ror #8
+	eor r10, r11, r5, ror #16
+	eor r5, r5, lr
+	eor r5, r5, r6, ror #8
+	eor.w r5, r5, r0
+	eor r6, r6, r6, ror #8
+	eor r5, r5, r6, ror #16
+	ldr r11, [r2], #4
+	ldr r12, [r2], #4
+	ldr lr, [r2], #4
+	eor r6, r6, r11
+	eor r6, r6, r7, ror #8
+	eor.w r6, r6, r0
+	eor r7, r7, r7, ror #8
+	eor r6, r6, r7, ror #16
+	eor r7, r7, r12
+	eor r11, r7, r1, ror #8
+	eor r1, r1, r1, ror #8
+	eor r7, r11, r1, ror #16
+	eor r1, r1, lr
+	eor r11, r1, r4, ror #8
+	eor r1, r4, r4, ror #8
+	eor r4, r11, r1, ror #16
+	ldr r11, [r2], #4
+	str.w r2, [sp, #20]
 	eor r1, r1, r11
-	eors r7, r7, r0
-	eor r0, r3, r5
-	ands r3, r3, r1
-	eor r4, r7, r3
-	and r9, r0, r4
-	eor r9, r9, r5
-	eor r11, r1, r7
-	eors r5, r5, r3
-	and r5, r5, r11
-	eors r5, r5, r7
-	eors r1, r1, r5
-	eor r3, r4, r5
-	ands r7, r7, r3
-	eors r1, r1, r7
-	eors r4, r4, r7
-	and r4, r4, r9
-	eor.w r0, r0, r4
-	eor r3, r0, r1
-	eor r4, r9, r5
-	eor r7, r9, r0
-	eor r11, r5, r1
-	eor r12, r4, r3
-	and r6, r6, r11
-	str r6, [sp, #64]
-	and r6, r1, r8
-	str r6, [sp, #76]
-	and r6, r5, r10
-	ldr r8, [sp, #80]
-	ldr r10, [sp, #40]
-	and r8, r8, r7
-	str r8, [sp, #80]
-	and r8, r0, r10
-	str r8, [sp, #40]
-	and.w r2, r2, r4
-	ldr r8, [sp, #68]
-	ldr r10, [sp, #72]
-	and r8, r8, r9
-	str.w r2, [sp, #68]
-	and r2, r12, r10
-	and r10, r3, lr
-	ldr lr, [sp, #48]
+	eor r8, r1, r8, ror #8
+	eor r0, r8, r0, ror #16
+	eors r7, r7, r4
+	eor r1, r0, r3
+	eor r2, r6, r10
+	str r2, [sp, #28]
+	eor r8, r1, r2
+	str r8, [sp, #32]
+	eor r5, r5, r8
+	eors r4, r4, r5
+	eor r5, r5, r10
+	str r5, [sp, #36]
+	eor r11, r5, r9
+	str r11, [sp, #40]
+	eor r12, r5, r7
+	and r5, r5, r8
+	eor r8, r7, r9
+	str r8, [sp, #44]
+	eor r3, r3, r8
+	eor r10, r10, r0
+	eor lr, r3, r10
+	str lr, [sp, #48]
 	and r11, r11, lr
+	eor r11, r11, r5
+	eor lr, r8, r6
+	str lr, [sp, #52]
+	and lr, lr, r9
+	eor r5, r5, lr
+	eors r6, r6, r0
+	str r6, [sp, #56]
+	eor lr, r4, r6
+	str lr, [sp, #60]
+	eor r7, r7, lr
+	and r6, r6, lr
+	eor r9, r9, lr
+	eor lr, lr, r12
+	str lr, [sp, #64]
+	and r2, r2, lr
+	eor.w r2, r2, r6
+	eor r11, r11, r2
+	eor lr, r8, r0
+	eor r4, r4, r11
+	and r8, r8, r3
+	and r11, r1, r7
+	eor r8, r8, r11
+	eor r2, r2, r8
+	and r8, r10, r12
+	eor r6, r6, r8
+	eor.w r5, r5, r6
+	and r8, lr, r9
+	eor r8, r8, r11
+	eor r6, r6, r8
+	eors r0, r0, r7
+	eors r6, r6, r0
+	eor r0, r1, r7
+	eor.w r2, r2, r0
+	and r0, r4, r2
+	eor r8, r12, r10
+	eor r5, r5, r8
+	eors r4, r4, r5
+	eor r8, r5, r0
+	eors r0, r0, r6
+	eor r11, r2, r6
+	and r8, r8, r11
+	eor r8, r8, r6
+	eor r2, r2, r8
+	eor r11, r0, r8
+	and r6, r6, r11
+	eor r11, r0, r6
+	eors r6, r6, r2
+	ands r0, r0, r4
+	eor.w r0, r0, r5
+	and r2, r0, lr
+	and r5, r0, r9
+	and r9, r0, r11
+	eor r4, r4, r9
+	eor r9, r0, r4
+	and r1, r1, r9
+	and r7, r7, r9
+	ands r3, r3, r4
+	eors r3, r3, r5
+	eor r0, r0, r8
+	eor r9, r4, r6
+	and r11, r9, r12
+	and r10, r10, r9
+	eor r9, r9, r0
+	ldr r12, [sp, #64]
 	ldr lr, [sp, #60]
-	and r1, r1, lr
-	ldr lr, [sp, #44]
-	and r5, r5, lr
+	and r12, r12, r9
+	eor r11, r11, r12
+	and lr, lr, r0
+	eor r12, r12, lr
 	ldr lr, [sp, #28]
-	and r7, r7, lr
+	and r9, r9, lr
+	eor r10, r10, r9
+	eor r12, r12, r7
 	ldr lr, [sp, #56]
 	and r0, r0, lr
-	ldr lr, [sp, #52]
-	and r9, r9, lr
-	ldr lr, [sp, #32]
-	and r4, r4, lr
-	ldr lr, [sp, #24]
-	and r12, r12, lr
+	eor r0, r0, r9
+	ldr r9, [sp, #44]
 	ldr lr, [sp, #36]
-	and r3, r3, lr
-	eor r4, r4, r12
-	eors r5, r5, r1
-	str r5, [sp, #24]
-	eor r0, r0, r8
-	eor r1, r1, r11
-	eor r5, r6, r7
-	eor r6, r6, r8
-	eor r8, r2, r10
-	ldr r10, [sp, #64]
-	ldr r11, [sp, #80]
-	ldr lr, [sp, #68]
-	eor r10, r10, r11
-	eor r2, r2, lr
-	eor r3, r3, r12
-	eor.w r7, r7, r0
-	eor r5, r5, r10
-	ldr r12, [sp, #40]
-	eor lr, r12, r4
-	eor r2, r2, r11
-	eor.w r4, r4, r5
-	eor r5, r5, r9
-	eor r8, r8, lr
-	eor r1, r1, lr
-	eor r9, r12, r2
-	eor r5, r5, r8
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #24]
+	and r4, r4, r9
+	eor r9, r8, r6
+	and lr, lr, r9
+	eor r7, r7, lr
 	ldr lr, [sp, #16]
-	eor r11, r11, r1
-	eors r2, r2, r1
-	eor r7, r7, r8
+	and lr, lr, r8
+	eor r5, r5, lr
+	eor lr, lr, r1
+	eor lr, lr, r7
+	eor r2, r2, lr
+	eors r1, r1, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
 	eors r0, r0, r4
-	eor r1, r9, r5
-	eor r4, r10, r11
-	eor r6, r6, r11
+	eor r11, r11, r0
+	eor r1, r1, r11
+	eor r2, r2, r11
+	ldr r11, [sp, #48]
+	ldr lr, [sp, #32]
+	and r11, r11, r6
+	and r9, r9, lr
+	eor r9, r9, r11
+	ldr lr, [sp, #52]
+	and r8, r8, lr
+	eor r8, r8, r11
+	eor r4, r4, r12
+	eor r8, r8, r2
+	eor r0, r0, r9
+	eor r9, r12, r0
+	eor.w r2, r2, r4
+	eor r2, r2, r10
+	ldr r10, [sp, #40]
+	ldr r11, [sp, #20]
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	and r6, r6, r10
+	eors r6, r6, r0
+	eors r7, r7, r6
+	eors r5, r5, r6
+	eors r4, r4, r7
+	and r0, r9, #0x3030303
+	eor r6, r9, r0
+	orr r10, r6, r0, ror #24
+	eor r0, r9, r10, ror #10
+	and r6, r3, #0x3030303
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, r12, r0
+	eor r12, r6, r9, ror #10
+	eor r3, r3, r9, ror #10
+	and r6, r3, #0xf0f0f0f
+	eor r9, r3, r6
+	orr r9, r9, r6, ror #24
+	eor r6, r12, r9, ror #20
+	str.w r6, [sp, #16]
+	and r9, r1, #0x3030303
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, lr
+	eor r3, r3, r9, ror #10
+	eor.w r3, r3, r0
+	eor r1, r1, r9, ror #10
+	and r9, r1, #0xf0f0f0f
+	eor r12, r1, r9
+	orr r9, r12, r9, ror #24
+	eor r3, r3, r9, ror #20
+	and r9, r8, #0x3030303
+	eor r12, r8, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r1, r1, r12
+	eor r12, r1, r9, ror #10
+	eor r1, r8, r9, ror #10
+	and r8, r1, #0xf0f0f0f
+	eor r9, r1, r8
+	orr r8, r9, r8, ror #24
+	eor r8, r12, r8, ror #20
+	and r9, r5, #0x3030303
+	eor r12, r5, r9
+	orr r9, r12, r9, ror #24
+	eor r1, r1, lr
+	eor r1, r1, r9, ror #10
+	eor.w r1, r1, r0
+	eor r5, r5, r9, ror #10
+	and r9, r5, #0xf0f0f0f
+	eor r12, r5, r9
+	orr r9, r12, r9, ror #24
+	eor r1, r1, r9, ror #20
+	and r9, r7, #0x3030303
+	eor r12, r7, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
 	eor r5, r5, r12
-	eor r8, r9, r4
-	eor.w r3, r3, r1
-	and r1, r2, #0x3030303
-	eor r9, r2, r1
-	orr r9, r9, r1, ror #24
-	eor r1, r2, r9, ror #10
-	and r2, r0, #0x3030303
-	eor r10, r0, r2
-	orr r10, r10, r2, ror #24
-	ldr r2, [lr], #4
-	ldr r11, [lr], #4
-	eor.w r2, r2, r1
-	eor r12, r2, r10, ror #10
-	eor r0, r0, r10, ror #10
+	eor r5, r5, r9, ror #10
+	eor.w r5, r5, r0
+	eor r7, r7, r9, ror #10
+	and r9, r7, #0xf0f0f0f
+	eor r12, r7, r9
+	orr r9, r12, r9, ror #24
+	eor r5, r5, r9, ror #20
+	and r9, r2, #0x3030303
+	eor r12, r2, r9
+	orr r9, r12, r9, ror #24
+	eor r7, r7, lr
+	eor r12, r7, r9, ror #10
+	eor r2, r2, r9, ror #10
+	and r7, r2, #0xf0f0f0f
+	eor r9, r2, r7
+	orr r9, r9, r7, ror #24
+	eor r7, r12, r9, ror #20
+	and r9, r4, #0x3030303
+	eor r12, r4, r9
+	orr r9, r12, r9, ror #24
+	ldr r12, [r11], #4
+	ldr lr, [r11], #4
+	eor r2, r2, r12
+	eor r12, r2, r9, ror #10
+	eor r2, r4, r9, ror #10
+	and r4, r2, #0xf0f0f0f
+	eor r9, r2, r4
+	orr r9, r9, r4, ror #24
+	eor r4, r12, r9, ror #20
+	str r11, [sp, #20]
+	eor r2, r2, lr
+	eor r9, r2, r10, ror #10
 	and r2, r0, #0xf0f0f0f
-	eor r10, r0, r2
-	orr r10, r10, r2, ror #24
-	eor r2, r12, r10, ror #20
-	and r10, r7, #0x3030303
+	eors r0, r0, r2
+	orr r10, r0, r2, ror #24
+	eor r0, r9, r10, ror #20
+	eors r7, r7, r4
+	eor r2, r0, r3
+	eor r9, r5, r8
+	str r9, [sp, #28]
+	eor r10, r2, r9
+	str r10, [sp, #32]
+	eor r1, r1, r10
+	eors r4, r4, r1
+	eor r1, r1, r8
+	str r1, [sp, #36]
+	eor r11, r1, r6
+	str r11, [sp, #40]
+	eor r12, r1, r7
+	and r1, r1, r10
+	eor r10, r7, r6
+	str r10, [sp, #44]
+	eor r3, r3, r10
+	eor r8, r8, r0
+	eor lr, r3, r8
+	str lr, [sp, #48]
+	and r11, r11, lr
+	eor r11, r11, r1
+	eor lr, r10, r5
+	str lr, [sp, #52]
+	and lr, lr, r6
+	eor r1, r1, lr
+	eors r5, r5, r0
+	str r5, [sp, #56]
+	eor lr, r4, r5
+	str lr, [sp, #60]
+	eor r7, r7, lr
+	and r5, r5, lr
+	eor r6, r6, lr
+	eor lr, lr, r12
+	str lr, [sp, #64]
+	and r9, r9, lr
+	eor r9, r9, r5
+	eor r11, r11, r9
+	eor lr, r10, r0
+	eor r4, r4, r11
+	and r10, r10, r3
+	and r11, r2, r7
+	eor r10, r10, r11
+	eor r9, r9, r10
+	and r10, r8, r12
+	eor r5, r5, r10
+	eor.w r1, r1, r5
+	and r10, lr, r6
+	eor r10, r10, r11
+	eor r5, r5, r10
+	eors r0, r0, r7
+	eors r5, r5, r0
+	eor r0, r2, r7
+	eor r0, r0, r9
+	and r9, r4, r0
+	eor r10, r12, r8
+	eor r1, r1, r10
+	eor.w r4, r4, r1
+	eor r10, r1, r9
+	eor r9, r9, r5
+	eor r11, r0, r5
+	and r10, r10, r11
+	eor r10, r10, r5
+	eor r0, r0, r10
+	eor r11, r9, r10
+	and r5, r5, r11
+	eor r11, r9, r5
+	eors r5, r5, r0
+	and r0, r4, r9
+	eors r0, r0, r1
+	and r1, r0, lr
+	and.w r6, r6, r0
+	and r9, r0, r11
+	eor r4, r4, r9
+	eor r9, r0, r4
+	and r2, r2, r9
+	and r7, r7, r9
+	ands r3, r3, r4
+	eors r3, r3, r6
+	eor r0, r0, r10
+	eor r9, r4, r5
+	and r11, r9, r12
+	and r8, r8, r9
+	eor r9, r9, r0
+	ldr r12, [sp, #64]
+	ldr lr, [sp, #60]
+	and r12, r12, r9
+	eor r11, r11, r12
+	and lr, lr, r0
+	eor r12, r12, lr
+	ldr lr, [sp, #28]
+	and r9, r9, lr
+	eor r8, r8, r9
+	eor r12, r12, r7
+	ldr lr, [sp, #56]
+	and r0, r0, lr
+	eor r0, r0, r9
+	ldr r9, [sp, #44]
+	ldr lr, [sp, #36]
+	and r4, r4, r9
+	eor r9, r10, r5
+	and lr, lr, r9
+	eor r7, r7, lr
+	ldr lr, [sp, #16]
+	and lr, lr, r10
+	eor r6, r6, lr
+	eor lr, lr, r2
+	eor lr, lr, r7
+	eor r1, r1, lr
+	eors r2, r2, r3
+	eor lr, lr, r0
+	eor r3, r3, lr
+	eors r0, r0, r4
+	eor r11, r11, r0
+	eor lr, r2, r11
+	eor r1, r1, r11
+	ldr r2, [sp, #48]
+	ldr r11, [sp, #32]
+	ands r2, r2, r5
+	and r9, r9, r11
+	eor r9, r9, r2
+	ldr r11, [sp, #52]
+	and r10, r10, r11
+	eor r2, r2, r10
+	eor r4, r4, r12
+	eor r10, r2, r1
+	eor r0, r0, r9
+	eor r11, r12, r0
+	eor.w r1, r1, r4
+	eor r1, r1, r8
+	ldr r8, [sp, #40]
+	ldr r9, [sp, #20]
+	ldr r2, [r9], #4
+	ldr r12, [r9], #4
+	and r5, r5, r8
+	eors r5, r5, r0
+	eors r7, r7, r5
+	eor.w r6, r6, r5
+	eor r0, r4, r7
+	and r4, r11, #0xf0f0f0f
+	eor r5, r11, r4
+	orr r8, r5, r4, ror #24
+	eor r11, r11, r8, ror #12
+	and r4, r3, #0xf0f0f0f
+	eor r5, r3, r4
+	orr r4, r5, r4, ror #24
+	eor r2, r2, r11
+	eor r2, r2, r4, ror #12
+	eor r3, r3, r4, ror #12
+	eor r2, r2, r3, ror #16
+	and r4, lr, #0xf0f0f0f
+	eor r5, lr, r4
+	orr r4, r5, r4, ror #24
+	eor r3, r3, r12
+	eor r3, r3, r4, ror #12
+	eor r3, r3, r11
+	eor r4, lr, r4, ror #12
+	eor r3, r3, r4, ror #16
+	and r5, r10, #0xf0f0f0f
+	eor r12, r10, r5
+	orr r12, r12, r5, ror #24
+	ldr r5, [r9], #4
+	ldr lr, [r9], #4
+	eor.w r5, r5, r4
+	eor r4, r5, r12, ror #12
+	eor r5, r10, r12, ror #12
+	eor r4, r4, r5, ror #16
+	and r10, r6, #0xf0f0f0f
+	eor r12, r6, r10
+	orr r10, r12, r10, ror #24
+	eor r5, r5, lr
+	eor r5, r5, r10, ror #12
+	eor r5, r5, r11
+	eor r6, r6, r10, ror #12
+	eor r5, r5, r6, ror #16
+	and r10, r7, #0xf0f0f0f
 	eor r12, r7, r10
 	orr r10, r12, r10, ror #24
-	eor r0, r0, r11
-	eor r0, r0, r10, ror #10
-	eor.w r0, r0, r1
-	eor r7, r7, r10, ror #10
-	and r10, r7, #0xf0f0f0f
-	eor r11, r7, r10
-	orr r10, r11, r10, ror #24
-	eor r0, r0, r10, ror #20
-	and r10, r5, #0x3030303
-	eor r11, r5, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
-	eor r7, r7, r11
-	eor r11, r7, r10, ror #10
-	eor r5, r5, r10, ror #10
-	and r7, r5, #0xf0f0f0f
-	eor r10, r5, r7
-	orr r10, r10, r7, ror #24
-	eor r7, r11, r10, ror #20
-	and r10, r6, #0x3030303
-	eor r11, r6, r10
-	orr r10, r11, r10, ror #24
-	eor r5, r5, r12
-	eor r5, r5, r10, ror #10
-	eor.w r5, r5, r1
-	eor r6, r6, r10, ror #10
-	and r10, r6, #0xf0f0f0f
-	eor r11, r6, r10
-	orr r10, r11, r10, ror #24
-	eor r5, r5, r10, ror #20
-	and r10, r4, #0x3030303
-	eor r11, r4, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
+	ldr r12, [r9], #4
+	ldr lr, [r9], #4
+	eor r6, r6, r12
+	eor r6, r6, r10, ror #12
 	eor r6, r6, r11
-	eor r6, r6, r10, ror #10
-	eor.w r6, r6, r1
-	eor r4, r4, r10, ror #10
-	and r10, r4, #0xf0f0f0f
-	eor r11, r4, r10
-	orr r10, r11, r10, ror #24
-	eor r6, r6, r10, ror #20
-	and r10, r3, #0x3030303
-	eor r11, r3, r10
-	orr r10, r11, r10, ror #24
-	eor r4, r4, r12
-	eor r11, r4, r10, ror #10
-	eor r3, r3, r10, ror #10
-	and r4, r3, #0xf0f0f0f
-	eor r10, r3, r4
-	orr r10, r10, r4, ror #24
-	eor r4, r11, r10, ror #20
-	and r10, r8, #0x3030303
-	eor r11, r8, r10
-	orr r10, r11, r10, ror #24
-	ldr r11, [lr], #4
-	ldr r12, [lr], #4
-	eor r3, r3, r11
-	eor r11, r3, r10, ror #10
-	eor r3, r8, r10, ror #10
-	and r8, r3, #0xf0f0f0f
-	eor r10, r3, r8
-	orr r8, r10, r8, ror #24
-	eor r8, r11, r8, ror #20
-	str lr, [sp, #16]
-	eor r3, r3, r12
-	eor r9, r3, r9, ror #10
-	and r3, r1, #0xf0f0f0f
-	eor.w r1, r1, r3
-	orr r10, r1, r3, ror #24
-	eor r1, r9, r10, ror #20
-	eor r3, r6, r7
-	str.w r3, [sp, #24]
-	eor r9, r1, r0
-	str r9, [sp, #28]
-	eor r10, r1, r6
-	str r10, [sp, #32]
-	eor r11, r1, r7
-	str r11, [sp, #36]
-	eor r4, r4, r8
-	eor r12, r4, r2
-	str r12, [sp, #40]
-	eor r6, r6, r12
-	str r6, [sp, #44]
-	eor r3, r3, r9
-	str r3, [sp, #48]
-	eor lr, r12, r1
-	str lr, [sp, #52]
-	eor r0, r0, r12
-	str r0, [sp, #56]
-	eor r12, r0, r11
-	str r12, [sp, #60]
-	eors r5, r5, r3
-	eors r7, r7, r5
-	eor r5, r5, r8
-	str r5, [sp, #64]
-	eor r8, r7, r2
-	eor lr, r7, r4
-	eor r5, r5, r10
-	eor r10, r2, r5
-	str r10, [sp, #68]
-	eor r10, lr, r5
-	str r10, [sp, #72]
-	eor r11, r11, lr
-	str r11, [sp, #76]
-	eors r4, r4, r5
-	str r4, [sp, #80]
-	eor r11, r9, r4
-	eors r1, r1, r4
-	ands r3, r3, r7
-	and r12, r12, r8
-	eor r12, r12, r3
-	ands r6, r6, r2
-	eors r6, r6, r3
-	and r4, r4, r9
-	ldr r3, [sp, #40]
-	ldr r9, [sp, #52]
-	ands r0, r0, r3
-	eors r0, r0, r4
-	ldr r3, [sp, #68]
-	and r3, r3, r9
-	eors r3, r3, r4
-	ldr r4, [sp, #32]
-	ldr r9, [sp, #24]
-	and.w r4, r4, r5
-	and r9, r9, r10
-	eor r9, r9, r4
-	ldr r10, [sp, #36]
-	and r10, r10, lr
-	eor r4, r4, r10
-	eor r10, r12, r9
-	eors r6, r6, r4
-	eor r0, r0, r9
-	eors r3, r3, r4
-	ldr.w r4, [sp, #64]
-	ldr r9, [sp, #76]
-	eor r4, r4, r10
-	eor r6, r6, r9
-	eor r0, r0, r11
-	eors r3, r3, r1
-	eor r1, r4, r6
-	ands r4, r4, r0
-	eor r9, r3, r4
-	and r10, r1, r9
-	eor r10, r10, r6
-	eor r11, r0, r3
-	eors r6, r6, r4
-	and r6, r6, r11
-	eors r6, r6, r3
-	eors r0, r0, r6
-	eor r4, r9, r6
-	ands r3, r3, r4
-	eors r0, r0, r3
-	eor r3, r3, r9
-	and r3, r3, r10
-	eors r1, r1, r3
-	eor r3, r1, r0
-	eor r4, r10, r6
-	eor r9, r10, r1
-	eor r11, r6, r0
-	eor r12, r4, r3
-	and r7, r7, r11
-	str r7, [sp, #64]
-	and r7, r0, r8
-	str r7, [sp, #76]
-	ands r2, r2, r6
-	ldr r7, [sp, #80]
-	ldr r8, [sp, #40]
-	and r7, r7, r9
-	str r7, [sp, #80]
-	and r7, r1, r8
-	str r7, [sp, #40]
-	ands r5, r5, r4
-	ldr r7, [sp, #68]
-	ldr r8, [sp, #72]
-	and r7, r7, r10
-	str.w r5, [sp, #68]
-	and r5, r12, r8
-	and r8, r3, lr
-	ldr lr, [sp, #48]
-	and r11, r11, lr
-	ldr lr, [sp, #60]
-	and r0, r0, lr
-	ldr lr, [sp, #44]
-	and r6, r6, lr
-	ldr lr, [sp, #28]
-	and r9, r9, lr
-	ldr lr, [sp, #56]
-	and r1, r1, lr
-	ldr lr, [sp, #52]
-	and r10, r10, lr
-	ldr lr, [sp, #32]
-	and r4, r4, lr
-	ldr lr, [sp, #24]
-	and r12, r12, lr
-	ldr lr, [sp, #36]
-	and r3, r3, lr
-	eor r4, r4, r12
-	eors r6, r6, r0
-	str r6, [sp, #24]
-	eors r1, r1, r7
-	eor r0, r0, r11
-	eor r6, r2, r9
-	eors r2, r2, r7
-	eor r7, r5, r8
-	ldr r8, [sp, #64]
-	ldr r11, [sp, #80]
-	ldr lr, [sp, #68]
-	eor r8, r8, r11
-	eor r5, r5, lr
-	eor r3, r3, r12
-	eor r9, r9, r1
-	eor r6, r6, r8
-	ldr r12, [sp, #40]
-	eor lr, r12, r4
-	eor r5, r5, r11
-	eor.w r4, r4, r6
-	eor r6, r6, r10
+	eor r7, r7, r10, ror #12
+	eor r6, r6, r7, ror #16
+	and r10, r1, #0xf0f0f0f
+	eor r12, r1, r10
+	orr r10, r12, r10, ror #24
 	eor r7, r7, lr
-	eor r0, r0, lr
-	eor r10, r12, r5
-	eor.w r6, r6, r7
-	ldr r11, [sp, #76]
-	ldr r12, [sp, #24]
-	ldr lr, [sp, #16]
-	eor r11, r11, r0
-	eors r5, r5, r0
-	eor r7, r7, r9
-	eors r1, r1, r4
-	eor r0, r10, r6
-	eor r8, r8, r11
-	eor r9, r2, r11
-	eor r6, r6, r12
-	eor r10, r10, r8
-	eor.w r0, r0, r3
-	and r2, r5, #0xf0f0f0f
-	eor r3, r5, r2
-	orr r11, r3, r2, ror #24
-	eor r12, r5, r11, ror #12
-	and r2, r1, #0xf0f0f0f
-	eor r3, r1, r2
-	orr r2, r3, r2, ror #24
-	ldr r3, [lr], #4
-	ldr r4, [lr], #4
-	eor r3, r3, r12
-	eor r3, r3, r2, ror #12
-	eor r1, r1, r2, ror #12
-	eor r2, r3, r1, ror #16
-	and r3, r7, #0xf0f0f0f
-	eor r5, r7, r3
-	orr r3, r5, r3, ror #24
-	eor.w r4, r4, r1
-	eor r1, r4, r3, ror #12
+	eor r12, r7, r10, ror #12
+	eor r1, r1, r10, ror #12
+	eor r7, r12, r1, ror #16
+	and r10, r0, #0xf0f0f0f
+	eor r12, r0, r10
+	orr r10, r12, r10, ror #24
+	ldr r12, [r9], #4
+	ldr lr, [r9], #4
 	eor r1, r1, r12
-	eor r4, r7, r3, ror #12
-	eor r3, r1, r4, ror #16
-	and r1, r6, #0xf0f0f0f
-	eor r5, r6, r1
-	orr r1, r5, r1, ror #24
-	ldr r5, [lr], #4
-	ldr r7, [lr], #4
-	eor.w r5, r5, r4
-	eor r4, r5, r1, ror #12
-	eor r1, r6, r1, ror #12
-	eor r4, r4, r1, ror #16
-	and r5, r9, #0xf0f0f0f
-	eor r6, r9, r5
-	orr r5, r6, r5, ror #24
-	eor.w r7, r7, r1
-	eor r1, r7, r5, ror #12
-	eor r1, r1, r12
-	eor r6, r9, r5, ror #12
-	eor r5, r1, r6, ror #16
-	and r1, r8, #0xf0f0f0f
-	eor r7, r8, r1
-	orr r9, r7, r1, ror #24
-	ldr r1, [lr], #4
-	ldr r7, [lr], #4
-	eor.w r1, r1, r6
-	eor r1, r1, r9, ror #12
-	eor r1, r1, r12
-	eor r8, r8, r9, ror #12
-	eor r6, r1, r8, ror #16
-	and r1, r0, #0xf0f0f0f
-	eor r9, r0, r1
-	orr r9, r9, r1, ror #24
-	eor r7, r7, r8
-	eor r8, r7, r9, ror #12
-	eor r0, r0, r9, ror #12
-	eor r7, r8, r0, ror #16
-	and r1, r10, #0xf0f0f0f
-	eor r8, r10, r1
-	orr r8, r8, r1, ror #24
-	ldr r1, [lr], #4
-	ldr r9, [lr], #4
-	eor.w r1, r1, r0
-	eor r0, r1, r8, ror #12
-	eor r1, r10, r8, ror #12
-	eor r8, r0, r1, ror #16
-	str lr, [sp, #16]
-	eor r1, r1, r9
-	eor r9, r1, r11, ror #12
-	eor r0, r9, r12, ror #16
+	eor r12, r1, r10, ror #12
+	eor r1, r0, r10, ror #12
+	eor r0, r12, r1, ror #16
+	str r9, [sp, #20]
+	eor r1, r1, lr
+	eor r8, r1, r8, ror #12
+	eor r8, r8, r11, ror #16
+	str r2, [sp, #16]
 	b.w .Lkf_aes_sliced_stream_1
 .Lkf_aes_sliced_stream_2:
-	ldr r0, [sp, #16]
-	ldr r9, [r0]
-	ldr r10, [r0, #4]
-	nop
+	ldr r0, [sp, #20]
+	ldr.w r2, [r0]
+	ldr r9, [r0, #4]
 	ldr r11, [r0, #8]
 	ldr r12, [r0, #12]
 	ldr lr, [r0, #16]
-	eor r1, r1, r9
-	eor r6, r6, r10
-	eor r2, r2, r11
-	eor r5, r5, r12
+	eor.w r3, r3, r2
+	eor r5, r5, r9
+	eor r2, r10, r11
+	eor r6, r6, r12
 	eor r7, r7, lr
 	ldr r9, [r0, #20]
 	ldr r10, [r0, #24]
@@ -2123,71 +1916,71 @@ kf_aes_sliced_stream:
 	ldr r11, [sp]
 	ldr r12, [sp, #12]
 	ldr lr, [sp, #4]
-	eor r3, r3, r9
-	eor r8, r8, r10
-	eors r4, r4, r0
-	eor r0, r7, r1, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eors r7, r7, r0
-	eor r9, r1, r0, lsl #4
-	eor r0, r3, r6, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eor.w r3, r3, r0
-	eor r10, r6, r0, lsl #4
-	eor r0, r8, r2, lsr #4
-	and r0, r0, #0xf0f0f0f
-	eor r1, r8, r0
-	eor r0, r2, r0, lsl #4
-	eor r2, r4, r5, lsr #4
-	and r2, r2, #0xf0f0f0f
-	eor.w r4, r4, r2
-	eor r2, r5, r2, lsl #4
-	eor r5, r0, r9, lsr #2
-	and r5, r5, #0x33333333
-	eor.w r0, r0, r5
-	eor r8, r9, r5, lsl #2
-	eor r5, r2, r10, lsr #2
+	eor r1, r1, r9
+	eor r4, r4, r10
+	eor r0, r0, r8
+	eor r8, r7, r3, lsr #4
+	and r8, r8, #0xf0f0f0f
+	eor r7, r7, r8
+	eor r8, r3, r8, lsl #4
+	eor r3, r1, r5, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r1, r1, r3
+	eor r9, r5, r3, lsl #4
+	eor r3, r4, r2, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r4, r4, r3
+	eor r2, r2, r3, lsl #4
+	eor r3, r0, r6, lsr #4
+	and r3, r3, #0xf0f0f0f
+	eor.w r0, r0, r3
+	eor r3, r6, r3, lsl #4
+	eor r5, r2, r8, lsr #2
 	and r5, r5, #0x33333333
 	eor.w r2, r2, r5
-	eor r5, r10, r5, lsl #2
-	eor r6, r1, r7, lsr #2
-	and r6, r6, #0x33333333
-	eor.w r1, r1, r6
-	eor r9, r7, r6, lsl #2
-	eor r6, r4, r3, lsr #2
+	eor r8, r8, r5, lsl #2
+	eor r5, r3, r9, lsr #2
+	and r5, r5, #0x33333333
+	eor.w r3, r3, r5
+	eor r5, r9, r5, lsl #2
+	eor r6, r4, r7, lsr #2
 	and r6, r6, #0x33333333
 	eor.w r4, r4, r6
-	eor r3, r3, r6, lsl #2
+	eor r9, r7, r6, lsl #2
+	eor r6, r0, r1, lsr #2
+	and r6, r6, #0x33333333
+	eor.w r0, r0, r6
+	eor r1, r1, r6, lsl #2
 	eor r6, r5, r8, lsr #1
 	and r6, r6, #0x55555555
 	eor.w r5, r5, r6
 	eor r6, r8, r6, lsl #1
-	eor r7, r2, r0, lsr #1
-	and r7, r7, #0x55555555
-	eor.w r2, r2, r7
-	eor r0, r0, r7, lsl #1
-	eor r7, r3, r9, lsr #1
+	eor r7, r3, r2, lsr #1
 	and r7, r7, #0x55555555
 	eor.w r3, r3, r7
+	eor r2, r2, r7, lsl #1
+	eor r7, r1, r9, lsr #1
+	and r7, r7, #0x55555555
+	eor.w r1, r1, r7
 	eor r7, r9, r7, lsl #1
-	eor r8, r4, r1, lsr #1
+	eor r8, r0, r4, lsr #1
 	and r8, r8, #0x55555555
-	eor r4, r4, r8
-	eor r1, r1, r8, lsl #1
+	eor r0, r0, r8
+	eor r4, r4, r8, lsl #1
 	str r6, [r11], #4
-	str r0, [r11], #4
-	str r7, [r11], #4
-	str r1, [r11], #4
-	str r5, [r11], #4
 	str r2, [r11], #4
-	str r3, [r11], #4
+	str r7, [r11], #4
 	str r4, [r11], #4
+	str r5, [r11], #4
+	str r3, [r11], #4
+	str r1, [r11], #4
+	str r0, [r11], #4
 	str r11, [sp]
-	add r0, r12, #1
-	str r0, [sp, #12]
-	cmp r0, lr
+	add r8, r12, #1
+	str r8, [sp, #12]
+	cmp r8, lr
 	bne.w .Lkf_aes_sliced_stream_0
-	add sp, sp, #84
+	add sp, sp, #68
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_aes_sliced_stream, . - kf_aes_sliced_stream
 #endif

@@ -7,6 +7,7 @@
 #include "../../common/radix.h"
 #include "../../common/random.h"
 #include "../../common/sort.h"
+#include "../../common/unroll.h"
 #include "../../common/wipe.h"
 #include "../../hash/sha512.h"
 #include "prime_passes.h"
@@ -84,8 +85,10 @@ static void encode_small(uint8_t out[SMALL_BYTES], const uint32_t *words)
 /* A polynomial of weight W: the words get their codes, and sorting by the other bits shuffles them. */
 static void make_short(uint8_t out[SMALL_BYTES], sample words)
 {
+    KF_UNROLLED
     for (size_t i = 0; i < W; i++)
         words[i] &= ~1u;
+    KF_UNROLLED
     for (size_t i = W; i < P; i++)
         words[i] = (words[i] & ~3u) | 1;
     kf_sort(words, P);

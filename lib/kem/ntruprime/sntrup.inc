@@ -15,27 +15,34 @@
 #define SMALL_WORDS (P / 16 + 1)
 #define MOD3_WORDS KF_MOD3_WORDS(P)
 
+/* One attempt at g in 27 fails, at worst, so all of these do with a chance below 2^-150. A generator that is stuck
+ * then gives an error, and not an endless loop. */
+#define MAX_ATTEMPTS 32
+
 /* Draws a small g until it has an inverse v modulo 3. */
 static KF_NOINLINE int draw_invertible(uint8_t g[SMALL_BYTES], uint8_t v[SMALL_BYTES], const kf_rng *rng)
 {
     static const kf_modulus modulus = {P, 0, -1, -1};
-    uint32_t invertible;
     sample words;
     poly inverse;
-    do {
+    KF_ROLLED
+    for (unsigned attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         if (draw(words, rng) != KF_OK)
-            return KF_ERROR_RNG;
+            break;
         for (size_t i = 0; i < P; i++)
             words[i] = 3 * (words[i] & 0x3fffffff) >> 30;
         encode_small(g, words);
         kf_prime_decode_small(inverse.groups, g, SMALL_BYTES);
-        invertible = kf_invert_mod3(inverse.small, &modulus);
+        uint32_t invertible = kf_invert_mod3(inverse.small, &modulus);
         KF_DECLASSIFY_WORD(invertible); /* a g that fails is thrown away, so this tells nothing of the key */
-    } while (!invertible);
-    for (size_t i = 0; i < P; i++)
-        words[i] = (uint32_t)(inverse.small[i] + 1);
-    encode_small(v, words);
-    return KF_OK;
+        if (invertible) {
+            for (size_t i = 0; i < P; i++)
+                words[i] = (uint32_t)(inverse.small[i] + 1);
+            encode_small(v, words);
+            return KF_OK;
+        }
+    }
+    return KF_ERROR_RNG;
 }
 
 /* pk encodes g / 3f. */

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from kemforge.asm import library_file, source
-from kemforge.catalogue.cores import M4
-from kemforge.kernels import divsteps_modq, mul_mod3, prime_passes, radix
+from collections.abc import Callable
 
-_MOD3_WORDS = (128, 176, 192, 208, 224)  # those that lib/ring/mul_mod3.h declares
-_FAST = "KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)"
+from kemforge.asm import Routine, Target, library_file, source
+from kemforge.catalogue.cores import M0, M3, M4, Core
+from kemforge.kernels import divsteps_modq, mul_mod3, prime_passes, radix
 
 
 def files() -> dict[str, str]:
-    divsteps = source(lambda target: [divsteps_modq.step_terms(target), divsteps_modq.replay(target)], M4)
-    products = source(lambda target: [mul_mod3.multiply(target, words) for words in _MOD3_WORDS], M4)
-    levels = source(lambda target: [kernel(target, n) for kernel in (radix.merge, radix.split) for n in (1, 2)], M4)
-    passes = source(lambda target: [kernel(target) for kernel in prime_passes.KERNELS], M4)
-    return {
-        "lib/arch/armv7em/prime_passes.S": library_file("NTRU Prime's passes over a polynomial.", passes, M4, _FAST),
-        "lib/arch/armv7em/radix.S": library_file("Levels of the mixed-radix code.", levels, M4, _FAST),
-        "lib/arch/armv7em/divsteps_modq.S": library_file("Divsteps modulo q.", divsteps, M4, _FAST),
-        "lib/arch/armv7em/mul_mod3.S": library_file("Products modulo 3.", products, M4, _FAST),
-    }
+    def file(unit: str, about: str, build: Callable[[Target], list[Routine]], core: Core = M4) -> tuple[str, str]:
+        condition = f"KF_ARCH == KF_{core.arch.name} && !defined(KF_SMALL)"
+        return f"lib/arch/{core.arch.folder}/{unit}.S", library_file(about, source(build, core), core, condition)
+
+    return dict(
+        [
+            file("radix", "Levels of the mixed-radix code.", radix.kernels),
+            file("prime_passes", "NTRU Prime's passes over a polynomial.", prime_passes.kernels),
+            file("mul_mod3", "Products modulo 3.", mul_mod3.kernels),
+            *(file("divsteps_modq", "Divsteps modulo q.", divsteps_modq.kernels, core) for core in (M4, M3, M0)),
+        ]
+    )

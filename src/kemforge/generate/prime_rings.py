@@ -11,7 +11,7 @@ from ._products import product_unit
 _RINGS = (
     (653, 4621, "length=1344,leaf=7", "length=1344,leaf=7"),
     (761, 4591, "length=1536,leaf=6", "length=1536,leaf=6"),
-    (857, 5167, "length=1728,leaf=9", "length=1728,leaf=9"),
+    (857, 5167, "length=1792,leaf=7", "length=1728,leaf=9"),
 )
 _SMALL = 2  # a code in a malformed secret key can stand for 2
 
@@ -26,9 +26,9 @@ static inline void kf_prime_{p}(uint16_t *r, const uint16_t *a, const uint16_t *
 
 
 def files() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for p, q, fast, compact in _RINGS:
-        plans = {M4: f"ntt[{fast},lanes=32,merge=8,unroll=8]"}
+        plans = {M4: f"ntt[{fast},lanes=32,merge=8,unroll=24]"}
         plans |= dict.fromkeys((M3, M0), f"ntt[{compact},lanes=16,merge=4,unroll=1]")
         speed = [polymul(p, q, "ntruprime", core, _SMALL, plan=plan) for core, plan in plans.items()]
         found |= product_unit(f"ring/prime_{p}.h", speed, portable=_PORTABLE.format(p=p, q=q))

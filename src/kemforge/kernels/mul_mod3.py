@@ -11,6 +11,7 @@ from functools import cache
 
 from kemforge.asm import Function, Range, Reg, Routine, Target
 
+SIZES = (128, 176, 192, 208, 224)  # in words, as mul_mod3.h declares them
 EACH_BYTE = 0x01010101
 FOLDED = 30  # the greatest byte after a fold, and so in a product
 
@@ -131,3 +132,7 @@ def multiply(target: Target, words: int) -> Routine:
     name = f"kf_mul_mod3_{words}"
     quarters = [_karatsuba(f"{name}_quarter", target, words // 4, width, private=True) for width in (4, 5, 6)]
     return _karatsuba(name, target, words, min(quarters, key=lambda routine: routine.cycles), private=False)
+
+
+def kernels(target: Target) -> list[Routine]:
+    return [multiply(target, words) for words in SIZES]

@@ -110,4 +110,5 @@ def encode_mod3(target: Target) -> Routine:
     return f.finish(weight)
 
 
-KERNELS = (decode_small, shift, round_to_digits, residues_mod3, small_mod3, encode_mod3)
+def kernels(target: Target) -> list[Routine]:
+    return [build(target) for build in (decode_small, shift, round_to_digits, residues_mod3, small_mod3, encode_mod3)]

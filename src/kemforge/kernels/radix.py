@@ -39,3 +39,7 @@ def split(target: Target, size: int) -> Routine:
             f.store(f.op("sel", f.op("usub16", pair, limit), pair), lower, -4, step=-4)
         f.compare("cmp", lower, upper)
     return f.finish()
+
+
+def kernels(target: Target) -> list[Routine]:
+    return [kernel(target, size) for kernel in (merge, split) for size in _WIDTH]

@@ -35,13 +35,13 @@ kf_prime_653:
 	sub sp, sp, #508
 	sub sp, sp, #508
 	sub sp, sp, #508
-	sub sp, sp, #12
+	sub sp, sp, #28
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
 	movs r0, #5
 	lsls r0, r0, #9
-	adds r0, r0, #200
+	adds r0, r0, #216
 	add r0, sp, r0
 	mov r8, r0
 	mov lr, r1
@@ -248,7 +248,7 @@ kf_prime_653:
 	bne .Lkf_prime_653_3
 	mov r0, r8
 	bl kf_prime_653_forward0
-	add r0, sp, #72
+	add r0, sp, #88
 	mov r8, r0
 	ldr r1, [sp, #8]
 	mov lr, r1
@@ -461,17 +461,17 @@ kf_prime_653:
 	bl kf_prime_653_forward0
 	movs r0, #5
 	lsls r0, r0, #9
-	adds r0, r0, #200
+	adds r0, r0, #216
 	add r0, sp, r0
-	add r1, sp, #72
-	mov r11, r0
-	str r1, [sp, #12]
+	add r1, sp, #88
+	mov r10, r0
+	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movs r2, #5
 	lsls r2, r2, #8
 	adds r2, r2, #38
-	str r2, [sp, #20]
+	str r2, [sp, #16]
 	movs r2, #7
 	lsls r2, r2, #10
 	adds r2, r2, #5
@@ -479,11 +479,11 @@ kf_prime_653:
 	adds r2, r2, #65
 	lsls r2, r2, #10
 	adds r2, r2, #118
-	str r2, [sp, #24]
+	str r2, [sp, #20]
 	movs r2, #19
 	lsls r2, r2, #8
 	adds r2, r2, #129
-	str r2, [sp, #28]
+	str r2, [sp, #24]
 	movs r3, #3
 	lsls r3, r3, #9
 	adds r3, r3, #167
@@ -491,7 +491,7 @@ kf_prime_653:
 	adds r3, r3, #11
 	lsls r3, r3, #10
 	adds r3, r3, #129
-	str r3, [sp, #32]
+	str r3, [sp, #28]
 	movs r3, #229
 	lsls r3, r3, #8
 	adds r3, r3, #99
@@ -499,324 +499,329 @@ kf_prime_653:
 	adds r3, r3, #211
 	lsls r3, r3, #8
 	adds r3, r3, #127
-	str r3, [sp, #36]
+	str r3, [sp, #32]
 .Lkf_prime_653_8:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #36]
 .Lkf_prime_653_9:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #40]
 .Lkf_prime_653_10:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #44]
 .Lkf_prime_653_11:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 .Lkf_prime_653_12:
 	movs r3, #3
-	str r3, [sp, #56]
+	str r3, [sp, #52]
 .Lkf_prime_653_13:
 	movs r3, #2
-	str r3, [sp, #60]
+	str r3, [sp, #56]
 .Lkf_prime_653_14:
-	ldrh r3, [r0, #12]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
+	mov r11, r3
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r3, r4, r3
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #60]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #64]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r3, r3, r5
+	mov r12, r3
+	mov r3, r7
+	muls r3, r1, r3
+	add r3, r3, r6
+	mov lr, r3
+	ldrh r0, [r0, #12]
+	sxth r0, r0
+	str r0, [sp, #68]
+	ldr r3, [sp, #16]
+	ldr r5, [sp, #16]
+	ldr r6, [sp, #20]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #7
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #16]
+	ldr r5, [sp, #28]
+	muls r3, r5, r3
+	mov r8, r3
+	mov r5, r3
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #7
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	str r0, [sp, #72]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #10]
+	sxth r7, r7
+	str r7, [sp, #76]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #7
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #80]
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r3
 	muls r5, r4, r5
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	mov r10, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #8]
+	mov r6, r10
+	ldrh r6, [r6, #8]
 	sxth r6, r6
 	mov r12, r6
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	str r6, [sp, #64]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	mov lr, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r9, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov r8, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #12]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #20]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #24]
+	asrs r6, r7, #16
+	adds r6, r6, #7
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #84]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r3, r3, r5
+	mov r5, r10
+	ldrh r5, [r5, #6]
+	sxth r5, r5
+	mov lr, r5
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #7
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #10]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	mov r6, r8
+	mov r7, r11
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #7
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #20]
-	ldr r6, [sp, #32]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r7, [r4, #12]
+	sxth r7, r7
+	muls r5, r7, r5
+	add r0, r0, r5
+	muls r6, r7, r6
+	add r3, r3, r6
+	mov r5, r8
+	ldr r6, [sp, #60]
 	muls r5, r6, r5
-	str r5, [sp, #68]
+	asrs r5, r5, #16
+	adds r5, r5, #7
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r1, r1, r7
+	ldr r5, [sp, #32]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #7
+	muls r1, r2, r1
+	asrs r1, r1, #16
 	muls r3, r5, r3
 	asrs r3, r3, #16
 	adds r3, r3, #7
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	muls r1, r3, r1
-	add r1, r1, r4
-	ldr r4, [sp, #36]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #7
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #7
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r11
-	strh r1, [r4, #10]
-	strh r0, [r4, #12]
-	ldr r0, [sp, #12]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	ldr r6, [sp, #64]
-	muls r1, r6, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, lr
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r9
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	mov r7, r3
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r10
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #7
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r10, r7
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldrh r0, [r0, #12]
-	sxth r0, r0
-	mov r6, r7
-	muls r6, r0, r6
-	add r4, r4, r6
-	mov r6, r12
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #7
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	mov r12, r5
 	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #36]
-	muls r0, r1, r0
 	asrs r0, r0, #16
 	adds r0, r0, #7
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
-	adds r1, r1, #7
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r2, r11
-	strh r0, [r2, #6]
-	strh r1, [r2, #8]
-	ldr r0, [sp, #12]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, lr
-	muls r2, r1, r2
-	mov r4, r9
-	muls r1, r4, r1
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r6, r4, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
+	mov r2, r10
+	strh r1, [r2]
+	strh r3, [r2, #2]
+	strh r0, [r2, #4]
+	ldrh r0, [r4]
+	sxth r0, r0
+	ldr r1, [sp, #76]
+	muls r1, r0, r1
+	mov r2, r12
+	muls r2, r0, r2
+	mov r3, lr
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r5, r3
+	add r2, r2, r3
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #6]
+	sxth r3, r3
+	mov r5, r7
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #64]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #8]
+	sxth r3, r3
 	muls r6, r3, r6
 	add r1, r1, r6
-	ldrh r4, [r0, #6]
-	sxth r4, r4
-	mov r6, r3
-	muls r6, r4, r6
+	mov r6, r5
+	muls r6, r3, r6
 	add r2, r2, r6
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r5, r4, r5
+	ldr r6, [sp, #72]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #10]
+	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #80]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #12]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r5, r3, r5
 	add r5, r5, r2
-	ldr r2, [sp, #64]
-	ldr r6, [sp, #68]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r7, r2, #7
-	ldr r2, [sp, #28]
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r0, [r0, #12]
-	sxth r0, r0
-	mov r4, r7
-	muls r4, r0, r4
-	add r4, r4, r5
-	mov r5, lr
-	muls r5, r6, r5
+	ldr r2, [sp, #84]
+	muls r3, r2, r3
+	add r0, r0, r3
+	ldr r3, [sp, #32]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #7
+	ldr r2, [sp, #24]
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	muls r5, r3, r5
 	asrs r5, r5, #16
 	adds r5, r5, #7
 	muls r5, r2, r5
 	asrs r5, r5, #16
-	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #36]
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	adds r0, r0, #7
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
 	adds r1, r1, #7
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	mov r4, r11
-	strh r0, [r4, #2]
-	strh r1, [r4, #4]
-	ldr r1, [sp, #12]
-	ldrh r0, [r1]
+	mov r6, r10
+	strh r0, [r6, #6]
+	strh r5, [r6, #8]
+	strh r1, [r6, #10]
+	ldrh r0, [r4]
 	sxth r0, r0
-	mov r4, r8
-	muls r0, r4, r0
-	ldrh r4, [r1, #2]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	mov r4, r10
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	mov r4, r12
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	muls r3, r7, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	muls r3, r5, r3
-	add r0, r0, r3
-	mov r3, r9
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #7
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	ldrh r4, [r1, #12]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldr r3, [sp, #36]
+	ldr r1, [sp, #68]
+	muls r0, r1, r0
+	ldrh r1, [r4, #2]
+	sxth r1, r1
+	ldr r5, [sp, #76]
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #4]
+	sxth r1, r1
+	mov r5, r12
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #6]
+	sxth r1, r1
+	mov r5, lr
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #8]
+	sxth r1, r1
+	muls r1, r7, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #10]
+	sxth r1, r1
+	ldr r5, [sp, #60]
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #12]
+	sxth r1, r1
+	ldr r5, [sp, #64]
+	muls r1, r5, r1
+	add r0, r0, r1
 	muls r0, r3, r0
 	asrs r0, r0, #16
 	adds r0, r0, #7
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	mov r3, r11
-	strh r0, [r3]
+	strh r0, [r6, #12]
 	movs r0, #21
 	lsls r0, r0, #6
-	add r0, r0, r3
-	mov r11, r0
-	movs r3, #21
-	lsls r3, r3, #6
-	add r1, r1, r3
-	str r1, [sp, #12]
-	ldr r3, [sp, #60]
+	add r0, r0, r6
+	mov r10, r0
+	movs r1, #21
+	lsls r1, r1, #6
+	add r1, r1, r4
+	mov r9, r1
+	ldr r3, [sp, #56]
 	subs r3, r3, #1
-	str r3, [sp, #60]
+	str r3, [sp, #56]
 	beq .Lkf_prime_653_14_past23
 	b .Lkf_prime_653_14
 .Lkf_prime_653_14_past23:
@@ -825,16 +830,16 @@ kf_prime_653:
 	adds r3, r3, #191
 	mvns r3, r3
 	add r0, r0, r3
-	mov r11, r0
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #11
 	adds r3, r3, #191
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #12]
-	ldr r3, [sp, #56]
+	mov r9, r1
+	ldr r3, [sp, #52]
 	subs r3, r3, #1
-	str r3, [sp, #56]
+	str r3, [sp, #52]
 	beq .Lkf_prime_653_13_past25
 	b .Lkf_prime_653_13
 .Lkf_prime_653_13_past25:
@@ -843,75 +848,75 @@ kf_prime_653:
 	adds r3, r3, #95
 	mvns r3, r3
 	add r0, r0, r3
-	mov r11, r0
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #10
 	adds r3, r3, #95
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #12]
-	ldr r3, [sp, #52]
+	mov r9, r1
+	ldr r3, [sp, #48]
 	subs r3, r3, #1
-	str r3, [sp, #52]
-	ldr r3, [sp, #20]
+	str r3, [sp, #48]
+	ldr r3, [sp, #16]
 	beq .Lkf_prime_653_12_past27
 	b .Lkf_prime_653_12
 .Lkf_prime_653_12_past27:
-	str r3, [sp, #20]
+	str r3, [sp, #16]
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #79
 	mvns r4, r4
 	add r0, r0, r4
-	mov r11, r0
+	mov r10, r0
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #79
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #12]
-	ldr r4, [sp, #48]
-	subs r4, r4, #1
-	str r4, [sp, #48]
-	beq .Lkf_prime_653_11_past29
-	b .Lkf_prime_653_11
-.Lkf_prime_653_11_past29:
-	str r3, [sp, #20]
-	subs r0, r0, #168
-	mov r11, r0
-	subs r1, r1, #168
-	str r1, [sp, #12]
+	mov r9, r1
 	ldr r4, [sp, #44]
 	subs r4, r4, #1
 	str r4, [sp, #44]
-	beq .Lkf_prime_653_10_past31
-	b .Lkf_prime_653_10
-.Lkf_prime_653_10_past31:
-	str r3, [sp, #20]
-	subs r0, r0, #84
-	mov r11, r0
-	subs r1, r1, #84
-	str r1, [sp, #12]
+	beq .Lkf_prime_653_11_past29
+	b .Lkf_prime_653_11
+.Lkf_prime_653_11_past29:
+	str r3, [sp, #16]
+	subs r0, r0, #168
+	mov r10, r0
+	subs r1, r1, #168
+	mov r9, r1
 	ldr r4, [sp, #40]
 	subs r4, r4, #1
 	str r4, [sp, #40]
+	beq .Lkf_prime_653_10_past31
+	b .Lkf_prime_653_10
+.Lkf_prime_653_10_past31:
+	str r3, [sp, #16]
+	subs r0, r0, #84
+	mov r10, r0
+	subs r1, r1, #84
+	mov r9, r1
+	ldr r4, [sp, #36]
+	subs r4, r4, #1
+	str r4, [sp, #36]
 	beq .Lkf_prime_653_9_past33
 	b .Lkf_prime_653_9
 .Lkf_prime_653_9_past33:
-	str r3, [sp, #20]
-	subs r0, r0, #42
-	mov r11, r0
-	subs r1, r1, #42
-	str r1, [sp, #12]
-	ldr r3, [sp, #16]
-	subs r3, r3, #1
 	str r3, [sp, #16]
+	subs r0, r0, #42
+	mov r10, r0
+	subs r1, r1, #42
+	mov r9, r1
+	ldr r3, [sp, #12]
+	subs r3, r3, #1
+	str r3, [sp, #12]
 	beq .Lkf_prime_653_8_past35
 	b .Lkf_prime_653_8
 .Lkf_prime_653_8_past35:
 	movs r0, #5
 	lsls r0, r0, #9
-	adds r0, r0, #200
+	adds r0, r0, #216
 	add r0, sp, r0
 	str r0, [sp, #12]
 	movs r1, #48
@@ -1440,7 +1445,7 @@ kf_prime_653:
 	bne .Lkf_prime_653_26
 	movs r0, #21
 	lsls r0, r0, #8
-	adds r0, r0, #72
+	adds r0, r0, #88
 	add r0, sp, r0
 	mov r8, r0
 	ldr r1, [sp, #4]
@@ -1648,7 +1653,7 @@ kf_prime_653:
 	bne .Lkf_prime_653_31
 	mov r0, r8
 	bl kf_prime_653_forward1
-	add r0, sp, #72
+	add r0, sp, #88
 	mov r8, r0
 	ldr r1, [sp, #8]
 	mov lr, r1
@@ -1861,17 +1866,17 @@ kf_prime_653:
 	bl kf_prime_653_forward1
 	movs r0, #21
 	lsls r0, r0, #8
-	adds r0, r0, #72
+	adds r0, r0, #88
 	add r0, sp, r0
-	add r1, sp, #72
-	mov r11, r0
-	str r1, [sp, #4]
+	add r1, sp, #88
+	mov r10, r0
+	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movs r2, #5
 	lsls r2, r2, #8
 	adds r2, r2, #156
-	str r2, [sp, #12]
+	str r2, [sp, #8]
 	movs r2, #107
 	lsls r2, r2, #9
 	adds r2, r2, #149
@@ -1879,11 +1884,11 @@ kf_prime_653:
 	adds r2, r2, #7
 	lsls r2, r2, #8
 	adds r2, r2, #220
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movs r2, #21
 	lsls r2, r2, #8
 	adds r2, r2, #193
-	str r2, [sp, #20]
+	str r2, [sp, #16]
 	movs r3, #3
 	lsls r3, r3, #10
 	adds r3, r3, #111
@@ -1891,7 +1896,7 @@ kf_prime_653:
 	adds r3, r3, #125
 	lsls r3, r3, #9
 	adds r3, r3, #65
-	str r3, [sp, #24]
+	str r3, [sp, #20]
 	movs r3, #103
 	lsls r3, r3, #9
 	adds r3, r3, #67
@@ -1899,324 +1904,329 @@ kf_prime_653:
 	adds r3, r3, #5
 	lsls r3, r3, #8
 	adds r3, r3, #191
-	str r3, [sp, #28]
+	str r3, [sp, #24]
 .Lkf_prime_653_36:
 	movs r3, #2
-	str r3, [sp, #32]
+	str r3, [sp, #28]
 .Lkf_prime_653_37:
 	movs r3, #2
-	str r3, [sp, #36]
+	str r3, [sp, #32]
 .Lkf_prime_653_38:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #36]
 .Lkf_prime_653_39:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #40]
 .Lkf_prime_653_40:
 	movs r3, #3
-	str r3, [sp, #48]
+	str r3, [sp, #44]
 .Lkf_prime_653_41:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 .Lkf_prime_653_42:
-	ldrh r3, [r0, #12]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
+	mov r11, r3
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r3, r4, r3
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #52]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #56]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r3, r3, r5
+	mov r12, r3
+	mov r3, r7
+	muls r3, r1, r3
+	add r3, r3, r6
+	mov lr, r3
+	ldrh r0, [r0, #12]
+	sxth r0, r0
+	str r0, [sp, #60]
+	ldr r3, [sp, #8]
+	ldr r5, [sp, #8]
+	ldr r6, [sp, #12]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #8]
+	ldr r5, [sp, #20]
+	muls r3, r5, r3
+	mov r8, r3
+	mov r5, r3
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #6
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	str r0, [sp, #64]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #10]
+	sxth r7, r7
+	str r7, [sp, #68]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #72]
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r3
 	muls r5, r4, r5
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	mov r10, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #8]
+	mov r6, r10
+	ldrh r6, [r6, #8]
 	sxth r6, r6
 	mov r12, r6
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	str r6, [sp, #56]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	mov lr, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r9, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov r8, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #12]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #12]
-	ldr r7, [sp, #16]
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #76]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r3, r3, r5
+	mov r5, r10
+	ldrh r5, [r5, #6]
+	sxth r5, r5
+	mov lr, r5
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #10]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	mov r6, r8
+	mov r7, r11
 	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #6
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #12]
-	ldr r6, [sp, #24]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r7, [r4, #12]
+	sxth r7, r7
+	muls r5, r7, r5
+	add r0, r0, r5
+	muls r6, r7, r6
+	add r3, r3, r6
+	mov r5, r8
+	ldr r6, [sp, #52]
 	muls r5, r6, r5
-	str r5, [sp, #60]
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r1, r1, r7
+	ldr r5, [sp, #24]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r2, r1
+	asrs r1, r1, #16
 	muls r3, r5, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	muls r1, r3, r1
-	add r1, r1, r4
-	ldr r4, [sp, #28]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mov r4, r11
-	strh r1, [r4, #10]
-	strh r0, [r4, #12]
-	ldr r0, [sp, #4]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	ldr r6, [sp, #56]
-	muls r1, r6, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, lr
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r9
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	mov r7, r3
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r10
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r10, r7
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldrh r0, [r0, #12]
-	sxth r0, r0
-	mov r6, r7
-	muls r6, r0, r6
-	add r4, r4, r6
-	mov r6, r12
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	mov r12, r5
 	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #28]
-	muls r0, r1, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	mov r2, r11
-	strh r0, [r2, #6]
-	strh r1, [r2, #8]
-	ldr r0, [sp, #4]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, lr
-	muls r2, r1, r2
-	mov r4, r9
-	muls r1, r4, r1
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	mov r4, r8
-	muls r6, r4, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
+	mov r2, r10
+	strh r1, [r2]
+	strh r3, [r2, #2]
+	strh r0, [r2, #4]
+	ldrh r0, [r4]
+	sxth r0, r0
+	ldr r1, [sp, #68]
+	muls r1, r0, r1
+	mov r2, r12
+	muls r2, r0, r2
+	mov r3, lr
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r5, r3
+	add r2, r2, r3
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #6]
+	sxth r3, r3
+	mov r5, r7
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #56]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #8]
+	sxth r3, r3
 	muls r6, r3, r6
 	add r1, r1, r6
-	ldrh r4, [r0, #6]
-	sxth r4, r4
-	mov r6, r3
-	muls r6, r4, r6
+	mov r6, r5
+	muls r6, r3, r6
 	add r2, r2, r6
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	muls r4, r5, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r5, r4, r5
+	ldr r6, [sp, #64]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #10]
+	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #72]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #12]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r5, r3, r5
 	add r5, r5, r2
-	ldr r2, [sp, #56]
-	ldr r6, [sp, #60]
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	adds r7, r2, #6
-	ldr r2, [sp, #20]
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r0, [r0, #12]
-	sxth r0, r0
-	mov r4, r7
-	muls r4, r0, r4
-	add r4, r4, r5
-	mov r5, lr
-	muls r5, r6, r5
+	ldr r2, [sp, #76]
+	muls r3, r2, r3
+	add r0, r0, r3
+	ldr r3, [sp, #24]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	ldr r2, [sp, #16]
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	muls r5, r3, r5
 	asrs r5, r5, #16
 	adds r5, r5, #6
 	muls r5, r2, r5
 	asrs r5, r5, #16
-	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #28]
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
 	adds r1, r1, #6
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	mov r4, r11
-	strh r0, [r4, #2]
-	strh r1, [r4, #4]
-	ldr r1, [sp, #4]
-	ldrh r0, [r1]
+	mov r6, r10
+	strh r0, [r6, #6]
+	strh r5, [r6, #8]
+	strh r1, [r6, #10]
+	ldrh r0, [r4]
 	sxth r0, r0
-	mov r4, r8
-	muls r0, r4, r0
-	ldrh r4, [r1, #2]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	mov r4, r10
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	mov r4, r12
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	muls r3, r7, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	muls r3, r5, r3
-	add r0, r0, r3
-	mov r3, r9
-	muls r3, r6, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	ldrh r4, [r1, #12]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldr r3, [sp, #28]
+	ldr r1, [sp, #60]
+	muls r0, r1, r0
+	ldrh r1, [r4, #2]
+	sxth r1, r1
+	ldr r5, [sp, #68]
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #4]
+	sxth r1, r1
+	mov r5, r12
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #6]
+	sxth r1, r1
+	mov r5, lr
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #8]
+	sxth r1, r1
+	muls r1, r7, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #10]
+	sxth r1, r1
+	ldr r5, [sp, #52]
+	muls r1, r5, r1
+	add r0, r0, r1
+	ldrh r1, [r4, #12]
+	sxth r1, r1
+	ldr r5, [sp, #56]
+	muls r1, r5, r1
+	add r0, r0, r1
 	muls r0, r3, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	mov r3, r11
-	strh r0, [r3]
+	strh r0, [r6, #12]
 	movs r0, #21
 	lsls r0, r0, #6
-	add r0, r0, r3
-	mov r11, r0
-	movs r3, #21
-	lsls r3, r3, #6
-	add r1, r1, r3
-	str r1, [sp, #4]
-	ldr r3, [sp, #52]
+	add r0, r0, r6
+	mov r10, r0
+	movs r1, #21
+	lsls r1, r1, #6
+	add r1, r1, r4
+	mov r9, r1
+	ldr r3, [sp, #48]
 	subs r3, r3, #1
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 	beq .Lkf_prime_653_42_past86
 	b .Lkf_prime_653_42
 .Lkf_prime_653_42_past86:
@@ -2225,16 +2235,16 @@ kf_prime_653:
 	adds r3, r3, #191
 	mvns r3, r3
 	add r0, r0, r3
-	mov r11, r0
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #11
 	adds r3, r3, #191
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #4]
-	ldr r3, [sp, #48]
+	mov r9, r1
+	ldr r3, [sp, #44]
 	subs r3, r3, #1
-	str r3, [sp, #48]
+	str r3, [sp, #44]
 	beq .Lkf_prime_653_41_past88
 	b .Lkf_prime_653_41
 .Lkf_prime_653_41_past88:
@@ -2243,75 +2253,75 @@ kf_prime_653:
 	adds r3, r3, #95
 	mvns r3, r3
 	add r0, r0, r3
-	mov r11, r0
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #10
 	adds r3, r3, #95
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #4]
-	ldr r3, [sp, #44]
+	mov r9, r1
+	ldr r3, [sp, #40]
 	subs r3, r3, #1
-	str r3, [sp, #44]
-	ldr r3, [sp, #12]
+	str r3, [sp, #40]
+	ldr r3, [sp, #8]
 	beq .Lkf_prime_653_40_past90
 	b .Lkf_prime_653_40
 .Lkf_prime_653_40_past90:
-	str r3, [sp, #12]
+	str r3, [sp, #8]
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #79
 	mvns r4, r4
 	add r0, r0, r4
-	mov r11, r0
+	mov r10, r0
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #79
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #4]
-	ldr r4, [sp, #40]
-	subs r4, r4, #1
-	str r4, [sp, #40]
-	beq .Lkf_prime_653_39_past92
-	b .Lkf_prime_653_39
-.Lkf_prime_653_39_past92:
-	str r3, [sp, #12]
-	subs r0, r0, #168
-	mov r11, r0
-	subs r1, r1, #168
-	str r1, [sp, #4]
+	mov r9, r1
 	ldr r4, [sp, #36]
 	subs r4, r4, #1
 	str r4, [sp, #36]
-	beq .Lkf_prime_653_38_past94
-	b .Lkf_prime_653_38
-.Lkf_prime_653_38_past94:
-	str r3, [sp, #12]
-	subs r0, r0, #84
-	mov r11, r0
-	subs r1, r1, #84
-	str r1, [sp, #4]
+	beq .Lkf_prime_653_39_past92
+	b .Lkf_prime_653_39
+.Lkf_prime_653_39_past92:
+	str r3, [sp, #8]
+	subs r0, r0, #168
+	mov r10, r0
+	subs r1, r1, #168
+	mov r9, r1
 	ldr r4, [sp, #32]
 	subs r4, r4, #1
 	str r4, [sp, #32]
+	beq .Lkf_prime_653_38_past94
+	b .Lkf_prime_653_38
+.Lkf_prime_653_38_past94:
+	str r3, [sp, #8]
+	subs r0, r0, #84
+	mov r10, r0
+	subs r1, r1, #84
+	mov r9, r1
+	ldr r4, [sp, #28]
+	subs r4, r4, #1
+	str r4, [sp, #28]
 	beq .Lkf_prime_653_37_past96
 	b .Lkf_prime_653_37
 .Lkf_prime_653_37_past96:
-	str r3, [sp, #12]
-	subs r0, r0, #42
-	mov r11, r0
-	subs r1, r1, #42
-	str r1, [sp, #4]
-	ldr r3, [sp, #8]
-	subs r3, r3, #1
 	str r3, [sp, #8]
+	subs r0, r0, #42
+	mov r10, r0
+	subs r1, r1, #42
+	mov r9, r1
+	ldr r3, [sp, #4]
+	subs r3, r3, #1
+	str r3, [sp, #4]
 	beq .Lkf_prime_653_36_past98
 	b .Lkf_prime_653_36
 .Lkf_prime_653_36_past98:
 	movs r0, #21
 	lsls r0, r0, #8
-	adds r0, r0, #72
+	adds r0, r0, #88
 	add r0, sp, r0
 	str r0, [sp, #4]
 	movs r1, #48
@@ -2862,7 +2872,7 @@ kf_prime_653:
 	bne .Lkf_prime_653_54
 	movs r0, #5
 	lsls r0, r0, #9
-	adds r0, r0, #200
+	adds r0, r0, #216
 	add r0, sp, r0
 	ldr r1, [sp]
 	ldrh r2, [r0]
@@ -3030,7 +3040,7 @@ kf_prime_653:
 	add sp, sp, #508
 	add sp, sp, #508
 	add sp, sp, #508
-	add sp, sp, #12
+	add sp, sp, #28
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5

@@ -37,13 +37,13 @@ kf_prime_761:
 	sub sp, sp, #508
 	sub sp, sp, #508
 	sub sp, sp, #508
-	sub sp, sp, #148
+	sub sp, sp, #156
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
 	movs r0, #3
 	lsls r0, r0, #10
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
 	mov r10, r0
 	mov r12, r0
@@ -339,7 +339,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_3
 	mov r0, r10
 	bl kf_prime_761_forward0
-	add r0, sp, #72
+	add r0, sp, #84
 	mov r10, r0
 	ldr r1, [sp, #8]
 	mov r12, r0
@@ -624,27 +624,27 @@ kf_prime_761:
 	bl kf_prime_761_forward0
 	movs r0, #3
 	lsls r0, r0, #10
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
-	add r1, sp, #72
-	str r0, [sp, #12]
+	add r1, sp, #84
+	mov r10, r0
 	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movs r2, #33
 	lsls r2, r2, #6
-	str r2, [sp, #20]
+	str r2, [sp, #16]
 	movs r2, #133
 	lsls r2, r2, #11
 	adds r2, r2, #101
 	lsls r2, r2, #12
 	adds r2, r2, #218
 	mvns r2, r2
-	str r2, [sp, #24]
+	str r2, [sp, #20]
 	movs r2, #15
 	lsls r2, r2, #9
 	adds r2, r2, #1
-	str r2, [sp, #28]
+	str r2, [sp, #24]
 	movs r3, #69
 	lsls r3, r3, #8
 	adds r3, r3, #193
@@ -652,7 +652,7 @@ kf_prime_761:
 	adds r3, r3, #241
 	lsls r3, r3, #9
 	adds r3, r3, #1
-	str r3, [sp, #32]
+	str r3, [sp, #28]
 	movs r3, #29
 	lsls r3, r3, #8
 	adds r3, r3, #31
@@ -660,255 +660,261 @@ kf_prime_761:
 	adds r3, r3, #29
 	lsls r3, r3, #8
 	adds r3, r3, #255
-	str r3, [sp, #36]
+	str r3, [sp, #32]
 .Lkf_prime_761_8:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #36]
 .Lkf_prime_761_9:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #40]
 .Lkf_prime_761_10:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #44]
 .Lkf_prime_761_11:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 .Lkf_prime_761_12:
 	movs r3, #2
-	str r3, [sp, #56]
+	str r3, [sp, #52]
 .Lkf_prime_761_13:
 	movs r3, #2
-	str r3, [sp, #60]
+	str r3, [sp, #56]
 .Lkf_prime_761_14:
 	movs r3, #2
-	str r3, [sp, #64]
+	str r3, [sp, #60]
 .Lkf_prime_761_15:
-	ldrh r3, [r0, #10]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
+	mov r11, r3
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r3, r4, r3
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #64]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #68]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r3, r3, r5
+	mov r12, r3
+	mov r3, r7
+	muls r3, r1, r3
+	add r3, r3, r6
+	mov lr, r3
+	ldrh r0, [r0, #10]
+	sxth r0, r0
+	str r0, [sp, #72]
+	ldr r3, [sp, #16]
+	ldr r5, [sp, #16]
+	ldr r6, [sp, #20]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #16]
+	ldr r5, [sp, #28]
+	muls r3, r5, r3
+	mov r8, r3
+	mov r5, r3
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #5
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	str r0, [sp, #76]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #8]
+	sxth r7, r7
+	mov r12, r7
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #80]
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r3
 	muls r5, r4, r5
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	mov r11, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #6]
+	mov r6, r10
+	ldrh r6, [r6, #6]
 	sxth r6, r6
-	mov r12, r6
+	mov lr, r6
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	mov r10, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r8, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov lr, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #10]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #20]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #24]
-	muls r6, r7, r6
-	asrs r6, r6, #16
+	asrs r6, r7, #16
 	adds r6, r6, #5
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #20]
-	ldr r6, [sp, #32]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r3, r3, r5
+	mov r5, r8
+	mov r7, r11
+	muls r5, r7, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r7, [r4, #10]
+	sxth r7, r7
+	muls r6, r7, r6
+	add r0, r0, r6
+	muls r5, r7, r5
+	add r3, r3, r5
+	mov r5, r8
+	ldr r6, [sp, #64]
 	muls r5, r6, r5
-	str r5, [sp, #68]
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r1, r1, r7
+	ldr r5, [sp, #32]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
 	muls r3, r5, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	muls r1, r3, r1
-	add r1, r1, r4
-	ldr r4, [sp, #36]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	ldr r4, [sp, #12]
-	strh r1, [r4, #8]
-	strh r0, [r4, #10]
-	mov r0, r9
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	mov r6, r10
-	muls r1, r6, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, lr
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	mov r7, r3
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldrh r0, [r0, #10]
-	sxth r0, r0
-	mov r6, r7
-	muls r6, r0, r6
-	add r4, r4, r6
-	mov r6, r12
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
 	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #36]
-	muls r0, r1, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	ldr r2, [sp, #12]
+	mov r2, r10
+	strh r1, [r2]
+	strh r3, [r2, #2]
 	strh r0, [r2, #4]
-	strh r1, [r2, #6]
-	mov r1, r9
-	ldrh r0, [r1]
+	ldrh r0, [r4]
 	sxth r0, r0
-	mov r2, r8
+	ldr r1, [sp, #72]
+	muls r1, r0, r1
+	mov r2, r12
 	muls r2, r0, r2
-	mov r4, lr
-	muls r0, r4, r0
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	muls r6, r3, r6
-	add r0, r0, r6
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r3, r4, r3
+	mov r3, lr
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r5, r3
 	add r2, r2, r3
-	muls r4, r7, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #6]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #6]
 	sxth r3, r3
 	muls r7, r3, r7
-	add r2, r2, r7
+	add r1, r1, r7
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #68]
 	muls r3, r5, r3
 	add r0, r0, r3
-	ldrh r3, [r1, #8]
+	ldrh r3, [r4, #8]
 	sxth r3, r3
-	muls r5, r3, r5
-	adds r4, r2, r5
-	mov r2, r10
-	ldr r5, [sp, #68]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r6, r2, #5
-	ldr r2, [sp, #28]
-	muls r6, r2, r6
-	asrs r6, r6, #16
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r5
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #76]
 	muls r3, r6, r3
 	add r0, r0, r3
-	ldrh r3, [r1, #10]
+	ldrh r3, [r4, #10]
 	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
 	muls r6, r3, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	muls r3, r5, r3
+	adds r5, r2, r6
+	ldr r2, [sp, #80]
+	muls r3, r2, r3
 	add r0, r0, r3
-	ldr r3, [sp, #36]
+	ldr r3, [sp, #32]
 	muls r0, r3, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
+	ldr r2, [sp, #24]
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	ldr r4, [sp, #12]
-	strh r0, [r4]
-	strh r3, [r4, #2]
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	strh r0, [r3, #6]
+	strh r5, [r3, #8]
+	strh r1, [r3, #10]
 	movs r0, #3
 	lsls r0, r0, #9
-	add r0, r0, r4
-	str r0, [sp, #12]
-	movs r3, #3
-	lsls r3, r3, #9
-	add r1, r1, r3
+	add r0, r0, r3
+	mov r10, r0
+	movs r1, #3
+	lsls r1, r1, #9
+	add r1, r1, r4
 	mov r9, r1
-	ldr r3, [sp, #64]
+	ldr r3, [sp, #60]
 	subs r3, r3, #1
-	str r3, [sp, #64]
+	str r3, [sp, #60]
 	beq .Lkf_prime_761_15_past24
 	b .Lkf_prime_761_15
 .Lkf_prime_761_15_past24:
@@ -917,16 +923,16 @@ kf_prime_761:
 	adds r3, r3, #255
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #11
 	adds r3, r3, #255
 	mvns r3, r3
 	add r1, r1, r3
 	mov r9, r1
-	ldr r3, [sp, #60]
+	ldr r3, [sp, #56]
 	subs r3, r3, #1
-	str r3, [sp, #60]
+	str r3, [sp, #56]
 	beq .Lkf_prime_761_14_past26
 	b .Lkf_prime_761_14
 .Lkf_prime_761_14_past26:
@@ -935,94 +941,94 @@ kf_prime_761:
 	adds r3, r3, #127
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #10
 	adds r3, r3, #127
 	mvns r3, r3
 	add r1, r1, r3
 	mov r9, r1
-	ldr r3, [sp, #56]
+	ldr r3, [sp, #52]
 	subs r3, r3, #1
-	str r3, [sp, #56]
-	ldr r3, [sp, #20]
+	str r3, [sp, #52]
+	ldr r3, [sp, #16]
 	beq .Lkf_prime_761_13_past28
 	b .Lkf_prime_761_13
 .Lkf_prime_761_13_past28:
-	str r3, [sp, #20]
+	str r3, [sp, #16]
 	movs r4, #1
 	lsls r4, r4, #9
 	adds r4, r4, #63
 	mvns r4, r4
 	add r0, r0, r4
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r4, #1
 	lsls r4, r4, #9
 	adds r4, r4, #63
-	mvns r4, r4
-	add r1, r1, r4
-	mov r9, r1
-	ldr r4, [sp, #52]
-	subs r4, r4, #1
-	str r4, [sp, #52]
-	beq .Lkf_prime_761_12_past30
-	b .Lkf_prime_761_12
-.Lkf_prime_761_12_past30:
-	str r3, [sp, #20]
-	movs r4, #1
-	lsls r4, r4, #8
-	adds r4, r4, #31
-	mvns r4, r4
-	add r0, r0, r4
-	str r0, [sp, #12]
-	movs r4, #1
-	lsls r4, r4, #8
-	adds r4, r4, #31
 	mvns r4, r4
 	add r1, r1, r4
 	mov r9, r1
 	ldr r4, [sp, #48]
 	subs r4, r4, #1
 	str r4, [sp, #48]
-	beq .Lkf_prime_761_11_past32
-	b .Lkf_prime_761_11
-.Lkf_prime_761_11_past32:
-	str r3, [sp, #20]
-	subs r0, r0, #144
-	str r0, [sp, #12]
-	subs r1, r1, #144
+	beq .Lkf_prime_761_12_past30
+	b .Lkf_prime_761_12
+.Lkf_prime_761_12_past30:
+	str r3, [sp, #16]
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #31
+	mvns r4, r4
+	add r0, r0, r4
+	mov r10, r0
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #31
+	mvns r4, r4
+	add r1, r1, r4
 	mov r9, r1
 	ldr r4, [sp, #44]
 	subs r4, r4, #1
 	str r4, [sp, #44]
-	beq .Lkf_prime_761_10_past34
-	b .Lkf_prime_761_10
-.Lkf_prime_761_10_past34:
-	str r3, [sp, #20]
-	subs r0, r0, #72
-	str r0, [sp, #12]
-	subs r1, r1, #72
+	beq .Lkf_prime_761_11_past32
+	b .Lkf_prime_761_11
+.Lkf_prime_761_11_past32:
+	str r3, [sp, #16]
+	subs r0, r0, #144
+	mov r10, r0
+	subs r1, r1, #144
 	mov r9, r1
 	ldr r4, [sp, #40]
 	subs r4, r4, #1
 	str r4, [sp, #40]
+	beq .Lkf_prime_761_10_past34
+	b .Lkf_prime_761_10
+.Lkf_prime_761_10_past34:
+	str r3, [sp, #16]
+	subs r0, r0, #72
+	mov r10, r0
+	subs r1, r1, #72
+	mov r9, r1
+	ldr r4, [sp, #36]
+	subs r4, r4, #1
+	str r4, [sp, #36]
 	beq .Lkf_prime_761_9_past36
 	b .Lkf_prime_761_9
 .Lkf_prime_761_9_past36:
-	str r3, [sp, #20]
+	str r3, [sp, #16]
 	subs r0, r0, #36
-	str r0, [sp, #12]
+	mov r10, r0
 	subs r1, r1, #36
 	mov r9, r1
-	ldr r3, [sp, #16]
+	ldr r3, [sp, #12]
 	subs r3, r3, #1
-	str r3, [sp, #16]
+	str r3, [sp, #12]
 	beq .Lkf_prime_761_8_past38
 	b .Lkf_prime_761_8
 .Lkf_prime_761_8_past38:
 	movs r0, #3
 	lsls r0, r0, #10
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
 	str r0, [sp, #12]
 	movs r1, #64
@@ -1513,7 +1519,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_24
 	movs r0, #3
 	lsls r0, r0, #11
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
 	mov r10, r0
 	ldr r1, [sp, #4]
@@ -1810,7 +1816,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_29
 	mov r0, r10
 	bl kf_prime_761_forward1
-	add r0, sp, #72
+	add r0, sp, #84
 	mov r10, r0
 	ldr r1, [sp, #8]
 	mov r12, r0
@@ -2080,18 +2086,18 @@ kf_prime_761:
 	bl kf_prime_761_forward1
 	movs r0, #3
 	lsls r0, r0, #11
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
-	add r1, sp, #72
-	str r0, [sp, #4]
+	add r1, sp, #84
+	mov r10, r0
 	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movs r2, #5
 	lsls r2, r2, #9
 	adds r2, r2, #51
 	mvns r2, r2
-	str r2, [sp, #12]
+	str r2, [sp, #8]
 	movs r2, #11
 	lsls r2, r2, #8
 	adds r2, r2, #79
@@ -2099,11 +2105,11 @@ kf_prime_761:
 	adds r2, r2, #243
 	lsls r2, r2, #8
 	adds r2, r2, #215
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movs r2, #31
 	lsls r2, r2, #8
 	adds r2, r2, #1
-	str r2, [sp, #20]
+	str r2, [sp, #16]
 	movs r3, #1
 	lsls r3, r3, #9
 	adds r3, r3, #147
@@ -2111,7 +2117,7 @@ kf_prime_761:
 	adds r3, r3, #225
 	lsls r3, r3, #8
 	adds r3, r3, #1
-	str r3, [sp, #24]
+	str r3, [sp, #20]
 	movs r3, #45
 	lsls r3, r3, #8
 	adds r3, r3, #159
@@ -2119,255 +2125,261 @@ kf_prime_761:
 	adds r3, r3, #143
 	lsls r3, r3, #9
 	adds r3, r3, #255
-	str r3, [sp, #28]
+	str r3, [sp, #24]
 .Lkf_prime_761_34:
 	movs r3, #2
-	str r3, [sp, #32]
+	str r3, [sp, #28]
 .Lkf_prime_761_35:
 	movs r3, #2
-	str r3, [sp, #36]
+	str r3, [sp, #32]
 .Lkf_prime_761_36:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #36]
 .Lkf_prime_761_37:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #40]
 .Lkf_prime_761_38:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #44]
 .Lkf_prime_761_39:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 .Lkf_prime_761_40:
 	movs r3, #2
-	str r3, [sp, #56]
+	str r3, [sp, #52]
 .Lkf_prime_761_41:
-	ldrh r3, [r0, #10]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
+	mov r11, r3
 	ldrh r4, [r1]
 	sxth r4, r4
+	muls r3, r4, r3
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #56]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
+	sxth r7, r7
+	str r7, [sp, #60]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r5, r1, r5
+	add r3, r3, r5
+	mov r12, r3
+	mov r3, r7
+	muls r3, r1, r3
+	add r3, r3, r6
+	mov lr, r3
+	ldrh r0, [r0, #10]
+	sxth r0, r0
+	str r0, [sp, #64]
+	ldr r3, [sp, #8]
+	ldr r5, [sp, #8]
+	ldr r6, [sp, #12]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #8]
+	ldr r5, [sp, #20]
+	muls r3, r5, r3
+	mov r8, r3
+	mov r5, r3
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #5
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	str r0, [sp, #68]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #8]
+	sxth r7, r7
+	mov r12, r7
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #5
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #72]
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
 	mov r5, r3
 	muls r5, r4, r5
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	mov r11, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
 	add r5, r5, r6
-	ldrh r6, [r0, #6]
+	mov r6, r10
+	ldrh r6, [r6, #6]
 	sxth r6, r6
-	mov r12, r6
+	mov lr, r6
+	mov r7, r8
 	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	mov r10, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	mov r8, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov lr, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #10]
-	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #12]
-	ldr r7, [sp, #16]
-	muls r6, r7, r6
-	asrs r6, r6, #16
+	asrs r6, r7, #16
 	adds r6, r6, #5
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #12]
-	ldr r6, [sp, #24]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r3, r3, r5
+	mov r5, r8
+	mov r7, r11
+	muls r5, r7, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r7, [r4, #10]
+	sxth r7, r7
+	muls r6, r7, r6
+	add r0, r0, r6
+	muls r5, r7, r5
+	add r3, r3, r5
+	mov r5, r8
+	ldr r6, [sp, #56]
 	muls r5, r6, r5
-	str r5, [sp, #60]
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r1, r1, r7
+	ldr r5, [sp, #24]
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
 	muls r3, r5, r3
 	asrs r3, r3, #16
 	adds r3, r3, #5
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	muls r1, r3, r1
-	add r1, r1, r4
-	ldr r4, [sp, #28]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #5
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	ldr r4, [sp, #4]
-	strh r1, [r4, #8]
-	strh r0, [r4, #10]
-	mov r0, r9
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	mov r6, r10
-	muls r1, r6, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, lr
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	mov r7, r3
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r11
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #5
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldrh r0, [r0, #10]
-	sxth r0, r0
-	mov r6, r7
-	muls r6, r0, r6
-	add r4, r4, r6
-	mov r6, r12
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
 	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #28]
-	muls r0, r1, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
-	adds r1, r1, #5
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	ldr r2, [sp, #4]
+	mov r2, r10
+	strh r1, [r2]
+	strh r3, [r2, #2]
 	strh r0, [r2, #4]
-	strh r1, [r2, #6]
-	mov r1, r9
-	ldrh r0, [r1]
+	ldrh r0, [r4]
 	sxth r0, r0
-	mov r2, r8
+	ldr r1, [sp, #64]
+	muls r1, r0, r1
+	mov r2, r12
 	muls r2, r0, r2
-	mov r4, lr
-	muls r0, r4, r0
-	ldrh r6, [r1, #2]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	muls r6, r3, r6
-	add r0, r0, r6
-	ldrh r4, [r1, #4]
-	sxth r4, r4
-	muls r3, r4, r3
+	mov r3, lr
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r5, r3
 	add r2, r2, r3
-	muls r4, r7, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #6]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #6]
 	sxth r3, r3
 	muls r7, r3, r7
-	add r2, r2, r7
+	add r1, r1, r7
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #60]
 	muls r3, r5, r3
 	add r0, r0, r3
-	ldrh r3, [r1, #8]
+	ldrh r3, [r4, #8]
 	sxth r3, r3
-	muls r5, r3, r5
-	adds r4, r2, r5
-	mov r2, r10
-	ldr r5, [sp, #60]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r6, r2, #5
-	ldr r2, [sp, #20]
-	muls r6, r2, r6
-	asrs r6, r6, #16
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r5
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #68]
 	muls r3, r6, r3
 	add r0, r0, r3
-	ldrh r3, [r1, #10]
+	ldrh r3, [r4, #10]
 	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
 	muls r6, r3, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r6, r5, r6
-	asrs r5, r6, #16
-	adds r5, r5, #5
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	muls r3, r5, r3
+	adds r5, r2, r6
+	ldr r2, [sp, #72]
+	muls r3, r2, r3
 	add r0, r0, r3
-	ldr r3, [sp, #28]
+	ldr r3, [sp, #24]
 	muls r0, r3, r0
 	asrs r0, r0, #16
 	adds r0, r0, #5
+	ldr r2, [sp, #16]
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	muls r4, r3, r4
-	asrs r3, r4, #16
-	adds r3, r3, #5
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	ldr r4, [sp, #4]
-	strh r0, [r4]
-	strh r3, [r4, #2]
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	adds r5, r5, #5
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #5
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	strh r0, [r3, #6]
+	strh r5, [r3, #8]
+	strh r1, [r3, #10]
 	movs r0, #3
 	lsls r0, r0, #9
-	add r0, r0, r4
-	str r0, [sp, #4]
-	movs r3, #3
-	lsls r3, r3, #9
-	add r1, r1, r3
+	add r0, r0, r3
+	mov r10, r0
+	movs r1, #3
+	lsls r1, r1, #9
+	add r1, r1, r4
 	mov r9, r1
-	ldr r3, [sp, #56]
+	ldr r3, [sp, #52]
 	subs r3, r3, #1
-	str r3, [sp, #56]
+	str r3, [sp, #52]
 	beq .Lkf_prime_761_41_past84
 	b .Lkf_prime_761_41
 .Lkf_prime_761_41_past84:
@@ -2376,16 +2388,16 @@ kf_prime_761:
 	adds r3, r3, #255
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #4]
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #11
 	adds r3, r3, #255
 	mvns r3, r3
 	add r1, r1, r3
 	mov r9, r1
-	ldr r3, [sp, #52]
+	ldr r3, [sp, #48]
 	subs r3, r3, #1
-	str r3, [sp, #52]
+	str r3, [sp, #48]
 	beq .Lkf_prime_761_40_past86
 	b .Lkf_prime_761_40
 .Lkf_prime_761_40_past86:
@@ -2394,94 +2406,94 @@ kf_prime_761:
 	adds r3, r3, #127
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #4]
+	mov r10, r0
 	movs r3, #1
 	lsls r3, r3, #10
 	adds r3, r3, #127
 	mvns r3, r3
 	add r1, r1, r3
 	mov r9, r1
-	ldr r3, [sp, #48]
+	ldr r3, [sp, #44]
 	subs r3, r3, #1
-	str r3, [sp, #48]
-	ldr r3, [sp, #12]
+	str r3, [sp, #44]
+	ldr r3, [sp, #8]
 	beq .Lkf_prime_761_39_past88
 	b .Lkf_prime_761_39
 .Lkf_prime_761_39_past88:
-	str r3, [sp, #12]
+	str r3, [sp, #8]
 	movs r4, #1
 	lsls r4, r4, #9
 	adds r4, r4, #63
 	mvns r4, r4
 	add r0, r0, r4
-	str r0, [sp, #4]
+	mov r10, r0
 	movs r4, #1
 	lsls r4, r4, #9
 	adds r4, r4, #63
-	mvns r4, r4
-	add r1, r1, r4
-	mov r9, r1
-	ldr r4, [sp, #44]
-	subs r4, r4, #1
-	str r4, [sp, #44]
-	beq .Lkf_prime_761_38_past90
-	b .Lkf_prime_761_38
-.Lkf_prime_761_38_past90:
-	str r3, [sp, #12]
-	movs r4, #1
-	lsls r4, r4, #8
-	adds r4, r4, #31
-	mvns r4, r4
-	add r0, r0, r4
-	str r0, [sp, #4]
-	movs r4, #1
-	lsls r4, r4, #8
-	adds r4, r4, #31
 	mvns r4, r4
 	add r1, r1, r4
 	mov r9, r1
 	ldr r4, [sp, #40]
 	subs r4, r4, #1
 	str r4, [sp, #40]
-	beq .Lkf_prime_761_37_past92
-	b .Lkf_prime_761_37
-.Lkf_prime_761_37_past92:
-	str r3, [sp, #12]
-	subs r0, r0, #144
-	str r0, [sp, #4]
-	subs r1, r1, #144
+	beq .Lkf_prime_761_38_past90
+	b .Lkf_prime_761_38
+.Lkf_prime_761_38_past90:
+	str r3, [sp, #8]
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #31
+	mvns r4, r4
+	add r0, r0, r4
+	mov r10, r0
+	movs r4, #1
+	lsls r4, r4, #8
+	adds r4, r4, #31
+	mvns r4, r4
+	add r1, r1, r4
 	mov r9, r1
 	ldr r4, [sp, #36]
 	subs r4, r4, #1
 	str r4, [sp, #36]
-	beq .Lkf_prime_761_36_past94
-	b .Lkf_prime_761_36
-.Lkf_prime_761_36_past94:
-	str r3, [sp, #12]
-	subs r0, r0, #72
-	str r0, [sp, #4]
-	subs r1, r1, #72
+	beq .Lkf_prime_761_37_past92
+	b .Lkf_prime_761_37
+.Lkf_prime_761_37_past92:
+	str r3, [sp, #8]
+	subs r0, r0, #144
+	mov r10, r0
+	subs r1, r1, #144
 	mov r9, r1
 	ldr r4, [sp, #32]
 	subs r4, r4, #1
 	str r4, [sp, #32]
+	beq .Lkf_prime_761_36_past94
+	b .Lkf_prime_761_36
+.Lkf_prime_761_36_past94:
+	str r3, [sp, #8]
+	subs r0, r0, #72
+	mov r10, r0
+	subs r1, r1, #72
+	mov r9, r1
+	ldr r4, [sp, #28]
+	subs r4, r4, #1
+	str r4, [sp, #28]
 	beq .Lkf_prime_761_35_past96
 	b .Lkf_prime_761_35
 .Lkf_prime_761_35_past96:
-	str r3, [sp, #12]
+	str r3, [sp, #8]
 	subs r0, r0, #36
-	str r0, [sp, #4]
+	mov r10, r0
 	subs r1, r1, #36
 	mov r9, r1
-	ldr r3, [sp, #8]
+	ldr r3, [sp, #4]
 	subs r3, r3, #1
-	str r3, [sp, #8]
+	str r3, [sp, #4]
 	beq .Lkf_prime_761_34_past98
 	b .Lkf_prime_761_34
 .Lkf_prime_761_34_past98:
 	movs r0, #3
 	lsls r0, r0, #11
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
 	str r0, [sp, #4]
 	movs r1, #64
@@ -2986,7 +2998,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_50
 	movs r0, #3
 	lsls r0, r0, #10
-	adds r0, r0, #72
+	adds r0, r0, #84
 	add r0, sp, r0
 	ldr r1, [sp]
 	ldrh r2, [r0]
@@ -3156,7 +3168,7 @@ kf_prime_761:
 	add sp, sp, #508
 	add sp, sp, #508
 	add sp, sp, #508
-	add sp, sp, #148
+	add sp, sp, #156
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5

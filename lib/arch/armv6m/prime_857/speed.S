@@ -39,12 +39,13 @@ kf_prime_857:
 	sub sp, sp, #508
 	sub sp, sp, #508
 	sub sp, sp, #508
-	sub sp, sp, #292
+	sub sp, sp, #316
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	movs r0, #221
-	lsls r0, r0, #4
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #232
 	add r0, sp, r0
 	mov r8, r0
 	mov lr, r1
@@ -258,7 +259,7 @@ kf_prime_857:
 	bne .Lkf_prime_857_3
 	mov r0, r8
 	bl kf_prime_857_forward0
-	add r0, sp, #80
+	add r0, sp, #104
 	mov lr, r0
 	ldr r1, [sp, #8]
 	movs r2, #1
@@ -428,19 +429,20 @@ kf_prime_857:
 	bne .Lkf_prime_857_7
 	mov r0, lr
 	bl kf_prime_857_forward0
-	movs r0, #221
-	lsls r0, r0, #4
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #232
 	add r0, sp, r0
-	add r1, sp, #80
-	str r0, [sp, #12]
-	str r1, [sp, #16]
+	add r1, sp, #104
+	mov r10, r0
+	mov r9, r1
 	movs r2, #2
-	str r2, [sp, #20]
+	str r2, [sp, #12]
 	movs r2, #5
 	lsls r2, r2, #9
 	adds r2, r2, #248
 	mvns r2, r2
-	str r2, [sp, #24]
+	str r2, [sp, #16]
 	movs r2, #25
 	lsls r2, r2, #9
 	adds r2, r2, #171
@@ -448,11 +450,11 @@ kf_prime_857:
 	adds r2, r2, #245
 	lsls r2, r2, #8
 	adds r2, r2, #207
-	str r2, [sp, #28]
+	str r2, [sp, #20]
 	movs r2, #23
 	lsls r2, r2, #8
 	adds r2, r2, #65
-	str r2, [sp, #32]
+	str r2, [sp, #24]
 	movs r3, #15
 	lsls r3, r3, #8
 	adds r3, r3, #97
@@ -460,7 +462,7 @@ kf_prime_857:
 	adds r3, r3, #15
 	lsls r3, r3, #11
 	adds r3, r3, #193
-	str r3, [sp, #36]
+	str r3, [sp, #28]
 	movs r3, #33
 	lsls r3, r3, #10
 	adds r3, r3, #247
@@ -468,465 +470,460 @@ kf_prime_857:
 	adds r3, r3, #135
 	lsls r3, r3, #8
 	adds r3, r3, #63
-	str r3, [sp, #40]
+	str r3, [sp, #32]
 .Lkf_prime_857_8:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #36]
 .Lkf_prime_857_9:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #40]
 .Lkf_prime_857_10:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #44]
 .Lkf_prime_857_11:
 	movs r3, #2
-	str r3, [sp, #56]
+	str r3, [sp, #48]
 .Lkf_prime_857_12:
 	movs r3, #3
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 .Lkf_prime_857_13:
 	movs r3, #2
-	str r3, [sp, #64]
+	str r3, [sp, #56]
 .Lkf_prime_857_14:
-	ldrh r3, [r0, #16]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
+	mov r11, r3
 	ldrh r4, [r1]
 	sxth r4, r4
-	mov r5, r3
-	muls r5, r4, r5
-	ldrh r6, [r0, #14]
-	sxth r6, r6
-	mov lr, r6
-	muls r4, r6, r4
-	ldrh r7, [r1, #2]
+	muls r3, r4, r3
+	ldrh r5, [r0, #2]
+	sxth r5, r5
+	str r5, [sp, #60]
+	mov r6, r5
+	muls r6, r4, r6
+	ldrh r7, [r0]
 	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #12]
-	sxth r6, r6
-	mov r12, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	str r6, [sp, #68]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	mov r8, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	str r6, [sp, #72]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	mov r9, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	str r6, [sp, #76]
-	muls r7, r6, r7
-	add r4, r4, r7
-	ldrh r7, [r1, #14]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r5, r5, r6
-	ldrh r0, [r0]
-	sxth r0, r0
-	mov r10, r0
-	muls r7, r0, r7
-	add r4, r4, r7
-	ldrh r1, [r1, #16]
+	str r7, [sp, #64]
+	muls r4, r7, r4
+	ldrh r1, [r1, #2]
 	sxth r1, r1
-	muls r0, r1, r0
-	add r0, r0, r5
-	ldr r5, [sp, #24]
-	ldr r6, [sp, #24]
-	ldr r7, [sp, #28]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #24]
-	ldr r6, [sp, #36]
-	muls r5, r6, r5
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	muls r1, r3, r1
-	add r1, r1, r4
-	ldr r4, [sp, #40]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	ldr r4, [sp, #12]
-	strh r1, [r4, #14]
-	strh r0, [r4, #16]
-	ldr r0, [sp, #16]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r4, r12
-	muls r4, r1, r4
-	ldr r6, [sp, #68]
-	muls r1, r6, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r8
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	ldr r6, [sp, #72]
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r9
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	ldr r6, [sp, #76]
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	mov r6, r10
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r4, r4, r6
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r6, [r0, #14]
-	sxth r6, r6
-	mov r7, r3
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, lr
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov lr, r7
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #16]
-	sxth r6, r6
-	muls r7, r6, r7
-	add r4, r4, r7
-	mov r7, r12
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r6, r7, r6
-	add r1, r1, r6
-	ldr r6, [sp, #40]
-	muls r1, r6, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r4, r6, r4
-	asrs r4, r4, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r2, r4, #16
-	ldr r4, [sp, #12]
-	strh r1, [r4, #10]
-	strh r2, [r4, #12]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r8
-	muls r2, r1, r2
-	ldr r4, [sp, #72]
-	muls r1, r4, r1
-	ldrh r6, [r0, #2]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	mov r4, r9
-	muls r6, r4, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	ldr r4, [sp, #76]
-	muls r6, r4, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	mov r4, r10
-	muls r6, r4, r6
-	add r1, r1, r6
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	muls r4, r6, r4
-	add r2, r2, r4
-	muls r6, r3, r6
-	add r1, r1, r6
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	mov r6, r3
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, lr
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	ldr r6, [sp, #68]
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	ldr r7, [sp, #32]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	mov r12, r6
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #16]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r2, r2, r6
-	mov r6, r8
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	mov r8, r6
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldr r4, [sp, #40]
-	muls r1, r4, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r4, [sp, #12]
-	strh r1, [r4, #6]
-	strh r2, [r4, #8]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r9
-	muls r2, r1, r2
-	ldr r4, [sp, #76]
-	muls r1, r4, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	mov r4, r10
-	muls r7, r4, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r4, r7, r4
-	add r2, r2, r4
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r4, [r0, #6]
-	sxth r4, r4
-	mov r7, r3
-	muls r7, r4, r7
-	add r2, r2, r7
-	mov r7, lr
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #8]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	mov r7, r11
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #10]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	mov r7, r12
-	muls r4, r7, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #12]
-	sxth r4, r4
-	muls r7, r4, r7
-	add r2, r2, r7
-	muls r4, r6, r4
-	add r1, r1, r4
-	ldrh r4, [r0, #14]
-	sxth r4, r4
-	muls r6, r4, r6
-	add r6, r6, r2
-	ldr r2, [sp, #72]
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	adds r7, r2, #6
-	ldr r2, [sp, #32]
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r4, r7, r4
-	add r1, r1, r4
+	muls r5, r1, r5
+	add r3, r3, r5
+	mov r12, r3
+	mov r3, r7
+	muls r3, r1, r3
+	add r3, r3, r6
+	mov lr, r3
 	ldrh r0, [r0, #16]
 	sxth r0, r0
-	mov r4, r7
-	muls r4, r0, r4
-	add r4, r4, r6
-	mov r6, r9
-	muls r6, r5, r6
+	str r0, [sp, #68]
+	ldr r3, [sp, #16]
+	ldr r5, [sp, #16]
+	ldr r6, [sp, #20]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #16]
+	ldr r5, [sp, #28]
+	muls r3, r5, r3
+	mov r8, r3
+	mov r5, r3
+	muls r5, r0, r5
+	asrs r0, r5, #16
+	adds r0, r0, #6
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	str r0, [sp, #72]
+	muls r1, r0, r1
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #4]
+	sxth r4, r4
+	muls r7, r4, r7
+	mov r5, r12
+	add r5, r5, r7
+	mov r6, r0
+	muls r6, r4, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r7, r10
+	ldrh r7, [r7, #14]
+	sxth r7, r7
+	str r7, [sp, #76]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #80]
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #6]
+	sxth r4, r4
+	muls r0, r4, r0
+	add r0, r0, r5
+	mov r5, r3
+	muls r5, r4, r5
+	add r5, r5, r6
+	mov r6, r10
+	ldrh r6, [r6, #12]
+	sxth r6, r6
+	str r6, [sp, #84]
+	mov r7, r8
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #88]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r3, r3, r5
+	mov r5, r10
+	ldrh r5, [r5, #10]
+	sxth r5, r5
+	str r5, [sp, #92]
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	str r5, [sp, #96]
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #10]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	mov r6, r10
+	ldrh r6, [r6, #8]
+	sxth r6, r6
+	mov r12, r6
+	mov r7, r8
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #100]
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #12]
+	sxth r4, r4
+	muls r5, r4, r5
+	add r0, r0, r5
+	mov r5, r6
+	muls r5, r4, r5
+	add r3, r3, r5
+	mov r5, r10
+	ldrh r5, [r5, #6]
+	sxth r5, r5
+	mov lr, r5
+	mov r7, r8
+	muls r7, r5, r7
+	asrs r5, r7, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r4, r5, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r4, [r4, #14]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r0, r0, r6
+	mov r6, r5
+	muls r6, r4, r6
+	add r3, r3, r6
+	mov r6, r8
+	mov r7, r11
+	muls r6, r7, r6
 	asrs r6, r6, #16
 	adds r6, r6, #6
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	muls r0, r6, r0
-	add r0, r0, r1
-	ldr r1, [sp, #40]
-	muls r0, r1, r0
-	asrs r0, r0, #16
-	adds r0, r0, #6
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	muls r4, r1, r4
-	asrs r1, r4, #16
+	muls r4, r6, r4
+	add r1, r1, r4
+	mov r4, r9
+	ldrh r7, [r4, #16]
+	sxth r7, r7
+	muls r5, r7, r5
+	add r0, r0, r5
+	muls r6, r7, r6
+	add r3, r3, r6
+	mov r5, r8
+	ldr r6, [sp, #60]
+	muls r5, r6, r5
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r7, r5, r7
+	add r1, r1, r7
+	ldr r5, [sp, #32]
+	muls r1, r5, r1
+	asrs r1, r1, #16
 	adds r1, r1, #6
 	muls r1, r2, r1
 	asrs r1, r1, #16
-	ldr r4, [sp, #12]
-	strh r0, [r4, #2]
-	strh r1, [r4, #4]
-	ldr r1, [sp, #16]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r4, r10
-	muls r0, r4, r0
-	ldrh r4, [r1, #2]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	mov r4, lr
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	mov r4, r11
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	mov r4, r12
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	mov r4, r8
-	muls r3, r4, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #12]
-	sxth r3, r3
-	muls r3, r7, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #14]
-	sxth r3, r3
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldr r3, [sp, #76]
 	muls r3, r5, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	ldrh r4, [r1, #16]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldr r3, [sp, #40]
+	muls r0, r5, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	mov r2, r10
+	strh r1, [r2]
+	strh r3, [r2, #2]
+	strh r0, [r2, #4]
+	ldrh r0, [r4]
+	sxth r0, r0
+	ldr r1, [sp, #92]
+	muls r1, r0, r1
+	mov r2, r12
+	muls r2, r0, r2
+	mov r3, lr
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	mov r7, r12
+	muls r7, r5, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r5, r7
+	add r2, r2, r7
+	mov r7, r11
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r5, r3
+	add r2, r2, r3
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #6]
+	sxth r3, r3
+	mov r5, r7
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #64]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #8]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r5
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #72]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #10]
+	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #80]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #12]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r5
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #88]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #14]
+	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #96]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #16]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #100]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldr r3, [sp, #32]
 	muls r0, r3, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
+	ldr r5, [sp, #24]
+	muls r0, r5, r0
+	asrs r0, r0, #16
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r5, r2
+	asrs r2, r2, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r5, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	strh r0, [r3, #6]
+	strh r2, [r3, #8]
+	strh r1, [r3, #10]
+	ldrh r0, [r4]
+	sxth r0, r0
+	ldr r1, [sp, #68]
+	muls r1, r0, r1
+	ldr r2, [sp, #76]
+	muls r2, r0, r2
+	ldr r3, [sp, #84]
+	muls r0, r3, r0
+	ldrh r5, [r4, #2]
+	sxth r5, r5
+	ldr r6, [sp, #76]
+	muls r6, r5, r6
+	add r1, r1, r6
+	mov r6, r3
+	muls r6, r5, r6
+	add r2, r2, r6
+	ldr r6, [sp, #92]
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #4]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r6
+	muls r3, r5, r3
+	add r2, r2, r3
+	mov r3, r12
+	muls r5, r3, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #6]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r1, r1, r6
+	mov r6, r3
+	muls r6, r5, r6
+	add r2, r2, r6
+	mov r6, lr
+	muls r5, r6, r5
+	add r0, r0, r5
+	ldrh r5, [r4, #8]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r1, r1, r3
+	mov r3, r6
+	muls r3, r5, r3
+	add r2, r2, r3
+	muls r5, r7, r5
+	add r0, r0, r5
+	ldrh r3, [r4, #10]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r5, r7
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #60]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #12]
+	sxth r3, r3
+	muls r7, r3, r7
+	add r1, r1, r7
+	mov r6, r5
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #64]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #14]
+	sxth r3, r3
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r6
+	muls r5, r3, r5
+	add r2, r2, r5
+	ldr r5, [sp, #72]
+	muls r3, r5, r3
+	add r0, r0, r3
+	ldrh r3, [r4, #16]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r5, r3, r5
+	add r5, r5, r2
+	ldr r2, [sp, #80]
+	muls r3, r2, r3
+	add r0, r0, r3
+	ldr r3, [sp, #32]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	ldr r2, [sp, #24]
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	ldr r3, [sp, #12]
-	strh r0, [r3]
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	adds r5, r5, #6
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r3, r10
+	strh r0, [r3, #12]
+	strh r5, [r3, #14]
+	strh r1, [r3, #16]
 	movs r0, #27
 	lsls r0, r0, #6
 	add r0, r0, r3
-	str r0, [sp, #12]
-	movs r3, #27
-	lsls r3, r3, #6
-	add r1, r1, r3
-	str r1, [sp, #16]
-	ldr r3, [sp, #64]
+	mov r10, r0
+	movs r1, #27
+	lsls r1, r1, #6
+	add r1, r1, r4
+	mov r9, r1
+	ldr r3, [sp, #56]
 	subs r3, r3, #1
-	str r3, [sp, #64]
+	str r3, [sp, #56]
 	beq .Lkf_prime_857_14_past23
 	b .Lkf_prime_857_14
 .Lkf_prime_857_14_past23:
@@ -935,16 +932,16 @@ kf_prime_857:
 	adds r3, r3, #63
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r3, #11
 	lsls r3, r3, #8
 	adds r3, r3, #63
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #16]
-	ldr r3, [sp, #60]
+	mov r9, r1
+	ldr r3, [sp, #52]
 	subs r3, r3, #1
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 	beq .Lkf_prime_857_13_past25
 	b .Lkf_prime_857_13
 .Lkf_prime_857_13_past25:
@@ -953,74 +950,75 @@ kf_prime_857:
 	adds r3, r3, #159
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r3, #5
 	lsls r3, r3, #8
 	adds r3, r3, #159
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #16]
-	ldr r3, [sp, #56]
+	mov r9, r1
+	ldr r3, [sp, #48]
 	subs r3, r3, #1
-	str r3, [sp, #56]
-	ldr r3, [sp, #24]
+	str r3, [sp, #48]
+	ldr r3, [sp, #16]
 	beq .Lkf_prime_857_12_past27
 	b .Lkf_prime_857_12
 .Lkf_prime_857_12_past27:
-	str r3, [sp, #24]
+	str r3, [sp, #16]
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #175
 	mvns r4, r4
 	add r0, r0, r4
-	str r0, [sp, #12]
+	mov r10, r0
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #175
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #16]
-	ldr r4, [sp, #52]
-	subs r4, r4, #1
-	str r4, [sp, #52]
-	beq .Lkf_prime_857_11_past29
-	b .Lkf_prime_857_11
-.Lkf_prime_857_11_past29:
-	str r3, [sp, #24]
-	subs r0, r0, #216
-	str r0, [sp, #12]
-	subs r1, r1, #216
-	str r1, [sp, #16]
-	ldr r4, [sp, #48]
-	subs r4, r4, #1
-	str r4, [sp, #48]
-	beq .Lkf_prime_857_10_past31
-	b .Lkf_prime_857_10
-.Lkf_prime_857_10_past31:
-	str r3, [sp, #24]
-	subs r0, r0, #108
-	str r0, [sp, #12]
-	subs r1, r1, #108
-	str r1, [sp, #16]
+	mov r9, r1
 	ldr r4, [sp, #44]
 	subs r4, r4, #1
 	str r4, [sp, #44]
+	beq .Lkf_prime_857_11_past29
+	b .Lkf_prime_857_11
+.Lkf_prime_857_11_past29:
+	str r3, [sp, #16]
+	subs r0, r0, #216
+	mov r10, r0
+	subs r1, r1, #216
+	mov r9, r1
+	ldr r4, [sp, #40]
+	subs r4, r4, #1
+	str r4, [sp, #40]
+	beq .Lkf_prime_857_10_past31
+	b .Lkf_prime_857_10
+.Lkf_prime_857_10_past31:
+	str r3, [sp, #16]
+	subs r0, r0, #108
+	mov r10, r0
+	subs r1, r1, #108
+	mov r9, r1
+	ldr r4, [sp, #36]
+	subs r4, r4, #1
+	str r4, [sp, #36]
 	beq .Lkf_prime_857_9_past33
 	b .Lkf_prime_857_9
 .Lkf_prime_857_9_past33:
-	str r3, [sp, #24]
+	str r3, [sp, #16]
 	subs r0, r0, #54
-	str r0, [sp, #12]
+	mov r10, r0
 	subs r1, r1, #54
-	str r1, [sp, #16]
-	ldr r3, [sp, #20]
+	mov r9, r1
+	ldr r3, [sp, #12]
 	subs r3, r3, #1
-	str r3, [sp, #20]
+	str r3, [sp, #12]
 	beq .Lkf_prime_857_8_past35
 	b .Lkf_prime_857_8
 .Lkf_prime_857_8_past35:
-	movs r0, #221
-	lsls r0, r0, #4
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #232
 	add r0, sp, r0
 	str r0, [sp, #12]
 	movs r1, #48
@@ -1582,7 +1580,7 @@ kf_prime_857:
 	bne .Lkf_prime_857_26
 	movs r0, #27
 	lsls r0, r0, #8
-	adds r0, r0, #80
+	adds r0, r0, #104
 	add r0, sp, r0
 	mov r8, r0
 	ldr r1, [sp, #4]
@@ -1797,7 +1795,7 @@ kf_prime_857:
 	bne .Lkf_prime_857_31
 	mov r0, r8
 	bl kf_prime_857_forward1
-	add r0, sp, #80
+	add r0, sp, #104
 	mov r8, r0
 	ldr r1, [sp, #8]
 	mov lr, r1
@@ -1991,27 +1989,27 @@ kf_prime_857:
 	bl kf_prime_857_forward1
 	movs r0, #27
 	lsls r0, r0, #8
-	adds r0, r0, #80
+	adds r0, r0, #104
 	add r0, sp, r0
-	add r1, sp, #80
-	str r0, [sp, #4]
-	str r1, [sp, #8]
+	add r1, sp, #104
+	mov r9, r0
+	mov r8, r1
 	movs r2, #2
-	str r2, [sp, #12]
+	str r2, [sp, #4]
 	movs r2, #5
 	lsls r2, r2, #10
 	adds r2, r2, #175
 	lsls r2, r2, #7
-	str r2, [sp, #16]
+	str r2, [sp, #8]
 	movs r2, #3
 	lsls r2, r2, #11
 	adds r2, r2, #193
-	str r2, [sp, #20]
+	str r2, [sp, #12]
 	movs r3, #1
 	lsls r3, r3, #11
 	adds r3, r3, #127
 	mvns r3, r3
-	str r3, [sp, #24]
+	str r3, [sp, #16]
 	movs r3, #5
 	lsls r3, r3, #11
 	adds r3, r3, #143
@@ -2019,134 +2017,51 @@ kf_prime_857:
 	adds r3, r3, #43
 	lsls r3, r3, #8
 	adds r3, r3, #89
-	str r3, [sp, #28]
+	str r3, [sp, #20]
 	movs r3, #75
 	lsls r3, r3, #12
 	adds r3, r3, #241
 	lsls r3, r3, #11
 	adds r3, r3, #190
 	mvns r3, r3
-	str r3, [sp, #32]
+	str r3, [sp, #24]
 	movs r3, #75
 	lsls r3, r3, #12
 	adds r3, r3, #241
 	lsls r3, r3, #11
 	adds r3, r3, #191
-	str r3, [sp, #36]
+	str r3, [sp, #28]
 .Lkf_prime_857_36:
 	movs r3, #2
-	str r3, [sp, #40]
+	str r3, [sp, #32]
 .Lkf_prime_857_37:
 	movs r3, #2
-	str r3, [sp, #44]
+	str r3, [sp, #36]
 .Lkf_prime_857_38:
 	movs r3, #2
-	str r3, [sp, #48]
+	str r3, [sp, #40]
 .Lkf_prime_857_39:
 	movs r3, #2
-	str r3, [sp, #52]
+	str r3, [sp, #44]
 .Lkf_prime_857_40:
 	movs r3, #3
-	str r3, [sp, #56]
+	str r3, [sp, #48]
 .Lkf_prime_857_41:
 	movs r3, #2
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 .Lkf_prime_857_42:
-	ldrh r3, [r0, #16]
+	ldrh r3, [r0, #4]
 	sxth r3, r3
-	ldr r4, [sp, #16]
+	ldr r4, [sp, #8]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	mov lr, r3
+	str r3, [sp, #56]
 	ldrh r5, [r1]
 	sxth r5, r5
 	muls r3, r5, r3
-	ldrh r6, [r0, #14]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r11, r6
-	muls r5, r6, r5
-	ldrh r7, [r1, #2]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0, #12]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r12, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #4]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0, #10]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #64]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #6]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0, #8]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r10, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #8]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0, #6]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #68]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #10]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0, #4]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mov r9, r6
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #12]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
 	ldrh r6, [r0, #2]
 	sxth r6, r6
 	muls r6, r4, r6
@@ -2154,389 +2069,483 @@ kf_prime_857:
 	adds r6, r6, #6
 	muls r6, r2, r6
 	asrs r6, r6, #16
-	str r6, [sp, #72]
-	muls r7, r6, r7
-	add r5, r5, r7
-	ldrh r7, [r1, #14]
-	sxth r7, r7
-	muls r6, r7, r6
-	add r3, r3, r6
-	ldrh r6, [r0]
-	sxth r6, r6
-	muls r6, r4, r6
-	asrs r4, r6, #16
-	adds r4, r4, #6
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mov r8, r4
-	muls r7, r4, r7
-	add r5, r5, r7
-	ldrh r1, [r1, #16]
-	sxth r1, r1
-	muls r4, r1, r4
-	add r3, r3, r4
-	ldr r4, [sp, #24]
-	ldr r6, [sp, #24]
-	ldr r7, [sp, #28]
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	str r6, [sp, #24]
-	ldr r6, [sp, #32]
-	muls r4, r6, r4
-	mov r6, lr
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	adds r6, r6, #6
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r1, r6, r1
-	add r1, r1, r5
-	ldr r5, [sp, #36]
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r3, r3, #16
-	strh r1, [r0, #14]
-	strh r3, [r0, #16]
-	ldr r0, [sp, #8]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r3, r12
-	muls r3, r1, r3
-	ldr r5, [sp, #64]
-	muls r1, r5, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	mov r5, r10
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	ldr r5, [sp, #68]
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #6]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	mov r5, r9
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #8]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	ldr r5, [sp, #72]
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #10]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	mov r5, r8
-	muls r7, r5, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #12]
-	sxth r7, r7
-	muls r5, r7, r5
-	add r3, r3, r5
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r5, [r0, #14]
-	sxth r5, r5
+	str r6, [sp, #60]
 	mov r7, r6
 	muls r7, r5, r7
-	add r3, r3, r7
-	mov r7, r11
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov lr, r7
-	muls r5, r7, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #16]
-	sxth r5, r5
-	muls r7, r5, r7
-	add r3, r3, r7
-	mov r7, r12
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	adds r7, r7, #6
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mov r11, r7
-	muls r5, r7, r5
-	add r1, r1, r5
-	ldr r5, [sp, #36]
-	muls r1, r5, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	adds r3, r3, #6
-	muls r3, r2, r3
-	asrs r2, r3, #16
-	ldr r3, [sp, #4]
-	strh r1, [r3, #10]
-	strh r2, [r3, #12]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r10
-	muls r2, r1, r2
-	ldr r3, [sp, #68]
-	muls r1, r3, r1
-	ldrh r5, [r0, #2]
-	sxth r5, r5
-	muls r3, r5, r3
-	add r2, r2, r3
-	mov r3, r9
-	muls r5, r3, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #4]
-	sxth r5, r5
-	muls r3, r5, r3
-	add r2, r2, r3
-	ldr r3, [sp, #72]
-	muls r5, r3, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #6]
-	sxth r5, r5
-	muls r3, r5, r3
-	add r2, r2, r3
-	mov r3, r8
-	muls r5, r3, r5
-	add r1, r1, r5
-	ldrh r5, [r0, #8]
-	sxth r5, r5
-	muls r3, r5, r3
-	add r2, r2, r3
-	muls r5, r6, r5
-	add r1, r1, r5
-	ldrh r3, [r0, #10]
-	sxth r3, r3
-	mov r5, r6
-	muls r5, r3, r5
-	add r2, r2, r5
-	mov r5, lr
-	muls r3, r5, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #12]
-	sxth r3, r3
-	muls r5, r3, r5
-	add r2, r2, r5
-	muls r3, r7, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #14]
-	sxth r3, r3
-	muls r7, r3, r7
-	add r2, r2, r7
-	ldr r5, [sp, #64]
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	ldr r7, [sp, #20]
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r12, r5
-	muls r3, r5, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #16]
-	sxth r3, r3
-	muls r5, r3, r5
-	add r2, r2, r5
-	mov r5, r10
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mov r10, r5
-	muls r3, r5, r3
-	add r1, r1, r3
-	ldr r3, [sp, #36]
-	muls r1, r3, r1
-	asrs r1, r1, #16
-	adds r1, r1, #6
-	muls r1, r7, r1
-	asrs r1, r1, #16
-	muls r2, r3, r2
-	asrs r2, r2, #16
-	adds r2, r2, #6
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	ldr r3, [sp, #4]
-	strh r1, [r3, #6]
-	strh r2, [r3, #8]
-	ldrh r1, [r0]
-	sxth r1, r1
-	mov r2, r9
-	muls r2, r1, r2
-	ldr r3, [sp, #72]
-	muls r1, r3, r1
-	ldrh r7, [r0, #2]
-	sxth r7, r7
-	muls r3, r7, r3
-	add r2, r2, r3
-	mov r3, r8
-	muls r7, r3, r7
-	add r1, r1, r7
-	ldrh r7, [r0, #4]
-	sxth r7, r7
-	muls r3, r7, r3
-	add r2, r2, r3
-	muls r7, r6, r7
-	add r1, r1, r7
-	ldrh r3, [r0, #6]
-	sxth r3, r3
-	mov r7, r6
-	muls r7, r3, r7
-	add r2, r2, r7
-	mov r7, lr
-	muls r3, r7, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #8]
-	sxth r3, r3
-	muls r7, r3, r7
-	add r2, r2, r7
-	mov r7, r11
-	muls r3, r7, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #10]
-	sxth r3, r3
-	muls r7, r3, r7
-	add r2, r2, r7
-	mov r7, r12
-	muls r3, r7, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #12]
-	sxth r3, r3
-	muls r7, r3, r7
-	add r2, r2, r7
-	muls r3, r5, r3
-	add r1, r1, r3
-	ldrh r3, [r0, #14]
-	sxth r3, r3
-	muls r5, r3, r5
-	add r5, r5, r2
-	ldr r2, [sp, #68]
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	adds r7, r2, #6
-	ldr r2, [sp, #20]
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	muls r3, r7, r3
-	add r1, r1, r3
-	ldrh r0, [r0, #16]
+	ldrh r0, [r0]
 	sxth r0, r0
-	mov r3, r7
-	muls r3, r0, r3
-	add r3, r3, r5
-	mov r5, r9
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	adds r5, r5, #6
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	muls r0, r5, r0
-	add r0, r0, r1
-	ldr r1, [sp, #36]
-	muls r0, r1, r0
+	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
 	muls r0, r2, r0
 	asrs r0, r0, #16
+	str r0, [sp, #64]
+	muls r5, r0, r5
+	ldrh r1, [r1, #2]
+	sxth r1, r1
+	muls r6, r1, r6
+	add r3, r3, r6
+	mov r12, r3
+	mov r3, r0
 	muls r3, r1, r3
-	asrs r1, r3, #16
-	adds r1, r1, #6
-	muls r1, r2, r1
-	asrs r1, r1, #16
-	ldr r3, [sp, #4]
-	strh r0, [r3, #2]
-	strh r1, [r3, #4]
-	ldr r1, [sp, #8]
-	ldrh r0, [r1]
-	sxth r0, r0
-	mov r3, r8
-	muls r0, r3, r0
-	ldrh r3, [r1, #2]
+	add r3, r3, r7
+	mov lr, r3
+	mov r3, r9
+	ldrh r3, [r3, #16]
 	sxth r3, r3
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #4]
-	sxth r3, r3
-	mov r6, lr
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #6]
-	sxth r3, r3
-	mov r6, r11
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #8]
-	sxth r3, r3
-	mov r6, r12
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #10]
-	sxth r3, r3
-	mov r6, r10
-	muls r3, r6, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #12]
-	sxth r3, r3
-	muls r3, r7, r3
-	add r0, r0, r3
-	ldrh r3, [r1, #14]
-	sxth r3, r3
-	muls r3, r5, r3
-	add r0, r0, r3
-	ldr r3, [sp, #72]
 	muls r3, r4, r3
 	asrs r3, r3, #16
 	adds r3, r3, #6
 	muls r3, r2, r3
 	asrs r3, r3, #16
-	ldrh r4, [r1, #16]
-	sxth r4, r4
-	muls r4, r3, r4
-	add r0, r0, r4
-	ldr r3, [sp, #36]
-	muls r0, r3, r0
+	str r3, [sp, #68]
+	ldr r4, [sp, #16]
+	ldr r6, [sp, #16]
+	ldr r7, [sp, #20]
+	muls r6, r7, r6
+	asrs r6, r6, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #16]
+	ldr r6, [sp, #24]
+	muls r4, r6, r4
+	str r4, [sp, #72]
+	mov r6, r4
+	muls r6, r3, r6
+	asrs r3, r6, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #76]
+	muls r1, r3, r1
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #4]
+	sxth r5, r5
+	muls r0, r5, r0
+	mov r6, r12
+	add r0, r0, r6
+	mov r6, r3
+	muls r6, r5, r6
+	mov r7, lr
+	add r6, r6, r7
+	mov r12, r6
+	mov r6, r9
+	ldrh r6, [r6, #14]
+	sxth r6, r6
+	ldr r7, [sp, #8]
+	muls r6, r7, r6
+	asrs r6, r6, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #80]
+	mov r7, r4
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #84]
+	muls r5, r6, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #6]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r5, r3
+	mov r7, r12
+	add r3, r3, r7
+	mov r12, r3
+	mov r3, r9
+	ldrh r3, [r3, #12]
+	sxth r3, r3
+	ldr r7, [sp, #8]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #88]
+	mov r7, r4
+	muls r7, r3, r7
+	asrs r3, r7, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #92]
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #8]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r0, r0, r6
+	mov r6, r3
+	muls r6, r5, r6
+	mov r7, r12
+	add r6, r6, r7
+	mov r12, r6
+	mov r6, r9
+	ldrh r6, [r6, #10]
+	sxth r6, r6
+	ldr r7, [sp, #8]
+	muls r6, r7, r6
+	asrs r6, r6, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mov r11, r6
+	mov r7, r4
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	str r6, [sp, #96]
+	muls r5, r6, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #10]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r5, r3
+	mov r7, r12
+	add r3, r3, r7
+	mov r12, r3
+	mov r3, r9
+	ldrh r3, [r3, #8]
+	sxth r3, r3
+	ldr r7, [sp, #8]
+	muls r3, r7, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	mov lr, r3
+	mov r7, r4
+	muls r7, r3, r7
+	asrs r3, r7, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	str r3, [sp, #100]
+	muls r5, r3, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #12]
+	sxth r5, r5
+	muls r6, r5, r6
+	add r0, r0, r6
+	mov r6, r3
+	muls r6, r5, r6
+	mov r7, r12
+	add r6, r6, r7
+	mov r12, r6
+	mov r6, r9
+	ldrh r6, [r6, #6]
+	sxth r6, r6
+	ldr r7, [sp, #8]
+	muls r6, r7, r6
+	asrs r6, r6, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mov r10, r6
+	mov r7, r4
+	muls r7, r6, r7
+	asrs r6, r7, #16
+	adds r6, r6, #6
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	muls r5, r6, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r5, [r5, #14]
+	sxth r5, r5
+	muls r3, r5, r3
+	add r0, r0, r3
+	mov r3, r6
+	muls r3, r5, r3
+	mov r7, r12
+	add r3, r3, r7
+	ldr r7, [sp, #56]
+	muls r4, r7, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	muls r5, r4, r5
+	add r1, r1, r5
+	mov r5, r8
+	ldrh r7, [r5, #16]
+	sxth r7, r7
+	muls r6, r7, r6
+	add r0, r0, r6
+	muls r4, r7, r4
+	add r3, r3, r4
+	ldr r4, [sp, #72]
+	ldr r6, [sp, #60]
+	muls r4, r6, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	muls r7, r4, r7
+	add r1, r1, r7
+	ldr r4, [sp, #28]
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	muls r3, r4, r3
+	asrs r3, r3, #16
+	adds r3, r3, #6
+	muls r3, r2, r3
+	asrs r3, r3, #16
+	muls r0, r4, r0
 	asrs r0, r0, #16
 	adds r0, r0, #6
 	muls r0, r2, r0
 	asrs r0, r0, #16
-	ldr r3, [sp, #4]
-	strh r0, [r3]
+	mov r2, r9
+	strh r1, [r2]
+	strh r3, [r2, #2]
+	strh r0, [r2, #4]
+	ldrh r0, [r5]
+	sxth r0, r0
+	mov r1, r11
+	muls r1, r0, r1
+	mov r2, lr
+	muls r2, r0, r2
+	mov r3, r10
+	muls r0, r3, r0
+	ldrh r4, [r5, #2]
+	sxth r4, r4
+	mov r7, lr
+	muls r7, r4, r7
+	add r1, r1, r7
+	mov r7, r3
+	muls r7, r4, r7
+	add r2, r2, r7
+	ldr r7, [sp, #56]
+	muls r4, r7, r4
+	add r0, r0, r4
+	ldrh r4, [r5, #4]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r1, r1, r3
+	mov r3, r7
+	muls r3, r4, r3
+	add r2, r2, r3
+	muls r4, r6, r4
+	add r0, r0, r4
+	ldrh r3, [r5, #6]
+	sxth r3, r3
+	mov r4, r7
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r6
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #64]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #8]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r4
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #76]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #10]
+	sxth r3, r3
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r6
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #84]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #12]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r6, r4
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #92]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #14]
+	sxth r3, r3
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r6
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #96]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #16]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #100]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldr r3, [sp, #28]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	ldr r4, [sp, #12]
+	muls r0, r4, r0
+	asrs r0, r0, #16
+	muls r2, r3, r2
+	asrs r2, r2, #16
+	adds r2, r2, #6
+	muls r2, r4, r2
+	asrs r2, r2, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r4, r1
+	asrs r1, r1, #16
+	mov r3, r9
+	strh r0, [r3, #6]
+	strh r2, [r3, #8]
+	strh r1, [r3, #10]
+	ldrh r0, [r5]
+	sxth r0, r0
+	ldr r1, [sp, #68]
+	muls r1, r0, r1
+	ldr r2, [sp, #80]
+	muls r2, r0, r2
+	ldr r3, [sp, #88]
+	muls r0, r3, r0
+	ldrh r4, [r5, #2]
+	sxth r4, r4
+	ldr r6, [sp, #80]
+	muls r6, r4, r6
+	add r1, r1, r6
+	mov r6, r3
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r11
+	muls r4, r6, r4
+	add r0, r0, r4
+	ldrh r4, [r5, #4]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r1, r1, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r2, r2, r3
+	mov r3, lr
+	muls r4, r3, r4
+	add r0, r0, r4
+	ldrh r4, [r5, #6]
+	sxth r4, r4
+	muls r6, r4, r6
+	add r1, r1, r6
+	mov r6, r3
+	muls r6, r4, r6
+	add r2, r2, r6
+	mov r6, r10
+	muls r4, r6, r4
+	add r0, r0, r4
+	ldrh r4, [r5, #8]
+	sxth r4, r4
+	muls r3, r4, r3
+	add r1, r1, r3
+	mov r3, r6
+	muls r3, r4, r3
+	add r2, r2, r3
+	muls r4, r7, r4
+	add r0, r0, r4
+	ldrh r3, [r5, #10]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	mov r4, r7
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #60]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #12]
+	sxth r3, r3
+	muls r7, r3, r7
+	add r1, r1, r7
+	mov r6, r4
+	muls r6, r3, r6
+	add r2, r2, r6
+	ldr r6, [sp, #64]
+	muls r3, r6, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #14]
+	sxth r3, r3
+	muls r4, r3, r4
+	add r1, r1, r4
+	mov r4, r6
+	muls r4, r3, r4
+	add r2, r2, r4
+	ldr r4, [sp, #76]
+	muls r3, r4, r3
+	add r0, r0, r3
+	ldrh r3, [r5, #16]
+	sxth r3, r3
+	muls r6, r3, r6
+	add r1, r1, r6
+	muls r4, r3, r4
+	add r4, r4, r2
+	ldr r2, [sp, #84]
+	muls r3, r2, r3
+	add r0, r0, r3
+	ldr r3, [sp, #28]
+	muls r0, r3, r0
+	asrs r0, r0, #16
+	adds r0, r0, #6
+	ldr r2, [sp, #12]
+	muls r0, r2, r0
+	asrs r0, r0, #16
+	muls r4, r3, r4
+	asrs r4, r4, #16
+	adds r4, r4, #6
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	adds r1, r1, #6
+	muls r1, r2, r1
+	asrs r1, r1, #16
+	mov r3, r9
+	strh r0, [r3, #12]
+	strh r4, [r3, #14]
+	strh r1, [r3, #16]
 	movs r0, #27
 	lsls r0, r0, #6
 	add r0, r0, r3
-	str r0, [sp, #4]
-	movs r3, #27
-	lsls r3, r3, #6
-	add r1, r1, r3
-	str r1, [sp, #8]
-	ldr r3, [sp, #60]
+	mov r9, r0
+	movs r1, #27
+	lsls r1, r1, #6
+	add r1, r1, r5
+	mov r8, r1
+	ldr r3, [sp, #52]
 	subs r3, r3, #1
-	str r3, [sp, #60]
+	str r3, [sp, #52]
 	beq .Lkf_prime_857_42_past86
 	b .Lkf_prime_857_42
 .Lkf_prime_857_42_past86:
@@ -2545,16 +2554,16 @@ kf_prime_857:
 	adds r3, r3, #63
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #4]
+	mov r9, r0
 	movs r3, #11
 	lsls r3, r3, #8
 	adds r3, r3, #63
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #8]
-	ldr r3, [sp, #56]
+	mov r8, r1
+	ldr r3, [sp, #48]
 	subs r3, r3, #1
-	str r3, [sp, #56]
+	str r3, [sp, #48]
 	beq .Lkf_prime_857_41_past88
 	b .Lkf_prime_857_41
 .Lkf_prime_857_41_past88:
@@ -2563,75 +2572,75 @@ kf_prime_857:
 	adds r3, r3, #159
 	mvns r3, r3
 	add r0, r0, r3
-	str r0, [sp, #4]
+	mov r9, r0
 	movs r3, #5
 	lsls r3, r3, #8
 	adds r3, r3, #159
 	mvns r3, r3
 	add r1, r1, r3
-	str r1, [sp, #8]
-	ldr r3, [sp, #52]
+	mov r8, r1
+	ldr r3, [sp, #44]
 	subs r3, r3, #1
-	str r3, [sp, #52]
-	ldr r3, [sp, #24]
+	str r3, [sp, #44]
+	ldr r3, [sp, #16]
 	beq .Lkf_prime_857_40_past90
 	b .Lkf_prime_857_40
 .Lkf_prime_857_40_past90:
-	str r3, [sp, #24]
+	str r3, [sp, #16]
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #175
 	mvns r4, r4
 	add r0, r0, r4
-	str r0, [sp, #4]
+	mov r9, r0
 	movs r4, #1
 	lsls r4, r4, #8
 	adds r4, r4, #175
 	mvns r4, r4
 	add r1, r1, r4
-	str r1, [sp, #8]
-	ldr r4, [sp, #48]
-	subs r4, r4, #1
-	str r4, [sp, #48]
-	beq .Lkf_prime_857_39_past92
-	b .Lkf_prime_857_39
-.Lkf_prime_857_39_past92:
-	str r3, [sp, #24]
-	subs r0, r0, #216
-	str r0, [sp, #4]
-	subs r1, r1, #216
-	str r1, [sp, #8]
-	ldr r4, [sp, #44]
-	subs r4, r4, #1
-	str r4, [sp, #44]
-	beq .Lkf_prime_857_38_past94
-	b .Lkf_prime_857_38
-.Lkf_prime_857_38_past94:
-	str r3, [sp, #24]
-	subs r0, r0, #108
-	str r0, [sp, #4]
-	subs r1, r1, #108
-	str r1, [sp, #8]
+	mov r8, r1
 	ldr r4, [sp, #40]
 	subs r4, r4, #1
 	str r4, [sp, #40]
+	beq .Lkf_prime_857_39_past92
+	b .Lkf_prime_857_39
+.Lkf_prime_857_39_past92:
+	str r3, [sp, #16]
+	subs r0, r0, #216
+	mov r9, r0
+	subs r1, r1, #216
+	mov r8, r1
+	ldr r4, [sp, #36]
+	subs r4, r4, #1
+	str r4, [sp, #36]
+	beq .Lkf_prime_857_38_past94
+	b .Lkf_prime_857_38
+.Lkf_prime_857_38_past94:
+	str r3, [sp, #16]
+	subs r0, r0, #108
+	mov r9, r0
+	subs r1, r1, #108
+	mov r8, r1
+	ldr r4, [sp, #32]
+	subs r4, r4, #1
+	str r4, [sp, #32]
 	beq .Lkf_prime_857_37_past96
 	b .Lkf_prime_857_37
 .Lkf_prime_857_37_past96:
-	str r3, [sp, #24]
+	str r3, [sp, #16]
 	subs r0, r0, #54
-	str r0, [sp, #4]
+	mov r9, r0
 	subs r1, r1, #54
-	str r1, [sp, #8]
-	ldr r3, [sp, #12]
+	mov r8, r1
+	ldr r3, [sp, #4]
 	subs r3, r3, #1
-	str r3, [sp, #12]
+	str r3, [sp, #4]
 	beq .Lkf_prime_857_36_past98
 	b .Lkf_prime_857_36
 .Lkf_prime_857_36_past98:
 	movs r0, #27
 	lsls r0, r0, #8
-	adds r0, r0, #80
+	adds r0, r0, #104
 	add r0, sp, r0
 	str r0, [sp, #4]
 	movs r1, #48
@@ -3181,8 +3190,9 @@ kf_prime_857:
 	adds r0, r0, #2
 	subs r1, r1, #1
 	bne .Lkf_prime_857_54
-	movs r0, #221
-	lsls r0, r0, #4
+	movs r0, #13
+	lsls r0, r0, #8
+	adds r0, r0, #232
 	add r0, sp, r0
 	ldr r1, [sp]
 	ldrh r2, [r0]
@@ -3356,7 +3366,7 @@ kf_prime_857:
 	add sp, sp, #508
 	add sp, sp, #508
 	add sp, sp, #508
-	add sp, sp, #292
+	add sp, sp, #316
 	pop {r4, r5, r6, r7}
 	mov r8, r4
 	mov r9, r5

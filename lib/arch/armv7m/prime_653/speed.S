@@ -15,11 +15,11 @@
 kf_prime_653:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #0x1000
-	subw sp, sp, #4004
+	subw sp, sp, #4028
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	addw r0, sp, #2724
+	addw r0, sp, #2744
 	mov r2, r1
 	mov r3, r0
 	movw r4, #0x1381
@@ -127,7 +127,7 @@ kf_prime_653:
 	subs r6, r6, #1
 	bne .Lkf_prime_653_3
 	bl kf_prime_653_forward0
-	add r0, sp, #36
+	add r0, sp, #56
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0x1381
@@ -236,168 +236,176 @@ kf_prime_653:
 	subs r6, r6, #1
 	bne .Lkf_prime_653_7
 	bl kf_prime_653_forward0
-	addw r0, sp, #2724
-	add r1, sp, #36
-	str r0, [sp, #12]
+	addw r0, sp, #2744
+	add r1, sp, #56
 	movw r2, #:lower16:kf_prime_653_leaves_4993
 	movt r2, #:upper16:kf_prime_653_leaves_4993
-	str r2, [sp, #16]
+	str r2, [sp, #12]
 	movw r2, #0xd37f
 	movt r2, #0xe563
-	str r2, [sp, #20]
-	movs r2, #7
-	movs r3, #192
-	str r3, [sp, #24]
+	str r2, [sp, #16]
+	movw r2, #0x1381
+	movs r3, #7
+	movs r4, #192
+	str.w r4, [sp, #20]
 .Lkf_prime_653_8:
-	ldrsh r3, [r1]
-	ldrsh r4, [r0, #12]
-	ldrsh r5, [r0, #10]
-	ldrsh r6, [r0, #8]
-	ldrsh r7, [r0, #6]
-	ldrsh r8, [r1, #2]
-	ldrsh r9, [r0, #4]
-	ldrsh r10, [r1, #4]
-	mul r11, r3, r4
-	mul r12, r3, r5
-	mul lr, r3, r6
-	str r7, [sp, #28]
-	muls r3, r7, r3
-	mla r11, r8, r5, r11
-	mla r12, r8, r6, r12
-	mla lr, r8, r7, lr
-	str r9, [sp, #32]
-	mla r8, r8, r9, r3
-	mla r11, r10, r6, r11
-	mla r12, r10, r7, r12
-	mla lr, r10, r9, lr
-	ldrsh r3, [r0, #2]
-	mla r8, r10, r3, r8
-	ldrsh r10, [r1, #6]
-	ldrsh r0, [r0]
-	mla r11, r10, r7, r11
-	mla r12, r10, r9, r12
-	mla lr, r10, r3, lr
-	mla r8, r10, r0, r8
-	ldrsh r7, [r1, #8]
-	ldr r10, [sp, #16]
-	mla r9, r7, r9, r11
-	mla r11, r7, r3, r12
-	mla r12, r7, r0, lr
-	ldr lr, [r10], #4
-	str r10, [sp, #16]
-	mul r4, r4, lr
-	add r4, r2, r4, asr #16
-	movw r10, #0x1381
-	mul r4, r4, r10
-	asr.w r4, r4, #16
-	mla r8, r7, r4, r8
-	ldrsh r7, [r1, #10]
-	mla r9, r7, r3, r9
-	mla r11, r7, r0, r11
-	mla r12, r7, r4, r12
-	mul r5, r5, lr
-	add r5, r2, r5, asr #16
-	mul r5, r5, r10
-	asr.w r5, r5, #16
-	mla r8, r7, r5, r8
-	ldrsh r7, [r1, #12]
-	mla r9, r7, r0, r9
-	mla r11, r7, r4, r11
-	mla r12, r7, r5, r12
-	mul r6, r6, lr
-	add r6, r2, r6, asr #16
-	mul r6, r6, r10
-	asr.w r6, r6, #16
-	mla r7, r7, r6, r8
-	ldr r8, [sp, #20]
-	mul r7, r7, r8
-	add r7, r2, r7, asr #16
-	mul r7, r7, r10
-	asr.w r7, r7, #16
-	mul r12, r12, r8
-	add r12, r2, r12, asr #16
-	mul r12, r12, r10
-	asr r12, r12, #16
-	mul r11, r11, r8
-	add r11, r2, r11, asr #16
-	mul r11, r11, r10
-	asr r11, r11, #16
-	mul r8, r8, r9
-	add r8, r2, r8, asr #16
-	mul r8, r8, r10
-	asr r8, r8, #16
-	ldr r9, [sp, #12]
-	strh r7, [r9, #6]
-	strh r12, [r9, #8]
-	strh r11, [r9, #10]
-	strh r8, [r9, #12]
-	ldrsh r7, [r1]
-	ldr r8, [sp, #32]
+	ldrsh r4, [r1]
+	ldrsh r5, [r0, #6]
+	ldrsh r6, [r0, #4]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
 	ldrsh r9, [r1, #2]
-	mul r11, r7, r8
-	mul r12, r7, r3
-	mul r7, r7, r0
-	mla r11, r9, r3, r11
-	mla r12, r9, r0, r12
-	mla r9, r9, r4, r7
-	ldrsh r7, [r1, #4]
-	mla r11, r7, r0, r11
-	mla r12, r7, r4, r12
-	mla r9, r7, r5, r9
-	ldrsh r0, [r1, #6]
-	ldrsh r7, [r1, #8]
-	mla r11, r0, r4, r11
-	mla r12, r0, r5, r12
-	mla r9, r0, r6, r9
-	mla r11, r7, r5, r11
-	mla r12, r7, r6, r12
-	ldr.w r0, [sp, #28]
+	ldr r10, [sp, #12]
+	mul r11, r4, r5
+	str r6, [sp, #24]
+	mul r12, r4, r6
+	str r7, [sp, #28]
+	mul lr, r4, r7
+	str r8, [sp, #32]
+	mul r4, r4, r8
+	mla r11, r9, r6, r11
+	mla r12, r9, r7, r12
+	ldr r6, [r10], #4
+	str r10, [sp, #12]
+	mla r10, r9, r8, lr
+	ldrsh lr, [r0, #12]
+	str lr, [sp, #36]
+	mul lr, lr, r6
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	str lr, [sp, #40]
+	mla r9, r9, lr, r4
+	ldrsh r4, [r1, #4]
+	mla r11, r4, r7, r11
+	mla r12, r4, r8, r12
+	mla r10, r4, lr, r10
+	ldrsh r7, [r0, #10]
+	str r7, [sp, #44]
+	muls r7, r6, r7
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str.w r7, [sp, #48]
+	mla r9, r4, r7, r9
+	ldrsh r4, [r1, #6]
+	mla r8, r4, r8, r11
+	mla r11, r4, lr, r12
+	mla r10, r4, r7, r10
+	ldrsh r12, [r0, #8]
+	str r12, [sp, #52]
+	mul r12, r12, r6
+	add r12, r3, r12, asr #16
+	mul r12, r12, r2
+	asr r12, r12, #16
+	mla r9, r4, r12, r9
+	ldrsh r4, [r1, #8]
+	mla r8, r4, lr, r8
+	mla r11, r4, r7, r11
+	mla r10, r4, r12, r10
+	mul lr, r5, r6
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	mla r9, r4, lr, r9
 	ldrsh r4, [r1, #10]
-	ldrsh r5, [r1, #12]
-	mul r0, r0, lr
-	add r0, r2, r0, asr #16
-	mul r0, r0, r10
-	asr.w r0, r0, #16
-	mla r9, r7, r0, r9
-	mla r11, r4, r6, r11
-	mla r12, r4, r0, r12
-	mul r6, r8, lr
-	add r6, r2, r6, asr #16
-	mul r6, r6, r10
-	asr.w r6, r6, #16
-	mla r8, r4, r6, r9
-	mla r0, r5, r0, r11
-	mla r4, r5, r6, r12
-	mul r3, r3, lr
-	add r3, r2, r3, asr #16
-	mul r3, r3, r10
-	asrs r3, r3, #16
-	mla r3, r5, r3, r8
-	ldr r5, [sp, #20]
-	ldr r6, [sp, #12]
+	mla r8, r4, r7, r8
+	mla r11, r4, r12, r11
+	mla r10, r4, lr, r10
 	ldr r7, [sp, #24]
-	muls r3, r5, r3
-	add r3, r2, r3, asr #16
-	mul r3, r3, r10
-	asrs r3, r3, #16
-	muls r4, r5, r4
-	add r4, r2, r4, asr #16
-	mul r4, r4, r10
+	muls r7, r6, r7
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mla r9, r4, r7, r9
+	ldrsh r4, [r1, #12]
+	mla r8, r4, r12, r8
+	mla r11, r4, lr, r11
+	mla r7, r4, r7, r10
+	ldr r10, [sp, #28]
+	ldr r12, [sp, #16]
+	mul r6, r6, r10
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mla r4, r4, r6, r9
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
 	asrs r4, r4, #16
-	muls r0, r5, r0
-	add r0, r2, r0, asr #16
-	mul r0, r0, r10
-	asrs r0, r0, #16
-	strh r3, [r6]
-	strh r4, [r6, #2]
-	strh r0, [r6, #4]
-	add r0, r6, #14
-	str r0, [sp, #12]
+	mul r7, r7, r12
+	add r6, r3, r7, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r7, r11, r12
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mul r8, r8, r12
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	asr r8, r8, #16
+	strh r4, [r0]
+	strh r6, [r0, #2]
+	strh r7, [r0, #4]
+	strh r8, [r0, #6]
+	ldrsh r4, [r1]
+	ldr r6, [sp, #36]
+	ldr.w r7, [sp, #44]
+	ldr r8, [sp, #52]
+	ldrsh r9, [r1, #2]
+	ldrsh r11, [r1, #4]
+	mul r6, r6, r4
+	mul lr, r4, r7
+	mul r4, r4, r8
+	mla r6, r9, r7, r6
+	mla lr, r9, r8, lr
+	mla r9, r9, r5, r4
+	mla r8, r11, r8, r6
+	mla lr, r11, r5, lr
+	ldr.w r4, [sp, #24]
+	ldrsh r6, [r1, #6]
+	ldrsh r7, [r1, #8]
+	mla r9, r11, r4, r9
+	mla r8, r6, r5, r8
+	mla r11, r6, r4, lr
+	mla r9, r6, r10, r9
+	mla r8, r7, r4, r8
+	mla r11, r7, r10, r11
+	ldr r4, [sp, #32]
+	ldrsh r5, [r1, #10]
+	ldr r6, [sp, #40]
+	ldrsh lr, [r1, #12]
+	mla r9, r7, r4, r9
+	mla r8, r5, r10, r8
+	mla r10, r5, r4, r11
+	mla r9, r5, r6, r9
+	mla r4, lr, r4, r8
+	mla r5, lr, r6, r10
+	ldr r6, [sp, #48]
+	ldr r7, [sp, #20]
+	mla r6, lr, r6, r9
+	mul r6, r6, r12
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r5, r5, r12
+	add r5, r3, r5, asr #16
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	strh r6, [r0, #8]
+	strh r5, [r0, #10]
+	strh r4, [r0, #12]
+	adds r0, r0, #14
 	adds r1, r1, #14
-	subs r3, r7, #1
-	str r3, [sp, #24]
+	subs r4, r7, #1
+	str r4, [sp, #20]
 	bne.w .Lkf_prime_653_8
-	addw r0, sp, #2724
+	addw r0, sp, #2744
 	str r0, [sp, #12]
 	mov r1, r0
 	movw r2, #0x1381
@@ -626,7 +634,7 @@ kf_prime_653:
 	adds r6, r6, #2
 	subs r3, r3, #1
 	bne .Lkf_prime_653_20
-	movw r0, #0x1524
+	movw r0, #0x1538
 	add r0, sp, r0
 	ldr r1, [sp, #4]
 	mov r2, r0
@@ -736,7 +744,7 @@ kf_prime_653:
 	subs r6, r6, #1
 	bne .Lkf_prime_653_25
 	bl kf_prime_653_forward1
-	add r0, sp, #36
+	add r0, sp, #56
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0x15c1
@@ -845,169 +853,177 @@ kf_prime_653:
 	subs r6, r6, #1
 	bne .Lkf_prime_653_29
 	bl kf_prime_653_forward1
-	movw r0, #0x1524
+	movw r0, #0x1538
 	add r0, sp, r0
-	add r1, sp, #36
-	str r0, [sp, #4]
+	add r1, sp, #56
 	movw r2, #:lower16:kf_prime_653_leaves_5569
 	movt r2, #:upper16:kf_prime_653_leaves_5569
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movw r2, #1471
 	movt r2, #0xce43
-	str r2, [sp, #12]
-	movs r2, #6
-	movs r3, #192
-	str.w r3, [sp, #16]
+	str r2, [sp, #8]
+	movw r2, #0x15c1
+	movs r3, #6
+	movs r4, #192
+	str r4, [sp, #12]
 .Lkf_prime_653_30:
-	ldrsh r3, [r1]
-	ldrsh r4, [r0, #12]
-	ldrsh r5, [r0, #10]
-	ldrsh r6, [r0, #8]
-	ldrsh r7, [r0, #6]
-	ldrsh r8, [r1, #2]
-	ldrsh r9, [r0, #4]
-	ldrsh r10, [r1, #4]
-	mul r11, r3, r4
-	mul r12, r3, r5
-	mul lr, r3, r6
-	str r7, [sp, #20]
-	muls r3, r7, r3
-	mla r11, r8, r5, r11
-	mla r12, r8, r6, r12
-	mla lr, r8, r7, lr
-	str r9, [sp, #24]
-	mla r8, r8, r9, r3
-	mla r11, r10, r6, r11
-	mla r12, r10, r7, r12
-	mla lr, r10, r9, lr
-	ldrsh r3, [r0, #2]
-	mla r8, r10, r3, r8
-	ldrsh r10, [r1, #6]
-	ldrsh r0, [r0]
-	mla r11, r10, r7, r11
-	mla r12, r10, r9, r12
-	mla lr, r10, r3, lr
-	mla r8, r10, r0, r8
-	ldrsh r7, [r1, #8]
-	ldr r10, [sp, #8]
-	mla r9, r7, r9, r11
-	mla r11, r7, r3, r12
-	mla r12, r7, r0, lr
-	ldr lr, [r10], #4
-	str r10, [sp, #8]
-	mul r4, r4, lr
-	add r4, r2, r4, asr #16
-	movw r10, #0x15c1
-	mul r4, r4, r10
-	asr.w r4, r4, #16
-	mla r8, r7, r4, r8
-	ldrsh r7, [r1, #10]
-	mla r9, r7, r3, r9
-	mla r11, r7, r0, r11
-	mla r12, r7, r4, r12
-	mul r5, r5, lr
-	add r5, r2, r5, asr #16
-	mul r5, r5, r10
-	asr.w r5, r5, #16
-	mla r8, r7, r5, r8
-	ldrsh r7, [r1, #12]
-	mla r9, r7, r0, r9
-	mla r11, r7, r4, r11
-	mla r12, r7, r5, r12
-	mul r6, r6, lr
-	add r6, r2, r6, asr #16
-	mul r6, r6, r10
-	asr.w r6, r6, #16
-	mla r7, r7, r6, r8
-	ldr r8, [sp, #12]
-	mul r7, r7, r8
-	add r7, r2, r7, asr #16
-	mul r7, r7, r10
-	asr.w r7, r7, #16
-	mul r12, r12, r8
-	add r12, r2, r12, asr #16
-	mul r12, r12, r10
-	asr r12, r12, #16
-	mul r11, r11, r8
-	add r11, r2, r11, asr #16
-	mul r11, r11, r10
-	asr r11, r11, #16
-	mul r8, r8, r9
-	add r8, r2, r8, asr #16
-	mul r8, r8, r10
-	asr r8, r8, #16
-	ldr r9, [sp, #4]
-	strh r7, [r9, #6]
-	strh r12, [r9, #8]
-	strh r11, [r9, #10]
-	strh r8, [r9, #12]
-	ldrsh r7, [r1]
-	ldr r8, [sp, #24]
+	ldrsh r4, [r1]
+	ldrsh r5, [r0, #6]
+	ldrsh r6, [r0, #4]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
 	ldrsh r9, [r1, #2]
-	mul r11, r7, r8
-	mul r12, r7, r3
-	mul r7, r7, r0
-	mla r11, r9, r3, r11
-	mla r12, r9, r0, r12
-	mla r9, r9, r4, r7
-	ldrsh r7, [r1, #4]
-	mla r11, r7, r0, r11
-	mla r12, r7, r4, r12
-	mla r9, r7, r5, r9
-	ldrsh r0, [r1, #6]
-	ldrsh r7, [r1, #8]
-	mla r11, r0, r4, r11
-	mla r12, r0, r5, r12
-	mla r9, r0, r6, r9
-	mla r11, r7, r5, r11
-	mla r12, r7, r6, r12
-	ldr.w r0, [sp, #20]
+	ldr r10, [sp, #4]
+	mul r11, r4, r5
+	str r6, [sp, #16]
+	mul r12, r4, r6
+	str r7, [sp, #20]
+	mul lr, r4, r7
+	str r8, [sp, #24]
+	mul r4, r4, r8
+	mla r11, r9, r6, r11
+	mla r12, r9, r7, r12
+	ldr r6, [r10], #4
+	str r10, [sp, #4]
+	mla r10, r9, r8, lr
+	ldrsh lr, [r0, #12]
+	str lr, [sp, #28]
+	mul lr, lr, r6
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	str lr, [sp, #32]
+	mla r9, r9, lr, r4
+	ldrsh r4, [r1, #4]
+	mla r11, r4, r7, r11
+	mla r12, r4, r8, r12
+	mla r10, r4, lr, r10
+	ldrsh r7, [r0, #10]
+	str r7, [sp, #36]
+	muls r7, r6, r7
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str.w r7, [sp, #40]
+	mla r9, r4, r7, r9
+	ldrsh r4, [r1, #6]
+	mla r8, r4, r8, r11
+	mla r11, r4, lr, r12
+	mla r10, r4, r7, r10
+	ldrsh r12, [r0, #8]
+	str r12, [sp, #44]
+	mul r12, r12, r6
+	add r12, r3, r12, asr #16
+	mul r12, r12, r2
+	asr r12, r12, #16
+	mla r9, r4, r12, r9
+	ldrsh r4, [r1, #8]
+	mla r8, r4, lr, r8
+	mla r11, r4, r7, r11
+	mla r10, r4, r12, r10
+	mul lr, r5, r6
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	mla r9, r4, lr, r9
 	ldrsh r4, [r1, #10]
-	ldrsh r5, [r1, #12]
-	mul r0, r0, lr
-	add r0, r2, r0, asr #16
-	mul r0, r0, r10
-	asr.w r0, r0, #16
-	mla r9, r7, r0, r9
-	mla r11, r4, r6, r11
-	mla r12, r4, r0, r12
-	mul r6, r8, lr
-	add r6, r2, r6, asr #16
-	mul r6, r6, r10
-	asr.w r6, r6, #16
-	mla r8, r4, r6, r9
-	mla r0, r5, r0, r11
-	mla r4, r5, r6, r12
-	mul r3, r3, lr
-	add r3, r2, r3, asr #16
-	mul r3, r3, r10
-	asrs r3, r3, #16
-	mla r3, r5, r3, r8
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #4]
+	mla r8, r4, r7, r8
+	mla r11, r4, r12, r11
+	mla r10, r4, lr, r10
 	ldr r7, [sp, #16]
-	muls r3, r5, r3
-	add r3, r2, r3, asr #16
-	mul r3, r3, r10
-	asrs r3, r3, #16
-	muls r4, r5, r4
-	add r4, r2, r4, asr #16
-	mul r4, r4, r10
+	muls r7, r6, r7
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mla r9, r4, r7, r9
+	ldrsh r4, [r1, #12]
+	mla r8, r4, r12, r8
+	mla r11, r4, lr, r11
+	mla r7, r4, r7, r10
+	ldr r10, [sp, #20]
+	ldr r12, [sp, #8]
+	mul r6, r6, r10
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mla r4, r4, r6, r9
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
 	asrs r4, r4, #16
-	muls r0, r5, r0
-	add r0, r2, r0, asr #16
-	mul r0, r0, r10
-	asrs r0, r0, #16
-	strh r3, [r6]
-	strh r4, [r6, #2]
-	strh r0, [r6, #4]
-	add r0, r6, #14
-	str r0, [sp, #4]
+	mul r7, r7, r12
+	add r6, r3, r7, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r7, r11, r12
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mul r8, r8, r12
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	asr r8, r8, #16
+	strh r4, [r0]
+	strh r6, [r0, #2]
+	strh r7, [r0, #4]
+	strh r8, [r0, #6]
+	ldrsh r4, [r1]
+	ldr r6, [sp, #28]
+	ldr.w r7, [sp, #36]
+	ldr r8, [sp, #44]
+	ldrsh r9, [r1, #2]
+	ldrsh r11, [r1, #4]
+	mul r6, r6, r4
+	mul lr, r4, r7
+	mul r4, r4, r8
+	mla r6, r9, r7, r6
+	mla lr, r9, r8, lr
+	mla r9, r9, r5, r4
+	mla r8, r11, r8, r6
+	mla lr, r11, r5, lr
+	ldr.w r4, [sp, #16]
+	ldrsh r6, [r1, #6]
+	ldrsh r7, [r1, #8]
+	mla r9, r11, r4, r9
+	mla r8, r6, r5, r8
+	mla r11, r6, r4, lr
+	mla r9, r6, r10, r9
+	mla r8, r7, r4, r8
+	mla r11, r7, r10, r11
+	ldr r4, [sp, #24]
+	ldrsh r5, [r1, #10]
+	ldr r6, [sp, #32]
+	ldrsh lr, [r1, #12]
+	mla r9, r7, r4, r9
+	mla r8, r5, r10, r8
+	mla r10, r5, r4, r11
+	mla r9, r5, r6, r9
+	mla r4, lr, r4, r8
+	mla r5, lr, r6, r10
+	ldr r6, [sp, #40]
+	ldr r7, [sp, #12]
+	mla r6, lr, r6, r9
+	mul r6, r6, r12
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r5, r5, r12
+	add r5, r3, r5, asr #16
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mul r4, r4, r12
+	add r4, r3, r4, asr #16
+	muls r4, r2, r4
+	asrs r4, r4, #16
+	strh r6, [r0, #8]
+	strh r5, [r0, #10]
+	strh r4, [r0, #12]
+	adds r0, r0, #14
 	adds r1, r1, #14
-	subs r3, r7, #1
-	str r3, [sp, #16]
+	subs r4, r7, #1
+	str r4, [sp, #12]
 	bne.w .Lkf_prime_653_30
-	movw r0, #0x1524
+	movw r0, #0x1538
 	add r0, sp, r0
 	str r0, [sp, #4]
 	mov r1, r0
@@ -1251,7 +1267,7 @@ kf_prime_653:
 	adds r6, r6, #2
 	subs r4, r4, #1
 	bne .Lkf_prime_653_42
-	addw r0, sp, #2724
+	addw r0, sp, #2744
 	ldr r1, [sp]
 	ldrsh r2, [r0, #1306]
 	ldrsh r3, [r0]
@@ -1331,7 +1347,7 @@ kf_prime_653:
 	subs r2, r2, #1
 	bne.w .Lkf_prime_653_44
 	add sp, sp, #0x1000
-	addw sp, sp, #4004
+	addw sp, sp, #4028
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_prime_653, . - kf_prime_653
 

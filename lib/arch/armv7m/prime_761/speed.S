@@ -15,11 +15,11 @@
 kf_prime_761:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #0x2000
-	subw sp, sp, #1060
+	subw sp, sp, #1068
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	addw r0, sp, #3108
+	addw r0, sp, #3116
 	str r0, [sp, #12]
 	mov r2, r1
 	mov r3, r0
@@ -165,7 +165,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_3
 	mov r0, r1
 	bl kf_prime_761_forward0
-	add r0, sp, #36
+	add r0, sp, #44
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0x1e01
@@ -302,142 +302,144 @@ kf_prime_761:
 	subs r8, r8, #1
 	bne .Lkf_prime_761_7
 	bl kf_prime_761_forward0
-	addw r0, sp, #3108
-	add r1, sp, #36
-	str r0, [sp, #12]
+	addw r0, sp, #3116
+	add r1, sp, #44
 	movw r2, #:lower16:kf_prime_761_leaves_7681
 	movt r2, #:upper16:kf_prime_761_leaves_7681
-	str r2, [sp, #16]
+	str.w r2, [sp, #12]
 	movw r2, #0x1dff
 	movt r2, #0x747c
-	str r2, [sp, #20]
-	movw r2, #0x1e01
-	movs r3, #5
-	mov r4, #256
-	str.w r4, [sp, #24]
+	movw r3, #0x1e01
+	movs r4, #5
+	mov r5, #256
+	str r5, [sp, #16]
 .Lkf_prime_761_8:
-	ldrsh r4, [r1]
-	ldrsh r5, [r0, #10]
-	ldrsh r6, [r0, #8]
-	ldrsh r7, [r0, #6]
-	ldrsh r8, [r0, #4]
+	ldrsh r5, [r1]
+	ldrsh r6, [r0, #4]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
 	ldrsh r9, [r1, #2]
-	ldrsh r10, [r0, #2]
-	mul r11, r4, r5
-	mul r12, r4, r6
-	str.w r7, [sp, #28]
-	mul lr, r4, r7
-	str r8, [sp, #32]
-	mul r4, r4, r8
-	mla r11, r9, r6, r11
+	ldr r10, [sp, #12]
+	ldr r11, [r10], #4
+	mul r12, r5, r6
+	mul lr, r5, r7
+	str r8, [sp, #20]
+	mul r5, r5, r8
 	mla r12, r9, r7, r12
-	mla lr, r9, r8, lr
-	mla r9, r9, r10, r4
-	ldrsh r4, [r1, #4]
-	ldrsh r0, [r0]
-	mla r11, r4, r7, r11
-	mla r12, r4, r8, r12
-	mla lr, r4, r10, lr
-	mla r9, r4, r0, r9
-	ldrsh r4, [r1, #6]
-	ldr.w r7, [sp, #16]
-	mla r8, r4, r8, r11
-	mla r11, r4, r10, r12
-	mla r12, r4, r0, lr
-	ldr lr, [r7], #4
-	str r7, [sp, #16]
-	mul r5, r5, lr
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	asr.w r5, r5, #16
-	mla r9, r4, r5, r9
-	ldrsh r4, [r1, #8]
-	ldrsh r7, [r1, #10]
-	mla r8, r4, r10, r8
-	mla r11, r4, r0, r11
-	mla r12, r4, r5, r12
-	mul r6, r6, lr
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mla r9, r4, r6, r9
-	mla r4, r7, r0, r8
-	mla r8, r7, r5, r11
-	mla r11, r7, r6, r12
-	ldr r12, [sp, #28]
-	mul r12, r12, lr
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
+	str r10, [sp, #12]
+	mla r10, r9, r8, lr
+	ldrsh lr, [r0, #10]
+	str lr, [sp, #24]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	str lr, [sp, #28]
+	mla r9, r9, lr, r5
+	ldrsh r5, [r1, #4]
+	mla r8, r5, r8, r12
+	mla r10, r5, lr, r10
+	ldrsh r12, [r0, #8]
+	str r12, [sp, #32]
+	mul r12, r12, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
 	asr r12, r12, #16
-	mla r7, r7, r12, r9
-	ldr r9, [sp, #20]
-	mul r7, r7, r9
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r11, r11, r9
-	add r11, r3, r11, asr #16
-	mul r11, r11, r2
+	str r12, [sp, #36]
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #6]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	ldrsh lr, [r0, #6]
+	str lr, [sp, #40]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	mla r9, r5, lr, r9
+	ldrsh r5, [r1, #8]
+	mla r8, r5, r12, r8
+	mla r10, r5, lr, r10
+	mul r12, r6, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
+	asr r12, r12, #16
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #10]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	mul r11, r11, r7
+	add r11, r4, r11, asr #16
+	mul r11, r11, r3
 	asr r11, r11, #16
-	mul r8, r8, r9
-	add r8, r3, r8, asr #16
+	mla r5, r5, r11, r9
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asr.w r5, r5, #16
+	mul r9, r10, r2
+	add r9, r4, r9, asr #16
+	mul r9, r9, r3
+	asr r9, r9, #16
 	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
 	asr r8, r8, #16
-	mul r4, r4, r9
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	ldr r9, [sp, #12]
-	strh r7, [r9, #4]
-	strh r11, [r9, #6]
-	strh r8, [r9, #8]
-	strh r4, [r9, #10]
-	ldrsh r4, [r1]
-	ldrsh r7, [r1, #2]
-	ldrsh r8, [r1, #4]
-	mul r11, r4, r10
-	mul r4, r4, r0
-	mla r11, r7, r0, r11
-	mla r0, r7, r5, r4
-	mla r11, r8, r5, r11
-	mla r8, r8, r6, r0
-	ldrsh r0, [r1, #6]
-	ldrsh r4, [r1, #8]
-	ldr.w r5, [sp, #32]
-	ldrsh r7, [r1, #10]
-	mla r11, r0, r6, r11
-	mla r8, r0, r12, r8
-	mla r11, r4, r12, r11
-	mul r5, r5, lr
-	add r0, r3, r5, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mla r8, r4, r0, r8
-	mla r0, r7, r0, r11
-	mul r4, r10, lr
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mla r4, r7, r4, r8
-	ldr r5, [sp, #20]
-	ldr r6, [sp, #24]
-	muls r4, r5, r4
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	muls r0, r5, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	strh r4, [r9]
-	strh r0, [r9, #2]
-	add r0, r9, #12
-	str r0, [sp, #12]
+	strh.w r5, [r0]
+	strh r9, [r0, #2]
+	strh r8, [r0, #4]
+	ldrsh r5, [r1]
+	ldr r8, [sp, #24]
+	ldr r9, [sp, #32]
+	ldr r10, [sp, #40]
+	ldrsh r11, [r1, #2]
+	ldrsh r12, [r1, #4]
+	mul r8, r8, r5
+	mul lr, r5, r9
+	mul r5, r5, r10
+	mla r8, r11, r9, r8
+	mla r9, r11, r10, lr
+	mla r11, r11, r6, r5
+	mla r8, r12, r10, r8
+	mla r9, r12, r6, r9
+	mla r10, r12, r7, r11
+	ldrsh r5, [r1, #6]
+	ldr r11, [sp, #20]
+	ldrsh r12, [r1, #8]
+	ldr lr, [sp, #28]
+	mla r8, r5, r6, r8
+	mla r9, r5, r7, r9
+	mla r10, r5, r11, r10
+	mla r8, r12, r7, r8
+	mla r9, r12, r11, r9
+	mla r10, r12, lr, r10
+	ldrsh r5, [r1, #10]
+	ldr r6, [sp, #36]
+	ldr r7, [sp, #16]
+	mla r8, r5, r11, r8
+	mla r9, r5, lr, r9
+	mla r5, r5, r6, r10
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	mul r6, r9, r2
+	add r6, r4, r6, asr #16
+	muls r6, r3, r6
+	asr.w r6, r6, #16
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh r5, [r0, #6]
+	strh r6, [r0, #8]
+	strh r8, [r0, #10]
+	adds r0, r0, #12
 	adds r1, r1, #12
-	subs r4, r6, #1
-	str r4, [sp, #24]
+	subs r5, r7, #1
+	str r5, [sp, #16]
 	bne.w .Lkf_prime_761_8
-	addw r0, sp, #3108
+	addw r0, sp, #3116
 	str r0, [sp, #12]
 	mov r1, r0
 	movw r2, #0x1e01
@@ -632,7 +634,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_18
 	subs r3, r3, #1
 	bne .Lkf_prime_761_17
-	movw r0, #0x1824
+	movw r0, #0x182c
 	add r0, sp, r0
 	ldr r1, [sp, #4]
 	mov r2, r0
@@ -777,7 +779,7 @@ kf_prime_761:
 	subs r8, r8, #1
 	bne .Lkf_prime_761_22
 	bl kf_prime_761_forward1
-	add r0, sp, #36
+	add r0, sp, #44
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0x1f01
@@ -904,143 +906,145 @@ kf_prime_761:
 	subs r8, r8, #1
 	bne .Lkf_prime_761_26
 	bl kf_prime_761_forward1
-	movw r0, #0x1824
+	movw r0, #0x182c
 	add r0, sp, r0
-	add r1, sp, #36
-	str r0, [sp, #4]
+	add r1, sp, #44
 	movw r2, #:lower16:kf_prime_761_leaves_7937
 	movt r2, #:upper16:kf_prime_761_leaves_7937
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movw r2, #0x1eff
 	movt r2, #0x5b3f
-	str r2, [sp, #12]
-	movw r2, #0x1f01
-	movs r3, #5
-	mov r4, #256
-	str r4, [sp, #16]
+	movw r3, #0x1f01
+	movs r4, #5
+	mov r5, #256
+	str r5, [sp, #8]
 .Lkf_prime_761_27:
-	ldrsh r4, [r1]
-	ldrsh r5, [r0, #10]
-	ldrsh r6, [r0, #8]
-	ldrsh r7, [r0, #6]
-	ldrsh r8, [r0, #4]
+	ldrsh r5, [r1]
+	ldrsh r6, [r0, #4]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
 	ldrsh r9, [r1, #2]
-	ldrsh r10, [r0, #2]
-	mul r11, r4, r5
-	mul r12, r4, r6
-	str.w r7, [sp, #20]
-	mul lr, r4, r7
-	str r8, [sp, #24]
-	mul r4, r4, r8
-	mla r11, r9, r6, r11
+	ldr r10, [sp, #4]
+	ldr r11, [r10], #4
+	mul r12, r5, r6
+	mul lr, r5, r7
+	str r8, [sp, #12]
+	mul r5, r5, r8
 	mla r12, r9, r7, r12
-	mla lr, r9, r8, lr
-	mla r9, r9, r10, r4
-	ldrsh r4, [r1, #4]
-	ldrsh r0, [r0]
-	mla r11, r4, r7, r11
-	mla r12, r4, r8, r12
-	mla lr, r4, r10, lr
-	mla r9, r4, r0, r9
-	ldrsh r4, [r1, #6]
-	ldr.w r7, [sp, #8]
-	mla r8, r4, r8, r11
-	mla r11, r4, r10, r12
-	mla r12, r4, r0, lr
-	ldr lr, [r7], #4
-	str r7, [sp, #8]
-	mul r5, r5, lr
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	asr.w r5, r5, #16
-	mla r9, r4, r5, r9
-	ldrsh r4, [r1, #8]
-	ldrsh r7, [r1, #10]
-	mla r8, r4, r10, r8
-	mla r11, r4, r0, r11
-	mla r12, r4, r5, r12
-	mul r6, r6, lr
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mla r9, r4, r6, r9
-	mla r4, r7, r0, r8
-	mla r8, r7, r5, r11
-	mla r11, r7, r6, r12
-	ldr r12, [sp, #20]
-	mul r12, r12, lr
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
+	str r10, [sp, #4]
+	mla r10, r9, r8, lr
+	ldrsh lr, [r0, #10]
+	str lr, [sp, #16]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	str lr, [sp, #20]
+	mla r9, r9, lr, r5
+	ldrsh r5, [r1, #4]
+	mla r8, r5, r8, r12
+	mla r10, r5, lr, r10
+	ldrsh r12, [r0, #8]
+	str r12, [sp, #24]
+	mul r12, r12, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
 	asr r12, r12, #16
-	mla r7, r7, r12, r9
-	ldr r9, [sp, #12]
-	mul r7, r7, r9
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r11, r11, r9
-	add r11, r3, r11, asr #16
-	mul r11, r11, r2
+	str r12, [sp, #28]
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #6]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	ldrsh lr, [r0, #6]
+	str lr, [sp, #32]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	mla r9, r5, lr, r9
+	ldrsh r5, [r1, #8]
+	mla r8, r5, r12, r8
+	mla r10, r5, lr, r10
+	mul r12, r6, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
+	asr r12, r12, #16
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #10]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	mul r11, r11, r7
+	add r11, r4, r11, asr #16
+	mul r11, r11, r3
 	asr r11, r11, #16
-	mul r8, r8, r9
-	add r8, r3, r8, asr #16
+	mla r5, r5, r11, r9
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asr.w r5, r5, #16
+	mul r9, r10, r2
+	add r9, r4, r9, asr #16
+	mul r9, r9, r3
+	asr r9, r9, #16
 	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
 	asr r8, r8, #16
-	mul r4, r4, r9
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	ldr r9, [sp, #4]
-	strh r7, [r9, #4]
-	strh r11, [r9, #6]
-	strh r8, [r9, #8]
-	strh r4, [r9, #10]
-	ldrsh r4, [r1]
-	ldrsh r7, [r1, #2]
-	ldrsh r8, [r1, #4]
-	mul r11, r4, r10
-	mul r4, r4, r0
-	mla r11, r7, r0, r11
-	mla r0, r7, r5, r4
-	mla r11, r8, r5, r11
-	mla r8, r8, r6, r0
-	ldrsh r0, [r1, #6]
-	ldrsh r4, [r1, #8]
-	ldr.w r5, [sp, #24]
-	ldrsh r7, [r1, #10]
-	mla r11, r0, r6, r11
-	mla r8, r0, r12, r8
-	mla r11, r4, r12, r11
-	mul r5, r5, lr
-	add r0, r3, r5, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	mla r8, r4, r0, r8
-	mla r0, r7, r0, r11
-	mul r4, r10, lr
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mla r4, r7, r4, r8
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #16]
-	muls r4, r5, r4
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	muls r0, r5, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	strh r4, [r9]
-	strh r0, [r9, #2]
-	add r0, r9, #12
-	str r0, [sp, #4]
+	strh.w r5, [r0]
+	strh r9, [r0, #2]
+	strh r8, [r0, #4]
+	ldrsh r5, [r1]
+	ldr r8, [sp, #16]
+	ldr r9, [sp, #24]
+	ldr r10, [sp, #32]
+	ldrsh r11, [r1, #2]
+	ldrsh r12, [r1, #4]
+	mul r8, r8, r5
+	mul lr, r5, r9
+	mul r5, r5, r10
+	mla r8, r11, r9, r8
+	mla r9, r11, r10, lr
+	mla r11, r11, r6, r5
+	mla r8, r12, r10, r8
+	mla r9, r12, r6, r9
+	mla r10, r12, r7, r11
+	ldrsh r5, [r1, #6]
+	ldr r11, [sp, #12]
+	ldrsh r12, [r1, #8]
+	ldr lr, [sp, #20]
+	mla r8, r5, r6, r8
+	mla r9, r5, r7, r9
+	mla r10, r5, r11, r10
+	mla r8, r12, r7, r8
+	mla r9, r12, r11, r9
+	mla r10, r12, lr, r10
+	ldrsh r5, [r1, #10]
+	ldr r6, [sp, #28]
+	ldr r7, [sp, #8]
+	mla r8, r5, r11, r8
+	mla r9, r5, lr, r9
+	mla r5, r5, r6, r10
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	mul r6, r9, r2
+	add r6, r4, r6, asr #16
+	muls r6, r3, r6
+	asr.w r6, r6, #16
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh r5, [r0, #6]
+	strh r6, [r0, #8]
+	strh r8, [r0, #10]
+	adds r0, r0, #12
 	adds r1, r1, #12
-	subs r4, r6, #1
-	str r4, [sp, #16]
+	subs r5, r7, #1
+	str r5, [sp, #8]
 	bne.w .Lkf_prime_761_27
-	movw r0, #0x1824
+	movw r0, #0x182c
 	add r0, sp, r0
 	str r0, [sp, #4]
 	mov r1, r0
@@ -1236,7 +1240,7 @@ kf_prime_761:
 	bne .Lkf_prime_761_37
 	subs r3, r3, #1
 	bne .Lkf_prime_761_36
-	addw r0, sp, #3108
+	addw r0, sp, #3116
 	ldr r1, [sp]
 	ldrsh r2, [r0, #1522]
 	ldrsh r3, [r0]
@@ -1318,7 +1322,7 @@ kf_prime_761:
 	subs r2, r2, #1
 	bne .Lkf_prime_761_38
 	add sp, sp, #0x2000
-	addw sp, sp, #1060
+	addw sp, sp, #1068
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_prime_761, . - kf_prime_761
 

@@ -19,7 +19,7 @@ kf_prime_857:
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	add r0, sp, #3520
+	addw r0, sp, #3524
 	mov r2, r1
 	mov r3, r0
 	movw r4, #0x1741
@@ -127,7 +127,7 @@ kf_prime_857:
 	subs r6, r6, #1
 	bne .Lkf_prime_857_3
 	bl kf_prime_857_forward0
-	add r0, sp, #64
+	add r0, sp, #68
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0xfc9a
@@ -216,250 +216,255 @@ kf_prime_857:
 	subs r4, r4, #1
 	bne .Lkf_prime_857_7
 	bl kf_prime_857_forward0
-	add r0, sp, #3520
-	add r1, sp, #64
-	str r0, [sp, #12]
+	addw r0, sp, #3524
+	add r1, sp, #68
 	movw r2, #:lower16:kf_prime_857_leaves_5953
 	movt r2, #:upper16:kf_prime_857_leaves_5953
-	str r2, [sp, #16]
+	str.w r2, [sp, #12]
 	movw r2, #0x873f
 	movt r2, #0x84f7
-	str r2, [sp, #20]
-	movs r2, #192
-	str.w r2, [sp, #24]
-.Lkf_prime_857_8:
-	ldrsh r2, [r1]
-	ldrsh r3, [r0, #16]
-	ldrsh r4, [r0, #14]
-	ldrsh r5, [r0, #12]
-	ldrsh r6, [r0, #10]
-	ldrsh r7, [r0, #8]
-	ldrsh r8, [r1, #2]
-	mul r9, r2, r3
-	str r4, [sp, #28]
-	mul r10, r2, r4
-	str r5, [sp, #32]
-	mul r11, r2, r5
-	str r6, [sp, #36]
-	mul r12, r2, r6
-	str r7, [sp, #40]
-	mul r2, r2, r7
-	mla r9, r8, r4, r9
-	mla r10, r8, r5, r10
-	mla r11, r8, r6, r11
-	mla r12, r8, r7, r12
-	ldrsh r4, [r0, #6]
-	str.w r4, [sp, #44]
-	mla r8, r8, r4, r2
-	ldrsh r2, [r1, #4]
-	mla r9, r2, r5, r9
-	mla r10, r2, r6, r10
-	mla r11, r2, r7, r11
-	mla r12, r2, r4, r12
-	ldrsh r5, [r0, #4]
-	str.w r5, [sp, #48]
-	mla r8, r2, r5, r8
-	ldrsh r2, [r1, #6]
-	mla r9, r2, r6, r9
-	mla r10, r2, r7, r10
-	mla r11, r2, r4, r11
-	mla r12, r2, r5, r12
-	ldrsh r6, [r0, #2]
-	str.w r6, [sp, #52]
-	mla r8, r2, r6, r8
-	ldrsh r2, [r1, #8]
-	ldrsh r0, [r0]
-	mla r9, r2, r7, r9
-	mla r10, r2, r4, r10
-	mla r11, r2, r5, r11
-	mla r12, r2, r6, r12
-	mla r8, r2, r0, r8
-	ldrsh r2, [r1, #10]
-	ldr.w r7, [sp, #16]
-	mla r9, r2, r4, r9
-	mla r10, r2, r5, r10
-	mla r11, r2, r6, r11
-	mla r12, r2, r0, r12
-	ldr r4, [r7], #4
-	str r4, [sp, #56]
-	str r7, [sp, #16]
-	muls r3, r4, r3
-	movs r7, #6
-	add r3, r7, r3, asr #16
-	movw r7, #0x1741
-	muls r3, r7, r3
-	asrs r3, r3, #16
-	mla r8, r2, r3, r8
-	ldrsh r2, [r1, #12]
-	mla r9, r2, r5, r9
-	mla r10, r2, r6, r10
-	mla r11, r2, r0, r11
-	mla r12, r2, r3, r12
-	ldr r5, [sp, #28]
-	muls r5, r4, r5
+	movw r3, #0x1741
 	movs r4, #6
-	add r5, r4, r5, asr #16
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	str r5, [sp, #28]
-	mla r8, r2, r5, r8
-	ldrsh r2, [r1, #14]
-	mla r9, r2, r6, r9
-	mla r10, r2, r0, r10
-	mla r6, r2, r5, r12
-	str r6, [sp, #60]
-	mla r11, r2, r3, r11
-	ldr r6, [sp, #32]
-	ldr r12, [sp, #56]
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r7, r6
-	asrs r6, r6, #16
-	str.w r6, [sp, #32]
-	mla r8, r2, r6, r8
-	ldrsh r2, [r1, #16]
-	mla r9, r2, r0, r9
-	mla r10, r2, r3, r10
-	mla r5, r2, r5, r11
-	ldr r11, [sp, #60]
-	mla r6, r2, r6, r11
-	ldr r11, [sp, #36]
-	mul r11, r11, r12
-	add r11, r4, r11, asr #16
-	mul r11, r11, r7
-	asr r11, r11, #16
-	mla r2, r2, r11, r8
-	ldr r8, [sp, #20]
-	mul r2, r2, r8
-	add r2, r4, r2, asr #16
-	muls r2, r7, r2
-	asrs r2, r2, #16
-	mul r6, r6, r8
-	add r6, r4, r6, asr #16
-	muls r6, r7, r6
-	asrs r6, r6, #16
+	movs r5, #192
+	str.w r5, [sp, #16]
+.Lkf_prime_857_8:
+	ldrsh r5, [r1]
+	ldrsh r6, [r0, #4]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
+	ldrsh r9, [r1, #2]
+	ldr r10, [sp, #12]
+	ldr r11, [r10], #4
+	mul r12, r5, r6
+	mul lr, r5, r7
+	str r8, [sp, #20]
 	mul r5, r5, r8
-	add r5, r4, r5, asr #16
-	muls r5, r7, r5
-	asrs r5, r5, #16
-	mul r10, r10, r8
-	add r10, r4, r10, asr #16
-	mul r10, r10, r7
-	asr r10, r10, #16
-	mul r8, r8, r9
-	add r8, r4, r8, asr #16
-	mul r7, r7, r8
-	asr.w r7, r7, #16
-	ldr r8, [sp, #12]
-	strh r2, [r8, #8]
-	strh r6, [r8, #10]
-	strh r5, [r8, #12]
-	strh r10, [r8, #14]
-	strh r7, [r8, #16]
-	ldrsh r2, [r1]
-	ldr r5, [sp, #44]
-	ldr r6, [sp, #48]
-	ldr r7, [sp, #52]
-	ldrsh r8, [r1, #2]
+	mla r12, r9, r7, r12
+	str r10, [sp, #12]
+	mla r10, r9, r8, lr
+	ldrsh lr, [r0, #16]
+	str lr, [sp, #24]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	str lr, [sp, #28]
+	mla r9, r9, lr, r5
+	ldrsh r5, [r1, #4]
+	mla r8, r5, r8, r12
+	mla r10, r5, lr, r10
+	ldrsh r12, [r0, #14]
+	str r12, [sp, #32]
+	mul r12, r12, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
+	asr r12, r12, #16
+	str r12, [sp, #36]
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #6]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	ldrsh lr, [r0, #12]
+	str lr, [sp, #40]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	str lr, [sp, #44]
+	mla r9, r5, lr, r9
+	ldrsh r5, [r1, #8]
+	mla r8, r5, r12, r8
+	mla r10, r5, lr, r10
+	ldrsh r12, [r0, #10]
+	str r12, [sp, #48]
+	mul r12, r12, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
+	asr r12, r12, #16
+	str r12, [sp, #52]
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #10]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	ldrsh lr, [r0, #8]
+	str lr, [sp, #56]
+	mul lr, lr, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	str lr, [sp, #60]
+	mla r9, r5, lr, r9
+	ldrsh r5, [r1, #12]
+	mla r8, r5, r12, r8
+	mla r10, r5, lr, r10
+	ldrsh r12, [r0, #6]
+	str r12, [sp, #64]
+	mul r12, r12, r11
+	add r12, r4, r12, asr #16
+	mul r12, r12, r3
+	asr r12, r12, #16
+	mla r9, r5, r12, r9
+	ldrsh r5, [r1, #14]
+	mla r8, r5, lr, r8
+	mla r10, r5, r12, r10
+	mul lr, r6, r11
+	add lr, r4, lr, asr #16
+	mul lr, lr, r3
+	asr lr, lr, #16
+	mla r9, r5, lr, r9
+	ldrsh r5, [r1, #16]
+	mla r8, r5, r12, r8
+	mla r10, r5, lr, r10
+	mul r11, r11, r7
+	add r11, r4, r11, asr #16
+	mul r11, r11, r3
+	asr r11, r11, #16
+	mla r5, r5, r11, r9
 	muls r5, r2, r5
-	mul r9, r2, r6
-	mul r10, r2, r7
-	mul r2, r2, r0
-	mla lr, r8, r6, r5
-	mla r9, r8, r7, r9
-	mla r10, r8, r0, r10
-	mla r8, r8, r3, r2
-	ldrsh r2, [r1, #4]
-	mla lr, r2, r7, lr
-	mla r9, r2, r0, r9
-	mla r10, r2, r3, r10
-	ldr.w r5, [sp, #28]
-	mla r8, r2, r5, r8
-	ldrsh r2, [r1, #6]
-	mla lr, r2, r0, lr
-	mla r9, r2, r3, r9
-	mla r10, r2, r5, r10
-	ldr.w r0, [sp, #32]
-	mla r8, r2, r0, r8
-	ldrsh r2, [r1, #8]
-	mla lr, r2, r3, lr
-	mla r9, r2, r5, r9
-	mla r10, r2, r0, r10
-	mla r8, r2, r11, r8
-	ldrsh r2, [r1, #10]
-	ldr.w r3, [sp, #40]
-	mla lr, r2, r5, lr
-	mla r9, r2, r0, r9
-	mla r10, r2, r11, r10
-	mul r3, r3, r12
-	add r3, r4, r3, asr #16
-	movw r5, #0x1741
-	muls r3, r5, r3
-	asrs r3, r3, #16
-	mla r8, r2, r3, r8
-	ldrsh r2, [r1, #12]
-	mla lr, r2, r0, lr
-	mla r9, r2, r11, r9
-	mla r10, r2, r3, r10
-	ldr r0, [sp, #44]
-	mul r0, r0, r12
-	add r0, r4, r0, asr #16
-	muls r0, r5, r0
-	asr.w r0, r0, #16
-	mla r8, r2, r0, r8
-	ldrsh r2, [r1, #14]
-	mla r11, r2, r11, lr
-	mla r9, r2, r3, r9
-	mla r10, r2, r0, r10
-	mul r6, r6, r12
-	add r6, r4, r6, asr #16
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	mla r8, r2, r6, r8
-	ldrsh r2, [r1, #16]
-	ldr.w r7, [sp, #52]
-	mla r3, r2, r3, r11
-	mla r0, r2, r0, r9
-	mla r6, r2, r6, r10
-	mul r7, r7, r12
-	add r7, r4, r7, asr #16
-	muls r7, r5, r7
-	asrs r7, r7, #16
-	mla r2, r2, r7, r8
-	ldr r7, [sp, #20]
-	ldr r8, [sp, #12]
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asr.w r5, r5, #16
+	mul r9, r10, r2
+	add r9, r4, r9, asr #16
+	mul r9, r9, r3
+	asr r9, r9, #16
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh.w r5, [r0]
+	strh r9, [r0, #2]
+	strh r8, [r0, #4]
+	ldrsh r5, [r1]
+	ldr r8, [sp, #48]
+	ldr r9, [sp, #56]
+	ldr r10, [sp, #64]
+	ldrsh r11, [r1, #2]
+	mul r12, r5, r8
+	mul lr, r5, r9
+	mul r5, r5, r10
+	mla r9, r11, r9, r12
+	mla r12, r11, r10, lr
+	mla r11, r11, r6, r5
+	ldrsh r5, [r1, #4]
+	ldrsh lr, [r1, #6]
+	mla r9, r5, r10, r9
+	mla r10, r5, r6, r12
+	mla r11, r5, r7, r11
+	mla r9, lr, r6, r9
+	mla r10, lr, r7, r10
+	ldr.w r5, [sp, #20]
+	ldrsh r12, [r1, #8]
+	mla r11, lr, r5, r11
+	mla r9, r12, r7, r9
+	mla r10, r12, r5, r10
+	ldr lr, [sp, #28]
+	mla r11, r12, lr, r11
+	ldrsh r12, [r1, #10]
+	mla r9, r12, r5, r9
+	mla r10, r12, lr, r10
+	ldr.w r5, [sp, #36]
+	mla r11, r12, r5, r11
+	ldrsh r12, [r1, #12]
+	mla r9, r12, lr, r9
+	mla r10, r12, r5, r10
+	ldr lr, [sp, #44]
+	mla r11, r12, lr, r11
+	ldrsh r12, [r1, #14]
+	mla r9, r12, r5, r9
+	mla r10, r12, lr, r10
+	ldr.w r5, [sp, #52]
+	mla r11, r12, r5, r11
+	ldrsh r12, [r1, #16]
+	mla r9, r12, lr, r9
+	mla r5, r12, r5, r10
+	ldr r10, [sp, #60]
+	mla r10, r12, r10, r11
+	mul r10, r10, r2
+	add r10, r4, r10, asr #16
+	mul r10, r10, r3
+	asr r10, r10, #16
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asr.w r5, r5, #16
+	mul r9, r9, r2
+	add r9, r4, r9, asr #16
+	mul r9, r9, r3
+	asr r9, r9, #16
+	strh r10, [r0, #6]
+	strh.w r5, [r0, #8]
+	strh r9, [r0, #10]
+	ldrsh r5, [r1]
 	ldr r9, [sp, #24]
-	muls r2, r7, r2
-	add r2, r4, r2, asr #16
-	muls r2, r5, r2
-	asrs r2, r2, #16
-	muls r6, r7, r6
+	ldr r10, [sp, #32]
+	ldr r11, [sp, #40]
+	ldrsh r12, [r1, #2]
+	mul r9, r9, r5
+	mul lr, r5, r10
+	mul r5, r5, r11
+	mla r9, r12, r10, r9
+	mla r10, r12, r11, lr
+	mla r12, r12, r8, r5
+	ldrsh r5, [r1, #4]
+	ldr lr, [sp, #56]
+	mla r9, r5, r11, r9
+	mla r10, r5, r8, r10
+	mla r11, r5, lr, r12
+	ldrsh r5, [r1, #6]
+	ldr r12, [sp, #64]
+	mla r8, r5, r8, r9
+	mla r9, r5, lr, r10
+	mla r10, r5, r12, r11
+	ldrsh r5, [r1, #8]
+	ldrsh r11, [r1, #10]
+	mla r8, r5, lr, r8
+	mla r9, r5, r12, r9
+	mla r10, r5, r6, r10
+	mla r8, r11, r12, r8
+	mla r9, r11, r6, r9
+	mla r10, r11, r7, r10
+	ldrsh r5, [r1, #12]
+	ldr r11, [sp, #20]
+	ldrsh r12, [r1, #14]
+	ldr lr, [sp, #28]
+	mla r8, r5, r6, r8
+	mla r9, r5, r7, r9
+	mla r10, r5, r11, r10
+	mla r8, r12, r7, r8
+	mla r9, r12, r11, r9
+	mla r10, r12, lr, r10
+	ldrsh r5, [r1, #16]
+	ldr r6, [sp, #36]
+	ldr r7, [sp, #16]
+	mla r8, r5, r11, r8
+	mla r9, r5, lr, r9
+	mla r5, r5, r6, r10
+	muls r5, r2, r5
+	add r5, r4, r5, asr #16
+	muls r5, r3, r5
+	asrs r5, r5, #16
+	mul r6, r9, r2
 	add r6, r4, r6, asr #16
-	muls r6, r5, r6
-	asrs r6, r6, #16
-	muls r0, r7, r0
-	add r0, r4, r0, asr #16
-	muls r0, r5, r0
-	asrs r0, r0, #16
-	muls r3, r7, r3
-	add r3, r4, r3, asr #16
-	muls r3, r5, r3
-	asr.w r3, r3, #16
-	strh r2, [r8]
-	strh r6, [r8, #2]
-	strh r0, [r8, #4]
-	strh r3, [r8, #6]
-	add r0, r8, #18
-	str r0, [sp, #12]
+	muls r6, r3, r6
+	asr.w r6, r6, #16
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh r5, [r0, #12]
+	strh r6, [r0, #14]
+	strh r8, [r0, #16]
+	adds r0, r0, #18
 	adds r1, r1, #18
-	subs r2, r9, #1
-	str r2, [sp, #24]
+	subs r5, r7, #1
+	str r5, [sp, #16]
 	bne.w .Lkf_prime_857_8
-	add r0, sp, #3520
+	addw r0, sp, #3524
 	str r0, [sp, #12]
 	mov r1, r0
 	movw r2, #0x1741
-	movs r3, #6
+	mov.w r3, #6
 	movw r4, #0x64e3
 	movt r4, #0x6756
 	movs r5, #48
@@ -506,20 +511,20 @@ kf_prime_857:
 	ldrsh r9, [r1, #72]
 	ldrsh r10, [r1]
 	ldrsh r11, [r1, #74]
+	ldrsh r12, [r1, #2]
 	mul r9, r9, r6
 	add r9, r4, r9, asr #16
 	mul r9, r9, r3
-	add r12, r10, r9, asr #16
+	add lr, r10, r9, asr #16
 	sub r9, r10, r9, asr #16
-	strh r12, [r1]
+	strh lr, [r1]
 	strh r9, [r1, #72]
 	mul r9, r11, r6
 	add r9, r4, r9, asr #16
 	mul r9, r9, r3
-	ldrsh r10, [r1, #2]
-	add r11, r10, r9, asr #16
-	sub r9, r10, r9, asr #16
-	strh r11, [r1, #2]
+	add r10, r12, r9, asr #16
+	sub r9, r12, r9, asr #16
+	strh r10, [r1, #2]
 	strh r9, [r1, #74]
 	adds r1, r1, #4
 	subs r8, r8, #1
@@ -544,57 +549,54 @@ kf_prime_857:
 	movw r2, #0x1741
 	movs r3, #6
 	movs r4, #8
-	str.w r4, [sp, #16]
 .Lkf_prime_857_14:
-	ldr r4, [r1], #4
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
-	str r1, [sp, #20]
-	mov.w r1, #6
+	ldr r7, [r1], #4
+	str r1, [sp, #16]
+	movs r1, #6
 .Lkf_prime_857_15:
-	movs r7, #9
+	mov r8, #9
 .Lkf_prime_857_16:
-	ldrsh r8, [r0, #144]
-	ldrsh r9, [r0]
-	ldrsh r10, [r0, #432]
-	ldrsh r11, [r0, #288]
-	mul r8, r8, r4
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r12, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	mul r9, r10, r4
+	ldrsh r9, [r0, #144]
+	ldrsh r10, [r0]
+	ldrsh r11, [r0, #432]
+	ldrsh r12, [r0, #288]
+	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
-	add r10, r11, r9, asr #16
-	sub r9, r11, r9, asr #16
-	mul r10, r10, r5
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	mul r10, r11, r5
 	add r10, r3, r10, asr #16
 	mul r10, r10, r2
 	add r11, r12, r10, asr #16
 	sub r10, r12, r10, asr #16
-	mul r9, r9, r6
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, r8, r9, asr #16
-	sub r8, r8, r9, asr #16
-	strh r11, [r0]
-	strh r10, [r0, #288]
-	strh r12, [r0, #144]
-	strh r8, [r0, #432]
+	mul r11, r11, r6
+	add r11, r3, r11, asr #16
+	mul r11, r11, r2
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r0]
+	strh r11, [r0, #288]
+	strh lr, [r0, #144]
+	strh r9, [r0, #432]
 	adds r0, r0, #2
-	subs r7, r7, #1
+	subs r8, r8, #1
 	bne .Lkf_prime_857_16
 	addw r0, r0, #558
 	subs r1, r1, #1
 	bne .Lkf_prime_857_15
 	subw r0, r0, #3438
-	ldr r4, [sp, #16]
-	ldr r1, [sp, #20]
-	ldr r5, [sp, #12]
 	subs r4, r4, #1
-	str r4, [sp, #16]
-	bne.w .Lkf_prime_857_14
+	ldr r1, [sp, #16]
+	ldr r5, [sp, #12]
+	bne .Lkf_prime_857_14
 	movw r0, #:lower16:kf_prime_857_inverse1_5953
 	movt r0, #:upper16:kf_prime_857_inverse1_5953
 	movw r1, #0xbc9d
@@ -602,52 +604,49 @@ kf_prime_857:
 	movw r2, #0x1741
 	movs r3, #6
 	movs r4, #32
-	str r4, [sp, #16]
 .Lkf_prime_857_17:
-	ldr r4, [r0], #4
 	ldr r6, [r0], #4
-	str r0, [sp, #20]
+	ldr r7, [r0], #4
+	str r0, [sp, #16]
 	movs r0, #2
 .Lkf_prime_857_18:
-	movs r7, #9
+	mov r8, #9
 .Lkf_prime_857_19:
-	ldrsh r8, [r5, #576]
-	ldrsh r9, [r5, #1152]
-	ldrsh r10, [r5]
-	mul r8, r8, r4
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	asr r8, r8, #16
+	ldrsh r9, [r5, #576]
+	ldrsh r10, [r5, #1152]
+	ldrsh r11, [r5]
 	mul r9, r9, r6
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
 	asr r9, r9, #16
-	sub r11, r10, r9
-	sub r12, r8, r9
-	add r8, r8, r10
-	add r8, r8, r9
-	mul r9, r12, r1
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r10, r11, r9, asr #16
-	sub r9, r11, r9, asr #16
-	sub r9, r9, r12
-	strh r8, [r5]
-	strh r10, [r5, #576]
-	strh r9, [r5, #1152]
+	mul r10, r10, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	asr r10, r10, #16
+	sub r12, r11, r10
+	sub lr, r9, r10
+	add r9, r9, r11
+	add r9, r9, r10
+	mul r10, lr, r1
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add r11, r12, r10, asr #16
+	sub r10, r12, r10, asr #16
+	sub r10, r10, lr
+	strh r9, [r5]
+	strh r11, [r5, #576]
+	strh r10, [r5, #1152]
 	adds r5, r5, #2
-	subs r7, r7, #1
+	subs r8, r8, #1
 	bne .Lkf_prime_857_19
 	addw r5, r5, #1710
 	subs r0, r0, #1
 	bne .Lkf_prime_857_18
 	subw r5, r5, #3438
-	ldr r4, [sp, #16]
-	ldr r0, [sp, #20]
-	ldr r6, [sp, #12]
 	subs r4, r4, #1
-	str r4, [sp, #16]
-	bne.w .Lkf_prime_857_17
+	ldr r0, [sp, #16]
+	ldr r6, [sp, #12]
+	bne .Lkf_prime_857_17
 	movw r0, #:lower16:kf_prime_857_inverse0_5953
 	movt r0, #:upper16:kf_prime_857_inverse0_5953
 	movw r1, #0x1741
@@ -704,7 +703,7 @@ kf_prime_857:
 	adds r6, r6, #2
 	subs r4, r4, #1
 	bne .Lkf_prime_857_20
-	mov r0, #0x1b40
+	movw r0, #0x1b44
 	add r0, sp, r0
 	ldr r1, [sp, #4]
 	mov r2, r0
@@ -814,7 +813,7 @@ kf_prime_857:
 	subs r6, r6, #1
 	bne .Lkf_prime_857_25
 	bl kf_prime_857_forward1
-	add r0, sp, #64
+	add r0, sp, #68
 	ldr r1, [sp, #8]
 	mov r2, r0
 	movw r3, #0x18c1
@@ -911,306 +910,297 @@ kf_prime_857:
 	subs r4, r4, #1
 	bne .Lkf_prime_857_29
 	bl kf_prime_857_forward1
-	mov r0, #0x1b40
+	movw r0, #0x1b44
 	add r0, sp, r0
-	add r1, sp, #64
-	str r0, [sp, #4]
+	add r1, sp, #68
 	movw r2, #:lower16:kf_prime_857_leaves_6337
 	movt r2, #:upper16:kf_prime_857_leaves_6337
-	str r2, [sp, #8]
+	str r2, [sp, #4]
 	movw r2, #0x88bf
 	movt r2, #0x2587
-	str r2, [sp, #12]
+	str r2, [sp, #8]
 	movw r2, #0x18c1
 	movs r3, #6
 	movw r4, #0x5780
 	movt r4, #10
-	str r4, [sp, #16]
+	str r4, [sp, #12]
 	movs r4, #192
-	str r4, [sp, #20]
+	str r4, [sp, #16]
 .Lkf_prime_857_30:
-	ldrsh r4, [r0, #16]
-	ldr.w r5, [sp, #16]
+	ldrsh r4, [r0, #4]
+	ldr r5, [sp, #12]
 	ldrsh r6, [r1]
-	ldrsh r7, [r0, #14]
-	ldrsh r8, [r0, #12]
-	ldrsh r9, [r0, #10]
-	ldrsh r0, [r0, #8]
+	ldrsh r7, [r0, #2]
+	ldrsh r8, [r0]
+	ldrsh r9, [r1, #2]
+	ldrsh r10, [r0, #16]
+	ldr r11, [sp, #4]
 	muls r4, r5, r4
 	add r4, r3, r4, asr #16
 	muls r4, r2, r4
 	asrs r4, r4, #16
-	str r4, [sp, #24]
-	muls r4, r6, r4
+	mul r12, r6, r4
 	muls r7, r5, r7
 	add r7, r3, r7, asr #16
 	muls r7, r2, r7
 	asrs r7, r7, #16
-	str.w r7, [sp, #28]
-	mul r10, r6, r7
+	str.w r7, [sp, #20]
+	mul lr, r6, r7
 	mul r8, r8, r5
 	add r8, r3, r8, asr #16
 	mul r8, r8, r2
 	asr r8, r8, #16
-	str r8, [sp, #32]
-	mul r11, r6, r8
-	mul r9, r9, r5
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	asr r9, r9, #16
-	str r9, [sp, #36]
-	mul r12, r6, r9
-	muls r0, r5, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	str r0, [sp, #40]
-	mul r6, r6, r0
-	ldrsh r2, [r1, #2]
-	mla lr, r2, r7, r4
-	mla r10, r2, r8, r10
-	mla r11, r2, r9, r11
-	mla r12, r2, r0, r12
-	ldr r4, [sp, #4]
-	ldrsh r4, [r4, #6]
-	muls r4, r5, r4
-	add r3, r3, r4, asr #16
-	movw r4, #0x18c1
-	muls r3, r4, r3
-	asrs r7, r3, #16
-	str.w r7, [sp, #44]
-	mla r2, r2, r7, r6
-	ldrsh r6, [r1, #4]
-	mla r8, r6, r8, lr
-	mla r10, r6, r9, r10
-	mla r11, r6, r0, r11
-	mla r12, r6, r7, r12
-	ldr r3, [sp, #4]
-	ldrsh r3, [r3, #4]
-	muls r5, r3, r5
-	movs r3, #6
-	add r5, r3, r5, asr #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	str r5, [sp, #48]
-	mla lr, r6, r5, r2
-	ldrsh r2, [r1, #6]
-	mla r8, r2, r9, r8
-	mla r9, r2, r0, r10
-	mla r6, r2, r5, r12
-	str r6, [sp, #52]
-	mla r10, r2, r7, r11
-	ldr r6, [sp, #4]
-	ldrsh r6, [r6, #2]
-	ldr r11, [sp, #16]
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	str.w r6, [sp, #56]
-	mla r12, r2, r6, lr
-	ldrsh r2, [r1, #8]
-	mla r8, r2, r0, r8
-	mla r9, r2, r7, r9
-	ldr r0, [sp, #52]
-	mla r0, r2, r6, r0
-	str r0, [sp, #52]
-	mla r10, r2, r5, r10
-	ldr.w r0, [sp, #4]
-	ldrsh r0, [r0]
-	mul r0, r0, r11
-	add r0, r3, r0, asr #16
-	muls r0, r4, r0
-	asrs r0, r0, #16
-	mla r11, r2, r0, r12
-	ldrsh r2, [r1, #10]
-	ldr r12, [sp, #52]
-	mla r8, r2, r7, r8
-	mla r7, r2, r0, r12
-	str r7, [sp, #52]
-	mla r10, r2, r6, r10
-	ldr r7, [sp, #8]
-	ldr r12, [r7], #4
-	str r7, [sp, #8]
-	mla r9, r2, r5, r9
-	ldr r7, [sp, #24]
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	muls r7, r4, r7
-	asrs r7, r7, #16
-	mla r11, r2, r7, r11
-	ldrsh r2, [r1, #12]
-	mla r8, r2, r5, r8
-	mla r9, r2, r6, r9
-	ldr r5, [sp, #52]
-	mla r5, r2, r7, r5
-	str r5, [sp, #24]
-	mla r10, r2, r0, r10
-	ldr r5, [sp, #28]
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	str r5, [sp, #28]
-	mla r11, r2, r5, r11
-	ldrsh r2, [r1, #14]
-	mla r8, r2, r6, r8
-	mla r9, r2, r0, r9
-	ldr r6, [sp, #24]
-	mla r6, r2, r5, r6
-	str r6, [sp, #24]
-	mla r10, r2, r7, r10
-	ldr r6, [sp, #32]
-	mul r6, r6, r12
-	add r6, r3, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	str r6, [sp, #32]
-	mla r11, r2, r6, r11
-	ldrsh r2, [r1, #16]
-	mla r8, r2, r0, r8
-	mla r9, r2, r7, r9
-	mla r5, r2, r5, r10
-	ldr r10, [sp, #24]
-	mla r6, r2, r6, r10
-	ldr r10, [sp, #36]
-	mul r10, r10, r12
-	add r10, r3, r10, asr #16
-	mul r10, r10, r4
-	asr r10, r10, #16
-	mla r2, r2, r10, r11
-	ldr r11, [sp, #12]
-	mul r2, r2, r11
-	add r2, r3, r2, asr #16
-	muls r2, r4, r2
-	asrs r2, r2, #16
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	muls r6, r4, r6
-	asrs r6, r6, #16
-	mul r5, r5, r11
-	add r5, r3, r5, asr #16
-	muls r5, r4, r5
-	asrs r5, r5, #16
-	mul r9, r9, r11
-	add r9, r3, r9, asr #16
-	mul r9, r9, r4
-	asr r9, r9, #16
-	mul r8, r8, r11
-	add r8, r3, r8, asr #16
-	mul r4, r4, r8
-	asr.w r4, r4, #16
-	ldr r8, [sp, #4]
-	strh r2, [r8, #8]
-	strh r6, [r8, #10]
-	strh r5, [r8, #12]
-	strh r9, [r8, #14]
-	strh r4, [r8, #16]
-	ldrsh r2, [r1]
-	ldr r4, [sp, #44]
-	ldr r5, [sp, #48]
-	ldr r6, [sp, #56]
-	ldrsh r8, [r1, #2]
-	muls r4, r2, r4
-	mul r9, r2, r5
-	mul r11, r2, r6
-	mul r2, r2, r0
-	mla lr, r8, r5, r4
-	mla r9, r8, r6, r9
-	mla r11, r8, r0, r11
-	mla r8, r8, r7, r2
-	ldrsh r2, [r1, #4]
-	mla lr, r2, r6, lr
-	mla r9, r2, r0, r9
-	mla r11, r2, r7, r11
-	ldr.w r4, [sp, #28]
-	mla r8, r2, r4, r8
-	ldrsh r2, [r1, #6]
-	mla lr, r2, r0, lr
-	mla r9, r2, r7, r9
-	mla r11, r2, r4, r11
-	ldr.w r0, [sp, #32]
-	mla r8, r2, r0, r8
-	ldrsh r2, [r1, #8]
-	mla lr, r2, r7, lr
-	mla r9, r2, r4, r9
-	mla r11, r2, r0, r11
-	mla r8, r2, r10, r8
-	ldrsh r6, [r1, #10]
-	ldr.w r2, [sp, #40]
-	mla lr, r6, r4, lr
-	mla r9, r6, r0, r9
-	mla r11, r6, r10, r11
-	mul r2, r2, r12
-	add r4, r3, r2, asr #16
-	movw r2, #0x18c1
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mla r8, r6, r4, r8
-	ldrsh r6, [r1, #12]
-	mla lr, r6, r0, lr
-	mla r9, r6, r10, r9
-	mla r11, r6, r4, r11
-	ldr r0, [sp, #44]
-	mul r0, r0, r12
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	asr.w r0, r0, #16
-	mla r8, r6, r0, r8
-	ldrsh r6, [r1, #14]
-	mla r10, r6, r10, lr
-	mla r9, r6, r4, r9
-	mla r11, r6, r0, r11
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	mla r8, r6, r5, r8
-	ldrsh r6, [r1, #16]
-	ldr.w r7, [sp, #56]
-	mla r4, r6, r4, r10
-	mla r0, r6, r0, r9
-	mla r5, r6, r5, r11
-	mul r7, r7, r12
+	str r8, [sp, #24]
+	mul r6, r6, r8
+	mla r12, r9, r7, r12
+	mla lr, r9, r8, lr
+	mul r7, r10, r5
 	add r7, r3, r7, asr #16
 	muls r7, r2, r7
 	asrs r7, r7, #16
-	mla r6, r6, r7, r8
-	ldr r7, [sp, #12]
-	ldr r8, [sp, #4]
-	ldr r9, [sp, #20]
-	muls r6, r7, r6
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	muls r5, r7, r5
+	ldr r10, [r11], #4
+	str.w r7, [sp, #28]
+	str r11, [sp, #4]
+	mul r7, r7, r10
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str.w r7, [sp, #32]
+	mla r9, r9, r7, r6
+	ldrsh r6, [r1, #4]
+	ldrsh r11, [r0, #14]
+	mla r8, r6, r8, r12
+	mla r12, r6, r7, lr
+	mul r11, r11, r5
+	add r11, r3, r11, asr #16
+	mul r11, r11, r2
+	asr r11, r11, #16
+	str r11, [sp, #36]
+	mul r11, r11, r10
+	add r11, r3, r11, asr #16
+	mul r11, r11, r2
+	asr r11, r11, #16
+	str r11, [sp, #40]
+	mla r9, r6, r11, r9
+	ldrsh r6, [r1, #6]
+	ldrsh lr, [r0, #12]
+	mla r8, r6, r7, r8
+	mla r12, r6, r11, r12
+	mul r7, lr, r5
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str r7, [sp, #44]
+	mul r7, r7, r10
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str r7, [sp, #48]
+	mla r9, r6, r7, r9
+	ldrsh r6, [r1, #8]
+	ldrsh lr, [r0, #10]
+	mla r8, r6, r11, r8
+	mla r11, r6, r7, r12
+	mul r12, lr, r5
+	add r12, r3, r12, asr #16
+	mul r12, r12, r2
+	asr r12, r12, #16
+	mul lr, r12, r10
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	str lr, [sp, #52]
+	mla r9, r6, lr, r9
+	ldrsh r6, [r1, #10]
+	mla r8, r6, r7, r8
+	mla r11, r6, lr, r11
+	ldrsh r7, [r0, #8]
+	muls r7, r5, r7
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str r7, [sp, #56]
+	mul r7, r7, r10
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	str.w r7, [sp, #60]
+	mla r9, r6, r7, r9
+	ldrsh r6, [r1, #12]
+	mla r8, r6, lr, r8
+	mla r11, r6, r7, r11
+	ldrsh lr, [r0, #6]
+	mul r5, r5, lr
 	add r5, r3, r5, asr #16
 	muls r5, r2, r5
 	asrs r5, r5, #16
-	muls r0, r7, r0
-	add r0, r3, r0, asr #16
-	muls r0, r2, r0
-	asrs r0, r0, #16
-	muls r4, r7, r4
+	mul lr, r5, r10
+	add lr, r3, lr, asr #16
+	mul lr, lr, r2
+	asr lr, lr, #16
+	mla r9, r6, lr, r9
+	ldrsh r6, [r1, #14]
+	mla r8, r6, r7, r8
+	mla r11, r6, lr, r11
+	mul r7, r4, r10
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mla r9, r6, r7, r9
+	ldrsh r6, [r1, #16]
+	mla r8, r6, lr, r8
+	mla r7, r6, r7, r11
+	ldr r11, [sp, #20]
+	ldr lr, [sp, #8]
+	mul r10, r10, r11
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	asr r10, r10, #16
+	mla r6, r6, r10, r9
+	mul r6, r6, lr
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r7, r7, lr
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mul r8, r8, lr
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	asr r8, r8, #16
+	strh r6, [r0]
+	strh r7, [r0, #2]
+	strh r8, [r0, #4]
+	ldrsh r6, [r1]
+	ldr.w r7, [sp, #56]
+	ldrsh r8, [r1, #2]
+	mul r9, r6, r12
+	mul r10, r6, r7
+	mul r6, r6, r5
+	mla r9, r8, r7, r9
+	mla r10, r8, r5, r10
+	mla r8, r8, r4, r6
+	ldrsh r6, [r1, #4]
+	ldrsh r7, [r1, #6]
+	mla r9, r6, r5, r9
+	mla r10, r6, r4, r10
+	mla r8, r6, r11, r8
+	mla r9, r7, r4, r9
+	mla r10, r7, r11, r10
+	ldr.w r6, [sp, #24]
+	mla r8, r7, r6, r8
+	ldrsh r7, [r1, #8]
+	mla r9, r7, r11, r9
+	mla r10, r7, r6, r10
+	ldr r11, [sp, #32]
+	mla r8, r7, r11, r8
+	ldrsh r7, [r1, #10]
+	mla r9, r7, r6, r9
+	mla r10, r7, r11, r10
+	ldr.w r6, [sp, #40]
+	mla r8, r7, r6, r8
+	ldrsh r7, [r1, #12]
+	mla r9, r7, r11, r9
+	mla r10, r7, r6, r10
+	ldr r11, [sp, #48]
+	mla r8, r7, r11, r8
+	ldrsh r7, [r1, #14]
+	mla r9, r7, r6, r9
+	mla r10, r7, r11, r10
+	ldr.w r6, [sp, #52]
+	mla r8, r7, r6, r8
+	ldrsh r7, [r1, #16]
+	mla r9, r7, r11, r9
+	mla r6, r7, r6, r10
+	ldr r10, [sp, #60]
+	mla r7, r7, r10, r8
+	mul r7, r7, lr
+	add r7, r3, r7, asr #16
+	muls r7, r2, r7
+	asrs r7, r7, #16
+	mul r6, r6, lr
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r8, r9, lr
+	add r8, r3, r8, asr #16
+	mul r8, r8, r2
+	asr r8, r8, #16
+	strh r7, [r0, #6]
+	strh r6, [r0, #8]
+	strh r8, [r0, #10]
+	ldrsh r6, [r1]
+	ldr.w r7, [sp, #28]
+	ldr r8, [sp, #36]
+	ldr r9, [sp, #44]
+	ldrsh r10, [r1, #2]
+	mul r7, r7, r6
+	mul r11, r6, r8
+	mul r6, r6, r9
+	mla r8, r10, r8, r7
+	mla r11, r10, r9, r11
+	mla r10, r10, r12, r6
+	ldrsh r6, [r1, #4]
+	ldr.w r7, [sp, #56]
+	mla r8, r6, r9, r8
+	mla r9, r6, r12, r11
+	mla r10, r6, r7, r10
+	ldrsh r6, [r1, #6]
+	ldrsh r11, [r1, #8]
+	mla r8, r6, r12, r8
+	mla r9, r6, r7, r9
+	mla r10, r6, r5, r10
+	mla r8, r11, r7, r8
+	mla r9, r11, r5, r9
+	mla r10, r11, r4, r10
+	ldrsh r6, [r1, #10]
+	ldr.w r7, [sp, #20]
+	ldrsh r11, [r1, #12]
+	ldr r12, [sp, #24]
+	mla r8, r6, r5, r8
+	mla r9, r6, r4, r9
+	mla r10, r6, r7, r10
+	mla r8, r11, r4, r8
+	mla r9, r11, r7, r9
+	mla r10, r11, r12, r10
+	ldrsh r4, [r1, #14]
+	ldr.w r5, [sp, #32]
+	ldrsh r6, [r1, #16]
+	ldr r11, [sp, #40]
+	mla r8, r4, r7, r8
+	mla r9, r4, r12, r9
+	mla r10, r4, r5, r10
+	mla r4, r6, r12, r8
+	mla r5, r6, r5, r9
+	mla r6, r6, r11, r10
+	mul r6, r6, lr
+	add r6, r3, r6, asr #16
+	muls r6, r2, r6
+	asrs r6, r6, #16
+	mul r5, r5, lr
+	add r5, r3, r5, asr #16
+	muls r5, r2, r5
+	asrs r5, r5, #16
+	mul r4, r4, lr
 	add r4, r3, r4, asr #16
 	muls r4, r2, r4
-	asr.w r4, r4, #16
-	strh r6, [r8]
-	strh r5, [r8, #2]
-	strh r0, [r8, #4]
-	strh r4, [r8, #6]
-	add r0, r8, #18
-	str r0, [sp, #4]
+	asrs r4, r4, #16
+	strh r6, [r0, #12]
+	strh r5, [r0, #14]
+	strh r4, [r0, #16]
+	adds r0, r0, #18
 	adds r1, r1, #18
-	subs r4, r9, #1
-	str r4, [sp, #20]
+	ldr r4, [sp, #16]
+	subs r4, r4, #1
+	str r4, [sp, #16]
 	bne.w .Lkf_prime_857_30
-	mov r0, #0x1b40
+	movw r0, #0x1b44
 	add r0, sp, r0
 	str r0, [sp, #4]
 	mov r1, r0
 	movw r2, #0x18c1
-	mov.w r3, #6
+	movs r3, #6
 	movw r4, #0x28c3
 	movt r4, #0xf8cf
 	movs r5, #48
@@ -1257,20 +1247,20 @@ kf_prime_857:
 	ldrsh r9, [r1, #72]
 	ldrsh r10, [r1]
 	ldrsh r11, [r1, #74]
+	ldrsh r12, [r1, #2]
 	mul r9, r9, r6
 	add r9, r4, r9, asr #16
 	mul r9, r9, r3
-	add r12, r10, r9, asr #16
+	add lr, r10, r9, asr #16
 	sub r9, r10, r9, asr #16
-	strh r12, [r1]
+	strh lr, [r1]
 	strh r9, [r1, #72]
 	mul r9, r11, r6
 	add r9, r4, r9, asr #16
 	mul r9, r9, r3
-	ldrsh r10, [r1, #2]
-	add r11, r10, r9, asr #16
-	sub r9, r10, r9, asr #16
-	strh r11, [r1, #2]
+	add r10, r12, r9, asr #16
+	sub r9, r12, r9, asr #16
+	strh r10, [r1, #2]
 	strh r9, [r1, #74]
 	adds r1, r1, #4
 	subs r8, r8, #1
@@ -1295,57 +1285,54 @@ kf_prime_857:
 	movw r2, #0x18c1
 	movs r3, #6
 	movs r4, #8
-	str.w r4, [sp, #8]
 .Lkf_prime_857_36:
-	ldr r4, [r1], #4
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
-	str r1, [sp, #12]
-	mov.w r1, #6
+	ldr r7, [r1], #4
+	str r1, [sp, #8]
+	movs r1, #6
 .Lkf_prime_857_37:
-	movs r7, #9
+	mov r8, #9
 .Lkf_prime_857_38:
-	ldrsh r8, [r0, #144]
-	ldrsh r9, [r0]
-	ldrsh r10, [r0, #432]
-	ldrsh r11, [r0, #288]
-	mul r8, r8, r4
-	add r8, r3, r8, asr #16
-	mul r8, r8, r2
-	add r12, r9, r8, asr #16
-	sub r8, r9, r8, asr #16
-	mul r9, r10, r4
+	ldrsh r9, [r0, #144]
+	ldrsh r10, [r0]
+	ldrsh r11, [r0, #432]
+	ldrsh r12, [r0, #288]
+	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
-	add r10, r11, r9, asr #16
-	sub r9, r11, r9, asr #16
-	mul r10, r10, r5
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	mul r10, r11, r5
 	add r10, r3, r10, asr #16
 	mul r10, r10, r2
 	add r11, r12, r10, asr #16
 	sub r10, r12, r10, asr #16
-	mul r9, r9, r6
-	add r9, r3, r9, asr #16
-	mul r9, r9, r2
-	add r12, r8, r9, asr #16
-	sub r8, r8, r9, asr #16
-	strh r11, [r0]
-	strh r10, [r0, #288]
-	strh r12, [r0, #144]
-	strh r8, [r0, #432]
+	mul r11, r11, r6
+	add r11, r3, r11, asr #16
+	mul r11, r11, r2
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r7
+	add r10, r3, r10, asr #16
+	mul r10, r10, r2
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r0]
+	strh r11, [r0, #288]
+	strh lr, [r0, #144]
+	strh r9, [r0, #432]
 	adds r0, r0, #2
-	subs r7, r7, #1
+	subs r8, r8, #1
 	bne .Lkf_prime_857_38
 	addw r0, r0, #558
 	subs r1, r1, #1
 	bne .Lkf_prime_857_37
 	subw r0, r0, #3438
-	ldr r4, [sp, #8]
-	ldr r1, [sp, #12]
-	ldr r5, [sp, #4]
 	subs r4, r4, #1
-	str r4, [sp, #8]
-	bne.w .Lkf_prime_857_36
+	ldr r1, [sp, #8]
+	ldr r5, [sp, #4]
+	bne .Lkf_prime_857_36
 	movw r0, #:lower16:kf_prime_857_inverse1_6337
 	movt r0, #:upper16:kf_prime_857_inverse1_6337
 	movw r1, #0x5780
@@ -1360,46 +1347,43 @@ kf_prime_857:
 	ldr r6, [r0], #4
 	ldr r7, [r0], #4
 	str r0, [sp, #12]
-	movs r0, #2
-	str.w r0, [sp, #16]
+	mov.w r0, #2
 .Lkf_prime_857_40:
-	movs r0, #9
+	mov r8, #9
 .Lkf_prime_857_41:
-	ldrsh r8, [r5, #576]
-	ldrsh r9, [r5, #1152]
-	ldrsh r10, [r5]
-	mul r8, r8, r6
-	add r8, r4, r8, asr #16
-	mul r8, r8, r3
-	asr r8, r8, #16
-	mul r9, r9, r7
+	ldrsh r9, [r5, #576]
+	ldrsh r10, [r5, #1152]
+	ldrsh r11, [r5]
+	mul r9, r9, r6
 	add r9, r4, r9, asr #16
 	mul r9, r9, r3
 	asr r9, r9, #16
-	sub r11, r10, r9
-	sub r12, r8, r9
-	add r8, r8, r10
-	add r8, r8, r9
-	mul r9, r12, r2
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r10, r11, r9, asr #16
-	sub r9, r11, r9, asr #16
-	sub r9, r9, r12
-	mul r9, r9, r1
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	asr r9, r9, #16
-	strh r8, [r5]
-	strh r10, [r5, #576]
-	strh r9, [r5, #1152]
+	mul r10, r10, r7
+	add r10, r4, r10, asr #16
+	mul r10, r10, r3
+	asr r10, r10, #16
+	sub r12, r11, r10
+	sub lr, r9, r10
+	add r9, r9, r11
+	add r9, r9, r10
+	mul r10, lr, r2
+	add r10, r4, r10, asr #16
+	mul r10, r10, r3
+	add r11, r12, r10, asr #16
+	sub r10, r12, r10, asr #16
+	sub r10, r10, lr
+	mul r10, r10, r1
+	add r10, r4, r10, asr #16
+	mul r10, r10, r3
+	asr r10, r10, #16
+	strh r9, [r5]
+	strh r11, [r5, #576]
+	strh r10, [r5, #1152]
 	adds r5, r5, #2
-	subs r0, r0, #1
+	subs r8, r8, #1
 	bne .Lkf_prime_857_41
 	addw r5, r5, #1710
-	ldr r0, [sp, #16]
 	subs r0, r0, #1
-	str r0, [sp, #16]
 	bne .Lkf_prime_857_40
 	subw r5, r5, #3438
 	ldr r6, [sp, #8]
@@ -1407,7 +1391,7 @@ kf_prime_857:
 	ldr r7, [sp, #4]
 	subs r6, r6, #1
 	str r6, [sp, #8]
-	bne.w .Lkf_prime_857_39
+	bne .Lkf_prime_857_39
 	movw r0, #:lower16:kf_prime_857_inverse0_6337
 	movt r0, #:upper16:kf_prime_857_inverse0_6337
 	movw r1, #0x18c1
@@ -1450,7 +1434,7 @@ kf_prime_857:
 	adds r7, r7, #2
 	subs r3, r3, #1
 	bne .Lkf_prime_857_42
-	add r0, sp, #3520
+	addw r0, sp, #3524
 	ldr r1, [sp]
 	ldrsh r2, [r0, #1714]
 	ldrsh r3, [r0]
@@ -1494,45 +1478,42 @@ kf_prime_857:
 	adds r0, r0, #2
 	adds r1, r1, #2
 	mov r2, #856
-	str.w r2, [sp]
 .Lkf_prime_857_44:
-	ldrsh r2, [r0, #1714]
-	ldrsh r3, [r0]
-	ldrsh r11, [r0, #1712]
-	add r2, r2, r3
-	add r3, r0, #0x1000
-	add r2, r2, r11
-	ldrsh r11, [r3, #1074]
-	ldrsh r12, [r0, #3456]
-	ldrsh r3, [r3, #1072]
+	ldrsh r3, [r0, #1714]
+	ldrsh r11, [r0]
+	ldrsh r12, [r0, #1712]
+	add r3, r3, r11
+	add r11, r0, #0x1000
+	add r3, r3, r12
+	ldrsh r12, [r11, #1074]
+	ldrsh lr, [r0, #3456]
+	ldrsh r11, [r11, #1072]
+	add r12, r12, lr
 	add r11, r11, r12
+	muls r3, r4, r3
+	add r3, r5, r3, asr #16
+	muls r3, r6, r3
+	asr.w r3, r3, #16
+	mul r11, r11, r7
+	mla r11, r3, r8, r11
+	add r11, r5, r11, asr #16
+	mul r11, r11, r9
+	asr r11, r11, #16
+	movw r12, #786
+	mla r3, r11, r12, r3
+	asr r11, r3, #7
+	mul r11, r11, r10
+	mov r12, #0x200000
+	add.w r11, r11, r12
+	asr r11, r11, #22
+	movw r12, #0x142f
+	mls r3, r11, r12, r3
+	and r11, r12, r3, asr #31
 	add r3, r3, r11
-	muls r2, r4, r2
-	add r2, r5, r2, asr #16
-	muls r2, r6, r2
-	asrs r2, r2, #16
-	muls r3, r7, r3
-	mla r11, r2, r8, r3
-	add r3, r5, r11, asr #16
-	mul r3, r3, r9
-	asrs r3, r3, #16
-	movw r11, #786
-	mla r2, r3, r11, r2
-	asrs r3, r2, #7
-	mul r3, r3, r10
-	mov r11, #0x200000
-	add r3, r3, r11
-	asrs r3, r3, #22
-	movw r11, #0x142f
-	mls r2, r3, r11, r2
-	and r3, r11, r2, asr #31
-	add r2, r2, r3
-	strh r2, [r1]
+	strh r3, [r1]
 	adds r0, r0, #2
 	adds r1, r1, #2
-	ldr r2, [sp]
 	subs r2, r2, #1
-	str r2, [sp]
 	bne .Lkf_prime_857_44
 	add sp, sp, #0x2000
 	addw sp, sp, #2244
