@@ -17,6 +17,12 @@
 #define SECRET_BYTES (RANK * PACKED(Q_BITS))
 #define H2 ((1u << (P_BITS - 2)) - (1u << (P_BITS - T_BITS - 1)) + H1)
 
+/* Never inlined, so that its sponge is not on the stack during a product. */
+static KF_NOINLINE void hash(unsigned function, uint8_t *out, const uint8_t *in, size_t length)
+{
+    kf_hash(function, out, function == KF_SHA3_512 ? 2 * SEED : SEED, in, length);
+}
+
 /* Samples the secret vector, and leaves the sponge ready to give the matrix. */
 static KF_NOINLINE void start(workspace *w, const uint8_t noise_seed[SEED], const uint8_t matrix_seed[SEED])
 {
@@ -122,13 +128,13 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
     uint8_t seed[SEED];
     if (kf_random(rng, seed, SEED))
         return KF_ERROR_RNG;
-    kf_hash(KF_SHAKE128, pk + VECTOR_BYTES, SEED, seed, SEED);
+    hash(KF_SHAKE128, pk + VECTOR_BYTES, seed, SEED);
     if (kf_random(rng, seed, SEED))
         return KF_ERROR_RNG;
     make_vectors(pk, sk, seed);
     KF_DECLASSIFY(pk, BYTES(PK)); /* the public key */
     kf_copy(sk + SECRET_BYTES, pk, BYTES(PK));
-    kf_hash(KF_SHA3_256, sk + SECRET_BYTES + BYTES(PK), SEED, pk, BYTES(PK));
+    hash(KF_SHA3_256, sk + SECRET_BYTES + BYTES(PK), pk, BYTES(PK));
     return kf_random(rng, sk + BYTES(SK) - SEED, SEED);
 }
 
@@ -137,13 +143,13 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
 static void derive_key_and_coins(uint8_t state[2 * SEED], const uint8_t m[SEED])
 {
     kf_copy(state, m, SEED);
-    kf_hash(KF_SHA3_512, state, 2 * SEED, state, 2 * SEED);
+    hash(KF_SHA3_512, state, state, 2 * SEED);
 }
 
 static void derive_secret(uint8_t ss[SEED], uint8_t state[2 * SEED], const uint8_t *ct)
 {
-    kf_hash(KF_SHA3_256, state + SEED, SEED, ct, BYTES(CT));
-    kf_hash(KF_SHA3_256, ss, SEED, state, 2 * SEED);
+    hash(KF_SHA3_256, state + SEED, ct, BYTES(CT));
+    hash(KF_SHA3_256, ss, state, 2 * SEED);
 }
 
 static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng)
@@ -152,8 +158,8 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     sink to = {ct, NULL, 0};
     if (kf_random(rng, state, SEED))
         return KF_ERROR_RNG;
-    kf_hash(KF_SHA3_256, ss, SEED, state, SEED);
-    kf_hash(KF_SHA3_256, state + SEED, SEED, pk, BYTES(PK));
+    hash(KF_SHA3_256, ss, state, SEED);
+    hash(KF_SHA3_256, state + SEED, pk, BYTES(PK));
     derive_key_and_coins(state, ss);
     encrypt(&to, pk, ss, state + SEED);
     KF_DECLASSIFY(ct, BYTES(CT)); /* the ciphertext */
@@ -184,7 +190,7 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #endif
 #define PRODUCT_BYTES (sizeof(kf_saber_evaluated) + KF_SABER_RING_STACK)
 #if KF_ARCH != KF_PORTABLE && defined(__OPTIMIZE__)
-#define FRAMES_BYTES 400
+#define FRAMES_BYTES 368
 #else
 #define FRAMES_BYTES KF_FRAME_BYTES
 #endif

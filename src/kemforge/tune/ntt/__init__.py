@@ -10,7 +10,7 @@ from itertools import product
 from kemforge.asm import Function, Routine, Target
 from kemforge.errors import RequestError
 from kemforge.kernels.modular import schoolbook
-from kemforge.tune.family import NO_BUDGET, Candidate, Cost, Sizes
+from kemforge.tune.family import NO_BUDGET, STAND_IN, Candidate, Cost, Sizes
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
 
@@ -63,9 +63,9 @@ def _options(plan: Plan) -> dict[str, int]:
 
 
 def _built(request: Request, plan: Plan, emit: Emit, sizes: Sizes | None = None) -> Candidate:
-    routines = emit("f", Target(request.core, request.core.fpu))
+    routines = emit(STAND_IN, Target(request.core, request.core.fpu))
     parts = {part.name: part.size for routine in routines for part in routine.closure()}
-    cycles = sum(routine.cycles for routine in routines if routine.name != "f_accumulate")
+    cycles = sum(routine.cycles for routine in routines if not routine.name.endswith("_accumulate"))
     return Candidate(plan, Cost(cycles, max(r.stack for r in routines), sum(parts.values())), emit, sizes)
 
 
@@ -85,12 +85,14 @@ def _schoolbooks(request: Request, chosen: Mapping[str, int]) -> Iterator[Candid
 
 
 def _transforms(request: Request, chosen: Mapping[str, int], terms: int | None, forced: bool) -> Iterator[Candidate]:
-    every = routes(replace(request, max_stack=None, max_flash=None), terms or 1)
+    every = routes(replace(request, max_stack=None, max_flash=None, to_beat=None), terms or 1)
     found = [route for route in every if all(chosen.get(key, value) == value for key, value in route.options.items())]
     if forced and not found:
         examples = " or ".join(str(Plan("ntt", None, tuple(route.options.items()))) for route in every[:3])
         raise RequestError(f"no such transform fits this ring and core; try {examples or 'another method'}")
-    if not forced and request.binary:
+    if request.to_beat:
+        found = [route for route in found if route.estimate < 1.07 * request.to_beat * (terms or 1)]
+    elif request.binary and not forced:
         found = [route for route in found if route.may_beat_splitting]
     if terms and chosen.get("lean"):
         raise RequestError("a lean transform never holds an evaluated b, so its stages do not come apart: use lean=0")
@@ -141,7 +143,7 @@ def _shortlist(
             served |= candidate.cost.fits(request)
             if candidate.cost.flash <= flash and not (front and way == fast[0]):
                 break
-    if fitting and (front or not served):
+    if fitting and (front or not (served or request.to_beat)):
         least_flash = min(fitting, key=lambda way: (way[0].compactness, way[1]))
         least_stack = min(ways, key=lambda way: way[0].buffer_bytes(way[1]))
         for way in dict.fromkeys((least_flash, least_stack)):

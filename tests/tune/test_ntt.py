@@ -1,0 +1,169 @@
+"""The plans that compute modulo odd numbers, against integer convolution."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+from support import machine
+
+from kemforge.asm import Function, Target, source
+from kemforge.build import Source
+from kemforge.catalogue import find_core
+from kemforge.errors import RequestError
+from kemforge.kernels.modular.constants import Constants
+from kemforge.kernels.modular.field import WORD_LIMIT, Field, Value
+from kemforge.kernels.modular.roots import centred
+from kemforge.sim import InOut, Out
+from kemforge.tune import front, polymul
+
+CORES = ["cortex-m4", "cortex-m3", "cortex-m0"]
+RINGS = ["plain", "cyclic", "negacyclic", "ntruprime"]
+
+
+def reference(a, b, q, ring):
+    """By long division."""
+    full = [int(c) for c in np.convolve(a, b)]
+    n = len(a)
+    while ring != "plain" and len(full) > n:
+        top = full.pop()
+        full[-n] += -top if ring == "negacyclic" else top
+        full[-n + 1] += top if ring == "ntruprime" else 0
+    return np.array(full) % q
+
+
+def halfwords(values):
+    return (np.asarray(values) % 65536).astype("<u2").tobytes()
+
+
+def check(n, q, ring, core, small, plan=None, terms=None, **budgets):
+    multiplier = polymul(n, q, ring, core, small, plan=plan, terms=terms, **budgets)
+    text, sizes = multiplier.assembly("f"), multiplier.sizes
+    assert core == "cortex-m4" or not re.search(r"\b[su](mull|mlal|div)", text)
+    device = machine([Source("f.S", text)], re.findall(r"\.global (\w+)", text), core)
+
+    def call(name, *arguments):
+        return device.call(name, *arguments).outputs[0]
+
+    chance, ends = np.random.default_rng(n), (-small, small) if small else (q // 2, q - 1)
+    operands = [(np.full(n, a), np.full(n, b)) for a in (q - 1, q // 2) for b in ends]
+    operands += [
+        (chance.integers(0, q, n), b) for b in (chance.choice(ends, n), chance.integers(ends[0], ends[1] + 1, n))
+    ]
+    for a, b in operands:
+        want = reference(a, b, q, ring) * (terms or 1) % q
+        if sizes:
+            ea, eb = call("f_evaluate_a", Out(sizes.a), halfwords(a)), call("f_evaluate_b", Out(sizes.b), halfwords(b))
+            total = call("f_pointwise", Out(sizes.product), ea, eb)
+            for _ in range(terms - 1):
+                total = call("f_accumulate", InOut(total), ea, eb)
+            result = call("f_interpolate", Out(2 * len(want)), InOut(total))
+        else:
+            result = call("f", Out(2 * len(want)), halfwords(a), halfwords(b))
+        got = np.frombuffer(result, "<u2").astype(np.int64)
+        assert np.array_equal(got if q % 2 else got % q, want), multiplier.plan
+    return multiplier
+
+
+@pytest.mark.parametrize(
+    "seed", [seed if seed < 24 else pytest.param(seed, marks=pytest.mark.long) for seed in range(100)]
+)
+def test_random_requests(seed):
+    pick = random.Random(seed)
+    n = pick.choice([pick.randint(1, 12), pick.randint(1, 150), pick.choice([2, 6, 16, 48, 64, 128])])
+    q = pick.choice([3, 9, 257, 3329, 18433, 32257, 32767, pick.randrange(3, 2**15, 2), 2 ** pick.randint(1, 16)])
+    small = pick.choice([1, 2, pick.randint(1, 300), max(q // 2 - 1, 1), 32767, 5 if q % 2 else None])
+    terms = pick.choice([None, None, 1, 3, 20])
+    style = f"merge={pick.choice([2, 4, 8])},unroll={pick.randint(1, 3)},lean={0 if terms else pick.randint(0, 2)}"
+    check(n, q, pick.choice(RINGS), CORES[seed % 3], small, f"ntt[{style}]", terms)
+
+
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    ("n", "q", "ring", "small", "options"),
+    [
+        (108, 4591, "ntruprime", 2, "length=216,leaf=4"),  # three layers of radix 3
+        (72, 8192, "negacyclic", 3, "length=72,leaf=2"),  # radix 3 with twiddles
+        (64, 3329, "negacyclic", 1664, "lift=0"),
+        (33, 32767, "ntruprime", 32767, "lanes=16,lift=3"),
+    ],
+)
+def test_each_kind_of_route(core, n, q, ring, small, options):
+    check(n, q, ring, core, small, f"ntt[{options},unroll=1]")
+
+
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("tile", [0, 3])
+def test_schoolbook(core, tile):
+    for ring, n, q, small in zip(RINGS, (7, 1, 10, 9), (4591, 3, 3, 32767), (1, 1, 32767, 32767), strict=True):
+        check(n, q, ring, core, small, f"schoolbook_mod[tile={tile}]")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("core", CORES)
+def test_the_largest_request(core):
+    check(2048, 32767, "ntruprime", core, 32767, "ntt[unroll=1]")
+
+
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("p", [3, 257, 3329, 12289, 21841, 32767])
+def test_residues_are_exact_up_to_the_bounds(core, p):
+    """Random operands come nowhere near the bounds on which the transforms rest, so go to them directly."""
+    f = Function("f", Target(find_core(core)))
+    k, words, w = Field(f, p, Constants(f)), f.argument(), p // 3 + 1
+    near = WORD_LIMIT if k.dsp else min(max(k.capacity, 0) // max(abs(centred(w << 32, p)), 1), WORD_LIMIT)
+    with f.loop(4000):
+        f.store(k.canonical(Value(f.load(words), WORD_LIMIT)), words, step=4)
+        f.store(k.combine([(Value(f.load(words), near), (w,))]).reg if near else f.const(0), words, step=4)
+    routine = f.finish()
+
+    def probes(bound):
+        edge = np.maximum(bound - np.arange(1500), 0)
+        return np.concatenate([edge, -edge, np.random.default_rng(p).integers(-bound, bound + 1, 1000)])
+
+    inputs = np.stack([probes(WORD_LIMIT), probes(near)], axis=1)
+    device = machine([Source("f.S", source(lambda _: [routine], find_core("cortex-m3")))], ["f"], core)
+    got = np.frombuffer(device.call("f", InOut(inputs.astype("<i4").tobytes())).outputs[0], "<i4").reshape(-1, 2)
+    assert np.array_equal(got[:, 0], inputs[:, 0] % p)
+    assert np.array_equal(got[:, 1], (inputs[:, 1] * w + p // 2) % p - p // 2)
+
+
+def test_records():
+    assert check(256, 8192, "negacyclic", "cortex-m4", 5, "ntt").cost.cycles < 19_300
+    assert check(761, 4591, "ntruprime", "cortex-m4", 1).cost.cycles < 142_000
+
+
+def test_budgets_trade_cycles_for_room():
+    request = (200, 4591, "ntruprime", "cortex-m4", 2)
+    free = polymul(*request).cost
+    lean = check(*request, max_stack=free.stack * 3 // 4)
+    short = check(*request, max_flash=free.flash // 3)
+    last = check(*request, max_stack=64, max_flash=400)
+    assert [each.plan.method for each in (lean, short, last)] == ["ntt", "ntt", "schoolbook_mod"]
+    assert max(lean.cost.cycles, short.cost.cycles) < 1.6 * free.cycles
+
+
+def test_the_front_runs_from_the_fastest_to_the_smallest():
+    plans = [plan for plan, _ in front(60, 3329, "cyclic", small=2)]
+    assert (plans[0].method, plans[-1].method) == ("ntt", "schoolbook_mod")
+    assert len(plans) > 4
+
+
+@pytest.mark.parametrize(
+    ("plan", "terms", "advice"),
+    [
+        ("ntt(schoolbook)", None, "no inner plan"),
+        ("ntt[radix=4]", None, "it has length, leaf"),
+        ("ntt[leaf=99]", None, "1 to 16"),
+        ("ntt[lean]", None, "one value"),
+        ("ntt[leaf=2,leaf=4]", None, "one value"),
+        ("ntt[length=100]", None, r"try ntt\[length="),
+        ("ntt[lift=0,leaf=1]", None, r"try ntt\[length="),
+        ("ntt[lean=1]", 2, "use lean=0"),
+        ("schoolbook_mod", 2, "whole products"),
+        ("schoolbook_mod[tile=2]", None, "use tile=0"),
+    ],
+)
+def test_a_plan_that_cannot_work_says_what_would(plan, terms, advice):
+    with pytest.raises(RequestError, match=advice):
+        polymul(100, 4591, "ntruprime", small=1, plan=plan, terms=terms)
