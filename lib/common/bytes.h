@@ -19,16 +19,28 @@
 
 typedef uint32_t KF_MAY_ALIAS kf_word;
 
-/* Little-endian words, each a single access where the core allows it. */
+/* Whether a little-endian word may be accessed at any address. Compilers often fail to merge the bytes themselves. */
+#if defined(__GNUC__) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
+#define KF_UNALIGNED 1
+#else
+#define KF_UNALIGNED 0
+#endif
+
 static inline uint32_t kf_load32(const uint8_t *in)
 {
+#if KF_UNALIGNED
+    uint32_t x;
+    __builtin_memcpy(&x, in, 4);
+    return x;
+#else
     return in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
+#endif
 }
 
 static inline void kf_store32(uint8_t *out, uint32_t x)
 {
-#if defined(__GNUC__) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN)
-    __builtin_memcpy(out, &x, 4); /* GCC often fails to merge the stores below */
+#if KF_UNALIGNED
+    __builtin_memcpy(out, &x, 4);
 #else
     out[0] = (uint8_t)x;
     out[1] = (uint8_t)(x >> 8);

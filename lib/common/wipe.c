@@ -4,14 +4,17 @@ void kf_wipe(void *memory, size_t length)
 {
     volatile uint8_t *at = memory;
     if ((uintptr_t)at % 4 == 0) {
+        KF_ROLLED
         for (; length >= 64; length -= 64, at += 64) {
             volatile kf_word *w = (volatile kf_word *)at;
             w[0] = 0, w[1] = 0, w[2] = 0, w[3] = 0, w[4] = 0, w[5] = 0, w[6] = 0, w[7] = 0;
             w[8] = 0, w[9] = 0, w[10] = 0, w[11] = 0, w[12] = 0, w[13] = 0, w[14] = 0, w[15] = 0;
         }
+        KF_ROLLED
         for (; length >= 4; length -= 4, at += 4)
             *(volatile kf_word *)at = 0;
     }
+    KF_ROLLED
     while (length--)
         *at++ = 0;
 }

@@ -31,7 +31,7 @@ int kf_ml_kem_768_check_pk(const uint8_t *pk);
 int kf_ml_kem_768_check_sk(const uint8_t *sk);
 
 /* A key that is checked and expanded once, to be used many times. It holds no pointer, so it may be copied or
- * kept in flash, but only for the build of the library that prepared it. Erase a secret one with kf_wipe(). */
+ * kept in flash, and any build of the library can use it. Erase a secret one with kf_wipe(). */
 typedef struct {
     uint32_t opaque[1545];
 } kf_ml_kem_768_prepared_pk;

@@ -29,7 +29,7 @@ int @_check_sk(const uint8_t *sk);
 
 _PREPARED = """
 /* A key that is checked and expanded once, to be used many times. It holds no pointer, so it may be copied or
- * kept in flash, but only for the build of the library that prepared it. Erase a secret one with kf_wipe(). */
+ * kept in flash, and any build of the library can use it. Erase a secret one with kf_wipe(). */
 typedef struct {{
     uint32_t opaque[{0}];
 }} @_prepared_pk;

@@ -88,7 +88,7 @@ def _source(m: Modulus) -> str:
 
 
 def files() -> dict[str, str]:
-    written = {}
+    written: dict[str, str] = {}
     for m in MODULI:
         written |= {f"lib/kem/ml_kem/mod{m.q}.h": _header(m), f"lib/kem/ml_kem/mod{m.q}.c": _source(m)}
         about = f"Polynomials modulo {m.q} to bytes and back."

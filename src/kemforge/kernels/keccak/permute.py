@@ -181,7 +181,7 @@ class _Permutation:
 
 
 def permute(target: Target, small: bool) -> list[Routine | Table]:
-    """Two rounds in a loop. Unless it must be small, the first and last rounds stand apart and work on the state itself.
+    """Two rounds in a loop. Unless it must be small, the first and last stand apart and work on the state itself.
 
     ARMv6-M cannot name the table of constants, so there the function is kf_keccak_rounds and takes it as well.
     """

@@ -13,7 +13,7 @@ import numpy as np
 
 from kemforge.asm import Function, RangeError, Reg, Routine, Target
 
-from .modulus import INT16, N, Modulus
+from .modulus import INT16, Modulus, N
 
 _EVERY = np.arange(INT16.low, INT16.high + 1, dtype=np.int64)
 

@@ -50,7 +50,7 @@ class Modulus:
 
     @property
     def reducible(self) -> Range:
-        """(t >> 16) q is 2^16 r + x / 2^16 less at most q, and with the rounding must not leave that multiple of 2^16."""
+        """(t >> 16) q is 2^16 r + x / 2^16 less at most q, and once rounded must have r for its top half."""
         added = self.rounding * self.q
         return Range(self.q - added << 16, 2**16 - 1 - added << 16)
 

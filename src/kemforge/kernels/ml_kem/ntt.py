@@ -9,7 +9,7 @@ from kemforge.asm import Function, Range, Reg, Routine, Table, Target
 from kemforge.catalogue.cores import Arch
 
 from .arithmetic import Arithmetic, Packed, Scalar, Value, walk
-from .modulus import INT16, N, Modulus
+from .modulus import INT16, Modulus, N
 
 Finish = Callable[[int, Value], None]
 

@@ -8,7 +8,7 @@ from kemforge.asm import Function, Range, Reg, Routine, Target
 from kemforge.catalogue.cores import Arch
 
 from .arithmetic import walk
-from .modulus import INT16, N, Modulus
+from .modulus import INT16, Modulus, N
 
 PIECE = 16  # coefficients in a call of the small profile
 

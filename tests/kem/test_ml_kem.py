@@ -1,0 +1,252 @@
+"""What ML-KEM has beyond other schemes: conformance data, input checks, seeds, prepared keys and a peer."""
+
+import gzip
+import hashlib
+import json
+import random
+from functools import cache
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric import mlkem
+from models import MODELS
+from models.kyber import pack, unpack
+from support import host_kem, kem, machine
+
+from kemforge.build import Source
+from kemforge.catalogue import SCHEMES, find_scheme
+from kemforge.files import ROOT
+from kemforge.sim import In, Machine, Out, Rng
+
+SETS = ["ml-kem-512", "ml-kem-768", "ml-kem-1024"]
+FAMILY = [scheme.name for scheme in SCHEMES if scheme.family == "ml_kem"]
+VECTORS = ROOT.parent / "shared" / "vectors" / "ml-kem"
+ERROR_RNG, ERROR_PUBLIC_KEY, ERROR_SECRET_KEY = -1, -2, -3
+
+# The accumulated digest of 100 cases, by the procedure of C2SP's CCTV with FIPS 203's key generation.
+ACCUMULATED = {
+    "ml-kem-512": "449120c6e320ef3e9fbfa2316e5f2d2e1e6dd37d8ff5d086d5d2db7d42aff0a1",
+    "ml-kem-768": "8d65b902f28edc683cebee2872962fd165a4d197c9e24ec74caa4470270df0b7",
+    "ml-kem-1024": "c3ffe9ebecfa479c142656cbfbc6417efa05b77e994fe538eef4daed166363df",
+}
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
+every_set = pytest.mark.parametrize("name", SETS)
+every_place = pytest.mark.parametrize(
+    "place", ["host speed", "host small", "cortex-m4 speed", long("cortex-m4 small"), long("cortex-m0plus small")]
+)
+
+
+class Device:
+    def __init__(self, name, place):
+        self.scheme, (core, profile) = find_scheme(name), place.split()
+        self.kem = host_kem(name, profile) if core == "host" else kem(name, core, profile, also=self.scheme.extras)
+        self.sizes = self.scheme.sizes
+
+    def call(self, operation, *arguments):
+        return self.kem.machine.call(self.scheme.symbol(operation), *arguments)
+
+    def from_seed(self, seed):
+        return self.call("keypair_from_seed", Out(self.sizes.pk), Out(self.sizes.sk), seed).outputs
+
+    def encaps(self, pk, m):
+        return self.kem.encaps(pk, lambda _: m).outputs
+
+    def decaps(self, sk, ct):
+        return self.kem.decaps(sk, ct).outputs[0]
+
+    def prepare(self, kind, key):
+        return self.call(f"prepare_{kind}", Out(4 * self.scheme.prepared_words[kind == "sk"]), key)
+
+    def encaps_prepared(self, prepared, m):
+        return self.call("encaps_prepared", Out(self.sizes.ct), Out(32), prepared, Rng(lambda _: m))
+
+    def decaps_prepared(self, prepared, ct):
+        return self.call("decaps_prepared", Out(32), ct, prepared)
+
+
+device = cache(Device)
+
+
+def refused(run, status):
+    return run.status == status and not any(b"".join(run.outputs))
+
+
+def records(file, name):
+    if not VECTORS.is_dir():
+        pytest.skip("the optional conformance data is absent")
+    for record in json.loads(gzip.decompress((VECTORS / f"{file}.json.gz").read_bytes())):
+        if record["scheme"] == name:
+            yield {
+                key: bytes.fromhex(v) if key in ("d", "z", "ek", "dk", "m", "c", "k") else v
+                for key, v in record.items()
+            }
+
+
+@every_set
+@every_place
+def test_acvp_and_cctv(name, place):
+    d, checked = device(name, place), 0
+    for r in records("acvp-keygen", name):
+        assert d.from_seed(r["d"] + r["z"]) == [r["ek"], r["dk"]]
+    for r in (r for file in ("acvp-encapdecap", "cctv-strcmp", "cctv-unlucky") for r in records(file, name)):
+        checked += 1
+        if r.get("function") == "encapsulationKeyCheck":  # the invalid ones are only too long
+            assert (len(r["ek"]) == d.sizes.pk and d.call("check_pk", r["ek"]).status == 0) == r["testPassed"]
+        elif r.get("function") == "decapsulationKeyCheck":
+            assert d.call("check_sk", r["dk"]).status == (0 if r["testPassed"] else ERROR_SECRET_KEY)
+        else:
+            assert "m" not in r or d.encaps(r["ek"], r["m"]) == [r["c"], r["k"]]
+            assert "dk" not in r or d.decaps(r["dk"], r["c"]) == r["k"]
+    assert checked == 57
+    for r in records("cctv-modulus", name):
+        assert d.call("check_pk", r["ek"]).status == ERROR_PUBLIC_KEY
+
+
+@every_set
+@every_place
+def test_cctv_intermediate_values(name, place):
+    """Their keys are the draft's, but everything from the keys on is the standard's."""
+    list(records("cctv-strcmp", name))
+    lines = gzip.decompress((VECTORS / f"cctv-intermediate-{name[7:]}.txt.gz").read_bytes()).decode().splitlines()
+    values = {line.split(" = ")[0]: line.split(" = ")[-1] for line in lines}
+    ek, dk, m, c, k = (bytes.fromhex(values[key]) for key in ("ek", "dk", "m", "c", "K"))
+    assert device(name, place).encaps(ek, m) == [c, k]
+    assert device(name, place).decaps(dk, c) == k
+
+
+@every_set
+@pytest.mark.parametrize("place", ["host speed", long("host small"), long("cortex-m4 speed")])
+def test_accumulated_digest(name, place):
+    d, digest = device(name, place), hashlib.shake_128()
+    stream = hashlib.shake_128().digest(100 * (size := 96 + d.sizes.ct))
+    for case in (stream[at : at + size] for at in range(0, len(stream), size)):
+        pk, sk = d.from_seed(case[:64])
+        digest.update(b"".join([pk, sk, *d.encaps(pk, case[64:96]), d.decaps(sk, case[96:])]))
+    assert digest.hexdigest(32) == ACCUMULATED[name]
+
+
+@every_set
+@every_place
+def test_modulus_check_sees_every_place_and_value(name, place):
+    d = device(name, place)
+    fields = (d.sizes.pk - 32) * 8 // 12
+    for background in (0, 3328):
+        rest = sum(background << 12 * n for n in range(fields))
+        for n, value in ((n, value) for n in (*range(17), fields - 1) for value in (3328, 3329, 3584, 4095)):
+            pk = (rest + (value - background << 12 * n)).to_bytes(d.sizes.pk - 32, "little") + b"\xff" * 32
+            assert d.call("check_pk", pk).status == (ERROR_PUBLIC_KEY if value > 3328 else 0)
+    assert refused(d.kem.encaps(pk, bytes), ERROR_PUBLIC_KEY)
+    assert refused(d.prepare("pk", pk), ERROR_PUBLIC_KEY)
+
+
+@every_set
+@every_place
+def test_prepared_keys(name, place):
+    d, chance = device(name, place), random.Random(1)
+    pk, sk = d.from_seed(chance.randbytes(64))
+    (public,), (secret,), m = d.prepare("pk", pk).outputs, d.prepare("sk", sk).outputs, chance.randbytes(32)
+    ct, ss = d.encaps_prepared(public, m).outputs
+    assert (ct, ss) == MODELS[name].encaps(pk, lambda _: m)
+    for received in (ct, ct[:-1] + bytes([ct[-1] ^ 128]), bytes(len(ct))):
+        assert d.decaps_prepared(secret, received).outputs == [MODELS[name].decaps(sk, received)]
+
+    assert refused(d.encaps_prepared(public, None), ERROR_RNG)
+    assert refused(d.encaps_prepared(bytes(len(public)), m), ERROR_PUBLIC_KEY)
+    assert refused(d.decaps_prepared(bytes(len(secret)), ct), ERROR_SECRET_KEY)
+    assert refused(d.prepare("sk", sk[:-33] + bytes([sk[-33] ^ 1]) + sk[-32:]), ERROR_SECRET_KEY)
+
+
+@every_set
+@every_place
+def test_prepared_keys_have_the_documented_format(name, place):
+    d, model = device(name, place), MODELS[name]
+    pk, sk = model.from_seed(bytes(64))
+    rows = model.matrix(pk[-32:]).transpose(1, 0, 2), model.decode_t(pk[:-32])
+    public = bytes([model.k, 1, *b"FK"]) + b"".join(row.astype("<i2").tobytes() for row in rows) + sk[-64:-32]
+    assert d.prepare("pk", pk).outputs == [public]
+    assert d.prepare("sk", sk).outputs == [
+        public + sk[-32:] + model.decode_t(sk[: 384 * model.k]).astype("<i2").tobytes()
+    ]
+
+
+def test_prepared_keys_are_fast():
+    d = device("ml-kem-768", "cortex-m4 speed")
+    pk, sk = d.from_seed(bytes(64))
+    encaps = d.encaps_prepared(d.prepare("pk", pk).outputs[0], bytes(32))
+    assert encaps.cycles <= 190_000
+    assert d.decaps_prepared(d.prepare("sk", sk).outputs[0], encaps.outputs[0]).cycles <= 320_000
+
+
+@pytest.mark.parametrize("name", FAMILY)
+@pytest.mark.parametrize("place", ["host small", "cortex-m4 speed", long("cortex-m3 speed"), long("cortex-m0 small")])
+def test_fields_above_q_stand_for_their_residues(name, place):
+    d, model = device(name, place), MODELS[name]
+    pk, sk = model.keypair(random.Random(2).randbytes)
+    ct, ss = model.encaps(pk, bytes)
+    q, width = model.ring.q, model.ring.width
+    end = model.s_bytes * (1 if name.endswith("r1") else 2)  # round 1 compresses the public key within
+    fields = unpack(sk[:end], width)
+    assert d.decaps(pack(fields + q * (fields + q < 1 << width), width) + sk[end:], ct) == ss
+    if not name.startswith("ml-kem"):
+        assert tuple(d.encaps(b"\xff" * d.sizes.pk, bytes(32))) == model.encaps(b"\xff" * d.sizes.pk, bytes)
+
+
+@pytest.mark.parametrize("name", [name if name == "ml-kem-512" else long(name) for name in FAMILY])
+@pytest.mark.parametrize("place", ["host speed", "host small"])
+def test_every_byte_of_a_ciphertext_matters(name, place):
+    d, chance = device(name, place), random.Random(3)
+    pk, sk = MODELS[name].keypair(chance.randbytes)
+    ct, _ = MODELS[name].encaps(pk, chance.randbytes)
+    for at in range(len(ct)):
+        altered = ct[:at] + bytes([ct[at] ^ 1 << at % 8]) + ct[at + 1 :]
+        assert d.decaps(sk, altered) == MODELS[name].decaps(sk, altered)
+
+
+@pytest.mark.parametrize("size", ["768", "1024"])
+def test_interoperates_with_cryptography(size):
+    d, seed = device(f"ml-kem-{size}", "cortex-m4 speed"), random.Random(4).randbytes(64)
+    peer = getattr(mlkem, f"MLKEM{size}PrivateKey").from_seed_bytes(seed)
+    pk, sk = d.from_seed(seed)
+    assert peer.public_key().public_bytes_raw() == pk
+    ct, ss = d.encaps(pk, seed[:32])
+    assert peer.decapsulate(ct) == ss
+    ss, ct = getattr(mlkem, f"MLKEM{size}PublicKey").from_public_bytes(pk).encapsulate()
+    assert d.decaps(sk, ct) == ss
+
+
+EXCHANGE = Source(
+    "exchange.c",
+    """#include <kemforge/ml_kem_768.h>
+int exchange(uint8_t ss[64], const kf_rng *rng);
+int exchange(uint8_t ss[64], const kf_rng *rng)
+{
+    static uint8_t pk[KF_ML_KEM_768_PK_BYTES], sk[KF_ML_KEM_768_SK_BYTES], ct[KF_ML_KEM_768_CT_BYTES];
+    return kf_ml_kem_768_keypair(pk, sk, rng) || kf_ml_kem_768_encaps(ct, ss, pk, rng) ||
+           kf_ml_kem_768_decaps(ss + 32, ct, sk);
+}
+""",
+)
+
+
+def test_a_whole_exchange_fits_16_kb_of_ram():
+    image = machine([find_scheme("ml-kem-768").source, EXCHANGE], ["exchange"], "cortex-m0plus", "small").image
+    run = Machine(image, "cortex-m0plus", ram=16384).call("exchange", Out(64), Rng(bytes))
+    model = MODELS["ml-kem-768"]
+    assert run.outputs == [2 * model.encaps(model.keypair(bytes)[0], bytes)[1]]
+    assert image.static_ram_bytes + run.stack < 8192
+
+
+@pytest.mark.long
+@every_set
+def test_2000_exchanges_follow_the_model(name):
+    d, model = device(name, "cortex-m4 speed"), MODELS[name]
+    for seed in range(2000):
+        ours, theirs = random.Random(seed).randbytes, random.Random(seed).randbytes
+        pk, sk = d.kem.keypair(ours, seed % 4).outputs
+        ct, ss = d.kem.encaps(In(pk), ours, seed % 4).outputs
+        assert ((pk, sk), (ct, ss)) == (model.keypair(theirs), model.encaps(pk, theirs))
+        assert d.decaps(sk, ct) == ss
