@@ -8,7 +8,7 @@ READY := $(VENV)/.ready
 HOST_TOOLS := gcc libc6-dev python3-venv
 ARM_TOOLS := gcc-arm-none-eabi libnewlib-arm-none-eabi
 LINT_TOOLS := clang-format verilator
-TEST_TOOLS := $(ARM_TOOLS) chromium chromium-driver clang cmake g++ git libclang-rt-dev lld qemu-system-arm verilator yosys
+TEST_TOOLS := $(ARM_TOOLS) chromium clang cmake g++ git libclang-rt-dev lld qemu-system-arm verilator yosys
 
 PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
 C_FILES = $(shell find lib src rtl examples tests -name '*.[ch]' -o -name '*.cpp')
@@ -49,6 +49,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@clang-format --dry-run --Werror $(C_FILES)
+	rtl/lint
 
 clean:
 	rm -rf .venv build src/kemforge/sim/native/libkfsim.so

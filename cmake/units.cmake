@@ -30,10 +30,11 @@ function(kemforge_find_schemes out lib)
     set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to the C and assembly of some sets. Each file guards itself, so those of every architecture are listed.
+# Sets `out` to the C and assembly of some sets, and of the accelerators' driver.
+# Each file guards itself, so those of every architecture are listed.
 function(kemforge_find_sources out lib)
     set(found "")
-    set(waiting "")
+    file(GLOB waiting "${lib}/driver/*.c")
     foreach(identifier IN LISTS ARGN)
         file(GLOB root "${lib}/kem/*/${identifier}.c")
         list(APPEND waiting ${root})

@@ -15,6 +15,10 @@ LIBRARY = ROOT / "lib"
 def write_file(path: Path, content: str | bytes) -> bool:
     """Replace a file in one step, so that nobody ever sees half of it. Return whether it changed."""
     data = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
+        path.write_bytes(data)
+        return True
+    path = Path(os.path.realpath(path))
     if path.is_file() and path.read_bytes() == data:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -40,7 +40,7 @@ def _build(folder, core, entries):
 def test_an_export_builds_with_one_include_path(tmp_path, exported_for, core, profile):
     folder, entries = tmp_path / "a folder, é", [ML_KEM.symbol(operation) for operation in OPERATIONS]
     kemforge("export", "ML_KEM_768", "--core", exported_for, "--profile", profile, "-o", folder)
-    exported = check_known_answer(Kem(ML_KEM.name, ML_KEM.sizes, _build(folder, core, entries), entries), ML_KEM)
+    exported = check_known_answer(Kem.of(ML_KEM, _build(folder, core, entries)), ML_KEM)
     if exported_for == core:
         measured = check_known_answer(Kem.build(ML_KEM, toolchain(core), Profile(profile)), ML_KEM)
         assert exported.decaps.stack == measured.decaps.stack
@@ -49,7 +49,11 @@ def test_an_export_builds_with_one_include_path(tmp_path, exported_for, core, pr
 
 @pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
 def test_no_two_sources_share_a_name(core):
-    stems = [Path(name).stem for name in exported_files(SCHEMES, core, Profile.SPEED) if name.endswith((".c", ".S"))]
+    stems = [
+        Path(name).stem
+        for name in exported_files(SCHEMES, core, Profile.SPEED, driver=True)
+        if name.endswith((".c", ".S"))
+    ]
     assert len(stems) == len(set(stems))
 
 
@@ -81,6 +85,13 @@ def test_nist_interface(tmp_path, length):
     ct, ss = machine.call("crypto_kem_enc", Out(sizes.ct), Out(sizes.ss), pk).outputs
     assert machine.call("crypto_kem_dec", Out(sizes.ss), ct, sk).outputs == [ss]
     assert kat.digest([kat.Case(seed, pk, sk, ct, ss)]) == known_digests(ML_KEM)[1]
+
+
+def test_the_driver_may_be_exported_alone(tmp_path):
+    assert "name a scheme" in kemforge("export", "-o", tmp_path / "export", status=2).stderr
+    kemforge("export", "--driver", "-o", tmp_path / "export")
+    entries = ["kf_accel_encaps", "kf_bridge_send"]
+    assert set(entries) <= set(_build(tmp_path / "export", "cortex-m4", entries).image.functions)
 
 
 def test_nist_interface_takes_one_scheme(tmp_path):

@@ -3,9 +3,10 @@
 import pytest
 from support import kem, need, run
 
-from kemforge.build import scheme_sources
+from kemforge.build import unit_sources
 from kemforge.build.kem import Kem
 from kemforge.build.measure import check_known_answer
+from kemforge.build.units import DRIVER
 from kemforge.catalogue import OPERATIONS, SCHEMES, Arch, find_scheme
 from kemforge.files import LIBRARY, ROOT
 from kemforge.sim import Machine
@@ -41,7 +42,7 @@ def _firmware(folder, way, core, flags, *options):
     _configure(folder, way, main, *GCC, flags, *options, more=f"target_link_options(firmware PRIVATE {link})")
     run("cmake", "--build", folder / "build")
     machine = Machine(folder / "build" / "firmware", core)
-    return machine, check_known_answer(Kem(ML_KEM.name, ML_KEM.sizes, machine, ENTRIES), ML_KEM)
+    return machine, check_known_answer(Kem.of(ML_KEM, machine), ML_KEM)
 
 
 def _cycles_without_cmake(core, flags, profile):
@@ -104,7 +105,8 @@ def test_by_default_it_compiles_what_export_would_for_any_core(tmp_path):
     more = 'file(GENERATE OUTPUT sources.txt CONTENT "$<TARGET_PROPERTY:kemforge,SOURCES>")'
     _configure(tmp_path, "add_subdirectory", "", more=more)
     listed = {name for name in (tmp_path / "build/sources.txt").read_text().split(";") if name.startswith(str(LIBRARY))}
-    assert listed == {str(path) for arch in Arch for path in scheme_sources(SCHEMES, arch)}
+    roots = [*(scheme.source for scheme in SCHEMES), *DRIVER]
+    assert listed == {str(path) for arch in Arch for path in unit_sources(roots, arch)}
 
 
 def test_forgetting_the_cores_flags_is_an_error(tmp_path):

@@ -11,6 +11,7 @@ from kemforge.build import Source, scheme_sources
 from kemforge.build.kem import Kem
 from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import OPERATIONS, SCHEMES, Arch, find_scheme
+from kemforge.sim import Machine
 
 ML_KEM = find_scheme("ml-kem-768")
 SOFT, FPU = "-mfloat-abi=soft", "-mfpu=fpv4-sp-d16"
@@ -93,14 +94,17 @@ def test_execute_only_code_holds_no_data(scheme, cc, core):
 def test_newer_cores_get_the_kernels_of_older_ones(cpu, like):
     """They are not timed. What they are given runs on the simulated Cortex-M4."""
 
+    sources = sorted({path for arch in Arch for path in scheme_sources([ML_KEM], arch)})  # as CMake lists them
+
     def kernels(tools, flags):
-        sources = {path for arch in Arch for path in scheme_sources([ML_KEM], arch) if path.suffix == ".S"}
-        objects = [tools.compile(path, flags) for path in sources]
+        objects = [tools.compile(path, flags) for path in sources if path.suffix == ".S"]
         return set(re.findall(r" T (\w+)", run("arm-none-eabi-nm", *objects).stdout))
 
     newer, flags = toolchain(cflags=f"-O2 {SOFT}"), [f"-mcpu={cpu}"]
     assert kernels(newer, flags) == kernels(toolchain(like, cflags=f"-O2 {SOFT}"), []) != set()
-    check_known_answer(kem(ML_KEM, cflags=f"-O2 {SOFT}", flags=flags), ML_KEM)
+    entries = [ML_KEM.symbol(operation) for operation in OPERATIONS]
+    built = Machine(newer.link(sources, entries, flags), newer.core)
+    check_known_answer(Kem.of(ML_KEM, built), ML_KEM)
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])

@@ -30,4 +30,4 @@ def test_all_sets_in_one_image(core, profile, cc):
     assert machine.image.static_ram_bytes == 0
     for scheme in SCHEMES:
         if scheme.family != "frodo":  # slow, and linked just as the others are
-            check_known_answer(Kem(scheme.name, scheme.sizes, machine, [*map(scheme.symbol, OPERATIONS)]), scheme)
+            check_known_answer(Kem.of(scheme, machine), scheme)

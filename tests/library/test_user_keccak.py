@@ -30,14 +30,14 @@ def _entries(scheme):
 )
 def test_known_answer_through_the_users_permutation(scheme, core, profile):
     built = machine([scheme.source, PERMUTATION], _entries(scheme), core, profile, flags=FLAGS)
-    exchange = check_known_answer(Kem(scheme.name, scheme.sizes, built, _entries(scheme)), scheme)
+    exchange = check_known_answer(Kem.of(scheme, built), scheme)
     assert exchange.encaps.profile["kf_user_keccak_f1600"] > 0
 
 
 @pytest.mark.parametrize("scheme", [case(ML_KEM), case(find_scheme("frodokem-640-shake"), long=True)])
 def test_known_answer_through_it_on_the_host(scheme):
     built = host([scheme.source, PERMUTATION], flags=FLAGS)
-    check_known_answer(Kem(scheme.name, scheme.sizes, built, _entries(scheme)), scheme)
+    check_known_answer(Kem.of(scheme, built), scheme)
 
 
 def test_forgetting_the_permutation_fails_to_link():

@@ -49,11 +49,10 @@ def kem(scheme, core="cortex-m4", profile="speed", *, cc="gcc", cflags=None, fla
     scheme = _found(scheme, find_scheme)
     entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *also)]
     built = machine([scheme.source], entries, core, profile, cc=cc, cflags=cflags, flags=flags)
-    return Kem(scheme.name, scheme.sizes, built, entries[:3])
+    return Kem.of(scheme, built)
 
 
 def host_kem(scheme, profile="speed", *, flags=()):
     """A scheme on the host under sanitizers, with all its entry points."""
     scheme = _found(scheme, find_scheme)
-    entries = [scheme.symbol(operation) for operation in OPERATIONS]
-    return Kem(scheme.name, scheme.sizes, host([scheme.source], profile, flags=flags), entries)
+    return Kem.of(scheme, host([scheme.source], profile, flags=flags))

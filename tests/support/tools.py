@@ -15,7 +15,6 @@ _PACKAGES = {  # Debian's names, where they differ from the tool's
     "arm-none-eabi-nm": "binutils-arm-none-eabi",
     "arm-none-eabi-objdump": "binutils-arm-none-eabi",
     "cc": "gcc",
-    "chromedriver": "chromium-driver",
     "ld.lld": "lld",
     "ninja": "ninja-build",
 }

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..catalogue import Core, Profile, Scheme
 from ..errors import RequestError
 from ..files import LIBRARY, ROOT, write_file
-from .units import PUBLIC, unit_files
+from .units import DRIVER, PUBLIC, unit_files
 
 MANIFEST = "kemforge-export.json"
 _CONFIG = "kemforge/config.h"
@@ -38,8 +38,8 @@ def _exported_name(path: Path) -> str:
     return f"src/{(name.with_name('_'.join(name.parts[1:])) if name.suffix == '.S' else name).as_posix()}"
 
 
-def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile) -> dict[str, bytes]:
-    paths = unit_files([scheme.source for scheme in schemes], core.arch)
+def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile, driver: bool = False) -> dict[str, bytes]:
+    paths = unit_files([*(scheme.source for scheme in schemes), *(DRIVER if driver else ())], core.arch)
     files = {_exported_name(path): path.read_bytes() for path in paths}
     return files | {_CONFIG: _config(core, profile), "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
 

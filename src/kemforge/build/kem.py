@@ -42,13 +42,18 @@ class Kem:
         self._symbols = dict(zip(OPERATIONS, symbols, strict=True))
 
     @classmethod
+    def of(cls, scheme: Scheme, machine: Machine) -> Self:
+        """A scheme in an image that is already built."""
+        return cls(scheme.name, scheme.sizes, machine, [scheme.symbol(name) for name in cls._ENTRIES[:3]])
+
+    @classmethod
     def build(
         cls, scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED, also: Sequence[str] = ()
     ) -> Self:
         """`also` names further entry points of the scheme to link, such as `check_pk`."""
         entries = [scheme.symbol(operation) for operation in (*cls._ENTRIES, *also)]
         image = toolchain.link(scheme_sources([scheme], toolchain.core.arch), entries, profile_flags(profile))
-        return cls(scheme.name, scheme.sizes, Machine(image, toolchain.core), entries[:3])
+        return cls.of(scheme, Machine(image, toolchain.core))
 
     def _generator(self, random: Random) -> list[Rng]:
         """The arguments that pass randomness to an operation."""

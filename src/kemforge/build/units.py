@@ -13,6 +13,7 @@ from ..errors import RequestError
 from ..files import LIBRARY
 
 PUBLIC = LIBRARY / "include"
+DRIVER = ("driver/accel.c", "driver/bridge.c")  # the roots of the accelerators' driver
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 _GUARD = re.compile(r"^#if (.*)", re.MULTILINE)

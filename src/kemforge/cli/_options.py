@@ -10,9 +10,10 @@ from ..errors import RequestError
 from ..kat import SEED_BYTES
 
 SchemeArgument = Annotated[str, typer.Argument(metavar="SCHEME", help="A name from `kemforge list`.")]
-SCHEMES = typer.Argument(metavar="SCHEME", help="Names from `kemforge list`, or patterns such as 'ml-kem-*'.")
-SchemesArgument = Annotated[list[str], SCHEMES]
-OptionalSchemes = Annotated[list[str] | None, SCHEMES]
+OptionalSchemes = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="SCHEME", help="Names from `kemforge list`, or patterns such as 'ml-kem-*'."),
+]
 CoreOption = Annotated[
     str, typer.Option("--core", metavar="CORE", help="cortex-m4, cortex-m3, cortex-m0 or cortex-m0plus.")
 ]

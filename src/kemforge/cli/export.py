@@ -8,26 +8,30 @@ import typer
 from ..build.export import exported_files, nist_files, write_export
 from ..catalogue import Status, find_core, find_profile, find_schemes
 from ..errors import RequestError
-from ._options import CoreOption, ProfileOption, SchemesArgument
+from ._options import CoreOption, OptionalSchemes, ProfileOption
 from ._output import note
 
 
 def command(
-    schemes: SchemesArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    schemes: OptionalSchemes = None,
     core: CoreOption = "cortex-m4",
     profile: ProfileOption = "speed",
     nist_api: Annotated[bool, typer.Option("--nist-api", help="Add NIST's api.h and crypto_kem_* functions.")] = False,
+    driver: Annotated[bool, typer.Option("--driver", help="Add the driver of the FPGA accelerators.")] = False,
 ) -> None:
     """Write the sources and headers that some schemes need, for any build system."""
-    found, target, chosen = find_schemes(schemes), find_core(core), find_profile(profile)
-    if nist_api and len(found) > 1:
-        raise RequestError("NIST's interface has room for one scheme: name only one with --nist-api")
-    files = exported_files(found, target, chosen) | (nist_files(found[0]) if nist_api else {})
+    found, target, chosen = find_schemes(schemes or []), find_core(core), find_profile(profile)
+    if not found and not driver:
+        raise RequestError("name a scheme, as in `kemforge export ml-kem-768 -o crypto`, or give --driver")
+    if nist_api and len(found) != 1:
+        raise RequestError("NIST's interface has room for one scheme: name exactly one with --nist-api")
+    files = exported_files(found, target, chosen, driver) | (nist_files(found[0]) if nist_api else {})
     for name in write_export(output, files):
         note(f"{output / name} is no longer needed, but was edited and so is kept. Leave it out of the build.")
     for scheme in found:
         if scheme.status != Status.STANDARD:
             note(f"{scheme.name} is not a standard ({scheme.status}). {scheme.note}")
     print(f"Wrote {len(files)} files to {output} for {target.name}, in the {chosen} profile.")
-    print(f"Compile every .c and .S file there with -I {output}, and include <{found[0].header}>.")
+    header = found[0].header if found else "kemforge/accel.h"
+    print(f"Compile every .c and .S file there with -I {output}, and include <{header}>.")
