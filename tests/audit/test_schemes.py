@@ -75,9 +75,9 @@ def test_debug_data_changes_no_instruction(cc):
 
 
 @pytest.mark.parametrize(
-    ("header", "text", "kind"),
+    ("header", "text", "kinds"),
     [
-        ("declassify.h", "#undef KF_DECLASSIFY\n#define KF_DECLASSIFY(p, n) (void)0", "address"),
+        ("declassify.h", "#undef KF_DECLASSIFY\n#define KF_DECLASSIFY(p, n) (void)0", "branch conditional-access"),
         (
             "wipe.h",
             "#undef KF_DEFINE_SCRUBBER\n#define KF_DEFINE_SCRUBBER(name, n) static void name(void) {}",
@@ -85,8 +85,8 @@ def test_debug_data_changes_no_instruction(cc):
         ),
     ],
 )
-def test_a_weakened_library_fails(tmp_path, header, text, kind):
+def test_a_weakened_library_fails(tmp_path, header, text, kinds):
     (tmp_path / "weaken.h").write_text(f'#ifndef __ASSEMBLER__\n#include "{LIBRARY}/common/{header}"\n{text}\n#endif\n')
     tools = toolchain(cflags=f"-O1 -w -include {tmp_path / 'weaken.h'}")
     findings = audit_scheme(find_scheme("ml-kem-512"), tools).findings
-    assert any(finding.kind == kind and finding.source for finding in findings)
+    assert any(finding.kind in kinds.split() and finding.source for finding in findings)

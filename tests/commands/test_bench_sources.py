@@ -7,7 +7,8 @@ import pytest
 from support import kemforge, toolchain
 
 from kemforge.build.foreign import build_sources, measure_sources
-from kemforge.catalogue import find_scheme
+from kemforge.build.measure import measure_scheme
+from kemforge.catalogue import Profile, find_scheme
 from kemforge.errors import CheckError, RequestError
 from kemforge.kat import Drbg, seeds
 
@@ -129,6 +130,19 @@ def test_shared_folders_give_what_is_needed_and_no_more(tmp_path):
         assert kem.exchange(SEED).case.ss == bytes([answer]) * 32
 
 
+def test_a_header_with_no_code_gives_way_but_broken_code_does_not(tmp_path):
+    common = write(tmp_path / "common", {"fips202.h": "typedef struct { void *heap; } shake256ctx;\n"})
+    require_toy(toy(tmp_path, kem=KEM.replace("!++calls", "sizeof(shake256ctx) < 200")), common)
+    with pytest.raises(RequestError, match=r"(?s)fips202\.h.*fips202\.c:1.*unfinished"):
+        require_toy(toy(tmp_path), write(common, {"fips202.c": "#error unfinished\n"}))
+
+
+def test_a_load_may_run_a_little_past_a_buffer(tmp_path):
+    require_toy(toy(tmp_path, kem=KEM.replace("large[0] = 0;", "large[1] = ct[19], large[0] = 0;")))
+    with pytest.raises(CheckError, match="byte 99 of argument"):
+        require_toy(toy(tmp_path, kem=KEM.replace("large[0] = 0;", "large[1] = ct[99], large[0] = 0;")))
+
+
 @pytest.mark.parametrize(
     ("change", "error", "complaint"),
     [
@@ -149,6 +163,14 @@ def test_what_is_wrong_is_named(tmp_path, change, error, complaint):
 def test_a_named_scheme_must_give_its_known_answer(tmp_path):
     with pytest.raises(CheckError, match="known answer of saber"):
         measure_sources([toy(tmp_path)], [], toolchain(), find_scheme("saber"), None)
+
+
+def test_an_export_gives_the_known_answer_in_the_same_time(tmp_path):
+    kemforge("export", "ml-kem-512", "--nist-api", "-o", tmp_path)
+    scheme = find_scheme("ml-kem-512")
+    theirs = measure_sources([tmp_path], [], toolchain(), scheme, None)
+    assert theirs.known_answer
+    assert 0 <= theirs.decaps.cycles - measure_scheme(scheme, toolchain(), Profile.SPEED).decaps.cycles < 20
 
 
 def test_folders_that_hold_no_kem(tmp_path):

@@ -45,7 +45,7 @@ class _NistKem(Kem):
         super().__init__(api.name, api.sizes, machine, symbols)
         self._random: Random = bytes
         self._long_length = long_length
-        machine.preserved = tuple(range(4, 12))  # pqm4's assembly uses every FPU register without saving it
+        machine.relax()
         for name in filter(_SERVED.fullmatch, machine.image.symbols):
             machine.serve(name, self._randombytes if "randombytes" in name else partial(self._stop, name))
 
@@ -101,9 +101,9 @@ def _entry(spelling: str, units: Sequence[Unit]) -> str | None:
     return spelling if spelling in names else next(iter(names), None)
 
 
-def _shims(toolchain: Toolchain, folders: Sequence[Path]) -> list[Unit]:
-    """Ours go only with our headers. They leave the FPU alone, because pqm4's assembly keeps values there."""
-    sources = [s for s in sorted(_SHIMS.glob("*.c")) if not any((f / f"{s.stem}.h").exists() for f in folders)]
+def _shims(toolchain: Toolchain) -> list[Unit]:
+    """They leave the FPU alone, because pqm4's assembly keeps values there across calls."""
+    sources = sorted(_SHIMS.glob("*.c"))
     sources += unit_sources(["hash/sponge.h", "hash/sha512.h", "common/bytes.h"], toolchain.core.arch)
     if toolchain.kind == "zig":
         sources.append(_SHIMS / "libc" / "malloc.c")
@@ -117,25 +117,42 @@ def _stubs(toolchain: Toolchain, names: Sequence[str]) -> Path:
     return toolchain.compile(Source("served.S", f".syntax unified\n.thumb\n{text}"))
 
 
+def _gather(
+    builder: Builder, api: _Api, folders: Sequence[Path], shared: Sequence[Path]
+) -> tuple[list[Unit], list[str]]:
+    """The units to link, and the symbols of the three operations."""
+    required, optional = gather.find_sources(folders, shared)
+    units, spare = [builder.unit(source) for source in required], builder.units_that_compile(optional)
+    entries = [_entry(spelling, units + spare) or "" for spelling in api.entries]
+    if not all(entries):
+        raise builder.failure(f"no source in {folders[0]} defines {api.entries[entries.index('')]}")
+    units = gather.complete(units, spare + _shims(builder.toolchain), entries, _SERVED)
+
+    # Our code cannot work with the contexts of their header, so theirs gives way: if it came with no code.
+    headers = [unit.source.with_suffix(".h") for unit in units if unit.source.parent == _SHIMS]
+    clashes = [(ours, f / ours.name) for ours in headers for f in (*folders, *shared) if (f / ours.name).exists()]
+    for ours, theirs in clashes:
+        if theirs.parent in folders or any(source.stem == ours.stem for source in (*required, *optional)):
+            raise builder.failure(f"no source that compiles defines all that is used of {theirs}")
+        builder.put_first(ours)
+    if clashes:
+        units = [unit if unit.source not in required + optional else builder.unit(unit.source) for unit in units]
+    return units, entries
+
+
 def build_sources(sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain) -> Kem:
     header = _find_header(sources, include).absolute()
     folders, shared = ([folder.resolve() for folder in group] for group in (sources, include))
-    search = [*folders, *shared, _SHIMS]
-    required, optional = gather.find_sources(folders, shared)
+    flags = [*(f"-I{folder}" for folder in (*folders, *shared, _SHIMS)), f"-idirafter{_SHIMS / 'libc'}"]
     with tempfile.TemporaryDirectory() as scratch:
-        builder = Builder(toolchain, [*(f"-I{f}" for f in search), f"-idirafter{_SHIMS / 'libc'}"], Path(scratch))
+        builder = Builder(toolchain, flags, Path(scratch))
         api = _read_api(header, builder)
-        units = [builder.unit(source) for source in required]
-        spare = builder.units_that_compile(optional)
+        units, entries = _gather(builder, api, folders, shared)
+        stubs = _stubs(toolchain, sorted(filter(_SERVED.fullmatch, gather.missing(units))))
         try:
-            entries = [_entry(spelling, units + spare) or "" for spelling in api.entries]
-            if not all(entries):
-                raise RequestError(f"no source in {sources[0]} defines {api.entries[entries.index('')]}")
-            units = gather.complete(units, spare + _shims(toolchain, search[:-1]), entries, _SERVED)
-            stubs = _stubs(toolchain, sorted(filter(_SERVED.fullmatch, gather.missing(units))))
             image = toolchain.link_objects([*(unit.object for unit in units), stubs], entries)
         except RequestError as error:
-            raise RequestError("\n".join(map(str, [error, *builder.failures.values()]))) from None
+            raise builder.failure(str(error)) from None
         drawing = [u.source for u in units if any(name.endswith("randombytes") for name in u.needs | u.defines)]
         long_length = any(_takes_long_length(builder, source) for source in drawing if source.suffix == ".c")
     return _NistKem(api, Machine(image, toolchain.core, heap=HEAP), entries, long_length)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -30,10 +31,10 @@ class Unit(NamedTuple):
 def find_sources(folders: Sequence[Path], shared: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The files that must compile, and those that may help: in subfolders, in shared folders, or with a harness."""
     found: dict[Path, None] = {}
-    for folder in (*folders, *shared):
-        files = [path for path in folder.glob("**/*.[cSs]" if folder in folders else "*.[cSs]") if path.is_file()]
+    for group, pattern in ((folders, "**/*.[cSs]"), (shared, "*.[cSs]")):
+        files = [path for folder in group for path in sorted(folder.glob(pattern)) if path.is_file()]
         # Assembly comes first, since it stands beside C that does the same more slowly.
-        found |= dict.fromkeys(sorted(files, key=lambda path: (path.suffix == ".c", len(path.parts), path)))
+        found |= dict.fromkeys(sorted(files, key=lambda path: path.suffix == ".c"))
     if len(found) > MAX_FILES:
         raise RequestError(f"{folders[0]} has more than {MAX_FILES} sources: name the folder of one implementation")
     texts = {path: path.read_bytes() for path in found if not path.name.startswith(".")}
@@ -47,14 +48,22 @@ class Builder:
     """Nothing of the user's is cached, because assembly may `.include` files that no scan would find."""
 
     def __init__(self, toolchain: Toolchain, flags: Sequence[str], scratch: Path) -> None:
-        self.toolchain, self.flags, self._scratch = toolchain, flags, scratch
-        self.failures: dict[Path, RequestError] = {}
+        self.toolchain, self._flags, self._scratch = toolchain, [f"-I{scratch}", *flags], scratch
+        self._failures: list[RequestError] = []
         self._count = 0
+
+    def put_first(self, header: Path) -> None:
+        """From now on, find this header before any other of its name."""
+        shutil.copy(header, self._scratch)
+
+    def failure(self, message: str) -> RequestError:
+        """An error that also tells why each optional source did not compile, since one may be the cause."""
+        return RequestError("\n".join([message, *map(str, self._failures)]))
 
     def compile(self, source: Path, *flags: str) -> Path:
         self._count += 1
         return self.toolchain.compile_to(
-            self._scratch / f"{self._count}-{source.stem}.o", source, [*self.flags, *flags]
+            self._scratch / f"{self._count}-{source.stem}.o", source, [*self._flags, *flags]
         )
 
     def unit(self, source: Path) -> Unit:
@@ -68,7 +77,7 @@ class Builder:
             try:
                 units.append(self.unit(source))
             except RequestError as error:
-                self.failures[source] = error
+                self._failures.append(error)
         return units
 
 

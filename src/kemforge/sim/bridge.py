@@ -75,7 +75,7 @@ class Meter(c.Structure):
         ("serve", Serve),
         *fields(c.c_uint32, "skip_cycles unaligned_cycles wide_target_cycles"),
         ("regions", Region * MAX_REGIONS),
-        ("region_count", c.c_uint32),
+        *fields(c.c_uint32, "region_count overread"),
         ("taint", c.c_void_p),
         ("last", c.POINTER(Site)),
         *fields(c.c_uint32, "it_left straddlers sp lowest_sp depth stop stop_address"),

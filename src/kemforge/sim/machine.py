@@ -56,7 +56,7 @@ class Machine:
     def __init__(self, elf: Image | Path | str, core: Core | str, ram: int | None = None, heap: int = 0) -> None:
         self.image = elf if isinstance(elf, Image) else Image(elf)
         self.core = find_core(core) if isinstance(core, str) else core
-        self.preserved = (*range(4, 12), *(range(S0 + 16, S0 + 32) if self.core.fpu else ()))  # by every call
+        self._preserved = (*range(4, 12), *(range(S0 + 16, S0 + 32) if self.core.fpu else ()))
         self._cpu = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         self._cpu.ctl_set_cpu_model(_MODELS[self.core.arch])
         self._cpu.ctl_set_tcg_buffer_size(64 << 20)
@@ -114,6 +114,11 @@ class Machine:
         """Add wait states to the instruction that is running."""
         self._cycles[self._meter.last.contents.function] += cycles
 
+    def relax(self) -> None:
+        """Let pass two habits of others' assembly: it saves no FPU register, and reads a little past its data."""
+        self._preserved = tuple(range(4, 12))
+        self._meter.overread = 64
+
     def serve(self, function: str, handler: Handler) -> None:
         """Replace a function, before it first runs, by the host's: that takes r0 to r3, and may return r0."""
         self._serve(self.image.entry(function), handler)
@@ -137,7 +142,7 @@ class Machine:
         """Each buffer starts `offset` bytes past a word boundary. Raises Fault after `budget` instructions."""
         entry = self.image.entry(function)
         sp = self._pass(arguments, offset)
-        kept = {number: 0xCA11_EE00 + number for number in self.preserved} | {SP: sp}
+        kept = {number: 0xCA11_EE00 + number for number in self._preserved} | {SP: sp}
         for number, value in (kept | {LR: self._memory.host + _RETURN + 1}).items():
             self._cpu.reg_write(REGISTERS[number], value)
         self.write(sp - self._dirty, _PAINT * self._dirty)

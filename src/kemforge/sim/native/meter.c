@@ -56,15 +56,16 @@ static void fetch(struct meter *m, const struct site *site, int cycles)
     m->straddler_runs += m->straddlers == 3;
 }
 
-static bool holds(const struct region *region, uint32_t address, uint32_t span)
+static bool holds(const struct region *region, uint32_t address, uint32_t span, uint32_t slack)
 {
-    return (uint64_t)(address - region->start) + span <= region->size;
+    return (uint64_t)(address - region->start) + span <= (uint64_t)region->size + slack;
 }
 
 static bool find_region(struct meter *m, struct site *site, uint32_t address)
 {
+    const uint32_t slack = site->traits & STORES ? 0 : m->overread;
     for (site->region = 0; site->region < m->region_count; site->region++)
-        if (holds(&m->regions[site->region], address, site->span))
+        if (holds(&m->regions[site->region], address, site->span, slack))
             return true;
     site->region = 0;
     return false;
@@ -79,7 +80,7 @@ static uint32_t check_access(struct meter *m, struct site *site)
         address += value_of(m, site->index) << site->shift;
     record(m, site->address, address);
 
-    if (RARELY(!holds(&m->regions[site->region], address, site->span)) && !find_region(m, site, address))
+    if (RARELY(!holds(&m->regions[site->region], address, site->span, 0)) && !find_region(m, site, address))
         stop(m, site->traits & WRITES_SP && address < m->regions[0].start ? STACK_OVERFLOW : STRAY, address);
     else if (RARELY(site->traits & STORES && !m->regions[site->region].writable))
         stop(m, READ_ONLY, address);

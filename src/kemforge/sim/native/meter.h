@@ -57,6 +57,7 @@ struct meter {
     uint32_t skip_cycles, unaligned_cycles, wide_target_cycles;
     struct region regions[MAX_REGIONS]; /* the first is the stack */
     uint32_t region_count;
+    uint32_t overread;   /* bytes past the end of a region that a load may touch */
     struct taint *taint; /* or NULL */
 
     struct site *last;
