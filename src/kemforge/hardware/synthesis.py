@@ -17,8 +17,13 @@ from ..errors import CheckError
 from .design import Design
 from .sources import rtl_sources, tool
 
-# The hierarchy is kept until the end, so a tile or a round is mapped once however often it is used.
-_SCRIPT = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top {top}; flatten; opt_clean -purge"
+# Each module is mapped alone, once however often it is used, so nothing is optimised across its ports.
+_MAP = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top {top} -run :check; flatten; hierarchy -top {top}"
+# Large blocks with no parameters. Their netlists are cached apart, which halves the time of every set but the first.
+_SHARED = (
+    *("kf_sponge", "kf_row_hasher", "kf_sha512", "kf_aes_ctr"),
+    *("kf_ntt", "kf_radix_coder", "kf_packer", "kf_unpacker"),
+)
 
 # How many of a slice's LUTs each cell takes (AMD UG574 and UG974).
 _LOGIC = {"INV": 1} | {f"LUT{inputs}": 1 for inputs in range(1, 7)}
@@ -47,14 +52,25 @@ class Area:
     levels_with_carries: int  # the same, counting each cell of a carry chain too
 
 
-def yosys() -> str:
+def _yosys() -> str:
     return tool("yosys", "the package yosys")
 
 
+def yosys_version() -> str:
+    return " ".join(run_tool([_yosys(), "-V"], "yosys does not run").split()[:2])
+
+
 def run_yosys(sources: Sequence[Path], script: str, netlist: Path) -> None:
-    """Paths go as arguments, so that Yosys never reads one as part of a script."""
-    command = [yosys(), "-q", "-f", "verilog -sv -defer", "-p", script, "-b", "json", "-o", str(netlist), *sources]
-    run_tool(command, "Yosys failed")
+    """Paths go as arguments, so that Yosys never reads one as part of a script. Their suffixes give their formats."""
+    run_tool([_yosys(), "-q", "-p", script, "-o", netlist, *sources], "Yosys failed")
+
+
+def _mapped(top: str, apart: Sequence[str] = ()) -> Path:
+    """Return a cached netlist, with holes for the modules in `apart`."""
+    sources = rtl_sources(top)
+    script = f"hierarchy -top {top}; {''.join(f'blackbox {name}; ' for name in apart)}{_MAP.format(top=top)}"
+    inputs = [yosys_version(), script, *(path.read_bytes() for path in sources)]
+    return cached(f"{top}.il", inputs, lambda output: run_yosys(sources, script, output))
 
 
 def _inputs(cell: dict[str, Any]) -> Iterator[int]:
@@ -101,13 +117,15 @@ def _measure(design: Design, version: str, netlist: Path) -> Area:
 
 def synthesise(design: Design) -> Area:
     """Count the accelerator without its bridge. The result is cached."""
-    version = " ".join(run_tool([yosys(), "-V"], "yosys does not run").split()[:2])
-    sources, script = rtl_sources(design.top), _SCRIPT.format(top=design.top)
+    version = yosys_version()
+    # The engine names both hashes, and has only one.
+    named = {path.stem for path in rtl_sources(design.top)} - {"kf_sponge" if design.sha512 else "kf_sha512"}
+    apart = [name for name in _SHARED if name in named]
+    netlists = [_mapped(design.top, apart), *(_mapped(name) for name in apart)]
 
     def make(output: Path) -> None:
         netlist = output.with_name("netlist.json")
-        run_yosys(sources, script, netlist)
+        run_yosys(netlists, f"hierarchy -top {design.top}; flatten; opt_clean -purge; rename -enumerate", netlist)
         output.write_text(json.dumps(asdict(_measure(design, version, netlist))))
 
-    inputs = [version, script, *(path.read_bytes() for path in (Path(__file__), *sources))]
-    return Area(**json.loads(cached("area.json", inputs, make).read_text()))
+    return Area(**json.loads(cached("area.json", [Path(__file__).read_bytes(), *map(str, netlists)], make).read_text()))

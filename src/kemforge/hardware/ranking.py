@@ -1,0 +1,155 @@
+"""Whether hardware changes which scheme wins: every set's place in software and in codesign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from . import recorded
+from .cosim import Timing
+from .design import Design
+from .synthesis import Area
+
+OPERATIONS = ("encaps", "decaps")
+GROUPS = {1: "categories 1 and 2", 3: "category 3", 5: "categories 4 and 5"}
+DMA_MHZ = 200.0
+_DMA_LATENCY = 44 + 39  # its cycles to the first word in, and to the first word out
+_DMA_WRITE_SHARE = 0.75  # of its cycles that move a word of the reply
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One operation of one set. Its fields are those of `rank --json`. Places count within the group."""
+
+    scheme: str
+    operation: str
+    group: int
+    category: int
+    software_cycles: int
+    codesign_cycles: int  # the firmware's, sending the key too, as the software is given it
+    stream_cycles: int
+    software_place: int
+    codesign_place: int
+    stream_place: int
+    share_moved: float  # 1 - the cycles that the processor still works / the software's
+    speed_up: float
+    lut: int
+    dsp: int
+    paper_software_place: int | None
+    paper_codesign_place: int | None
+    paper_us: int | None
+    # The clocks at which we would take the paper's time. None where it has no figure, or no clock would do.
+    even_stream_mhz: float | None  # the accelerator alone, with the key loaded
+    even_dma_mhz: float | None  # with a DMA engine's time added
+    even_firmware_mhz: float | None  # the processor's, with the accelerator at its ratio and the key loaded
+
+
+def _dma_microseconds(design: Design, operation: str, mhz: float) -> float:
+    sizes = design.scheme.sizes
+    request, reply = (design.draws[0] * design.draws[1], sizes.ct + sizes.ss) if operation == "encaps" else sizes[2:]
+    return (_DMA_LATENCY + 1 + request / 8 + (1 + reply / 8) / _DMA_WRITE_SHARE) / mhz
+
+
+def _even(cycles: int, microseconds: float) -> float | None:
+    return round(cycles / microseconds, 1) if microseconds > 0 else None
+
+
+def rank(
+    designs: Sequence[Design],
+    timings: Mapping[str, Mapping[str, Timing]],
+    areas: Mapping[str, Area],
+    dma_mhz: float = DMA_MHZ,
+) -> list[Standing]:
+    """Sets are grouped as in the paper, so that places compare. They come by operation, group and codesign place."""
+    papers = recorded.published()
+    groups = {d.name: papers[d.name].group if d.name in papers else d.scheme.category for d in designs}
+
+    def standing(design: Design, operation: str) -> Standing:
+        name, paper = design.name, papers.get(design.name)
+        timing, limit = timings[name][operation], paper.microseconds.get(operation, 0) if paper else 0
+        peers = [timings[other][operation] for other, group in groups.items() if group == groups[name]]
+
+        def place(field: str) -> int:
+            return 1 + sum(getattr(peer, field) < getattr(timing, field) for peer in peers)
+
+        return Standing(
+            scheme=name,
+            operation=operation,
+            group=groups[name],
+            category=design.scheme.category,
+            software_cycles=timing.software_cycles,
+            codesign_cycles=timing.firmware_cycles,
+            stream_cycles=timing.stream_cycles,
+            software_place=place("software_cycles"),
+            codesign_place=place("firmware_cycles"),
+            stream_place=place("stream_cycles"),
+            share_moved=round(1 - timing.transfer_cycles / timing.software_cycles, 4),
+            speed_up=timing.speed_up,
+            lut=areas[name].lut,
+            dsp=areas[name].dsp,
+            paper_software_place=paper.places[operation][0] if paper else None,
+            paper_codesign_place=paper.places[operation][1] if paper else None,
+            paper_us=limit or None,
+            even_stream_mhz=_even(timing.stream_cycles, limit),
+            even_dma_mhz=_even(timing.stream_cycles, limit - _dma_microseconds(design, operation, dma_mhz)),
+            even_firmware_mhz=_even(timing.loaded_firmware_cycles, limit),
+        )
+
+    found = [standing(design, operation) for operation in OPERATIONS for design in designs]
+    return sorted(found, key=lambda s: (OPERATIONS.index(s.operation), s.group, s.codesign_place))
+
+
+class Table(NamedTuple):
+    title: str
+    standings: list[Standing]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [
+            [
+                s.scheme,
+                f"{s.software_place} > {s.codesign_place}",
+                f"{s.paper_software_place} > {s.paper_codesign_place}" if s.paper_software_place else "",
+                *(f"{cycles:,}" for cycles in (s.software_cycles, s.codesign_cycles)),
+                f"{s.stream_cycles:,} ({s.stream_place})",
+                f"{s.share_moved:.1%}",
+                f"{s.speed_up:.0f}",
+                f"{s.lut:,} / {s.dsp}",
+                f"{s.paper_us:,}" if s.paper_us else "",
+                " / ".join(
+                    f"{mhz:.0f}" if mhz else "none" for mhz in (s.even_stream_mhz, s.even_dma_mhz, s.even_firmware_mhz)
+                )
+                * bool(s.paper_us),
+            ]
+            for s in self.standings
+        ]
+
+
+HEADINGS = [
+    *("Set", "Place", "Paper's", "Software", "Codesign", "Stream (place)", "Moved", "Speed-up", "LUT / DSP"),
+    *("Paper's us", "Break-even MHz"),
+]
+
+LEGEND = """\
+Place is by cycles: in software > in codesign. Software is the library and codesign is the driver with the accelerator,
+both from call to return on a simulated Cortex-M4, and both given the key. Stream is the accelerator alone with the key
+loaded. Moved is the share of the software's cycles that the processor no longer works; the rest is transfers.
+Break-even is the clock at which we would equal the paper's total time with the key loaded: for the accelerator alone /
+with DMA at {dma_mhz:g} MHz / for the processor, with the accelerator at the clock ratio. We claim none of these
+clocks. The paper's host was a Cortex-A53 at 1.2 GHz, and ours is a simulated Cortex-M4. The paper has no ML-KEM."""
+
+
+def tables(standings: Sequence[Standing]) -> Iterator[Table]:
+    for operation, group in dict.fromkeys((s.operation, s.group) for s in standings):
+        members = [s for s in standings if (s.operation, s.group) == (operation, group)]
+        yield Table(f"{operation.title()}, {GROUPS[group]}", members)
+
+
+def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def as_markdown(standings: Sequence[Standing]) -> str:
+    return "\n\n".join(f"### {table.title}\n\n{markdown_table(HEADINGS, table.rows)}" for table in tables(standings))

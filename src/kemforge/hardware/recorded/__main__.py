@@ -1,0 +1,51 @@
+"""`python -m kemforge.hardware.recorded KIND [NAME...]` measures again. `make generate` then rewrites the manual."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from ...build import Toolchain
+from ...catalogue.cores import M4
+from ...errors import CheckError, RequestError
+from ...files import write_file
+from ..cosim import cosimulate
+from ..families import DESIGNS
+from ..routing import BLOCKS, route
+from ..synthesis import synthesise
+from . import FOLDER, read
+
+
+def _measure(kind: str, name: str) -> dict[str, Any]:
+    if kind == "clocks":
+        return asdict(route(name))
+    if kind == "area":
+        return asdict(synthesise(DESIGNS[name]))
+    result = asdict(cosimulate(DESIGNS[name], Toolchain.find(M4, "gcc"), None, Fraction(1)))
+    return {op: {key: value for key, value in result[op].items() if key != "ss"} for op in ("encaps", "decaps")}
+
+
+def record(kind: str, names: list[str]) -> None:
+    known = list(BLOCKS if kind == "clocks" else DESIGNS)
+    if unknown := set(names) - set(known):
+        raise RequestError(f"no figures are kept for {', '.join(sorted(unknown))}: choose from {', '.join(known)}")
+    for name in names or known:
+        measured = _measure(kind, name)
+        print(name, measured, flush=True)
+        rows = read(kind) | {name: measured}
+        lines = ",\n".join(f"  {json.dumps(key)}: {json.dumps(rows[key])}" for key in known if key in rows)
+        write_file(FOLDER / f"{kind}.json", f"{{\n{lines}\n}}\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m kemforge.hardware.recorded", description=__doc__)
+    parser.add_argument("kind", choices=("cycles", "area", "clocks"))
+    parser.add_argument("names", nargs="*", metavar="NAME", help="sets, or blocks for clocks; all if none")
+    try:
+        record(**vars(parser.parse_args()))
+    except (CheckError, RequestError) as error:
+        sys.exit(str(error))

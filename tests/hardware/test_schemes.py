@@ -1,0 +1,122 @@
+"""Each accelerator against its Python model on awkward inputs, and against its limits."""
+
+import csv
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from models import MODELS
+from support import need
+from support.hardware import EVERY_DESIGN, QUICK, encapsulate, expect, flipped
+
+from kemforge.hardware import recorded
+from kemforge.hardware.families import DESIGNS
+from kemforge.hardware.model import Model
+from kemforge.hardware.protocol import Operation, Status
+from kemforge.hardware.synthesis import synthesise
+
+LIMITS = {row["scheme"]: row for row in csv.DictReader(Path(__file__).with_name("limits.csv").read_text().splitlines())}
+
+
+def only(*prefixes):
+    return [entry for entry in EVERY_DESIGN if entry.id.startswith(prefixes)]
+
+
+@pytest.fixture
+def model(design):
+    need("verilator", "g++")
+    with Model(design) as opened:
+        yield opened
+
+
+@pytest.fixture
+def keys(design):
+    return MODELS[design.name].keypair(Random(design.set_id).randbytes)
+
+
+def decapsulates(model, design, sk, ciphertexts):
+    """All give the model's secret, in the recorded number of cycles."""
+    expect(model, design, Operation.LOAD_SK, sk)
+    cycles = {expect(model, design, Operation.DECAPS, ct, MODELS[design.name].decaps(sk, ct)) for ct in ciphertexts}
+    assert cycles == {recorded.timings()[design.name]["decaps"].stream_cycles}
+
+
+@pytest.mark.parametrize("design", EVERY_DESIGN)
+def test_extreme_coins_keys_and_ciphertexts(design, model, keys):
+    kem, (pk, sk), random = MODELS[design.name], keys, Random(1)
+    sources = [random.randbytes, bytes, lambda n: b"\xff" * n, lambda n: bytes(random.choices(b"\0\xff", k=n))]
+    # Only ML-KEM checks a public key, so the rest must encrypt to any bytes.
+    others = [bytes(len(pk))] if design.name.startswith("ml-kem") else [source(len(pk)) for source in sources[:3]]
+    ciphertexts, cycles = [], set()
+    for key, used in (pk, sources), *((other, sources[:1]) for other in others):
+        expect(model, design, Operation.LOAD_PK, key)
+        for source in used:
+            coins, ct, ss = encapsulate(kem, key, source)
+            cycles.add(expect(model, design, Operation.ENCAPS, coins, ct, ss))
+            ciphertexts += [ct] * (key is pk)
+    assert cycles == {recorded.timings()[design.name]["encaps"].stream_cycles}
+
+    ct = ciphertexts[0]
+    ciphertexts += [source(len(ct)) for source in sources[1:]]
+    ciphertexts += [flipped(ct, bit) for bit in (-8 * 33, -8 * 70, random.randrange(8 * len(ct)))]
+    decapsulates(model, design, sk, ciphertexts)
+
+
+@pytest.mark.parametrize("design", only("ml-kem"))
+def test_ml_kem_checks_its_keys(design, model, keys):
+    pk, sk = keys
+    for position in 0, 1, 2, 3, 256 * design.rank - 1:
+        for value, status in (3328, Status.OK), (3329, Status.BAD_KEY), (4095, Status.BAD_KEY):
+            number = int.from_bytes(pk, "little") & ~(0xFFF << 12 * position) | value << 12 * position
+            expect(model, design, Operation.LOAD_PK, number.to_bytes(len(pk), "little"), status=status)
+    expect(model, design, Operation.ENCAPS, bytes(32), status=Status.NO_KEY)
+    for bit in -8 * 33, -8 * 64, -8 * 65:
+        expect(model, design, Operation.LOAD_SK, flipped(sk, bit), status=Status.BAD_KEY)
+    expect(model, design, Operation.DECAPS, bytes(design.scheme.sizes.ct), status=Status.NO_KEY)
+    unreduced = b"\xff" * 384 * design.rank + sk[384 * design.rank :]
+    decapsulates(model, design, unreduced, [Random(2).randbytes(design.scheme.sizes.ct)])
+
+
+@pytest.mark.parametrize("design", only("ntruh"))
+def test_ntru_checks_r_and_m(design, model, keys):
+    kem, (pk, sk) = MODELS[design.name], keys
+    r, m = kem.sample(Random(3).randbytes)
+    ciphertexts = [kem.encrypt(pk, r, m)]
+    for position, value in (0, 2), (design.n - 2, -2):
+        ciphertexts.append(kem.encrypt(pk, np.where(np.arange(design.n) == position, value, r), m))
+    light = m.copy()
+    light[[np.argmax(m), np.argmin(m)]] = 0
+    decapsulates(model, design, sk, [*ciphertexts, kem.encrypt(pk, r, light)])
+
+
+@pytest.mark.parametrize("design", only("sntrup"))
+def test_sntrup_checks_the_weight(design, model, keys):
+    kem, (pk, sk) = MODELS[design.name], keys
+    weights = design.weight - 1, design.weight, design.weight + 1
+    decapsulates(model, design, sk, [kem.seal(pk, sk[-32:], np.repeat([1, 0], [w, design.p - w]))[0] for w in weights])
+
+
+@pytest.mark.parametrize("design", only("r5nd"))
+def test_round5_rejects_padding(design, model, keys):
+    pk, sk = keys
+    ct, _ = MODELS[design.name].encaps(pk, Random(4).randbytes)
+    decapsulates(model, design, sk, [flipped(ct, 9 * design.n)])
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_recorded_figures_are_within_limits(name):
+    timings, area = recorded.timings()[name], recorded.areas()[name]
+    found = {"lut": area.lut, "dsp": area.dsp} | {op: timing.stream_cycles for op, timing in timings.items()}
+    assert {field: value for field, value in found.items() if value > int(LIMITS[name][field])} == {}
+
+
+@pytest.mark.parametrize("name", [QUICK[1], *(pytest.param(name, marks=pytest.mark.long) for name in QUICK[::2])])
+def test_yosys_gives_the_recorded_area(name):
+    need("yosys")
+    area, before = synthesise(DESIGNS[name]), recorded.areas()[name]
+    assert area.lut <= int(LIMITS[name]["lut"])
+    assert area.dsp == before.dsp
+    if area.tool == before.tool:  # even so, the order in which it meets names moves the count a little
+        assert area.lut == pytest.approx(before.lut, rel=0.03)
+        assert area.logic_levels <= before.logic_levels + 1
