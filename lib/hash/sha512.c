@@ -27,7 +27,7 @@ static uint32_t reverse_bytes(uint32_t x)
     return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
 }
 
-#if KF_ARCH < KF_ARMV7M || defined(KF_SMALL)
+#if KF_ARCH == KF_PORTABLE || defined(KF_SMALL)
 
 static uint64_t rotate(uint64_t x, unsigned right)
 {
@@ -35,7 +35,8 @@ static uint64_t rotate(uint64_t x, unsigned right)
 }
 
 /* The working variables slide down `v`, so that a round writes two words and moves none. */
-KF_NOINLINE void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES])
+KF_NOINLINE void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES],
+                                    const uint64_t constants[80])
 {
     uint64_t w[16], v[16 + 8];
     kf_copy(v, state, 8 * sizeof *v);
@@ -54,8 +55,7 @@ KF_NOINLINE void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SH
         }
         const uint64_t a = s[0], e = s[4];
         const uint64_t choice = s[6] ^ (e & (s[5] ^ s[6])), majority = (a & s[1]) | (s[2] & (a | s[1]));
-        const uint64_t sum =
-            s[7] + (rotate(e, 14) ^ rotate(e, 18) ^ rotate(e, 41)) + choice + kf_sha512_constants[t] + *word;
+        const uint64_t sum = s[7] + (rotate(e, 14) ^ rotate(e, 18) ^ rotate(e, 41)) + choice + constants[t] + *word;
         s[3] += sum;
         s[-1] = sum + (rotate(a, 28) ^ rotate(a, 34) ^ rotate(a, 39)) + majority;
     }
@@ -78,11 +78,11 @@ void kf_sha512_absorb(kf_sha512 *hash, const uint8_t *in, size_t length)
         const size_t used = hash->length % KF_SHA512_BLOCK_BYTES, room = KF_SHA512_BLOCK_BYTES - used;
         const size_t taken = length < room ? length : room;
         if (taken == KF_SHA512_BLOCK_BYTES) {
-            kf_sha512_compress(hash->state, in);
+            kf_sha512_compress(hash->state, in, kf_sha512_constants);
         } else {
             kf_copy(hash->block + used, in, taken);
             if (taken == room)
-                kf_sha512_compress(hash->state, hash->block);
+                kf_sha512_compress(hash->state, hash->block, kf_sha512_constants);
         }
         hash->length += (uint32_t)taken;
         in += taken;
@@ -98,11 +98,11 @@ void kf_sha512_finish(kf_sha512 *hash, uint8_t *out, size_t length)
         hash->block[used++] = 0;
     kf_wipe(hash->block + used, KF_SHA512_BLOCK_BYTES - used);
     if (used > KF_SHA512_BLOCK_BYTES - 16) { /* no room for the 16-byte count of bits */
-        kf_sha512_compress(hash->state, hash->block);
+        kf_sha512_compress(hash->state, hash->block, kf_sha512_constants);
         kf_wipe(hash->block, KF_SHA512_BLOCK_BYTES);
     }
     kf_store32(hash->block + KF_SHA512_BLOCK_BYTES - 4, reverse_bytes(8 * hash->length));
-    kf_sha512_compress(hash->state, hash->block);
+    kf_sha512_compress(hash->state, hash->block, kf_sha512_constants);
     KF_ROLLED
     for (size_t i = 0; i < length / 8; i++) {
         kf_store32(out + 8 * i, reverse_bytes((uint32_t)(hash->state[i] >> 32)));

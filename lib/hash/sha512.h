@@ -25,8 +25,8 @@ void kf_sha512_finish(kf_sha512 *hash, uint8_t *out, size_t length);
 /* The whole hash, with a context on its own stack. `out` may overlap `in`. */
 void kf_sha512_of(uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length);
 
-/* The compression function, on one block at any alignment, and its round constants. */
-void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES]);
+/* The compression function, on one block at any alignment, and the round constants that it takes. */
+void kf_sha512_compress(uint64_t state[8], const uint8_t block[KF_SHA512_BLOCK_BYTES], const uint64_t constants[80]);
 extern const uint64_t kf_sha512_constants[80];
 
 #endif

@@ -3,19 +3,34 @@
 
 #define BASE_WORDS 15 /* a coefficient of such a product is at most 4 * 15 * 2 * 2 < 256 */
 
-/* Integer products of 16 bits by 16, since a long multiply leaks its operands on Cortex-M3. */
+/* Bytes 3, 2 and 1 become bytes 0, 1 and 2. */
+static uint32_t mirror(uint32_t x)
+{
+    return x >> 24 | (x >> 8 & 0xff00) | (x << 8 & 0xff0000);
+}
+
+/* A long multiply leaks its operands on Cortex-M3. So the high half of a product comes from the low half of another,
+ * whose operands are mirrored. */
 static KF_NOINLINE void schoolbook(uint32_t *r, const uint32_t *a, const uint32_t *b, size_t words)
 {
-    uint32_t carry = 0;
-    for (size_t k = 0; k < 2 * words; k++) {
-        uint32_t low = 0, middle = 0, high = 0;
-        for (size_t i = k < words ? 0 : k - words + 1; i <= k && i < words; i++) {
-            const uint32_t a0 = a[i] & 0xffff, a1 = a[i] >> 16, b0 = b[k - i] & 0xffff, b1 = b[k - i] >> 16;
-            low += a0 * b0, middle += a0 * b1 + a1 * b0, high += a1 * b1;
-        }
-        r[k] = kf_fold_mod3(carry + low + (middle << 16));
-        carry = high + (middle >> 16);
+    struct {
+        uint32_t plain, mirrored;
+    } up[BASE_WORDS], down[BASE_WORDS], *x, *y;
+    for (size_t i = 0; i < words; i++) {
+        up[i].plain = a[i], up[i].mirrored = mirror(a[i]);
+        down[i].plain = b[words - 1 - i], down[i].mirrored = mirror(down[i].plain);
     }
+    uint32_t carry = 0;
+    for (size_t k = 1; k < 2 * words; k++) {
+        const size_t count = k < words ? k : 2 * words - k;
+        uint32_t low = carry, high = 0;
+        x = k < words ? up : up + words - count, y = k < words ? down + words - count : down;
+        for (const void *const end = x + count; x != end; x++, y++)
+            low += x->plain * y->plain, high += x->mirrored * y->mirrored;
+        *r++ = kf_fold_mod3(low);
+        carry = mirror(high << 8);
+    }
+    *r = kf_fold_mod3(carry);
 }
 
 /* Karatsuba's method. Subtracting is adding twice, so that no byte borrows. */

@@ -49,10 +49,10 @@ kf_mod3_kernel kf_mul_mod3_128, kf_mul_mod3_176, kf_mul_mod3_192, kf_mul_mod3_20
      : (words) == 208 ? kf_mul_mod3_208(r, a, b) \
      : (words) == 224 ? kf_mul_mod3_224(r, a, b) \
                       : kf_mul_mod3(r, a, b, words))
-#define KF_MUL_MOD3_STACK(words) (45 * ((words) < 48 ? 48 : (words)) + 320)
+#define KF_MUL_MOD3_STACK(words) (45 * ((words) < 64 ? 64 : (words)) + 320)
 #else
 #define KF_MUL_MOD3 kf_mul_mod3
-#define KF_MUL_MOD3_STACK(words) 2304
+#define KF_MUL_MOD3_STACK(words) 2560
 #endif
 
 #endif

@@ -16,186 +16,185 @@ kf_sha512_compress:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #640
 	vmov s13, r0
-	add r2, sp, #0
-	movs r3, #4
+	add r3, sp, #0
+	movs r4, #4
 .Lkf_sha512_compress_0:
-	ldr r4, [r1, #4]
-	ldr r5, [r1]
-	ldr r6, [r1, #12]
-	ldr r7, [r1, #8]
-	ldr r8, [r1, #20]
-	ldr r9, [r1, #16]
-	ldr r10, [r1, #28]
-	ldr r11, [r1, #24]
-	rev r4, r4
+	ldr r5, [r1, #4]
+	ldr r6, [r1]
+	ldr.w r7, [r1, #12]
+	ldr r8, [r1, #8]
+	ldr r9, [r1, #20]
+	ldr r10, [r1, #16]
+	ldr r11, [r1, #28]
+	ldr r12, [r1, #24]
 	rev r5, r5
-	str r4, [r2]
-	str r5, [r2, #4]
-	rev r4, r6
+	rev r6, r6
+	str r5, [r3]
+	str r6, [r3, #4]
 	rev r5, r7
-	str r4, [r2, #8]
-	str r5, [r2, #12]
-	rev r4, r8
+	rev r6, r8
+	str r5, [r3, #8]
+	str r6, [r3, #12]
 	rev r5, r9
-	str r4, [r2, #16]
-	str r5, [r2, #20]
-	rev r4, r10
+	rev r6, r10
+	str r5, [r3, #16]
+	str r6, [r3, #20]
 	rev r5, r11
-	str r4, [r2, #24]
-	str r5, [r2, #28]
+	rev r6, r12
+	str r5, [r3, #24]
+	str r6, [r3, #28]
 	adds r1, r1, #32
-	adds r2, r2, #32
-	subs r3, r3, #1
+	adds r3, r3, #32
+	subs r4, r4, #1
 	bne .Lkf_sha512_compress_0
-	mov.w r1, #16
-	ldr r3, [r2, #-4]
-	ldr r4, [r2, #-8]
-	ldr r5, [r2, #-12]
-	ldr r6, [r2, #-16]
-	ldr r7, [r2, #-124]
-	ldr r8, [r2, #-128]
+	sub r1, r3, #128
+	movs r3, #16
+	ldr r4, [r1, #124]
+	ldr r5, [r1, #120]
+	ldr r6, [r1, #116]
+	ldr r7, [r1, #112]
+	ldr r8, [r1, #4]
+	ldr r9, [r1]
 .Lkf_sha512_compress_1:
-	lsr r9, r5, #6
-	eor r9, r9, r5, lsr #19
-	eor r9, r9, r6, lsl #13
-	eor r9, r9, r6, lsr #29
-	eor r9, r9, r5, lsl #3
-	eor.w r6, r6, r5
-	eor r10, r9, r6, ror #19
-	eor r10, r10, r6, ror #29
-	eor r10, r10, r6, lsr #6
-	eor r5, r10, r5, lsl #26
-	adds.w r5, r5, r8
+	lsr r10, r6, #6
+	eor r10, r10, r6, lsr #19
+	eor r10, r10, r7, lsl #13
+	eor r10, r10, r7, lsr #29
+	eor r10, r10, r6, lsl #3
+	eor.w r7, r7, r6
+	eor r11, r10, r7, ror #19
+	eor r11, r11, r7, ror #29
+	eor r11, r11, r7, lsr #6
+	eor r6, r11, r6, lsl #26
+	adds.w r6, r6, r9
+	adc r7, r8, r10
+	ldr r8, [r1, #72]
+	ldr r9, [r1, #76]
+	ldr r10, [r1, #12]
+	ldr r11, [r1, #8]
+	ldr r12, [r1, #80]
+	adds.w r6, r6, r8
 	adc r7, r7, r9
-	ldr r6, [r2, #-56]
-	ldr r8, [r2, #-52]
-	ldr r9, [r2, #-116]
-	ldr r10, [r2, #-120]
-	ldr r11, [r2, #-48]
-	ldr r12, [r2, #-44]
-	adds.w r5, r5, r6
+	lsr r8, r10, #7
+	eor r8, r8, r10, lsr #1
+	eor r8, r8, r11, lsl #31
+	eor r8, r8, r10, lsr #8
+	eor r8, r8, r11, lsl #24
+	eor r9, r11, r10
+	eor lr, r8, r9, ror #1
+	eor lr, lr, r9, ror #8
+	eor r9, lr, r9, lsr #7
+	eor r9, r9, r10, lsl #25
+	adds.w r6, r6, r9
 	adc r7, r7, r8
-	lsr r6, r9, #7
-	eor r8, r6, r9, lsr #1
+	str r6, [r1, #128]
+	str r7, [r1, #132]
+	lsr r8, r4, #6
+	eor r8, r8, r4, lsr #19
+	eor r8, r8, r5, lsl #13
+	eor r8, r8, r5, lsr #29
+	eor r8, r8, r4, lsl #3
+	eor.w r5, r5, r4
+	eor r9, r8, r5, ror #19
+	eor r9, r9, r5, ror #29
+	eor r9, r9, r5, lsr #6
+	eor r4, r9, r4, lsl #26
+	adds.w r4, r4, r11
+	adc r5, r10, r8
+	adds.w r4, r4, r12
+	ldr r8, [r1, #84]
+	ldr r9, [r1, #20]
+	ldr r10, [r1, #16]
+	ldr r11, [r1, #88]
+	adc r5, r5, r8
+	lsr r8, r9, #7
+	eor r8, r8, r9, lsr #1
 	eor r8, r8, r10, lsl #31
 	eor r8, r8, r9, lsr #8
-	eor r6, r8, r10, lsl #24
-	eor r8, r10, r9
-	eor lr, r6, r8, ror #1
-	eor lr, lr, r8, ror #8
-	eor r8, lr, r8, lsr #7
-	eor r8, r8, r9, lsl #25
-	adds.w r5, r5, r8
-	adcs r7, r7, r6
-	str r5, [r2]
-	str r7, [r2, #4]
-	lsrs r6, r3, #6
-	eor r8, r6, r3, lsr #19
-	eor r8, r8, r4, lsl #13
-	eor r8, r8, r4, lsr #29
-	eor r6, r8, r3, lsl #3
-	eor.w r4, r4, r3
-	eor r8, r6, r4, ror #19
-	eor r8, r8, r4, ror #29
-	eor r8, r8, r4, lsr #6
-	eor r3, r8, r3, lsl #26
-	adds.w r3, r3, r10
-	adc r6, r6, r9
-	adds.w r3, r3, r11
-	adc r6, r6, r12
-	ldr r4, [r2, #-108]
-	ldr r8, [r2, #-112]
-	ldr r9, [r2, #-40]
-	ldr r10, [r2, #-36]
-	lsr r11, r4, #7
-	eor r11, r11, r4, lsr #1
-	eor r11, r11, r8, lsl #31
-	eor r11, r11, r4, lsr #8
-	eor r11, r11, r8, lsl #24
-	eor r12, r8, r4
-	eor lr, r11, r12, ror #1
+	eor r8, r8, r10, lsl #24
+	eor r12, r10, r9
+	eor lr, r8, r12, ror #1
 	eor lr, lr, r12, ror #8
 	eor r12, lr, r12, lsr #7
-	eor r12, r12, r4, lsl #25
-	adds.w r3, r3, r12
-	adc r11, r11, r6
-	str r3, [r2, #8]
-	str r11, [r2, #12]
-	lsrs r6, r7, #6
-	eor r12, r6, r7, lsr #19
-	eor r12, r12, r5, lsl #13
-	eor r12, r12, r5, lsr #29
-	eor r6, r12, r7, lsl #3
-	eor.w r5, r5, r7
-	eor r12, r6, r5, ror #19
-	eor r12, r12, r5, ror #29
-	eor r12, r12, r5, lsr #6
-	eor r5, r12, r7, lsl #26
-	adds.w r5, r5, r8
-	adc.w r4, r4, r6
-	adds.w r5, r5, r9
-	adc r4, r4, r10
-	ldr r7, [r2, #-100]
-	ldr r8, [r2, #-104]
-	ldr r9, [r2, #-32]
-	ldr r10, [r2, #-28]
-	lsr.w r6, r7, #7
-	eor r12, r6, r7, lsr #1
-	eor r12, r12, r8, lsl #31
-	eor r12, r12, r7, lsr #8
-	eor r12, r12, r8, lsl #24
-	eor r6, r8, r7
-	eor lr, r12, r6, ror #1
-	eor lr, lr, r6, ror #8
-	eor lr, lr, r6, lsr #7
-	eor r6, lr, r7, lsl #25
-	adds r6, r6, r5
-	adc r5, r4, r12
-	str r6, [r2, #16]
-	str.w r5, [r2, #20]
-	lsr r4, r11, #6
-	eor r12, r4, r11, lsr #19
-	eor r12, r12, r3, lsl #13
-	eor r12, r12, r3, lsr #29
-	eor r4, r12, r11, lsl #3
-	eor r3, r3, r11
-	eor r12, r4, r3, ror #19
-	eor r12, r12, r3, ror #29
-	eor r12, r12, r3, lsr #6
-	eor r3, r12, r11, lsl #26
-	adds.w r3, r3, r8
-	adc.w r7, r7, r4
-	adds.w r3, r3, r9
-	adc r9, r7, r10
-	ldr r7, [r2, #-92]
-	ldr r8, [r2, #-96]
-	lsr.w r4, r7, #7
-	eor r10, r4, r7, lsr #1
-	eor r10, r10, r8, lsl #31
-	eor r10, r10, r7, lsr #8
-	eor r10, r10, r8, lsl #24
-	eor r4, r8, r7
-	eor r11, r10, r4, ror #1
-	eor r11, r11, r4, ror #8
-	eor r11, r11, r4, lsr #7
-	eor r4, r11, r7, lsl #25
-	adds r4, r4, r3
-	adc r3, r9, r10
-	str r4, [r2, #24]
-	str r3, [r2, #28]
-	adds r2, r2, #32
-	subs r1, r1, #1
+	eor r12, r12, r9, lsl #25
+	adds.w r4, r4, r12
+	adc r5, r5, r8
+	str r4, [r1, #136]
+	str r5, [r1, #140]
+	lsr r8, r7, #6
+	eor r8, r8, r7, lsr #19
+	eor r8, r8, r6, lsl #13
+	eor r8, r8, r6, lsr #29
+	eor r8, r8, r7, lsl #3
+	eor.w r6, r6, r7
+	eor r12, r8, r6, ror #19
+	eor r12, r12, r6, ror #29
+	eor r12, r12, r6, lsr #6
+	eor r6, r12, r7, lsl #26
+	adds.w r6, r6, r10
+	adc r7, r9, r8
+	adds.w r6, r6, r11
+	ldr r8, [r1, #92]
+	ldr r9, [r1, #28]
+	ldr r10, [r1, #24]
+	ldr r11, [r1, #96]
+	adc r8, r8, r7
+	lsr r7, r9, #7
+	eor r12, r7, r9, lsr #1
+	eor r12, r12, r10, lsl #31
+	eor r12, r12, r9, lsr #8
+	eor r12, r12, r10, lsl #24
+	eor r7, r10, r9
+	eor lr, r12, r7, ror #1
+	eor lr, lr, r7, ror #8
+	eor lr, lr, r7, lsr #7
+	eor r7, lr, r9, lsl #25
+	adds.w r7, r7, r6
+	adc r6, r8, r12
+	str r7, [r1, #144]
+	str r6, [r1, #148]
+	lsr r8, r5, #6
+	eor r8, r8, r5, lsr #19
+	eor r8, r8, r4, lsl #13
+	eor r8, r8, r4, lsr #29
+	eor r8, r8, r5, lsl #3
+	eor.w r4, r4, r5
+	eor r12, r8, r4, ror #19
+	eor r12, r12, r4, ror #29
+	eor r12, r12, r4, lsr #6
+	eor r4, r12, r5, lsl #26
+	adds.w r4, r4, r10
+	adc r5, r9, r8
+	adds.w r4, r4, r11
+	ldr r10, [r1, #100]
+	ldr r8, [r1, #36]
+	ldr r9, [r1, #32]
+	adc r10, r10, r5
+	lsr r5, r8, #7
+	eor r11, r5, r8, lsr #1
+	eor r11, r11, r9, lsl #31
+	eor r11, r11, r8, lsr #8
+	eor r11, r11, r9, lsl #24
+	eor r5, r9, r8
+	eor r12, r11, r5, ror #1
+	eor r12, r12, r5, ror #8
+	eor r12, r12, r5, lsr #7
+	eor r5, r12, r8, lsl #25
+	adds.w r5, r5, r4
+	adc r4, r10, r11
+	str r5, [r1, #152]
+	str r4, [r1, #156]
+	adds r1, r1, #32
+	subs r3, r3, #1
 	bne.w .Lkf_sha512_compress_1
 	add r1, sp, #0
-	movw r2, #:lower16:kf_sha512_constants
-	movt r2, #:upper16:kf_sha512_constants
 	movs r3, #10
 	vmov s12, r3
 	ldr r3, [r0, #60]
 	ldr r4, [r0, #56]
 	ldr r5, [r0, #52]
 	ldr r6, [r0, #48]
-	ldr r7, [r0, #44]
+	ldr.w r7, [r0, #44]
 	ldr r8, [r0, #40]
 	ldr r9, [r0, #36]
 	ldr r10, [r0, #32]
@@ -220,24 +219,24 @@ kf_sha512_compress:
 	vmov s3, r12
 	vmov s8, r0
 .Lkf_sha512_compress_2:
-	ldr r3, [r2], #4
-	ldr r5, [r2], #4
-	ldr lr, [r1], #4
+	ldr r3, [r2]
+	ldr r5, [r2, #4]
+	ldr lr, [r1]
 	adds r3, r3, r4
 	vmov r4, s4
 	adcs r4, r4, r5
 	adds.w r3, r3, lr
-	ldr r5, [r1], #4
+	ldr r5, [r1, #4]
 	adcs r4, r4, r5
 	eor r5, r6, r8
 	and r5, r5, r10
-	eors r5, r5, r6
-	adds.w r3, r3, r5
-	vmov r5, s5
-	eor.w r7, r7, r5
+	eor.w r5, r5, r6
+	vmov lr, s5
+	eor r7, r7, lr
 	and r7, r7, r9
-	eor.w r7, r7, r5
-	adc.w r4, r4, r7
+	eor r7, r7, lr
+	adds r3, r3, r5
+	adcs r4, r4, r7
 	lsr r5, r9, #14
 	eor lr, r5, r10, lsl #18
 	eor lr, lr, r9, lsr #18
@@ -282,24 +281,24 @@ kf_sha512_compress:
 	vmov s9, r3
 	adcs r4, r4, r7
 	vmov s0, r4
-	ldr r5, [r2], #4
-	ldr r7, [r2], #4
-	ldr lr, [r1], #4
+	ldr r5, [r2, #8]
+	ldr r7, [r2, #12]
+	ldr lr, [r1, #8]
 	adds r5, r5, r6
 	vmov r6, s5
 	adcs r6, r6, r7
 	adds.w r5, r5, lr
-	ldr r7, [r1], #4
-	adc.w r6, r6, r7
+	ldr r7, [r1, #12]
+	adcs r6, r6, r7
 	eor r7, r8, r10
 	and r7, r7, r11
 	eor r7, r7, r8
-	adds.w r5, r5, r7
-	vmov r7, s6
-	eor r9, r9, r7
+	vmov lr, s6
+	eor r9, r9, lr
 	and r9, r9, r12
-	eor r7, r7, r9
-	adc.w r6, r6, r7
+	eor r9, r9, lr
+	adds.w r5, r5, r7
+	adc r6, r6, r9
 	lsr r7, r12, #14
 	eor r9, r7, r11, lsl #18
 	eor r9, r9, r12, lsr #18
@@ -344,24 +343,24 @@ kf_sha512_compress:
 	vmov s10, r4
 	adcs r6, r6, r0
 	vmov s1, r6
-	ldr r0, [r2], #4
-	ldr r5, [r2], #4
-	ldr lr, [r1], #4
+	ldr r0, [r2, #16]
+	ldr r5, [r2, #20]
+	ldr lr, [r1, #16]
 	adds.w r0, r0, r8
 	vmov r8, s6
 	adc r5, r5, r8
 	adds.w r0, r0, lr
-	ldr r8, [r1], #4
+	ldr r8, [r1, #20]
 	adc r5, r5, r8
 	eor r8, r10, r11
 	and r8, r8, r7
 	eor r8, r8, r10
-	adds.w r0, r0, r8
-	vmov r8, s7
-	eor r12, r12, r8
+	vmov lr, s7
+	eor r12, r12, lr
 	and r12, r12, r9
-	eor r8, r8, r12
-	adc r5, r5, r8
+	eor r12, r12, lr
+	adds.w r0, r0, r8
+	adc r5, r5, r12
 	lsr r8, r9, #14
 	eor r8, r8, r7, lsl #18
 	eor r8, r8, r9, lsr #18
@@ -406,23 +405,23 @@ kf_sha512_compress:
 	vmov s11, r0
 	adcs r5, r5, r6
 	vmov s2, r5
-	ldr r3, [r2], #4
-	ldr r6, [r2], #4
-	ldr lr, [r1], #4
+	ldr r3, [r2, #24]
+	ldr r6, [r2, #28]
+	ldr lr, [r1, #24]
 	adds.w r3, r3, r10
 	vmov r10, s7
 	adc r6, r6, r10
 	adds.w r3, r3, lr
-	ldr r10, [r1], #4
+	ldr r10, [r1, #28]
 	adc r6, r6, r10
 	eor r10, r11, r7
 	and r10, r10, r8
 	eor r10, r10, r11
-	adds.w r3, r3, r10
-	vmov r10, s4
-	eor r9, r9, r10
+	vmov lr, s4
+	eor r9, r9, lr
 	and r9, r9, r12
-	eor r9, r9, r10
+	eor r9, r9, lr
+	adds.w r3, r3, r10
 	adc r6, r6, r9
 	lsr r9, r12, #14
 	eor r9, r9, r8, lsl #18
@@ -468,24 +467,24 @@ kf_sha512_compress:
 	vmov s8, r3
 	adcs r6, r6, r5
 	vmov s3, r6
-	ldr r4, [r2], #4
-	ldr r5, [r2], #4
-	ldr lr, [r1], #4
+	ldr r4, [r2, #32]
+	ldr r5, [r2, #36]
+	ldr lr, [r1, #32]
 	adds.w r4, r4, r11
 	vmov r11, s4
 	adc r5, r5, r11
 	adds.w r4, r4, lr
-	ldr r11, [r1], #4
+	ldr r11, [r1, #36]
 	adc r5, r5, r11
 	eor r11, r7, r8
 	and r11, r11, r9
 	eor r11, r11, r7
-	adds.w r4, r4, r11
-	vmov r11, s5
-	eor r12, r12, r11
+	vmov lr, s5
+	eor r12, r12, lr
 	and r12, r12, r10
-	eor r11, r11, r12
-	adc r5, r5, r11
+	eor r12, r12, lr
+	adds.w r4, r4, r11
+	adc r5, r5, r12
 	lsr r11, r10, #14
 	eor r11, r11, r9, lsl #18
 	eor r11, r11, r10, lsr #18
@@ -528,26 +527,26 @@ kf_sha512_compress:
 	vmov s4, r11
 	adds.w r12, r12, r6
 	vmov s9, r12
-	adc.w r5, r5, r0
+	adcs r5, r5, r0
 	vmov s0, r5
-	ldr r0, [r2], #4
-	ldr r6, [r2], #4
-	ldr lr, [r1], #4
+	ldr r0, [r2, #40]
+	ldr r6, [r2, #44]
+	ldr lr, [r1, #40]
 	adds r0, r0, r7
 	vmov r7, s5
 	adcs r7, r7, r6
 	adds.w r0, r0, lr
-	ldr r6, [r1], #4
+	ldr r6, [r1, #44]
 	adcs r7, r7, r6
 	eor r6, r8, r9
 	ands r6, r6, r4
 	eor r6, r6, r8
-	adds.w r0, r0, r6
-	vmov r6, s6
-	eor r10, r10, r6
+	vmov lr, s6
+	eor r10, r10, lr
 	and r10, r10, r11
-	eor r6, r6, r10
-	adc.w r7, r7, r6
+	eor r10, r10, lr
+	adds.w r0, r0, r6
+	adc r7, r7, r10
 	lsr r6, r11, #14
 	eor r10, r6, r4, lsl #18
 	eor r10, r10, r11, lsr #18
@@ -592,24 +591,24 @@ kf_sha512_compress:
 	vmov s10, r0
 	adcs r7, r7, r3
 	vmov s1, r7
-	ldr r3, [r2], #4
-	ldr r5, [r2], #4
-	ldr lr, [r1], #4
+	ldr r3, [r2, #48]
+	ldr r5, [r2, #52]
+	ldr lr, [r1, #48]
 	adds.w r3, r3, r8
 	vmov r8, s6
 	adc r5, r5, r8
 	adds.w r3, r3, lr
-	ldr r8, [r1], #4
+	ldr r8, [r1, #52]
 	adc r5, r5, r8
 	eor r8, r9, r4
 	and r8, r8, r6
 	eor r8, r8, r9
-	adds.w r3, r3, r8
-	vmov r8, s7
-	eor r11, r11, r8
+	vmov lr, s7
+	eor r11, r11, lr
 	and r11, r11, r10
-	eor r8, r8, r11
-	adc r5, r5, r8
+	eor r11, r11, lr
+	adds.w r3, r3, r8
+	adc r5, r5, r11
 	lsr r8, r10, #14
 	eor r8, r8, r6, lsl #18
 	eor r8, r8, r10, lsr #18
@@ -654,23 +653,23 @@ kf_sha512_compress:
 	vmov s11, r11
 	adc r5, r5, r12
 	vmov s2, r5
-	ldr r3, [r2], #4
-	ldr r12, [r2], #4
-	ldr lr, [r1], #4
+	ldr.w r3, [r2, #56]
+	ldr r12, [r2, #60]
+	ldr lr, [r1, #56]
 	adds.w r3, r3, r9
 	vmov r9, s7
 	adc r9, r9, r12
 	adds.w r3, r3, lr
-	ldr r12, [r1], #4
+	ldr r12, [r1, #60]
 	adc r9, r9, r12
 	eor r12, r4, r6
 	and r12, r12, r8
 	eor r12, r12, r4
-	adds.w r3, r3, r12
-	vmov r12, s4
-	eor r10, r10, r12
+	vmov lr, s4
+	eor r10, r10, lr
 	and r10, r10, r7
-	eor r10, r10, r12
+	eor r10, r10, lr
+	adds.w r3, r3, r12
 	adc r9, r9, r10
 	lsr r10, r7, #14
 	eor r10, r10, r8, lsl #18
@@ -716,6 +715,8 @@ kf_sha512_compress:
 	vmov s8, r0
 	adc r12, r12, r5
 	vmov s3, r12
+	adds r2, r2, #64
+	adds r1, r1, #64
 	vmov r3, s12
 	subs.w r3, r3, #1
 	vmov s12, r3
@@ -787,765 +788,768 @@ kf_sha512_compress:
 kf_sha512_compress:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #696
-	str r0, [sp]
-	mov r3, r1
-	add r7, sp, #56
-	movs r6, #4
-.Lkf_sha512_compress_0:
-	ldr r12, [r3, #4]
-	ldr r1, [r3]
-	ldr r4, [r3, #12]
-	ldr r2, [r3, #8]
-	ldr r5, [r3, #20]
-	ldr r8, [r3, #16]
-	ldr lr, [r3, #28]
-	ldr r11, [r3, #24]
-	rev r10, r12
-	rev r1, r1
-	str r10, [r7]
-	str r1, [r7, #4]
-	rev r10, r4
-	rev r1, r2
-	str r10, [r7, #8]
-	str r1, [r7, #12]
-	rev r1, r5
-	rev r8, r8
-	str r1, [r7, #16]
-	str r8, [r7, #20]
-	rev r4, lr
-	rev r11, r11
-	str r4, [r7, #24]
-	str r11, [r7, #28]
-	adds r3, r3, #32
-	adds r7, r7, #32
-	subs r6, r6, #1
-	bne.w .Lkf_sha512_compress_0
-	mov r12, #16
-	ldr r8, [r7, #-4]
-	ldr r2, [r7, #-8]
-	ldr r10, [r7, #-12]
-	ldr r5, [r7, #-16]
-	ldr r4, [r7, #-124]
-	ldr r3, [r7, #-128]
-.Lkf_sha512_compress_1:
-	lsr r11, r10, #6
-	eor r11, r11, r10, lsr #19
-	eor r11, r11, r5, lsl #13
-	eor r11, r11, r5, lsr #29
-	eor r11, r11, r10, lsl #3
-	eor r1, r5, r10
-	eor r5, r11, r1, ror #19
-	eor r5, r5, r1, ror #29
-	eor r5, r5, r1, lsr #6
-	eor r6, r5, r10, lsl #26
-	adds.w r3, r3, r6
-	adc r1, r4, r11
-	ldr r6, [r7, #-56]
-	ldr r5, [r7, #-52]
-	ldr r11, [r7, #-116]
-	ldr lr, [r7, #-120]
-	ldr r4, [r7, #-48]
-	ldr r9, [r7, #-44]
-	adds.w r6, r6, r3
-	adc r10, r1, r5
-	lsr r3, r11, #7
-	eor r5, r3, r11, lsr #1
-	eor r5, r5, lr, lsl #31
-	eor r5, r5, r11, lsr #8
-	eor r3, r5, lr, lsl #24
-	eor r5, lr, r11
-	eor r1, r3, r5, ror #1
-	eor r1, r1, r5, ror #8
-	eor r5, r1, r5, lsr #7
-	eor r5, r5, r11, lsl #25
-	adds r5, r5, r6
-	adc r6, r10, r3
-	str r5, [r7]
-	str.w r6, [r7, #4]
-	lsr r3, r8, #6
-	eor r1, r3, r8, lsr #19
-	eor r1, r1, r2, lsl #13
-	eor r1, r1, r2, lsr #29
-	eor r1, r1, r8, lsl #3
-	eor r3, r2, r8
-	eor r2, r1, r3, ror #19
-	eor r2, r2, r3, ror #29
-	eor r2, r2, r3, lsr #6
-	eor r10, r2, r8, lsl #26
-	adds.w r10, r10, lr
-	adc r3, r11, r1
-	adds r2, r10, r4
-	adc r10, r3, r9
-	ldr r1, [r7, #-108]
-	ldr r4, [r7, #-112]
-	ldr lr, [r7, #-40]
-	ldr r8, [r7, #-36]
-	lsr r11, r1, #7
-	eor r11, r11, r1, lsr #1
-	eor r11, r11, r4, lsl #31
-	eor r11, r11, r1, lsr #8
-	eor r11, r11, r4, lsl #24
-	eor r3, r4, r1
-	eor r9, r11, r3, ror #1
-	eor r9, r9, r3, ror #8
-	eor r3, r9, r3, lsr #7
-	eor r3, r3, r1, lsl #25
-	adds r9, r2, r3
-	adc r11, r11, r10
-	str r9, [r7, #8]
-	str r11, [r7, #12]
-	lsr.w r2, r6, #6
-	eor r3, r2, r6, lsr #19
-	eor r3, r3, r5, lsl #13
-	eor r3, r3, r5, lsr #29
-	eor r10, r3, r6, lsl #3
-	eor r2, r5, r6
-	eor r3, r10, r2, ror #19
-	eor r3, r3, r2, ror #29
-	eor r3, r3, r2, lsr #6
-	eor r2, r3, r6, lsl #26
-	adds.w r4, r4, r2
-	adc r3, r1, r10
-	adds r10, r4, lr
-	adc r4, r3, r8
-	ldr r6, [r7, #-100]
-	ldr r8, [r7, #-104]
-	ldr lr, [r7, #-32]
-	ldr r2, [r7, #-28]
-	lsr.w r5, r6, #7
-	eor r3, r5, r6, lsr #1
-	eor r3, r3, r8, lsl #31
-	eor r3, r3, r6, lsr #8
-	eor r3, r3, r8, lsl #24
-	eor r5, r8, r6
-	eor r1, r3, r5, ror #1
-	eor r1, r1, r5, ror #8
-	eor r1, r1, r5, lsr #7
-	eor r5, r1, r6, lsl #25
-	adds.w r5, r5, r10
-	adc r10, r4, r3
-	str.w r5, [r7, #16]
-	str r10, [r7, #20]
-	lsr r4, r11, #6
-	eor r3, r4, r11, lsr #19
-	eor r3, r3, r9, lsl #13
-	eor r3, r3, r9, lsr #29
-	eor r4, r3, r11, lsl #3
-	eor r1, r9, r11
-	eor r3, r4, r1, ror #19
-	eor r3, r3, r1, ror #29
-	eor r3, r3, r1, lsr #6
-	eor r1, r3, r11, lsl #26
-	adds.w r8, r8, r1
-	adc r3, r6, r4
-	adds r1, r8, lr
-	adc lr, r3, r2
-	ldr r4, [r7, #-92]
-	ldr r3, [r7, #-96]
-	lsr r8, r4, #7
-	eor r11, r8, r4, lsr #1
-	eor r11, r11, r3, lsl #31
-	eor r11, r11, r4, lsr #8
-	eor r11, r11, r3, lsl #24
-	eor r8, r3, r4
-	eor r2, r11, r8, ror #1
-	eor r2, r2, r8, ror #8
-	eor r2, r2, r8, lsr #7
-	eor r8, r2, r4, lsl #25
-	adds r2, r1, r8
-	adc r8, lr, r11
-	str r2, [r7, #24]
-	str r8, [r7, #28]
-	adds r7, r7, #32
-	subs r12, r12, #1
-	bne.w .Lkf_sha512_compress_1
+	mov r5, r0
+	str r5, [sp]
+	mov r0, r1
+	mov r4, r2
 	add r12, sp, #56
-	mov r9, #10
-	str r9, [sp, #4]
-	movw r9, #:lower16:kf_sha512_constants
-	movt r9, #:upper16:kf_sha512_constants
-	ldr lr, [r0, #60]
-	ldr r6, [r0, #56]
-	ldr r11, [r0, #52]
-	ldr r4, [r0, #48]
-	ldr r7, [r0, #44]
-	ldr r3, [r0, #40]
-	ldr r10, [r0, #36]
-	ldr r8, [r0, #32]
-	ldr r1, [r0, #28]
-	ldr r5, [r0, #24]
-	ldr r2, [r0, #20]
-	str lr, [sp, #8]
-	str r11, [sp, #12]
-	str r7, [sp, #16]
-	str r10, [sp, #20]
-	str r1, [sp, #24]
-	str r5, [sp, #28]
-	str r2, [sp, #32]
+	mov r9, #4
+.Lkf_sha512_compress_0:
+	ldr r6, [r0, #4]
+	ldr r7, [r0]
+	ldr r2, [r0, #12]
+	ldr r8, [r0, #8]
+	ldr r10, [r0, #20]
 	ldr r1, [r0, #16]
-	ldr r11, [r0, #12]
-	ldr r2, [r0, #8]
-	ldr r5, [r0, #4]
-	ldr r0, [r0]
-	str r1, [sp, #36]
-	str r11, [sp, #40]
-	str r2, [sp, #44]
-	str r5, [sp, #48]
-	str.w r0, [sp, #52]
-.Lkf_sha512_compress_2:
-	ldr r11, [r9], #4
-	ldr r1, [r9], #4
-	ldr lr, [sp, #8]
-	adds.w r11, r11, r6
-	adc r1, r1, lr
-	ldr lr, [r12], #4
-	ldr r6, [r12], #4
-	adds.w r11, r11, lr
-	adc lr, r1, r6
-	eor r6, r4, r3
-	and r1, r6, r8
-	eors r1, r1, r4
-	adds.w r11, r11, r1
-	ldr r1, [sp, #12]
-	eor.w r7, r7, r1
-	and r7, r7, r10
-	eor.w r1, r1, r7
-	adc lr, lr, r1
-	lsr r7, r10, #14
-	eor r1, r7, r8, lsl #18
-	eor r6, r1, r10, lsr #18
-	eor r6, r6, r8, lsl #14
-	eor r6, r6, r8, lsr #9
-	eor r7, r6, r10, lsl #23
-	eor r1, r8, r10
-	eor r6, r7, r1, ror #14
-	eor r6, r6, r1, ror #18
-	eor r1, r6, r1, ror #9
-	adds.w r1, r1, r11
-	adc r7, r7, lr
-	ldr lr, [sp, #36]
-	ldr.w r6, [sp, #32]
-	eor lr, lr, r2
-	eor r11, r0, r2
-	and lr, lr, r11
-	eor r2, r2, lr
-	ldr r11, [sp, #40]
-	eor r6, r6, r11
-	eor lr, r5, r11
-	and r6, r6, lr
-	eor r11, r11, r6
-	lsr lr, r5, #28
-	eor lr, lr, r0, lsl #4
-	eor lr, lr, r0, lsr #2
-	eor lr, lr, r5, lsl #30
-	eor lr, lr, r0, lsr #7
-	eor lr, lr, r5, lsl #25
-	eor.w r5, r5, r0
-	eor r6, lr, r5, ror #28
-	eor r6, r6, r5, ror #2
-	eor r5, r6, r5, ror #7
-	adds r6, r2, r5
+	ldr r11, [r0, #28]
+	ldr lr, [r0, #24]
+	rev r6, r6
+	rev r7, r7
+	str r6, [r12]
+	str r7, [r12, #4]
+	rev.w r6, r2
+	rev r7, r8
+	str r6, [r12, #8]
+	str r7, [r12, #12]
+	rev r6, r10
+	rev.w r7, r1
+	str r6, [r12, #16]
+	str r7, [r12, #20]
+	rev r2, r11
+	rev r8, lr
+	str r2, [r12, #24]
+	str r8, [r12, #28]
+	adds r0, r0, #32
+	add r12, r12, #32
+	subs r9, r9, #1
+	bne .Lkf_sha512_compress_0
+	sub r7, r12, #128
+	movs r2, #16
+	ldr r11, [r7, #124]
+	ldr r0, [r7, #120]
+	ldr.w r1, [r7, #116]
+	ldr r10, [r7, #112]
+	ldr r6, [r7, #4]
+	ldr r9, [r7]
+.Lkf_sha512_compress_1:
+	lsrs r3, r1, #6
+	eor r3, r3, r1, lsr #19
+	eor r3, r3, r10, lsl #13
+	eor r3, r3, r10, lsr #29
+	eor r3, r3, r1, lsl #3
+	eor r10, r10, r1
+	eor r8, r3, r10, ror #19
+	eor r8, r8, r10, ror #29
+	eor r8, r8, r10, lsr #6
+	eor r8, r8, r1, lsl #26
+	adds r12, r9, r8
+	adc r1, r6, r3
+	ldr.w r3, [r7, #72]
+	ldr r10, [r7, #76]
+	ldr r9, [r7, #12]
+	ldr lr, [r7, #8]
+	ldr.w r6, [r7, #80]
+	adds.w r3, r3, r12
+	adc r10, r10, r1
+	lsr r8, r9, #7
+	eor r8, r8, r9, lsr #1
+	eor r8, r8, lr, lsl #31
+	eor r8, r8, r9, lsr #8
+	eor r8, r8, lr, lsl #24
+	eor r1, lr, r9
+	eor r12, r8, r1, ror #1
+	eor r12, r12, r1, ror #8
+	eor r1, r12, r1, lsr #7
+	eor r1, r1, r9, lsl #25
+	adds.w r3, r3, r1
+	adc r10, r10, r8
+	str r3, [r7, #128]
+	str r10, [r7, #132]
+	lsr r8, r11, #6
+	eor r8, r8, r11, lsr #19
+	eor r12, r8, r0, lsl #13
+	eor r8, r12, r0, lsr #29
+	eor r8, r8, r11, lsl #3
+	eor r1, r0, r11
+	eor r0, r8, r1, ror #19
+	eor r0, r0, r1, ror #29
+	eor r0, r0, r1, lsr #6
+	eor r12, r0, r11, lsl #26
+	adds.w lr, lr, r12
+	adc r9, r9, r8
+	adds r8, lr, r6
+	ldr r12, [r7, #84]
+	ldr r1, [r7, #20]
+	ldr lr, [r7, #16]
+	ldr r6, [r7, #88]
+	adc r9, r9, r12
+	lsr r12, r1, #7
+	eor r12, r12, r1, lsr #1
+	eor r12, r12, lr, lsl #31
+	eor r0, r12, r1, lsr #8
+	eor r12, r0, lr, lsl #24
+	eor r0, lr, r1
+	eor r11, r12, r0, ror #1
+	eor r11, r11, r0, ror #8
+	eor r0, r11, r0, lsr #7
+	eor r0, r0, r1, lsl #25
+	adds.w r8, r8, r0
+	adc r12, r12, r9
+	str r8, [r7, #136]
+	str r12, [r7, #140]
+	lsr r9, r10, #6
+	eor r11, r9, r10, lsr #19
+	eor r9, r11, r3, lsl #13
+	eor r9, r9, r3, lsr #29
+	eor r0, r9, r10, lsl #3
+	eor r9, r3, r10
+	eor r11, r0, r9, ror #19
+	eor r3, r11, r9, ror #29
+	eor r3, r3, r9, lsr #6
+	eor r10, r3, r10, lsl #26
+	adds r9, lr, r10
+	adc r10, r1, r0
+	adds r0, r9, r6
+	ldr r11, [r7, #92]
+	ldr r6, [r7, #28]
+	ldr r9, [r7, #24]
+	ldr r3, [r7, #96]
+	adc r11, r11, r10
+	lsr lr, r6, #7
+	eor r1, lr, r6, lsr #1
+	eor r1, r1, r9, lsl #31
+	eor r1, r1, r6, lsr #8
+	eor r1, r1, r9, lsl #24
+	eor r10, r9, r6
+	eor lr, r1, r10, ror #1
+	eor lr, lr, r10, ror #8
+	eor lr, lr, r10, lsr #7
+	eor r10, lr, r6, lsl #25
+	adds.w r10, r10, r0
+	adc r1, r1, r11
+	str r10, [r7, #144]
+	str r1, [r7, #148]
+	lsr r11, r12, #6
+	eor r11, r11, r12, lsr #19
+	eor r11, r11, r8, lsl #13
+	eor r11, r11, r8, lsr #29
+	eor lr, r11, r12, lsl #3
+	eor r8, r8, r12
+	eor r11, lr, r8, ror #19
+	eor r11, r11, r8, ror #29
+	eor r11, r11, r8, lsr #6
+	eor r12, r11, r12, lsl #26
+	adds r8, r9, r12
+	adc r11, r6, lr
+	adds.w r3, r3, r8
+	ldr r8, [r7, #100]
+	ldr.w r6, [r7, #36]
+	ldr r9, [r7, #32]
+	adc lr, r11, r8
+	lsr r8, r6, #7
+	eor r8, r8, r6, lsr #1
+	eor r8, r8, r9, lsl #31
+	eor r8, r8, r6, lsr #8
+	eor r11, r8, r9, lsl #24
+	eor r0, r9, r6
+	eor r8, r11, r0, ror #1
+	eor r8, r8, r0, ror #8
+	eor r8, r8, r0, lsr #7
+	eor r0, r8, r6, lsl #25
+	adds.w r0, r0, r3
 	adc r11, r11, lr
-	ldr r5, [sp, #28]
-	ldr lr, [sp, #24]
-	ldr r2, [r9], #4
-	adds r5, r5, r1
-	adc lr, lr, r7
-	str lr, [sp, #8]
-	adds r6, r6, r1
-	str r6, [sp, #24]
-	adc r7, r7, r11
-	str r7, [sp, #28]
-	adds.w r1, r4, r2
-	ldr r2, [r9], #4
-	ldr r11, [sp, #12]
-	ldr r4, [r12], #4
-	adc r11, r11, r2
-	adds r2, r1, r4
-	ldr r1, [r12], #4
-	ldr r4, [sp, #16]
-	adc r11, r11, r1
-	eor r1, r3, r8
-	ands r1, r1, r5
-	eors r1, r1, r3
-	adds.w r1, r1, r2
-	eor r2, r4, r10
-	and r2, r2, lr
-	eor.w r2, r2, r4
-	adc r4, r11, r2
-	lsr r2, lr, #14
-	eor r11, r2, r5, lsl #18
-	eor r11, r11, lr, lsr #18
-	eor r11, r11, r5, lsl #14
-	eor r11, r11, r5, lsr #9
-	eor r11, r11, lr, lsl #23
-	eor r10, r5, lr
-	eor r2, r11, r10, ror #14
-	eor r2, r2, r10, ror #18
-	eor r2, r2, r10, ror #9
-	adds r1, r1, r2
-	adc r2, r4, r11
-	ldr r10, [sp, #44]
-	ldr r4, [sp, #40]
-	eor r10, r10, r0
-	eor r11, r6, r0
-	and r10, r10, r11
-	eor r0, r0, r10
-	ldr r10, [sp, #48]
-	eor r4, r4, r10
-	eor r11, r7, r10
-	and r4, r4, r11
-	eor r10, r10, r4
-	lsr.w r4, r7, #28
-	eor r4, r4, r6, lsl #4
-	eor r4, r4, r6, lsr #2
-	eor r4, r4, r7, lsl #30
-	eor r4, r4, r6, lsr #7
-	eor r4, r4, r7, lsl #25
-	eor.w r7, r7, r6
-	eor r11, r4, r7, ror #28
-	eor r11, r11, r7, ror #2
-	eor r7, r11, r7, ror #7
-	adds r7, r7, r0
-	adc r0, r10, r4
-	ldr r4, [sp, #36]
-	ldr r10, [sp, #32]
-	ldr r11, [r9], #4
-	adds r4, r4, r1
-	adc r10, r10, r2
-	str r10, [sp, #12]
-	adds r7, r7, r1
-	str r7, [sp, #32]
-	adcs r2, r2, r0
-	str r2, [sp, #36]
-	adds r0, r3, r11
-	ldr r3, [r9], #4
-	ldr r1, [sp, #16]
-	ldr r11, [r12], #4
-	adc.w r3, r3, r1
-	adds.w r0, r0, r11
-	ldr r1, [r12], #4
-	ldr r11, [sp, #20]
-	adcs r3, r3, r1
-	eor r1, r8, r5
-	ands r1, r1, r4
-	eor r1, r1, r8
-	adds.w r0, r0, r1
-	eor r1, r11, lr
-	and r1, r1, r10
-	eor r11, r11, r1
-	adc r1, r3, r11
-	lsr r3, r10, #14
-	eor r3, r3, r4, lsl #18
-	eor r3, r3, r10, lsr #18
-	eor r3, r3, r4, lsl #14
-	eor r3, r3, r4, lsr #9
-	eor r3, r3, r10, lsl #23
-	eor lr, r4, r10
-	eor r11, r3, lr, ror #14
-	eor r11, r11, lr, ror #18
-	eor lr, r11, lr, ror #9
-	adds.w r0, r0, lr
-	adc lr, r1, r3
-	ldr r1, [sp, #52]
-	ldr r3, [sp, #48]
-	eor.w r1, r1, r6
-	eor r11, r7, r6
-	and r11, r11, r1
-	eor r6, r6, r11
-	ldr r1, [sp, #28]
-	eors r3, r3, r1
-	eor r11, r2, r1
-	and r3, r3, r11
-	eors r3, r3, r1
-	lsrs r1, r2, #28
-	eor r1, r1, r7, lsl #4
-	eor r1, r1, r7, lsr #2
-	eor r1, r1, r2, lsl #30
-	eor r1, r1, r7, lsr #7
-	eor r1, r1, r2, lsl #25
-	eor r11, r7, r2
-	eor r2, r1, r11, ror #28
-	eor r2, r2, r11, ror #2
-	eor r11, r2, r11, ror #7
-	adds.w r6, r6, r11
-	adc r11, r3, r1
-	ldr r3, [sp, #44]
-	ldr r1, [sp, #40]
-	ldr r2, [r9], #4
-	adds r3, r3, r0
-	adc r1, r1, lr
-	str r1, [sp, #16]
-	adds r6, r6, r0
-	str r6, [sp, #40]
-	adc r0, lr, r11
-	str.w r0, [sp, #44]
-	adds r11, r8, r2
-	ldr r2, [r9], #4
-	ldr lr, [sp, #20]
-	ldr r8, [r12], #4
-	adc r2, r2, lr
-	adds.w r11, r11, r8
-	ldr lr, [r12], #4
-	ldr r8, [sp, #8]
-	adc r2, r2, lr
-	eor lr, r5, r4
-	and lr, lr, r3
-	eor lr, lr, r5
-	adds.w r11, r11, lr
-	eor lr, r8, r10
-	and r10, lr, r1
-	eor r10, r10, r8
-	adc r2, r2, r10
-	lsr r10, r1, #14
-	eor r10, r10, r3, lsl #18
-	eor r10, r10, r1, lsr #18
-	eor r10, r10, r3, lsl #14
-	eor r10, r10, r3, lsr #9
-	eor r10, r10, r1, lsl #23
-	eor lr, r3, r1
-	eor r8, r10, lr, ror #14
-	eor r8, r8, lr, ror #18
-	eor lr, r8, lr, ror #9
-	adds r8, r11, lr
-	adc r10, r10, r2
-	ldr r11, [sp, #24]
-	ldr.w r2, [sp, #28]
-	eor r11, r11, r7
-	eor lr, r6, r7
-	and r11, r11, lr
-	eor lr, r11, r7
-	ldr r11, [sp, #36]
-	eor r7, r2, r11
-	eor r2, r0, r11
-	ands r7, r7, r2
-	eor r2, r7, r11
-	lsrs r7, r0, #28
-	eor r7, r7, r6, lsl #4
-	eor r7, r7, r6, lsr #2
-	eor r7, r7, r0, lsl #30
-	eor r7, r7, r6, lsr #7
-	eor r7, r7, r0, lsl #25
-	eor.w r0, r0, r6
-	eor r11, r7, r0, ror #28
-	eor r11, r11, r0, ror #2
-	eor r0, r11, r0, ror #7
-	adds.w lr, lr, r0
-	adcs r7, r7, r2
-	ldr r0, [sp, #52]
-	ldr.w r2, [sp, #48]
-	ldr r11, [r9], #4
-	adds.w r0, r0, r8
-	adc r2, r2, r10
-	str.w r2, [sp, #20]
-	adds.w lr, lr, r8
-	str lr, [sp, #48]
-	adc r10, r10, r7
-	str r10, [sp, #52]
-	adds.w r11, r11, r5
-	ldr r7, [r9], #4
-	ldr r8, [sp, #8]
-	ldr r5, [r12], #4
-	adc r7, r7, r8
-	adds.w r5, r5, r11
-	ldr r8, [r12], #4
-	ldr r11, [sp, #12]
-	adc r7, r7, r8
-	eor r8, r4, r3
-	and r8, r8, r0
-	eor r8, r8, r4
-	adds.w r5, r5, r8
-	eor r8, r11, r1
-	and r8, r8, r2
-	eor r8, r8, r11
-	adc r1, r7, r8
-	lsr r8, r2, #14
-	eor r8, r8, r0, lsl #18
-	eor r8, r8, r2, lsr #18
-	eor r8, r8, r0, lsl #14
-	eor r8, r8, r0, lsr #9
-	eor r8, r8, r2, lsl #23
-	eor r7, r0, r2
-	eor r11, r8, r7, ror #14
-	eor r11, r11, r7, ror #18
-	eor r7, r11, r7, ror #9
-	adds r5, r5, r7
-	adc r8, r8, r1
-	ldr r7, [sp, #32]
-	ldr r1, [sp, #36]
-	eors r7, r7, r6
-	eor r11, lr, r6
-	and r7, r7, r11
-	eors r6, r6, r7
-	ldr r7, [sp, #44]
-	eors r1, r1, r7
-	eor r11, r10, r7
-	and r1, r1, r11
-	eors r7, r7, r1
-	lsr r1, r10, #28
-	eor r1, r1, lr, lsl #4
-	eor r1, r1, lr, lsr #2
-	eor r1, r1, r10, lsl #30
-	eor r1, r1, lr, lsr #7
-	eor r1, r1, r10, lsl #25
-	eor r10, r10, lr
-	eor r11, r1, r10, ror #28
-	eor r11, r11, r10, ror #2
-	eor r10, r11, r10, ror #7
-	adds.w r10, r10, r6
-	adcs r1, r1, r7
-	ldr r6, [sp, #24]
-	ldr r7, [sp, #28]
-	ldr r11, [r9], #4
-	adds r6, r6, r5
-	adc r7, r7, r8
-	str.w r7, [sp, #8]
-	adds.w r10, r10, r5
-	str r10, [sp, #28]
-	adc r8, r8, r1
-	str r8, [sp, #24]
-	adds r1, r4, r11
-	ldr r4, [r9], #4
+	str r0, [r7, #152]
+	str r11, [r7, #156]
+	adds r7, r7, #32
+	subs r2, r2, #1
+	bne.w .Lkf_sha512_compress_1
+	movs r7, #10
+	str r7, [sp, #4]
+	add r1, sp, #56
+	ldr r7, [r5, #60]
+	ldr r2, [r5, #56]
+	ldr r6, [r5, #52]
+	ldr r8, [r5, #48]
+	ldr.w r0, [r5, #44]
+	ldr r12, [r5, #40]
+	ldr r9, [r5, #36]
+	ldr r10, [r5, #32]
+	ldr r11, [r5, #28]
+	ldr lr, [r5, #24]
+	ldr r3, [r5, #20]
+	str r7, [sp, #8]
+	str r6, [sp, #12]
+	str r0, [sp, #16]
+	str r9, [sp, #20]
+	str r11, [sp, #24]
+	str lr, [sp, #28]
+	str r3, [sp, #32]
+	ldr r3, [r5, #16]
+	ldr r7, [r5, #12]
+	ldr r11, [r5, #8]
+	ldr r6, [r5, #4]
+	ldr lr, [r5]
+	str r3, [sp, #36]
+	str r7, [sp, #40]
+	str r11, [sp, #44]
+	str r6, [sp, #48]
+	str lr, [sp, #52]
+.Lkf_sha512_compress_2:
+	ldr r3, [r4]
+	ldr r5, [r4, #4]
+	ldr r7, [sp, #8]
+	adds r2, r2, r3
+	adcs r7, r7, r5
+	ldr r3, [r1]
+	ldr r5, [r1, #4]
+	adds r2, r2, r3
+	adcs r7, r7, r5
+	eor r3, r8, r12
+	and r3, r3, r10
+	eor r3, r3, r8
 	ldr r5, [sp, #12]
-	ldr r11, [r12], #4
-	adcs r4, r4, r5
-	adds.w r11, r11, r1
-	ldr r5, [r12], #4
-	ldr r1, [sp, #16]
-	adcs r4, r4, r5
-	eor r5, r3, r0
-	ands r5, r5, r6
-	eors r5, r5, r3
-	adds.w r11, r11, r5
-	eor.w r2, r2, r1
-	and.w r2, r2, r7
-	eor.w r2, r2, r1
-	adcs r4, r4, r2
-	lsrs r2, r7, #14
-	eor r2, r2, r6, lsl #18
-	eor r2, r2, r7, lsr #18
+	eors r0, r0, r5
+	and r0, r0, r9
+	eors r0, r0, r5
+	adds r2, r2, r3
+	adc r3, r7, r0
+	lsr r7, r9, #14
+	eor r5, r7, r10, lsl #18
+	eor r5, r5, r9, lsr #18
+	eor r5, r5, r10, lsl #14
+	eor r5, r5, r10, lsr #9
+	eor r5, r5, r9, lsl #23
+	eor r0, r10, r9
+	eor r7, r5, r0, ror #14
+	eor r7, r7, r0, ror #18
+	eor r0, r7, r0, ror #9
+	adds r7, r2, r0
+	adcs r3, r3, r5
+	ldr r5, [sp, #36]
+	ldr r2, [sp, #32]
+	eor r5, r5, r11
+	eor r0, lr, r11
+	ands r5, r5, r0
+	eor r5, r5, r11
+	ldr r0, [sp, #40]
+	eor.w r2, r2, r0
+	eor r11, r6, r0
+	and r11, r11, r2
+	eor r0, r0, r11
+	lsr.w r2, r6, #28
+	eor r2, r2, lr, lsl #4
+	eor r2, r2, lr, lsr #2
+	eor r2, r2, r6, lsl #30
+	eor r2, r2, lr, lsr #7
+	eor r2, r2, r6, lsl #25
+	eor r11, lr, r6
+	eor r6, r2, r11, ror #28
+	eor r6, r6, r11, ror #2
+	eor r6, r6, r11, ror #7
+	adds r5, r5, r6
+	adcs r0, r0, r2
+	ldr r6, [sp, #28]
+	ldr r11, [sp, #24]
+	ldr r2, [r4, #8]
+	adds r6, r6, r7
+	adc r11, r11, r3
+	str r11, [sp, #8]
+	adds r5, r5, r7
+	str r5, [sp, #24]
+	adc r7, r3, r0
+	str r7, [sp, #28]
+	adds r3, r8, r2
+	ldr r2, [r4, #12]
+	ldr r0, [sp, #12]
+	ldr r8, [r1, #8]
+	adcs r2, r2, r0
+	adds r0, r3, r8
+	ldr r3, [r1, #12]
+	ldr r8, [sp, #16]
+	adcs r2, r2, r3
+	eor r3, r12, r10
+	ands r3, r3, r6
+	eor r3, r3, r12
+	eor r9, r9, r8
+	and r9, r9, r11
+	eor r8, r8, r9
+	adds.w r0, r0, r3
+	adc r3, r2, r8
+	lsr r9, r11, #14
+	eor r2, r9, r6, lsl #18
+	eor r2, r2, r11, lsr #18
 	eor r2, r2, r6, lsl #14
 	eor r2, r2, r6, lsr #9
-	eor r5, r2, r7, lsl #23
-	eor r2, r6, r7
-	eor r1, r5, r2, ror #14
-	eor r1, r1, r2, ror #18
-	eor r1, r1, r2, ror #9
-	adds.w r1, r1, r11
-	adc r2, r4, r5
-	ldr r4, [sp, #40]
-	ldr r5, [sp, #44]
-	eor r4, r4, lr
-	eor r11, r10, lr
-	and r4, r4, r11
-	eor r11, r4, lr
-	ldr lr, [sp, #52]
-	eor r5, r5, lr
-	eor r4, r8, lr
-	and.w r5, r5, r4
-	eor r5, r5, lr
-	lsr lr, r8, #28
-	eor lr, lr, r10, lsl #4
-	eor lr, lr, r10, lsr #2
-	eor lr, lr, r8, lsl #30
-	eor lr, lr, r10, lsr #7
-	eor lr, lr, r8, lsl #25
-	eor r8, r8, r10
-	eor r4, lr, r8, ror #28
-	eor r4, r4, r8, ror #2
-	eor r8, r4, r8, ror #7
-	adds.w r8, r8, r11
-	adc lr, lr, r5
-	ldr r4, [sp, #32]
-	ldr r5, [sp, #36]
-	ldr r11, [r9], #4
-	adds r4, r4, r1
-	adcs r5, r5, r2
-	str r5, [sp, #12]
-	adds.w r1, r1, r8
-	str r1, [sp, #36]
-	adc r8, r2, lr
-	str r8, [sp, #32]
-	adds.w r3, r3, r11
-	ldr lr, [r9], #4
-	ldr.w r2, [sp, #16]
-	ldr r11, [r12], #4
-	adc lr, lr, r2
-	adds.w r3, r3, r11
-	ldr r2, [r12], #4
-	ldr r11, [sp, #20]
-	adc lr, lr, r2
-	eor r2, r0, r6
-	ands r2, r2, r4
-	eors r2, r2, r0
-	adds.w r2, r2, r3
-	eor r7, r7, r11
-	and.w r7, r7, r5
-	eor r7, r7, r11
-	adc r7, r7, lr
-	lsr lr, r5, #14
-	eor lr, lr, r4, lsl #18
-	eor lr, lr, r5, lsr #18
-	eor lr, lr, r4, lsl #14
-	eor lr, lr, r4, lsr #9
-	eor lr, lr, r5, lsl #23
-	eor r3, r4, r5
-	eor r11, lr, r3, ror #14
-	eor r11, r11, r3, ror #18
-	eor r3, r11, r3, ror #9
-	adds r2, r2, r3
-	adc lr, lr, r7
-	ldr r7, [sp, #48]
-	ldr.w r3, [sp, #52]
-	eor r7, r7, r10
-	eor r11, r1, r10
-	and r7, r7, r11
-	eor r10, r10, r7
-	ldr r7, [sp, #24]
-	eors r3, r3, r7
-	eor r11, r8, r7
-	and r3, r3, r11
-	eor.w r7, r7, r3
-	lsr r3, r8, #28
-	eor r3, r3, r1, lsl #4
-	eor r3, r3, r1, lsr #2
-	eor r3, r3, r8, lsl #30
-	eor r3, r3, r1, lsr #7
-	eor r3, r3, r8, lsl #25
-	eor r8, r8, r1
-	eor r11, r3, r8, ror #28
-	eor r11, r11, r8, ror #2
-	eor r8, r11, r8, ror #7
-	adds.w r8, r8, r10
-	adc r11, r7, r3
-	ldr r3, [sp, #40]
-	ldr r7, [sp, #44]
-	ldr r10, [r9], #4
-	adds r3, r3, r2
-	adc r7, r7, lr
-	str r7, [sp, #16]
-	adds.w r2, r2, r8
-	str.w r2, [sp, #44]
-	adc r8, lr, r11
-	str r8, [sp, #40]
-	adds.w r0, r0, r10
-	ldr r10, [r9], #4
-	ldr r11, [sp, #20]
-	ldr lr, [r12], #4
-	adc r10, r10, r11
-	adds.w r0, r0, lr
-	ldr r11, [r12], #4
-	ldr lr, [sp, #8]
-	adc r10, r10, r11
-	eor r11, r6, r4
+	eor r9, r2, r11, lsl #23
+	eor r2, r6, r11
+	eor r8, r9, r2, ror #14
+	eor r8, r8, r2, ror #18
+	eor r2, r8, r2, ror #9
+	adds r2, r2, r0
+	adc r0, r3, r9
+	ldr r3, [sp, #44]
+	ldr r9, [sp, #40]
+	eor r3, r3, lr
+	eor r8, r5, lr
+	and r3, r3, r8
+	eor lr, lr, r3
+	ldr.w r3, [sp, #48]
+	eor r9, r9, r3
+	eor r8, r7, r3
+	and r9, r9, r8
+	eor r3, r3, r9
+	lsr r9, r7, #28
+	eor r9, r9, r5, lsl #4
+	eor r8, r9, r5, lsr #2
+	eor r9, r8, r7, lsl #30
+	eor r9, r9, r5, lsr #7
+	eor r9, r9, r7, lsl #25
+	eor r8, r5, r7
+	eor r7, r9, r8, ror #28
+	eor r7, r7, r8, ror #2
+	eor r8, r7, r8, ror #7
+	adds.w lr, lr, r8
+	adc r9, r9, r3
+	ldr r7, [sp, #36]
+	ldr r3, [sp, #32]
+	ldr r8, [r4, #16]
+	adds r7, r7, r2
+	adcs r3, r3, r0
+	str.w r3, [sp, #12]
+	adds.w lr, lr, r2
+	str lr, [sp, #32]
+	adc r9, r9, r0
+	str r9, [sp, #36]
+	adds r0, r12, r8
+	ldr.w r2, [r4, #20]
+	ldr r8, [sp, #16]
+	ldr r12, [r1, #16]
+	adc r2, r2, r8
+	adds r8, r0, r12
+	ldr r12, [r1, #20]
+	ldr.w r0, [sp, #20]
+	adc r2, r2, r12
+	eor r12, r10, r6
+	and r12, r12, r7
+	eor r12, r12, r10
+	eor r11, r11, r0
 	and r11, r11, r3
-	eor r11, r11, r6
-	adds.w r0, r0, r11
-	eor r5, r5, lr
-	and.w r5, r5, r7
-	eor r5, r5, lr
-	adc r5, r5, r10
-	lsr r10, r7, #14
-	eor r10, r10, r3, lsl #18
-	eor r10, r10, r7, lsr #18
-	eor r10, r10, r3, lsl #14
-	eor r10, r10, r3, lsr #9
-	eor r10, r10, r7, lsl #23
-	eor r11, r3, r7
-	eor lr, r10, r11, ror #14
-	eor lr, lr, r11, ror #18
-	eor r11, lr, r11, ror #9
-	adds.w r0, r0, r11
-	adc r5, r5, r10
-	ldr r10, [sp, #28]
-	ldr r11, [sp, #24]
-	eor r10, r10, r1
-	eor lr, r2, r1
-	and r10, r10, lr
-	eor r1, r1, r10
-	ldr r10, [sp, #32]
-	eor r11, r11, r10
-	eor lr, r8, r10
+	eor r0, r0, r11
+	adds.w r12, r12, r8
+	adc r11, r2, r0
+	lsr.w r0, r3, #14
+	eor r0, r0, r7, lsl #18
+	eor r0, r0, r3, lsr #18
+	eor r0, r0, r7, lsl #14
+	eor r0, r0, r7, lsr #9
+	eor r0, r0, r3, lsl #23
+	eor r2, r7, r3
+	eor r8, r0, r2, ror #14
+	eor r8, r8, r2, ror #18
+	eor r2, r8, r2, ror #9
+	adds.w r12, r12, r2
+	adc r11, r11, r0
+	ldr r0, [sp, #52]
+	ldr r2, [sp, #48]
+	eor.w r0, r0, r5
+	eor r8, lr, r5
+	and r0, r0, r8
+	eor r8, r0, r5
+	ldr r5, [sp, #28]
+	eor r0, r2, r5
+	eor r2, r9, r5
+	ands r2, r2, r0
+	eor.w r2, r2, r5
+	lsr r5, r9, #28
+	eor r5, r5, lr, lsl #4
+	eor r5, r5, lr, lsr #2
+	eor r5, r5, r9, lsl #30
+	eor r5, r5, lr, lsr #7
+	eor r5, r5, r9, lsl #25
+	eor r0, lr, r9
+	eor r9, r5, r0, ror #28
+	eor r9, r9, r0, ror #2
+	eor r9, r9, r0, ror #7
+	adds.w r9, r9, r8
+	adcs r2, r2, r5
+	ldr r0, [sp, #44]
+	ldr.w r5, [sp, #40]
+	ldr r8, [r4, #24]
+	adds.w r0, r0, r12
+	adc r5, r5, r11
+	str.w r5, [sp, #16]
+	adds.w r9, r9, r12
+	str r9, [sp, #40]
+	adc r12, r11, r2
+	str r12, [sp, #44]
+	adds.w r10, r10, r8
+	ldr.w r2, [r4, #28]
+	ldr r11, [sp, #20]
+	ldr r8, [r1, #24]
+	adc r2, r2, r11
+	adds r11, r10, r8
+	ldr r10, [r1, #28]
+	ldr r8, [sp, #8]
+	adc r10, r10, r2
+	eor r2, r6, r7
+	ands r2, r2, r0
+	eors r2, r2, r6
+	eor r3, r3, r8
+	and.w r3, r3, r5
+	eor r3, r3, r8
+	adds.w r2, r2, r11
+	adc r11, r10, r3
+	lsr.w r3, r5, #14
+	eor r8, r3, r0, lsl #18
+	eor r8, r8, r5, lsr #18
+	eor r8, r8, r0, lsl #14
+	eor r8, r8, r0, lsr #9
+	eor r3, r8, r5, lsl #23
+	eor r8, r0, r5
+	eor r10, r3, r8, ror #14
+	eor r10, r10, r8, ror #18
+	eor r8, r10, r8, ror #9
+	adds.w r2, r2, r8
+	adc r10, r11, r3
+	ldr r8, [sp, #24]
+	ldr r11, [sp, #28]
+	eor r8, r8, lr
+	eor r3, r9, lr
+	and r8, r8, r3
+	eor r8, r8, lr
+	ldr.w r3, [sp, #36]
+	eor lr, r11, r3
+	eor r11, r12, r3
 	and r11, r11, lr
-	eor r10, r10, r11
-	lsr r11, r8, #28
-	eor r11, r11, r2, lsl #4
-	eor r11, r11, r2, lsr #2
-	eor r11, r11, r8, lsl #30
-	eor r11, r11, r2, lsr #7
-	eor r11, r11, r8, lsl #25
-	eor r8, r8, r2
-	eor lr, r11, r8, ror #28
-	eor lr, lr, r8, ror #2
-	eor r8, lr, r8, ror #7
-	adds.w r1, r1, r8
+	eor r3, r3, r11
+	lsr r11, r12, #28
+	eor r11, r11, r9, lsl #4
+	eor r11, r11, r9, lsr #2
+	eor r11, r11, r12, lsl #30
+	eor r11, r11, r9, lsr #7
+	eor r11, r11, r12, lsl #25
+	eor r12, r12, r9
+	eor lr, r11, r12, ror #28
+	eor lr, lr, r12, ror #2
+	eor r12, lr, r12, ror #7
+	adds lr, r8, r12
+	adc r12, r3, r11
+	ldr r3, [sp, #52]
+	ldr r11, [sp, #48]
+	ldr r8, [r4, #32]
+	adds r3, r3, r2
 	adc r11, r11, r10
-	ldr r8, [sp, #48]
-	ldr r10, [sp, #52]
-	ldr lr, [sp, #4]
-	adds.w r8, r8, r0
-	adc r10, r10, r5
-	str r10, [sp, #20]
-	adds r0, r0, r1
-	str r0, [sp, #52]
-	adc r5, r5, r11
-	str r5, [sp, #48]
-	subs r1, lr, #1
-	str r1, [sp, #4]
-	bne.w .Lkf_sha512_compress_2
-	ldr.w r1, [sp]
-	ldr r9, [r1]
-	ldr r11, [r1, #4]
-	ldr r12, [r1, #8]
-	ldr lr, [r1, #12]
-	adds.w r0, r0, r9
-	adc r5, r5, r11
-	str r0, [r1]
-	str r5, [r1, #4]
-	adds r0, r2, r12
-	ldr r2, [sp, #40]
-	ldr r5, [r1, #16]
-	ldr r9, [sp, #36]
-	ldr r11, [r1, #20]
-	ldr r12, [sp, #32]
-	adc r2, r2, lr
-	str r0, [r1, #8]
-	str r2, [r1, #12]
-	adds r0, r9, r5
-	adc r2, r12, r11
-	str r0, [r1, #16]
-	str r2, [r1, #20]
-	ldr r0, [r1, #24]
-	ldr r2, [sp, #28]
-	ldr.w r5, [r1, #28]
-	ldr r9, [sp, #24]
-	ldr r11, [r1, #32]
-	ldr r12, [r1, #36]
-	ldr lr, [r1, #40]
-	adds r0, r0, r2
-	adc r5, r5, r9
-	str r0, [r1, #24]
-	str r5, [r1, #28]
-	adds r0, r8, r11
-	adc r2, r10, r12
-	str r0, [r1, #32]
-	str r2, [r1, #36]
-	adds r0, r3, lr
-	ldr r2, [r1, #44]
-	ldr r3, [r1, #48]
-	ldr r5, [r1, #52]
+	str r11, [sp, #20]
+	adds.w lr, lr, r2
+	str lr, [sp, #48]
+	adc r12, r12, r10
+	str r12, [sp, #52]
+	adds.w r6, r6, r8
+	ldr r10, [r4, #36]
+	ldr r8, [sp, #8]
+	ldr r2, [r1, #32]
+	adc r10, r10, r8
+	adds r6, r6, r2
+	ldr.w r2, [r1, #36]
 	ldr r8, [sp, #12]
+	adc r10, r10, r2
+	eor r2, r7, r0
+	ands r2, r2, r3
+	eors r2, r2, r7
+	eor r5, r5, r8
+	and r5, r5, r11
+	eor r5, r5, r8
+	adds.w r6, r6, r2
+	adc r10, r10, r5
+	lsr r8, r11, #14
+	eor r8, r8, r3, lsl #18
+	eor r8, r8, r11, lsr #18
+	eor r5, r8, r3, lsl #14
+	eor r8, r5, r3, lsr #9
+	eor r8, r8, r11, lsl #23
+	eor r2, r3, r11
+	eor r5, r8, r2, ror #14
+	eor r5, r5, r2, ror #18
+	eor r2, r5, r2, ror #9
+	adds.w r5, r6, r2
+	adc r6, r10, r8
+	ldr r10, [sp, #32]
+	ldr r8, [sp, #36]
+	eor r10, r10, r9
+	eor r2, lr, r9
+	and r10, r10, r2
+	eor r10, r10, r9
+	ldr r9, [sp, #44]
+	eor r8, r8, r9
+	eor r2, r12, r9
+	and r8, r8, r2
+	eor r9, r9, r8
+	lsr r8, r12, #28
+	eor r8, r8, lr, lsl #4
+	eor r8, r8, lr, lsr #2
+	eor r8, r8, r12, lsl #30
+	eor r8, r8, lr, lsr #7
+	eor r8, r8, r12, lsl #25
+	eor r12, r12, lr
+	eor r2, r8, r12, ror #28
+	eor r2, r2, r12, ror #2
+	eor r12, r2, r12, ror #7
+	adds.w r10, r10, r12
+	adc r8, r8, r9
+	ldr r2, [sp, #24]
+	ldr r12, [sp, #28]
+	ldr r9, [r4, #40]
+	adds r2, r2, r5
+	adc r12, r12, r6
+	str r12, [sp, #8]
+	adds.w r5, r5, r10
+	str.w r5, [sp, #28]
+	adc r10, r6, r8
+	str r10, [sp, #24]
+	adds.w r7, r7, r9
+	ldr r8, [r4, #44]
+	ldr.w r6, [sp, #12]
+	ldr r9, [r1, #40]
+	adc r8, r8, r6
+	adds.w r7, r7, r9
+	ldr.w r6, [r1, #44]
+	ldr r9, [sp, #16]
+	adc r8, r8, r6
+	eor r6, r0, r3
+	ands r6, r6, r2
+	eors r6, r6, r0
+	eor r11, r11, r9
+	and r11, r11, r12
+	eor r11, r11, r9
+	adds.w r6, r6, r7
+	adc r7, r8, r11
+	lsr r11, r12, #14
+	eor r9, r11, r2, lsl #18
+	eor r11, r9, r12, lsr #18
+	eor r11, r11, r2, lsl #14
+	eor r11, r11, r2, lsr #9
+	eor r11, r11, r12, lsl #23
+	eor r9, r2, r12
+	eor r8, r11, r9, ror #14
+	eor r8, r8, r9, ror #18
+	eor r9, r8, r9, ror #9
+	adds.w r6, r6, r9
+	adc r11, r11, r7
+	ldr r9, [sp, #40]
+	ldr.w r7, [sp, #44]
+	eor r9, r9, lr
+	eor r8, r5, lr
+	and r9, r9, r8
+	eor lr, lr, r9
+	ldr r9, [sp, #52]
+	eor r7, r7, r9
+	eor r8, r10, r9
+	and r7, r7, r8
+	eor r9, r9, r7
+	lsr r7, r10, #28
+	eor r7, r7, r5, lsl #4
+	eor r7, r7, r5, lsr #2
+	eor r7, r7, r10, lsl #30
+	eor r7, r7, r5, lsr #7
+	eor r7, r7, r10, lsl #25
+	eor r8, r5, r10
+	eor r10, r7, r8, ror #28
+	eor r10, r10, r8, ror #2
+	eor r8, r10, r8, ror #7
+	adds.w lr, lr, r8
+	adc r10, r9, r7
+	ldr r8, [sp, #32]
+	ldr.w r7, [sp, #36]
+	ldr r9, [r4, #48]
+	adds.w r8, r8, r6
+	adc r7, r7, r11
+	str r7, [sp, #12]
+	adds.w r6, r6, lr
+	str r6, [sp, #36]
+	adc r11, r11, r10
+	str r11, [sp, #32]
+	adds lr, r0, r9
+	ldr r9, [r4, #52]
+	ldr r10, [sp, #16]
+	ldr.w r0, [r1, #48]
+	adc r9, r9, r10
+	adds.w r0, r0, lr
+	ldr r10, [r1, #52]
+	ldr lr, [sp, #20]
+	adc r9, r9, r10
+	eor r10, r3, r2
+	and r10, r10, r8
+	eor r10, r10, r3
+	eor r12, r12, lr
+	and r12, r12, r7
+	eor lr, lr, r12
+	adds r12, r0, r10
+	adc lr, lr, r9
+	lsr r10, r7, #14
+	eor r10, r10, r8, lsl #18
+	eor r10, r10, r7, lsr #18
+	eor r10, r10, r8, lsl #14
+	eor r10, r10, r8, lsr #9
+	eor r9, r10, r7, lsl #23
+	eor r10, r8, r7
+	eor r0, r9, r10, ror #14
+	eor r0, r0, r10, ror #18
+	eor r10, r0, r10, ror #9
+	adds.w r10, r10, r12
+	adc r9, r9, lr
+	ldr r12, [sp, #48]
+	ldr lr, [sp, #52]
+	eor r12, r12, r5
+	eor r0, r6, r5
+	and r0, r0, r12
+	eor.w r5, r5, r0
+	ldr r12, [sp, #24]
+	eor r0, lr, r12
+	eor lr, r11, r12
+	and r0, r0, lr
+	eor r0, r0, r12
+	lsr lr, r11, #28
+	eor lr, lr, r6, lsl #4
+	eor lr, lr, r6, lsr #2
+	eor lr, lr, r11, lsl #30
+	eor lr, lr, r6, lsr #7
+	eor r12, lr, r11, lsl #25
+	eor r11, r11, r6
+	eor lr, r12, r11, ror #28
+	eor lr, lr, r11, ror #2
+	eor r11, lr, r11, ror #7
+	adds.w r11, r11, r5
+	adc lr, r0, r12
+	ldr r12, [sp, #40]
+	ldr r0, [sp, #44]
+	ldr r5, [r4, #56]
+	adds.w r12, r12, r10
+	adc r0, r0, r9
+	str.w r0, [sp, #16]
+	adds.w r11, r11, r10
+	str r11, [sp, #44]
+	adc r10, r9, lr
+	str r10, [sp, #40]
+	adds r3, r3, r5
+	ldr r9, [r4, #60]
+	ldr lr, [sp, #20]
+	ldr r5, [r1, #56]
+	adc r9, r9, lr
+	adds r3, r3, r5
+	ldr lr, [r1, #60]
+	ldr r5, [sp, #8]
+	adc r9, r9, lr
+	eor lr, r2, r8
+	and lr, lr, r12
+	eor lr, lr, r2
+	eors r7, r7, r5
+	ands r7, r7, r0
+	eor.w r5, r5, r7
+	adds r7, r3, lr
+	adc r5, r5, r9
+	lsr r9, r0, #14
+	eor r9, r9, r12, lsl #18
+	eor r9, r9, r0, lsr #18
+	eor r9, r9, r12, lsl #14
+	eor r9, r9, r12, lsr #9
+	eor r9, r9, r0, lsl #23
+	eor lr, r12, r0
+	eor r3, r9, lr, ror #14
+	eor r3, r3, lr, ror #18
+	eor lr, r3, lr, ror #9
+	adds.w lr, lr, r7
+	adc r7, r5, r9
+	ldr r5, [sp, #28]
+	ldr r9, [sp, #24]
+	eors r5, r5, r6
+	eor r3, r11, r6
+	ands r5, r5, r3
+	eors r6, r6, r5
+	ldr.w r3, [sp, #32]
+	eor r9, r9, r3
+	eor r5, r10, r3
+	and r9, r9, r5
+	eor r9, r9, r3
+	lsr r5, r10, #28
+	eor r3, r5, r11, lsl #4
+	eor r3, r3, r11, lsr #2
+	eor r3, r3, r10, lsl #30
+	eor r3, r3, r11, lsr #7
+	eor r3, r3, r10, lsl #25
+	eor r10, r10, r11
+	eor r5, r3, r10, ror #28
+	eor r5, r5, r10, ror #2
+	eor r10, r5, r10, ror #7
+	adds.w r6, r6, r10
+	adc r5, r9, r3
+	ldr r10, [sp, #48]
+	ldr r9, [sp, #52]
+	ldr.w r3, [sp, #4]
+	adds.w r10, r10, lr
+	adc r9, r9, r7
+	str r9, [sp, #20]
+	adds.w lr, lr, r6
+	str lr, [sp, #52]
+	adc r6, r7, r5
+	str r6, [sp, #48]
+	adds r4, r4, #64
+	adds r1, r1, #64
+	subs r3, r3, #1
+	str r3, [sp, #4]
+	bne.w .Lkf_sha512_compress_2
+	ldr r1, [sp]
+	ldr r3, [r1]
+	ldr r4, [r1, #4]
+	ldr r5, [r1, #8]
+	ldr r7, [r1, #12]
+	adds.w r3, r3, lr
+	adcs r6, r6, r4
+	str r3, [r1]
+	str r6, [r1, #4]
+	adds r3, r11, r5
+	ldr r4, [sp, #40]
+	ldr r5, [r1, #16]
+	ldr r6, [sp, #36]
+	ldr r11, [r1, #20]
+	ldr lr, [sp, #32]
+	adcs r4, r4, r7
+	str r3, [r1, #8]
+	str r4, [r1, #12]
+	adds r3, r6, r5
+	adc r4, lr, r11
+	str r3, [r1, #16]
+	str r4, [r1, #20]
+	ldr r3, [r1, #24]
+	ldr r4, [sp, #28]
+	ldr r5, [r1, #28]
+	ldr r6, [sp, #24]
+	ldr r7, [r1, #32]
+	ldr r11, [r1, #36]
+	ldr lr, [r1, #40]
+	adds r3, r3, r4
+	adcs r6, r6, r5
+	str r3, [r1, #24]
+	str r6, [r1, #28]
+	adds r3, r10, r7
+	adc r4, r9, r11
+	str r3, [r1, #32]
+	str r4, [r1, #36]
+	adds r3, r12, lr
+	ldr r4, [r1, #44]
+	ldr r5, [r1, #48]
+	ldr r6, [r1, #52]
+	ldr.w r7, [sp, #12]
 	ldr r9, [r1, #56]
 	ldr r10, [r1, #60]
 	ldr r11, [sp, #8]
-	adcs r7, r7, r2
-	str r0, [r1, #40]
-	str r7, [r1, #44]
-	adds r0, r4, r3
-	adc r5, r5, r8
+	adcs r0, r0, r4
+	str r3, [r1, #40]
+	str r0, [r1, #44]
+	adds r0, r8, r5
+	adcs r7, r7, r6
 	str r0, [r1, #48]
-	str r5, [r1, #52]
-	adds r0, r6, r9
+	str r7, [r1, #52]
+	adds r0, r2, r9
 	adc r2, r11, r10
 	str r0, [r1, #56]
 	str r2, [r1, #60]

@@ -1,16 +1,19 @@
-"""The compression function of SHA-512 (FIPS 180-4, 6.4.2) for ARMv7-M. A 64-bit word is a pair (low, high)."""
+"""The compression function of SHA-512 (FIPS 180-4, 6.4.2). A 64-bit word is a pair (low, high)."""
 
 from __future__ import annotations
 
-from kemforge.asm import Function, Reg, Routine, Shifted, Target
+from collections.abc import Sequence
+
+from kemforge.asm import Function, Operand, Reg, Routine, Shifted, Target
 
 Word = tuple[Reg, Reg]
 
 ROUNDS = 80
 
 
-def _xor(f: Function, total: Reg, terms: list[Shifted]) -> Reg:
-    for term in terms:
+def _xor(f: Function, terms: Sequence[Operand]) -> Reg:
+    total = terms[0] if isinstance(terms[0], Reg) else f.copy(terms[0])
+    for term in terms[1:]:
         total = f.op("eor", total, term)
     return total
 
@@ -21,12 +24,17 @@ def _sigma(f: Function, x: Word, *rotations: int, shift: int = 0) -> Word:
     The halves of a rotation differ by that rotation of low ^ high, so the second half costs one term and not two.
     """
     low, high = x
-    terms = [high.lsr(shift)] if shift else []
-    for bits in rotations:
-        terms += [high.lsr(bits), low.lsl(32 - bits)] if bits < 32 else [low.lsr(bits - 32), high.lsl(64 - bits)]
-    top, both = _xor(f, f.copy(terms[0]), terms[1:]), f.op("eor", low, high)
-    terms = [both.ror(bits) for bits in rotations] + ([both.lsr(shift), high.lsl(32 - shift)] if shift else [])
-    return _xor(f, top, terms), top
+
+    def rotated(near: Reg, far: Reg) -> list[Shifted]:
+        pairs = ((near.lsr(n), far.lsl(32 - n)) if n < 32 else (far.lsr(n - 32), near.lsl(64 - n)) for n in rotations)
+        return [term for pair in pairs for term in pair]
+
+    top = _xor(f, [high.lsr(shift)] * bool(shift) + rotated(high, low))
+    if f.target.thumb1:  # which has no rotation by a constant
+        return _xor(f, [low.lsr(shift), high.lsl(32 - shift)] * bool(shift) + rotated(low, high)), top
+    both = f.op("eor", low, high)
+    shifted = [both.lsr(shift), high.lsl(32 - shift)] * bool(shift)
+    return _xor(f, [top, *map(both.ror, rotations), *shifted]), top
 
 
 def _add(f: Function, a: Word, b: Word, to: Word | None = None) -> Word:
@@ -43,22 +51,32 @@ def _store(f: Function, x: Word, base: Reg, index: int) -> None:
     f.store(x[1], base, 8 * index + 4)
 
 
+def _big_endian(f: Function, base: Reg, offset: int) -> Reg:
+    """A word at any alignment."""
+    if not f.target.thumb1:
+        return f.op("rev", f.load(base, offset))
+    word = f.load(base, offset, "ldrb")
+    for i in range(1, 4):
+        word = f.op("orr", f.load(base, offset + i, "ldrb"), word.lsl(8))
+    return word
+
+
 def _schedule(f: Function, w: Reg, block: Reg) -> None:
     """Write the 80 words from `w` on. The oldest and the two newest that a word needs stay in registers."""
     with f.loop(4):
         for i in range(4):
-            high, low = _load(f, block, i)
-            _store(f, (f.op("rev", low), f.op("rev", high)), w, i)
+            _store(f, (_big_endian(f, block, 8 * i + 4), _big_endian(f, block, 8 * i)), w, i)
         f.op("add", block, 32, to=block)
         f.op("add", w, 32, to=w)
-    oldest, newest = [_load(f, w, -16), (f.variable(), f.variable())], [_load(f, w, -2), _load(f, w, -1)]
+    f.op("sub", w, 128, to=w)
+    oldest, newest = [_load(f, w, 0), (f.variable(), f.variable())], [_load(f, w, 14), _load(f, w, 15)]
     with f.loop((ROUNDS - 16) // 4):
         for i in range(4):
             total = _add(f, oldest[i % 2], _sigma(f, newest[i % 2], 19, 61, shift=6))
-            total = _add(f, total, _load(f, w, i - 7))
+            total = _add(f, total, _load(f, w, i + 9))
             for half, to in enumerate(oldest[1 - i % 2]):
-                f.load(w, 8 * (i - 15) + 4 * half, to=to)
-            _store(f, _add(f, total, _sigma(f, oldest[1 - i % 2], 1, 8, shift=7), newest[i % 2]), w, i)
+                f.load(w, 8 * (i + 1) + 4 * half, to=to)
+            _store(f, _add(f, total, _sigma(f, oldest[1 - i % 2], 1, 8, shift=7), newest[i % 2]), w, i + 16)
         f.op("add", w, 32, to=w)
 
 
@@ -72,8 +90,7 @@ def _round(f: Function, v: list[Word], constant: Word, word: Word) -> None:
     def majority(i: int) -> Reg:
         return f.op("eor", f.op("and", f.op("eor", c[i], b[i]), f.op("eor", a[i], b[i])), b[i])
 
-    low, high = _add(f, _add(f, h, constant), word)
-    first = f.op("add", low, choice(0), flags=True), f.op("adc", high, choice(1))
+    first = _add(f, _add(f, _add(f, h, constant), word), (choice(0), choice(1)))
     first = _add(f, first, _sigma(f, e, 14, 18, 41))
     second = _add(f, (majority(0), majority(1)), _sigma(f, a, 28, 34, 39))
     _add(f, d, first, d)
@@ -81,17 +98,18 @@ def _round(f: Function, v: list[Word], constant: Word, word: Word) -> None:
 
 
 def compress(target: Target) -> Routine:
-    """void kf_sha512_compress(uint64_t state[8], const uint8_t block[128])"""
+    """void kf_sha512_compress(uint64_t state[8], const uint8_t block[128], const uint64_t constants[80])"""
     f = Function("kf_sha512_compress", target)
-    state, block = f.argument("state"), f.argument("block")
+    state, block, k = f.argument("state"), f.argument("block"), f.argument("constants")
     words = f.buffer(8 * ROUNDS)
     _schedule(f, f.address(words), block)
 
-    w, k, v = f.address(words), f.symbol("kf_sha512_constants"), [_load(f, state, i) for i in range(8)]
+    w, v = f.address(words), [_load(f, state, i) for i in range(8)]
     with f.loop(ROUNDS // 8):
         for i in range(8):
-            constant, word = ((f.load(base, step=4), f.load(base, step=4)) for base in (k, w))
-            _round(f, v[-i:] + v[:-i], constant, word)
+            _round(f, v[-i:] + v[:-i], _load(f, k, i), _load(f, w, i))
+        for base in (k, w):
+            f.op("add", base, 64, to=base)
     for i in range(8):
         _store(f, _add(f, v[i], _load(f, state, i)), state, i)
     return f.finish()
