@@ -1,5 +1,5 @@
 /* kf_pack and kf_unpack for a width that is known when compiling. In the `speed` profile they take groups of 32
- * values with every shift fixed, which is three times as fast and costs about 400 bytes where each is called. */
+ * values with every shift fixed, which is two or three times as fast and costs about 400 bytes where each is called. */
 #ifndef KF_COMMON_PACK_FIXED_H
 #define KF_COMMON_PACK_FIXED_H
 
@@ -10,8 +10,7 @@
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(KF_SMALL)
 
 /* `out` and `in` must not overlap. */
-static inline __attribute__((always_inline)) void kf_pack_fixed(uint8_t *restrict out, const uint16_t *restrict in,
-                                                                size_t count, unsigned width)
+static KF_INLINE void kf_pack_fixed(uint8_t *restrict out, const uint16_t *restrict in, size_t count, unsigned width)
 {
     KF_ROLLED
     for (; count >= 32; count -= 32, in += 32, out += 4 * width) {
@@ -29,8 +28,7 @@ static inline __attribute__((always_inline)) void kf_pack_fixed(uint8_t *restric
     kf_pack(out, in, count, width);
 }
 
-static inline __attribute__((always_inline)) void kf_unpack_fixed(uint16_t *restrict out, const uint8_t *restrict in,
-                                                                  size_t count, unsigned width)
+static KF_INLINE void kf_unpack_fixed(uint16_t *restrict out, const uint8_t *restrict in, size_t count, unsigned width)
 {
     KF_ROLLED
     for (; count >= 32; count -= 32, out += 32, in += 4 * width) {

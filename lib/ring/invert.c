@@ -170,14 +170,15 @@ static inline uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *s
     return ~kf_mask_nonzero(minus_delta + (uint32_t)(steps - (2 * degree - 1)));
 }
 
-uint32_t kf_invert_mod2(int16_t *a, const kf_modulus *modulus)
+/* Callers size their scrubbers by these frames, so link-time optimisation must not merge them into theirs. */
+KF_NOINLINE uint32_t kf_invert_mod2(int16_t *a, const kf_modulus *modulus)
 {
     static const field two = {2, record_mod2, kf_replay_mod2};
     kf_slice slices[(2 * KF_INVERT_MAX_DEGREE + 31) / 128 + 1];
     return invert(a, modulus, slices, &two);
 }
 
-uint32_t kf_invert_mod3(int16_t *a, const kf_modulus *modulus)
+KF_NOINLINE uint32_t kf_invert_mod3(int16_t *a, const kf_modulus *modulus)
 {
     static const field three = {1, record_mod3, kf_replay_mod3};
     kf_slice slices[(2 * KF_INVERT_MAX_DEGREE + 15) / 64 + 1];

@@ -25,7 +25,7 @@ void kf_newton_invert(const kf_cyclic_ring *ring, uint16_t *v, const uint16_t *a
     const uint16_t phi = ring->modulus.degree < n ? 0xffff : 0, top = a[n - 1] & phi;
     KF_UNROLLED
     for (size_t i = 0; i < n; i++)
-        v[i] = a[i] ^ top;
+        v[i] = a[i] ^ top; /* modulo 2, this reduces by Phi */
     kf_invert_mod2((int16_t *)v, &ring->modulus);
 
     for (unsigned k = 1; k < ring->bits; k = 2 * k + 1) {

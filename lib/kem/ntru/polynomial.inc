@@ -13,7 +13,7 @@
 #define TRIT_BYTES ((N + 3) / 5)
 #define POLY_BYTES KF_PACKED_BYTES(N - 1, LOG_Q)
 #define PAIRS ((N - 1) / 2)
-#define DIGIT_WORDS (N <= 704 ? 176 : 224)
+#define DIGIT_WORDS KF_MOD3_WORDS(N)
 #define BOTH(value) (0x10001u * (value))
 
 typedef union {
