@@ -7,8 +7,6 @@ import pytest
 from support import need, run
 from support.tools import copy_checkout
 
-from kemforge.files import ROOT
-
 pytestmark = pytest.mark.long
 
 
@@ -30,7 +28,7 @@ def test_installed_command_needs_nothing_else(tmp_path, requirement):
     source, scripts = copy_checkout(tmp_path / "source"), tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", scripts.parent)
     run(scripts / "pip", "install", "--no-compile", requirement(source, tmp_path))
-    source.rename(tmp_path / "gone")
+    source = source.rename(tmp_path / "moved")
 
     bare = {"cwd": tmp_path, "env": {"PATH": str(scripts), "HOME": str(tmp_path)}}
     (result,) = json.loads(run("kemforge", "bench", "ml-kem-768", "--json", **bare).stdout)
@@ -41,7 +39,7 @@ def test_installed_command_needs_nothing_else(tmp_path, requirement):
 
     (package,) = scripts.parent.glob("lib/*/site-packages/kemforge")
     for folder in ("lib", "rtl"):
-        assert _names(package / folder) == _names(ROOT / folder) != set()
+        assert _names(package / folder) == _names(source / folder) != set()
 
 
 def _names(folder):
