@@ -137,7 +137,8 @@ static double cost(const int *order)
                 }
                 value[r] = v, place[v] = r, clean[r] = k < 2, change[p + (k == 2)]++;
                 total += (priced && k < 2) * (thumb1 && is_state(v) ? 1.4 : 1);
-                loads[p] += k < 2 && !thumb1 && (!fpu || is_state(v));
+                loads[p] +=
+                    k < 2 && !thumb1 && (!fpu || p % length > 0.6 * length); /* earlier ones come from the FPU */
             }
             next[r] = k < 2 ? p : i->next[2], touched[r] = p;
         }
@@ -150,16 +151,16 @@ static double cost(const int *order)
         const int priced = p >= length && p < 2 * length;
         live += change[p];
         if (loads[p] && (most += loads[p]) > registers)
-            total += priced * (fpu ? 0.7 : 1.1), most = 0;
+            total += priced * 1.1, most = 0;
         most = live > most ? live : most;
         total += priced * live * 0.002; /* free registers make room for later gains */
     }
     return total;
 }
 
-static void mutate(int *order)
+static void mutate(int *order, int coarse)
 {
-    const int kind = rand() % 100, a = rand() % 10 * 5, b = rand() % 10 * 5;
+    const int kind = rand() % (coarse ? 4 : 100), a = rand() % 10 * 5, b = rand() % 10 * 5;
     if (kind < 4) { /* exchange two half rows, or turn one */
         const int turn = 1 + rand() % 4;
         for (int p = 0; p < STEPS; p++) {
@@ -205,9 +206,11 @@ int main(int argc, char **argv)
     double price = cost(now), least = HUGE_VAL;
     for (long move = 0; move < moves; move++) {
         memcpy(wish, now, sizeof now);
-        mutate(wish);
+        const int coarse = argc == 4 && move < moves / 20; /* settle the order of the half rows first */
+        mutate(wish, coarse);
         repair(wish, trial);
-        const double heat = 0.2 - 0.15 * move / moves, offer = memcmp(trial, now, sizeof now) ? cost(trial) : price;
+        const double heat = coarse ? 1.0 - 16.0 * move / moves : 0.2 - 0.13 * move / moves;
+        const double offer = memcmp(trial, now, sizeof now) ? cost(trial) : price;
         if (offer < price - heat * log((rand() + 1.0) / RAND_MAX))
             memcpy(now, trial, sizeof now), price = offer;
         if (price < least)

@@ -108,7 +108,10 @@ void kf_shake_of_seed(kf_lane state[25], const kf_lane seed[4], uint32_t suffix,
     for (unsigned i = 0; i < 4; i++)
         state[i].even = kf_opaque(seed[i].even), state[i].odd = seed[i].odd;
     state[4].even = even_bits(suffix), state[4].odd = even_bits(suffix >> 1);
-    kf_wipe(state + 5, 20 * sizeof *state);
+    for (volatile kf_lane *row = state + 5; row < state + 25; row += 5) { /* volatile, or it would become memset */
+        row[0].even = 0, row[1].even = 0, row[2].even = 0, row[3].even = 0, row[4].even = 0;
+        row[0].odd = 0, row[1].odd = 0, row[2].odd = 0, row[3].odd = 0, row[4].odd = 0;
+    }
     state[rate / 8 - 1].odd = 0x80000000u;
     kf_keccak_permute(state);
 }

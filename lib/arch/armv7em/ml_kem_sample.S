@@ -506,7 +506,7 @@ kf_ml_kem_noise2:
 	.global kf_ml_kem_add_noise2
 	.type kf_ml_kem_add_noise2, %function
 kf_ml_kem_add_noise2:
-	push {r4, r5, r6, r7, r8, r9, lr}
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	add r2, r1, #128
 	mov r3, #0x20002
 	mov r4, #0xf000f
@@ -515,33 +515,33 @@ kf_ml_kem_add_noise2:
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
 	ldr r8, [r0]
-	pkhbt r9, r6, r6, lsl #14
-	and r12, r5, r9
+	ldr r9, [r0, #12]
+	ldr r10, [r0, #8]
+	pkhbt r11, r6, r6, lsl #14
+	and r12, r5, r11
 	add r12, r12, #0x22222222
-	and r9, r5, r9, lsr #1
-	sub r9, r12, r9
+	and r11, r5, r11, lsr #1
+	sub r11, r12, r11
 	pkhbt r12, r7, r7, lsl #14
 	and lr, r5, r12
-	add.w r9, r9, lr
+	add.w r11, r11, lr
 	and r12, r5, r12, lsr #1
-	sub r9, r9, r12
-	and r12, r4, r9
+	sub r11, r11, r12
+	and r12, r4, r11
 	usub16 r12, r12, r3
 	uadd16 r8, r12, r8
+	ldr r12, [r0, #4]
 	str r8, [r0], #4
-	and r8, r4, r9, lsr #4
+	and r8, r4, r11, lsr #4
 	usub16 r8, r8, r3
-	ldr r12, [r0]
 	uadd16 r8, r8, r12
 	str r8, [r0], #4
-	and r8, r4, r9, lsr #8
+	and r8, r4, r11, lsr #8
 	usub16 r8, r8, r3
-	ldr r12, [r0]
-	uadd16 r8, r8, r12
+	uadd16 r8, r8, r10
 	str r8, [r0], #4
-	and r8, r4, r9, lsr #12
+	and r8, r4, r11, lsr #12
 	usub16 r8, r8, r3
-	ldr r9, [r0]
 	uadd16 r8, r8, r9
 	str r8, [r0], #4
 	lsr r8, r6, #2
@@ -559,26 +559,26 @@ kf_ml_kem_add_noise2:
 	and r7, r4, r6
 	usub16 r8, r7, r3
 	ldr.w r7, [r0]
+	ldr r9, [r0, #12]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #4]
 	uadd16 r7, r8, r7
 	str r7, [r0], #4
 	and r8, r4, r6, lsr #4
 	usub16 r8, r8, r3
-	ldr.w r7, [r0]
-	uadd16 r7, r8, r7
+	uadd16 r7, r8, r11
 	str r7, [r0], #4
 	and r8, r4, r6, lsr #8
 	usub16 r8, r8, r3
-	ldr.w r7, [r0]
-	uadd16 r7, r8, r7
+	uadd16 r7, r8, r10
 	str r7, [r0], #4
 	and r8, r4, r6, lsr #12
 	usub16 r8, r8, r3
-	ldr r6, [r0]
-	uadd16 r6, r8, r6
+	uadd16 r6, r8, r9
 	str r6, [r0], #4
 	cmp r1, r2
-	bne .Lkf_ml_kem_add_noise2_0
-	pop {r4, r5, r6, r7, r8, r9, pc}
+	bne.w .Lkf_ml_kem_add_noise2_0
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_ml_kem_add_noise2, . - kf_ml_kem_add_noise2
 
 #endif

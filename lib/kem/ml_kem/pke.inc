@@ -177,11 +177,14 @@ static KF_INLINE void decrypt(workspace *w, const uint8_t *ct, key s, int prepar
     RING(compress1)(w->message, w->sum.at, KF_N);
 }
 
-/* The deepest chain of calls holds the workspace and a sponge, or in the speed profile a piece of ciphertext. */
-#if defined(KF_SMALL) && KF_FRAME_BYTES == KF_LEAST_FRAME_BYTES
-#define PKE_STACK (sizeof(workspace) + (K > 2 || VERSION == 1 ? 760 : 656))
-#else
+/* The deepest chain of calls holds the workspace and a sponge, or a piece of ciphertext. The small profile allows
+ * less for frames than wipe.h does; with GCC and an FPU, where they are least, ML-KEM-512 then fits in 2 KB. */
+#if !defined(KF_SMALL) || KF_FRAME_BYTES > KF_LEAST_FRAME_BYTES
 #define PKE_STACK (sizeof(workspace) + 256 + KF_FRAME_BYTES)
+#elif K == 2 && VERSION == 3 && KF_FPU && !defined(__clang__)
+#define PKE_STACK (sizeof(workspace) + 648)
+#else
+#define PKE_STACK (sizeof(workspace) + (VERSION == 1 ? 888 : 776))
 #endif
 #define KEYPAIR_STACK PKE_STACK
 #define ENCAPS_STACK PKE_STACK

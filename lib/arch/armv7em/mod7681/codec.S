@@ -179,55 +179,55 @@ kf_mod7681_unpack:
 	ubfx r12, r3, #0, #13
 	ubfx lr, r3, #13, #13
 	orr r12, r12, lr, lsl #16
-	str r12, [r0], #4
+	str r12, [r0]
 	lsr.w r3, r3, #26
 	bfi r3, r4, #6, #7
 	ubfx r12, r4, #7, #13
 	orr r3, r3, r12, lsl #16
-	str r3, [r0], #4
-	lsr.w r3, r4, #20
+	str r3, [r0, #4]
+	lsrs r3, r4, #20
 	bfi r3, r5, #12, #1
 	ubfx r12, r5, #1, #13
 	orr r3, r3, r12, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #8]
 	ubfx r12, r5, #14, #13
-	lsr.w r3, r5, #27
+	lsrs r3, r5, #27
 	bfi r3, r6, #5, #8
 	orr r3, r12, r3, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #12]
 	ubfx r12, r6, #8, #13
-	lsr.w r3, r6, #21
+	lsrs r3, r6, #21
 	bfi r3, r7, #11, #2
 	orr r3, r12, r3, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #16]
 	ubfx r12, r7, #2, #13
 	ubfx lr, r7, #15, #13
 	orr r3, r12, lr, lsl #16
-	str r3, [r0], #4
-	lsr.w r3, r7, #28
+	str r3, [r0, #20]
+	lsrs r3, r7, #28
 	bfi r3, r8, #4, #9
 	ubfx r12, r8, #9, #13
 	orr r3, r3, r12, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #24]
 	lsr r3, r8, #22
 	bfi r3, r9, #10, #3
 	ubfx r8, r9, #3, #13
 	orr r3, r3, r8, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #28]
 	ubfx r8, r9, #16, #13
 	lsr r3, r9, #29
 	bfi r3, r10, #3, #10
 	orr r3, r8, r3, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #32]
 	ubfx r8, r10, #10, #13
 	lsr r3, r10, #23
 	bfi r3, r11, #9, #4
 	orr r3, r8, r3, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #36]
 	ubfx r8, r11, #4, #13
 	ubfx r9, r11, #17, #13
 	orr r3, r8, r9, lsl #16
-	str r3, [r0], #4
+	str.w r3, [r0, #40]
 	lsr r3, r11, #30
 	ldr r4, [r1], #4
 	ldr r5, [r1], #4
@@ -236,26 +236,27 @@ kf_mod7681_unpack:
 	bfi r3, r4, #2, #11
 	ubfx r8, r4, #11, #13
 	orr r3, r3, r8, lsl #16
-	str r3, [r0], #4
-	lsr.w r3, r4, #24
+	str r3, [r0, #44]
+	lsrs r3, r4, #24
 	bfi r3, r5, #8, #5
 	ubfx r8, r5, #5, #13
 	orr r3, r3, r8, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #48]
 	ubfx r8, r5, #18, #13
-	lsr.w r3, r5, #31
+	lsrs r3, r5, #31
 	bfi r3, r6, #1, #12
 	orr r3, r8, r3, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #52]
 	ubfx r8, r6, #12, #13
-	lsr.w r3, r6, #25
+	lsrs r3, r6, #25
 	bfi r3, r7, #7, #6
 	orr r3, r8, r3, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #56]
 	ubfx r8, r7, #6, #13
 	lsrs r3, r7, #19
 	orr r3, r8, r3, lsl #16
-	str r3, [r0], #4
+	str r3, [r0, #60]
+	adds r0, r0, #64
 	subs r2, r2, #32
 	bne.w .Lkf_mod7681_unpack_0
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -620,144 +621,144 @@ kf_mod7681_compress11:
 	.global kf_mod7681_add1
 	.type kf_mod7681_add1, %function
 kf_mod7681_add1:
-	push {r4, r5, r6, lr}
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	mov r3, #0x8000
 	movw r4, #0x8000
-	nop
 	movt r4, #3840
 .Lkf_mod7681_add1_0:
 	ldr r5, [r1], #4
-	ldr.w r6, [r0]
+	ldr r6, [r0]
+	ldr r7, [r0, #4]
+	ldr r8, [r0, #8]
+	ldr r9, [r0, #12]
+	ldr r10, [r0, #16]
+	ldr r11, [r0, #20]
 	ubfx r12, r5, #0, #1
 	ubfx lr, r5, #1, #1
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
 	uadd16 r6, r6, r12
-	str r6, [r0], #4
+	str.w r6, [r0]
 	ubfx r12, r5, #2, #1
 	ubfx lr, r5, #3, #1
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
+	uadd16 r6, r7, r12
+	str.w r6, [r0, #4]
 	ubfx r12, r5, #4, #1
 	ubfx lr, r5, #5, #1
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #6, #1
-	ubfx lr, r5, #7, #1
-	mla lr, lr, r4, r3
+	uadd16 r6, r8, r12
+	str.w r6, [r0, #8]
+	ubfx r8, r5, #6, #1
+	ubfx r12, r5, #7, #1
 	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #8, #1
-	ubfx lr, r5, #9, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #10, #1
-	ubfx lr, r5, #11, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #12, #1
-	ubfx lr, r5, #13, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #14, #1
-	ubfx lr, r5, #15, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #16, #1
-	ubfx lr, r5, #17, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #18, #1
-	ubfx lr, r5, #19, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #20, #1
-	ubfx lr, r5, #21, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #22, #1
-	ubfx lr, r5, #23, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #24, #1
-	ubfx lr, r5, #25, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #26, #1
-	ubfx lr, r5, #27, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #28, #1
-	ubfx lr, r5, #29, #1
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	uadd16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #30, #1
-	lsr.w r5, r5, #31
-	mla lr, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr r5, [r0]
-	uadd16 r5, r5, r12
-	str r5, [r0], #4
+	mla r8, r8, r4, r3
+	pkhtb r8, r12, r8, asr #16
+	uadd16 r6, r9, r8
+	str.w r6, [r0, #12]
+	ubfx r8, r5, #8, #1
+	ubfx r9, r5, #9, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, r10, r8
+	str.w r6, [r0, #16]
+	ubfx r8, r5, #10, #1
+	ubfx r9, r5, #11, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, r11, r8
+	str.w r6, [r0, #20]
+	ubfx r8, r5, #12, #1
+	ubfx r9, r5, #13, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	ldr r6, [r0, #24]
+	ldr r7, [r0, #28]
+	ldr r9, [r0, #32]
+	ldr r10, [r0, #36]
+	ldr r11, [r0, #40]
+	ldr r12, [r0, #44]
+	ldr lr, [r0, #48]
+	uadd16 r6, r6, r8
+	str.w r6, [r0, #24]
+	ubfx r8, r5, #14, #1
+	ubfx r6, r5, #15, #1
+	mla r6, r6, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r6, r8, asr #16
+	uadd16 r6, r7, r8
+	str.w r6, [r0, #28]
+	ubfx r8, r5, #16, #1
+	ubfx r6, r5, #17, #1
+	mla r6, r6, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r6, r8, asr #16
+	uadd16 r6, r9, r8
+	str.w r6, [r0, #32]
+	ubfx r8, r5, #18, #1
+	ubfx r9, r5, #19, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, r10, r8
+	str.w r6, [r0, #36]
+	ubfx r8, r5, #20, #1
+	ubfx r9, r5, #21, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, r11, r8
+	str.w r6, [r0, #40]
+	ubfx r8, r5, #22, #1
+	ubfx r9, r5, #23, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, r12, r8
+	str.w r6, [r0, #44]
+	ubfx r8, r5, #24, #1
+	ubfx r9, r5, #25, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	uadd16 r6, lr, r8
+	str.w r6, [r0, #48]
+	ubfx r8, r5, #26, #1
+	ubfx r9, r5, #27, #1
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	ldr r6, [r0, #52]
+	ldr r7, [r0, #56]
+	ldr r9, [r0, #60]
+	uadd16 r6, r6, r8
+	str.w r6, [r0, #52]
+	ubfx r8, r5, #28, #1
+	ubfx r10, r5, #29, #1
+	mla r10, r10, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r10, r8, asr #16
+	uadd16 r6, r7, r8
+	str r6, [r0, #56]
+	ubfx r8, r5, #30, #1
+	lsrs r5, r5, #31
+	mla r10, r5, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r10, r8, asr #16
+	uadd16 r5, r9, r8
+	str r5, [r0, #60]
+	adds r0, r0, #64
 	subs r2, r2, #32
 	bne.w .Lkf_mod7681_add1_0
-	pop {r4, r5, r6, pc}
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_add1, . - kf_mod7681_add1
 
 	.section .text.kf_mod7681_subtract3,"ax",%progbits
@@ -765,148 +766,148 @@ kf_mod7681_add1:
 	.global kf_mod7681_subtract3
 	.type kf_mod7681_subtract3, %function
 kf_mod7681_subtract3:
-	push {r4, r5, r6, lr}
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	mov r3, #0x8000
 	movw r4, #0x2000
-	nop
 	movt r4, #960
 .Lkf_mod7681_subtract3_0:
 	ldr r5, [r1], #4
-	ldr.w r6, [r0]
+	ldr r6, [r0]
+	ldr r7, [r0, #4]
+	ldr r8, [r0, #8]
+	ldr r9, [r0, #12]
+	ldr r10, [r0, #16]
+	ldr r11, [r1], #4
 	ubfx r12, r5, #0, #3
 	ubfx lr, r5, #3, #3
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
 	usub16 r6, r6, r12
-	str r6, [r0], #4
+	str.w r6, [r0]
 	ubfx r12, r5, #6, #3
 	ubfx lr, r5, #9, #3
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	usub16 r6, r6, r12
-	str r6, [r0], #4
+	usub16 r6, r7, r12
+	str.w r6, [r0, #4]
 	ubfx r12, r5, #12, #3
 	ubfx lr, r5, #15, #3
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	usub16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #18, #3
-	ubfx lr, r5, #21, #3
-	mla lr, lr, r4, r3
+	usub16 r6, r8, r12
+	str.w r6, [r0, #8]
+	ubfx r8, r5, #18, #3
+	ubfx r12, r5, #21, #3
 	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	usub16 r6, r6, r12
-	str r6, [r0], #4
-	ubfx r12, r5, #24, #3
-	ubfx lr, r5, #27, #3
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r6, [r0]
-	ldr lr, [r1], #4
-	usub16 r6, r6, r12
-	str r6, [r0], #4
-	lsr.w r5, r5, #30
-	bfi r5, lr, #2, #1
-	ubfx r12, lr, #1, #3
-	mla r12, r12, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r12, r8, asr #16
+	usub16 r6, r9, r8
+	str.w r6, [r0, #12]
+	ubfx r8, r5, #24, #3
+	ubfx r9, r5, #27, #3
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	usub16 r6, r10, r8
+	str r6, [r0, #16]
+	lsrs r5, r5, #30
+	bfi r5, r11, #2, #1
+	ubfx r8, r11, #1, #3
+	mla r8, r8, r4, r3
+	mla r9, r5, r4, r3
+	pkhtb r8, r8, r9, asr #16
+	ldr r5, [r0, #20]
+	ldr r6, [r0, #24]
+	ldr.w r7, [r0, #28]
+	ldr r9, [r0, #32]
+	ldr r10, [r0, #36]
+	ldr r12, [r1], #4
+	ldr lr, [r0, #40]
+	usub16 r5, r5, r8
+	str.w r5, [r0, #20]
+	ubfx r8, r11, #4, #3
+	ubfx r5, r11, #7, #3
 	mla r5, r5, r4, r3
-	pkhtb r12, r12, r5, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, lr, #4, #3
-	ubfx r5, lr, #7, #3
+	mla r8, r8, r4, r3
+	pkhtb r8, r5, r8, asr #16
+	usub16 r5, r6, r8
+	str.w r5, [r0, #24]
+	ubfx r8, r11, #10, #3
+	ubfx r5, r11, #13, #3
 	mla r5, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, r5, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, lr, #10, #3
-	ubfx r5, lr, #13, #3
+	mla r8, r8, r4, r3
+	pkhtb r8, r5, r8, asr #16
+	usub16 r5, r7, r8
+	str.w r5, [r0, #28]
+	ubfx r8, r11, #16, #3
+	ubfx r5, r11, #19, #3
 	mla r5, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, r5, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, lr, #16, #3
-	ubfx r5, lr, #19, #3
-	mla r5, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, r5, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, lr, #22, #3
-	ubfx r5, lr, #25, #3
-	mla r5, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, r5, r12, asr #16
-	ldr.w r5, [r0]
-	ldr r6, [r1], #4
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, lr, #28, #3
-	lsr r5, lr, #31
-	bfi r5, r6, #1, #2
-	mla lr, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, r6, #2, #3
-	ubfx lr, r6, #5, #3
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, r6, #8, #3
-	ubfx lr, r6, #11, #3
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, r6, #14, #3
-	ubfx lr, r6, #17, #3
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, r6, #20, #3
-	ubfx lr, r6, #23, #3
-	mla lr, lr, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr.w r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
-	ubfx r12, r6, #26, #3
-	lsr.w r5, r6, #29
-	mla lr, r5, r4, r3
-	mla r12, r12, r4, r3
-	pkhtb r12, lr, r12, asr #16
-	ldr r5, [r0]
-	usub16 r5, r5, r12
-	str r5, [r0], #4
+	mla r8, r8, r4, r3
+	pkhtb r8, r5, r8, asr #16
+	usub16 r5, r9, r8
+	str.w r5, [r0, #32]
+	ubfx r8, r11, #22, #3
+	ubfx r9, r11, #25, #3
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	usub16 r5, r10, r8
+	str.w r5, [r0, #36]
+	ubfx r8, r11, #28, #3
+	lsr r5, r11, #31
+	bfi r5, r12, #1, #2
+	mla r9, r5, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	usub16 r5, lr, r8
+	str.w r5, [r0, #40]
+	ubfx r8, r12, #2, #3
+	ubfx r9, r12, #5, #3
+	mla r9, r9, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	ldr r5, [r0, #44]
+	ldr r6, [r0, #48]
+	ldr.w r7, [r0, #52]
+	ldr r9, [r0, #56]
+	ldr r10, [r0, #60]
+	usub16 r5, r5, r8
+	str.w r5, [r0, #44]
+	ubfx r8, r12, #8, #3
+	ubfx r11, r12, #11, #3
+	mla r11, r11, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r11, r8, asr #16
+	usub16 r5, r6, r8
+	str.w r5, [r0, #48]
+	ubfx r8, r12, #14, #3
+	ubfx r11, r12, #17, #3
+	mla r11, r11, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r11, r8, asr #16
+	usub16 r5, r7, r8
+	str.w r5, [r0, #52]
+	ubfx r8, r12, #20, #3
+	ubfx r11, r12, #23, #3
+	mla r11, r11, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r11, r8, asr #16
+	usub16 r5, r9, r8
+	str.w r5, [r0, #56]
+	ubfx r8, r12, #26, #3
+	lsr r5, r12, #29
+	mla r9, r5, r4, r3
+	mla r8, r8, r4, r3
+	pkhtb r8, r9, r8, asr #16
+	usub16 r5, r10, r8
+	str r5, [r0, #60]
+	adds r0, r0, #64
 	subs r2, r2, #32
 	bne.w .Lkf_mod7681_subtract3_0
-	pop {r4, r5, r6, pc}
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_subtract3, . - kf_mod7681_subtract3
 
 	.section .text.kf_mod7681_decompress11,"ax",%progbits
@@ -931,67 +932,67 @@ kf_mod7681_decompress11:
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r12, lr, r12, asr #16
-	str r12, [r0], #4
+	str r12, [r0]
 	lsr.w r5, r5, #22
 	bfi r5, r6, #10, #1
 	ubfx r12, r6, #1, #11
 	mla r12, r12, r4, r3
 	mla lr, r5, r4, r3
 	pkhtb r5, r12, lr, asr #16
-	str r5, [r0], #4
+	str r5, [r0, #4]
 	ubfx r12, r6, #12, #11
-	lsr.w r5, r6, #23
+	lsrs r5, r6, #23
 	bfi r5, r7, #9, #2
 	mla lr, r5, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r5, lr, r12, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #8]
 	ubfx r12, r7, #2, #11
 	ubfx lr, r7, #13, #11
 	mla lr, lr, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r5, lr, r12, asr #16
-	str r5, [r0], #4
-	lsr.w r5, r7, #24
+	str r5, [r0, #12]
+	lsrs r5, r7, #24
 	bfi r5, r8, #8, #3
 	ubfx r12, r8, #3, #11
 	mla r12, r12, r4, r3
 	mla lr, r5, r4, r3
 	pkhtb r5, r12, lr, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #16]
 	ubfx r12, r8, #14, #11
 	lsr r5, r8, #25
 	bfi r5, r9, #7, #4
 	mla r8, r5, r4, r3
 	mla r12, r12, r4, r3
 	pkhtb r5, r8, r12, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #20]
 	ubfx r8, r9, #4, #11
 	ubfx r12, r9, #15, #11
 	mla r12, r12, r4, r3
 	mla r8, r8, r4, r3
 	pkhtb r5, r12, r8, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #24]
 	lsr r5, r9, #26
 	bfi r5, r10, #6, #5
 	ubfx r8, r10, #5, #11
 	mla r8, r8, r4, r3
 	mla r9, r5, r4, r3
 	pkhtb r5, r8, r9, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #28]
 	ubfx r8, r10, #16, #11
 	lsr r5, r10, #27
 	bfi r5, r11, #5, #6
 	mla r9, r5, r4, r3
 	mla r8, r8, r4, r3
 	pkhtb r5, r9, r8, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #32]
 	ubfx r8, r11, #6, #11
 	ubfx r9, r11, #17, #11
 	mla r9, r9, r4, r3
 	mla r8, r8, r4, r3
 	pkhtb r5, r9, r8, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #36]
 	lsr r5, r11, #28
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
@@ -1002,40 +1003,41 @@ kf_mod7681_decompress11:
 	mla r10, r10, r4, r3
 	mla r11, r5, r4, r3
 	pkhtb r5, r10, r11, asr #16
-	str r5, [r0], #4
+	str r5, [r0, #40]
 	ubfx r10, r6, #18, #11
-	lsr.w r5, r6, #29
+	lsrs r5, r6, #29
 	bfi r5, r7, #3, #8
 	mla r11, r5, r4, r3
 	mla r10, r10, r4, r3
 	pkhtb r5, r11, r10, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #44]
 	ubfx r10, r7, #8, #11
 	ubfx r11, r7, #19, #11
 	mla r11, r11, r4, r3
 	mla r10, r10, r4, r3
 	pkhtb r5, r11, r10, asr #16
-	str r5, [r0], #4
-	lsr.w r5, r7, #30
+	str r5, [r0, #48]
+	lsrs r5, r7, #30
 	bfi r5, r8, #2, #9
 	ubfx r10, r8, #9, #11
 	mla r10, r10, r4, r3
 	mla r11, r5, r4, r3
 	pkhtb r5, r10, r11, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #52]
 	ubfx r10, r8, #20, #11
 	lsr r5, r8, #31
 	bfi r5, r9, #1, #10
 	mla r8, r5, r4, r3
 	mla r10, r10, r4, r3
 	pkhtb r5, r8, r10, asr #16
-	str r5, [r0], #4
+	str.w r5, [r0, #56]
 	ubfx r8, r9, #10, #11
 	lsr r5, r9, #21
 	mla r9, r5, r4, r3
 	mla r8, r8, r4, r3
 	pkhtb r5, r9, r8, asr #16
-	str r5, [r0], #4
+	str r5, [r0, #60]
+	adds r0, r0, #64
 	subs r2, r2, #32
 	bne.w .Lkf_mod7681_decompress11_0
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}

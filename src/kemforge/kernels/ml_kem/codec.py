@@ -104,9 +104,10 @@ def _decode(f: Function, width: int, join: Callable[[Reg, Reg], Reg], onto: str 
     poly, data, count = f.argument("poly"), f.argument("in"), f.argument()
     with _periods(f, count, width) as period:
         fields = read_fields(f, (f.load(data, step=4) for _ in range(period)), width, width)
-        for _ in range(period // 2):
+        for at in range(0, 2 * period, 4):
             pair = join(next(fields), next(fields))
-            f.store(f.op(onto, f.load(poly), pair) if onto else pair, poly, step=4)
+            f.store(f.op(onto, f.load(poly, at), pair) if onto else pair, poly, at)
+        f.op("add", poly, 2 * period, to=poly)
     return f.finish()
 
 

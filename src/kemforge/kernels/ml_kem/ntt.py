@@ -13,7 +13,7 @@ from .modulus import INT16, Modulus, N
 
 Finish = Callable[[int, Value], None]
 
-_PASSES = {Arch.ARMV7EM: (4, 3), Arch.ARMV7M: (3, 2, 2), Arch.ARMV6M: (2, 2, 2, 1)}  # layers in each
+_DEPTHS = {Arch.ARMV7EM: (4, 3), Arch.ARMV7M: (3, 2, 2), Arch.ARMV6M: (2, 2, 2, 1)}  # layers in each pass
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class _Pass:
     packed: bool
 
 
-def _passes(modulus: Modulus, target: Target) -> list[_Pass]:
-    depths = [*_PASSES[target.arch]]
+def _passes(modulus: Modulus, target: Target, small: bool) -> list[_Pass]:
+    depths = [*_DEPTHS[min(target.arch, Arch.ARMV7M) if small else target.arch]]
     dsp = target.arch is Arch.ARMV7EM
     if modulus.layers == 8:  # the last layer pairs neighbours, which would share a register
         depths = [*depths, 1] if dsp else [*depths[:-1], depths[-1] + 1]
-    return [_Pass(sum(depths[:n]), depth, dsp and n < 2) for n, depth in enumerate(depths)]
+    return [_Pass(sum(depths[:n]), depth, dsp and sum(depths[:n]) < 7) for n, depth in enumerate(depths)]
 
 
 class _Transform:
@@ -107,15 +107,15 @@ def _gather(math: Arithmetic, values: dict[int, Value], twiddles: dict[int, Reg]
         finish(b, math.times(difference, twiddles[node]))
 
 
-def _build(modulus: Modulus, target: Target, inverse: bool, between: Range) -> tuple[Routine, Table]:
-    transform, passes = _Transform(modulus, target, inverse), _passes(modulus, target)
+def _build(modulus: Modulus, target: Target, inverse: bool, small: bool, between: Range) -> tuple[Routine, Table]:
+    transform, passes = _Transform(modulus, target, inverse), _passes(modulus, target, small)
     span, promised = (modulus.reduced, modulus.reduced) if inverse else (Range.within(modulus.q), modulus.transformed)
     for n, each in enumerate(reversed(passes) if inverse else passes, 1):
         span = transform.run(each, span, promised if n == len(passes) else between)
     return transform.f.finish(), Table(f"{transform.f.name}_roots", tuple(transform.words))
 
 
-def transform(modulus: Modulus, target: Target, inverse: bool) -> tuple[Routine, Table]:
+def transform(modulus: Modulus, target: Target, inverse: bool, small: bool = False) -> tuple[Routine, Table]:
     """A reduction between passes may spare two within the next, so several limits on what is stored are tried."""
     limits = [INT16, *(modulus.reduced * factor for factor in (4, 2, 1) if inverse)]
-    return min((_build(modulus, target, inverse, limit) for limit in limits), key=lambda built: built[0].cycles)
+    return min((_build(modulus, target, inverse, small, limit) for limit in limits), key=lambda built: built[0].cycles)
