@@ -8,7 +8,7 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_587_STACK 7664
+#define KF_CYCLIC_587_STACK 7660
 void kf_cyclic_587(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
 #define KF_CYCLIC_587_STACK 8444

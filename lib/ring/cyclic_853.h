@@ -8,10 +8,10 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_853_STACK 11656
+#define KF_CYCLIC_853_STACK 14652
 void kf_cyclic_853(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_CYCLIC_853_STACK 11564
+#define KF_CYCLIC_853_STACK 11560
 void kf_cyclic_853(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_CYCLIC_853_STACK 10576

@@ -11,7 +11,7 @@
 #define KF_TOEPLITZ_148_STACK 1744
 void kf_toeplitz_148(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_TOEPLITZ_148_STACK 1904
+#define KF_TOEPLITZ_148_STACK 1900
 void kf_toeplitz_148(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_TOEPLITZ_148_STACK 1820
@@ -20,11 +20,16 @@ void kf_toeplitz_148(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #define KF_TOEPLITZ_148_STACK 0
 static inline void kf_toeplitz_148(uint16_t *r, const uint16_t *a, const uint16_t *b)
 {
-    for (int i = 0; i < 148; i++) {
-        uint32_t sum = 0;
-        for (int j = 0; j < 148; j++)
-            sum += (uint32_t)a[148 + i - j] * b[j];
-        r[i] = (uint16_t)sum;
+    for (int i = 0; i < 148; i += 2) { /* a row is the row above, moved one place on */
+        uint32_t upper = 0, lower = 0, before = a[148 + i + 1];
+        for (int j = 0; j < 148; j++) {
+            const uint32_t entry = a[148 + i - j];
+            upper += entry * b[j];
+            lower += before * b[j];
+            before = entry;
+        }
+        r[i] = (uint16_t)upper;
+        r[i + 1] = (uint16_t)lower;
     }
 }
 #endif

@@ -261,66 +261,66 @@ kf_tile_times:
 .Lkf_tile_times_1:
 	ldr r2, [sp, #4]
 	ldr r4, [sp, #16]
+	ldrh r5, [r0, #50]
+	ldrh r6, [r0, #48]
+	ldrh.w r7, [r0, #34]
+	ldrh r8, [r0, #32]
+	ldrh r9, [r0, #18]
+	ldrh r10, [r0, #16]
+	ldrh r11, [r0, #2]
+	ldrh r0, [r0]
 	adds r2, r2, #4
 	lsrs r4, r4, #2
 	str r4, [sp, #28]
-	ldrh r4, [r0, #50]
-	ldrh r5, [r0, #48]
-	ldrh r6, [r0, #34]
-	ldrh.w r7, [r0, #32]
-	ldrh r8, [r0, #18]
-	ldrh r9, [r0, #16]
-	ldrh r10, [r0, #2]
-	ldrh.w r0, [r0]
 .Lkf_tile_times_2:
-	ldr r11, [r2, #504]
-	ldr r12, [r1, r3]
-	ldr lr, [r1], #4
-	smlad r5, r11, lr, r5
-	smlad r11, r11, r12, r4
-	ldr r4, [r2, #336]
-	smlad r7, r4, lr, r7
-	smlad r6, r4, r12, r6
-	ldr r4, [r2, #168]
-	smlad r9, r4, lr, r9
-	smlad r8, r4, r12, r8
-	ldr r4, [r2], #4
-	smlad lr, r4, lr, r0
-	smlad r10, r4, r12, r10
 	ldr r4, [r2, #504]
 	ldr r12, [r1, r3]
+	ldr lr, [r1], #4
+	smlad r6, r4, lr, r6
+	smlad r4, r4, r12, r5
+	ldr r5, [r2, #336]
+	smlad r8, r5, lr, r8
+	smlad r7, r5, r12, r7
+	ldr r5, [r2, #168]
+	smlad r10, r5, lr, r10
+	smlad r9, r5, r12, r9
+	ldr r5, [r2], #4
+	smlad lr, r5, lr, r0
+	smlad r11, r5, r12, r11
+	ldr r5, [r2, #504]
+	ldr r12, [r1, r3]
 	ldr r0, [r1], #4
-	smlad r5, r4, r0, r5
-	smlad r4, r4, r12, r11
-	ldr r11, [r2, #336]
-	smlad r7, r11, r0, r7
-	smlad r6, r11, r12, r6
-	ldr r11, [r2, #168]
-	smlad r9, r11, r0, r9
-	smlad r8, r11, r12, r8
-	ldr r11, [r2], #4
-	smlad r0, r11, r0, lr
-	smlad r10, r11, r12, r10
-	ldr r11, [sp, #28]
-	subs r11, r11, #1
-	str r11, [sp, #28]
+	smlad r6, r5, r0, r6
+	smlad r5, r5, r12, r4
+	ldr r4, [r2, #336]
+	smlad r8, r4, r0, r8
+	smlad r7, r4, r12, r7
+	ldr r4, [r2, #168]
+	smlad r10, r4, r0, r10
+	smlad r9, r4, r12, r9
+	ldr r4, [r2], #4
+	smlad r0, r4, r0, lr
+	smlad r11, r4, r12, r11
+	ldr r4, [sp, #28]
+	subs r4, r4, #1
+	str r4, [sp, #28]
 	bne .Lkf_tile_times_2
 	ldr r1, [sp]
 	ldr r2, [sp, #20]
-	ldr r11, [sp, #24]
+	ldr r4, [sp, #24]
 	strh r0, [r1]
-	strh r10, [r1, #2]
-	strh r9, [r1, #16]
-	strh r8, [r1, #18]
-	strh r7, [r1, #32]
-	strh r6, [r1, #34]
-	strh r5, [r1, #48]
-	strh r4, [r1, #50]
+	strh r11, [r1, #2]
+	strh r10, [r1, #16]
+	strh r9, [r1, #18]
+	strh r8, [r1, #32]
+	strh r7, [r1, #34]
+	strh r6, [r1, #48]
+	strh r5, [r1, #50]
 	adds r0, r1, #4
 	str r0, [sp]
 	add r1, r2, r3, lsl #1
 	str r1, [sp, #20]
-	subs r2, r11, #1
+	subs r2, r4, #1
 	str r2, [sp, #24]
 	bne .Lkf_tile_times_1
 	adds r0, r0, #48
@@ -417,155 +417,155 @@ kf_times_tile:
 .Lkf_times_tile_0:
 	ldr r2, [r1, #172]
 	ldr.w r4, [r1, #4]
-	pkhbt r8, r4, r2, lsl #16
 	ldr r5, [r1, #508]
 	ldr r6, [r1, #340]
-	pkhbt r9, r6, r5, lsl #16
 	ldr r7, [r1, #844]
-	ldr r10, [r1, #676]
-	pkhbt r11, r10, r7, lsl #16
-	ldr r12, [r1, #1180]
+	ldr r8, [r1, #676]
+	ldr r9, [r1, #1180]
 	ldr r1, [r1, #1012]
-	pkhbt lr, r1, r12, lsl #16
+	pkhbt r10, r4, r2, lsl #16
+	pkhbt r11, r6, r5, lsl #16
+	pkhbt r12, r8, r7, lsl #16
+	pkhbt lr, r1, r9, lsl #16
 	pkhtb r2, r2, r4, asr #16
 	pkhtb r4, r5, r6, asr #16
-	pkhtb r10, r7, r10, asr #16
+	pkhtb r8, r7, r8, asr #16
 	mov r5, r0
-	pkhtb r12, r12, r1, asr #16
+	pkhtb r9, r9, r1, asr #16
 	ldr r1, [r5]
 	lsr.w r6, r1, #16
 	vmov r7, s2
-	smlad r1, r7, r8, r1
+	smlad r1, r7, r10, r1
 	smlad r6, r7, r2, r6
 	vmov r7, s3
-	smlad r1, r7, r9, r1
+	smlad r1, r7, r11, r1
 	smlad r6, r7, r4, r6
 	vmov r7, s4
-	smlad r1, r7, r11, r1
-	smlad r6, r7, r10, r6
+	smlad r1, r7, r12, r1
+	smlad r6, r7, r8, r6
 	vmov r7, s5
 	smlad r1, r7, lr, r1
-	smlad r6, r7, r12, r6
+	smlad r6, r7, r9, r6
 	pkhbt r1, r1, r6, lsl #16
 	ldr r6, [r5, r3]
 	str r1, [r5]
 	adds r1, r5, r3
 	lsrs r5, r6, #16
 	vmov r7, s6
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s7
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s8
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s9
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s10
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s11
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s12
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s13
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s14
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s15
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s16
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s17
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s18
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s19
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s20
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s21
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s22
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s23
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s24
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s25
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s26
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	vmov r7, s27
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	vmov r7, s28
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	vmov r7, s29
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
 	vmov r7, s30
-	smlad r8, r7, r8, r6
+	smlad r10, r7, r10, r6
 	smlad r2, r7, r2, r5
 	vmov r5, s31
-	smlad r8, r5, r9, r8
-	smlad r9, r5, r4, r2
+	smlad r10, r5, r11, r10
+	smlad r11, r5, r4, r2
 	ldr r2, [sp, #4]
 	ldr r4, [sp]
-	smlad r8, r2, r11, r8
-	smlad r9, r2, r10, r9
-	smlad r8, r4, lr, r8
-	smlad r9, r4, r12, r9
-	pkhbt r2, r8, r9, lsl #16
+	smlad r10, r2, r12, r10
+	smlad r8, r2, r8, r11
+	smlad r10, r4, lr, r10
+	smlad r8, r4, r9, r8
+	pkhbt r2, r10, r8, lsl #16
 	str r2, [r1]
 	adds r0, r0, #4
 	vmov r1, s1
@@ -658,155 +658,155 @@ kf_times_tile:
 .Lkf_times_tile_0:
 	ldr r2, [r1, #172]
 	ldr.w r4, [r1, #4]
-	pkhbt r8, r4, r2, lsl #16
 	ldr r5, [r1, #508]
 	ldr r6, [r1, #340]
-	pkhbt r9, r6, r5, lsl #16
 	ldr r7, [r1, #844]
-	ldr r10, [r1, #676]
-	pkhbt r11, r10, r7, lsl #16
-	ldr r12, [r1, #1180]
+	ldr r8, [r1, #676]
+	ldr r9, [r1, #1180]
 	ldr r1, [r1, #1012]
-	pkhbt lr, r1, r12, lsl #16
+	pkhbt r10, r4, r2, lsl #16
+	pkhbt r11, r6, r5, lsl #16
+	pkhbt r12, r8, r7, lsl #16
+	pkhbt lr, r1, r9, lsl #16
 	pkhtb r2, r2, r4, asr #16
 	pkhtb r4, r5, r6, asr #16
-	pkhtb r10, r7, r10, asr #16
+	pkhtb r8, r7, r8, asr #16
 	mov r5, r0
-	pkhtb r12, r12, r1, asr #16
+	pkhtb r9, r9, r1, asr #16
 	ldr r1, [r5]
 	ldr r6, [sp, #132]
 	lsrs r7, r1, #16
-	smlad r1, r6, r8, r1
+	smlad r1, r6, r10, r1
 	smlad r6, r6, r2, r7
 	ldr r7, [sp, #128]
-	smlad r1, r7, r9, r1
+	smlad r1, r7, r11, r1
 	smlad r6, r7, r4, r6
 	ldr r7, [sp, #124]
-	smlad r1, r7, r11, r1
-	smlad r6, r7, r10, r6
+	smlad r1, r7, r12, r1
+	smlad r6, r7, r8, r6
 	ldr.w r7, [sp, #120]
 	smlad r1, r7, lr, r1
-	smlad r6, r7, r12, r6
+	smlad r6, r7, r9, r6
 	pkhbt r1, r1, r6, lsl #16
 	ldr r6, [r5, r3]
 	ldr r7, [sp, #116]
 	str r1, [r5]
 	adds r1, r5, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #112]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #108]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #104]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #100]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #96]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #92]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #88]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #84]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #80]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #76]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #72]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #68]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #64]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #60]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #56]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #52]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #48]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #44]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #40]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #36]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r6, r7, r8, r6
+	smlad r6, r7, r10, r6
 	smlad r5, r7, r2, r5
 	ldr r7, [sp, #32]
-	smlad r6, r7, r9, r6
+	smlad r6, r7, r11, r6
 	smlad r5, r7, r4, r5
 	ldr r7, [sp, #28]
-	smlad r6, r7, r11, r6
-	smlad r5, r7, r10, r5
+	smlad r6, r7, r12, r6
+	smlad r5, r7, r8, r5
 	ldr r7, [sp, #24]
 	smlad r6, r7, lr, r6
-	smlad r5, r7, r12, r5
+	smlad r5, r7, r9, r5
 	pkhbt r5, r6, r5, lsl #16
 	ldr r6, [r1, r3]
 	ldr r7, [sp, #20]
 	str r5, [r1]
 	add r1, r1, r3
 	lsrs r5, r6, #16
-	smlad r8, r7, r8, r6
+	smlad r10, r7, r10, r6
 	smlad r2, r7, r2, r5
 	ldr r5, [sp, #16]
 	ldr r6, [sp, #12]
 	ldr r7, [sp, #8]
-	smlad r8, r5, r9, r8
-	smlad r9, r5, r4, r2
-	smlad r8, r6, r11, r8
-	smlad r9, r6, r10, r9
-	smlad r8, r7, lr, r8
-	smlad r9, r7, r12, r9
-	pkhbt r2, r8, r9, lsl #16
+	smlad r10, r5, r11, r10
+	smlad r11, r5, r4, r2
+	smlad r10, r6, r12, r10
+	smlad r8, r6, r8, r11
+	smlad r10, r7, lr, r10
+	smlad r8, r7, r9, r8
+	pkhbt r2, r10, r8, lsl #16
 	str r2, [r1]
 	adds r0, r0, #4
 	ldr r1, [sp]

@@ -83,9 +83,9 @@ kf_tile_times:
 kf_times_tile:
 	push {r4, r5, r6, r7, r8, r9, lr}
 	ldr r3, [r1]
-	lsrs r3, r3, #1
 	ldrh r4, [r2, #2]
 	ldrh r2, [r2]
+	lsrs r3, r3, #1
 .Lkf_times_tile_0:
 	ldr r5, [r1, #4]
 	ldr r6, [r1, #172]
@@ -132,94 +132,94 @@ kf_tile_times:
 .Lkf_tile_times_1:
 	ldr r2, [sp, #4]
 	ldr r4, [sp, #16]
+	ldrh r5, [r0, #50]
+	ldrh r6, [r0, #48]
+	ldrh.w r7, [r0, #34]
+	ldrh r8, [r0, #32]
+	ldrh r9, [r0, #18]
+	ldrh r10, [r0, #16]
+	ldrh r11, [r0, #2]
+	ldrh r0, [r0]
 	adds r2, r2, #4
 	lsrs r4, r4, #2
 	str r4, [sp, #28]
-	ldrh r4, [r0, #50]
-	ldrh r5, [r0, #48]
-	ldrh r6, [r0, #34]
-	ldrh.w r7, [r0, #32]
-	ldrh r8, [r0, #18]
-	ldrh r9, [r0, #16]
-	ldrh r10, [r0, #2]
-	ldrh.w r0, [r0]
 .Lkf_tile_times_2:
-	ldrh r11, [r2, #504]
+	ldrh r4, [r2, #504]
 	ldrh r12, [r1, r3]
 	ldrh lr, [r1], #2
-	mla r5, r11, lr, r5
-	mla r11, r11, r12, r4
-	ldrh r4, [r2, #336]
-	mla r7, r4, lr, r7
-	mla r4, r4, r12, r6
-	ldrh r6, [r2, #168]
-	mla r9, r6, lr, r9
-	mla r8, r6, r12, r8
-	ldrh r6, [r2], #2
-	mla lr, r6, lr, r0
-	mla r10, r6, r12, r10
-	ldrh r6, [r2, #504]
+	mla r6, r4, lr, r6
+	mla r4, r4, r12, r5
+	ldrh r5, [r2, #336]
+	mla r8, r5, lr, r8
+	mla r5, r5, r12, r7
+	ldrh r7, [r2, #168]
+	mla r10, r7, lr, r10
+	mla r9, r7, r12, r9
+	ldrh r7, [r2], #2
+	mla lr, r7, lr, r0
+	mla r11, r7, r12, r11
+	ldrh r7, [r2, #504]
 	ldrh.w r0, [r1, r3]
 	ldrh r12, [r1], #2
-	mla r5, r6, r12, r5
-	mla r11, r6, r0, r11
-	ldrh r6, [r2, #336]
-	mla r7, r6, r12, r7
-	mla r6, r6, r0, r4
-	ldrh r4, [r2, #168]
-	mla r9, r4, r12, r9
-	mla r8, r4, r0, r8
-	ldrh r4, [r2], #2
-	mla r12, r4, r12, lr
-	mla r10, r4, r0, r10
-	ldrh r4, [r2, #504]
+	mla r6, r7, r12, r6
+	mla r7, r7, r0, r4
+	ldrh r4, [r2, #336]
+	mla r8, r4, r12, r8
+	mla r4, r4, r0, r5
+	ldrh r5, [r2, #168]
+	mla r10, r5, r12, r10
+	mla r9, r5, r0, r9
+	ldrh r5, [r2], #2
+	mla r12, r5, r12, lr
+	mla r11, r5, r0, r11
+	ldrh r5, [r2, #504]
 	ldrh.w r0, [r1, r3]
 	ldrh lr, [r1], #2
-	mla r5, r4, lr, r5
-	mla r11, r4, r0, r11
-	ldrh r4, [r2, #336]
-	mla r7, r4, lr, r7
-	mla r6, r4, r0, r6
-	ldrh r4, [r2, #168]
-	mla r9, r4, lr, r9
-	mla r8, r4, r0, r8
-	ldrh r4, [r2], #2
-	mla r12, r4, lr, r12
-	mla r10, r4, r0, r10
-	ldrh r4, [r2, #504]
+	mla r6, r5, lr, r6
+	mla r7, r5, r0, r7
+	ldrh r5, [r2, #336]
+	mla r8, r5, lr, r8
+	mla r4, r5, r0, r4
+	ldrh r5, [r2, #168]
+	mla r10, r5, lr, r10
+	mla r9, r5, r0, r9
+	ldrh r5, [r2], #2
+	mla r12, r5, lr, r12
+	mla r11, r5, r0, r11
+	ldrh r5, [r2, #504]
 	ldrh lr, [r1, r3]
 	ldrh r0, [r1], #2
-	mla r5, r4, r0, r5
-	mla r4, r4, lr, r11
-	ldrh r11, [r2, #336]
-	mla r7, r11, r0, r7
-	mla r6, r11, lr, r6
-	ldrh r11, [r2, #168]
-	mla r9, r11, r0, r9
-	mla r8, r11, lr, r8
-	ldrh r11, [r2], #2
-	mla r0, r11, r0, r12
-	mla r10, r11, lr, r10
-	ldr r11, [sp, #28]
-	subs r11, r11, #1
-	str r11, [sp, #28]
+	mla r6, r5, r0, r6
+	mla r5, r5, lr, r7
+	ldrh r7, [r2, #336]
+	mla r8, r7, r0, r8
+	mla r7, r7, lr, r4
+	ldrh r4, [r2, #168]
+	mla r10, r4, r0, r10
+	mla r9, r4, lr, r9
+	ldrh r4, [r2], #2
+	mla r0, r4, r0, r12
+	mla r11, r4, lr, r11
+	ldr r4, [sp, #28]
+	subs r4, r4, #1
+	str r4, [sp, #28]
 	bne .Lkf_tile_times_2
 	ldr r1, [sp]
 	ldr r2, [sp, #20]
-	ldr r11, [sp, #24]
+	ldr r4, [sp, #24]
 	strh r0, [r1]
-	strh r10, [r1, #2]
-	strh r9, [r1, #16]
-	strh r8, [r1, #18]
-	strh r7, [r1, #32]
-	strh r6, [r1, #34]
-	strh r5, [r1, #48]
-	strh r4, [r1, #50]
+	strh r11, [r1, #2]
+	strh r10, [r1, #16]
+	strh r9, [r1, #18]
+	strh r8, [r1, #32]
+	strh r7, [r1, #34]
+	strh r6, [r1, #48]
+	strh r5, [r1, #50]
 	adds r0, r1, #4
 	str r0, [sp]
 	add r1, r2, r3, lsl #1
 	str r1, [sp, #20]
-	subs r2, r11, #1
+	subs r2, r4, #1
 	str r2, [sp, #24]
 	bne.w .Lkf_tile_times_1
 	adds r0, r0, #48
@@ -516,158 +516,158 @@ kf_times_tile:
 	mla r2, lr, r7, r9
 	mla r8, lr, r11, r8
 	bfi r2, r8, #16, #16
-	ldr r4, [r1, #676]
-	ldr r5, [r1, #844]
-	ldr r6, [r1, #1012]
-	ldr r7, [r1, #1180]
-	ldr r8, [sp]
 	str r2, [r0]
-	lsrs r0, r4, #16
-	lsr.w r2, r5, #16
-	lsr r9, r6, #16
-	lsr r10, r7, #16
-	ldr r11, [r8]
-	ldr r12, [sp, #244]
-	lsr lr, r11, #16
-	mla r11, r12, r4, r11
-	mla r12, r12, r0, lr
+	ldr r0, [sp]
+	ldr r2, [r1, #676]
+	ldr r4, [r1, #844]
+	ldr r5, [r1, #1012]
+	ldr r6, [r1, #1180]
+	ldr.w r7, [r0]
+	ldr r8, [sp, #244]
+	lsr r9, r2, #16
+	lsr r10, r4, #16
+	lsr r11, r5, #16
+	lsr r12, r6, #16
+	lsr lr, r7, #16
+	mla r7, r8, r2, r7
+	mla r8, r8, r9, lr
 	ldr lr, [sp, #240]
-	mla r11, lr, r5, r11
-	mla r12, lr, r2, r12
+	mla r7, lr, r4, r7
+	mla r8, lr, r10, r8
 	ldr lr, [sp, #236]
-	mla r11, lr, r6, r11
-	mla r12, lr, r9, r12
+	mla r7, lr, r5, r7
+	mla r8, lr, r11, r8
 	ldr lr, [sp, #232]
-	mla r11, lr, r7, r11
-	mla r12, lr, r10, r12
-	bfi r11, r12, #16, #16
-	ldr r12, [r8, r3]
+	mla r7, lr, r6, r7
+	mla r8, lr, r12, r8
+	bfi r7, r8, #16, #16
+	ldr r8, [r0, r3]
 	ldr lr, [sp, #212]
-	str r11, [r8]
-	add.w r8, r8, r3
-	lsr r11, r12, #16
-	mla r12, lr, r4, r12
-	mla r11, lr, r0, r11
-	ldr lr, [sp, #208]
-	mla r12, lr, r5, r12
-	mla r11, lr, r2, r11
-	ldr lr, [sp, #204]
-	mla r12, lr, r6, r12
-	mla r11, lr, r9, r11
-	ldr lr, [sp, #200]
-	mla r12, lr, r7, r12
-	mla r11, lr, r10, r11
-	bfi r12, r11, #16, #16
-	ldr r11, [r8, r3]
+	str r7, [r0]
+	add r0, r0, r3
+	lsr r7, r8, #16
+	mla r8, lr, r2, r8
+	mla lr, lr, r9, r7
+	ldr r7, [sp, #208]
+	mla r8, r7, r4, r8
+	mla lr, r7, r10, lr
+	ldr r7, [sp, #204]
+	mla r8, r7, r5, r8
+	mla lr, r7, r11, lr
+	ldr.w r7, [sp, #200]
+	mla r8, r7, r6, r8
+	mla lr, r7, r12, lr
+	bfi r8, lr, #16, #16
+	ldr r7, [r0, r3]
 	ldr lr, [sp, #180]
-	str r12, [r8]
-	add.w r8, r8, r3
-	lsr r12, r11, #16
-	mla r11, lr, r4, r11
-	mla r12, lr, r0, r12
+	str r8, [r0]
+	add r0, r0, r3
+	lsr r8, r7, #16
+	mla r7, lr, r2, r7
+	mla r8, lr, r9, r8
 	ldr lr, [sp, #176]
-	mla r11, lr, r5, r11
-	mla r12, lr, r2, r12
+	mla r7, lr, r4, r7
+	mla r8, lr, r10, r8
 	ldr lr, [sp, #172]
-	mla r11, lr, r6, r11
-	mla r12, lr, r9, r12
+	mla r7, lr, r5, r7
+	mla r8, lr, r11, r8
 	ldr lr, [sp, #168]
-	mla r11, lr, r7, r11
-	mla r12, lr, r10, r12
-	bfi r11, r12, #16, #16
-	ldr r12, [r8, r3]
+	mla r7, lr, r6, r7
+	mla r8, lr, r12, r8
+	bfi r7, r8, #16, #16
+	ldr r8, [r0, r3]
 	ldr lr, [sp, #148]
-	str r11, [r8]
-	add.w r8, r8, r3
-	lsr r11, r12, #16
-	mla r12, lr, r4, r12
-	mla r11, lr, r0, r11
-	ldr lr, [sp, #144]
-	mla r12, lr, r5, r12
-	mla r11, lr, r2, r11
-	ldr lr, [sp, #140]
-	mla r12, lr, r6, r12
-	mla r11, lr, r9, r11
-	ldr lr, [sp, #136]
-	mla r12, lr, r7, r12
-	mla r11, lr, r10, r11
-	bfi r12, r11, #16, #16
-	ldr r11, [r8, r3]
+	str r7, [r0]
+	add r0, r0, r3
+	lsr r7, r8, #16
+	mla r8, lr, r2, r8
+	mla lr, lr, r9, r7
+	ldr r7, [sp, #144]
+	mla r8, r7, r4, r8
+	mla lr, r7, r10, lr
+	ldr r7, [sp, #140]
+	mla r8, r7, r5, r8
+	mla lr, r7, r11, lr
+	ldr.w r7, [sp, #136]
+	mla r8, r7, r6, r8
+	mla lr, r7, r12, lr
+	bfi r8, lr, #16, #16
+	ldr r7, [r0, r3]
 	ldr lr, [sp, #116]
-	str r12, [r8]
-	add.w r8, r8, r3
-	lsr r12, r11, #16
-	mla r11, lr, r4, r11
-	mla r12, lr, r0, r12
+	str r8, [r0]
+	add r0, r0, r3
+	lsr r8, r7, #16
+	mla r7, lr, r2, r7
+	mla r8, lr, r9, r8
 	ldr lr, [sp, #112]
-	mla r11, lr, r5, r11
-	mla r12, lr, r2, r12
+	mla r7, lr, r4, r7
+	mla r8, lr, r10, r8
 	ldr lr, [sp, #108]
-	mla r11, lr, r6, r11
-	mla r12, lr, r9, r12
+	mla r7, lr, r5, r7
+	mla r8, lr, r11, r8
 	ldr lr, [sp, #104]
-	mla r11, lr, r7, r11
-	mla r12, lr, r10, r12
-	bfi r11, r12, #16, #16
-	ldr r12, [r8, r3]
+	mla r7, lr, r6, r7
+	mla r8, lr, r12, r8
+	bfi r7, r8, #16, #16
+	ldr r8, [r0, r3]
 	ldr lr, [sp, #84]
-	str r11, [r8]
-	add.w r8, r8, r3
-	lsr r11, r12, #16
-	mla r12, lr, r4, r12
-	mla r11, lr, r0, r11
-	ldr lr, [sp, #80]
-	mla r12, lr, r5, r12
-	mla r11, lr, r2, r11
-	ldr lr, [sp, #76]
-	mla r12, lr, r6, r12
-	mla r11, lr, r9, r11
-	ldr lr, [sp, #72]
-	mla r12, lr, r7, r12
-	mla r11, lr, r10, r11
-	bfi r12, r11, #16, #16
-	ldr r11, [r8, r3]
+	str r7, [r0]
+	add r0, r0, r3
+	lsr r7, r8, #16
+	mla r8, lr, r2, r8
+	mla lr, lr, r9, r7
+	ldr r7, [sp, #80]
+	mla r8, r7, r4, r8
+	mla lr, r7, r10, lr
+	ldr r7, [sp, #76]
+	mla r8, r7, r5, r8
+	mla lr, r7, r11, lr
+	ldr.w r7, [sp, #72]
+	mla r8, r7, r6, r8
+	mla lr, r7, r12, lr
+	bfi r8, lr, #16, #16
+	ldr r7, [r0, r3]
 	ldr lr, [sp, #52]
-	str r12, [r8]
-	add.w r8, r8, r3
-	lsr r12, r11, #16
-	mla r11, lr, r4, r11
-	mla r12, lr, r0, r12
+	str r8, [r0]
+	add r0, r0, r3
+	lsr r8, r7, #16
+	mla r7, lr, r2, r7
+	mla r8, lr, r9, r8
 	ldr lr, [sp, #48]
-	mla r11, lr, r5, r11
-	mla r12, lr, r2, r12
+	mla r7, lr, r4, r7
+	mla r8, lr, r10, r8
 	ldr lr, [sp, #44]
-	mla r11, lr, r6, r11
-	mla r12, lr, r9, r12
+	mla r7, lr, r5, r7
+	mla r8, lr, r11, r8
 	ldr lr, [sp, #40]
-	mla r11, lr, r7, r11
-	mla r12, lr, r10, r12
-	bfi r11, r12, #16, #16
-	ldr r12, [r8, r3]
+	mla r7, lr, r6, r7
+	mla r8, lr, r12, r8
+	bfi r7, r8, #16, #16
+	ldr r8, [r0, r3]
 	ldr lr, [sp, #20]
-	str r11, [r8]
-	add.w r8, r8, r3
-	lsr r11, r12, #16
-	mla r12, lr, r4, r12
-	mla r11, lr, r0, r11
-	ldr r0, [sp, #16]
-	ldr r4, [sp, #12]
+	str r7, [r0]
+	add r0, r0, r3
+	lsr r7, r8, #16
+	mla r8, lr, r2, r8
+	mla r9, lr, r9, r7
+	ldr r2, [sp, #16]
+	ldr r7, [sp, #12]
 	ldr lr, [sp, #8]
-	mla r12, r0, r5, r12
-	mla r11, r0, r2, r11
-	mla r12, r4, r6, r12
-	mla r9, r4, r9, r11
-	mla r0, lr, r7, r12
-	mla r9, lr, r10, r9
-	bfi r0, r9, #16, #16
-	ldr r4, [sp]
-	ldr r5, [sp, #4]
+	mla r8, r2, r4, r8
+	mla r9, r2, r10, r9
+	mla r8, r7, r5, r8
+	mla r9, r7, r11, r9
+	mla r4, lr, r6, r8
+	mla r8, lr, r12, r9
+	bfi r4, r8, #16, #16
+	ldr r5, [sp]
+	ldr r6, [sp, #4]
 	ldr r2, [sp, #260]
-	str r0, [r8]
-	adds r0, r4, #4
+	str r4, [r0]
+	adds r0, r5, #4
 	str r0, [sp]
 	adds r1, r1, #4
-	subs r4, r5, #1
+	subs r4, r6, #1
 	str r4, [sp, #4]
 	bne.w .Lkf_times_tile_0
 	add sp, sp, #264

@@ -21,11 +21,16 @@ _FLASH = {M4: 9_000, M3: 5_000, M0: 4_000}
 _PORTABLE = """#define KF_TOEPLITZ_{n}_STACK 0
 static inline void kf_toeplitz_{n}(uint16_t *r, const uint16_t *a, const uint16_t *b)
 {{
-    for (int i = 0; i < {n}; i++) {{
-        uint32_t sum = 0;
-        for (int j = 0; j < {n}; j++)
-            sum += (uint32_t)a[{n} + i - j] * b[j];
-        r[i] = (uint16_t)sum;
+    for (int i = 0; i < {n}; i += 2) {{ /* a row is the row above, moved one place on */
+        uint32_t upper = 0, lower = 0, before = a[{n} + i + 1];
+        for (int j = 0; j < {n}; j++) {{
+            const uint32_t entry = a[{n} + i - j];
+            upper += entry * b[j];
+            lower += before * b[j];
+            before = entry;
+        }}
+        r[i] = (uint16_t)upper;
+        r[i + 1] = (uint16_t)lower;
     }}
 }}
 """

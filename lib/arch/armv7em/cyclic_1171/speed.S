@@ -181,178 +181,177 @@ kf_cyclic_1171:
 	subs r3, r4, #1
 	str r3, [sp, #12]
 	bne.w .Lkf_cyclic_1171_0
-	ldr r0, [sp, #4]
-	ldr r1, [r0, #960]
-	ldr.w r2, [r0, #16]
-	ldr r3, [r0, #1414]
-	ldr r4, [r0, #470]
-	ldr r5, [r0, #488]
-	ldr r6, [r0, #1886]
-	ldr r7, [r0, #942]
-	add r8, sp, #52
-	movw r9, #0x10cc
-	add.w r9, sp, r9
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r10
-	usub16 r10, r10, r2
-	uadd16 r11, r2, r2
-	uadd16 r11, r11, r11
-	usub16 r12, r11, r3
-	usub16 r11, r1, r11
-	uadd16 lr, r12, r12
-	uadd16 lr, lr, lr
-	usub16 r1, r10, lr
-	str.w r1, [sp, #12]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r11, r11, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
-	uadd16 r3, r3, r3
-	usub16 r3, r12, r3
-	usub16 lr, r12, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r12, r10, r12
-	uadd16 r10, r10, r10
-	uadd16 r4, r10, r10
-	str.w r4, [sp, #16]
-	usub16 r1, r1, r3
-	str r1, [r9, #2832]
+	add r0, sp, #52
+	movw r1, #0x10cc
+	add r1, sp, r1
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #960]
+	ldr.w r4, [r2, #16]
+	ldr r5, [r2, #1414]
+	ldr r6, [r2, #470]
+	ldr r7, [r2, #488]
+	ldr r8, [r2, #1886]
+	ldr r9, [r2, #942]
 	uadd16 r10, r3, r3
-	uadd16 r10, r10, r3
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r1
-	str.w r1, [sp, #20]
-	usub16 r1, r1, r6
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 r4, r3, r7
-	usub16 r3, r5, r3
-	uadd16 r5, r7, r7
-	uadd16 r5, r5, r5
-	usub16 r6, r6, r5
-	usub16 r6, r3, r6
-	usub16 r2, r6, r2
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r11, r6
-	uadd16 r7, r11, r11
-	uadd16 r11, r7, r11
-	uadd16 r7, r4, r4
-	uadd16 r7, r7, r7
-	usub16 r7, r1, r7
-	usub16 r10, r7, r10
-	str r10, [sp, #24]
-	ldrh r10, [r0]
-	lsl r10, r10, #16
-	usub16 r10, r5, r10
 	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r4, r10
-	usub16 r10, r7, r10
-	uadd16 r5, r10, r10
-	uadd16 r10, r5, r10
-	ldr r5, [r9, #2832]
-	usub16 r10, r5, r10
-	str r10, [r8]
-	uadd16 r10, r5, r5
-	uadd16 r10, r10, r5
-	usub16 r4, r1, r4
-	usub16 lr, r4, lr
-	uadd16 lr, lr, lr
-	uadd16 r5, r4, r4
-	uadd16 r4, r5, r4
-	usub16 r4, r12, r4
-	uadd16 r5, r4, lr
-	str r5, [r8, #3304]
-	usub16 r5, r4, lr
-	str r5, [r9]
-	uadd16 lr, r4, r4
-	uadd16 r4, r12, r12
-	uadd16 r12, r4, r12
-	ldr r4, [r0, #1432]
-	ldr.w r5, [sp, #20]
-	usub16 r5, r4, r5
-	usub16 r3, r5, r3
-	usub16 r11, r3, r11
-	uadd16 r11, r11, r11
-	uadd16 r3, r11, r6
-	str r3, [r8, #1888]
-	usub16 r3, r11, r6
-	str r3, [r8, #2832]
-	uadd16 r11, r6, r6
-	uadd16 r3, r11, r2
-	str r3, [r8, #1416]
-	usub16 r2, r11, r2
-	str r2, [r8, #2360]
+	usub16 r10, r10, r4
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	ldr r2, [r0, #488]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #24]
-	ldr r5, [r0, #1904]
-	ldr r0, [r0, #960]
-	ldr.w r6, [sp, #16]
-	usub16 r11, r11, r2
-	uadd16 r2, r1, r1
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r11, r11, r1
-	usub16 r11, r11, r12
-	uadd16 r1, r11, lr
-	str r1, [r8, #3776]
-	usub16 r1, r11, lr
-	str r1, [r9, #472]
-	usub16 r1, r2, r7
-	str r1, [r9, #3304]
-	usub16 r10, r1, r10
-	str r10, [r8, #472]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r7
+	usub16 r12, r11, r5
 	usub16 r11, r3, r11
-	uadd16 r1, r11, r4
-	str r1, [r9, #944]
-	usub16 r1, r11, r4
-	str r1, [r9, #1888]
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r3
-	usub16 r12, r2, r12
-	uadd16 r1, r12, r11
-	str r1, [r9, #1416]
-	usub16 r1, r12, r11
-	str r1, [r9, #2360]
-	uadd16 r9, r5, r5
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #12]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
+	usub16 r4, r4, r5
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
+	uadd16 r10, r10, r10
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #16]
+	usub16 r3, r3, r5
+	str r3, [r1, #2832]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
+	uadd16 r3, r3, r3
+	str.w r3, [sp, #20]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r0
-	usub16 r9, r9, r6
-	usub16 r9, r9, r3
-	usub16 r0, r9, r10
-	ldr r1, [sp, #4]
-	str r0, [r8, #944]
+	uadd16 r9, r9, r9
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #24]
+	ldrh r10, [r2]
+	lsl r10, r10, #16
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r1, #2832]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
+	uadd16 r6, r10, r10
+	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #3304]
+	usub16 r6, r10, lr
+	str.w r6, [r1]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r2, #1432]
+	ldr lr, [sp, #20]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1888]
+	usub16 r5, r11, r8
+	str r5, [r0, #2832]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #1416]
+	usub16 r4, r8, r4
+	str r4, [r0, #2360]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r2, #488]
+	ldr r5, [sp, #12]
+	ldr r6, [sp, #24]
+	ldr r11, [r2, #1904]
+	ldr lr, [r2, #960]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #3776]
+	usub16 r3, r8, r10
+	str r3, [r1, #472]
+	usub16 r3, r4, r7
+	str r3, [r1, #3304]
+	usub16 r8, r3, r9
+	str r8, [r0, #472]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
+	uadd16 r9, r7, r7
+	uadd16 r9, r9, r7
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r1, #944]
+	usub16 r3, r9, r6
+	str r3, [r1, #1888]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str r3, [r1, #1416]
+	usub16 r3, r10, r9
+	str r3, [r1, #2360]
+	uadd16 r9, r11, r11
+	uadd16 r9, r9, r9
+	usub16 r9, r9, lr
+	ldr.w r1, [sp, #16]
+	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r1, r9, r8
+	str r1, [r0, #944]
 	add r0, sp, #56
-	movw r2, #0x10d0
-	add r2, sp, r2
+	movw r1, #0x10d0
+	add r1, sp, r1
 	movs r3, #108
 	str r3, [sp, #12]
 .Lkf_cyclic_1171_1:
-	ldr r3, [r1, #1908]
-	ldr r4, [r1, #964]
-	ldr r5, [r1, #20]
-	ldr r6, [r1, #1418]
-	ldr r7, [r1, #1436]
-	ldr r8, [r1, #492]
-	ldr r9, [r1, #1890]
-	ldr r10, [r1, #946]
+	ldr r3, [r2, #1908]
+	ldr r4, [r2, #964]
+	ldr.w r5, [r2, #20]
+	ldr r6, [r2, #1418]
+	ldr r7, [r2, #1436]
+	ldr r8, [r2, #492]
+	ldr r9, [r2, #1890]
+	ldr r10, [r2, #946]
 	uadd16 r11, r3, r3
 	uadd16 r11, r11, r11
 	usub16 r11, r11, r4
@@ -401,15 +400,15 @@ kf_cyclic_1171:
 	usub16 r9, r4, r9
 	usub16 r10, r4, r12
 	usub16 r4, r7, r9
-	str r4, [r2, #3304]
+	str r4, [r1, #3304]
 	uadd16 r12, r4, r4
 	uadd16 r12, r12, r4
 	usub16 r4, r11, r12
 	str r4, [r0, #944]
 	uadd16 r11, r6, r6
 	uadd16 r11, r11, r11
-	ldr.w r4, [r1, #20]
-	ldr r12, [r1, #474]
+	ldr.w r4, [r2, #20]
+	ldr r12, [r2, #474]
 	usub16 r4, r4, r11
 	usub16 r3, r3, r4
 	usub16 r11, r11, r12
@@ -447,13 +446,13 @@ kf_cyclic_1171:
 	uadd16 r12, r10, r10
 	uadd16 r10, r12, r10
 	ldr r3, [sp, #20]
-	ldr r4, [r2, #3304]
+	ldr r4, [r1, #3304]
 	ldr r5, [sp, #24]
 	ldr.w r6, [sp, #16]
-	ldr r12, [r1, #2]
+	ldr r12, [r2, #2]
 	usub16 r10, r3, r10
 	usub16 lr, r10, r11
-	str lr, [r2]
+	str lr, [r1]
 	uadd16 r11, r10, r11
 	str r11, [r0, #3304]
 	uadd16 r10, r10, r10
@@ -461,11 +460,11 @@ kf_cyclic_1171:
 	uadd16 r11, r11, r3
 	usub16 r11, r5, r11
 	usub16 r3, r11, r10
-	str r3, [r2, #472]
+	str r3, [r1, #472]
 	uadd16 r3, r11, r10
 	str r3, [r0, #3776]
 	usub16 r3, r6, r8
-	str r3, [r2, #2832]
+	str r3, [r1, #2832]
 	uadd16 r10, r8, r8
 	uadd16 r8, r10, r8
 	usub16 r8, r9, r8
@@ -476,13 +475,13 @@ kf_cyclic_1171:
 	uadd16 r11, r11, r9
 	usub16 r11, r6, r11
 	usub16 r5, r10, r11
-	str r5, [r2, #2360]
+	str r5, [r1, #2360]
 	uadd16 r5, r10, r11
-	str r5, [r2, #1416]
+	str r5, [r1, #1416]
 	usub16 r5, r11, r8
-	str r5, [r2, #1888]
+	str r5, [r1, #1888]
 	uadd16 r5, r11, r8
-	str r5, [r2, #944]
+	str r5, [r1, #944]
 	uadd16 r8, r3, r3
 	uadd16 r8, r8, r3
 	usub16 r4, r4, r8
@@ -499,170 +498,169 @@ kf_cyclic_1171:
 	uadd16 r8, r9, r8
 	usub16 r3, r3, r8
 	str r3, [r0]
-	adds r1, r1, #4
-	adds r0, r0, #4
 	adds r2, r2, #4
+	adds r0, r0, #4
+	adds r1, r1, #4
 	subs r3, r7, #1
 	str r3, [sp, #12]
 	bne.w .Lkf_cyclic_1171_1
-	ldr.w r0, [sp, #4]
-	ldr r1, [r0, #1396]
-	ldr r2, [r0, #452]
-	ldr r3, [r0, #1850]
-	ldr r4, [r0, #906]
-	ldr r5, [r0, #924]
-	ldr r6, [r0, #2322]
-	ldr r7, [r0, #1378]
-	add r8, sp, #488
-	mov r9, #0x1280
-	add.w r9, sp, r9
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r10
-	usub16 r10, r10, r2
-	uadd16 r11, r2, r2
-	uadd16 r11, r11, r11
-	usub16 r12, r11, r3
-	usub16 r11, r1, r11
-	uadd16 lr, r12, r12
-	uadd16 lr, lr, lr
-	usub16 r1, r10, lr
-	str.w r1, [sp, #12]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r11, r11, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
-	uadd16 r3, r3, r3
-	usub16 r3, r12, r3
-	usub16 lr, r12, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r12, r10, r12
-	uadd16 r10, r10, r10
-	uadd16 r4, r10, r10
-	str.w r4, [sp, #16]
-	usub16 r1, r1, r3
-	str r1, [r9, #2832]
+	add r0, sp, #488
+	mov r1, #0x1280
+	add r1, sp, r1
+	ldr.w r2, [sp, #4]
+	ldr r3, [r2, #1396]
+	ldr r4, [r2, #452]
+	ldr r5, [r2, #1850]
+	ldr r6, [r2, #906]
+	ldr r7, [r2, #924]
+	ldr r8, [r2, #2322]
+	ldr r9, [r2, #1378]
 	uadd16 r10, r3, r3
-	uadd16 r10, r10, r3
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r1
-	str.w r1, [sp, #20]
-	usub16 r1, r1, r6
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 r4, r3, r7
-	usub16 r3, r5, r3
-	uadd16 r5, r7, r7
-	uadd16 r5, r5, r5
-	usub16 r6, r6, r5
-	usub16 r6, r3, r6
-	usub16 r2, r6, r2
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r11, r6
-	uadd16 r7, r11, r11
-	uadd16 r11, r7, r11
-	uadd16 r7, r4, r4
-	uadd16 r7, r7, r7
-	usub16 r7, r1, r7
-	usub16 r10, r7, r10
-	str r10, [sp, #24]
-	ldr r10, [r0, #434]
-	usub16 r10, r5, r10
 	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r4, r10
-	usub16 r10, r7, r10
-	uadd16 r5, r10, r10
-	uadd16 r10, r5, r10
-	ldr r5, [r9, #2832]
-	usub16 r10, r5, r10
-	str r10, [r8]
-	uadd16 r10, r5, r5
-	uadd16 r10, r10, r5
-	usub16 r4, r1, r4
-	usub16 lr, r4, lr
-	uadd16 lr, lr, lr
-	uadd16 r5, r4, r4
-	uadd16 r4, r5, r4
-	usub16 r4, r12, r4
-	uadd16 r5, r4, lr
-	str r5, [r8, #3304]
-	usub16 r5, r4, lr
-	str r5, [r9]
-	uadd16 lr, r4, r4
-	uadd16 r4, r12, r12
-	uadd16 r12, r4, r12
-	ldr r4, [r0, #1868]
-	ldr.w r5, [sp, #20]
-	usub16 r5, r4, r5
-	usub16 r3, r5, r3
-	usub16 r11, r3, r11
-	uadd16 r11, r11, r11
-	uadd16 r3, r11, r6
-	str r3, [r8, #1888]
-	usub16 r3, r11, r6
-	str r3, [r8, #2832]
-	uadd16 r11, r6, r6
-	uadd16 r3, r11, r2
-	str r3, [r8, #1416]
-	usub16 r2, r11, r2
-	str r2, [r8, #2360]
+	usub16 r10, r10, r4
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	ldr r2, [r0, #924]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #24]
-	ldrh r5, [r0, #2340]
-	ldr r0, [r0, #1396]
-	ldr.w r6, [sp, #16]
-	usub16 r11, r11, r2
-	uadd16 r2, r1, r1
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r11, r11, r1
-	usub16 r11, r11, r12
-	uadd16 r1, r11, lr
-	str r1, [r8, #3776]
-	usub16 r1, r11, lr
-	str r1, [r9, #472]
-	usub16 r1, r2, r7
-	str r1, [r9, #3304]
-	usub16 r10, r1, r10
-	str r10, [r8, #472]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r7
+	usub16 r12, r11, r5
 	usub16 r11, r3, r11
-	uadd16 r1, r11, r4
-	str r1, [r9, #944]
-	usub16 r1, r11, r4
-	str r1, [r9, #1888]
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r3
-	usub16 r12, r2, r12
-	uadd16 r1, r12, r11
-	str r1, [r9, #1416]
-	usub16 r1, r12, r11
-	str r1, [r9, #2360]
-	uadd16 r9, r5, r5
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #4]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
+	usub16 r4, r4, r5
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
+	uadd16 r10, r10, r10
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #12]
+	usub16 r3, r3, r5
+	str r3, [r1, #2832]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
+	uadd16 r3, r3, r3
+	str.w r3, [sp, #16]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r0
-	usub16 r9, r9, r6
-	usub16 r9, r9, r3
-	usub16 r0, r9, r10
-	ldr r1, [sp, #4]
-	str r0, [r8, #944]
-	add r0, r1, #436
+	uadd16 r9, r9, r9
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #20]
+	ldr r10, [r2, #434]
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r1, #2832]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
+	uadd16 r6, r10, r10
+	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #3304]
+	usub16 r6, r10, lr
+	str.w r6, [r1]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r2, #1868]
+	ldr lr, [sp, #16]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1888]
+	usub16 r5, r11, r8
+	str r5, [r0, #2832]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #1416]
+	usub16 r4, r8, r4
+	str r4, [r0, #2360]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r2, #924]
+	ldr r5, [sp, #4]
+	ldr r6, [sp, #20]
+	ldrh r11, [r2, #2340]
+	ldr lr, [r2, #1396]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #3776]
+	usub16 r3, r8, r10
+	str r3, [r1, #472]
+	usub16 r3, r4, r7
+	str r3, [r1, #3304]
+	usub16 r8, r3, r9
+	str r8, [r0, #472]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
+	uadd16 r9, r7, r7
+	uadd16 r9, r9, r7
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r1, #944]
+	usub16 r3, r9, r6
+	str r3, [r1, #1888]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str r3, [r1, #1416]
+	usub16 r3, r10, r9
+	str r3, [r1, #2360]
+	uadd16 r9, r11, r11
+	uadd16 r9, r9, r9
+	usub16 r9, r9, lr
+	ldr.w r1, [sp, #12]
+	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r1, r9, r8
+	str r1, [r0, #944]
+	add r0, r2, #436
 	add r1, sp, #492
 	movw r2, #0x1284
 	add r2, sp, r2
@@ -670,7 +668,7 @@ kf_cyclic_1171:
 	str r3, [sp, #4]
 .Lkf_cyclic_1171_2:
 	ldr r3, [r0, #964]
-	ldr r4, [r0, #20]
+	ldr.w r4, [r0, #20]
 	ldr r5, [r0, #1418]
 	ldr r6, [r0, #1436]
 	ldr r7, [r0, #492]
@@ -889,16 +887,15 @@ kf_cyclic_1171:
 	adds r1, r1, #4
 	subs r2, r2, #1
 	bne .Lkf_cyclic_1171_3
-	ldr r0, [sp, #8]
-	mov r1, #0x2140
-	add r1, sp, r1
-	ldrh r2, [r0, #2340]
-	ldr r3, [r0, #1396]
-	ldr r4, [r0, #452]
-	ldr r5, [r0, #1868]
-	ldr r0, [r0, #924]
-	ldr r6, [sp, #8]
-	str r2, [r1]
+	mov r0, #0x2140
+	add r0, sp, r0
+	ldr r1, [sp, #8]
+	ldrh r2, [r1, #2340]
+	ldr r3, [r1, #1396]
+	ldr r4, [r1, #452]
+	ldr r5, [r1, #1868]
+	ldr r6, [r1, #924]
+	str.w r2, [r0]
 	uadd16 r8, r2, r2
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r3
@@ -907,35 +904,35 @@ kf_cyclic_1171:
 	uadd16 r8, r8, r4
 	uadd16 r9, r5, r5
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r0
+	uadd16 r9, r9, r6
 	uadd16 r9, r9, r9
 	uadd16 r7, r8, r9
-	str r7, [r1, #472]
+	str r7, [r0, #472]
 	usub16 r7, r8, r9
-	str r7, [r1, #944]
+	str r7, [r0, #944]
 	uadd16 r8, r4, r4
 	uadd16 r9, r8, r8
 	uadd16 r9, r9, r3
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r2
-	uadd16 r10, r0, r0
+	uadd16 r10, r6, r6
 	uadd16 r10, r10, r10
 	uadd16 r10, r10, r5
 	uadd16 r10, r10, r10
 	uadd16 r7, r9, r10
-	str r7, [r1, #1416]
+	str r7, [r0, #1416]
 	usub16 r7, r9, r10
-	str r7, [r1, #1888]
+	str r7, [r0, #1888]
 	uadd16 r9, r4, r3
 	uadd16 r9, r9, r2
-	uadd16 r10, r0, r5
+	uadd16 r10, r6, r5
 	uadd16 r7, r9, r10
-	str r7, [r1, #2360]
+	str r7, [r0, #2360]
 	usub16 r7, r9, r10
-	str r7, [r1, #2832]
+	str r7, [r0, #2832]
 	uadd16 r8, r8, r4
-	uadd16 r8, r8, r0
+	uadd16 r8, r8, r6
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
 	uadd16 r8, r8, r3
@@ -944,9 +941,9 @@ kf_cyclic_1171:
 	uadd16 r8, r8, r5
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
-	uadd16 r0, r8, r2
-	str r0, [r1, #3304]
-	add r0, r6, #456
+	uadd16 r2, r8, r2
+	str r2, [r0, #3304]
+	add r0, r1, #456
 	movw r1, #0x2144
 	add r1, sp, r1
 	movs r2, #4
@@ -1158,22 +1155,22 @@ kf_cyclic_1171:
 	adds r2, r2, #4
 	subs r3, r3, #1
 	bne.w .Lkf_cyclic_1171_5
-	ldr r0, [sp]
-	mov r1, #0x1280
-	add r1, sp, r1
-	add r2, sp, #488
-	ldr r1, [r1]
-	ldr r3, [r2, #3776]
-	ldr r4, [r2, #3304]
-	ldr r5, [r2, #2832]
-	ldr r6, [r2, #2360]
-	ldr r7, [r2, #1888]
-	ldr r8, [r2, #1416]
-	ldr.w r2, [r2]
-	uadd16 r9, r1, r1
-	movw r1, #0x1cc5
-	smulbb r10, r3, r1
-	smultb r11, r3, r1
+	mov r0, #0x1280
+	add r0, sp, r0
+	add r1, sp, #488
+	ldr.w r0, [r0]
+	ldr r2, [r1, #3776]
+	ldr r3, [r1, #3304]
+	ldr r4, [r1, #2832]
+	ldr r5, [r1, #2360]
+	ldr r6, [r1, #1888]
+	ldr r7, [r1, #1416]
+	ldr.w r1, [r1]
+	ldr r8, [sp]
+	uadd16 r9, r0, r0
+	movw r0, #0x1cc5
+	smulbb r10, r2, r0
+	smultb r11, r2, r0
 	pkhbt r10, r10, r11, lsl #16
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r10
@@ -1181,85 +1178,84 @@ kf_cyclic_1171:
 	uadd16 r12, r12, r11
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, r12
-	uadd16 r1, lr, lr
-	uadd16 r1, r1, lr
-	uadd16 r9, r9, r1
-	movw r1, #0x8e39
-	smulbb r3, r4, r1
-	smultb r1, r4, r1
-	pkhbt r1, r3, r1, lsl #16
-	movw r3, #0x1c72
-	smulbb r4, r5, r3
-	smultb r3, r5, r3
-	pkhbt r3, r4, r3, lsl #16
-	uadd16 r4, r1, r3
-	usub16 r1, r3, r1
-	uadd16 lr, lr, r1
-	uadd16 r11, r11, r1
-	uadd16 r10, r10, r4
-	uadd16 r9, r9, r4
-	uadd16 r12, r12, r4
-	movw r1, #0xbcdf
-	smulbb r3, r6, r1
-	smultb r4, r6, r1
-	pkhbt r3, r3, r4, lsl #16
-	movw r4, #0xb05b
-	smulbb r5, r7, r4
-	smultb r4, r7, r4
-	pkhbt r4, r5, r4, lsl #16
-	uadd16 r5, r3, r4
-	usub16 r3, r4, r3
-	uadd16 r3, r3, r3
-	uadd16 r11, r11, r3
-	uadd16 r3, r3, r3
-	uadd16 r3, r3, r3
-	uadd16 lr, lr, r3
-	uadd16 r10, r10, r5
-	uadd16 r3, r5, r5
-	uadd16 r3, r3, r3
-	uadd16 r12, r12, r3
-	uadd16 r3, r3, r3
-	uadd16 r3, r3, r3
+	uadd16 r0, lr, lr
+	uadd16 r0, r0, lr
+	uadd16 r9, r9, r0
+	movw r0, #0x8e39
+	smulbb r2, r3, r0
+	smultb r0, r3, r0
+	pkhbt r0, r2, r0, lsl #16
+	movw r2, #0x1c72
+	smulbb r3, r4, r2
+	smultb r2, r4, r2
+	pkhbt r2, r3, r2, lsl #16
+	uadd16 r3, r0, r2
+	usub16 r0, r2, r0
+	uadd16 lr, lr, r0
+	uadd16 r11, r11, r0
+	uadd16 r10, r10, r3
 	uadd16 r9, r9, r3
-	movw r3, #0xd00d
-	smulbb r4, r8, r3
-	smultb r8, r8, r3
-	pkhbt r8, r4, r8, lsl #16
-	smulbb r3, r2, r1
-	smultb r1, r2, r1
-	pkhbt r1, r3, r1, lsl #16
-	uadd16 r2, r8, r1
-	usub16 r8, r1, r8
-	uadd16 r8, r8, r8
-	uadd16 r1, lr, r8
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
-	uadd16 r3, r11, r8
-	uadd16 r4, r9, r2
-	uadd16 r8, r2, r2
-	uadd16 r8, r8, r8
-	uadd16 r2, r12, r8
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
-	uadd16 r8, r10, r8
-	movw r5, #0x5556
-	ldr r6, [r0, #452]
-	ldr.w r7, [sp]
-	smulbb r9, r6, r5
-	smultb r10, r6, r5
-	pkhbt r9, r9, r10, lsl #16
-	uadd16 r5, r8, r9
-	lsrs r5, r5, #3
-	str r5, [r0, #452]
-	lsrs r3, r3, #3
-	str r3, [r0, #924]
-	lsrs r2, r2, #3
-	str r2, [r0, #1396]
-	lsrs r1, r1, #3
-	str r1, [r0, #1868]
-	lsrs r1, r4, #3
-	strh r1, [r0, #2340]
-	add r0, r7, #456
+	uadd16 r12, r12, r3
+	movw r0, #0xbcdf
+	smulbb r2, r5, r0
+	smultb r3, r5, r0
+	pkhbt r2, r2, r3, lsl #16
+	movw r3, #0xb05b
+	smulbb r4, r6, r3
+	smultb r3, r6, r3
+	pkhbt r3, r4, r3, lsl #16
+	uadd16 r4, r2, r3
+	usub16 r2, r3, r2
+	uadd16 r2, r2, r2
+	uadd16 r11, r11, r2
+	uadd16 r2, r2, r2
+	uadd16 r2, r2, r2
+	uadd16 lr, lr, r2
+	uadd16 r10, r10, r4
+	uadd16 r2, r4, r4
+	uadd16 r2, r2, r2
+	uadd16 r12, r12, r2
+	uadd16 r2, r2, r2
+	uadd16 r2, r2, r2
+	uadd16 r9, r9, r2
+	movw r2, #0xd00d
+	smulbb r3, r7, r2
+	smultb r2, r7, r2
+	pkhbt r2, r3, r2, lsl #16
+	smulbb r3, r1, r0
+	smultb r0, r1, r0
+	pkhbt r0, r3, r0, lsl #16
+	uadd16 r1, r2, r0
+	usub16 r0, r0, r2
+	uadd16 r0, r0, r0
+	uadd16 r2, lr, r0
+	uadd16 lr, r0, r0
+	uadd16 lr, lr, lr
+	uadd16 r0, r11, lr
+	uadd16 r3, r9, r1
+	uadd16 r9, r1, r1
+	uadd16 r9, r9, r9
+	uadd16 r1, r12, r9
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	uadd16 r9, r10, r9
+	movw r4, #0x5556
+	ldr r5, [r8, #452]
+	smulbb r10, r5, r4
+	smultb r11, r5, r4
+	pkhbt r10, r10, r11, lsl #16
+	uadd16 r4, r9, r10
+	lsrs r4, r4, #3
+	str r4, [r8, #452]
+	lsrs r0, r0, #3
+	str r0, [r8, #924]
+	lsrs r0, r1, #3
+	str r0, [r8, #1396]
+	lsrs r0, r2, #3
+	str r0, [r8, #1868]
+	lsrs r0, r3, #3
+	strh r0, [r8, #2340]
+	add r0, r8, #456
 	add r1, sp, #492
 	movw r2, #0x1284
 	add r2, sp, r2
@@ -1369,247 +1365,246 @@ kf_cyclic_1171_level0:
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	mov r0, r1
-	add r2, sp, #72
-	addw r3, sp, #3912
-	ldr r4, [r0, #412]
-	ldr r5, [r0, #172]
-	ldr.w r6, [r0, #52]
-	ldr r7, [r0, #292]
-	ldr r8, [r0, #352]
-	ldr r9, [r0, #112]
-	ldr r10, [r0, #232]
-	ldr r11, [r0, #472]
-	ldr r12, [r0, #532]
-	str r4, [r2, #2340]
-	uadd16 r5, r4, r5
-	str r5, [r2, #720]
-	uadd16 lr, r7, r6
-	uadd16 r6, r5, lr
-	str r6, [r2, #180]
-	uadd16 lr, r4, r8
-	str lr, [r2, #2160]
-	uadd16 r9, r8, r9
-	uadd16 lr, r5, r9
-	str lr, [r2, #540]
-	uadd16 lr, r9, r10
-	uadd16 lr, r6, lr
-	str lr, [r2]
-	str r11, [r2, #2400]
-	uadd16 lr, r11, r4
-	str lr, [r2, #2220]
-	str lr, [r2, #2520]
-	uadd16 lr, r11, r10
-	str lr, [r2, #780]
-	uadd16 r9, lr, r9
-	str r9, [r2, #240]
-	uadd16 r6, r9, r6
-	str.w r6, [r2, #60]
-	str r6, [r2, #360]
-	uadd16 r6, lr, r5
-	str r6, [r2, #600]
-	str r6, [r2, #900]
-	uadd16 r10, r8, r10
-	uadd16 r6, r12, r11
-	str r6, [r2, #2580]
-	uadd16 r6, r12, r7
-	uadd16 r5, r6, r5
-	str r5, [r2, #1260]
-	uadd16 r9, r5, r9
-	str r9, [r2, #420]
-	str r9, [r2, #1080]
-	uadd16 r9, r6, lr
-	str r9, [r2, #960]
-	uadd16 r7, r4, r7
-	str r7, [r2, #1800]
-	uadd16 r9, r7, r10
-	ldr r10, [r0, #592]
-	str r9, [r2, #1620]
-	uadd16 r9, r10, r8
-	uadd16 lr, r9, lr
-	str lr, [r2, #1320]
-	uadd16 r5, lr, r5
-	str r5, [r2, #1140]
-	str r5, [r2, #1440]
-	uadd16 r5, r11, r8
-	str r5, [r2, #1860]
-	uadd16 r7, r5, r7
-	str r7, [r2, #1680]
-	str r7, [r2, #1980]
-	ldr r7, [r0, #652]
-	uadd16 r8, r7, r4
-	str r8, [r3, #120]
-	uadd16 r6, r8, r6
-	str r6, [r2, #3420]
-	uadd16 lr, r6, lr
-	str lr, [r2, #1500]
-	str lr, [r2, #3240]
-	uadd16 lr, r8, r9
-	str lr, [r2, #3780]
-	uadd16 r4, r12, r4
-	str r4, [r2, #2880]
-	uadd16 r5, r4, r5
-	str r5, [r2, #2040]
-	str r5, [r2, #2700]
-	uadd16 r5, r10, r11
-	str r5, [r2, #2940]
-	uadd16 r4, r5, r4
-	str r4, [r2, #2760]
-	str r4, [r2, #3060]
-	uadd16 lr, r7, r12
-	uadd16 r4, lr, r5
-	str r4, [r2, #3120]
-	ldr r4, [r0, #712]
-	ldr r5, [r0, #772]
-	ldr lr, [r0, #832]
-	uadd16 r4, r4, r11
-	str r4, [r3, #180]
-	uadd16 r9, r4, r9
-	str r9, [r2, #3480]
-	uadd16 r6, r9, r6
-	str r6, [r2, #3300]
-	str r6, [r2, #3600]
-	uadd16 r6, r4, r8
-	str.w r6, [r3]
-	str r6, [r3, #300]
-	uadd16 r11, r5, r12
-	uadd16 r5, r11, r8
-	str r5, [r3, #660]
-	uadd16 r6, r5, r9
-	str r6, [r2, #3660]
-	str r6, [r3, #480]
-	uadd16 r6, r11, r4
-	str r6, [r3, #360]
-	uadd16 r8, lr, r10
-	uadd16 r4, r8, r4
-	str r4, [r3, #720]
-	uadd16 r5, r4, r5
-	str r5, [r3, #540]
-	str r5, [r3, #840]
-	ldr r5, [r0, #892]
-	ldr r6, [r0, #416]
-	ldr r8, [r0, #176]
-	ldr r9, [r0, #56]
-	ldr r10, [r0, #296]
-	ldr r12, [r0, #356]
-	ldr lr, [r0, #116]
-	uadd16 r5, r5, r7
-	uadd16 r11, r5, r11
-	uadd16 r4, r11, r4
-	str r4, [r3, #900]
-	str r6, [r2, #2344]
-	uadd16 r4, r6, r8
-	str r4, [r2, #724]
-	uadd16 r8, r10, r9
-	uadd16 r5, r4, r8
-	str r5, [r2, #184]
-	uadd16 r7, r6, r12
-	str r7, [r2, #2164]
-	uadd16 r8, r12, lr
-	uadd16 r7, r4, r8
-	ldr r9, [r0, #236]
-	ldr r11, [r0, #476]
-	ldr lr, [r0, #536]
-	str r7, [r2, #544]
-	uadd16 r7, r8, r9
-	uadd16 r7, r5, r7
-	str.w r7, [r2, #4]
-	str r11, [r2, #2404]
-	uadd16 r7, r11, r6
-	str r7, [r2, #2224]
-	str r7, [r2, #2524]
-	uadd16 r7, r11, r9
-	str r7, [r2, #784]
+	add.w r0, sp, #72
+	addw r2, sp, #3912
+	ldr r3, [r1, #412]
+	ldr r4, [r1, #172]
+	ldr.w r5, [r1, #52]
+	ldr r6, [r1, #292]
+	ldr r7, [r1, #352]
+	ldr r8, [r1, #112]
+	ldr r9, [r1, #232]
+	ldr r10, [r1, #472]
+	ldr r11, [r1, #532]
+	ldr r12, [r1, #592]
+	str r3, [r0, #2340]
+	uadd16 r4, r3, r4
+	str r4, [r0, #720]
+	uadd16 lr, r6, r5
+	uadd16 r5, r4, lr
+	str r5, [r0, #180]
+	uadd16 lr, r3, r7
+	str lr, [r0, #2160]
 	uadd16 r8, r7, r8
-	str r8, [r2, #244]
+	uadd16 lr, r4, r8
+	str lr, [r0, #540]
+	uadd16 lr, r8, r9
+	uadd16 lr, r5, lr
+	str lr, [r0]
+	str r10, [r0, #2400]
+	uadd16 lr, r10, r3
+	str lr, [r0, #2220]
+	str lr, [r0, #2520]
+	uadd16 lr, r10, r9
+	str lr, [r0, #780]
+	uadd16 r8, lr, r8
+	str r8, [r0, #240]
 	uadd16 r5, r8, r5
-	str.w r5, [r2, #64]
-	str r5, [r2, #364]
-	uadd16 r5, r7, r4
-	str r5, [r2, #604]
-	str r5, [r2, #904]
-	uadd16 r9, r12, r9
-	uadd16 r5, lr, r11
-	str r5, [r2, #2584]
-	uadd16 r5, lr, r10
+	str.w r5, [r0, #60]
+	str r5, [r0, #360]
+	uadd16 r5, lr, r4
+	str r5, [r0, #600]
+	str r5, [r0, #900]
+	uadd16 r9, r7, r9
+	uadd16 r5, r11, r10
+	str r5, [r0, #2580]
+	uadd16 r5, r11, r6
 	uadd16 r4, r5, r4
-	str r4, [r2, #1264]
+	str r4, [r0, #1260]
 	uadd16 r8, r4, r8
-	str r8, [r2, #424]
-	str r8, [r2, #1084]
-	uadd16 r8, r5, r7
-	str r8, [r2, #964]
-	uadd16 r8, r6, r10
-	str r8, [r2, #1804]
-	uadd16 r9, r8, r9
-	ldr r10, [r0, #596]
-	str r9, [r2, #1624]
-	uadd16 r9, r10, r12
-	uadd16 r7, r9, r7
-	str r7, [r2, #1324]
-	uadd16 r4, r7, r4
-	str r4, [r2, #1144]
-	str r4, [r2, #1444]
-	uadd16 r4, r11, r12
-	str r4, [r2, #1864]
-	uadd16 r8, r4, r8
-	str r8, [r2, #1684]
-	str r8, [r2, #1984]
-	ldr r8, [r0, #656]
-	uadd16 r12, r8, r6
-	str r12, [r3, #124]
-	uadd16 r5, r12, r5
-	str r5, [r2, #3424]
-	uadd16 r7, r5, r7
-	str r7, [r2, #1504]
-	str r7, [r2, #3244]
-	uadd16 r7, r12, r9
-	str r7, [r2, #3784]
-	uadd16 r6, lr, r6
-	str r6, [r2, #2884]
-	uadd16 r4, r6, r4
-	str r4, [r2, #2044]
-	str r4, [r2, #2704]
-	uadd16 r4, r10, r11
-	str r4, [r2, #2944]
+	str r8, [r0, #420]
+	str r8, [r0, #1080]
+	uadd16 r8, r5, lr
+	str r8, [r0, #960]
+	uadd16 r6, r3, r6
+	str r6, [r0, #1800]
+	uadd16 r8, r6, r9
+	str r8, [r0, #1620]
+	uadd16 r8, r12, r7
+	uadd16 r9, r8, lr
+	str r9, [r0, #1320]
+	uadd16 r4, r9, r4
+	str r4, [r0, #1140]
+	str r4, [r0, #1440]
+	uadd16 r4, r10, r7
+	str r4, [r0, #1860]
 	uadd16 r6, r4, r6
-	str r6, [r2, #2764]
-	str r6, [r2, #3064]
-	uadd16 r6, r8, lr
-	uadd16 r4, r6, r4
-	str r4, [r2, #3124]
-	ldr r4, [r0, #716]
-	ldr r6, [r0, #776]
-	ldr r7, [r0, #836]
-	ldr r0, [r0, #896]
-	uadd16 r4, r4, r11
-	str r4, [r3, #184]
-	uadd16 r9, r4, r9
-	str r9, [r2, #3484]
-	uadd16 r5, r9, r5
-	str r5, [r2, #3304]
-	str r5, [r2, #3604]
-	uadd16 r5, r4, r12
-	str.w r5, [r3, #4]
-	str r5, [r3, #304]
-	uadd16 r11, r6, lr
-	uadd16 r5, r11, r12
-	str r5, [r3, #664]
-	uadd16 r6, r5, r9
-	str r6, [r2, #3664]
-	str r6, [r3, #484]
-	uadd16 r2, r11, r4
-	str r2, [r3, #364]
-	uadd16 r9, r7, r10
-	uadd16 r2, r9, r4
-	str r2, [r3, #724]
-	uadd16 r4, r2, r5
-	str r4, [r3, #544]
-	str r4, [r3, #844]
-	uadd16 r8, r0, r8
+	str r6, [r0, #1680]
+	str r6, [r0, #1980]
+	ldr r6, [r1, #652]
+	ldr r7, [r1, #712]
+	uadd16 lr, r6, r3
+	str lr, [r2, #120]
+	uadd16 r5, lr, r5
+	str r5, [r0, #3420]
+	uadd16 r9, r5, r9
+	str r9, [r0, #1500]
+	str r9, [r0, #3240]
+	uadd16 r9, lr, r8
+	str r9, [r0, #3780]
+	uadd16 r3, r11, r3
+	str r3, [r0, #2880]
+	uadd16 r4, r3, r4
+	str r4, [r0, #2040]
+	str r4, [r0, #2700]
+	uadd16 r4, r12, r10
+	str r4, [r0, #2940]
+	uadd16 r3, r4, r3
+	str r3, [r0, #2760]
+	str r3, [r0, #3060]
+	uadd16 r9, r6, r11
+	uadd16 r3, r9, r4
+	str r3, [r0, #3120]
+	uadd16 r3, r7, r10
+	str r3, [r2, #180]
+	uadd16 r4, r3, r8
+	str r4, [r0, #3480]
+	uadd16 r5, r4, r5
+	str r5, [r0, #3300]
+	str r5, [r0, #3600]
+	uadd16 r5, r3, lr
+	str.w r5, [r2]
+	str r5, [r2, #300]
+	ldr r5, [r1, #772]
+	ldr r7, [r1, #832]
+	ldr r8, [r1, #892]
+	ldr r9, [r1, #416]
+	ldr r10, [r1, #176]
+	uadd16 r11, r5, r11
+	uadd16 r5, r11, lr
+	str r5, [r2, #660]
+	uadd16 r4, r5, r4
+	str r4, [r0, #3660]
+	str r4, [r2, #480]
+	uadd16 r4, r11, r3
+	str r4, [r2, #360]
+	uadd16 r12, r7, r12
+	uadd16 r3, r12, r3
+	str r3, [r2, #720]
+	uadd16 r4, r3, r5
+	str r4, [r2, #540]
+	str r4, [r2, #840]
+	uadd16 r8, r8, r6
 	uadd16 r8, r8, r11
-	uadd16 r0, r8, r2
-	str r0, [r3, #904]
+	uadd16 r3, r8, r3
+	str r3, [r2, #900]
+	str r9, [r0, #2344]
+	uadd16 r3, r9, r10
+	str r3, [r0, #724]
+	ldr r4, [r1, #56]
+	ldr r5, [r1, #296]
+	ldr r6, [r1, #356]
+	ldr r7, [r1, #116]
+	ldr r8, [r1, #236]
+	ldr r10, [r1, #476]
+	ldr r11, [r1, #536]
+	ldr r12, [r1, #596]
+	uadd16 lr, r5, r4
+	uadd16 r4, r3, lr
+	str r4, [r0, #184]
+	uadd16 lr, r9, r6
+	str lr, [r0, #2164]
+	uadd16 lr, r6, r7
+	uadd16 r7, r3, lr
+	str r7, [r0, #544]
+	uadd16 r7, lr, r8
+	uadd16 r7, r4, r7
+	str.w r7, [r0, #4]
+	str r10, [r0, #2404]
+	uadd16 r7, r10, r9
+	str r7, [r0, #2224]
+	str r7, [r0, #2524]
+	uadd16 r7, r10, r8
+	str r7, [r0, #784]
+	uadd16 lr, r7, lr
+	str lr, [r0, #244]
+	uadd16 r4, lr, r4
+	str.w r4, [r0, #64]
+	str r4, [r0, #364]
+	uadd16 r4, r7, r3
+	str r4, [r0, #604]
+	str r4, [r0, #904]
+	uadd16 r8, r6, r8
+	uadd16 r4, r11, r10
+	str r4, [r0, #2584]
+	uadd16 r4, r11, r5
+	uadd16 r3, r4, r3
+	str r3, [r0, #1264]
+	uadd16 lr, r3, lr
+	str lr, [r0, #424]
+	str lr, [r0, #1084]
+	uadd16 lr, r4, r7
+	str lr, [r0, #964]
+	uadd16 r5, r9, r5
+	str r5, [r0, #1804]
+	uadd16 r8, r5, r8
+	str r8, [r0, #1624]
+	uadd16 r8, r12, r6
+	uadd16 r7, r8, r7
+	str r7, [r0, #1324]
+	uadd16 r3, r7, r3
+	str r3, [r0, #1144]
+	str r3, [r0, #1444]
+	uadd16 r3, r10, r6
+	str r3, [r0, #1864]
+	uadd16 r5, r3, r5
+	str r5, [r0, #1684]
+	str r5, [r0, #1984]
+	ldr r5, [r1, #656]
+	ldr r6, [r1, #716]
+	uadd16 lr, r5, r9
+	str lr, [r2, #124]
+	uadd16 r4, lr, r4
+	str r4, [r0, #3424]
+	uadd16 r7, r4, r7
+	str r7, [r0, #1504]
+	str r7, [r0, #3244]
+	uadd16 r7, lr, r8
+	str r7, [r0, #3784]
+	uadd16 r7, r11, r9
+	str r7, [r0, #2884]
+	uadd16 r3, r7, r3
+	str r3, [r0, #2044]
+	str r3, [r0, #2704]
+	uadd16 r3, r12, r10
+	str r3, [r0, #2944]
+	uadd16 r7, r3, r7
+	str r7, [r0, #2764]
+	str r7, [r0, #3064]
+	uadd16 r9, r5, r11
+	uadd16 r3, r9, r3
+	str r3, [r0, #3124]
+	uadd16 r3, r6, r10
+	str r3, [r2, #184]
+	uadd16 r6, r3, r8
+	str r6, [r0, #3484]
+	uadd16 r4, r6, r4
+	str r4, [r0, #3304]
+	str r4, [r0, #3604]
+	uadd16 r4, r3, lr
+	str.w r4, [r2, #4]
+	str r4, [r2, #304]
+	ldr r4, [r1, #776]
+	ldr r7, [r1, #836]
+	ldr r8, [r1, #896]
+	uadd16 r9, r4, r11
+	uadd16 r4, r9, lr
+	str r4, [r2, #664]
+	uadd16 r6, r4, r6
+	str r6, [r0, #3664]
+	str r6, [r2, #484]
+	uadd16 r0, r9, r3
+	str r0, [r2, #364]
+	uadd16 r10, r7, r12
+	uadd16 r0, r10, r3
+	str r0, [r2, #724]
+	uadd16 r3, r0, r4
+	str r3, [r2, #544]
+	str r3, [r2, #844]
+	uadd16 r8, r8, r5
+	uadd16 r8, r8, r9
+	uadd16 r0, r8, r0
+	str r0, [r2, #904]
 	add r0, sp, #80
 	add r2, sp, #3920
 	movs r3, #2
@@ -3116,9 +3111,8 @@ kf_cyclic_1171_level0:
 	str r3, [r2, #544]
 	str r1, [r0, #4]
 	add r0, sp, #12
-	str r0, [sp, #4]
 	movs r1, #27
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_1171_level0_2:
 	ldr r1, [r0, #180]
 	ldr r2, [r0, #136]
@@ -3781,13 +3775,11 @@ kf_cyclic_1171_level0:
 	smladx r1, r2, r5, r11
 	strh r1, [r0, #12]
 	smladx r1, r6, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #16]
-	add r0, r2, #180
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #180
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_1171_level0_2
 	ldr r0, [sp]
 	add r1, sp, #12
@@ -3795,7 +3787,7 @@ kf_cyclic_1171_level0:
 	movs r3, #3
 .Lkf_cyclic_1171_level0_3:
 	ldr r4, [r1, #180]
-	ldr r5, [r1]
+	ldr.w r5, [r1]
 	ldr r6, [r1, #540]
 	ldr r7, [r1, #720]
 	ldr r8, [r1, #1620]
@@ -4163,146 +4155,146 @@ kf_cyclic_1171_level0:
 	uadd16 r8, r2, r12
 	uadd16 r8, r8, r11
 	uadd16 r1, r8, r10
-	ldr r2, [sp]
 	str r1, [r0, #420]
 	add r0, sp, #64
 	addw r1, sp, #4024
-	ldr r3, [r0, #180]
-	ldr.w r4, [r0]
-	ldr r5, [r0, #540]
-	ldr r6, [r0, #720]
-	ldr r7, [r0, #1620]
-	ldr r8, [r0, #1800]
-	ldr r9, [r0, #2160]
-	ldr r10, [r0, #2340]
+	ldr r2, [r0, #180]
+	ldr r3, [r0]
+	ldr r4, [r0, #540]
+	ldr r5, [r0, #720]
+	ldr r6, [r0, #1620]
+	ldr r7, [r0, #1800]
+	ldr r8, [r0, #2160]
+	ldr r9, [r0, #2340]
+	ldr r10, [sp]
 	ldr r11, [r0, #360]
 	ldr r12, [r0, #900]
 	ldr lr, [r0, #1980]
-	usub16 r4, r4, r3
-	usub16 r5, r6, r5
-	uadd16 r4, r4, r5
-	usub16 r7, r8, r7
-	usub16 r9, r10, r9
-	usub16 r7, r7, r9
-	uadd16 r4, r4, r7
-	str.w r4, [r2, #52]
-	uadd16 r11, r11, r3
-	uadd16 r12, r12, r6
+	usub16 r3, r3, r2
+	usub16 r4, r5, r4
+	uadd16 r3, r3, r4
+	usub16 r6, r7, r6
+	usub16 r8, r9, r8
+	usub16 r6, r6, r8
+	uadd16 r3, r3, r6
+	str r3, [r10, #52]
+	uadd16 r11, r11, r2
+	uadd16 r12, r12, r5
 	usub16 r11, r11, r12
-	uadd16 r8, lr, r8
-	ldr r3, [r0, #2520]
-	ldr r4, [r0, #1260]
-	ldr r6, [r0, #1080]
-	ldr lr, [r0, #2700]
-	uadd16 r10, r3, r10
-	usub16 r8, r10, r8
-	uadd16 r3, r11, r8
-	str.w r3, [r2, #112]
-	usub16 r11, r6, r4
-	usub16 r11, r11, r5
-	ldr r3, [r0, #2880]
-	ldr r5, [r0, #1440]
-	ldr r6, [r0, #3060]
-	usub16 lr, r3, lr
-	uadd16 r9, lr, r9
-	uadd16 r11, r11, r9
-	str r11, [r2, #172]
-	uadd16 r11, r5, r4
+	uadd16 lr, lr, r7
+	ldr r2, [r0, #2520]
+	ldr r3, [r0, #1260]
+	ldr r5, [r0, #1080]
+	ldr r7, [r0, #2700]
+	uadd16 r9, r2, r9
+	usub16 lr, r9, lr
+	uadd16 r2, r11, lr
+	str r2, [r10, #112]
+	usub16 r11, r5, r3
+	usub16 r11, r11, r4
+	ldr r2, [r0, #2880]
+	ldr r4, [r0, #1440]
+	ldr r5, [r0, #3060]
+	usub16 r7, r2, r7
+	uadd16 r8, r7, r8
+	uadd16 r7, r11, r8
+	str r7, [r10, #172]
+	uadd16 r11, r4, r3
 	uadd16 r11, r11, r12
-	uadd16 r12, r6, r3
-	uadd16 r10, r12, r10
-	usub16 r3, r11, r10
-	str r3, [r2, #232]
-	ldr r3, [r0, #3420]
-	ldr r4, [r0, #3240]
-	ldr r5, [r0, #3780]
-	ldr.w r6, [r1]
-	ldr r10, [r0, #3600]
-	ldr r11, [r1, #180]
-	ldr r12, [r1, #540]
-	ldr lr, [r1, #360]
-	usub16 r4, r4, r3
-	usub16 r5, r6, r5
-	uadd16 r4, r4, r5
-	usub16 r4, r4, r7
-	str r4, [r2, #292]
-	uadd16 r10, r10, r3
-	uadd16 r11, r11, r6
-	usub16 r10, r10, r11
-	usub16 r3, r10, r8
-	str r3, [r2, #352]
-	usub16 r8, lr, r12
-	usub16 r8, r8, r5
-	usub16 r3, r8, r9
-	str r3, [r2, #412]
-	ldr r3, [r0, #184]
-	ldr.w r4, [r0, #4]
-	ldr r5, [r0, #544]
-	ldr r6, [r0, #724]
-	ldr r7, [r0, #1624]
-	ldr r8, [r0, #1804]
-	ldr r9, [r0, #2164]
-	ldr r10, [r0, #2344]
+	uadd16 r12, r5, r2
+	uadd16 r9, r12, r9
+	usub16 r2, r11, r9
+	str r2, [r10, #232]
+	ldr r2, [r0, #3420]
+	ldr r3, [r0, #3240]
+	ldr r4, [r0, #3780]
+	ldr.w r5, [r1]
+	ldr r7, [r0, #3600]
+	ldr r9, [r1, #180]
+	ldr r11, [r1, #540]
+	ldr r12, [r1, #360]
+	usub16 r3, r3, r2
+	usub16 r4, r5, r4
+	uadd16 r3, r3, r4
+	usub16 r3, r3, r6
+	str r3, [r10, #292]
+	uadd16 r2, r7, r2
+	uadd16 r9, r9, r5
+	usub16 r9, r2, r9
+	usub16 r2, r9, lr
+	str r2, [r10, #352]
+	usub16 r9, r12, r11
+	usub16 r9, r9, r4
+	usub16 r2, r9, r8
+	str r2, [r10, #412]
+	ldr r2, [r0, #184]
+	ldr.w r3, [r0, #4]
+	ldr r4, [r0, #544]
+	ldr r5, [r0, #724]
+	ldr r6, [r0, #1624]
+	ldr r7, [r0, #1804]
+	ldr r8, [r0, #2164]
+	ldr r9, [r0, #2344]
 	ldr r11, [r0, #364]
 	ldr r12, [r0, #904]
 	ldr lr, [r0, #1984]
-	usub16 r4, r4, r3
-	usub16 r5, r6, r5
-	uadd16 r4, r4, r5
-	usub16 r7, r8, r7
-	usub16 r9, r10, r9
-	usub16 r7, r7, r9
-	uadd16 r4, r4, r7
-	str.w r4, [r2, #56]
-	uadd16 r11, r11, r3
-	uadd16 r12, r12, r6
+	usub16 r3, r3, r2
+	usub16 r4, r5, r4
+	uadd16 r3, r3, r4
+	usub16 r6, r7, r6
+	usub16 r8, r9, r8
+	usub16 r6, r6, r8
+	uadd16 r3, r3, r6
+	str r3, [r10, #56]
+	uadd16 r11, r11, r2
+	uadd16 r12, r12, r5
 	usub16 r11, r11, r12
-	uadd16 r8, lr, r8
-	ldr r3, [r0, #2524]
-	ldr r4, [r0, #1264]
-	ldr r6, [r0, #1084]
-	ldr lr, [r0, #2704]
-	uadd16 r10, r3, r10
-	usub16 r8, r10, r8
-	uadd16 r3, r11, r8
-	str.w r3, [r2, #116]
-	usub16 r11, r6, r4
-	usub16 r11, r11, r5
-	ldr r3, [r0, #2884]
-	ldr r5, [r0, #1444]
-	ldr r6, [r0, #3064]
-	usub16 lr, r3, lr
-	uadd16 r9, lr, r9
-	uadd16 r11, r11, r9
-	str r11, [r2, #176]
-	uadd16 r11, r5, r4
+	uadd16 lr, lr, r7
+	ldr r2, [r0, #2524]
+	ldr r3, [r0, #1264]
+	ldr r5, [r0, #1084]
+	ldr r7, [r0, #2704]
+	uadd16 r9, r2, r9
+	usub16 lr, r9, lr
+	uadd16 r2, r11, lr
+	str r2, [r10, #116]
+	usub16 r11, r5, r3
+	usub16 r11, r11, r4
+	ldr r2, [r0, #2884]
+	ldr r4, [r0, #1444]
+	ldr r5, [r0, #3064]
+	usub16 r7, r2, r7
+	uadd16 r8, r7, r8
+	uadd16 r7, r11, r8
+	str r7, [r10, #176]
+	uadd16 r11, r4, r3
 	uadd16 r11, r11, r12
-	uadd16 r12, r6, r3
-	uadd16 r10, r12, r10
-	usub16 r3, r11, r10
-	str r3, [r2, #236]
-	ldr r3, [r0, #3424]
-	ldr r4, [r0, #3244]
-	ldr r5, [r0, #3784]
-	ldr.w r6, [r1, #4]
+	uadd16 r12, r5, r2
+	uadd16 r9, r12, r9
+	usub16 r2, r11, r9
+	str r2, [r10, #236]
+	ldr r2, [r0, #3424]
+	ldr r3, [r0, #3244]
+	ldr r4, [r0, #3784]
+	ldr.w r5, [r1, #4]
 	ldr r0, [r0, #3604]
-	ldr r10, [r1, #184]
-	ldr r11, [r1, #544]
+	ldr r7, [r1, #184]
+	ldr r9, [r1, #544]
 	ldr r1, [r1, #364]
-	usub16 r12, r4, r3
-	usub16 lr, r6, r5
-	uadd16 r12, r12, lr
-	usub16 r4, r12, r7
-	str r4, [r2, #296]
-	uadd16 r12, r0, r3
-	uadd16 r10, r10, r6
-	usub16 r10, r12, r10
-	usub16 r0, r10, r8
-	str r0, [r2, #356]
-	usub16 r8, r1, r11
-	usub16 r8, r8, lr
-	usub16 r0, r8, r9
-	str r0, [r2, #416]
+	usub16 r11, r3, r2
+	usub16 r12, r5, r4
+	uadd16 r11, r11, r12
+	usub16 r3, r11, r6
+	str r3, [r10, #296]
+	uadd16 r11, r0, r2
+	uadd16 r0, r7, r5
+	usub16 r11, r11, r0
+	usub16 r0, r11, lr
+	str r0, [r10, #356]
+	usub16 r9, r1, r9
+	usub16 r9, r9, r12
+	usub16 r0, r9, r8
+	str r0, [r10, #416]
 	add sp, sp, #0x1000
 	add sp, sp, #836
 	pop {pc}

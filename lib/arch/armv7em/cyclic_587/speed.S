@@ -27,7 +27,6 @@ kf_cyclic_587:
 	ldr r6, [r1, #236]
 	ldr r7, [r1, #938]
 	ldr r8, [r1, #466]
-	ldr r1, [r1, #230]
 	uadd16 r9, r0, r0
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r2
@@ -89,26 +88,27 @@ kf_cyclic_587:
 	uadd16 r9, r9, r9
 	usub16 lr, r3, r9
 	usub16 r12, r12, lr
-	usub16 r9, r9, r1
-	uadd16 r1, r1, r1
-	uadd16 r1, r1, r1
-	usub16 r1, r4, r1
-	usub16 lr, lr, r1
-	uadd16 r1, lr, lr
-	uadd16 lr, r1, lr
+	ldr r3, [r1, #230]
+	usub16 r9, r9, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r3, r4, r3
+	usub16 lr, lr, r3
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 lr, r5, lr
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r5
-	usub16 r1, r12, r1
-	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
+	uadd16 r3, r5, r5
+	uadd16 r3, r3, r5
+	usub16 r3, r12, r3
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
 	usub16 r12, r0, r12
 	uadd16 r12, r12, r12
-	usub16 r0, r12, r1
+	usub16 r0, r12, r3
 	str r0, [sp, #1444]
-	uadd16 r0, r12, r1
+	uadd16 r0, r12, r3
 	str.w r0, [sp, #972]
-	uadd16 r12, r1, r1
+	uadd16 r12, r3, r3
 	usub16 r0, r12, lr
 	str r0, [sp, #1208]
 	uadd16 r0, r12, lr
@@ -124,11 +124,10 @@ kf_cyclic_587:
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
 	ldr r0, [sp, #16]
-	ldr r1, [sp, #20]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #4]
-	ldr r5, [r4, #476]
-	ldr r11, [r4, #4]
+	ldr r3, [sp, #20]
+	ldr.w r4, [sp, #12]
+	ldr r5, [r1, #476]
+	ldr r11, [r1, #4]
 	usub16 r10, r0, r10
 	usub16 lr, r10, r9
 	str lr, [sp, #2152]
@@ -137,15 +136,15 @@ kf_cyclic_587:
 	uadd16 r9, r10, r10
 	uadd16 r10, r0, r0
 	uadd16 r10, r10, r0
-	usub16 r10, r1, r10
+	usub16 r10, r3, r10
 	usub16 r0, r10, r9
 	str r0, [sp, #2388]
 	uadd16 r0, r10, r9
 	str r0, [sp, #1916]
-	usub16 r0, r3, r12
+	usub16 r0, r4, r12
 	str r0, [sp, #3568]
-	usub16 r1, r0, r8
-	str.w r1, [sp, #28]
+	usub16 r3, r0, r8
+	str.w r3, [sp, #28]
 	uadd16 r8, r0, r0
 	uadd16 r8, r8, r0
 	usub16 r0, r7, r8
@@ -155,13 +154,13 @@ kf_cyclic_587:
 	usub16 r8, r6, r8
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	usub16 r9, r3, r9
+	usub16 r9, r4, r9
 	usub16 r0, r9, r8
 	str r0, [sp, #3096]
 	uadd16 r0, r9, r8
 	str r0, [sp, #2624]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
 	usub16 r8, r2, r8
 	usub16 r0, r8, r9
 	str r0, [sp, #3332]
@@ -172,11 +171,11 @@ kf_cyclic_587:
 	usub16 r8, r8, r11
 	uadd16 r9, r11, r11
 	uadd16 r9, r9, r9
-	ldr r0, [r4, #706]
-	ldr r1, [r4, #234]
-	ldr r2, [r4, #240]
-	ldr r3, [r4, #942]
-	ldr r6, [r4, #470]
+	ldr r0, [r1, #706]
+	ldr r2, [r1, #234]
+	ldr r3, [r1, #240]
+	ldr r4, [r1, #942]
+	ldr r6, [r1, #470]
 	usub16 r10, r9, r0
 	usub16 r9, r5, r9
 	uadd16 r12, r10, r10
@@ -186,10 +185,10 @@ kf_cyclic_587:
 	uadd16 lr, lr, lr
 	usub16 r11, r11, lr
 	usub16 r9, r9, r11
-	usub16 lr, lr, r1
-	uadd16 r1, r1, r1
-	uadd16 r1, r1, r1
-	usub16 r0, r0, r1
+	usub16 lr, lr, r2
+	uadd16 r2, r2, r2
+	uadd16 r2, r2, r2
+	usub16 r0, r0, r2
 	usub16 r11, r11, r0
 	uadd16 r0, r11, r11
 	uadd16 r11, r0, r11
@@ -197,39 +196,39 @@ kf_cyclic_587:
 	uadd16 r0, r0, r0
 	usub16 r0, r10, r0
 	usub16 lr, r10, lr
-	uadd16 r1, lr, lr
-	uadd16 lr, r1, lr
+	uadd16 r2, lr, lr
+	uadd16 lr, r2, lr
 	usub16 r10, r8, r10
 	uadd16 r8, r8, r8
-	uadd16 r1, r8, r8
-	str.w r1, [sp, #12]
-	usub16 r1, r12, r0
-	str r1, [sp, #3572]
+	uadd16 r2, r8, r8
+	str.w r2, [sp, #12]
+	usub16 r2, r12, r0
+	str r2, [sp, #3572]
 	uadd16 r8, r0, r0
 	uadd16 r8, r8, r0
-	uadd16 r0, r2, r2
+	uadd16 r0, r3, r3
 	uadd16 r0, r0, r0
-	usub16 r1, r0, r3
-	uadd16 r5, r3, r3
+	usub16 r2, r0, r4
+	uadd16 r5, r4, r4
 	uadd16 r5, r5, r5
 	usub16 r7, r5, r6
-	usub16 r2, r2, r5
+	usub16 r3, r3, r5
 	uadd16 r5, r6, r6
 	uadd16 r5, r5, r5
-	usub16 r3, r3, r5
-	usub16 r3, r2, r3
-	usub16 r11, r3, r11
-	uadd16 r6, r3, r3
-	uadd16 r3, r6, r3
-	usub16 r3, r9, r3
+	usub16 r4, r4, r5
+	usub16 r4, r3, r4
+	usub16 r11, r4, r11
+	uadd16 r6, r4, r4
+	uadd16 r4, r6, r4
+	usub16 r4, r9, r4
 	uadd16 r6, r9, r9
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #16]
-	ldrh r8, [r4]
+	ldrh r8, [r1]
 	lsl r8, r8, #16
 	usub16 r8, r5, r8
 	uadd16 r8, r8, r8
@@ -243,7 +242,7 @@ kf_cyclic_587:
 	str r8, [sp, #32]
 	uadd16 r8, r5, r5
 	uadd16 r8, r8, r5
-	usub16 r5, r1, r7
+	usub16 r5, r2, r7
 	usub16 lr, r5, lr
 	uadd16 lr, lr, lr
 	uadd16 r7, r5, r5
@@ -256,17 +255,17 @@ kf_cyclic_587:
 	uadd16 lr, r5, r5
 	uadd16 r5, r10, r10
 	uadd16 r10, r5, r10
-	ldr r5, [r4, #712]
-	ldr r7, [r4, #240]
+	ldr r5, [r1, #712]
+	ldr r7, [r1, #240]
 	usub16 r0, r5, r0
-	usub16 r0, r0, r2
+	usub16 r0, r0, r3
 	usub16 r9, r0, r9
 	uadd16 r9, r9, r9
-	uadd16 r0, r9, r3
+	uadd16 r0, r9, r4
 	str.w r0, [sp, #976]
-	usub16 r0, r9, r3
+	usub16 r0, r9, r4
 	str r0, [sp, #1448]
-	uadd16 r9, r3, r3
+	uadd16 r9, r4, r4
 	uadd16 r0, r9, r11
 	str.w r0, [sp, #740]
 	usub16 r0, r9, r11
@@ -274,10 +273,10 @@ kf_cyclic_587:
 	uadd16 r9, r5, r5
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r11, r1, r1
+	uadd16 r11, r2, r2
 	uadd16 r11, r11, r11
 	usub16 r11, r9, r11
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r10
 	uadd16 r0, r9, lr
 	str r0, [sp, #1920]
@@ -285,18 +284,17 @@ kf_cyclic_587:
 	str r0, [sp, #2392]
 	usub16 r0, r11, r6
 	str r0, [sp, #3808]
-	usub16 r1, r0, r8
-	str.w r1, [sp, #268]
+	usub16 r2, r0, r8
+	str.w r2, [sp, #268]
 	uadd16 r8, r0, r0
 	uadd16 r8, r8, r0
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
 	usub16 r9, r12, r9
 	ldr r0, [sp, #16]
-	ldr r1, [r4, #948]
-	ldr r2, [r4, #476]
-	ldr r3, [sp, #12]
-	ldr.w r4, [sp, #4]
+	ldr r2, [r1, #948]
+	ldr r3, [r1, #476]
+	ldr r4, [sp, #12]
 	uadd16 r5, r9, r0
 	str r5, [sp, #2628]
 	usub16 r0, r9, r0
@@ -308,71 +306,71 @@ kf_cyclic_587:
 	str r0, [sp, #2864]
 	usub16 r0, r10, r9
 	str r0, [sp, #3336]
-	uadd16 r9, r1, r1
+	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r2
 	usub16 r9, r9, r3
+	usub16 r9, r9, r4
 	usub16 r9, r9, r12
 	usub16 r0, r9, r8
 	str r0, [sp, #504]
 	add r0, sp, #36
-	movs r1, #13
-	str r1, [sp, #12]
+	movs r2, #13
+	str r2, [sp, #12]
 .Lkf_cyclic_587_0:
-	ldr r1, [r4, #480]
-	ldr.w r2, [r4, #8]
-	ldr r3, [r4, #710]
-	ldr r5, [r4, #238]
-	ldr r6, [r4, #244]
-	ldr r7, [r4, #946]
-	ldr r8, [r4, #474]
-	uadd16 r9, r1, r1
+	ldr r2, [r1, #480]
+	ldr.w r3, [r1, #8]
+	ldr r4, [r1, #710]
+	ldr r5, [r1, #238]
+	ldr r6, [r1, #244]
+	ldr r7, [r1, #946]
+	ldr r8, [r1, #474]
+	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r2
-	uadd16 r10, r2, r2
+	usub16 r9, r9, r3
+	uadd16 r10, r3, r3
 	uadd16 r10, r10, r10
-	usub16 r11, r10, r3
-	usub16 r10, r1, r10
+	usub16 r11, r10, r4
+	usub16 r10, r2, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r12
-	usub16 r1, r9, r12
-	str.w r1, [sp, #16]
-	uadd16 r12, r3, r3
+	usub16 r2, r9, r12
+	str.w r2, [sp, #16]
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 lr, r2, r12
+	usub16 lr, r3, r12
 	usub16 r10, r10, lr
 	usub16 r12, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r2, r3, r2
-	usub16 lr, lr, r2
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
-	uadd16 r2, r12, r12
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r12, r11, r12
+	uadd16 r3, r5, r5
+	uadd16 r3, r3, r3
+	usub16 r3, r4, r3
+	usub16 lr, lr, r3
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
+	uadd16 r3, r3, r3
+	usub16 r3, r11, r3
+	usub16 r12, r11, r12
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
 	usub16 r11, r9, r11
 	uadd16 r9, r9, r9
-	uadd16 r3, r9, r9
-	str.w r3, [sp, #20]
-	usub16 r1, r1, r2
-	str r1, [r0, #3540]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r2
-	uadd16 r1, r6, r6
-	uadd16 r1, r1, r1
-	usub16 r2, r1, r7
-	uadd16 r3, r7, r7
-	uadd16 r3, r3, r3
-	usub16 r5, r3, r8
-	usub16 r3, r6, r3
+	uadd16 r4, r9, r9
+	str.w r4, [sp, #20]
+	usub16 r2, r2, r3
+	str r2, [r0, #3540]
+	uadd16 r9, r3, r3
+	uadd16 r9, r9, r3
+	uadd16 r2, r6, r6
+	uadd16 r2, r2, r2
+	usub16 r3, r2, r7
+	uadd16 r4, r7, r7
+	uadd16 r4, r4, r4
+	usub16 r5, r4, r8
+	usub16 r4, r6, r4
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r6, r7, r8
-	usub16 r6, r3, r6
+	usub16 r6, r4, r6
 	usub16 lr, r6, lr
 	uadd16 r7, r6, r6
 	uadd16 r6, r7, r6
@@ -381,10 +379,10 @@ kf_cyclic_587:
 	uadd16 r10, r7, r10
 	uadd16 r7, r5, r5
 	uadd16 r7, r7, r7
-	usub16 r7, r2, r7
+	usub16 r7, r3, r7
 	usub16 r9, r7, r9
 	str r9, [sp, #24]
-	ldr r9, [r4, #2]
+	ldr r9, [r1, #2]
 	usub16 r8, r8, r9
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
@@ -397,7 +395,7 @@ kf_cyclic_587:
 	str r8, [r0]
 	uadd16 r8, r9, r9
 	uadd16 r8, r8, r9
-	usub16 r9, r2, r5
+	usub16 r9, r3, r5
 	usub16 r12, r9, r12
 	uadd16 r12, r12, r12
 	uadd16 r5, r9, r9
@@ -410,68 +408,68 @@ kf_cyclic_587:
 	uadd16 r9, r9, r9
 	uadd16 r12, r11, r11
 	uadd16 r11, r12, r11
-	ldr r5, [r4, #716]
-	ldr r12, [r4, #244]
-	usub16 r1, r5, r1
-	usub16 r1, r1, r3
-	usub16 r10, r1, r10
+	ldr r5, [r1, #716]
+	ldr r12, [r1, #244]
+	usub16 r2, r5, r2
+	usub16 r2, r2, r4
+	usub16 r10, r2, r10
 	uadd16 r10, r10, r10
-	uadd16 r1, r10, r6
-	str r1, [r0, #944]
-	usub16 r1, r10, r6
-	str r1, [r0, #1416]
+	uadd16 r2, r10, r6
+	str r2, [r0, #944]
+	usub16 r2, r10, r6
+	str r2, [r0, #1416]
 	uadd16 r10, r6, r6
-	uadd16 r1, r10, lr
-	str r1, [r0, #708]
-	usub16 r1, r10, lr
-	str r1, [r0, #1180]
+	uadd16 r2, r10, lr
+	str r2, [r0, #708]
+	usub16 r2, r10, lr
+	str r2, [r0, #1180]
 	uadd16 r10, r5, r5
 	uadd16 r10, r10, r10
 	usub16 r10, r10, r12
-	uadd16 r12, r2, r2
+	uadd16 r12, r3, r3
 	uadd16 r12, r12, r12
 	usub16 r12, r10, r12
-	usub16 r10, r10, r2
+	usub16 r10, r10, r3
 	usub16 r10, r10, r11
-	uadd16 r1, r10, r9
-	str r1, [r0, #1888]
-	usub16 r1, r10, r9
-	str r1, [r0, #2360]
-	usub16 r1, r12, r7
-	str r1, [r0, #3776]
-	usub16 r2, r1, r8
-	str r2, [r0, #236]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r10, r9
+	str r2, [r0, #1888]
+	usub16 r2, r10, r9
+	str r2, [r0, #2360]
+	usub16 r2, r12, r7
+	str r2, [r0, #3776]
+	usub16 r3, r2, r8
+	str r3, [r0, #236]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r7, r7
 	uadd16 r9, r9, r7
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #24]
-	ldr r3, [r4, #952]
-	ldr r5, [r4, #480]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #24]
+	ldr r4, [r1, #952]
+	ldr r5, [r1, #480]
 	ldr.w r6, [sp, #20]
-	ldr r7, [r4, #484]
-	ldr r10, [r4, #12]
-	ldr r11, [r4, #714]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	ldr r7, [r1, #484]
+	ldr r10, [r1, #12]
+	ldr r11, [r1, #714]
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2596]
-	usub16 r2, r9, r2
-	str r2, [r0, #3068]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3068]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r12, r12, lr
-	uadd16 r2, r12, r9
-	str r2, [r0, #2832]
-	usub16 r2, r12, r9
-	str r2, [r0, #3304]
-	uadd16 r9, r3, r3
+	uadd16 r3, r12, r9
+	str r3, [r0, #2832]
+	usub16 r3, r12, r9
+	str r3, [r0, #3304]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #472]
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #472]
 	uadd16 r8, r7, r7
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r10
@@ -481,20 +479,20 @@ kf_cyclic_587:
 	usub16 r9, r7, r9
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
-	usub16 r1, r8, lr
-	str.w r1, [sp, #16]
+	usub16 r2, r8, lr
+	str.w r2, [sp, #16]
 	uadd16 lr, r11, r11
 	uadd16 lr, lr, lr
 	usub16 r10, r10, lr
 	usub16 r9, r9, r10
-	ldr r2, [r4, #242]
-	ldr r3, [r4, #248]
-	ldr r5, [r4, #950]
-	ldr r6, [r4, #478]
-	usub16 lr, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r11, r11, r2
+	ldr r3, [r1, #242]
+	ldr r4, [r1, #248]
+	ldr r5, [r1, #950]
+	ldr r6, [r1, #478]
+	usub16 lr, lr, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r11, r11, r3
 	usub16 r10, r10, r11
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
@@ -502,27 +500,27 @@ kf_cyclic_587:
 	uadd16 r11, r11, r11
 	usub16 r11, r12, r11
 	usub16 lr, r12, lr
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 r12, r8, r12
 	uadd16 r8, r8, r8
-	uadd16 r2, r8, r8
-	str.w r2, [sp, #20]
-	usub16 r1, r1, r11
-	str r1, [r0, #3544]
+	uadd16 r3, r8, r8
+	str.w r3, [sp, #20]
+	usub16 r2, r2, r11
+	str r2, [r0, #3544]
 	uadd16 r8, r11, r11
 	uadd16 r8, r8, r11
-	uadd16 r11, r3, r3
+	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	usub16 r1, r11, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r7, r2, r6
-	usub16 r2, r3, r2
-	uadd16 r3, r6, r6
+	usub16 r2, r11, r5
+	uadd16 r3, r5, r5
 	uadd16 r3, r3, r3
-	usub16 r5, r5, r3
-	usub16 r5, r2, r5
+	usub16 r7, r3, r6
+	usub16 r3, r4, r3
+	uadd16 r4, r6, r6
+	uadd16 r4, r4, r4
+	usub16 r5, r5, r4
+	usub16 r5, r3, r5
 	usub16 r10, r5, r10
 	uadd16 r6, r5, r5
 	uadd16 r5, r6, r5
@@ -531,97 +529,97 @@ kf_cyclic_587:
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #24]
-	ldr r8, [r4, #6]
-	usub16 r8, r3, r8
+	ldr r8, [r1, #6]
+	usub16 r8, r4, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r8, r7, r8
 	usub16 r8, r6, r8
-	uadd16 r3, r8, r8
-	uadd16 r8, r3, r8
-	ldr r3, [r0, #3544]
-	usub16 r8, r3, r8
+	uadd16 r4, r8, r8
+	uadd16 r8, r4, r8
+	ldr r4, [r0, #3544]
+	usub16 r8, r4, r8
 	str r8, [r0, #4]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
-	usub16 r3, r1, r7
-	usub16 lr, r3, lr
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
+	usub16 r4, r2, r7
+	usub16 lr, r4, lr
 	uadd16 lr, lr, lr
-	uadd16 r7, r3, r3
-	uadd16 r3, r7, r3
-	usub16 r3, r12, r3
-	uadd16 r7, r3, lr
+	uadd16 r7, r4, r4
+	uadd16 r4, r7, r4
+	usub16 r4, r12, r4
+	uadd16 r7, r4, lr
 	str r7, [r0, #1656]
-	usub16 r7, r3, lr
+	usub16 r7, r4, lr
 	str r7, [r0, #2128]
-	uadd16 lr, r3, r3
-	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
-	ldr r3, [r4, #720]
-	ldr r7, [r4, #248]
-	usub16 r11, r3, r11
-	usub16 r11, r11, r2
+	uadd16 lr, r4, r4
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
+	ldr r4, [r1, #720]
+	ldr r7, [r1, #248]
+	usub16 r11, r4, r11
+	usub16 r11, r11, r3
 	usub16 r9, r11, r9
 	uadd16 r9, r9, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #948]
-	usub16 r2, r9, r5
-	str r2, [r0, #1420]
+	uadd16 r3, r9, r5
+	str r3, [r0, #948]
+	usub16 r3, r9, r5
+	str r3, [r0, #1420]
 	uadd16 r9, r5, r5
-	uadd16 r2, r9, r10
-	str r2, [r0, #712]
-	usub16 r2, r9, r10
-	str r2, [r0, #1184]
-	uadd16 r9, r3, r3
+	uadd16 r3, r9, r10
+	str r3, [r0, #712]
+	usub16 r3, r9, r10
+	str r3, [r0, #1184]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r10, r1, r1
+	uadd16 r10, r2, r2
 	uadd16 r10, r10, r10
 	usub16 r10, r9, r10
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r12
-	uadd16 r1, r9, lr
-	str r1, [r0, #1892]
-	usub16 r1, r9, lr
-	str r1, [r0, #2364]
-	usub16 r1, r10, r6
-	str r1, [r0, #3780]
-	usub16 r2, r1, r8
-	str r2, [r0, #240]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r9, lr
+	str r2, [r0, #1892]
+	usub16 r2, r9, lr
+	str r2, [r0, #2364]
+	usub16 r2, r10, r6
+	str r2, [r0, #3780]
+	usub16 r3, r2, r8
+	str r3, [r0, #240]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #24]
-	ldr r3, [r4, #956]
-	ldr r5, [r4, #484]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #24]
+	ldr r4, [r1, #956]
+	ldr r5, [r1, #484]
 	ldr.w r6, [sp, #20]
-	ldr r7, [r4, #488]
-	ldr r11, [r4, #16]
-	ldr r12, [r4, #718]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	ldr r7, [r1, #488]
+	ldr r11, [r1, #16]
+	ldr r12, [r1, #718]
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2600]
-	usub16 r2, r9, r2
-	str r2, [r0, #3072]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3072]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r10, r10, lr
-	uadd16 r2, r10, r9
-	str r2, [r0, #2836]
-	usub16 r2, r10, r9
-	str r2, [r0, #3308]
-	uadd16 r9, r3, r3
+	uadd16 r3, r10, r9
+	str r3, [r0, #2836]
+	usub16 r3, r10, r9
+	str r3, [r0, #3308]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #476]
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #476]
 	uadd16 r8, r7, r7
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r11
@@ -631,20 +629,20 @@ kf_cyclic_587:
 	usub16 r9, r7, r9
 	uadd16 lr, r10, r10
 	uadd16 lr, lr, lr
-	usub16 r1, r8, lr
-	str.w r1, [sp, #16]
+	usub16 r2, r8, lr
+	str.w r2, [sp, #16]
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
 	usub16 r11, r11, lr
 	usub16 r9, r9, r11
-	ldr r2, [r4, #246]
-	ldr r3, [r4, #252]
-	ldr r5, [r4, #954]
-	ldr r6, [r4, #482]
-	usub16 lr, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r12, r12, r2
+	ldr r3, [r1, #246]
+	ldr r4, [r1, #252]
+	ldr r5, [r1, #954]
+	ldr r6, [r1, #482]
+	usub16 lr, lr, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r12, r12, r3
 	usub16 r11, r11, r12
 	uadd16 r12, r11, r11
 	uadd16 r11, r12, r11
@@ -652,27 +650,27 @@ kf_cyclic_587:
 	uadd16 r12, r12, r12
 	usub16 r12, r10, r12
 	usub16 lr, r10, lr
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 r10, r8, r10
 	uadd16 r8, r8, r8
-	uadd16 r2, r8, r8
-	str.w r2, [sp, #20]
-	usub16 r1, r1, r12
-	str r1, [r0, #3548]
+	uadd16 r3, r8, r8
+	str.w r3, [sp, #20]
+	usub16 r2, r2, r12
+	str r2, [r0, #3548]
 	uadd16 r8, r12, r12
 	uadd16 r8, r8, r12
-	uadd16 r12, r3, r3
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 r1, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r7, r2, r6
-	usub16 r2, r3, r2
-	uadd16 r3, r6, r6
+	usub16 r2, r12, r5
+	uadd16 r3, r5, r5
 	uadd16 r3, r3, r3
-	usub16 r5, r5, r3
-	usub16 r5, r2, r5
+	usub16 r7, r3, r6
+	usub16 r3, r4, r3
+	uadd16 r4, r6, r6
+	uadd16 r4, r4, r4
+	usub16 r5, r5, r4
+	usub16 r5, r3, r5
 	usub16 r11, r5, r11
 	uadd16 r6, r5, r5
 	uadd16 r5, r6, r5
@@ -681,97 +679,97 @@ kf_cyclic_587:
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #24]
-	ldr r8, [r4, #10]
-	usub16 r8, r3, r8
+	ldr r8, [r1, #10]
+	usub16 r8, r4, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r8, r7, r8
 	usub16 r8, r6, r8
-	uadd16 r3, r8, r8
-	uadd16 r8, r3, r8
-	ldr r3, [r0, #3548]
-	usub16 r8, r3, r8
+	uadd16 r4, r8, r8
+	uadd16 r8, r4, r8
+	ldr r4, [r0, #3548]
+	usub16 r8, r4, r8
 	str r8, [r0, #8]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
-	usub16 r3, r1, r7
-	usub16 lr, r3, lr
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
+	usub16 r4, r2, r7
+	usub16 lr, r4, lr
 	uadd16 lr, lr, lr
-	uadd16 r7, r3, r3
-	uadd16 r3, r7, r3
-	usub16 r3, r10, r3
-	uadd16 r7, r3, lr
+	uadd16 r7, r4, r4
+	uadd16 r4, r7, r4
+	usub16 r4, r10, r4
+	uadd16 r7, r4, lr
 	str r7, [r0, #1660]
-	usub16 r7, r3, lr
+	usub16 r7, r4, lr
 	str r7, [r0, #2132]
-	uadd16 lr, r3, r3
-	uadd16 r3, r10, r10
-	uadd16 r10, r3, r10
-	ldr r3, [r4, #724]
-	ldr r7, [r4, #252]
-	usub16 r12, r3, r12
-	usub16 r12, r12, r2
+	uadd16 lr, r4, r4
+	uadd16 r4, r10, r10
+	uadd16 r10, r4, r10
+	ldr r4, [r1, #724]
+	ldr r7, [r1, #252]
+	usub16 r12, r4, r12
+	usub16 r12, r12, r3
 	usub16 r9, r12, r9
 	uadd16 r9, r9, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #952]
-	usub16 r2, r9, r5
-	str r2, [r0, #1424]
+	uadd16 r3, r9, r5
+	str r3, [r0, #952]
+	usub16 r3, r9, r5
+	str r3, [r0, #1424]
 	uadd16 r9, r5, r5
-	uadd16 r2, r9, r11
-	str r2, [r0, #716]
-	usub16 r2, r9, r11
-	str r2, [r0, #1188]
-	uadd16 r9, r3, r3
+	uadd16 r3, r9, r11
+	str r3, [r0, #716]
+	usub16 r3, r9, r11
+	str r3, [r0, #1188]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r11, r1, r1
+	uadd16 r11, r2, r2
 	uadd16 r11, r11, r11
 	usub16 r11, r9, r11
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r10
-	uadd16 r1, r9, lr
-	str r1, [r0, #1896]
-	usub16 r1, r9, lr
-	str r1, [r0, #2368]
-	usub16 r1, r11, r6
-	str r1, [r0, #3784]
-	usub16 r2, r1, r8
-	str r2, [r0, #244]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r9, lr
+	str r2, [r0, #1896]
+	usub16 r2, r9, lr
+	str r2, [r0, #2368]
+	usub16 r2, r11, r6
+	str r2, [r0, #3784]
+	usub16 r3, r2, r8
+	str r3, [r0, #244]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #24]
-	ldr r3, [r4, #960]
-	ldr r5, [r4, #488]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #24]
+	ldr r4, [r1, #960]
+	ldr r5, [r1, #488]
 	ldr.w r6, [sp, #20]
-	ldr r7, [r4, #492]
-	ldr r10, [r4, #20]
-	ldr r12, [r4, #722]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	ldr r7, [r1, #492]
+	ldr r10, [r1, #20]
+	ldr r12, [r1, #722]
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2604]
-	usub16 r2, r9, r2
-	str r2, [r0, #3076]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3076]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r11, r11, lr
-	uadd16 r2, r11, r9
-	str r2, [r0, #2840]
-	usub16 r2, r11, r9
-	str r2, [r0, #3312]
-	uadd16 r9, r3, r3
+	uadd16 r3, r11, r9
+	str r3, [r0, #2840]
+	usub16 r3, r11, r9
+	str r3, [r0, #3312]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #480]
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #480]
 	uadd16 r8, r7, r7
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r10
@@ -781,20 +779,20 @@ kf_cyclic_587:
 	usub16 r9, r7, r9
 	uadd16 lr, r11, r11
 	uadd16 lr, lr, lr
-	usub16 r1, r8, lr
-	str.w r1, [sp, #16]
+	usub16 r2, r8, lr
+	str.w r2, [sp, #16]
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
 	usub16 r10, r10, lr
 	usub16 r9, r9, r10
-	ldr r2, [r4, #250]
-	ldr r3, [r4, #256]
-	ldr r5, [r4, #958]
-	ldr r6, [r4, #486]
-	usub16 lr, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r12, r12, r2
+	ldr r3, [r1, #250]
+	ldr r4, [r1, #256]
+	ldr r5, [r1, #958]
+	ldr r6, [r1, #486]
+	usub16 lr, lr, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r12, r12, r3
 	usub16 r10, r10, r12
 	uadd16 r12, r10, r10
 	uadd16 r10, r12, r10
@@ -802,27 +800,27 @@ kf_cyclic_587:
 	uadd16 r12, r12, r12
 	usub16 r12, r11, r12
 	usub16 lr, r11, lr
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 r11, r8, r11
 	uadd16 r8, r8, r8
-	uadd16 r2, r8, r8
-	str.w r2, [sp, #20]
-	usub16 r1, r1, r12
-	str r1, [r0, #3552]
+	uadd16 r3, r8, r8
+	str.w r3, [sp, #20]
+	usub16 r2, r2, r12
+	str r2, [r0, #3552]
 	uadd16 r8, r12, r12
 	uadd16 r8, r8, r12
-	uadd16 r12, r3, r3
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 r1, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r7, r2, r6
-	usub16 r2, r3, r2
-	uadd16 r3, r6, r6
+	usub16 r2, r12, r5
+	uadd16 r3, r5, r5
 	uadd16 r3, r3, r3
-	usub16 r5, r5, r3
-	usub16 r5, r2, r5
+	usub16 r7, r3, r6
+	usub16 r3, r4, r3
+	uadd16 r4, r6, r6
+	uadd16 r4, r4, r4
+	usub16 r5, r5, r4
+	usub16 r5, r3, r5
 	usub16 r10, r5, r10
 	uadd16 r6, r5, r5
 	uadd16 r5, r6, r5
@@ -831,154 +829,154 @@ kf_cyclic_587:
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #24]
-	ldr r8, [r4, #14]
-	usub16 r8, r3, r8
+	ldr r8, [r1, #14]
+	usub16 r8, r4, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r8, r7, r8
 	usub16 r8, r6, r8
-	uadd16 r3, r8, r8
-	uadd16 r8, r3, r8
-	ldr r3, [r0, #3552]
-	usub16 r8, r3, r8
+	uadd16 r4, r8, r8
+	uadd16 r8, r4, r8
+	ldr r4, [r0, #3552]
+	usub16 r8, r4, r8
 	str r8, [r0, #12]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
-	usub16 r3, r1, r7
-	usub16 lr, r3, lr
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
+	usub16 r4, r2, r7
+	usub16 lr, r4, lr
 	uadd16 lr, lr, lr
-	uadd16 r7, r3, r3
-	uadd16 r3, r7, r3
-	usub16 r3, r11, r3
-	uadd16 r7, r3, lr
+	uadd16 r7, r4, r4
+	uadd16 r4, r7, r4
+	usub16 r4, r11, r4
+	uadd16 r7, r4, lr
 	str r7, [r0, #1664]
-	usub16 r7, r3, lr
+	usub16 r7, r4, lr
 	str r7, [r0, #2136]
-	uadd16 lr, r3, r3
-	uadd16 r3, r11, r11
-	uadd16 r11, r3, r11
-	ldr r3, [r4, #728]
-	ldr r7, [r4, #256]
-	usub16 r12, r3, r12
-	usub16 r12, r12, r2
+	uadd16 lr, r4, r4
+	uadd16 r4, r11, r11
+	uadd16 r11, r4, r11
+	ldr r4, [r1, #728]
+	ldr r7, [r1, #256]
+	usub16 r12, r4, r12
+	usub16 r12, r12, r3
 	usub16 r9, r12, r9
 	uadd16 r9, r9, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #956]
-	usub16 r2, r9, r5
-	str r2, [r0, #1428]
+	uadd16 r3, r9, r5
+	str r3, [r0, #956]
+	usub16 r3, r9, r5
+	str r3, [r0, #1428]
 	uadd16 r9, r5, r5
-	uadd16 r2, r9, r10
-	str r2, [r0, #720]
-	usub16 r2, r9, r10
-	str r2, [r0, #1192]
-	uadd16 r9, r3, r3
+	uadd16 r3, r9, r10
+	str r3, [r0, #720]
+	usub16 r3, r9, r10
+	str r3, [r0, #1192]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r10, r1, r1
+	uadd16 r10, r2, r2
 	uadd16 r10, r10, r10
 	usub16 r10, r9, r10
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r11
-	uadd16 r1, r9, lr
-	str r1, [r0, #1900]
-	usub16 r1, r9, lr
-	str r1, [r0, #2372]
-	usub16 r1, r10, r6
-	str r1, [r0, #3788]
-	usub16 r2, r1, r8
-	str r2, [r0, #248]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r9, lr
+	str r2, [r0, #1900]
+	usub16 r2, r9, lr
+	str r2, [r0, #2372]
+	usub16 r2, r10, r6
+	str r2, [r0, #3788]
+	usub16 r3, r2, r8
+	str r3, [r0, #248]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #24]
-	ldr r3, [r4, #964]
-	ldr r5, [r4, #492]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #24]
+	ldr r4, [r1, #964]
+	ldr r5, [r1, #492]
 	ldr r6, [sp, #20]
 	ldr r7, [sp, #12]
-	usub16 r9, r1, r9
-	uadd16 r11, r9, r2
+	usub16 r9, r2, r9
+	uadd16 r11, r9, r3
 	str r11, [r0, #2608]
-	usub16 r2, r9, r2
-	str r2, [r0, #3080]
-	uadd16 r11, r1, r1
-	uadd16 r11, r11, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3080]
+	uadd16 r11, r2, r2
+	uadd16 r11, r11, r2
 	usub16 r10, r10, r11
-	uadd16 r2, r10, r9
-	str r2, [r0, #2844]
-	usub16 r2, r10, r9
-	str r2, [r0, #3316]
-	uadd16 r9, r3, r3
+	uadd16 r3, r10, r9
+	str r3, [r0, #2844]
+	usub16 r3, r10, r9
+	str r3, [r0, #3316]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #484]
-	adds r4, r4, #16
-	adds r0, r0, #16
-	subs r1, r7, #1
-	str r1, [sp, #12]
-	bne.w .Lkf_cyclic_587_0
-	ldr r1, [r4, #480]
-	ldr.w r2, [r4, #8]
-	ldr r3, [r4, #710]
-	ldr r5, [r4, #238]
-	ldr r6, [r4, #244]
-	ldr r7, [r4, #946]
-	ldr r8, [r4, #474]
-	uadd16 r9, r1, r1
-	uadd16 r9, r9, r9
 	usub16 r9, r9, r2
-	uadd16 r10, r2, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #484]
+	adds r1, r1, #16
+	adds r0, r0, #16
+	subs r2, r7, #1
+	str r2, [sp, #12]
+	bne.w .Lkf_cyclic_587_0
+	ldr r2, [r1, #480]
+	ldr.w r3, [r1, #8]
+	ldr r4, [r1, #710]
+	ldr r5, [r1, #238]
+	ldr r6, [r1, #244]
+	ldr r7, [r1, #946]
+	ldr r8, [r1, #474]
+	uadd16 r9, r2, r2
+	uadd16 r9, r9, r9
+	usub16 r9, r9, r3
+	uadd16 r10, r3, r3
 	uadd16 r10, r10, r10
-	usub16 r11, r10, r3
-	usub16 r10, r1, r10
+	usub16 r11, r10, r4
+	usub16 r10, r2, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r12
-	usub16 r1, r9, r12
-	str.w r1, [sp, #12]
-	uadd16 r12, r3, r3
+	usub16 r2, r9, r12
+	str.w r2, [sp, #12]
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 lr, r2, r12
+	usub16 lr, r3, r12
 	usub16 r10, r10, lr
 	usub16 r12, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r2, r3, r2
-	usub16 lr, lr, r2
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
-	uadd16 r2, r12, r12
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r12, r11, r12
+	uadd16 r3, r5, r5
+	uadd16 r3, r3, r3
+	usub16 r3, r4, r3
+	usub16 lr, lr, r3
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
+	uadd16 r3, r3, r3
+	usub16 r3, r11, r3
+	usub16 r12, r11, r12
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
 	usub16 r11, r9, r11
 	uadd16 r9, r9, r9
-	uadd16 r3, r9, r9
-	str.w r3, [sp, #16]
-	usub16 r1, r1, r2
-	str r1, [r0, #3540]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r2
-	uadd16 r1, r6, r6
-	uadd16 r1, r1, r1
-	usub16 r2, r1, r7
-	uadd16 r3, r7, r7
-	uadd16 r3, r3, r3
-	usub16 r5, r3, r8
-	usub16 r3, r6, r3
+	uadd16 r4, r9, r9
+	str.w r4, [sp, #16]
+	usub16 r2, r2, r3
+	str r2, [r0, #3540]
+	uadd16 r9, r3, r3
+	uadd16 r9, r9, r3
+	uadd16 r2, r6, r6
+	uadd16 r2, r2, r2
+	usub16 r3, r2, r7
+	uadd16 r4, r7, r7
+	uadd16 r4, r4, r4
+	usub16 r5, r4, r8
+	usub16 r4, r6, r4
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r6, r7, r8
-	usub16 r6, r3, r6
+	usub16 r6, r4, r6
 	usub16 lr, r6, lr
 	uadd16 r7, r6, r6
 	uadd16 r6, r7, r6
@@ -987,10 +985,10 @@ kf_cyclic_587:
 	uadd16 r10, r7, r10
 	uadd16 r7, r5, r5
 	uadd16 r7, r7, r7
-	usub16 r7, r2, r7
+	usub16 r7, r3, r7
 	usub16 r9, r7, r9
 	str r9, [sp, #20]
-	ldr r9, [r4, #2]
+	ldr r9, [r1, #2]
 	usub16 r8, r8, r9
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
@@ -1003,7 +1001,7 @@ kf_cyclic_587:
 	str r8, [r0]
 	uadd16 r8, r9, r9
 	uadd16 r8, r8, r9
-	usub16 r9, r2, r5
+	usub16 r9, r3, r5
 	usub16 r12, r9, r12
 	uadd16 r12, r12, r12
 	uadd16 r5, r9, r9
@@ -1016,68 +1014,68 @@ kf_cyclic_587:
 	uadd16 r9, r9, r9
 	uadd16 r12, r11, r11
 	uadd16 r11, r12, r11
-	ldr r5, [r4, #716]
-	ldr r12, [r4, #244]
-	usub16 r1, r5, r1
-	usub16 r1, r1, r3
-	usub16 r10, r1, r10
+	ldr r5, [r1, #716]
+	ldr r12, [r1, #244]
+	usub16 r2, r5, r2
+	usub16 r2, r2, r4
+	usub16 r10, r2, r10
 	uadd16 r10, r10, r10
-	uadd16 r1, r10, r6
-	str r1, [r0, #944]
-	usub16 r1, r10, r6
-	str r1, [r0, #1416]
+	uadd16 r2, r10, r6
+	str r2, [r0, #944]
+	usub16 r2, r10, r6
+	str r2, [r0, #1416]
 	uadd16 r10, r6, r6
-	uadd16 r1, r10, lr
-	str r1, [r0, #708]
-	usub16 r1, r10, lr
-	str r1, [r0, #1180]
+	uadd16 r2, r10, lr
+	str r2, [r0, #708]
+	usub16 r2, r10, lr
+	str r2, [r0, #1180]
 	uadd16 r10, r5, r5
 	uadd16 r10, r10, r10
 	usub16 r10, r10, r12
-	uadd16 r12, r2, r2
+	uadd16 r12, r3, r3
 	uadd16 r12, r12, r12
 	usub16 r12, r10, r12
-	usub16 r10, r10, r2
+	usub16 r10, r10, r3
 	usub16 r10, r10, r11
-	uadd16 r1, r10, r9
-	str r1, [r0, #1888]
-	usub16 r1, r10, r9
-	str r1, [r0, #2360]
-	usub16 r1, r12, r7
-	str r1, [r0, #3776]
-	usub16 r2, r1, r8
-	str r2, [r0, #236]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r10, r9
+	str r2, [r0, #1888]
+	usub16 r2, r10, r9
+	str r2, [r0, #2360]
+	usub16 r2, r12, r7
+	str r2, [r0, #3776]
+	usub16 r3, r2, r8
+	str r3, [r0, #236]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r7, r7
 	uadd16 r9, r9, r7
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #20]
-	ldr r3, [r4, #952]
-	ldr r5, [r4, #480]
+	ldr r2, [sp, #12]
+	ldr r3, [sp, #20]
+	ldr r4, [r1, #952]
+	ldr r5, [r1, #480]
 	ldr.w r6, [sp, #16]
-	ldr r7, [r4, #484]
-	ldr r10, [r4, #12]
-	ldr r11, [r4, #714]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	ldr r7, [r1, #484]
+	ldr r10, [r1, #12]
+	ldr r11, [r1, #714]
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2596]
-	usub16 r2, r9, r2
-	str r2, [r0, #3068]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3068]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r12, r12, lr
-	uadd16 r2, r12, r9
-	str r2, [r0, #2832]
-	usub16 r2, r12, r9
-	str r2, [r0, #3304]
-	uadd16 r9, r3, r3
+	uadd16 r3, r12, r9
+	str r3, [r0, #2832]
+	usub16 r3, r12, r9
+	str r3, [r0, #3304]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #472]
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #472]
 	uadd16 r8, r7, r7
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r10
@@ -1087,20 +1085,20 @@ kf_cyclic_587:
 	usub16 r9, r7, r9
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
-	usub16 r1, r8, lr
-	str.w r1, [sp, #12]
+	usub16 r2, r8, lr
+	str.w r2, [sp, #12]
 	uadd16 lr, r11, r11
 	uadd16 lr, lr, lr
 	usub16 r10, r10, lr
 	usub16 r9, r9, r10
-	ldr r2, [r4, #242]
-	ldr r3, [r4, #248]
-	ldr r5, [r4, #950]
-	ldr r6, [r4, #478]
-	usub16 lr, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r11, r11, r2
+	ldr r3, [r1, #242]
+	ldr r4, [r1, #248]
+	ldr r5, [r1, #950]
+	ldr r6, [r1, #478]
+	usub16 lr, lr, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r11, r11, r3
 	usub16 r10, r10, r11
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
@@ -1108,27 +1106,27 @@ kf_cyclic_587:
 	uadd16 r11, r11, r11
 	usub16 r11, r12, r11
 	usub16 lr, r12, lr
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 r12, r8, r12
 	uadd16 r8, r8, r8
-	uadd16 r2, r8, r8
-	str.w r2, [sp, #16]
-	usub16 r1, r1, r11
-	str r1, [r0, #3544]
+	uadd16 r3, r8, r8
+	str.w r3, [sp, #16]
+	usub16 r2, r2, r11
+	str r2, [r0, #3544]
 	uadd16 r8, r11, r11
 	uadd16 r8, r8, r11
-	uadd16 r11, r3, r3
+	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	usub16 r1, r11, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r7, r2, r6
-	usub16 r2, r3, r2
-	uadd16 r3, r6, r6
+	usub16 r2, r11, r5
+	uadd16 r3, r5, r5
 	uadd16 r3, r3, r3
-	usub16 r5, r5, r3
-	usub16 r5, r2, r5
+	usub16 r7, r3, r6
+	usub16 r3, r4, r3
+	uadd16 r4, r6, r6
+	uadd16 r4, r4, r4
+	usub16 r5, r5, r4
+	usub16 r5, r3, r5
 	usub16 r10, r5, r10
 	uadd16 r6, r5, r5
 	uadd16 r5, r6, r5
@@ -1137,97 +1135,97 @@ kf_cyclic_587:
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #20]
-	ldr r8, [r4, #6]
-	usub16 r8, r3, r8
+	ldr r8, [r1, #6]
+	usub16 r8, r4, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r8, r7, r8
 	usub16 r8, r6, r8
-	uadd16 r3, r8, r8
-	uadd16 r8, r3, r8
-	ldr r3, [r0, #3544]
-	usub16 r8, r3, r8
+	uadd16 r4, r8, r8
+	uadd16 r8, r4, r8
+	ldr r4, [r0, #3544]
+	usub16 r8, r4, r8
 	str r8, [r0, #4]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
-	usub16 r3, r1, r7
-	usub16 lr, r3, lr
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
+	usub16 r4, r2, r7
+	usub16 lr, r4, lr
 	uadd16 lr, lr, lr
-	uadd16 r7, r3, r3
-	uadd16 r3, r7, r3
-	usub16 r3, r12, r3
-	uadd16 r7, r3, lr
+	uadd16 r7, r4, r4
+	uadd16 r4, r7, r4
+	usub16 r4, r12, r4
+	uadd16 r7, r4, lr
 	str r7, [r0, #1656]
-	usub16 r7, r3, lr
+	usub16 r7, r4, lr
 	str r7, [r0, #2128]
-	uadd16 lr, r3, r3
-	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
-	ldr r3, [r4, #720]
-	ldr r7, [r4, #248]
-	usub16 r11, r3, r11
-	usub16 r11, r11, r2
+	uadd16 lr, r4, r4
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
+	ldr r4, [r1, #720]
+	ldr r7, [r1, #248]
+	usub16 r11, r4, r11
+	usub16 r11, r11, r3
 	usub16 r9, r11, r9
 	uadd16 r9, r9, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #948]
-	usub16 r2, r9, r5
-	str r2, [r0, #1420]
+	uadd16 r3, r9, r5
+	str r3, [r0, #948]
+	usub16 r3, r9, r5
+	str r3, [r0, #1420]
 	uadd16 r9, r5, r5
-	uadd16 r2, r9, r10
-	str r2, [r0, #712]
-	usub16 r2, r9, r10
-	str r2, [r0, #1184]
-	uadd16 r9, r3, r3
+	uadd16 r3, r9, r10
+	str r3, [r0, #712]
+	usub16 r3, r9, r10
+	str r3, [r0, #1184]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r10, r1, r1
+	uadd16 r10, r2, r2
 	uadd16 r10, r10, r10
 	usub16 r10, r9, r10
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r12
-	uadd16 r1, r9, lr
-	str r1, [r0, #1892]
-	usub16 r1, r9, lr
-	str r1, [r0, #2364]
-	usub16 r1, r10, r6
-	str r1, [r0, #3780]
-	usub16 r2, r1, r8
-	str r2, [r0, #240]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r9, lr
+	str r2, [r0, #1892]
+	usub16 r2, r9, lr
+	str r2, [r0, #2364]
+	usub16 r2, r10, r6
+	str r2, [r0, #3780]
+	usub16 r3, r2, r8
+	str r3, [r0, #240]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #20]
-	ldr r3, [r4, #956]
-	ldr r5, [r4, #484]
+	ldr r2, [sp, #12]
+	ldr r3, [sp, #20]
+	ldr r4, [r1, #956]
+	ldr r5, [r1, #484]
 	ldr.w r6, [sp, #16]
-	ldr r7, [r4, #488]
-	ldr r11, [r4, #16]
-	ldr r12, [r4, #718]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	ldr r7, [r1, #488]
+	ldr r11, [r1, #16]
+	ldr r12, [r1, #718]
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2600]
-	usub16 r2, r9, r2
-	str r2, [r0, #3072]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3072]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r10, r10, lr
-	uadd16 r2, r10, r9
-	str r2, [r0, #2836]
-	usub16 r2, r10, r9
-	str r2, [r0, #3308]
-	uadd16 r9, r3, r3
+	uadd16 r3, r10, r9
+	str r3, [r0, #2836]
+	usub16 r3, r10, r9
+	str r3, [r0, #3308]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #476]
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #476]
 	uadd16 r8, r7, r7
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r11
@@ -1237,20 +1235,20 @@ kf_cyclic_587:
 	usub16 r9, r7, r9
 	uadd16 lr, r10, r10
 	uadd16 lr, lr, lr
-	usub16 r1, r8, lr
-	str.w r1, [sp, #12]
+	usub16 r2, r8, lr
+	str.w r2, [sp, #12]
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
 	usub16 r11, r11, lr
 	usub16 r9, r9, r11
-	ldr r2, [r4, #246]
-	ldr r3, [r4, #252]
-	ldr r5, [r4, #954]
-	ldr r6, [r4, #482]
-	usub16 lr, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r12, r12, r2
+	ldr r3, [r1, #246]
+	ldr r4, [r1, #252]
+	ldr r5, [r1, #954]
+	ldr r6, [r1, #482]
+	usub16 lr, lr, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r12, r12, r3
 	usub16 r11, r11, r12
 	uadd16 r12, r11, r11
 	uadd16 r11, r12, r11
@@ -1258,27 +1256,27 @@ kf_cyclic_587:
 	uadd16 r12, r12, r12
 	usub16 r12, r10, r12
 	usub16 lr, r10, lr
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 r10, r8, r10
 	uadd16 r8, r8, r8
-	uadd16 r2, r8, r8
-	str.w r2, [sp, #16]
-	usub16 r1, r1, r12
-	str r1, [r0, #3548]
+	uadd16 r3, r8, r8
+	str.w r3, [sp, #16]
+	usub16 r2, r2, r12
+	str r2, [r0, #3548]
 	uadd16 r8, r12, r12
 	uadd16 r8, r8, r12
-	uadd16 r12, r3, r3
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 r1, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r7, r2, r6
-	usub16 r2, r3, r2
-	uadd16 r3, r6, r6
+	usub16 r2, r12, r5
+	uadd16 r3, r5, r5
 	uadd16 r3, r3, r3
-	usub16 r5, r5, r3
-	usub16 r5, r2, r5
+	usub16 r7, r3, r6
+	usub16 r3, r4, r3
+	uadd16 r4, r6, r6
+	uadd16 r4, r4, r4
+	usub16 r5, r5, r4
+	usub16 r5, r3, r5
 	usub16 r11, r5, r11
 	uadd16 r6, r5, r5
 	uadd16 r5, r6, r5
@@ -1287,96 +1285,96 @@ kf_cyclic_587:
 	uadd16 r9, r6, r9
 	uadd16 r6, r7, r7
 	uadd16 r6, r6, r6
-	usub16 r6, r1, r6
+	usub16 r6, r2, r6
 	usub16 r8, r6, r8
 	str r8, [sp, #20]
-	ldr r8, [r4, #10]
-	usub16 r8, r3, r8
+	ldr r8, [r1, #10]
+	usub16 r8, r4, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r8, r7, r8
 	usub16 r8, r6, r8
-	uadd16 r3, r8, r8
-	uadd16 r8, r3, r8
-	ldr r3, [r0, #3548]
-	usub16 r8, r3, r8
+	uadd16 r4, r8, r8
+	uadd16 r8, r4, r8
+	ldr r4, [r0, #3548]
+	usub16 r8, r4, r8
 	str r8, [r0, #8]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
-	usub16 r3, r1, r7
-	usub16 lr, r3, lr
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
+	usub16 r4, r2, r7
+	usub16 lr, r4, lr
 	uadd16 lr, lr, lr
-	uadd16 r7, r3, r3
-	uadd16 r3, r7, r3
-	usub16 r3, r10, r3
-	uadd16 r7, r3, lr
+	uadd16 r7, r4, r4
+	uadd16 r4, r7, r4
+	usub16 r4, r10, r4
+	uadd16 r7, r4, lr
 	str r7, [r0, #1660]
-	usub16 r7, r3, lr
+	usub16 r7, r4, lr
 	str r7, [r0, #2132]
-	uadd16 lr, r3, r3
-	uadd16 r3, r10, r10
-	uadd16 r10, r3, r10
-	ldr r3, [r4, #724]
-	ldr r7, [r4, #252]
-	usub16 r12, r3, r12
-	usub16 r12, r12, r2
+	uadd16 lr, r4, r4
+	uadd16 r4, r10, r10
+	uadd16 r10, r4, r10
+	ldr r4, [r1, #724]
+	ldr r7, [r1, #252]
+	usub16 r12, r4, r12
+	usub16 r12, r12, r3
 	usub16 r9, r12, r9
 	uadd16 r9, r9, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #952]
-	usub16 r2, r9, r5
-	str r2, [r0, #1424]
+	uadd16 r3, r9, r5
+	str r3, [r0, #952]
+	usub16 r3, r9, r5
+	str r3, [r0, #1424]
 	uadd16 r9, r5, r5
-	uadd16 r2, r9, r11
-	str r2, [r0, #716]
-	usub16 r2, r9, r11
-	str r2, [r0, #1188]
-	uadd16 r9, r3, r3
+	uadd16 r3, r9, r11
+	str r3, [r0, #716]
+	usub16 r3, r9, r11
+	str r3, [r0, #1188]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r7
-	uadd16 r11, r1, r1
+	uadd16 r11, r2, r2
 	uadd16 r11, r11, r11
 	usub16 r11, r9, r11
-	usub16 r9, r9, r1
+	usub16 r9, r9, r2
 	usub16 r9, r9, r10
-	uadd16 r1, r9, lr
-	str r1, [r0, #1896]
-	usub16 r1, r9, lr
-	str r1, [r0, #2368]
-	usub16 r1, r11, r6
-	str r1, [r0, #3784]
-	usub16 r2, r1, r8
-	str r2, [r0, #244]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r9, lr
+	str r2, [r0, #1896]
+	usub16 r2, r9, lr
+	str r2, [r0, #2368]
+	usub16 r2, r11, r6
+	str r2, [r0, #3784]
+	usub16 r3, r2, r8
+	str r3, [r0, #244]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #20]
-	ldr r3, [r4, #960]
-	ldr r4, [r4, #488]
+	ldr r2, [sp, #12]
+	ldr r3, [sp, #20]
+	ldr r4, [r1, #960]
+	ldr r1, [r1, #488]
 	ldr r5, [sp, #16]
 	ldr r6, [sp, #4]
 	ldr r7, [r6, #700]
 	ldr r10, [r6, #228]
 	ldr r12, [r6, #930]
-	usub16 r9, r1, r9
-	uadd16 lr, r9, r2
+	usub16 r9, r2, r9
+	uadd16 lr, r9, r3
 	str lr, [r0, #2604]
-	usub16 r2, r9, r2
-	str r2, [r0, #3076]
-	uadd16 lr, r1, r1
-	uadd16 lr, lr, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #3076]
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, r2
 	usub16 r11, r11, lr
-	uadd16 r2, r11, r9
-	str r2, [r0, #2840]
-	usub16 r2, r11, r9
-	str r2, [r0, #3312]
-	uadd16 r9, r3, r3
+	uadd16 r3, r11, r9
+	str r3, [r0, #2840]
+	usub16 r3, r11, r9
+	str r3, [r0, #3312]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r4
-	usub16 r9, r9, r5
 	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r9, r9, r2
 	usub16 r1, r9, r8
 	str r1, [r0, #480]
 	add.w r0, sp, #256
@@ -1390,7 +1388,7 @@ kf_cyclic_587:
 	uadd16 lr, r11, r11
 	uadd16 lr, lr, lr
 	usub16 r1, r8, lr
-	str.w r1, [sp, #12]
+	str.w r1, [sp, #4]
 	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
 	usub16 r10, r10, lr
@@ -1415,7 +1413,7 @@ kf_cyclic_587:
 	usub16 r11, r8, r11
 	uadd16 r8, r8, r8
 	uadd16 r2, r8, r8
-	str.w r2, [sp, #16]
+	str.w r2, [sp, #12]
 	usub16 r1, r1, r12
 	str r1, [r0, #3540]
 	uadd16 r8, r12, r12
@@ -1441,7 +1439,7 @@ kf_cyclic_587:
 	uadd16 r5, r5, r5
 	usub16 r5, r1, r5
 	usub16 r8, r5, r8
-	str r8, [sp, #20]
+	str r8, [sp, #16]
 	ldr r8, [r6, #222]
 	usub16 r8, r3, r8
 	uadd16 r8, r8, r8
@@ -1503,12 +1501,11 @@ kf_cyclic_587:
 	uadd16 r8, r8, r1
 	uadd16 r9, r5, r5
 	uadd16 r9, r9, r5
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #20]
+	ldr r1, [sp, #4]
+	ldr r2, [sp, #16]
 	ldrh r3, [r6, #1172]
 	ldr r4, [r6, #700]
-	ldr r5, [sp, #16]
-	ldr r6, [sp, #4]
+	ldr.w r5, [sp, #12]
 	ldr r7, [r6, #704]
 	ldr r11, [r6, #232]
 	ldr r12, [r6, #934]
@@ -1957,7 +1954,6 @@ kf_cyclic_587:
 	ldr r3, [r6, #228]
 	ldr r4, [r6, #936]
 	ldr r5, [r6, #464]
-	ldr.w r6, [sp, #8]
 	ldr r7, [r6, #704]
 	ldr r8, [r6, #232]
 	ldr r9, [r6, #940]
@@ -2573,12 +2569,12 @@ kf_cyclic_587:
 	uadd16 r8, r8, r8
 	uadd16 r8, r10, r8
 	movw r5, #0x5556
-	ldr r6, [r0]
-	ldr r7, [sp]
-	ldr r9, [sp, #2144]
-	ldr r10, [sp, #1908]
-	ldr r11, [sp, #1672]
-	ldr r12, [sp, #1436]
+	ldr.w r6, [r0]
+	ldr r7, [sp, #2144]
+	ldr r9, [sp, #1908]
+	ldr r10, [sp, #1672]
+	ldr r11, [sp, #1436]
+	ldr r12, [sp, #1200]
 	smulbb lr, r6, r5
 	smultb r5, r6, r5
 	pkhbt lr, lr, r5, lsl #16
@@ -2594,182 +2590,181 @@ kf_cyclic_587:
 	lsrs r1, r4, #3
 	str r1, [r0, #944]
 	movw r0, #0x1cc5
-	smulbb r8, r9, r0
-	smultb r9, r9, r0
-	pkhbt r8, r8, r9, lsl #16
+	smulbb r8, r7, r0
+	smultb lr, r7, r0
+	pkhbt r8, r8, lr, lsl #16
 	movw r0, #0x8e39
-	smulbb r9, r10, r0
-	smultb r10, r10, r0
-	pkhbt r9, r9, r10, lsl #16
+	smulbb lr, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, lr, r9, lsl #16
 	movw r0, #0x1c72
-	smulbb r10, r11, r0
-	smultb r11, r11, r0
-	pkhbt r10, r10, r11, lsl #16
-	uadd16 r11, r9, r10
+	smulbb lr, r10, r0
+	smultb r10, r10, r0
+	pkhbt r10, lr, r10, lsl #16
+	uadd16 lr, r9, r10
 	usub16 r9, r10, r9
-	uadd16 r10, r8, r11
-	uadd16 lr, r8, r8
-	uadd16 r8, lr, r8
+	uadd16 r10, r8, lr
+	uadd16 r0, r8, r8
+	uadd16 r8, r0, r8
 	movw r0, #0xbcdf
-	smulbb lr, r12, r0
-	smultb r12, r12, r0
-	pkhbt r12, lr, r12, lsl #16
+	smulbb r1, r11, r0
+	smultb r11, r11, r0
+	pkhbt r11, r1, r11, lsl #16
 	movw r1, #0xb05b
-	ldr r2, [sp, #1200]
-	ldr r3, [sp, #964]
-	ldr r4, [sp, #256]
-	ldr r5, [r7, #228]
-	ldr r6, [sp, #2380]
-	smulbb lr, r2, r1
-	smultb r1, r2, r1
-	pkhbt lr, lr, r1, lsl #16
-	uadd16 r1, r12, lr
+	smulbb r2, r12, r1
+	smultb r12, r12, r1
+	pkhbt r12, r2, r12, lsl #16
+	uadd16 r1, r11, r12
 	uadd16 r10, r10, r1
 	uadd16 r1, r1, r1
 	uadd16 r1, r1, r1
-	usub16 r12, lr, r12
-	uadd16 r12, r12, r12
+	usub16 r11, r12, r11
+	uadd16 r11, r11, r11
 	movw r2, #0xd00d
-	smulbb lr, r3, r2
+	ldr r3, [sp, #964]
+	ldr r4, [sp, #256]
+	ldr.w r5, [sp]
+	ldr r6, [r5, #228]
+	ldr r7, [sp, #2380]
+	smulbb r12, r3, r2
 	smultb r2, r3, r2
-	pkhbt lr, lr, r2, lsl #16
+	pkhbt r12, r12, r2, lsl #16
 	smulbb r2, r4, r0
 	smultb r0, r4, r0
 	pkhbt r0, r2, r0, lsl #16
-	uadd16 r2, lr, r0
-	usub16 lr, r0, lr
-	uadd16 lr, lr, lr
+	uadd16 r2, r12, r0
+	usub16 r12, r0, r12
+	uadd16 r12, r12, r12
 	uadd16 r0, r2, r2
 	uadd16 r0, r0, r0
 	uadd16 r3, r0, r0
 	uadd16 r3, r3, r3
 	uadd16 r10, r10, r3
 	movw r3, #0x5556
-	smulbb r4, r5, r3
-	smultb r3, r5, r3
+	smulbb r4, r6, r3
+	smultb r3, r6, r3
 	pkhbt r3, r4, r3, lsl #16
 	uadd16 r3, r10, r3
 	lsr.w r3, r3, #3
-	str r3, [r7, #228]
+	str r3, [r5, #228]
 	uadd16 r10, r8, r9
-	uadd16 r10, r10, r12
-	uadd16 r12, r12, r12
-	uadd16 r12, r12, r12
+	uadd16 r10, r10, r11
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
 	uadd16 r3, r8, r8
 	uadd16 r8, r3, r8
-	uadd16 r3, lr, lr
+	uadd16 r3, r12, r12
 	uadd16 r3, r3, r3
 	uadd16 r3, r10, r3
 	lsr.w r3, r3, #3
-	str r3, [r7, #464]
-	uadd16 r10, r8, r11
+	str r3, [r5, #464]
+	uadd16 r10, r8, lr
 	uadd16 r10, r10, r1
 	uadd16 r0, r10, r0
 	lsr.w r0, r0, #3
-	str r0, [r7, #700]
+	str r0, [r5, #700]
 	uadd16 r10, r1, r1
 	uadd16 r10, r10, r10
 	uadd16 r0, r8, r8
 	uadd16 r8, r0, r8
 	uadd16 r9, r8, r9
-	uadd16 r9, r9, r12
-	uadd16 r0, r9, lr
+	uadd16 r9, r9, r11
+	uadd16 r0, r9, r12
 	lsr.w r0, r0, #3
-	str r0, [r7, #936]
+	str r0, [r5, #936]
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
-	uadd16 r9, r6, r6
+	uadd16 r9, r7, r7
 	uadd16 r8, r9, r8
-	uadd16 r8, r8, r11
+	uadd16 r8, r8, lr
 	uadd16 r8, r8, r10
 	uadd16 r0, r8, r2
-	lsrs r0, r0, #3
-	strh r0, [r7, #1172]
-	ldr r0, [sp]
+	lsr.w r0, r0, #3
+	strh r0, [r5, #1172]
+	movw r0, #0x1cc5
 	ldr r1, [sp, #2148]
 	ldr r2, [sp, #1912]
 	ldr r3, [sp, #1676]
 	ldr r4, [sp, #1440]
-	ldr r5, [sp, #1204]
-	ldr r6, [sp, #968]
-	ldr r7, [sp, #260]
-	ldr r8, [r0, #232]
-	movw r9, #0x1cc5
-	smulbb r10, r1, r9
-	smultb r9, r1, r9
-	pkhbt r9, r10, r9, lsl #16
-	uadd16 r10, r9, r9
-	uadd16 r10, r10, r9
+	ldr r6, [sp, #1204]
+	ldr.w r7, [sp, #968]
+	ldr r8, [sp, #260]
+	ldr r9, [r5, #232]
+	smulbb r10, r1, r0
+	smultb r11, r1, r0
+	pkhbt r10, r10, r11, lsl #16
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r11
-	movw r1, #0x8e39
-	smulbb lr, r2, r1
-	smultb r1, r2, r1
-	pkhbt lr, lr, r1, lsl #16
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, r12
+	movw r0, #0x8e39
+	smulbb r1, r2, r0
+	smultb r0, r2, r0
+	pkhbt r0, r1, r0, lsl #16
 	movw r1, #0x1c72
 	smulbb r2, r3, r1
 	smultb r1, r3, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
-	uadd16 r12, r12, lr
-	uadd16 r10, r10, lr
-	uadd16 r9, r9, r2
-	uadd16 r11, r11, r2
-	movw r1, #0xbcdf
-	smulbb lr, r4, r1
-	smultb r2, r4, r1
-	pkhbt lr, lr, r2, lsl #16
+	uadd16 r2, r0, r1
+	usub16 r0, r1, r0
+	uadd16 lr, lr, r0
+	uadd16 r11, r11, r0
+	uadd16 r10, r10, r2
+	uadd16 r12, r12, r2
+	movw r0, #0xbcdf
+	smulbb r1, r4, r0
+	smultb r2, r4, r0
+	pkhbt r1, r1, r2, lsl #16
 	movw r2, #0xb05b
-	smulbb r3, r5, r2
-	smultb r2, r5, r2
-	pkhbt r2, r3, r2, lsl #16
-	uadd16 r3, lr, r2
-	usub16 lr, r2, lr
-	uadd16 lr, lr, lr
-	uadd16 r10, r10, lr
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, lr
-	uadd16 r12, r12, lr
-	uadd16 r9, r9, r3
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	uadd16 r11, r11, lr
-	movw r2, #0xd00d
-	smulbb lr, r6, r2
+	smulbb r3, r6, r2
 	smultb r2, r6, r2
-	pkhbt lr, lr, r2, lsl #16
+	pkhbt r2, r3, r2, lsl #16
+	uadd16 r3, r1, r2
+	usub16 r1, r2, r1
+	uadd16 r1, r1, r1
+	uadd16 r11, r11, r1
+	uadd16 r1, r1, r1
+	uadd16 r1, r1, r1
+	uadd16 lr, lr, r1
+	uadd16 r10, r10, r3
+	uadd16 r1, r3, r3
+	uadd16 r1, r1, r1
+	uadd16 r12, r12, r1
+	movw r1, #0xd00d
 	smulbb r2, r7, r1
 	smultb r1, r7, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
-	uadd16 lr, lr, lr
-	uadd16 r1, r12, lr
-	uadd16 r12, lr, lr
-	uadd16 r12, r12, r12
-	uadd16 r3, r10, r12
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r10
-	uadd16 r2, r11, r10
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	uadd16 r9, r9, r10
-	movw r4, #0x5556
-	smulbb r10, r8, r4
-	smultb r8, r8, r4
-	pkhbt r8, r10, r8, lsl #16
-	uadd16 r4, r9, r8
-	lsrs r4, r4, #3
-	str r4, [r0, #232]
+	smulbb r2, r8, r0
+	smultb r8, r8, r0
+	pkhbt r8, r2, r8, lsl #16
+	uadd16 r0, r1, r8
+	usub16 r8, r8, r1
+	uadd16 r8, r8, r8
+	uadd16 r1, lr, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	uadd16 r2, r11, r8
+	uadd16 r8, r0, r0
+	uadd16 r8, r8, r8
+	uadd16 r0, r12, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r10, r8
+	movw r3, #0x5556
+	smulbb r10, r9, r3
+	smultb r9, r9, r3
+	pkhbt r9, r10, r9, lsl #16
+	uadd16 r3, r8, r9
 	lsrs r3, r3, #3
-	str r3, [r0, #468]
+	str r3, [r5, #232]
 	lsrs r2, r2, #3
-	str r2, [r0, #704]
-	lsrs r1, r1, #3
-	str r1, [r0, #940]
+	str r2, [r5, #468]
+	lsrs r0, r0, #3
+	str r0, [r5, #704]
+	lsrs r0, r1, #3
+	str r0, [r5, #940]
 	add sp, sp, #0x1000
 	addw sp, sp, #1836
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -2780,882 +2775,878 @@ kf_cyclic_587:
 	.type kf_cyclic_587_level0, %function
 kf_cyclic_587_level0:
 	push {lr}
-	subw sp, sp, #1692
+	sub sp, sp, #1688
 	str r0, [sp]
-	mov r0, r1
-	ldr r3, [r0, #176]
-	ldr r4, [r0, #56]
-	ldr.w r5, [r0, #116]
-	ldr r6, [r0, #236]
-	ldr r7, [r0, #296]
-	ldr r8, [r0, #356]
-	ldr r0, [r0, #416]
-	str r3, [sp, #792]
-	uadd16 r4, r3, r4
-	str r4, [sp, #252]
-	uadd16 r9, r4, r5
-	str r9, [sp, #72]
-	str.w r6, [sp, #852]
-	uadd16 r9, r6, r5
-	str r9, [sp, #312]
-	uadd16 r4, r9, r4
-	str r4, [sp, #132]
-	str r4, [sp, #432]
-	uadd16 r4, r7, r3
-	str r4, [sp, #1332]
-	uadd16 r9, r4, r9
-	str r9, [sp, #492]
-	str r9, [sp, #1152]
-	uadd16 r5, r3, r5
-	str r5, [sp, #612]
-	uadd16 r3, r6, r3
-	str r3, [sp, #672]
-	str.w r3, [sp, #972]
-	uadd16 r3, r7, r6
-	str r3, [sp, #1032]
-	uadd16 r3, r8, r6
-	str r3, [sp, #1392]
-	uadd16 r4, r3, r4
-	str r4, [sp, #1212]
-	str r4, [sp, #1512]
-	uadd16 r8, r0, r7
-	uadd16 r0, r8, r3
-	str r0, [sp, #1572]
-	mov r0, r1
-	ldr r3, [r0, #180]
-	ldr r4, [r0, #60]
-	ldr r5, [r0]
-	ldr r6, [r0, #120]
-	ldr r7, [r0, #240]
-	ldr r8, [r0, #300]
-	ldr r9, [r0, #360]
-	ldr r10, [r0, #420]
-	ldr r11, [r0, #184]
-	ldr r12, [r0, #64]
-	ldr lr, [r0, #4]
-	str r3, [sp, #796]
-	uadd16 r4, r3, r4
-	str r4, [sp, #256]
-	uadd16 r5, r6, r5
-	uadd16 r5, r4, r5
-	str r5, [sp, #76]
-	str r7, [sp, #856]
-	uadd16 r5, r7, r6
-	str r5, [sp, #316]
-	uadd16 r4, r5, r4
-	str r4, [sp, #136]
-	str.w r4, [sp, #436]
-	uadd16 r4, r8, r3
-	str r4, [sp, #1336]
-	uadd16 r5, r4, r5
-	str r5, [sp, #496]
-	str r5, [sp, #1156]
-	uadd16 r5, r3, r6
-	str r5, [sp, #616]
-	uadd16 r3, r7, r3
-	str r3, [sp, #676]
-	str r3, [sp, #976]
-	uadd16 r3, r8, r7
-	str r3, [sp, #1036]
-	uadd16 r3, r9, r7
-	str r3, [sp, #1396]
-	uadd16 r4, r3, r4
-	str r4, [sp, #1216]
-	str r4, [sp, #1516]
-	uadd16 r8, r10, r8
-	uadd16 r3, r8, r3
-	str r3, [sp, #1576]
-	str r11, [sp, #800]
-	uadd16 r3, r11, r12
-	str r3, [sp, #260]
-	ldr r4, [r0, #124]
-	ldr r5, [r0, #244]
-	ldr r6, [r0, #304]
-	ldr r7, [r0, #364]
-	ldr r8, [r0, #424]
-	ldr r9, [r0, #188]
-	ldr r10, [r0, #68]
-	ldr r12, [r0, #8]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #80]
-	str.w r5, [sp, #860]
+	ldr r0, [r1, #176]
+	ldr r3, [r1, #56]
+	ldr r4, [r1, #116]
+	ldr r5, [r1, #236]
+	ldr r6, [r1, #296]
+	ldr r7, [r1, #356]
+	ldr r8, [r1, #416]
+	ldr r9, [r1, #180]
+	ldr r10, [r1, #60]
+	ldr r11, [r1]
+	ldr r12, [r1, #120]
+	str r0, [sp, #788]
+	uadd16 r3, r0, r3
+	str r3, [sp, #248]
+	uadd16 lr, r3, r4
+	str lr, [sp, #68]
+	str.w r5, [sp, #848]
 	uadd16 lr, r5, r4
-	str lr, [sp, #320]
+	str lr, [sp, #308]
 	uadd16 r3, lr, r3
-	str r3, [sp, #140]
-	str r3, [sp, #440]
-	uadd16 r3, r6, r11
-	str r3, [sp, #1340]
+	str r3, [sp, #128]
+	str r3, [sp, #428]
+	uadd16 r3, r6, r0
+	str r3, [sp, #1328]
 	uadd16 lr, r3, lr
+	str lr, [sp, #488]
+	str lr, [sp, #1148]
+	uadd16 r4, r0, r4
+	str r4, [sp, #608]
+	uadd16 r0, r5, r0
+	str r0, [sp, #668]
+	str.w r0, [sp, #968]
+	uadd16 r0, r6, r5
+	str r0, [sp, #1028]
+	uadd16 r0, r7, r5
+	str r0, [sp, #1388]
+	uadd16 r3, r0, r3
+	str r3, [sp, #1208]
+	str r3, [sp, #1508]
+	uadd16 r8, r8, r6
+	uadd16 r0, r8, r0
+	str r0, [sp, #1568]
+	str r9, [sp, #792]
+	uadd16 r0, r9, r10
+	str r0, [sp, #252]
+	uadd16 r8, r12, r11
+	uadd16 r3, r0, r8
+	str r3, [sp, #72]
+	ldr r3, [r1, #240]
+	ldr r4, [r1, #300]
+	ldr r5, [r1, #360]
+	ldr r6, [r1, #420]
+	ldr r7, [r1, #184]
+	ldr r8, [r1, #64]
+	ldr r10, [r1, #4]
+	ldr r11, [r1, #124]
+	str.w r3, [sp, #852]
+	uadd16 lr, r3, r12
+	str lr, [sp, #312]
+	uadd16 r0, lr, r0
+	str r0, [sp, #132]
+	str r0, [sp, #432]
+	uadd16 r0, r4, r9
+	str r0, [sp, #1332]
+	uadd16 lr, r0, lr
+	str lr, [sp, #492]
+	str lr, [sp, #1152]
+	uadd16 r12, r9, r12
+	str r12, [sp, #612]
+	uadd16 r9, r3, r9
+	str r9, [sp, #672]
+	str r9, [sp, #972]
+	uadd16 r9, r4, r3
+	str r9, [sp, #1032]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1392]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1212]
+	str r0, [sp, #1512]
+	uadd16 r9, r6, r4
+	uadd16 r0, r9, r3
+	str r0, [sp, #1572]
+	str r7, [sp, #796]
+	uadd16 r0, r7, r8
+	str r0, [sp, #256]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #76]
+	ldr r3, [r1, #244]
+	ldr r4, [r1, #304]
+	ldr r5, [r1, #364]
+	ldr r6, [r1, #424]
+	ldr r8, [r1, #188]
+	ldr r9, [r1, #68]
+	ldr r10, [r1, #8]
+	ldr r12, [r1, #128]
+	str.w r3, [sp, #856]
+	uadd16 lr, r3, r11
+	str lr, [sp, #316]
+	uadd16 r0, lr, r0
+	str r0, [sp, #136]
+	str r0, [sp, #436]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1336]
+	uadd16 lr, r0, lr
+	str lr, [sp, #496]
+	str lr, [sp, #1156]
+	uadd16 r11, r7, r11
+	str r11, [sp, #616]
+	uadd16 r7, r3, r7
+	str r7, [sp, #676]
+	str r7, [sp, #976]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1036]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1396]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1216]
+	str r0, [sp, #1516]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1576]
+	str r8, [sp, #800]
+	uadd16 r0, r8, r9
+	str r0, [sp, #260]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #80]
+	ldr r3, [r1, #248]
+	ldr r4, [r1, #308]
+	ldr r5, [r1, #368]
+	ldr r6, [r1, #428]
+	ldr r7, [r1, #192]
+	ldr r9, [r1, #72]
+	ldr r10, [r1, #12]
+	ldr r11, [r1, #132]
+	str.w r3, [sp, #860]
+	uadd16 lr, r3, r12
+	str lr, [sp, #320]
+	uadd16 r0, lr, r0
+	str r0, [sp, #140]
+	str r0, [sp, #440]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1340]
+	uadd16 lr, r0, lr
 	str lr, [sp, #500]
 	str lr, [sp, #1160]
-	uadd16 r4, r11, r4
-	str r4, [sp, #620]
-	uadd16 r4, r5, r11
-	str r4, [sp, #680]
-	str.w r4, [sp, #980]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1040]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1400]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1220]
-	str r3, [sp, #1520]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1580]
-	str r9, [sp, #804]
-	uadd16 r3, r9, r10
-	str.w r3, [sp, #264]
-	ldr r4, [r0, #128]
-	ldr r5, [r0, #248]
-	ldr r6, [r0, #308]
-	ldr r7, [r0, #368]
-	ldr r8, [r0, #428]
-	ldr r10, [r0, #192]
-	ldr r11, [r0, #72]
-	ldr lr, [r0, #12]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #84]
-	str.w r5, [sp, #864]
-	uadd16 r12, r5, r4
-	str r12, [sp, #324]
-	uadd16 r3, r12, r3
-	str r3, [sp, #144]
-	str r3, [sp, #444]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1344]
-	uadd16 r12, r3, r12
-	str r12, [sp, #504]
-	str r12, [sp, #1164]
-	uadd16 r4, r9, r4
-	str r4, [sp, #624]
-	uadd16 r4, r5, r9
-	str r4, [sp, #684]
-	str.w r4, [sp, #984]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1044]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1404]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1224]
-	str r3, [sp, #1524]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1584]
-	str r10, [sp, #808]
-	uadd16 r3, r10, r11
-	str.w r3, [sp, #268]
-	ldr r4, [r0, #132]
-	ldr r5, [r0, #252]
-	ldr r6, [r0, #312]
-	ldr r7, [r0, #372]
-	ldr r8, [r0, #432]
-	ldr r9, [r0, #196]
-	ldr r11, [r0, #76]
-	ldr r12, [r0, #16]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #88]
-	str.w r5, [sp, #868]
-	uadd16 lr, r5, r4
+	uadd16 r12, r8, r12
+	str r12, [sp, #620]
+	uadd16 r8, r3, r8
+	str r8, [sp, #680]
+	str r8, [sp, #980]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1040]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1400]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1220]
+	str r0, [sp, #1520]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1580]
+	str r7, [sp, #804]
+	uadd16 r0, r7, r9
+	str r0, [sp, #264]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #84]
+	ldr r3, [r1, #252]
+	ldr r4, [r1, #312]
+	ldr r5, [r1, #372]
+	ldr r6, [r1, #432]
+	ldr r8, [r1, #196]
+	ldr r9, [r1, #76]
+	ldr r10, [r1, #16]
+	ldr r12, [r1, #136]
+	str.w r3, [sp, #864]
+	uadd16 lr, r3, r11
+	str lr, [sp, #324]
+	uadd16 r0, lr, r0
+	str r0, [sp, #144]
+	str r0, [sp, #444]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1344]
+	uadd16 lr, r0, lr
+	str lr, [sp, #504]
+	str lr, [sp, #1164]
+	uadd16 r11, r7, r11
+	str r11, [sp, #624]
+	uadd16 r7, r3, r7
+	str r7, [sp, #684]
+	str r7, [sp, #984]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1044]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1404]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1224]
+	str r0, [sp, #1524]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1584]
+	str r8, [sp, #808]
+	uadd16 r0, r8, r9
+	str r0, [sp, #268]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #88]
+	ldr r3, [r1, #256]
+	ldr r4, [r1, #316]
+	ldr r5, [r1, #376]
+	ldr r6, [r1, #436]
+	ldr r7, [r1, #200]
+	ldr r9, [r1, #80]
+	ldr r10, [r1, #20]
+	ldr r11, [r1, #140]
+	str.w r3, [sp, #868]
+	uadd16 lr, r3, r12
 	str lr, [sp, #328]
-	uadd16 r3, lr, r3
-	str r3, [sp, #148]
-	str r3, [sp, #448]
-	uadd16 r3, r6, r10
-	str r3, [sp, #1348]
-	uadd16 lr, r3, lr
+	uadd16 r0, lr, r0
+	str r0, [sp, #148]
+	str r0, [sp, #448]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1348]
+	uadd16 lr, r0, lr
 	str lr, [sp, #508]
 	str lr, [sp, #1168]
-	uadd16 r4, r10, r4
-	str r4, [sp, #628]
-	uadd16 r4, r5, r10
-	str r4, [sp, #688]
-	str.w r4, [sp, #988]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1048]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1408]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1228]
-	str r3, [sp, #1528]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1588]
-	str r9, [sp, #812]
-	uadd16 r3, r9, r11
-	str.w r3, [sp, #272]
-	ldr r4, [r0, #136]
-	ldr r5, [r0, #256]
-	ldr r6, [r0, #316]
-	ldr r7, [r0, #376]
-	ldr r8, [r0, #436]
-	ldr r10, [r0, #200]
-	ldr r11, [r0, #80]
-	ldr lr, [r0, #20]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #92]
-	str.w r5, [sp, #872]
-	uadd16 r12, r5, r4
-	str r12, [sp, #332]
-	uadd16 r3, r12, r3
-	str r3, [sp, #152]
-	str r3, [sp, #452]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1352]
-	uadd16 r12, r3, r12
-	str r12, [sp, #512]
-	str r12, [sp, #1172]
-	uadd16 r4, r9, r4
-	str r4, [sp, #632]
-	uadd16 r4, r5, r9
-	str r4, [sp, #692]
-	str.w r4, [sp, #992]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1052]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1412]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1232]
-	str r3, [sp, #1532]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1592]
-	str r10, [sp, #816]
-	uadd16 r3, r10, r11
-	str.w r3, [sp, #276]
-	ldr r4, [r0, #140]
-	ldr r5, [r0, #260]
-	ldr r6, [r0, #320]
-	ldr r7, [r0, #380]
-	ldr r8, [r0, #440]
-	ldr r9, [r0, #204]
-	ldr r11, [r0, #84]
-	ldr r12, [r0, #24]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #96]
-	str.w r5, [sp, #876]
-	uadd16 lr, r5, r4
+	uadd16 r12, r8, r12
+	str r12, [sp, #628]
+	uadd16 r8, r3, r8
+	str r8, [sp, #688]
+	str r8, [sp, #988]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1048]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1408]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1228]
+	str r0, [sp, #1528]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1588]
+	str r7, [sp, #812]
+	uadd16 r0, r7, r9
+	str r0, [sp, #272]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #92]
+	ldr r3, [r1, #260]
+	ldr r4, [r1, #320]
+	ldr r5, [r1, #380]
+	ldr r6, [r1, #440]
+	ldr r8, [r1, #204]
+	ldr r9, [r1, #84]
+	ldr r10, [r1, #24]
+	ldr r12, [r1, #144]
+	str.w r3, [sp, #872]
+	uadd16 lr, r3, r11
+	str lr, [sp, #332]
+	uadd16 r0, lr, r0
+	str r0, [sp, #152]
+	str r0, [sp, #452]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1352]
+	uadd16 lr, r0, lr
+	str lr, [sp, #512]
+	str lr, [sp, #1172]
+	uadd16 r11, r7, r11
+	str r11, [sp, #632]
+	uadd16 r7, r3, r7
+	str r7, [sp, #692]
+	str r7, [sp, #992]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1052]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1412]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1232]
+	str r0, [sp, #1532]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1592]
+	str r8, [sp, #816]
+	uadd16 r0, r8, r9
+	str r0, [sp, #276]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #96]
+	ldr r3, [r1, #264]
+	ldr r4, [r1, #324]
+	ldr r5, [r1, #384]
+	ldr r6, [r1, #444]
+	ldr r7, [r1, #208]
+	ldr r9, [r1, #88]
+	ldr r10, [r1, #28]
+	ldr r11, [r1, #148]
+	str.w r3, [sp, #876]
+	uadd16 lr, r3, r12
 	str lr, [sp, #336]
-	uadd16 r3, lr, r3
-	str r3, [sp, #156]
-	str r3, [sp, #456]
-	uadd16 r3, r6, r10
-	str r3, [sp, #1356]
-	uadd16 lr, r3, lr
+	uadd16 r0, lr, r0
+	str r0, [sp, #156]
+	str r0, [sp, #456]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1356]
+	uadd16 lr, r0, lr
 	str lr, [sp, #516]
 	str lr, [sp, #1176]
-	uadd16 r4, r10, r4
-	str r4, [sp, #636]
-	uadd16 r4, r5, r10
-	str r4, [sp, #696]
-	str.w r4, [sp, #996]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1056]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1416]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1236]
-	str r3, [sp, #1536]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1596]
-	str r9, [sp, #820]
-	uadd16 r3, r9, r11
-	str.w r3, [sp, #280]
-	ldr r4, [r0, #144]
-	ldr r5, [r0, #264]
-	ldr r6, [r0, #324]
-	ldr r7, [r0, #384]
-	ldr r8, [r0, #444]
-	ldr r10, [r0, #208]
-	ldr r11, [r0, #88]
-	ldr lr, [r0, #28]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #100]
-	str.w r5, [sp, #880]
-	uadd16 r12, r5, r4
-	str r12, [sp, #340]
-	uadd16 r3, r12, r3
-	str r3, [sp, #160]
-	str r3, [sp, #460]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1360]
-	uadd16 r12, r3, r12
-	str r12, [sp, #520]
-	str r12, [sp, #1180]
-	uadd16 r4, r9, r4
-	str r4, [sp, #640]
-	uadd16 r4, r5, r9
-	str r4, [sp, #700]
-	str.w r4, [sp, #1000]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1060]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1420]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1240]
-	str r3, [sp, #1540]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1600]
-	str r10, [sp, #824]
-	uadd16 r3, r10, r11
-	str.w r3, [sp, #284]
-	ldr r4, [r0, #148]
-	ldr r5, [r0, #268]
-	ldr r6, [r0, #328]
-	ldr r7, [r0, #388]
-	ldr r8, [r0, #448]
-	ldr r9, [r0, #212]
-	ldr r11, [r0, #92]
-	ldr r12, [r0, #32]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #104]
-	str.w r5, [sp, #884]
-	uadd16 lr, r5, r4
+	uadd16 r12, r8, r12
+	str r12, [sp, #636]
+	uadd16 r8, r3, r8
+	str r8, [sp, #696]
+	str r8, [sp, #996]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1056]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1416]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1236]
+	str r0, [sp, #1536]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1596]
+	str r7, [sp, #820]
+	uadd16 r0, r7, r9
+	str r0, [sp, #280]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #100]
+	ldr r3, [r1, #268]
+	ldr r4, [r1, #328]
+	ldr r5, [r1, #388]
+	ldr r6, [r1, #448]
+	ldr r8, [r1, #212]
+	ldr r9, [r1, #92]
+	ldr r10, [r1, #32]
+	ldr r12, [r1, #152]
+	str.w r3, [sp, #880]
+	uadd16 lr, r3, r11
+	str lr, [sp, #340]
+	uadd16 r0, lr, r0
+	str r0, [sp, #160]
+	str r0, [sp, #460]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1360]
+	uadd16 lr, r0, lr
+	str lr, [sp, #520]
+	str lr, [sp, #1180]
+	uadd16 r11, r7, r11
+	str r11, [sp, #640]
+	uadd16 r7, r3, r7
+	str r7, [sp, #700]
+	str r7, [sp, #1000]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1060]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1420]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1240]
+	str r0, [sp, #1540]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1600]
+	str r8, [sp, #824]
+	uadd16 r0, r8, r9
+	str r0, [sp, #284]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #104]
+	ldr r3, [r1, #272]
+	ldr r4, [r1, #332]
+	ldr r5, [r1, #392]
+	ldr r6, [r1, #452]
+	ldr r7, [r1, #216]
+	ldr r9, [r1, #96]
+	ldr r10, [r1, #36]
+	ldr r11, [r1, #156]
+	str.w r3, [sp, #884]
+	uadd16 lr, r3, r12
 	str lr, [sp, #344]
-	uadd16 r3, lr, r3
-	str r3, [sp, #164]
-	str r3, [sp, #464]
-	uadd16 r3, r6, r10
-	str r3, [sp, #1364]
-	uadd16 lr, r3, lr
+	uadd16 r0, lr, r0
+	str r0, [sp, #164]
+	str r0, [sp, #464]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1364]
+	uadd16 lr, r0, lr
 	str lr, [sp, #524]
 	str lr, [sp, #1184]
-	uadd16 r4, r10, r4
-	str r4, [sp, #644]
-	uadd16 r4, r5, r10
-	str r4, [sp, #704]
-	str.w r4, [sp, #1004]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1064]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1424]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1244]
-	str r3, [sp, #1544]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1604]
-	str r9, [sp, #828]
-	uadd16 r3, r9, r11
-	str.w r3, [sp, #288]
-	ldr r4, [r0, #152]
-	ldr r5, [r0, #272]
-	ldr r6, [r0, #332]
-	ldr r7, [r0, #392]
-	ldr r8, [r0, #452]
-	ldr r10, [r0, #216]
-	ldr r11, [r0, #96]
-	ldr lr, [r0, #36]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #108]
-	str.w r5, [sp, #888]
-	uadd16 r12, r5, r4
-	str r12, [sp, #348]
-	uadd16 r3, r12, r3
-	str r3, [sp, #168]
-	str r3, [sp, #468]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1368]
-	uadd16 r12, r3, r12
-	str r12, [sp, #528]
-	str r12, [sp, #1188]
-	uadd16 r4, r9, r4
-	str r4, [sp, #648]
-	uadd16 r4, r5, r9
-	str r4, [sp, #708]
-	str.w r4, [sp, #1008]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1068]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1428]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1248]
-	str r3, [sp, #1548]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1608]
-	str r10, [sp, #832]
-	uadd16 r3, r10, r11
-	str.w r3, [sp, #292]
-	ldr r4, [r0, #156]
-	ldr r5, [r0, #276]
-	ldr r6, [r0, #336]
-	ldr r7, [r0, #396]
-	ldr r8, [r0, #456]
-	ldr r9, [r0, #220]
-	ldr r11, [r0, #100]
-	ldr r12, [r0, #40]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #112]
-	str.w r5, [sp, #892]
-	uadd16 lr, r5, r4
+	uadd16 r12, r8, r12
+	str r12, [sp, #644]
+	uadd16 r8, r3, r8
+	str r8, [sp, #704]
+	str r8, [sp, #1004]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1064]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1424]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1244]
+	str r0, [sp, #1544]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1604]
+	str r7, [sp, #828]
+	uadd16 r0, r7, r9
+	str r0, [sp, #288]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #108]
+	ldr r3, [r1, #276]
+	ldr r4, [r1, #336]
+	ldr r5, [r1, #396]
+	ldr r6, [r1, #456]
+	ldr r8, [r1, #220]
+	ldr r9, [r1, #100]
+	ldr r10, [r1, #40]
+	ldr r12, [r1, #160]
+	str.w r3, [sp, #888]
+	uadd16 lr, r3, r11
+	str lr, [sp, #348]
+	uadd16 r0, lr, r0
+	str r0, [sp, #168]
+	str r0, [sp, #468]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1368]
+	uadd16 lr, r0, lr
+	str lr, [sp, #528]
+	str lr, [sp, #1188]
+	uadd16 r11, r7, r11
+	str r11, [sp, #648]
+	uadd16 r7, r3, r7
+	str r7, [sp, #708]
+	str r7, [sp, #1008]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1068]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1428]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1248]
+	str r0, [sp, #1548]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1608]
+	str r8, [sp, #832]
+	uadd16 r0, r8, r9
+	str r0, [sp, #292]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #112]
+	ldr r3, [r1, #280]
+	ldr r4, [r1, #340]
+	ldr r5, [r1, #400]
+	ldr r6, [r1, #460]
+	ldr r7, [r1, #224]
+	ldr r9, [r1, #104]
+	ldr r10, [r1, #44]
+	ldr r11, [r1, #164]
+	str.w r3, [sp, #892]
+	uadd16 lr, r3, r12
 	str lr, [sp, #352]
-	uadd16 r3, lr, r3
-	str r3, [sp, #172]
-	str r3, [sp, #472]
-	uadd16 r3, r6, r10
-	str r3, [sp, #1372]
-	uadd16 lr, r3, lr
+	uadd16 r0, lr, r0
+	str r0, [sp, #172]
+	str r0, [sp, #472]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1372]
+	uadd16 lr, r0, lr
 	str lr, [sp, #532]
 	str lr, [sp, #1192]
-	uadd16 r4, r10, r4
-	str r4, [sp, #652]
-	uadd16 r4, r5, r10
-	str r4, [sp, #712]
-	str.w r4, [sp, #1012]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1072]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1432]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1252]
-	str r3, [sp, #1552]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1612]
-	str r9, [sp, #836]
-	uadd16 r3, r9, r11
-	str.w r3, [sp, #296]
-	ldr r4, [r0, #160]
-	ldr r5, [r0, #280]
-	ldr r6, [r0, #340]
-	ldr r7, [r0, #400]
-	ldr r8, [r0, #460]
-	ldr r10, [r0, #224]
-	ldr r11, [r0, #104]
-	ldr lr, [r0, #44]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #116]
-	str.w r5, [sp, #896]
-	uadd16 r12, r5, r4
-	str r12, [sp, #356]
-	uadd16 r3, r12, r3
-	str r3, [sp, #176]
-	str r3, [sp, #476]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1376]
-	uadd16 r12, r3, r12
-	str r12, [sp, #536]
-	str r12, [sp, #1196]
-	uadd16 r4, r9, r4
-	str r4, [sp, #656]
-	uadd16 r4, r5, r9
-	str r4, [sp, #716]
-	str.w r4, [sp, #1016]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1076]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1436]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1256]
-	str r3, [sp, #1556]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1616]
-	str r10, [sp, #840]
-	uadd16 r3, r10, r11
-	str.w r3, [sp, #300]
-	ldr r4, [r0, #164]
-	ldr r5, [r0, #284]
-	ldr r6, [r0, #344]
-	ldr r7, [r0, #404]
-	ldr r8, [r0, #464]
-	ldr r9, [r0, #228]
-	ldr r11, [r0, #108]
-	ldr r12, [r0, #48]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #120]
-	str.w r5, [sp, #900]
-	uadd16 lr, r5, r4
+	uadd16 r12, r8, r12
+	str r12, [sp, #652]
+	uadd16 r8, r3, r8
+	str r8, [sp, #712]
+	str r8, [sp, #1012]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1072]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1432]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1252]
+	str r0, [sp, #1552]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1612]
+	str r7, [sp, #836]
+	uadd16 r0, r7, r9
+	str r0, [sp, #296]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #116]
+	ldr r3, [r1, #284]
+	ldr r4, [r1, #344]
+	ldr r5, [r1, #404]
+	ldr r6, [r1, #464]
+	ldr r8, [r1, #228]
+	ldr r9, [r1, #108]
+	ldr r10, [r1, #48]
+	ldr r12, [r1, #168]
+	str.w r3, [sp, #896]
+	uadd16 lr, r3, r11
+	str lr, [sp, #356]
+	uadd16 r0, lr, r0
+	str r0, [sp, #176]
+	str r0, [sp, #476]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1376]
+	uadd16 lr, r0, lr
+	str lr, [sp, #536]
+	str lr, [sp, #1196]
+	uadd16 r11, r7, r11
+	str r11, [sp, #656]
+	uadd16 r7, r3, r7
+	str r7, [sp, #716]
+	str r7, [sp, #1016]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1076]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1436]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1256]
+	str r0, [sp, #1556]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #1616]
+	str r8, [sp, #840]
+	uadd16 r0, r8, r9
+	str r0, [sp, #300]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #120]
+	ldr r3, [r1, #288]
+	ldr r4, [r1, #348]
+	ldr r5, [r1, #408]
+	ldr r6, [r1, #468]
+	ldr r7, [r1, #232]
+	ldr r9, [r1, #112]
+	ldr r10, [r1, #52]
+	ldr r11, [r1, #172]
+	str.w r3, [sp, #900]
+	uadd16 lr, r3, r12
 	str lr, [sp, #360]
-	uadd16 r3, lr, r3
-	str r3, [sp, #180]
-	str r3, [sp, #480]
-	uadd16 r3, r6, r10
-	str r3, [sp, #1380]
-	uadd16 lr, r3, lr
+	uadd16 r0, lr, r0
+	str r0, [sp, #180]
+	str r0, [sp, #480]
+	uadd16 r0, r4, r8
+	str r0, [sp, #1380]
+	uadd16 lr, r0, lr
 	str lr, [sp, #540]
 	str lr, [sp, #1200]
-	uadd16 r4, r10, r4
-	str r4, [sp, #660]
-	uadd16 r4, r5, r10
-	str r4, [sp, #720]
-	str.w r4, [sp, #1020]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1080]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1440]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1260]
-	str r3, [sp, #1560]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #1620]
-	str r9, [sp, #844]
-	uadd16 r3, r9, r11
-	ldr r4, [r0, #168]
-	ldr r5, [r0, #288]
-	ldr r6, [r0, #348]
-	ldr r7, [r0, #408]
-	ldr r0, [r0, #468]
-	str.w r3, [sp, #304]
-	uadd16 r8, r4, r12
+	uadd16 r12, r8, r12
+	str r12, [sp, #660]
 	uadd16 r8, r3, r8
-	str r8, [sp, #124]
-	str.w r5, [sp, #904]
-	uadd16 r8, r5, r4
-	str r8, [sp, #364]
-	uadd16 r3, r8, r3
-	str r3, [sp, #184]
-	str r3, [sp, #484]
-	uadd16 r3, r6, r9
-	str r3, [sp, #1384]
-	uadd16 r8, r3, r8
-	str r8, [sp, #544]
-	str r8, [sp, #1204]
-	uadd16 r4, r9, r4
-	str r4, [sp, #664]
-	uadd16 r4, r5, r9
-	str r4, [sp, #724]
-	str r4, [sp, #1024]
-	uadd16 r4, r6, r5
-	str r4, [sp, #1084]
-	uadd16 r4, r7, r5
-	str r4, [sp, #1444]
-	uadd16 r3, r4, r3
-	str r3, [sp, #1264]
-	str r3, [sp, #1564]
-	uadd16 r8, r0, r6
-	uadd16 r0, r8, r4
-	str r0, [sp, #1624]
-	ldr r0, [r1, #232]
-	ldr r3, [r1, #112]
-	ldr r4, [r1, #52]
-	ldr r5, [r1, #172]
-	ldr r6, [r1, #292]
-	ldr r7, [r1, #352]
+	str r8, [sp, #720]
+	str r8, [sp, #1020]
+	uadd16 r8, r4, r3
+	str r8, [sp, #1080]
+	uadd16 r3, r5, r3
+	str r3, [sp, #1440]
+	uadd16 r0, r3, r0
+	str r0, [sp, #1260]
+	str r0, [sp, #1560]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #1620]
+	str r7, [sp, #844]
+	uadd16 r0, r7, r9
+	str r0, [sp, #304]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str.w r3, [sp, #124]
+	ldr r3, [r1, #292]
+	ldr r4, [r1, #352]
 	ldr r1, [r1, #412]
-	str r0, [sp, #848]
-	uadd16 r3, r0, r3
-	str r3, [sp, #308]
-	uadd16 r8, r5, r4
-	uadd16 r4, r3, r8
-	str r4, [sp, #128]
-	str r6, [sp, #908]
-	uadd16 r4, r6, r5
-	str r4, [sp, #368]
-	uadd16 r3, r4, r3
-	str r3, [sp, #188]
-	str.w r3, [sp, #488]
-	uadd16 r3, r7, r0
-	str r3, [sp, #1388]
-	uadd16 r4, r3, r4
-	str r4, [sp, #548]
-	str r4, [sp, #1208]
-	uadd16 r4, r0, r5
-	str r4, [sp, #668]
-	uadd16 r0, r6, r0
-	str.w r0, [sp, #728]
-	str r0, [sp, #1028]
-	uadd16 r0, r7, r6
-	str r0, [sp, #1088]
-	uadd16 r0, r1, r6
+	ldr r5, [r2, #180]
+	ldr.w r6, [r2, #120]
+	ldr r8, [r2, #60]
+	ldr r9, [r2]
+	ldr r10, [r2, #184]
+	ldr r12, [r2, #124]
+	str.w r3, [sp, #904]
+	uadd16 lr, r3, r11
+	str lr, [sp, #364]
+	uadd16 r0, lr, r0
+	str r0, [sp, #184]
+	str r0, [sp, #484]
+	uadd16 r0, r4, r7
+	str r0, [sp, #1384]
+	uadd16 lr, r0, lr
+	str lr, [sp, #544]
+	str lr, [sp, #1204]
+	uadd16 r11, r7, r11
+	str r11, [sp, #664]
+	uadd16 r7, r3, r7
+	str.w r7, [sp, #724]
+	str r7, [sp, #1024]
+	uadd16 r7, r4, r3
+	str r7, [sp, #1084]
+	uadd16 r1, r1, r3
+	str r1, [sp, #1444]
+	uadd16 r0, r1, r0
+	str r0, [sp, #1264]
+	str r0, [sp, #1564]
+	uadd16 r0, r4, r1
+	str r0, [sp, #1624]
+	str r5, [sp, #188]
+	str r6, [sp, #548]
+	usub16 r0, r5, r6
+	str r0, [sp, #368]
+	str r8, [sp, #1268]
+	usub16 r0, r5, r8
+	str r0, [sp, #728]
+	str r9, [sp, #1628]
+	usub16 r1, r6, r9
+	str r1, [sp, #1088]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #908]
+	usub16 r0, r8, r9
 	str r0, [sp, #1448]
-	uadd16 r1, r0, r3
-	str r1, [sp, #1268]
-	str r1, [sp, #1568]
-	uadd16 r0, r7, r0
-	str r0, [sp, #1628]
-	mov r0, r2
-	ldr r1, [r0, #180]
-	ldr r3, [r0, #120]
-	ldr r4, [r0, #60]
-	ldr r5, [r0]
-	ldr r6, [r0, #184]
-	ldr.w r7, [r0, #124]
-	ldr r8, [r0, #64]
-	ldr r9, [r0, #4]
-	ldr r10, [r0, #188]
-	ldr r11, [r0, #128]
-	ldr r12, [r0, #68]
-	str r1, [sp, #192]
-	str r3, [sp, #552]
-	usub16 lr, r1, r3
-	str lr, [sp, #372]
-	str r4, [sp, #1272]
-	usub16 r1, r1, r4
-	str.w r1, [sp, #732]
-	str r5, [sp, #1632]
-	usub16 r3, r3, r5
-	str r3, [sp, #1092]
-	usub16 r1, r1, r3
-	str r1, [sp, #912]
-	usub16 r1, r4, r5
-	str r1, [sp, #1452]
-	str r6, [sp, #196]
-	str r7, [sp, #556]
-	usub16 r1, r6, r7
-	str r1, [sp, #376]
-	str r8, [sp, #1276]
-	usub16 r1, r6, r8
-	str.w r1, [sp, #736]
-	str r9, [sp, #1636]
-	usub16 r3, r7, r9
-	str r3, [sp, #1096]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #916]
-	usub16 r1, r8, r9
-	str r1, [sp, #1456]
-	str r10, [sp, #200]
-	str r11, [sp, #560]
-	usub16 r1, r10, r11
-	str r1, [sp, #380]
-	str r12, [sp, #1280]
-	usub16 r1, r10, r12
-	str r1, [sp, #740]
-	ldr r3, [r0, #8]
-	ldr r4, [r0, #192]
-	ldr r5, [r0, #132]
-	ldr r6, [r0, #72]
-	ldr.w r7, [r0, #12]
-	ldr r8, [r0, #196]
-	ldr r9, [r0, #136]
-	ldr r10, [r0, #76]
-	ldr lr, [r0, #16]
-	str r3, [sp, #1640]
-	usub16 r11, r11, r3
-	str r11, [sp, #1100]
-	usub16 r1, r1, r11
-	str r1, [sp, #920]
-	usub16 r1, r12, r3
-	str r1, [sp, #1460]
-	str r4, [sp, #204]
-	str r5, [sp, #564]
-	usub16 r1, r4, r5
-	str r1, [sp, #384]
-	str r6, [sp, #1284]
+	str r10, [sp, #192]
+	str r12, [sp, #552]
+	usub16 r0, r10, r12
+	str r0, [sp, #372]
+	ldr r0, [r2, #64]
+	ldr r1, [r2, #4]
+	ldr r3, [r2, #188]
+	ldr r4, [r2, #128]
+	ldr r5, [r2, #68]
+	ldr.w r6, [r2, #8]
+	ldr r7, [r2, #192]
+	ldr r8, [r2, #132]
+	ldr r9, [r2, #72]
+	ldr r11, [r2, #12]
+	ldr lr, [r2, #196]
+	str r0, [sp, #1272]
+	usub16 r10, r10, r0
+	str r10, [sp, #732]
+	str r1, [sp, #1632]
+	usub16 r12, r12, r1
+	str r12, [sp, #1092]
+	usub16 r10, r10, r12
+	str r10, [sp, #912]
+	usub16 r0, r0, r1
+	str r0, [sp, #1452]
+	str r3, [sp, #196]
+	str r4, [sp, #556]
+	usub16 r0, r3, r4
+	str r0, [sp, #376]
+	str r5, [sp, #1276]
+	usub16 r0, r3, r5
+	str r0, [sp, #736]
+	str r6, [sp, #1636]
 	usub16 r1, r4, r6
-	str.w r1, [sp, #744]
-	str r7, [sp, #1644]
-	usub16 r3, r5, r7
-	str r3, [sp, #1104]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #924]
-	usub16 r1, r6, r7
-	str r1, [sp, #1464]
-	str r8, [sp, #208]
-	str r9, [sp, #568]
-	usub16 r1, r8, r9
-	str r1, [sp, #388]
-	str r10, [sp, #1288]
-	usub16 r1, r8, r10
-	str r1, [sp, #748]
-	str lr, [sp, #1648]
-	usub16 r3, r9, lr
-	str r3, [sp, #1108]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #928]
-	usub16 r1, r10, lr
-	str r1, [sp, #1468]
-	ldr r1, [r0, #200]
-	ldr r3, [r0, #140]
-	ldr r4, [r0, #80]
-	ldr r5, [r0, #20]
-	ldr r6, [r0, #204]
-	ldr r7, [r0, #144]
-	ldr r8, [r0, #84]
-	ldr r9, [r0, #24]
-	ldr r10, [r0, #208]
-	ldr r11, [r0, #148]
-	ldr r12, [r0, #88]
-	str r1, [sp, #212]
-	str r3, [sp, #572]
-	usub16 lr, r1, r3
-	str lr, [sp, #392]
-	str r4, [sp, #1292]
+	str r1, [sp, #1096]
+	usub16 r0, r0, r1
+	str r0, [sp, #916]
+	usub16 r0, r5, r6
+	str r0, [sp, #1456]
+	str r7, [sp, #200]
+	str r8, [sp, #560]
+	usub16 r0, r7, r8
+	str r0, [sp, #380]
+	str r9, [sp, #1280]
+	usub16 r0, r7, r9
+	str r0, [sp, #740]
+	str r11, [sp, #1640]
+	usub16 r1, r8, r11
+	str r1, [sp, #1100]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #920]
+	usub16 r0, r9, r11
+	str r0, [sp, #1460]
+	str lr, [sp, #204]
+	ldr r0, [r2, #136]
+	ldr r1, [r2, #76]
+	ldr r3, [r2, #16]
+	ldr r4, [r2, #200]
+	ldr r5, [r2, #140]
+	ldr r6, [r2, #80]
+	ldr r7, [r2, #20]
+	ldr r8, [r2, #204]
+	ldr r9, [r2, #144]
+	ldr r10, [r2, #84]
+	ldr r11, [r2, #24]
+	str.w r0, [sp, #564]
+	usub16 r12, lr, r0
+	str r12, [sp, #384]
+	str r1, [sp, #1284]
+	usub16 r12, lr, r1
+	str r12, [sp, #744]
+	str r3, [sp, #1644]
+	usub16 r0, r0, r3
+	str r0, [sp, #1104]
+	usub16 r0, r12, r0
+	str r0, [sp, #924]
+	usub16 r0, r1, r3
+	str r0, [sp, #1464]
+	str r4, [sp, #208]
+	str r5, [sp, #568]
+	usub16 r0, r4, r5
+	str r0, [sp, #388]
+	str r6, [sp, #1288]
+	usub16 r0, r4, r6
+	str.w r0, [sp, #748]
+	str r7, [sp, #1648]
+	usub16 r1, r5, r7
+	str r1, [sp, #1108]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #928]
+	usub16 r0, r6, r7
+	str r0, [sp, #1468]
+	str r8, [sp, #212]
+	str r9, [sp, #572]
+	usub16 r0, r8, r9
+	str r0, [sp, #392]
+	str r10, [sp, #1292]
+	usub16 r0, r8, r10
+	str r0, [sp, #752]
+	str r11, [sp, #1652]
+	usub16 r1, r9, r11
+	str r1, [sp, #1112]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #932]
+	usub16 r0, r10, r11
+	str r0, [sp, #1472]
+	ldr r0, [r2, #208]
+	ldr r1, [r2, #148]
+	ldr r3, [r2, #88]
+	ldr r4, [r2, #28]
+	ldr r5, [r2, #212]
+	ldr r6, [r2, #152]
+	ldr.w r7, [r2, #92]
+	ldr r8, [r2, #32]
+	ldr r9, [r2, #216]
+	ldr r10, [r2, #156]
+	ldr r11, [r2, #96]
+	ldr r12, [r2, #36]
+	str r0, [sp, #216]
+	str r1, [sp, #576]
+	usub16 lr, r0, r1
+	str lr, [sp, #396]
+	str r3, [sp, #1296]
+	usub16 r0, r0, r3
+	str.w r0, [sp, #756]
+	str r4, [sp, #1656]
 	usub16 r1, r1, r4
-	str.w r1, [sp, #752]
-	str r5, [sp, #1652]
-	usub16 r3, r3, r5
-	str r3, [sp, #1112]
-	usub16 r1, r1, r3
-	str r1, [sp, #932]
-	usub16 r1, r4, r5
-	str r1, [sp, #1472]
-	str r6, [sp, #216]
-	str r7, [sp, #576]
-	usub16 r1, r6, r7
-	str r1, [sp, #396]
-	str r8, [sp, #1296]
+	str r1, [sp, #1116]
+	usub16 r0, r0, r1
+	str r0, [sp, #936]
+	usub16 r0, r3, r4
+	str r0, [sp, #1476]
+	str r5, [sp, #220]
+	str r6, [sp, #580]
+	usub16 r0, r5, r6
+	str r0, [sp, #400]
+	str r7, [sp, #1300]
+	usub16 r0, r5, r7
+	str.w r0, [sp, #760]
+	str r8, [sp, #1660]
 	usub16 r1, r6, r8
-	str.w r1, [sp, #756]
-	str r9, [sp, #1656]
-	usub16 r3, r7, r9
-	str r3, [sp, #1116]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #936]
-	usub16 r1, r8, r9
-	str r1, [sp, #1476]
-	str r10, [sp, #220]
-	str r11, [sp, #580]
-	usub16 r1, r10, r11
-	str r1, [sp, #400]
-	str r12, [sp, #1300]
+	str r1, [sp, #1120]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #940]
+	usub16 r0, r7, r8
+	str r0, [sp, #1480]
+	str r9, [sp, #224]
+	str r10, [sp, #584]
+	usub16 r0, r9, r10
+	str r0, [sp, #404]
+	str r11, [sp, #1304]
+	usub16 r0, r9, r11
+	str r0, [sp, #764]
+	str r12, [sp, #1664]
 	usub16 r1, r10, r12
-	str r1, [sp, #760]
-	ldr r3, [r0, #28]
-	ldr r4, [r0, #212]
-	ldr r5, [r0, #152]
-	ldr r6, [r0, #92]
-	ldr.w r7, [r0, #32]
-	ldr r8, [r0, #216]
-	ldr r9, [r0, #156]
-	ldr r10, [r0, #96]
-	ldr lr, [r0, #36]
-	str r3, [sp, #1660]
-	usub16 r11, r11, r3
-	str r11, [sp, #1120]
-	usub16 r1, r1, r11
-	str r1, [sp, #940]
-	usub16 r1, r12, r3
-	str r1, [sp, #1480]
-	str r4, [sp, #224]
-	str r5, [sp, #584]
-	usub16 r1, r4, r5
-	str r1, [sp, #404]
-	str r6, [sp, #1304]
-	usub16 r1, r4, r6
-	str.w r1, [sp, #764]
-	str r7, [sp, #1664]
-	usub16 r3, r5, r7
-	str r3, [sp, #1124]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #944]
-	usub16 r1, r6, r7
-	str r1, [sp, #1484]
-	str r8, [sp, #228]
-	str r9, [sp, #588]
-	usub16 r1, r8, r9
-	str r1, [sp, #408]
-	str r10, [sp, #1308]
-	usub16 r1, r8, r10
-	str r1, [sp, #768]
-	str lr, [sp, #1668]
-	usub16 r3, r9, lr
-	str r3, [sp, #1128]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #948]
-	usub16 r1, r10, lr
-	str r1, [sp, #1488]
-	ldr r1, [r0, #220]
-	ldr r3, [r0, #160]
-	ldr r4, [r0, #100]
-	ldr r5, [r0, #40]
-	ldr r6, [r0, #224]
-	ldr r7, [r0, #164]
-	ldr r8, [r0, #104]
-	ldr r9, [r0, #44]
-	ldr r10, [r0, #228]
-	ldr r11, [r0, #168]
-	ldr r12, [r0, #108]
-	str r1, [sp, #232]
-	str r3, [sp, #592]
-	usub16 lr, r1, r3
-	str lr, [sp, #412]
-	str r4, [sp, #1312]
+	str r1, [sp, #1124]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #944]
+	usub16 r0, r11, r12
+	str r0, [sp, #1484]
+	ldr r0, [r2, #220]
+	ldr r1, [r2, #160]
+	ldr r3, [r2, #100]
+	ldr r4, [r2, #40]
+	ldr r5, [r2, #224]
+	ldr r6, [r2, #164]
+	ldr.w r7, [r2, #104]
+	ldr r8, [r2, #44]
+	ldr r9, [r2, #228]
+	ldr r10, [r2, #168]
+	ldr r11, [r2, #108]
+	ldr r12, [r2, #48]
+	str r0, [sp, #228]
+	str r1, [sp, #588]
+	usub16 lr, r0, r1
+	str lr, [sp, #408]
+	str r3, [sp, #1308]
+	usub16 r0, r0, r3
+	str.w r0, [sp, #768]
+	str r4, [sp, #1668]
 	usub16 r1, r1, r4
-	str.w r1, [sp, #772]
-	str r5, [sp, #1672]
-	usub16 r3, r3, r5
-	str r3, [sp, #1132]
-	usub16 r1, r1, r3
-	str r1, [sp, #952]
-	usub16 r1, r4, r5
-	str r1, [sp, #1492]
-	str r6, [sp, #236]
-	str r7, [sp, #596]
-	usub16 r1, r6, r7
-	str r1, [sp, #416]
-	str r8, [sp, #1316]
+	str r1, [sp, #1128]
+	usub16 r0, r0, r1
+	str r0, [sp, #948]
+	usub16 r0, r3, r4
+	str r0, [sp, #1488]
+	str r5, [sp, #232]
+	str r6, [sp, #592]
+	usub16 r0, r5, r6
+	str r0, [sp, #412]
+	str r7, [sp, #1312]
+	usub16 r0, r5, r7
+	str.w r0, [sp, #772]
+	str r8, [sp, #1672]
 	usub16 r1, r6, r8
-	str.w r1, [sp, #776]
-	str r9, [sp, #1676]
-	usub16 r3, r7, r9
-	str r3, [sp, #1136]
-	usub16 r1, r1, r3
-	str.w r1, [sp, #956]
-	usub16 r1, r8, r9
-	str r1, [sp, #1496]
-	str r10, [sp, #240]
-	str r11, [sp, #600]
-	usub16 r1, r10, r11
-	str r1, [sp, #420]
-	str r12, [sp, #1320]
+	str r1, [sp, #1132]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #952]
+	usub16 r0, r7, r8
+	str r0, [sp, #1492]
+	str r9, [sp, #236]
+	str r10, [sp, #596]
+	usub16 r0, r9, r10
+	str r0, [sp, #416]
+	str r11, [sp, #1316]
+	usub16 r0, r9, r11
+	str r0, [sp, #776]
+	str r12, [sp, #1676]
 	usub16 r1, r10, r12
-	ldr r3, [r0, #48]
-	ldr r4, [r0, #232]
-	ldr r5, [r0, #172]
-	ldr r6, [r0, #112]
-	ldr r0, [r0, #52]
-	str.w r1, [sp, #780]
-	str r3, [sp, #1680]
-	usub16 r7, r11, r3
-	str r7, [sp, #1140]
-	usub16 r1, r1, r7
-	str r1, [sp, #960]
-	usub16 r1, r12, r3
-	str r1, [sp, #1500]
-	str r4, [sp, #244]
-	str r5, [sp, #604]
-	usub16 r1, r4, r5
-	str r1, [sp, #424]
-	str r6, [sp, #1324]
-	usub16 r1, r4, r6
-	str.w r1, [sp, #784]
-	str r0, [sp, #1684]
-	usub16 r3, r5, r0
-	str r3, [sp, #1144]
-	usub16 r1, r1, r3
-	str r1, [sp, #964]
-	usub16 r0, r6, r0
-	str r0, [sp, #1504]
-	movs r0, #0
-	ldr r1, [r2, #176]
-	ldr r3, [r2, #116]
+	str r1, [sp, #1136]
+	usub16 r0, r0, r1
+	str.w r0, [sp, #956]
+	usub16 r0, r11, r12
+	str r0, [sp, #1496]
+	ldr r0, [r2, #232]
+	ldr r1, [r2, #172]
+	ldr r3, [r2, #112]
+	ldr r4, [r2, #52]
+	ldr r5, [r2, #176]
+	ldr r6, [r2, #116]
 	ldr r2, [r2, #56]
-	usub16 r4, r0, r1
-	str r4, [sp, #428]
-	str r1, [sp, #608]
-	usub16 r4, r0, r3
-	str.w r4, [sp, #788]
-	str r3, [sp, #1328]
-	str r2, [sp, #1688]
-	usub16 r1, r1, r2
-	str r1, [sp, #1148]
-	uadd16 r8, r1, r3
+	str r0, [sp, #240]
+	str r1, [sp, #600]
+	usub16 r7, r0, r1
+	str r7, [sp, #420]
+	str r3, [sp, #1320]
+	usub16 r0, r0, r3
+	str r0, [sp, #780]
+	str r4, [sp, #1680]
+	usub16 r1, r1, r4
+	str r1, [sp, #1140]
+	usub16 r0, r0, r1
+	str r0, [sp, #960]
+	usub16 r0, r3, r4
+	str r0, [sp, #1500]
+	movs r0, #0
+	usub16 r1, r0, r5
+	str r1, [sp, #424]
+	str r5, [sp, #604]
+	usub16 r1, r0, r6
+	str.w r1, [sp, #784]
+	str r6, [sp, #1324]
+	str r2, [sp, #1684]
+	usub16 r1, r5, r2
+	str r1, [sp, #1144]
+	uadd16 r8, r1, r6
 	usub16 r1, r0, r8
-	str r1, [sp, #968]
-	usub16 r1, r3, r2
-	str r1, [sp, #1508]
-	str r0, [sp, #248]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	str r1, [sp, #964]
+	usub16 r1, r6, r2
+	str r1, [sp, #1504]
+	str r0, [sp, #244]
+	add r0, sp, #8
 	movs r1, #9
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_587_level0_0:
 	ldr r1, [r0, #180]
 	ldr r2, [r0, #136]
@@ -4318,358 +4309,355 @@ kf_cyclic_587_level0:
 	smladx r1, r2, r5, r11
 	strh r1, [r0, #12]
 	smladx r1, r6, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #16]
-	add r0, r2, #180
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #180
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_587_level0_0
-	ldr r0, [sp]
-	ldr r1, [sp, #192]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #552]
-	ldr r4, [sp, #732]
-	ldr r5, [sp, #372]
-	ldr.w r6, [sp, #912]
-	ldr r7, [sp, #1272]
-	ldr r8, [sp, #1092]
-	ldr r9, [sp, #1452]
-	ldr r10, [sp, #196]
-	ldr r11, [sp, #16]
-	ldr r12, [sp, #556]
-	ldr lr, [sp, #736]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	str.w r2, [r0]
-	uadd16 r1, r5, r1
-	uadd16 r2, r6, r4
-	usub16 r1, r1, r2
-	str r1, [r0, #60]
+	ldr r0, [sp, #188]
+	ldr r1, [sp, #8]
+	ldr r2, [sp, #548]
+	ldr r3, [sp, #728]
+	ldr r4, [sp]
+	ldr r5, [sp, #368]
+	ldr r6, [sp, #908]
+	ldr r7, [sp, #1268]
+	ldr r8, [sp, #1088]
+	ldr r9, [sp, #1448]
+	ldr r10, [sp, #192]
+	ldr r11, [sp, #12]
+	ldr r12, [sp, #552]
+	ldr lr, [sp, #732]
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
+	uadd16 r1, r1, r2
+	str.w r1, [r4]
+	uadd16 r0, r5, r0
+	uadd16 r1, r6, r3
+	usub16 r0, r0, r1
+	str r0, [r4, #60]
 	usub16 r8, r8, r7
-	usub16 r1, r8, r3
-	str r1, [r0, #120]
+	usub16 r0, r8, r2
+	str r0, [r4, #120]
 	uadd16 r8, r9, r7
-	uadd16 r1, r8, r2
-	str r1, [r0, #180]
+	uadd16 r0, r8, r1
+	str r0, [r4, #180]
 	usub16 r8, r11, r10
 	usub16 r9, lr, r12
-	uadd16 r1, r8, r9
-	str r1, [r0, #4]
-	ldr r1, [sp, #376]
-	ldr.w r2, [sp, #916]
-	ldr r3, [sp, #1276]
-	ldr r4, [sp, #1096]
-	ldr r5, [sp, #1456]
-	ldr r6, [sp, #200]
-	ldr r7, [sp, #20]
-	ldr r8, [sp, #560]
-	ldr r11, [sp, #740]
-	ldr r12, [sp, #380]
-	uadd16 r10, r1, r10
-	uadd16 lr, r2, lr
-	usub16 r1, r10, lr
-	str r1, [r0, #64]
-	usub16 r10, r4, r3
-	usub16 r1, r10, r9
-	str r1, [r0, #124]
-	uadd16 r9, r5, r3
-	uadd16 r1, r9, lr
-	str r1, [r0, #184]
-	usub16 r9, r7, r6
-	usub16 r8, r11, r8
-	uadd16 r1, r9, r8
-	str r1, [r0, #8]
-	uadd16 r9, r12, r6
-	ldr r1, [sp, #920]
-	ldr r2, [sp, #1280]
-	ldr r3, [sp, #1100]
-	ldr r4, [sp, #1460]
-	ldr r5, [sp, #204]
-	ldr r6, [sp, #24]
-	ldr.w r7, [sp, #564]
-	ldr r10, [sp, #744]
-	ldr r12, [sp, #384]
-	ldr lr, [sp, #924]
-	uadd16 r11, r1, r11
-	usub16 r1, r9, r11
-	str.w r1, [r0, #68]
-	usub16 r9, r3, r2
-	usub16 r1, r9, r8
-	str r1, [r0, #128]
-	uadd16 r8, r4, r2
-	uadd16 r1, r8, r11
-	str r1, [r0, #188]
-	usub16 r8, r6, r5
-	usub16 r9, r10, r7
-	uadd16 r1, r8, r9
-	str.w r1, [r0, #12]
-	uadd16 r8, r12, r5
-	uadd16 r10, lr, r10
-	usub16 r1, r8, r10
-	str.w r1, [r0, #72]
-	ldr r1, [sp, #1284]
-	ldr r2, [sp, #1104]
-	ldr r3, [sp, #1464]
-	ldr r4, [sp, #208]
-	ldr r5, [sp, #28]
-	ldr r6, [sp, #568]
-	ldr r7, [sp, #748]
-	ldr r8, [sp, #388]
-	ldr r11, [sp, #928]
-	ldr r12, [sp, #1288]
-	ldr lr, [sp, #1108]
-	usub16 r2, r2, r1
-	usub16 r2, r2, r9
-	str r2, [r0, #132]
-	uadd16 r9, r3, r1
-	uadd16 r1, r9, r10
-	str r1, [r0, #192]
-	usub16 r9, r5, r4
-	usub16 r10, r7, r6
-	uadd16 r1, r9, r10
-	str.w r1, [r0, #16]
-	uadd16 r8, r8, r4
-	uadd16 r9, r11, r7
-	usub16 r1, r8, r9
-	str.w r1, [r0, #76]
-	usub16 r8, lr, r12
-	usub16 r1, r8, r10
-	str r1, [r0, #136]
-	ldr r1, [sp, #1468]
-	ldr r2, [sp, #212]
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #572]
-	ldr r5, [sp, #752]
-	ldr r6, [sp, #392]
-	ldr r7, [sp, #932]
-	ldr r8, [sp, #1292]
-	ldr r10, [sp, #1112]
-	ldr r11, [sp, #1472]
-	ldr lr, [sp, #216]
-	uadd16 r12, r1, r12
-	uadd16 r1, r12, r9
-	str r1, [r0, #196]
-	usub16 r9, r3, r2
-	usub16 r12, r5, r4
-	uadd16 r1, r9, r12
-	str.w r1, [r0, #20]
-	uadd16 r9, r6, r2
-	uadd16 r1, r7, r5
-	usub16 r2, r9, r1
-	str.w r2, [r0, #80]
-	usub16 r9, r10, r8
-	usub16 r2, r9, r12
-	str r2, [r0, #140]
-	uadd16 r8, r11, r8
-	uadd16 r1, r8, r1
-	str r1, [r0, #200]
-	ldr r1, [sp, #36]
-	ldr r2, [sp, #576]
-	ldr r3, [sp, #756]
-	ldr r4, [sp, #396]
-	ldr.w r5, [sp, #936]
-	ldr r6, [sp, #1296]
-	ldr r7, [sp, #1116]
-	ldr r8, [sp, #1476]
-	ldr r9, [sp, #220]
-	ldr r10, [sp, #40]
-	ldr r11, [sp, #580]
-	ldr r12, [sp, #760]
-	usub16 r1, r1, lr
-	usub16 r2, r3, r2
-	uadd16 r1, r1, r2
-	str.w r1, [r0, #24]
-	uadd16 lr, r4, lr
-	uadd16 r1, r5, r3
-	usub16 r3, lr, r1
-	str.w r3, [r0, #84]
-	usub16 lr, r7, r6
-	usub16 r2, lr, r2
-	str r2, [r0, #144]
-	uadd16 r8, r8, r6
-	uadd16 r1, r8, r1
-	str r1, [r0, #204]
-	usub16 r8, r10, r9
-	usub16 r10, r12, r11
-	uadd16 r1, r8, r10
-	str r1, [r0, #28]
-	ldr r1, [sp, #400]
-	ldr.w r2, [sp, #940]
-	ldr r3, [sp, #1300]
-	ldr r4, [sp, #1120]
-	ldr r5, [sp, #1480]
-	ldr r6, [sp, #224]
-	ldr r7, [sp, #44]
-	ldr r8, [sp, #584]
-	ldr r11, [sp, #764]
-	ldr lr, [sp, #404]
-	uadd16 r9, r1, r9
-	uadd16 r12, r2, r12
-	usub16 r1, r9, r12
-	str.w r1, [r0, #88]
-	usub16 r9, r4, r3
-	usub16 r1, r9, r10
-	str r1, [r0, #148]
-	uadd16 r9, r5, r3
-	uadd16 r1, r9, r12
-	str r1, [r0, #208]
-	usub16 r9, r7, r6
-	usub16 r8, r11, r8
-	uadd16 r1, r9, r8
-	str r1, [r0, #32]
-	uadd16 r9, lr, r6
-	ldr r1, [sp, #944]
-	ldr r2, [sp, #1304]
-	ldr r3, [sp, #1124]
-	ldr r4, [sp, #1484]
-	ldr r5, [sp, #228]
-	ldr r6, [sp, #48]
-	ldr.w r7, [sp, #588]
-	ldr r10, [sp, #768]
-	ldr r12, [sp, #408]
-	ldr lr, [sp, #948]
-	uadd16 r11, r1, r11
-	usub16 r1, r9, r11
-	str.w r1, [r0, #92]
-	usub16 r9, r3, r2
-	usub16 r1, r9, r8
-	str r1, [r0, #152]
-	uadd16 r8, r4, r2
-	uadd16 r1, r8, r11
-	str r1, [r0, #212]
-	usub16 r8, r6, r5
-	usub16 r9, r10, r7
-	uadd16 r1, r8, r9
-	str.w r1, [r0, #36]
-	uadd16 r8, r12, r5
-	uadd16 r10, lr, r10
-	usub16 r1, r8, r10
-	str.w r1, [r0, #96]
-	ldr r1, [sp, #1308]
-	ldr r2, [sp, #1128]
-	ldr r3, [sp, #1488]
-	ldr r4, [sp, #232]
-	ldr r5, [sp, #52]
-	ldr r6, [sp, #592]
-	ldr r7, [sp, #772]
-	ldr r8, [sp, #412]
-	ldr r11, [sp, #952]
-	ldr r12, [sp, #1312]
-	ldr lr, [sp, #1132]
-	usub16 r2, r2, r1
-	usub16 r2, r2, r9
-	str r2, [r0, #156]
-	uadd16 r9, r3, r1
-	uadd16 r1, r9, r10
-	str r1, [r0, #216]
-	usub16 r9, r5, r4
-	usub16 r10, r7, r6
-	uadd16 r1, r9, r10
-	str.w r1, [r0, #40]
-	uadd16 r8, r8, r4
-	uadd16 r9, r11, r7
-	usub16 r1, r8, r9
-	str.w r1, [r0, #100]
-	usub16 r8, lr, r12
-	usub16 r1, r8, r10
-	str r1, [r0, #160]
-	ldr r1, [sp, #1492]
-	ldr r2, [sp, #236]
-	ldr r3, [sp, #56]
-	ldr r4, [sp, #596]
-	ldr r5, [sp, #776]
-	ldr r6, [sp, #416]
-	ldr r7, [sp, #956]
-	ldr r8, [sp, #1316]
-	ldr r10, [sp, #1136]
-	ldr r11, [sp, #1496]
-	ldr lr, [sp, #240]
-	uadd16 r12, r1, r12
-	uadd16 r1, r12, r9
-	str r1, [r0, #220]
-	usub16 r9, r3, r2
-	usub16 r12, r5, r4
-	uadd16 r1, r9, r12
-	str.w r1, [r0, #44]
-	uadd16 r9, r6, r2
-	uadd16 r1, r7, r5
-	usub16 r2, r9, r1
-	str.w r2, [r0, #104]
-	usub16 r9, r10, r8
-	usub16 r2, r9, r12
-	str r2, [r0, #164]
-	uadd16 r8, r11, r8
-	uadd16 r1, r8, r1
-	str r1, [r0, #224]
-	ldr r1, [sp, #60]
-	ldr r2, [sp, #600]
-	ldr r3, [sp, #780]
-	ldr r4, [sp, #420]
-	ldr.w r5, [sp, #960]
-	ldr r6, [sp, #1320]
-	ldr r7, [sp, #1140]
-	ldr r8, [sp, #1500]
-	ldr r9, [sp, #244]
-	ldr r10, [sp, #64]
-	ldr r11, [sp, #604]
-	ldr r12, [sp, #784]
-	usub16 r1, r1, lr
-	usub16 r2, r3, r2
-	uadd16 r1, r1, r2
-	str.w r1, [r0, #48]
-	uadd16 lr, r4, lr
-	uadd16 r1, r5, r3
-	usub16 r3, lr, r1
-	str.w r3, [r0, #108]
-	usub16 lr, r7, r6
-	usub16 r2, lr, r2
-	str r2, [r0, #168]
-	uadd16 r8, r8, r6
-	uadd16 r1, r8, r1
-	str r1, [r0, #228]
-	usub16 r8, r10, r9
-	usub16 r10, r12, r11
-	uadd16 r1, r8, r10
-	str r1, [r0, #52]
-	ldr r1, [sp, #424]
-	ldr.w r2, [sp, #964]
-	ldr r3, [sp, #1324]
-	ldr r4, [sp, #1144]
-	ldr r5, [sp, #1504]
-	ldr r6, [sp]
-	ldr r7, [sp, #248]
-	ldr r8, [sp, #68]
-	ldr r11, [sp, #608]
-	ldr lr, [sp, #788]
-	uadd16 r9, r1, r9
-	uadd16 r12, r2, r12
-	usub16 r1, r9, r12
-	str.w r1, [r0, #112]
-	usub16 r9, r4, r3
-	usub16 r1, r9, r10
-	str r1, [r0, #172]
-	uadd16 r9, r5, r3
-	uadd16 r1, r9, r12
-	str r1, [r0, #232]
-	usub16 r8, r8, r7
-	usub16 r9, lr, r11
 	uadd16 r0, r8, r9
-	ldr r1, [sp, #428]
-	ldr r2, [sp, #968]
-	ldr r3, [sp, #1328]
-	ldr r4, [sp, #1148]
-	str.w r0, [r6, #56]
-	uadd16 r8, r1, r7
-	uadd16 r10, r2, lr
+	str r0, [r4, #4]
+	ldr r0, [sp, #372]
+	ldr.w r1, [sp, #912]
+	ldr r2, [sp, #1272]
+	ldr r3, [sp, #1092]
+	ldr r5, [sp, #1452]
+	ldr r6, [sp, #196]
+	ldr r7, [sp, #16]
+	ldr r8, [sp, #556]
+	ldr r11, [sp, #736]
+	ldr r12, [sp, #376]
+	uadd16 r10, r0, r10
+	uadd16 lr, r1, lr
+	usub16 r0, r10, lr
+	str r0, [r4, #64]
+	usub16 r10, r3, r2
+	usub16 r0, r10, r9
+	str r0, [r4, #124]
+	uadd16 r9, r5, r2
+	uadd16 r0, r9, lr
+	str r0, [r4, #184]
+	usub16 r9, r7, r6
+	usub16 r8, r11, r8
+	uadd16 r0, r9, r8
+	str r0, [r4, #8]
+	uadd16 r9, r12, r6
+	ldr r0, [sp, #916]
+	ldr r1, [sp, #1276]
+	ldr r2, [sp, #1096]
+	ldr r3, [sp, #1456]
+	ldr r5, [sp, #200]
+	ldr r6, [sp, #20]
+	ldr.w r7, [sp, #560]
+	ldr r10, [sp, #740]
+	ldr r12, [sp, #380]
+	ldr lr, [sp, #920]
+	uadd16 r11, r0, r11
+	usub16 r0, r9, r11
+	str.w r0, [r4, #68]
+	usub16 r9, r2, r1
+	usub16 r0, r9, r8
+	str r0, [r4, #128]
+	uadd16 r8, r3, r1
+	uadd16 r0, r8, r11
+	str r0, [r4, #188]
+	usub16 r8, r6, r5
+	usub16 r9, r10, r7
+	uadd16 r0, r8, r9
+	str.w r0, [r4, #12]
+	uadd16 r8, r12, r5
+	uadd16 r10, lr, r10
 	usub16 r0, r8, r10
-	str.w r0, [r6, #116]
-	usub16 r8, r4, r3
+	str.w r0, [r4, #72]
+	ldr r0, [sp, #1280]
+	ldr r1, [sp, #1100]
+	ldr r2, [sp, #1460]
+	ldr r3, [sp, #204]
+	ldr r5, [sp, #24]
+	ldr r6, [sp, #564]
+	ldr r7, [sp, #744]
+	ldr r8, [sp, #384]
+	ldr r11, [sp, #924]
+	ldr r12, [sp, #1284]
+	ldr lr, [sp, #1104]
+	usub16 r1, r1, r0
+	usub16 r1, r1, r9
+	str r1, [r4, #132]
+	uadd16 r9, r2, r0
+	uadd16 r0, r9, r10
+	str r0, [r4, #192]
+	usub16 r9, r5, r3
+	usub16 r10, r7, r6
+	uadd16 r0, r9, r10
+	str.w r0, [r4, #16]
+	uadd16 r8, r8, r3
+	uadd16 r9, r11, r7
 	usub16 r0, r8, r9
-	str r0, [r6, #176]
-	addw sp, sp, #1692
+	str.w r0, [r4, #76]
+	usub16 r8, lr, r12
+	usub16 r0, r8, r10
+	str r0, [r4, #136]
+	ldr r0, [sp, #1464]
+	ldr r1, [sp, #208]
+	ldr r2, [sp, #28]
+	ldr r3, [sp, #568]
+	ldr r5, [sp, #748]
+	ldr r6, [sp, #388]
+	ldr r7, [sp, #928]
+	ldr r8, [sp, #1288]
+	ldr r10, [sp, #1108]
+	ldr r11, [sp, #1468]
+	ldr lr, [sp, #212]
+	uadd16 r12, r0, r12
+	uadd16 r0, r12, r9
+	str r0, [r4, #196]
+	usub16 r9, r2, r1
+	usub16 r12, r5, r3
+	uadd16 r0, r9, r12
+	str.w r0, [r4, #20]
+	uadd16 r9, r6, r1
+	uadd16 r0, r7, r5
+	usub16 r1, r9, r0
+	str.w r1, [r4, #80]
+	usub16 r9, r10, r8
+	usub16 r1, r9, r12
+	str r1, [r4, #140]
+	uadd16 r8, r11, r8
+	uadd16 r0, r8, r0
+	str r0, [r4, #200]
+	ldr r0, [sp, #32]
+	ldr r1, [sp, #572]
+	ldr r2, [sp, #752]
+	ldr r3, [sp, #392]
+	ldr.w r5, [sp, #932]
+	ldr r6, [sp, #1292]
+	ldr r7, [sp, #1112]
+	ldr r8, [sp, #1472]
+	ldr r9, [sp, #216]
+	ldr r10, [sp, #36]
+	ldr r11, [sp, #576]
+	ldr r12, [sp, #756]
+	usub16 r0, r0, lr
+	usub16 r1, r2, r1
+	uadd16 r0, r0, r1
+	str.w r0, [r4, #24]
+	uadd16 lr, r3, lr
+	uadd16 r0, r5, r2
+	usub16 r2, lr, r0
+	str.w r2, [r4, #84]
+	usub16 lr, r7, r6
+	usub16 r1, lr, r1
+	str r1, [r4, #144]
+	uadd16 r8, r8, r6
+	uadd16 r0, r8, r0
+	str r0, [r4, #204]
+	usub16 r8, r10, r9
+	usub16 r10, r12, r11
+	uadd16 r0, r8, r10
+	str r0, [r4, #28]
+	ldr r0, [sp, #396]
+	ldr.w r1, [sp, #936]
+	ldr r2, [sp, #1296]
+	ldr r3, [sp, #1116]
+	ldr r5, [sp, #1476]
+	ldr r6, [sp, #220]
+	ldr r7, [sp, #40]
+	ldr r8, [sp, #580]
+	ldr r11, [sp, #760]
+	ldr lr, [sp, #400]
+	uadd16 r9, r0, r9
+	uadd16 r12, r1, r12
+	usub16 r0, r9, r12
+	str.w r0, [r4, #88]
+	usub16 r9, r3, r2
+	usub16 r0, r9, r10
+	str r0, [r4, #148]
+	uadd16 r9, r5, r2
+	uadd16 r0, r9, r12
+	str r0, [r4, #208]
+	usub16 r9, r7, r6
+	usub16 r8, r11, r8
+	uadd16 r0, r9, r8
+	str r0, [r4, #32]
+	uadd16 r9, lr, r6
+	ldr r0, [sp, #940]
+	ldr r1, [sp, #1300]
+	ldr r2, [sp, #1120]
+	ldr r3, [sp, #1480]
+	ldr r5, [sp, #224]
+	ldr r6, [sp, #44]
+	ldr.w r7, [sp, #584]
+	ldr r10, [sp, #764]
+	ldr r12, [sp, #404]
+	ldr lr, [sp, #944]
+	uadd16 r11, r0, r11
+	usub16 r0, r9, r11
+	str.w r0, [r4, #92]
+	usub16 r9, r2, r1
+	usub16 r0, r9, r8
+	str r0, [r4, #152]
+	uadd16 r8, r3, r1
+	uadd16 r0, r8, r11
+	str r0, [r4, #212]
+	usub16 r8, r6, r5
+	usub16 r9, r10, r7
+	uadd16 r0, r8, r9
+	str.w r0, [r4, #36]
+	uadd16 r8, r12, r5
+	uadd16 r10, lr, r10
+	usub16 r0, r8, r10
+	str.w r0, [r4, #96]
+	ldr r0, [sp, #1304]
+	ldr r1, [sp, #1124]
+	ldr r2, [sp, #1484]
+	ldr r3, [sp, #228]
+	ldr r5, [sp, #48]
+	ldr r6, [sp, #588]
+	ldr r7, [sp, #768]
+	ldr r8, [sp, #408]
+	ldr r11, [sp, #948]
+	ldr r12, [sp, #1308]
+	ldr lr, [sp, #1128]
+	usub16 r1, r1, r0
+	usub16 r1, r1, r9
+	str r1, [r4, #156]
+	uadd16 r9, r2, r0
+	uadd16 r0, r9, r10
+	str r0, [r4, #216]
+	usub16 r9, r5, r3
+	usub16 r10, r7, r6
+	uadd16 r0, r9, r10
+	str.w r0, [r4, #40]
+	uadd16 r8, r8, r3
+	uadd16 r9, r11, r7
+	usub16 r0, r8, r9
+	str.w r0, [r4, #100]
+	usub16 r8, lr, r12
+	usub16 r0, r8, r10
+	str r0, [r4, #160]
+	ldr r0, [sp, #1488]
+	ldr r1, [sp, #232]
+	ldr r2, [sp, #52]
+	ldr r3, [sp, #592]
+	ldr r5, [sp, #772]
+	ldr r6, [sp, #412]
+	ldr r7, [sp, #952]
+	ldr r8, [sp, #1312]
+	ldr r10, [sp, #1132]
+	ldr r11, [sp, #1492]
+	ldr lr, [sp, #236]
+	uadd16 r12, r0, r12
+	uadd16 r0, r12, r9
+	str r0, [r4, #220]
+	usub16 r9, r2, r1
+	usub16 r12, r5, r3
+	uadd16 r0, r9, r12
+	str.w r0, [r4, #44]
+	uadd16 r9, r6, r1
+	uadd16 r0, r7, r5
+	usub16 r1, r9, r0
+	str.w r1, [r4, #104]
+	usub16 r9, r10, r8
+	usub16 r1, r9, r12
+	str r1, [r4, #164]
+	uadd16 r8, r11, r8
+	uadd16 r0, r8, r0
+	str r0, [r4, #224]
+	ldr r0, [sp, #56]
+	ldr r1, [sp, #596]
+	ldr r2, [sp, #776]
+	ldr r3, [sp, #416]
+	ldr.w r5, [sp, #956]
+	ldr r6, [sp, #1316]
+	ldr r7, [sp, #1136]
+	ldr r8, [sp, #1496]
+	ldr r9, [sp, #240]
+	ldr r10, [sp, #60]
+	ldr r11, [sp, #600]
+	ldr r12, [sp, #780]
+	usub16 r0, r0, lr
+	usub16 r1, r2, r1
+	uadd16 r0, r0, r1
+	str.w r0, [r4, #48]
+	uadd16 lr, r3, lr
+	uadd16 r0, r5, r2
+	usub16 r2, lr, r0
+	str.w r2, [r4, #108]
+	usub16 lr, r7, r6
+	usub16 r1, lr, r1
+	str r1, [r4, #168]
+	uadd16 r8, r8, r6
+	uadd16 r0, r8, r0
+	str r0, [r4, #228]
+	usub16 r8, r10, r9
+	usub16 r10, r12, r11
+	uadd16 r0, r8, r10
+	str r0, [r4, #52]
+	ldr r0, [sp, #420]
+	ldr.w r1, [sp, #960]
+	ldr r2, [sp, #1320]
+	ldr r3, [sp, #1140]
+	ldr r5, [sp, #1500]
+	ldr r6, [sp, #244]
+	ldr r7, [sp, #64]
+	ldr r8, [sp, #604]
+	ldr r11, [sp, #784]
+	ldr lr, [sp, #424]
+	uadd16 r9, r0, r9
+	uadd16 r12, r1, r12
+	usub16 r0, r9, r12
+	str.w r0, [r4, #112]
+	usub16 r9, r3, r2
+	usub16 r0, r9, r10
+	str r0, [r4, #172]
+	uadd16 r9, r5, r2
+	uadd16 r0, r9, r12
+	str r0, [r4, #232]
+	usub16 r9, r7, r6
+	usub16 r8, r11, r8
+	uadd16 r0, r9, r8
+	str r0, [r4, #56]
+	uadd16 r9, lr, r6
+	ldr r0, [sp, #964]
+	ldr r1, [sp, #1324]
+	ldr r2, [sp, #1144]
+	uadd16 r10, r0, r11
+	usub16 r0, r9, r10
+	str.w r0, [r4, #116]
+	usub16 r9, r2, r1
+	usub16 r0, r9, r8
+	str r0, [r4, #176]
+	add sp, sp, #1688
 	pop {pc}
 	.size kf_cyclic_587_level0, . - kf_cyclic_587_level0
 

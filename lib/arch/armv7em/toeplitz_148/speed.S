@@ -26,7 +26,6 @@ kf_toeplitz_148:
 	ldr r6, [r1, #356]
 	ldr r7, [r1, #236]
 	ldr r8, [r1, #116]
-	ldr.w r1, [r1, #56]
 	uadd16 r9, r0, r0
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r2
@@ -88,26 +87,27 @@ kf_toeplitz_148:
 	uadd16 r9, r9, r9
 	usub16 lr, r3, r9
 	usub16 r12, r12, lr
-	usub16 r9, r9, r1
-	uadd16 r1, r1, r1
-	uadd16 r1, r1, r1
-	usub16 r1, r4, r1
-	usub16 lr, lr, r1
-	uadd16 r1, lr, lr
-	uadd16 lr, r1, lr
+	ldr.w r3, [r1, #56]
+	usub16 r9, r9, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r3, r4, r3
+	usub16 lr, lr, r3
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	usub16 lr, r5, lr
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r5
-	usub16 r1, r12, r1
-	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
+	uadd16 r3, r5, r5
+	uadd16 r3, r3, r5
+	usub16 r3, r12, r3
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
 	usub16 r12, r0, r12
 	uadd16 r12, r12, r12
-	usub16 r0, r12, r1
+	usub16 r0, r12, r3
 	str r0, [sp, #508]
-	uadd16 r0, r12, r1
+	uadd16 r0, r12, r3
 	str r0, [sp, #328]
-	uadd16 r12, r1, r1
+	uadd16 r12, r3, r3
 	usub16 r0, r12, lr
 	str r0, [sp, #448]
 	uadd16 r0, r12, lr
@@ -123,26 +123,25 @@ kf_toeplitz_148:
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
 	ldr r0, [sp, #16]
-	ldr r1, [sp, #20]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #4]
+	ldr r3, [sp, #20]
+	ldr r4, [sp, #12]
 	usub16 r10, r0, r10
 	usub16 r5, r10, r9
 	str r5, [sp, #808]
 	uadd16 r5, r10, r9
-	str r5, [sp, #628]
+	str.w r5, [sp, #628]
 	uadd16 r9, r10, r10
 	uadd16 r10, r0, r0
 	uadd16 r10, r10, r0
-	usub16 r10, r1, r10
+	usub16 r10, r3, r10
 	usub16 r0, r10, r9
 	str r0, [sp, #868]
 	uadd16 r0, r10, r9
 	str r0, [sp, #688]
-	usub16 r0, r3, r12
+	usub16 r0, r4, r12
 	str r0, [sp, #1348]
-	usub16 r1, r0, r8
-	str.w r1, [sp, #88]
+	usub16 r3, r0, r8
+	str.w r3, [sp, #88]
 	uadd16 r8, r0, r0
 	uadd16 r8, r8, r0
 	usub16 r0, r7, r8
@@ -153,76 +152,76 @@ kf_toeplitz_148:
 	usub16 r8, r6, r8
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r6
-	usub16 r9, r3, r9
+	usub16 r9, r4, r9
 	usub16 r0, r9, r8
 	str r0, [sp, #1168]
 	uadd16 r0, r9, r8
 	str.w r0, [sp, #988]
-	uadd16 r8, r3, r3
-	uadd16 r8, r8, r3
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r4
 	usub16 r8, r2, r8
 	usub16 r0, r8, r9
 	str r0, [sp, #1228]
 	uadd16 r0, r8, r9
 	str r0, [sp, #1048]
 	add r0, sp, #92
-	movs r1, #13
-	str.w r1, [sp, #12]
+	movs r2, #13
+	str.w r2, [sp, #12]
 .Lkf_toeplitz_148_0:
-	ldr r1, [r4, #420]
-	ldr r2, [r4, #300]
-	ldr r3, [r4, #180]
-	ldr.w r5, [r4, #60]
-	ldr r6, [r4, #360]
-	ldr r7, [r4, #240]
-	ldr r8, [r4, #120]
-	uadd16 r9, r1, r1
+	ldr r2, [r1, #420]
+	ldr r3, [r1, #300]
+	ldr r4, [r1, #180]
+	ldr.w r5, [r1, #60]
+	ldr r6, [r1, #360]
+	ldr r7, [r1, #240]
+	ldr r8, [r1, #120]
+	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r2
-	uadd16 r10, r2, r2
+	usub16 r9, r9, r3
+	uadd16 r10, r3, r3
 	uadd16 r10, r10, r10
-	usub16 r11, r10, r3
-	usub16 r10, r1, r10
+	usub16 r11, r10, r4
+	usub16 r10, r2, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r12
-	usub16 r1, r9, r12
-	str.w r1, [sp, #16]
-	uadd16 r12, r3, r3
+	usub16 r2, r9, r12
+	str.w r2, [sp, #16]
+	uadd16 r12, r4, r4
 	uadd16 r12, r12, r12
-	usub16 lr, r2, r12
+	usub16 lr, r3, r12
 	usub16 r10, r10, lr
 	usub16 r12, r12, r5
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r2
-	usub16 r2, r3, r2
-	usub16 lr, lr, r2
-	uadd16 r2, lr, lr
-	uadd16 lr, r2, lr
-	uadd16 r2, r12, r12
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r12, r11, r12
+	uadd16 r3, r5, r5
+	uadd16 r3, r3, r3
+	usub16 r3, r4, r3
+	usub16 lr, lr, r3
+	uadd16 r3, lr, lr
+	uadd16 lr, r3, lr
 	uadd16 r3, r12, r12
-	uadd16 r12, r3, r12
+	uadd16 r3, r3, r3
+	usub16 r3, r11, r3
+	usub16 r12, r11, r12
+	uadd16 r4, r12, r12
+	uadd16 r12, r4, r12
 	usub16 r11, r9, r11
 	uadd16 r9, r9, r9
-	uadd16 r3, r9, r9
-	str.w r3, [sp, #20]
-	usub16 r1, r1, r2
-	str r1, [r0, #1260]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r2
-	uadd16 r1, r6, r6
-	uadd16 r1, r1, r1
-	usub16 r2, r1, r7
-	uadd16 r3, r7, r7
-	uadd16 r3, r3, r3
-	usub16 r5, r3, r8
-	usub16 r3, r6, r3
+	uadd16 r4, r9, r9
+	str.w r4, [sp, #20]
+	usub16 r2, r2, r3
+	str r2, [r0, #1260]
+	uadd16 r9, r3, r3
+	uadd16 r9, r9, r3
+	uadd16 r2, r6, r6
+	uadd16 r2, r2, r2
+	usub16 r3, r2, r7
+	uadd16 r4, r7, r7
+	uadd16 r4, r4, r4
+	usub16 r5, r4, r8
+	usub16 r4, r6, r4
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
 	usub16 r6, r7, r8
-	usub16 r6, r3, r6
+	usub16 r6, r4, r6
 	usub16 lr, r6, lr
 	uadd16 r7, r6, r6
 	uadd16 r6, r7, r6
@@ -231,10 +230,10 @@ kf_toeplitz_148:
 	uadd16 r10, r7, r10
 	uadd16 r7, r5, r5
 	uadd16 r7, r7, r7
-	usub16 r7, r2, r7
+	usub16 r7, r3, r7
 	usub16 r9, r7, r9
 	str r9, [sp, #24]
-	ldr r9, [r4]
+	ldr r9, [r1]
 	usub16 r8, r8, r9
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
@@ -247,7 +246,7 @@ kf_toeplitz_148:
 	str r8, [r0]
 	uadd16 r8, r9, r9
 	uadd16 r8, r8, r9
-	usub16 r9, r2, r5
+	usub16 r9, r3, r5
 	usub16 r12, r9, r12
 	uadd16 r12, r12, r12
 	uadd16 r5, r9, r9
@@ -260,71 +259,71 @@ kf_toeplitz_148:
 	uadd16 r9, r9, r9
 	uadd16 r12, r11, r11
 	uadd16 r11, r12, r11
-	ldr r5, [r4, #480]
-	ldr r12, [r4, #360]
-	usub16 r1, r5, r1
-	usub16 r1, r1, r3
-	usub16 r10, r1, r10
+	ldr r5, [r1, #480]
+	ldr r12, [r1, #360]
+	usub16 r2, r5, r2
+	usub16 r2, r2, r4
+	usub16 r10, r2, r10
 	uadd16 r10, r10, r10
-	uadd16 r1, r10, r6
-	str r1, [r0, #240]
-	usub16 r1, r10, r6
-	str r1, [r0, #420]
+	uadd16 r2, r10, r6
+	str r2, [r0, #240]
+	usub16 r2, r10, r6
+	str r2, [r0, #420]
 	uadd16 r10, r6, r6
-	uadd16 r1, r10, lr
-	str r1, [r0, #180]
-	usub16 r1, r10, lr
-	str r1, [r0, #360]
+	uadd16 r2, r10, lr
+	str r2, [r0, #180]
+	usub16 r2, r10, lr
+	str r2, [r0, #360]
 	uadd16 r10, r5, r5
 	uadd16 r10, r10, r10
 	usub16 r10, r10, r12
-	uadd16 r12, r2, r2
+	uadd16 r12, r3, r3
 	uadd16 r12, r12, r12
 	usub16 r12, r10, r12
-	usub16 r10, r10, r2
+	usub16 r10, r10, r3
 	usub16 r10, r10, r11
-	uadd16 r1, r10, r9
-	str r1, [r0, #600]
-	usub16 r1, r10, r9
-	str r1, [r0, #780]
-	usub16 r1, r12, r7
-	str r1, [r0, #1320]
-	usub16 r2, r1, r8
-	str.w r2, [r0, #60]
-	str r2, [r0, #1440]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r1
+	uadd16 r2, r10, r9
+	str r2, [r0, #600]
+	usub16 r2, r10, r9
+	str r2, [r0, #780]
+	usub16 r2, r12, r7
+	str r2, [r0, #1320]
+	usub16 r3, r2, r8
+	str.w r3, [r0, #60]
+	str r3, [r0, #1440]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
 	uadd16 r9, r7, r7
 	uadd16 r9, r9, r7
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #24]
-	ldr r3, [r4, #540]
-	ldr r5, [r4, #420]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #24]
+	ldr r4, [r1, #540]
+	ldr r5, [r1, #420]
 	ldr r6, [sp, #20]
 	ldr r7, [sp, #12]
-	usub16 r9, r1, r9
-	uadd16 r10, r9, r2
+	usub16 r9, r2, r9
+	uadd16 r10, r9, r3
 	str r10, [r0, #900]
-	usub16 r2, r9, r2
-	str r2, [r0, #1080]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
+	usub16 r3, r9, r3
+	str r3, [r0, #1080]
+	uadd16 r10, r2, r2
+	uadd16 r10, r10, r2
 	usub16 r10, r12, r10
-	uadd16 r2, r10, r9
-	str r2, [r0, #960]
-	usub16 r2, r10, r9
-	str r2, [r0, #1140]
-	uadd16 r9, r3, r3
+	uadd16 r3, r10, r9
+	str r3, [r0, #960]
+	usub16 r3, r10, r9
+	str r3, [r0, #1140]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	usub16 r9, r9, r5
 	usub16 r9, r9, r6
-	usub16 r9, r9, r1
-	usub16 r1, r9, r8
-	str r1, [r0, #1500]
-	adds r4, r4, #4
+	usub16 r9, r9, r2
+	usub16 r2, r9, r8
+	str r2, [r0, #1500]
+	adds r1, r1, #4
 	adds r0, r0, #4
-	subs r1, r7, #1
-	str r1, [sp, #12]
+	subs r2, r7, #1
+	str r2, [sp, #12]
 	bne.w .Lkf_toeplitz_148_0
 	ldr.w r0, [sp, #4]
 	ldr r1, [r0, #472]
@@ -585,9 +584,8 @@ kf_toeplitz_148:
 	movs r0, #0
 	str r0, [sp, #264]
 	add r0, sp, #28
-	str r0, [sp, #4]
 	movs r1, #9
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_toeplitz_148_2:
 	ldr r1, [r0, #180]
 	ldr r2, [r0, #136]
@@ -1250,17 +1248,15 @@ kf_toeplitz_148:
 	smladx r1, r2, r5, r11
 	strh r1, [r0, #12]
 	smladx r1, r6, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #16]
-	add r0, r2, #180
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #180
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_toeplitz_148_2
 	ldr r0, [sp]
 	add r1, sp, #28
-	mov.w r2, #14
+	movs r2, #14
 .Lkf_toeplitz_148_3:
 	ldr r3, [r1, #1440]
 	ldr r4, [r1, #1260]
@@ -1360,9 +1356,9 @@ kf_toeplitz_148:
 	str r3, [r0, #240]
 	adds r0, r0, #4
 	adds r1, r1, #4
-	subs r2, r2, #1
+	subs.w r2, r2, #1
 	bne.w .Lkf_toeplitz_148_3
-	ldr r0, [sp]
+	movw r0, #0x1cc5
 	ldr r1, [sp, #1344]
 	ldr r2, [sp, #1164]
 	ldr r3, [sp, #984]
@@ -1371,82 +1367,82 @@ kf_toeplitz_148:
 	ldr r6, [sp, #444]
 	ldr.w r7, [sp, #264]
 	ldr r8, [sp, #84]
-	movw r9, #0x1cc5
-	smulbb r10, r1, r9
-	smultb r9, r1, r9
-	pkhbt r9, r10, r9, lsl #16
-	uadd16 r10, r9, r9
-	uadd16 r10, r10, r9
+	ldr r9, [sp]
+	smulbb r10, r1, r0
+	smultb r11, r1, r0
+	pkhbt r10, r10, r11, lsl #16
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r11
-	movw r1, #0x8e39
-	smulbb lr, r2, r1
-	smultb r1, r2, r1
-	pkhbt lr, lr, r1, lsl #16
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, r12
+	movw r0, #0x8e39
+	smulbb r1, r2, r0
+	smultb r0, r2, r0
+	pkhbt r0, r1, r0, lsl #16
 	movw r1, #0x1c72
 	smulbb r2, r3, r1
 	smultb r1, r3, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
-	uadd16 r12, r12, lr
-	uadd16 r10, r10, lr
-	uadd16 r9, r9, r2
-	uadd16 r11, r11, r2
-	movw r1, #0xbcdf
-	smulbb lr, r4, r1
-	smultb r2, r4, r1
-	pkhbt lr, lr, r2, lsl #16
+	uadd16 r2, r0, r1
+	usub16 r0, r1, r0
+	uadd16 lr, lr, r0
+	uadd16 r11, r11, r0
+	uadd16 r10, r10, r2
+	uadd16 r12, r12, r2
+	movw r0, #0xbcdf
+	smulbb r1, r4, r0
+	smultb r2, r4, r0
+	pkhbt r1, r1, r2, lsl #16
 	movw r2, #0xb05b
 	smulbb r3, r5, r2
 	smultb r2, r5, r2
 	pkhbt r2, r3, r2, lsl #16
-	uadd16 r3, lr, r2
-	usub16 lr, r2, lr
-	uadd16 lr, lr, lr
-	uadd16 r10, r10, lr
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, lr
-	uadd16 r12, r12, lr
-	uadd16 r9, r9, r3
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	uadd16 r11, r11, lr
-	movw r2, #0xd00d
-	smulbb lr, r6, r2
-	smultb r2, r6, r2
-	pkhbt lr, lr, r2, lsl #16
-	smulbb r2, r7, r1
-	smultb r1, r7, r1
+	uadd16 r3, r1, r2
+	usub16 r1, r2, r1
+	uadd16 r1, r1, r1
+	uadd16 r11, r11, r1
+	uadd16 r1, r1, r1
+	uadd16 r1, r1, r1
+	uadd16 lr, lr, r1
+	uadd16 r10, r10, r3
+	uadd16 r1, r3, r3
+	uadd16 r1, r1, r1
+	uadd16 r12, r12, r1
+	movw r1, #0xd00d
+	smulbb r2, r6, r1
+	smultb r1, r6, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
+	smulbb r2, r7, r0
+	smultb r0, r7, r0
+	pkhbt r0, r2, r0, lsl #16
+	uadd16 r2, r1, r0
+	usub16 r0, r0, r1
+	uadd16 r0, r0, r0
+	uadd16 r1, lr, r0
+	uadd16 lr, r0, r0
 	uadd16 lr, lr, lr
-	uadd16 r1, r12, lr
-	uadd16 r12, lr, lr
-	uadd16 r12, r12, r12
-	uadd16 r3, r10, r12
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r10
-	uadd16 r2, r11, r10
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	uadd16 r9, r9, r10
-	movw r4, #0x5556
-	smulbb r10, r8, r4
-	smultb r8, r8, r4
-	pkhbt r8, r10, r8, lsl #16
-	uadd16 r4, r9, r8
-	lsrs r4, r4, #3
-	str r4, [r0, #56]
+	uadd16 r0, r11, lr
+	uadd16 r11, r2, r2
+	uadd16 r11, r11, r11
+	uadd16 r2, r12, r11
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
+	uadd16 r10, r10, r11
+	movw r3, #0x5556
+	smulbb r11, r8, r3
+	smultb r8, r8, r3
+	pkhbt r8, r11, r8, lsl #16
+	uadd16 r3, r10, r8
 	lsrs r3, r3, #3
-	str r3, [r0, #116]
-	lsrs r2, r2, #3
-	str r2, [r0, #176]
-	lsrs r1, r1, #3
-	str r1, [r0, #236]
+	str r3, [r9, #56]
+	lsrs r0, r0, #3
+	str r0, [r9, #116]
+	lsrs r0, r2, #3
+	str r0, [r9, #176]
+	lsrs r0, r1, #3
+	str r0, [r9, #236]
 	addw sp, sp, #1708
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_toeplitz_148, . - kf_toeplitz_148

@@ -15,39 +15,38 @@
 kf_toeplitz_214:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	subw sp, sp, #1884
-	str r0, [sp]
-	str r2, [sp, #4]
-	mov.w r3, r1
-	ldr r4, [r3, #428]
-	ldr r5, [r3, #284]
-	ldr r6, [r3, #140]
-	ldr r7, [r3, #572]
-	ldr r3, [r3, #716]
-	uadd16 r8, r4, r4
-	usub16 r8, r8, r5
-	uadd16 r9, r6, r6
+	str.w r0, [sp]
+	ldr r3, [r1, #428]
+	ldr r4, [r1, #284]
+	ldr r5, [r1, #140]
+	ldr r6, [r1, #572]
+	ldr r7, [r1, #716]
+	str.w r2, [sp, #4]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	uadd16 r9, r5, r5
 	usub16 r9, r8, r9
 	str r9, [sp, #8]
-	uadd16 r9, r7, r7
-	usub16 r9, r9, r4
-	uadd16 r10, r5, r5
-	usub16 r10, r10, r6
+	uadd16 r9, r6, r6
+	usub16 r9, r9, r3
+	uadd16 r10, r4, r4
+	usub16 r10, r10, r5
 	usub16 r11, r9, r10
 	str r11, [sp, #152]
-	usub16 r4, r4, r6
-	str r4, [sp, #440]
-	usub16 r4, r7, r5
-	str r4, [sp, #584]
-	uadd16 r4, r8, r10
-	str r4, [sp, #728]
-	uadd16 r4, r9, r8
-	str r4, [sp, #872]
-	usub16 r4, r8, r10
-	str.w r4, [sp, #1016]
-	usub16 r4, r9, r8
-	str r4, [sp, #1160]
-	uadd16 r9, r3, r3
-	usub16 r9, r9, r7
+	usub16 r3, r3, r5
+	str r3, [sp, #440]
+	usub16 r3, r6, r4
+	str r3, [sp, #584]
+	uadd16 r3, r8, r10
+	str r3, [sp, #728]
+	uadd16 r3, r9, r8
+	str r3, [sp, #872]
+	usub16 r3, r8, r10
+	str.w r3, [sp, #1016]
+	usub16 r3, r9, r8
+	str r3, [sp, #1160]
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r6
 	usub16 r3, r9, r8
 	str r3, [sp, #296]
 	mov r3, r1
@@ -212,29 +211,29 @@ kf_toeplitz_214:
 	adds r1, r1, #4
 	subs r2, r2, #1
 	bne .Lkf_toeplitz_214_2
-	ldr r0, [sp]
+	movw r0, #0x5555
 	ldr r1, [sp, #724]
 	ldr r2, [sp, #580]
-	ldr.w r3, [sp, #148]
-	ldr r4, [r0, #140]
-	movw r5, #0x5555
-	smulbb r8, r1, r5
-	smultb r9, r1, r5
+	ldr r3, [sp, #148]
+	ldr.w r4, [sp]
+	ldr r5, [r4, #140]
+	smulbb r8, r1, r0
+	smultb r9, r1, r0
 	pkhbt r8, r8, r9, lsl #16
 	uadd16 r9, r8, r2
-	smulbb r10, r3, r5
-	smultb r11, r3, r5
+	smulbb r10, r3, r0
+	smultb r11, r3, r0
 	pkhbt r10, r10, r11, lsl #16
 	uadd16 r10, r10, r10
-	uadd16 r11, r4, r10
+	uadd16 r11, r5, r10
 	uadd16 r11, r11, r11
-	uadd16 r1, r9, r11
-	lsr.w r1, r1, #1
-	str r1, [r0, #140]
+	uadd16 r0, r9, r11
+	lsr.w r0, r0, #1
+	str r0, [r4, #140]
 	usub16 r8, r2, r8
-	uadd16 r1, r8, r10
-	lsr.w r1, r1, #1
-	str r1, [r0, #284]
+	uadd16 r0, r8, r10
+	lsr.w r0, r0, #1
+	str r0, [r4, #284]
 	addw sp, sp, #1884
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_toeplitz_214, . - kf_toeplitz_214

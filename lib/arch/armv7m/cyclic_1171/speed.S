@@ -802,20 +802,19 @@ kf_cyclic_1171_level1:
 	push {lr}
 	subw sp, sp, #1196
 	str r0, [sp]
-	str r1, [sp, #4]
+	str.w r1, [sp, #4]
+	ldrh r3, [r1, #234]
+	ldrh r4, [r1, #470]
+	ldrh r5, [r1, #706]
 	str r2, [sp, #8]
-	mov.w r3, r1
-	ldrh r4, [r3, #234]
-	ldrh r5, [r3, #470]
-	ldrh r3, [r3, #706]
-	strh r4, [sp, #12]
-	add r4, r4, r5
-	strh r4, [sp, #248]
-	add r3, r3, r5
+	strh r3, [sp, #12]
+	add r3, r3, r4
+	strh r3, [sp, #248]
+	adds r3, r5, r4
 	strh r3, [sp, #484]
 	mov r3, r1
 	add r4, sp, #14
-	mov.w r5, #29
+	movs r5, #29
 .Lkf_cyclic_1171_level1_0:
 	ldrh r6, [r3]
 	ldrh r7, [r3, #236]
@@ -899,13 +898,13 @@ kf_cyclic_1171_level1:
 	bne .Lkf_cyclic_1171_level1_1
 	ldrh r4, [r1, #236]
 	ldrh r1, [r1]
+	ldrh r2, [r2, #234]
 	strh r4, [r3]
 	subs r1, r4, r1
 	strh r1, [r3, #236]
+	rsbs r1, r2, #0
+	strh r1, [sp, #1190]
 	movs r1, #0
-	ldrh r2, [r2, #234]
-	rsbs r2, r2, #0
-	strh r2, [sp, #1190]
 	strh r1, [sp, #954]
 	add r1, sp, #12
 	add r2, sp, #720
@@ -958,15 +957,15 @@ kf_cyclic_1171_level1:
 	ldrh r2, [r1]
 	ldrh r3, [r0]
 	ldrh r1, [r1, #708]
-	ldr r4, [sp]
-	ldrh r5, [sp, #246]
+	ldrh r4, [sp, #246]
+	ldr r5, [sp]
 	subs r3, r3, r2
 	strh r3, [r0]
 	add r1, r1, r2
 	strh r1, [r0, #236]
-	ldrh r0, [r4, #234]
-	subs r0, r0, r5
-	strh r0, [r4, #234]
+	ldrh r0, [r5, #234]
+	subs r0, r0, r4
+	strh r0, [r5, #234]
 	addw sp, sp, #1196
 	pop {pc}
 	.size kf_cyclic_1171_level1, . - kf_cyclic_1171_level1
@@ -1493,9 +1492,8 @@ kf_cyclic_1171_level0:
 	subs r2, r2, #1
 	bne .Lkf_cyclic_1171_level0_4
 	add r0, sp, #12
-	str r0, [sp, #4]
 	movs r1, #27
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_1171_level0_5:
 	ldrh r1, [r0, #90]
 	ldrh r2, [r0, #68]
@@ -1829,13 +1827,11 @@ kf_cyclic_1171_level0:
 	mla r1, r2, r5, r11
 	strh r1, [r0, #22]
 	mla r1, r6, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #20]
-	add r0, r2, #90
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #90
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_1171_level0_5
 	ldr r0, [sp]
 	ldr r1, [sp]
@@ -1843,7 +1839,7 @@ kf_cyclic_1171_level0:
 	movs r3, #13
 .Lkf_cyclic_1171_level0_6:
 	ldrh r4, [r2, #90]
-	ldrh.w r5, [r2]
+	ldrh r5, [r2]
 	ldrh r6, [r2, #270]
 	ldrh r7, [r2, #360]
 	ldrh r8, [r2, #810]

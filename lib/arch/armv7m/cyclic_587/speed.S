@@ -1286,9 +1286,8 @@ kf_cyclic_587_level0:
 	subs r2, r2, #1
 	bne .Lkf_cyclic_587_level0_4
 	add r0, sp, #12
-	str r0, [sp, #4]
 	movs r1, #27
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_587_level0_5:
 	ldrh r1, [r0, #90]
 	ldrh r2, [r0, #68]
@@ -1622,13 +1621,11 @@ kf_cyclic_587_level0:
 	mla r1, r2, r5, r11
 	strh r1, [r0, #22]
 	mla r1, r6, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #20]
-	add r0, r2, #90
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #90
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_587_level0_5
 	ldr r0, [sp]
 	ldr r1, [sp]
@@ -1636,7 +1633,7 @@ kf_cyclic_587_level0:
 	movs r3, #13
 .Lkf_cyclic_587_level0_6:
 	ldrh r4, [r2, #90]
-	ldrh.w r5, [r2]
+	ldrh r5, [r2]
 	ldrh r6, [r2, #270]
 	ldrh r7, [r2, #360]
 	ldrh r8, [r2, #810]

@@ -484,75 +484,74 @@ kf_cyclic_853_level1:
 	push {lr}
 	subw sp, sp, #1884
 	str r0, [sp]
-	str r2, [sp, #4]
-	mov r3, r1
-	ldrh r4, [r3, #716]
-	ldrh r5, [r3, #572]
-	ldrh r6, [r3, #428]
-	ldrh r7, [r3, #284]
-	ldrh r8, [r3, #140]
-	ldrh r9, [r3, #718]
-	ldrh r10, [r3, #574]
-	lsls r4, r4, #1
-	subs r4, r4, r5
-	lsl r11, r6, #1
-	sub r11, r11, r7
-	sub r4, r4, r11
-	strh r4, [sp, #296]
-	lsls r4, r5, #1
-	subs r4, r4, r6
-	sub r12, r4, r11
+	str.w r2, [sp, #4]
+	ldrh r3, [r1, #716]
+	ldrh r4, [r1, #572]
+	ldrh r5, [r1, #428]
+	ldrh r6, [r1, #284]
+	ldrh r7, [r1, #140]
+	ldrh r8, [r1, #718]
+	ldrh r9, [r1, #574]
+	ldrh r10, [r1, #430]
+	lsls r3, r3, #1
+	subs r3, r3, r4
+	lsl r11, r5, #1
+	sub r11, r11, r6
+	sub r3, r3, r11
+	strh r3, [sp, #296]
+	lsls r3, r4, #1
+	subs r3, r3, r5
+	sub r12, r3, r11
 	strh r12, [sp, #1160]
-	lsl r12, r7, #1
-	sub r12, r12, r8
+	lsl r12, r6, #1
+	sub r12, r12, r7
 	sub lr, r11, r12
 	strh lr, [sp, #1016]
-	add lr, r4, r11
+	add lr, r3, r11
 	strh lr, [sp, #872]
 	add lr, r11, r12
 	strh lr, [sp, #728]
-	sub.w r5, r5, r7
-	strh r5, [sp, #584]
-	sub r5, r6, r8
-	strh r5, [sp, #440]
-	sub r4, r4, r12
-	strh r4, [sp, #152]
-	lsl r4, r8, #1
-	sub r4, r11, r4
-	strh r4, [sp, #8]
-	lsl r4, r9, #1
-	sub r4, r4, r10
-	ldrh r5, [r3, #430]
-	ldrh r6, [r3, #286]
-	ldrh r3, [r3, #142]
-	lsls r7, r5, #1
-	subs r7, r7, r6
-	subs r4, r4, r7
-	strh r4, [sp, #298]
+	subs r4, r4, r6
+	strh r4, [sp, #584]
+	subs r4, r5, r7
+	strh r4, [sp, #440]
+	sub r3, r3, r12
+	strh r3, [sp, #152]
+	lsl.w r3, r7, #1
+	sub r3, r11, r3
+	strh r3, [sp, #8]
+	lsl r3, r8, #1
+	sub r3, r3, r9
 	lsl r4, r10, #1
+	ldrh r5, [r1, #286]
+	ldrh r6, [r1, #142]
 	subs r4, r4, r5
+	subs r3, r3, r4
+	strh r3, [sp, #298]
+	lsl r3, r9, #1
+	sub r3, r3, r10
+	subs r7, r3, r4
+	strh r7, [sp, #1162]
+	lsls r7, r5, #1
+	sub.w r7, r7, r6
 	sub r8, r4, r7
-	strh r8, [sp, #1162]
-	lsl r8, r6, #1
-	sub r8, r8, r3
-	sub r9, r7, r8
-	strh r9, [sp, #1018]
-	add r9, r4, r7
-	strh r9, [sp, #874]
-	add r9, r7, r8
-	strh r9, [sp, #730]
-	sub r6, r10, r6
-	strh r6, [sp, #586]
-	sub.w r5, r5, r3
+	strh r8, [sp, #1018]
+	add r8, r3, r4
+	strh r8, [sp, #874]
+	add r8, r4, r7
+	strh r8, [sp, #730]
+	sub r5, r9, r5
+	strh r5, [sp, #586]
+	sub r5, r10, r6
 	strh r5, [sp, #442]
-	sub r4, r4, r8
-	strh r4, [sp, #154]
-	lsls r3, r3, #1
-	subs r3, r7, r3
+	subs r3, r3, r7
+	strh r3, [sp, #154]
+	lsls r3, r6, #1
+	subs r3, r4, r3
 	strh r3, [sp, #10]
 	mov r3, r1
 	add r4, sp, #12
-	mov.w r5, #17
+	movs r5, #17
 .Lkf_cyclic_853_level1_0:
 	ldrh r6, [r3, #432]
 	ldrh r7, [r3, #288]
@@ -828,12 +827,16 @@ kf_cyclic_853_level1:
 	ldrh r7, [r1, #290]
 	ldrh r8, [r1, #146]
 	ldrh r1, [r1, #2]
+	ldrh r9, [r2, #284]
+	ldrh r10, [r2, #140]
+	ldrh r11, [r2, #286]
+	ldrh r2, [r2, #142]
 	strh r4, [r3]
-	lsl r9, r4, #1
-	add r9, r9, r5
-	lsl r9, r9, #1
-	add r9, r9, r6
-	strh r9, [r3, #144]
+	lsl r12, r4, #1
+	add r12, r12, r5
+	lsl r12, r12, #1
+	add r12, r12, r6
+	strh r12, [r3, #144]
 	add r4, r4, r6
 	adds r6, r4, r5
 	strh r6, [r3, #288]
@@ -850,25 +853,21 @@ kf_cyclic_853_level1:
 	strh r4, [r3, #290]
 	sub r1, r1, r8
 	strh r1, [r3, #434]
-	ldrh r1, [r2, #284]
-	ldrh r3, [r2, #140]
-	ldrh r4, [r2, #286]
-	ldrh r2, [r2, #142]
-	lsls r5, r1, #1
-	add r5, r5, r3
-	strh r5, [sp, #1588]
-	adds r5, r3, r1
-	strh r5, [sp, #1732]
-	subs r1, r3, r1
+	lsl r1, r9, #1
+	add.w r1, r1, r10
+	strh r1, [sp, #1588]
+	add r1, r10, r9
+	strh r1, [sp, #1732]
+	sub r1, r10, r9
 	strh r1, [sp, #1876]
 	movs r1, #0
 	strh r1, [sp, #1444]
-	lsls r3, r4, #1
+	lsl r3, r11, #1
 	add r3, r3, r2
 	strh r3, [sp, #1590]
-	adds r3, r2, r4
+	add r3, r2, r11
 	strh r3, [sp, #1734]
-	subs r2, r2, r4
+	sub r2, r2, r11
 	strh r2, [sp, #1878]
 	strh r1, [sp, #1446]
 	add r1, sp, #8
@@ -892,7 +891,7 @@ kf_cyclic_853_level1:
 	bl kf_cyclic_853_level0
 	ldr r0, [sp]
 	add r1, sp, #8
-	movs r2, #17
+	mov.w r2, #17
 .Lkf_cyclic_853_level1_2:
 	movw r3, #0x5555
 	ldrh r4, [r1, #576]
@@ -1033,42 +1032,42 @@ kf_cyclic_853_level1:
 	add r1, r1, r2
 	lsrs r1, r1, #1
 	strh r1, [r0, #290]
-	ldr.w r0, [sp]
+	movw r0, #0x5555
 	ldrh r1, [sp, #724]
 	ldrh r2, [sp, #580]
 	ldrh r3, [sp, #148]
-	ldrh r4, [r0, #140]
-	ldrh r5, [sp, #726]
-	ldrh r6, [sp, #582]
-	ldrh r7, [sp, #150]
-	ldrh r8, [r0, #142]
-	movw r9, #0x5555
-	mul r1, r1, r9
+	ldr.w r4, [sp]
+	ldrh r5, [r4, #140]
+	ldrh r6, [sp, #726]
+	ldrh r7, [sp, #582]
+	ldrh r8, [sp, #150]
+	ldrh r9, [r4, #142]
+	muls r1, r0, r1
 	add r10, r1, r2
-	mul r3, r3, r9
+	muls r3, r0, r3
 	lsls r3, r3, #1
-	add r4, r4, r3
-	lsls r4, r4, #1
-	add r4, r4, r10
-	lsrs r4, r4, #1
-	strh r4, [r0, #140]
+	add r5, r5, r3
+	lsls r5, r5, #1
+	add r5, r5, r10
+	lsrs r5, r5, #1
+	strh r5, [r4, #140]
 	subs r1, r2, r1
 	add r1, r1, r3
 	lsrs r1, r1, #1
-	strh r1, [r0, #284]
-	mul r5, r5, r9
-	adds r1, r5, r6
-	mul r7, r7, r9
-	lsls r2, r7, #1
-	add r3, r8, r2
-	lsls r3, r3, #1
-	add r1, r1, r3
-	lsrs r1, r1, #1
-	strh r1, [r0, #142]
-	subs r1, r6, r5
+	strh r1, [r4, #284]
+	muls r6, r0, r6
+	adds r1, r6, r7
+	mul r0, r0, r8
+	lsls r0, r0, #1
+	add r2, r9, r0
+	lsls r2, r2, #1
 	add r1, r1, r2
 	lsrs r1, r1, #1
-	strh r1, [r0, #286]
+	strh r1, [r4, #142]
+	subs r1, r7, r6
+	add r0, r0, r1
+	lsrs r0, r0, #1
+	strh r0, [r4, #286]
 	addw sp, sp, #1884
 	pop {pc}
 	.size kf_cyclic_853_level1, . - kf_cyclic_853_level1
@@ -1078,10 +1077,10 @@ kf_cyclic_853_level1:
 	.type kf_cyclic_853_level0, %function
 kf_cyclic_853_level0:
 	push {lr}
-	sub sp, sp, #1488
+	subw sp, sp, #1484
 	str r0, [sp]
 	str r2, [sp, #4]
-	add r0, sp, #30
+	add r0, sp, #26
 	movs r2, #2
 .Lkf_cyclic_853_level0_0:
 	ldrh r3, [r1, #198]
@@ -1694,7 +1693,7 @@ kf_cyclic_853_level0:
 	add r1, r1, r5
 	add r1, r1, r3
 	strh r1, [r0]
-	add r0, sp, #66
+	add r0, sp, #62
 	movs r1, #2
 .Lkf_cyclic_853_level0_1:
 	ldrh r2, [r7, #126]
@@ -1971,10 +1970,9 @@ kf_cyclic_853_level0:
 	strh r1, [r0, #1188]
 	sub r1, r8, r7
 	strh r1, [r0, #1350]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #27
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_cyclic_853_level0_2:
 	ldrh r1, [r0, #54]
 	ldrh r2, [r0, #42]
@@ -1982,7 +1980,7 @@ kf_cyclic_853_level0:
 	ldrh r4, [r0, #38]
 	ldrh r5, [r0, #36]
 	ldrh r6, [r0, #56]
-	ldrh.w r7, [r0, #34]
+	ldrh r7, [r0, #34]
 	ldrh r8, [r0, #58]
 	ldrh r9, [r0, #32]
 	ldrh r10, [r0, #60]
@@ -2102,20 +2100,18 @@ kf_cyclic_853_level0:
 	mla r1, r2, r5, r8
 	strh r1, [r0, #14]
 	mla r1, lr, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #16]
-	add r0, r2, #54
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #54
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_853_level0_2
 	ldr r0, [sp]
-	add r1, sp, #12
+	add r1, sp, #8
 	movs r2, #2
 .Lkf_cyclic_853_level0_3:
 	ldrh r3, [r1, #54]
-	ldrh.w r4, [r1]
+	ldrh r4, [r1]
 	ldrh r5, [r1, #162]
 	ldrh r6, [r1, #216]
 	ldrh r7, [r1, #486]
@@ -2483,7 +2479,7 @@ kf_cyclic_853_level0:
 	add r1, r1, r4
 	add r1, r1, r3
 	strh r1, [r0, #126]
-	add sp, sp, #1488
+	addw sp, sp, #1484
 	pop {pc}
 	.size kf_cyclic_853_level0, . - kf_cyclic_853_level0
 

@@ -760,9 +760,9 @@ kf_toeplitz_148:
 	.type kf_toeplitz_148_level0, %function
 kf_toeplitz_148_level0:
 	push {lr}
-	sub sp, sp, #332
+	sub sp, sp, #328
 	str r0, [sp]
-	add r0, sp, #32
+	add r0, sp, #28
 	movs r3, #2
 .Lkf_toeplitz_148_level0_0:
 	ldrh r4, [r1, #60]
@@ -979,7 +979,7 @@ kf_toeplitz_148_level0:
 	subs r1, r1, r6
 	subs r1, r1, r3
 	strh r1, [r0, #262]
-	add r0, sp, #72
+	add r0, sp, #68
 	movs r1, #2
 .Lkf_toeplitz_148_level0_1:
 	ldrh r3, [r2, #40]
@@ -1076,10 +1076,9 @@ kf_toeplitz_148_level0:
 	strh r2, [r0, #122]
 	subs r1, r1, r6
 	strh r1, [r0, #182]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #5
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_toeplitz_148_level0_2:
 	ldrh r1, [r0, #60]
 	ldrh r2, [r0, #48]
@@ -1087,7 +1086,7 @@ kf_toeplitz_148_level0:
 	ldrh r4, [r0, #44]
 	ldrh r5, [r0, #42]
 	ldrh r6, [r0, #40]
-	ldrh r7, [r0, #62]
+	ldrh.w r7, [r0, #62]
 	ldrh r8, [r0, #38]
 	ldrh r9, [r0, #64]
 	ldrh r10, [r0, #36]
@@ -1226,7 +1225,6 @@ kf_toeplitz_148_level0:
 	ldrh r1, [r0, #60]
 	ldrh r4, [r0, #58]
 	ldr r5, [sp, #4]
-	ldr r7, [sp, #8]
 	mla r3, r3, r1, r8
 	strh r3, [r0, #10]
 	mla r3, r6, r1, r10
@@ -1237,14 +1235,13 @@ kf_toeplitz_148_level0:
 	strh r2, [r0, #16]
 	mla r1, r4, r1, r11
 	strh r1, [r0, #18]
-	add r0, r5, #60
-	str r0, [sp, #4]
-	subs r1, r7, #1
-	str r1, [sp, #8]
+	adds r0, r0, #60
+	subs r1, r5, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_toeplitz_148_level0_2
 	ldr r0, [sp]
-	add r1, sp, #12
-	mov.w r2, #2
+	add r1, sp, #8
+	movs r2, #2
 .Lkf_toeplitz_148_level0_3:
 	movw r3, #0x5555
 	ldrh r4, [r1, #180]
@@ -1385,7 +1382,7 @@ kf_toeplitz_148_level0:
 	add r1, r1, r2
 	lsrs r1, r1, #1
 	strh r1, [r0, #42]
-	add sp, sp, #332
+	add sp, sp, #328
 	pop {pc}
 	.size kf_toeplitz_148_level0, . - kf_toeplitz_148_level0
 

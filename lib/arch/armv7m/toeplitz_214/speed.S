@@ -456,10 +456,10 @@ kf_toeplitz_214:
 	.type kf_toeplitz_214_level0, %function
 kf_toeplitz_214_level0:
 	push {lr}
-	sub sp, sp, #840
+	sub sp, sp, #836
 	str r0, [sp]
 	str r2, [sp, #4]
-	add r0, sp, #30
+	add r0, sp, #26
 	movs r2, #9
 .Lkf_toeplitz_214_level0_0:
 	ldrh r3, [r1, #126]
@@ -563,7 +563,7 @@ kf_toeplitz_214_level0:
 	subs r2, r2, #1
 	bne.w .Lkf_toeplitz_214_level0_0
 	ldr r0, [sp, #4]
-	add r1, sp, #66
+	add r1, sp, #62
 	movs r2, #9
 .Lkf_toeplitz_214_level0_1:
 	ldrh r3, [r0, #90]
@@ -610,10 +610,9 @@ kf_toeplitz_214_level0:
 	adds r1, r1, #2
 	subs r2, r2, #1
 	bne .Lkf_toeplitz_214_level0_1
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #15
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_toeplitz_214_level0_2:
 	ldrh r1, [r0, #54]
 	ldrh r2, [r0, #42]
@@ -621,7 +620,7 @@ kf_toeplitz_214_level0:
 	ldrh r4, [r0, #38]
 	ldrh r5, [r0, #36]
 	ldrh r6, [r0, #56]
-	ldrh.w r7, [r0, #34]
+	ldrh r7, [r0, #34]
 	ldrh r8, [r0, #58]
 	ldrh r9, [r0, #32]
 	ldrh r10, [r0, #60]
@@ -741,17 +740,15 @@ kf_toeplitz_214_level0:
 	mla r1, r2, r5, r8
 	strh r1, [r0, #14]
 	mla r1, lr, r5, r12
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #16]
-	add r0, r2, #54
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #54
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_toeplitz_214_level0_2
 	ldr r0, [sp]
-	add r1, sp, #12
-	mov.w r2, #9
+	add r1, sp, #8
+	movs r2, #9
 .Lkf_toeplitz_214_level0_3:
 	ldrh r3, [r1, #540]
 	ldrh r4, [r1, #486]
@@ -817,7 +814,7 @@ kf_toeplitz_214_level0:
 	adds r1, r1, #2
 	subs r2, r2, #1
 	bne .Lkf_toeplitz_214_level0_3
-	add sp, sp, #840
+	add sp, sp, #836
 	pop {pc}
 	.size kf_toeplitz_214_level0, . - kf_toeplitz_214_level0
 

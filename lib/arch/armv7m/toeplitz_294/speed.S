@@ -26,7 +26,6 @@ kf_toeplitz_294:
 	ldrh r6, [r1, #706]
 	ldrh r7, [r1, #470]
 	ldrh r8, [r1, #234]
-	ldrh r1, [r1, #116]
 	lsls r0, r0, #2
 	subs r0, r0, r2
 	lsl r9, r2, #2
@@ -75,224 +74,224 @@ kf_toeplitz_294:
 	lsls r0, r4, #2
 	subs r3, r3, r0
 	subs r2, r2, r3
-	subs r0, r0, r1
-	lsls r1, r1, #2
-	subs r1, r4, r1
-	subs r1, r3, r1
-	adds r3, r1, r1
-	add r1, r1, r3
-	subs r1, r6, r1
-	adds r3, r6, r6
-	add r3, r3, r6
-	subs r3, r2, r3
-	adds r4, r2, r2
-	add r2, r2, r4
+	ldrh lr, [r1, #116]
+	sub r0, r0, lr
+	lsl lr, lr, #2
+	sub r4, r4, lr
+	subs r3, r3, r4
+	adds r4, r3, r3
+	add r3, r3, r4
+	subs r3, r6, r3
+	adds r4, r6, r6
+	add r4, r4, r6
+	subs r4, r2, r4
+	adds r6, r2, r2
+	add r2, r2, r6
 	subs r2, r5, r2
 	lsls r2, r2, #1
-	subs r4, r2, r3
-	strh r4, [sp, #736]
-	add r2, r2, r3
+	subs r5, r2, r4
+	strh r5, [sp, #736]
+	add r2, r2, r4
 	strh r2, [sp, #500]
-	lsls r2, r3, #1
-	subs r3, r2, r1
-	strh r3, [sp, #618]
-	add r1, r1, r2
-	strh r1, [sp, #382]
-	lsls r1, r0, #2
-	sub r1, r10, r1
+	lsls r2, r4, #1
+	subs r4, r2, r3
+	strh r4, [sp, #618]
+	add r2, r2, r3
+	strh r2, [sp, #382]
+	lsls r2, r0, #2
+	sub r2, r10, r2
 	sub r0, r10, r0
-	adds r2, r0, r0
-	add r0, r0, r2
+	adds r3, r0, r0
+	add r0, r0, r3
 	sub r0, r9, r0
 	lsls r0, r0, #1
-	add r2, r9, r9
-	add r2, r2, r9
-	ldr r3, [sp, #16]
-	ldr r4, [sp, #20]
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #4]
-	subs r2, r3, r2
-	sub r9, r2, r0
+	add r3, r9, r9
+	add r3, r3, r9
+	ldr r4, [sp, #16]
+	ldr r5, [sp, #20]
+	ldr r6, [sp, #12]
+	subs r3, r4, r3
+	sub r9, r3, r0
 	strh r9, [sp, #1090]
-	add r0, r0, r2
+	add r0, r0, r3
 	strh r0, [sp, #854]
-	lsls r0, r2, #1
-	adds r2, r3, r3
-	add r2, r2, r3
-	subs r2, r4, r2
-	subs r3, r2, r0
-	strh r3, [sp, #1208]
-	add r0, r0, r2
+	lsls r0, r3, #1
+	adds r3, r4, r4
+	add r3, r3, r4
+	subs r3, r5, r3
+	subs r4, r3, r0
+	strh r4, [sp, #1208]
+	add r0, r0, r3
 	strh r0, [sp, #972]
-	subs r0, r5, r1
+	subs r0, r6, r2
 	strh r0, [sp, #1798]
-	subs r2, r0, r7
-	strh r2, [sp, #28]
-	adds r2, r0, r0
-	add r0, r0, r2
+	subs r3, r0, r7
+	strh r3, [sp, #28]
+	adds r3, r0, r0
+	add r0, r0, r3
 	sub r0, r11, r0
 	strh r0, [sp, #146]
-	adds r0, r1, r1
-	add r0, r0, r1
+	adds r0, r2, r2
+	add r0, r0, r2
 	sub r0, r8, r0
-	add r1, r8, r8
-	add r1, r1, r8
-	subs r1, r5, r1
-	subs r2, r1, r0
-	strh r2, [sp, #1562]
-	add r0, r0, r1
+	add r2, r8, r8
+	add r2, r2, r8
+	subs r2, r6, r2
+	subs r3, r2, r0
+	strh r3, [sp, #1562]
+	add r0, r0, r2
 	strh r0, [sp, #1326]
-	adds r0, r5, r5
-	add r0, r0, r5
+	adds r0, r6, r6
+	add r0, r0, r6
 	sub r0, r12, r0
-	subs r2, r0, r1
-	strh r2, [sp, #1680]
-	add r0, r0, r1
+	subs r3, r0, r2
+	strh r3, [sp, #1680]
+	add r0, r0, r2
 	strh r0, [sp, #1444]
 	add r0, sp, #30
-	movs r1, #57
-	str r1, [sp, #12]
+	movs r2, #57
+	str r2, [sp, #12]
 .Lkf_toeplitz_294_0:
-	ldrh r1, [r6, #826]
-	ldrh r2, [r6, #590]
-	ldrh r3, [r6, #354]
-	ldrh r4, [r6, #118]
-	ldrh r5, [r6, #708]
-	ldrh r7, [r6, #472]
-	ldrh r8, [r6, #236]
-	lsl r9, r1, #2
-	sub r9, r9, r2
-	lsl r10, r2, #2
-	sub r11, r10, r3
-	sub r1, r1, r10
+	ldrh r2, [r1, #826]
+	ldrh r3, [r1, #590]
+	ldrh r4, [r1, #354]
+	ldrh r5, [r1, #118]
+	ldrh r6, [r1, #708]
+	ldrh r7, [r1, #472]
+	ldrh r8, [r1, #236]
+	lsl r9, r2, #2
+	sub r9, r9, r3
+	lsl r10, r3, #2
+	sub r11, r10, r4
+	sub r2, r2, r10
 	lsl r10, r11, #2
 	sub r10, r9, r10
 	str r10, [sp, #16]
-	lsl r12, r3, #2
-	sub r2, r2, r12
-	subs r1, r1, r2
-	sub r12, r12, r4
-	lsls r4, r4, #2
-	subs r3, r3, r4
+	lsl r12, r4, #2
+	sub r3, r3, r12
 	subs r2, r2, r3
-	adds r3, r2, r2
-	add r2, r2, r3
-	lsl r3, r12, #2
-	sub r3, r11, r3
-	sub r4, r11, r12
-	add r12, r4, r4
-	add.w r4, r4, r12
+	sub r12, r12, r5
+	lsls r5, r5, #2
+	subs r4, r4, r5
+	subs r3, r3, r4
+	adds r4, r3, r3
+	add r3, r3, r4
+	lsl r4, r12, #2
+	sub r4, r11, r4
+	sub r5, r11, r12
+	add r12, r5, r5
+	add.w r5, r5, r12
 	sub r11, r9, r11
 	lsl r9, r9, #2
 	str r9, [sp, #20]
-	sub r9, r10, r3
+	sub r9, r10, r4
 	strh r9, [r0, #1770]
-	add r9, r3, r3
-	add.w r3, r3, r9
-	lsl r9, r5, #2
+	add r9, r4, r4
+	add.w r4, r4, r9
+	lsl r9, r6, #2
 	sub r10, r9, r7
 	lsl r12, r7, #2
 	sub lr, r12, r8
-	sub r5, r5, r12
+	sub r6, r6, r12
 	lsl r8, r8, #2
 	sub r7, r7, r8
-	subs r7, r5, r7
-	subs r2, r7, r2
+	subs r7, r6, r7
+	subs r3, r7, r3
 	add r12, r7, r7
 	add r7, r7, r12
-	subs r7, r1, r7
-	add r12, r1, r1
-	add.w r1, r1, r12
+	subs r7, r2, r7
+	add r12, r2, r2
+	add.w r2, r2, r12
 	lsl r12, lr, #2
 	sub r12, r10, r12
-	sub r3, r12, r3
-	str r3, [sp, #24]
-	ldrh r3, [r6]
-	sub r3, r8, r3
-	lsl.w r3, r3, #2
-	sub r3, lr, r3
-	sub r3, r12, r3
-	add r8, r3, r3
-	add r3, r3, r8
-	ldrh r8, [r0, #1770]
-	sub r3, r8, r3
-	strh r3, [r0]
-	add r3, r8, r8
-	add r3, r3, r8
-	sub r8, r10, lr
+	sub r4, r12, r4
+	str r4, [sp, #24]
+	ldrh r4, [r1]
 	sub r4, r8, r4
-	lsls r4, r4, #1
+	lsl.w r4, r4, #2
+	sub r4, lr, r4
+	sub r4, r12, r4
+	add r8, r4, r4
+	add r4, r4, r8
+	ldrh r8, [r0, #1770]
+	sub r4, r8, r4
+	strh r4, [r0]
+	add r4, r8, r8
+	add r4, r4, r8
+	sub r8, r10, lr
+	sub r5, r8, r5
+	lsls r5, r5, #1
 	add lr, r8, r8
 	add.w r8, r8, lr
 	sub r8, r11, r8
-	add lr, r8, r4
+	add lr, r8, r5
 	strh lr, [r0, #826]
-	sub r4, r8, r4
-	strh r4, [r0, #1062]
-	lsl r4, r8, #1
+	sub r5, r8, r5
+	strh r5, [r0, #1062]
+	lsl r5, r8, #1
 	add r8, r11, r11
 	add.w r8, r8, r11
-	ldrh r11, [r6, #944]
-	ldrh lr, [r6, #708]
+	ldrh r11, [r1, #944]
+	ldrh lr, [r1, #708]
 	sub r9, r11, r9
-	sub r5, r9, r5
-	subs r1, r5, r1
-	lsls r1, r1, #1
-	adds r5, r1, r7
-	strh r5, [r0, #472]
-	subs r1, r1, r7
-	strh r1, [r0, #708]
-	lsls r1, r7, #1
-	adds r5, r1, r2
-	strh r5, [r0, #354]
-	sub.w r1, r1, r2
-	strh r1, [r0, #590]
-	lsl r1, r11, #2
-	sub r1, r1, lr
-	lsl r2, r10, #2
-	subs r2, r1, r2
-	sub r1, r1, r10
-	sub r1, r1, r8
-	adds r5, r1, r4
-	strh r5, [r0, #944]
-	sub.w r1, r1, r4
-	strh r1, [r0, #1180]
-	sub r1, r2, r12
-	strh r1, [r0, #1888]
-	subs r3, r1, r3
-	strh r3, [r0, #118]
-	adds r3, r1, r1
-	add r1, r1, r3
-	add r3, r12, r12
-	add r3, r3, r12
-	ldr r4, [sp, #16]
-	ldr r5, [sp, #24]
-	ldrh r7, [r6, #1062]
-	ldrh r8, [r6, #826]
+	sub r6, r9, r6
+	subs r2, r6, r2
+	lsls r2, r2, #1
+	adds r6, r2, r7
+	strh r6, [r0, #472]
+	subs r2, r2, r7
+	strh r2, [r0, #708]
+	lsls r2, r7, #1
+	adds r6, r2, r3
+	strh r6, [r0, #354]
+	sub.w r2, r2, r3
+	strh r2, [r0, #590]
+	lsl r2, r11, #2
+	sub r2, r2, lr
+	lsl r3, r10, #2
+	subs r3, r2, r3
+	sub r2, r2, r10
+	sub r2, r2, r8
+	adds r6, r2, r5
+	strh r6, [r0, #944]
+	sub.w r2, r2, r5
+	strh r2, [r0, #1180]
+	sub r2, r3, r12
+	strh r2, [r0, #1888]
+	subs r4, r2, r4
+	strh r4, [r0, #118]
+	adds r4, r2, r2
+	add r2, r2, r4
+	add r4, r12, r12
+	add r4, r4, r12
+	ldr r5, [sp, #16]
+	ldr r6, [sp, #24]
+	ldrh r7, [r1, #1062]
+	ldrh r8, [r1, #826]
 	ldr r9, [sp, #20]
 	ldr r10, [sp, #12]
-	subs r3, r4, r3
-	add r11, r3, r5
+	subs r4, r5, r4
+	add r11, r4, r6
 	strh r11, [r0, #1298]
-	subs r5, r3, r5
-	strh r5, [r0, #1534]
-	adds r5, r4, r4
-	add r5, r5, r4
-	subs r2, r2, r5
-	adds r5, r2, r3
-	strh r5, [r0, #1416]
-	subs r2, r2, r3
-	strh r2, [r0, #1652]
-	lsls r2, r7, #2
-	sub r2, r2, r8
-	sub r2, r2, r9
-	subs r2, r2, r4
-	subs r1, r2, r1
-	strh r1, [r0, #236]
-	adds r6, r6, #2
+	subs r6, r4, r6
+	strh r6, [r0, #1534]
+	adds r6, r5, r5
+	add r6, r6, r5
+	subs r3, r3, r6
+	adds r6, r3, r4
+	strh r6, [r0, #1416]
+	subs r3, r3, r4
+	strh r3, [r0, #1652]
+	lsls r3, r7, #2
+	sub r3, r3, r8
+	sub r3, r3, r9
+	subs r3, r3, r5
+	subs r2, r3, r2
+	strh r2, [r0, #236]
+	adds r1, r1, #2
 	adds r0, r0, #2
-	subs r1, r10, #1
-	str r1, [sp, #12]
+	subs r2, r10, #1
+	str r2, [sp, #12]
 	bne.w .Lkf_toeplitz_294_0
 	ldr r0, [sp, #4]
 	ldrh r1, [r0, #940]
@@ -644,7 +643,7 @@ kf_toeplitz_294:
 	adds r1, r1, #2
 	subs r2, r2, #1
 	bne .Lkf_toeplitz_294_2
-	ldr.w r0, [sp]
+	movw r0, #0x1cc5
 	ldrh r1, [sp, #1088]
 	ldrh r2, [sp, #970]
 	ldrh r3, [sp, #852]
@@ -652,15 +651,15 @@ kf_toeplitz_294:
 	ldrh r5, [sp, #616]
 	ldrh r6, [sp, #498]
 	ldrh r7, [sp, #144]
-	ldrh r8, [r0, #116]
-	movw r9, #0x1cc5
-	mul r1, r1, r9
-	movw r9, #0x8e39
-	mul r2, r2, r9
-	movw r9, #0x1c72
-	mul r3, r3, r9
-	add r9, r2, r3
-	add r10, r1, r9
+	ldr r8, [sp]
+	ldrh r9, [r8, #116]
+	muls r1, r0, r1
+	movw r0, #0x8e39
+	muls r2, r0, r2
+	movw r0, #0x1c72
+	muls r3, r0, r3
+	adds r0, r2, r3
+	add r10, r1, r0
 	movw r11, #0xbcdf
 	mul r4, r4, r11
 	movw r12, #0xb05b
@@ -675,12 +674,12 @@ kf_toeplitz_294:
 	lsl lr, r11, #2
 	add r10, r10, lr
 	movw lr, #0x5556
-	mul r8, r8, lr
-	add r8, r8, r10
-	lsr r8, r8, #3
-	strh r8, [r0, #116]
-	add r8, r1, r1
-	add r1, r1, r8
+	mul r9, r9, lr
+	add r9, r9, r10
+	lsr r9, r9, #3
+	strh r9, [r8, #116]
+	add r9, r1, r1
+	add r1, r1, r9
 	subs r2, r3, r2
 	adds r3, r1, r2
 	subs r4, r5, r4
@@ -691,23 +690,23 @@ kf_toeplitz_294:
 	lsls r6, r5, #2
 	add r3, r3, r6
 	lsrs r3, r3, #3
-	strh r3, [r0, #234]
+	strh r3, [r8, #234]
 	adds r3, r1, r1
 	add r1, r1, r3
-	add r3, r1, r9
-	lsl r6, r12, #2
-	add r3, r3, r6
-	add r3, r3, r11
-	lsrs r3, r3, #3
-	strh r3, [r0, #352]
-	adds r3, r1, r1
-	add r1, r1, r3
-	add r1, r1, r2
-	lsls r2, r4, #2
-	add r1, r1, r2
-	add r1, r1, r5
-	lsr.w r1, r1, #3
-	strh r1, [r0, #470]
+	add r0, r0, r1
+	lsl r3, r12, #2
+	add r0, r0, r3
+	add r0, r0, r11
+	lsrs r0, r0, #3
+	strh r0, [r8, #352]
+	adds r0, r1, r1
+	add r0, r0, r1
+	add r0, r0, r2
+	lsls r1, r4, #2
+	add r0, r0, r1
+	add r0, r0, r5
+	lsrs r0, r0, #3
+	strh r0, [r8, #470]
 	addw sp, sp, #2980
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_toeplitz_294, . - kf_toeplitz_294
@@ -799,38 +798,37 @@ kf_toeplitz_294_level0:
 	sub r0, r4, r10
 	add r0, r0, r3
 	ldrh r3, [r1, #198]
-	ldrh r1, [r1, #218]
-	ldr r4, [sp, #4]
+	ldrh r4, [r1, #218]
 	strh r0, [sp, #712]
-	lsls r0, r3, #1
+	lsl.w r0, r3, #1
 	sub r0, r0, r8
 	sub r0, r0, r11
 	strh r0, [sp, #832]
 	add r2, r2, r0
 	strh r2, [sp, #772]
 	strh r2, [sp, #872]
-	lsls r1, r1, #1
-	sub r1, r1, r9
-	sub r1, r1, r10
-	add r0, r0, r1
+	lsls r2, r4, #1
+	sub r2, r2, r9
+	sub r2, r2, r10
+	add r0, r0, r2
 	strh r0, [sp, #892]
 	add r0, sp, #34
-	movs r1, #8
+	movs r2, #8
 .Lkf_toeplitz_294_level0_0:
-	ldrh r2, [r4, #140]
-	ldrh r3, [r4, #100]
-	ldrh r5, [r4, #60]
-	ldrh r6, [r4, #20]
-	ldrh r7, [r4, #120]
-	ldrh r8, [r4, #80]
-	ldrh r9, [r4, #40]
-	ldrh r10, [r4]
-	ldrh r11, [r4, #160]
-	lsl r12, r2, #1
-	sub r3, r12, r3
+	ldrh r3, [r1, #140]
+	ldrh r4, [r1, #100]
+	ldrh r5, [r1, #60]
+	ldrh r6, [r1, #20]
+	ldrh r7, [r1, #120]
+	ldrh r8, [r1, #80]
+	ldrh r9, [r1, #40]
+	ldrh r10, [r1]
+	ldrh r11, [r1, #160]
+	lsl r12, r3, #1
+	sub r4, r12, r4
 	lsl r12, r5, #1
 	sub r6, r12, r6
-	subs r6, r3, r6
+	subs r6, r4, r6
 	strh r6, [r0, #60]
 	lsl r12, r7, #1
 	sub r12, r12, r8
@@ -851,30 +849,30 @@ kf_toeplitz_294_level0:
 	add r6, r6, r11
 	strh r6, [r0, #20]
 	strh r6, [r0, #120]
-	ldrh r6, [r4, #180]
+	ldrh r6, [r1, #180]
 	lsl lr, r6, #1
-	sub lr, lr, r2
-	subs r2, r2, r5
-	strh r2, [r0, #240]
-	add r7, r7, r2
+	sub lr, lr, r3
+	subs r3, r3, r5
+	strh r3, [r0, #240]
+	add r7, r7, r3
 	strh r7, [r0, #180]
-	add.w r2, r2, r8
-	strh r2, [r0, #200]
-	strh r2, [r0, #300]
-	ldrh r2, [r4, #100]
-	lsls r7, r2, #1
+	add.w r3, r3, r8
+	strh r3, [r0, #200]
+	strh r3, [r0, #300]
+	ldrh r3, [r1, #100]
+	lsls r7, r3, #1
 	subs r5, r7, r5
-	subs r2, r6, r2
-	add r2, r2, r8
-	strh r2, [r0, #320]
-	sub r2, lr, r5
-	strh r2, [r0, #780]
-	add r7, r2, r11
+	subs r3, r6, r3
+	add r3, r3, r8
+	strh r3, [r0, #320]
+	sub r3, lr, r5
+	strh r3, [r0, #780]
+	add r7, r3, r11
 	strh r7, [r0, #140]
 	strh r7, [r0, #720]
-	adds r7, r3, r5
+	adds r7, r4, r5
 	strh r7, [r0, #420]
-	subs r5, r3, r5
+	subs r5, r4, r5
 	strh r5, [r0, #600]
 	add r8, r12, r9
 	add r8, r8, r7
@@ -892,30 +890,30 @@ kf_toeplitz_294_level0:
 	add.w r5, r5, r7
 	strh r5, [r0, #560]
 	strh r5, [r0, #660]
-	add r5, lr, r3
+	add r5, lr, r4
 	add r5, r5, r8
 	strh r5, [r0, #500]
-	sub r5, lr, r3
+	sub r5, lr, r4
 	add r5, r5, r7
-	ldrh r7, [r4, #200]
-	ldrh r8, [r4, #160]
-	ldrh r9, [r4, #220]
+	ldrh r7, [r1, #200]
+	ldrh r8, [r1, #160]
+	ldrh r9, [r1, #220]
 	strh r5, [r0, #680]
 	lsl.w r5, r7, #1
 	sub r5, r5, r8
 	sub r5, r5, r12
 	strh r5, [r0, #800]
-	add.w r2, r2, r5
-	strh r2, [r0, #740]
-	strh r2, [r0, #840]
-	lsl r2, r9, #1
-	subs r2, r2, r6
-	subs r2, r2, r3
-	add r2, r2, r5
-	strh r2, [r0, #860]
-	adds r4, r4, #2
+	add.w r3, r3, r5
+	strh r3, [r0, #740]
+	strh r3, [r0, #840]
+	lsl r3, r9, #1
+	subs r3, r3, r6
+	subs r3, r3, r4
+	add r3, r3, r5
+	strh r3, [r0, #860]
+	adds r1, r1, #2
 	adds r0, r0, #2
-	subs r1, r1, #1
+	subs r2, r2, #1
 	bne.w .Lkf_toeplitz_294_level0_0
 	ldr.w r0, [sp, #4]
 	ldrh r1, [r0, #156]
@@ -1096,9 +1094,8 @@ kf_toeplitz_294_level0:
 	movs r0, #0
 	strh r0, [sp, #90]
 	add r0, sp, #12
-	str r0, [sp, #4]
 	movs r1, #15
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_toeplitz_294_level0_2:
 	ldrh r1, [r0, #60]
 	ldrh r2, [r0, #48]
@@ -1106,7 +1103,7 @@ kf_toeplitz_294_level0:
 	ldrh r4, [r0, #44]
 	ldrh r5, [r0, #42]
 	ldrh r6, [r0, #40]
-	ldrh r7, [r0, #62]
+	ldrh.w r7, [r0, #62]
 	ldrh r8, [r0, #38]
 	ldrh r9, [r0, #64]
 	ldrh r10, [r0, #36]
@@ -1245,7 +1242,6 @@ kf_toeplitz_294_level0:
 	ldrh r1, [r0, #60]
 	ldrh r4, [r0, #58]
 	ldr r5, [sp, #4]
-	ldr r7, [sp, #8]
 	mla r3, r3, r1, r8
 	strh r3, [r0, #10]
 	mla r3, r6, r1, r10
@@ -1256,14 +1252,13 @@ kf_toeplitz_294_level0:
 	strh r2, [r0, #16]
 	mla r1, r4, r1, r11
 	strh r1, [r0, #18]
-	add r0, r5, #60
-	str r0, [sp, #4]
-	subs r1, r7, #1
-	str r1, [sp, #8]
+	adds r0, r0, #60
+	subs r1, r5, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_toeplitz_294_level0_2
 	ldr r0, [sp]
 	add r1, sp, #12
-	mov.w r2, #9
+	movs r2, #9
 .Lkf_toeplitz_294_level0_3:
 	ldrh r3, [r1, #600]
 	ldrh r4, [r1, #540]
@@ -1328,62 +1323,62 @@ kf_toeplitz_294_level0:
 	adds r0, r0, #2
 	adds r1, r1, #2
 	subs r2, r2, #1
-	bne .Lkf_toeplitz_294_level0_3
-	ldr r0, [sp]
-	ldrh r1, [sp, #810]
-	ldrh r2, [sp, #750]
-	ldrh r3, [sp, #630]
-	ldrh r4, [sp, #570]
-	ldrh r5, [sp, #450]
-	ldrh r6, [sp, #390]
-	ldrh r7, [sp, #270]
-	ldrh r8, [sp, #210]
+	bne.w .Lkf_toeplitz_294_level0_3
+	ldrh r0, [sp, #810]
+	ldrh r1, [sp, #750]
+	ldrh r2, [sp, #630]
+	ldrh r3, [sp, #570]
+	ldrh r4, [sp, #450]
+	ldrh r5, [sp, #390]
+	ldrh r6, [sp, #270]
+	ldrh r7, [sp, #210]
+	ldr r8, [sp]
 	ldrh r9, [sp, #690]
 	ldrh r10, [sp, #510]
 	ldrh r11, [sp, #330]
 	ldrh r12, [sp, #90]
-	subs r1, r2, r1
-	subs r2, r4, r3
-	movw r4, #0x5555
-	muls r2, r4, r2
-	subs r6, r6, r5
-	add lr, r2, r6
-	add r1, r1, lr
-	sub r8, r8, r7
-	mul r8, r8, r4
-	add r1, r1, r8
-	lsrs r1, r1, #1
-	strh r1, [r0, #98]
-	add r1, r9, r3
-	muls r1, r4, r1
-	add r3, r10, r5
-	subs r5, r3, r1
-	add r7, r7, r11
-	muls r7, r4, r7
+	subs r0, r1, r0
+	subs r1, r3, r2
+	movw r3, #0x5555
+	muls r1, r3, r1
+	subs r5, r5, r4
+	add lr, r1, r5
+	add r0, r0, lr
+	subs r7, r7, r6
+	muls r7, r3, r7
+	add r0, r0, r7
+	lsrs r0, r0, #1
+	strh r0, [r8, #98]
+	add r0, r9, r2
+	muls r0, r3, r0
+	add r2, r10, r4
+	subs r4, r2, r0
+	add r6, r6, r11
+	muls r6, r3, r6
+	lsls r3, r6, #1
+	add r4, r4, r3
+	lsrs r4, r4, #1
+	strh r4, [r8, #78]
+	subs r1, r5, r1
 	lsls r4, r7, #1
-	add r5, r5, r4
-	lsrs r5, r5, #1
-	strh r5, [r0, #78]
-	subs r2, r6, r2
-	lsl r5, r8, #1
-	add r2, r2, r5
-	lsrs r2, r2, #1
-	strh r2, [r0, #58]
+	add r1, r1, r4
+	lsrs r1, r1, #1
+	strh r1, [r8, #58]
+	add r0, r0, r2
+	ldrh r1, [sp, #150]
+	ldrh r2, [sp, #30]
+	add r1, r1, r12
 	add r1, r1, r3
-	ldrh r2, [sp, #150]
-	ldrh r3, [sp, #30]
-	add r2, r2, r12
-	add r2, r2, r4
-	lsls r2, r2, #1
-	add r1, r1, r2
-	lsrs r1, r1, #1
-	strh r1, [r0, #38]
-	sub r1, r3, r12
-	add r1, r1, r5
 	lsls r1, r1, #1
-	add r1, r1, lr
-	lsrs r1, r1, #1
-	strh r1, [r0, #18]
+	add r0, r0, r1
+	lsrs r0, r0, #1
+	strh r0, [r8, #38]
+	sub r0, r2, r12
+	add r0, r0, r4
+	lsls r0, r0, #1
+	add r0, r0, lr
+	lsrs r0, r0, #1
+	strh r0, [r8, #18]
 	add sp, sp, #932
 	pop {pc}
 	.size kf_toeplitz_294_level0, . - kf_toeplitz_294_level0
