@@ -8,7 +8,7 @@
 #elif KF_ARCH == KF_ARMV7EM && defined(KF_SMALL)
 #define KF_SABER_RING_STACK (KF_FPU ? 212 : 276)
 #elif KF_ARCH == KF_ARMV7M && defined(KF_SMALL)
-#define KF_SABER_RING_STACK 248
+#define KF_SABER_RING_STACK 216
 #elif KF_ARCH == KF_ARMV6M && defined(KF_SMALL)
 #define KF_SABER_RING_STACK 288
 #else

@@ -17,7 +17,7 @@ _STYLES = {
     (M4, Profile.SPEED): (8, 16, 0),
     (M3, Profile.SPEED): (8, 4, 0),
     (M0, Profile.SPEED): (8, 2, 0),
-    (M4, Profile.SMALL): (8, 2, 2),
+    (M4, Profile.SMALL): (8, 4, 2),
     (M3, Profile.SMALL): (4, 1, 1),
     (M0, Profile.SMALL): (4, 1, 1),
 }

@@ -16,7 +16,8 @@ kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub.w sp, sp, #4
 	vmov s13, r0
-	vmov s1, r0
+	vmov s1, r1
+	vmov s0, r0
 	movw r0, #0x8d0d
 	movt r0, #0x7884
 	vmov s12, r0
@@ -25,39 +26,38 @@ kf_saber_ring_evaluate_a:
 	vmov s11, r0
 	movw r0, #0x89c4
 	movt r0, #0x8dc6
-	vmov s10, r0
-	movw r0, #0x1ad6
-	movt r0, #0x8f62
-	vmov s9, r0
-	movw r0, #0xf49b
-	movt r0, #0x7624
-	vmov s8, r0
-	movw r0, #0x9c86
-	movt r0, #0x8542
-	vmov s7, r0
-	movw r0, #0x3bd4
-	movt r0, #0xe80b
-	vmov s6, r0
-	movw r0, #0x901b
-	movt r0, #0x84ec
-	vmov s5, r0
-	movw r0, #0xe3b8
-	movt r0, #0x9b3d
-	vmov s4, r0
-	movw r0, #2475
-	movt r0, #0x42b1
-	movw r2, #0xe041
-	movt r2, #322
-	movw r3, #0xdab8
-	movt r3, #0x8013
-	vmov s3, r3
+	movw r2, #0x1ad6
+	movt r2, #0x8f62
+	vmov s10, r2
+	movw r2, #0xf49b
+	movt r2, #0x7624
+	vmov s9, r2
+	movw r2, #0x9c86
+	movt r2, #0x8542
+	vmov s8, r2
+	movw r2, #0x3bd4
+	movt r2, #0xe80b
+	vmov s7, r2
+	movw r2, #0x901b
+	movt r2, #0x84ec
+	vmov s6, r2
+	movw r2, #0xe3b8
+	movt r2, #0x9b3d
+	vmov s5, r2
+	movw r2, #2475
+	movt r2, #0x42b1
+	movw r3, #0xe041
+	movt r3, #322
+	movw r4, #0xdab8
+	movt r4, #0x8013
+	vmov s4, r4
 	movw r4, #0xb196
 	movt r4, #0x5d25
 	movw r5, #0xee08
 	movt r5, #0xffff
+	vmov s3, r5
+	movs r5, #16
 	vmov s2, r5
-	movs r5, #32
-	vmov s0, r5
 .Lkf_saber_ring_evaluate_a_0:
 	ldrh r5, [r1, #256]
 	ldrh r6, [r1]
@@ -66,73 +66,142 @@ kf_saber_ring_evaluate_a:
 	ldrh r9, [r1, #384]
 	ldrh r10, [r1, #128]
 	ldrh r11, [r1, #448]
-	ldrh r12, [r1, #192]
-	vmov lr, s2
-	mla r5, r5, lr, r6
-	rsb r6, r5, r6, lsl #1
-	mla r7, r7, lr, r8
-	rsb r8, r7, r8, lsl #1
-	mla r9, r9, lr, r10
-	rsb r10, r9, r10, lsl #1
-	mla r11, r11, lr, r12
-	rsb r12, r11, r12, lsl #1
-	mul lr, r9, r4
-	smmlar r9, r9, r3, lr
-	smmlar lr, r9, r2, r5
-	smmlsr r9, r9, r2, r5
-	mul r5, r11, r4
-	smmlar r11, r11, r3, r5
-	smmlar r3, r11, r2, r7
-	smmlsr r5, r11, r2, r7
-	mul r7, r10, r0
-	vmov r11, s4
-	smmlar r10, r10, r11, r7
-	smmlar r7, r10, r2, r6
-	smmlsr r10, r10, r2, r6
-	mul r6, r12, r0
-	smmlar r11, r12, r11, r6
-	smmlar r6, r11, r2, r8
-	smmlsr r8, r11, r2, r8
-	vmov r11, s5
-	mul r11, r11, r3
-	vmov r12, s6
-	smmlar r11, r3, r12, r11
-	smmlar r3, r11, r2, lr
-	smmlsr r11, r11, r2, lr
-	vmov r12, s7
-	mul r12, r12, r5
-	vmov lr, s8
-	smmlar r12, r5, lr, r12
-	smmlar r5, r12, r2, r9
-	smmlsr r9, r12, r2, r9
-	vmov r12, s9
-	mul r12, r12, r6
-	vmov lr, s10
-	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r2, r7
-	smmlsr r7, r12, r2, r7
-	vmov r12, s11
-	mul r12, r12, r8
+	ldrh r1, [r1, #192]
+	vmov r12, s3
+	mla lr, r5, r12, r6
+	rsb r5, lr, r6, lsl #1
+	mla r6, r7, r12, r8
+	rsb r8, r6, r8, lsl #1
+	mla r7, r9, r12, r10
+	rsb r9, r7, r10, lsl #1
+	mla r10, r11, r12, r1
+	rsb r1, r10, r1, lsl #1
+	mul r11, r7, r4
+	vmov r12, s4
+	smmlar r11, r7, r12, r11
+	smmlar r7, r11, r3, lr
+	smmlsr r11, r11, r3, lr
+	mul lr, r10, r4
+	smmlar r10, r10, r12, lr
+	smmlar r12, r10, r3, r6
+	smmlsr r6, r10, r3, r6
+	mul r10, r9, r2
+	vmov lr, s5
+	smmlar r9, r9, lr, r10
+	smmlar r10, r9, r3, r5
+	smmlsr r9, r9, r3, r5
+	mul r5, r1, r2
+	smmlar lr, r1, lr, r5
+	smmlar r1, lr, r3, r8
+	smmlsr r5, lr, r3, r8
+	vmov r8, s6
+	mul r8, r8, r12
+	vmov lr, s7
+	smmlar r8, r12, lr, r8
+	smmlar r12, r8, r3, r7
+	smmlsr r7, r8, r3, r7
+	vmov r8, s8
+	mul r8, r8, r6
+	vmov lr, s9
+	smmlar r8, r6, lr, r8
+	smmlar r6, r8, r3, r11
+	smmlsr r8, r8, r3, r11
+	vmov r11, s10
+	mul r11, r11, r1
+	smmlar r11, r1, r0, r11
+	smmlar r1, r11, r3, r10
+	smmlsr r10, r11, r3, r10
+	vmov r11, s11
+	mul r11, r11, r5
 	vmov lr, s12
-	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r2, r10
-	vmov lr, s1
-	smmlsr r8, r8, r2, r10
-	str r3, [lr]
-	str r11, [lr, #128]
-	str r5, [lr, #256]
-	str r9, [lr, #384]
-	str r6, [lr, #512]
-	str r7, [lr, #640]
-	str r12, [lr, #768]
-	str r8, [lr, #896]
-	add.w r1, r1, #2
-	add r3, lr, #4
-	vmov s1, r3
-	vmov r3, s0
-	subs.w r3, r3, #1
-	vmov s0, r3
-	vmov r3, s3
+	smmlar r11, r5, lr, r11
+	smmlar r5, r11, r3, r9
+	vmov lr, s0
+	smmlsr r9, r11, r3, r9
+	str r12, [lr]
+	str r7, [lr, #128]
+	str r6, [lr, #256]
+	str r8, [lr, #384]
+	str r1, [lr, #512]
+	str r10, [lr, #640]
+	str r5, [lr, #768]
+	str r9, [lr, #896]
+	vmov r1, s1
+	ldrh r5, [r1, #258]
+	ldrh.w r6, [r1, #2]
+	ldrh r7, [r1, #322]
+	ldrh r8, [r1, #66]
+	ldrh r9, [r1, #386]
+	ldrh r10, [r1, #130]
+	ldrh r11, [r1, #450]
+	ldrh r1, [r1, #194]
+	vmov r12, s3
+	mla lr, r5, r12, r6
+	rsb r5, lr, r6, lsl #1
+	mla r6, r7, r12, r8
+	rsb r8, r6, r8, lsl #1
+	mla r7, r9, r12, r10
+	rsb r9, r7, r10, lsl #1
+	mla r10, r11, r12, r1
+	rsb r1, r10, r1, lsl #1
+	mul r11, r7, r4
+	vmov r12, s4
+	smmlar r11, r7, r12, r11
+	smmlar r7, r11, r3, lr
+	smmlsr r11, r11, r3, lr
+	mul lr, r10, r4
+	smmlar r10, r10, r12, lr
+	smmlar r12, r10, r3, r6
+	smmlsr r6, r10, r3, r6
+	mul r10, r9, r2
+	vmov lr, s5
+	smmlar r9, r9, lr, r10
+	smmlar r10, r9, r3, r5
+	smmlsr r9, r9, r3, r5
+	mul r5, r1, r2
+	smmlar lr, r1, lr, r5
+	smmlar r1, lr, r3, r8
+	smmlsr r5, lr, r3, r8
+	vmov r8, s6
+	mul r8, r8, r12
+	vmov lr, s7
+	smmlar r8, r12, lr, r8
+	smmlar r12, r8, r3, r7
+	smmlsr r7, r8, r3, r7
+	vmov r8, s8
+	mul r8, r8, r6
+	vmov lr, s9
+	smmlar r8, r6, lr, r8
+	smmlar r6, r8, r3, r11
+	smmlsr r8, r8, r3, r11
+	vmov r11, s10
+	mul r11, r11, r1
+	smmlar r11, r1, r0, r11
+	smmlar r1, r11, r3, r10
+	smmlsr r10, r11, r3, r10
+	vmov r11, s11
+	mul r11, r11, r5
+	vmov lr, s12
+	smmlar r11, r5, lr, r11
+	smmlar r5, r11, r3, r9
+	vmov lr, s0
+	smmlsr r9, r11, r3, r9
+	str r12, [lr, #4]
+	str r7, [lr, #132]
+	str r6, [lr, #260]
+	str r8, [lr, #388]
+	str r1, [lr, #516]
+	str r10, [lr, #644]
+	str r5, [lr, #772]
+	str r9, [lr, #900]
+	vmov r1, s1
+	add.w r1, r1, #4
+	vmov s1, r1
+	add r5, lr, #8
+	vmov s0, r5
+	vmov r5, s2
+	subs.w r5, r5, #1
+	vmov s2, r5
 	bne.w .Lkf_saber_ring_evaluate_a_0
 	vmov r0, s13
 	bl kf_saber_ring_forward0
@@ -148,47 +217,47 @@ kf_saber_ring_evaluate_a:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	sub sp, sp, #60
 	str r0, [sp]
-	str r0, [sp, #4]
+	str r1, [sp, #4]
+	str r0, [sp, #8]
 	movw r0, #0x8d0d
 	movt r0, #0x7884
-	str r0, [sp, #8]
+	str r0, [sp, #12]
 	movw r0, #0xd2b4
 	movt r0, #0x952d
-	str r0, [sp, #12]
+	str r0, [sp, #16]
 	movw r0, #0x89c4
 	movt r0, #0x8dc6
-	str r0, [sp, #16]
-	movw r0, #0x1ad6
-	movt r0, #0x8f62
-	str r0, [sp, #20]
-	movw r0, #0xf49b
-	movt r0, #0x7624
-	str r0, [sp, #24]
-	movw r0, #0x9c86
-	movt r0, #0x8542
-	str r0, [sp, #28]
-	movw r0, #0x3bd4
-	movt r0, #0xe80b
-	str r0, [sp, #32]
-	movw r0, #0x901b
-	movt r0, #0x84ec
-	str r0, [sp, #36]
-	movw r0, #0xe3b8
-	movt r0, #0x9b3d
-	str r0, [sp, #40]
-	movw r0, #2475
-	movt r0, #0x42b1
-	movw r2, #0xe041
-	movt r2, #322
-	movw r3, #0xdab8
-	movt r3, #0x8013
-	str.w r3, [sp, #44]
+	movw r2, #0x1ad6
+	movt r2, #0x8f62
+	str r2, [sp, #20]
+	movw r2, #0xf49b
+	movt r2, #0x7624
+	str r2, [sp, #24]
+	movw r2, #0x9c86
+	movt r2, #0x8542
+	str r2, [sp, #28]
+	movw r2, #0x3bd4
+	movt r2, #0xe80b
+	str r2, [sp, #32]
+	movw r2, #0x901b
+	movt r2, #0x84ec
+	str r2, [sp, #36]
+	movw r2, #0xe3b8
+	movt r2, #0x9b3d
+	str r2, [sp, #40]
+	movw r2, #2475
+	movt r2, #0x42b1
+	movw r3, #0xe041
+	movt r3, #322
+	movw r4, #0xdab8
+	movt r4, #0x8013
+	str.w r4, [sp, #44]
 	movw r4, #0xb196
 	movt r4, #0x5d25
 	movw r5, #0xee08
 	movt r5, #0xffff
 	str r5, [sp, #48]
-	movs r5, #32
+	movs r5, #16
 	str r5, [sp, #52]
 .Lkf_saber_ring_evaluate_a_0:
 	ldrh r5, [r1, #256]
@@ -199,71 +268,140 @@ kf_saber_ring_evaluate_a:
 	ldrh r10, [r1, #384]
 	ldrh r11, [r1, #128]
 	ldrh r12, [r1, #448]
-	ldrh lr, [r1, #192]
+	ldrh r1, [r1, #192]
+	ldr lr, [sp, #44]
 	mla r5, r5, r7, r6
 	rsb r6, r5, r6, lsl #1
 	mla r8, r8, r7, r9
 	rsb r9, r8, r9, lsl #1
 	mla r10, r10, r7, r11
 	rsb r11, r10, r11, lsl #1
-	mla r7, r12, r7, lr
-	rsb r12, r7, lr, lsl #1
-	mul lr, r10, r4
-	smmlar r10, r10, r3, lr
-	smmlar lr, r10, r2, r5
-	smmlsr r10, r10, r2, r5
+	mla r7, r12, r7, r1
+	rsb r1, r7, r1, lsl #1
+	mul r12, r10, r4
+	smmlar r10, r10, lr, r12
+	smmlar r12, r10, r3, r5
+	smmlsr r10, r10, r3, r5
 	mul r5, r7, r4
-	smmlar r3, r7, r3, r5
-	smmlar r5, r3, r2, r8
-	smmlsr r3, r3, r2, r8
-	mul r7, r11, r0
-	ldr r8, [sp, #40]
-	smmlar r11, r11, r8, r7
-	smmlar r7, r11, r2, r6
-	smmlsr r11, r11, r2, r6
-	mul r6, r12, r0
-	smmlar r8, r12, r8, r6
-	smmlar r6, r8, r2, r9
-	smmlsr r8, r8, r2, r9
+	smmlar lr, r7, lr, r5
+	smmlar r5, lr, r3, r8
+	smmlsr r7, lr, r3, r8
+	mul r8, r11, r2
+	ldr lr, [sp, #40]
+	smmlar r8, r11, lr, r8
+	smmlar r11, r8, r3, r6
+	smmlsr r8, r8, r3, r6
+	mul r6, r1, r2
+	smmlar lr, r1, lr, r6
+	smmlar r1, lr, r3, r9
+	smmlsr r6, lr, r3, r9
 	ldr r9, [sp, #36]
-	ldr r12, [sp, #32]
+	ldr lr, [sp, #32]
 	mul r9, r9, r5
-	smmlar r9, r5, r12, r9
-	smmlar r5, r9, r2, lr
-	smmlsr r9, r9, r2, lr
+	smmlar r9, r5, lr, r9
+	smmlar r5, r9, r3, r12
+	smmlsr r9, r9, r3, r12
 	ldr r12, [sp, #28]
 	ldr lr, [sp, #24]
-	mul r12, r12, r3
-	smmlar r12, r3, lr, r12
-	smmlar r3, r12, r2, r10
-	smmlsr r10, r12, r2, r10
+	mul r12, r12, r7
+	smmlar r12, r7, lr, r12
+	smmlar r7, r12, r3, r10
+	smmlsr r10, r12, r3, r10
 	ldr r12, [sp, #20]
 	ldr lr, [sp, #16]
+	mul r12, r12, r1
+	smmlar r12, r1, r0, r12
+	smmlar r1, r12, r3, r11
+	smmlsr r11, r12, r3, r11
+	mul r12, r6, lr
+	ldr lr, [sp, #12]
+	smmlar r12, r6, lr, r12
+	smmlar r6, r12, r3, r8
+	smmlsr r8, r12, r3, r8
+	ldr r12, [sp, #8]
+	ldr lr, [sp, #4]
+	str r5, [r12]
+	str r9, [r12, #128]
+	str r7, [r12, #256]
+	str r10, [r12, #384]
+	str r1, [r12, #512]
+	str r11, [r12, #640]
+	str r6, [r12, #768]
+	str r8, [r12, #896]
+	ldrh r1, [lr, #258]
+	ldrh r5, [lr, #2]
+	ldr.w r6, [sp, #48]
+	ldrh r7, [lr, #322]
+	ldrh r8, [lr, #66]
+	ldrh r9, [lr, #386]
+	ldrh r10, [lr, #130]
+	ldrh r11, [lr, #450]
+	ldrh r12, [lr, #194]
+	ldr lr, [sp, #44]
+	mla r1, r1, r6, r5
+	rsb r5, r1, r5, lsl #1
+	mla r7, r7, r6, r8
+	rsb r8, r7, r8, lsl #1
+	mla r9, r9, r6, r10
+	rsb r10, r9, r10, lsl #1
+	mla r6, r11, r6, r12
+	rsb r11, r6, r12, lsl #1
+	mul r12, r9, r4
+	smmlar r9, r9, lr, r12
+	smmlar r12, r9, r3, r1
+	smmlsr r9, r9, r3, r1
+	mul r1, r6, r4
+	smmlar lr, r6, lr, r1
+	smmlar r1, lr, r3, r7
+	smmlsr r6, lr, r3, r7
+	mul r7, r10, r2
+	ldr lr, [sp, #40]
+	smmlar r10, r10, lr, r7
+	smmlar r7, r10, r3, r5
+	smmlsr r10, r10, r3, r5
+	mul r5, r11, r2
+	smmlar r11, r11, lr, r5
+	smmlar r5, r11, r3, r8
+	smmlsr r8, r11, r3, r8
+	ldr r11, [sp, #36]
+	ldr lr, [sp, #32]
+	mul r11, r11, r1
+	smmlar r11, r1, lr, r11
+	smmlar r1, r11, r3, r12
+	smmlsr r11, r11, r3, r12
+	ldr r12, [sp, #28]
+	ldr lr, [sp, #24]
 	mul r12, r12, r6
 	smmlar r12, r6, lr, r12
-	smmlar r6, r12, r2, r7
-	smmlsr r7, r12, r2, r7
-	ldr r12, [sp, #12]
-	ldr lr, [sp, #8]
-	mul r12, r12, r8
+	smmlar r6, r12, r3, r9
+	smmlsr r9, r12, r3, r9
+	ldr r12, [sp, #20]
+	ldr lr, [sp, #16]
+	mul r12, r12, r5
+	smmlar r12, r5, r0, r12
+	smmlar r5, r12, r3, r7
+	smmlsr r7, r12, r3, r7
+	mul r12, r8, lr
+	ldr lr, [sp, #12]
 	smmlar r8, r8, lr, r12
-	smmlar r12, r8, r2, r11
-	smmlsr r8, r8, r2, r11
-	ldr r11, [sp, #4]
-	ldr lr, [sp, #52]
-	str r5, [r11]
-	str r9, [r11, #128]
-	str r3, [r11, #256]
-	str r10, [r11, #384]
-	str r6, [r11, #512]
-	str r7, [r11, #640]
-	str r12, [r11, #768]
-	str r8, [r11, #896]
-	adds r1, r1, #2
-	add r3, r11, #4
-	str r3, [sp, #4]
-	subs r5, lr, #1
-	ldr r3, [sp, #44]
+	smmlar r12, r8, r3, r10
+	smmlsr r8, r8, r3, r10
+	ldr r10, [sp, #8]
+	ldr lr, [sp, #4]
+	str r1, [r10, #4]
+	str r11, [r10, #132]
+	str r6, [r10, #260]
+	str r9, [r10, #388]
+	str r5, [r10, #516]
+	str r7, [r10, #644]
+	str r12, [r10, #772]
+	str r8, [r10, #900]
+	add r1, lr, #4
+	str r1, [sp, #4]
+	add r5, r10, #8
+	ldr r6, [sp, #52]
+	str r5, [sp, #8]
+	subs r5, r6, #1
 	str r5, [sp, #52]
 	bne.w .Lkf_saber_ring_evaluate_a_0
 	ldr r0, [sp]
@@ -294,7 +432,7 @@ kf_saber_ring_forward0:
 	ldr r7, [r1], #4
 	ldr r8, [r1], #4
 	vmov s0, r1
-	mov.w r1, #4
+	mov.w r1, #2
 .Lkf_saber_ring_forward0_1:
 	ldr r9, [r0, #64]
 	ldr r10, [r0]
@@ -344,15 +482,63 @@ kf_saber_ring_forward0:
 	str r11, [r0, #36]
 	str lr, [r0, #68]
 	str r9, [r0, #100]
-	adds r0, r0, #8
+	ldr r9, [r0, #72]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #104]
+	ldr r12, [r0, #40]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #8]
+	str r11, [r0, #40]
+	str lr, [r0, #72]
+	str r9, [r0, #104]
+	ldr r9, [r0, #76]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #108]
+	ldr r12, [r0, #44]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #12]
+	str r11, [r0, #44]
+	str lr, [r0, #76]
+	str r9, [r0, #108]
+	adds r0, r0, #16
 	subs r1, r1, #1
-	bne .Lkf_saber_ring_forward0_1
+	bne.w .Lkf_saber_ring_forward0_1
 	adds r0, r0, #96
 	vmov r1, s1
 	subs r1, r1, #1
 	vmov s1, r1
 	vmov r1, s0
-	bne .Lkf_saber_ring_forward0_0
+	bne.w .Lkf_saber_ring_forward0_0
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 #else
@@ -376,7 +562,7 @@ kf_saber_ring_forward0:
 	ldr r7, [r1], #4
 	ldr r8, [r1], #4
 	str r1, [sp, #4]
-	movs r1, #4
+	movs r1, #2
 .Lkf_saber_ring_forward0_1:
 	ldr r9, [r0, #64]
 	ldr r10, [r0]
@@ -426,15 +612,63 @@ kf_saber_ring_forward0:
 	str r11, [r0, #36]
 	str lr, [r0, #68]
 	str r9, [r0, #100]
-	adds r0, r0, #8
+	ldr r9, [r0, #72]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #104]
+	ldr r12, [r0, #40]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #8]
+	str r11, [r0, #40]
+	str lr, [r0, #72]
+	str r9, [r0, #104]
+	ldr r9, [r0, #76]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #108]
+	ldr r12, [r0, #44]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r2, r10
+	smmlsr r9, r9, r2, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r2, r12
+	smmlsr r10, r10, r2, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r2, lr
+	smmlsr r11, r11, r2, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r2, r9
+	smmlsr r9, r10, r2, r9
+	str r12, [r0, #12]
+	str r11, [r0, #44]
+	str lr, [r0, #76]
+	str r9, [r0, #108]
+	adds r0, r0, #16
 	subs r1, r1, #1
-	bne .Lkf_saber_ring_forward0_1
+	bne.w .Lkf_saber_ring_forward0_1
 	adds r0, r0, #96
 	ldr r3, [sp]
 	ldr r1, [sp, #4]
 	subs r3, r3, #1
 	str r3, [sp]
-	bne .Lkf_saber_ring_forward0_0
+	bne.w .Lkf_saber_ring_forward0_0
 	add sp, sp, #8
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
@@ -490,7 +724,7 @@ kf_saber_ring_multiply_b:
 	ldr r9, [r2], #4
 	ldr r10, [r2], #4
 	vmov s25, r2
-	mov.w r2, #16
+	mov.w r2, #8
 	vmov r11, s23
 .Lkf_saber_ring_multiply_b_1:
 	ldrsh r12, [r0, #64]
@@ -527,10 +761,46 @@ kf_saber_ring_multiply_b:
 	mla r12, lr, r10, r12
 	smmulr r12, r12, r3
 	ldrsh lr, [r0, #2]
-	add r12, r12, lr
+	add.w r12, r12, lr
 	str r12, [r1, #4]
-	adds r0, r0, #4
-	adds r1, r1, #8
+	ldrsh r12, [r0, #68]
+	ldrsh lr, [r0, #132]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #196]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #260]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #324]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #388]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #452]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #4]
+	add.w r12, r12, lr
+	str r12, [r1, #8]
+	ldrsh r12, [r0, #70]
+	ldrsh lr, [r0, #134]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #198]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #262]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #326]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #390]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #454]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #6]
+	add r12, r12, lr
+	str r12, [r1, #12]
+	adds r0, r0, #8
+	adds r1, r1, #16
 	subs r2, r2, #1
 	bne.w .Lkf_saber_ring_multiply_b_1
 	vmov r0, s24
@@ -543,7 +813,7 @@ kf_saber_ring_multiply_b:
 	vmov s24, r0
 	movw r0, #0xe041
 	movt r0, #322
-	mov.w r7, #4
+	mov.w r7, #2
 .Lkf_saber_ring_multiply_b_2:
 	ldr r8, [r11, #64]
 	ldr r9, [r11]
@@ -593,9 +863,57 @@ kf_saber_ring_multiply_b:
 	str r10, [r11, #36]
 	str lr, [r11, #68]
 	str r8, [r11, #100]
-	add r11, r11, #8
-	subs r7, r7, #1
-	bne .Lkf_saber_ring_multiply_b_2
+	ldr r8, [r11, #72]
+	ldr r9, [r11, #8]
+	ldr r10, [r11, #104]
+	ldr r12, [r11, #40]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
+	smmlsr r8, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #8]
+	str r10, [r11, #40]
+	str lr, [r11, #72]
+	str r8, [r11, #104]
+	ldr r8, [r11, #76]
+	ldr r9, [r11, #12]
+	ldr r10, [r11, #108]
+	ldr r12, [r11, #44]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
+	smmlsr r8, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #12]
+	str r10, [r11, #44]
+	str lr, [r11, #76]
+	str r8, [r11, #108]
+	add r11, r11, #16
+	subs.w r7, r7, #1
+	bne.w .Lkf_saber_ring_multiply_b_2
 	vmov r0, s22
 	vmov s16, r0
 	vmov r1, s23
@@ -842,7 +1160,7 @@ kf_saber_ring_multiply_b:
 	ldr r10, [r2], #4
 	ldr r11, [sp, #4]
 	str r2, [sp, #12]
-	movs r2, #16
+	movs r2, #8
 .Lkf_saber_ring_multiply_b_1:
 	ldrsh r12, [r0, #64]
 	ldrsh lr, [r0, #128]
@@ -878,13 +1196,49 @@ kf_saber_ring_multiply_b:
 	mla r12, lr, r10, r12
 	smmulr r12, r12, r3
 	ldrsh lr, [r0, #2]
-	add r12, r12, lr
+	add.w r12, r12, lr
 	str r12, [r1, #4]
-	adds r0, r0, #4
-	adds r1, r1, #8
+	ldrsh r12, [r0, #68]
+	ldrsh lr, [r0, #132]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #196]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #260]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #324]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #388]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #452]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #4]
+	add.w r12, r12, lr
+	str r12, [r1, #8]
+	ldrsh r12, [r0, #70]
+	ldrsh lr, [r0, #134]
+	mul r12, r12, r4
+	mla r12, lr, r5, r12
+	ldrsh lr, [r0, #198]
+	mla r12, lr, r6, r12
+	ldrsh lr, [r0, #262]
+	mla r12, lr, r7, r12
+	ldrsh lr, [r0, #326]
+	mla r12, lr, r8, r12
+	ldrsh lr, [r0, #390]
+	mla r12, lr, r9, r12
+	ldrsh lr, [r0, #454]
+	mla r12, lr, r10, r12
+	smmulr r12, r12, r3
+	ldrsh lr, [r0, #6]
+	add r12, r12, lr
+	str r12, [r1, #12]
+	adds r0, r0, #8
+	adds r1, r1, #16
 	subs r2, r2, #1
-	bne .Lkf_saber_ring_multiply_b_1
-	ldr r0, [sp, #16]
+	bne.w .Lkf_saber_ring_multiply_b_1
+	ldr.w r0, [sp, #16]
 	ldr r1, [r0], #4
 	ldr r2, [r0], #4
 	ldr r3, [r0], #4
@@ -894,7 +1248,7 @@ kf_saber_ring_multiply_b:
 	str r0, [sp, #16]
 	movw r0, #0xe041
 	movt r0, #322
-	movs r7, #4
+	movs r7, #2
 .Lkf_saber_ring_multiply_b_2:
 	ldr r8, [r11, #64]
 	ldr r9, [r11]
@@ -944,9 +1298,57 @@ kf_saber_ring_multiply_b:
 	str r10, [r11, #36]
 	str lr, [r11, #68]
 	str r8, [r11, #100]
-	add r11, r11, #8
+	ldr r8, [r11, #72]
+	ldr r9, [r11, #8]
+	ldr r10, [r11, #104]
+	ldr r12, [r11, #40]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
+	smmlsr r8, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #8]
+	str r10, [r11, #40]
+	str lr, [r11, #72]
+	str r8, [r11, #104]
+	ldr r8, [r11, #76]
+	ldr r9, [r11, #12]
+	ldr r10, [r11, #108]
+	ldr r12, [r11, #44]
+	mul lr, r8, r1
+	smmlar r8, r8, r2, lr
+	smmlar lr, r8, r0, r9
+	smmlsr r8, r8, r0, r9
+	mul r9, r10, r1
+	smmlar r9, r10, r2, r9
+	smmlar r10, r9, r0, r12
+	smmlsr r9, r9, r0, r12
+	mul r12, r10, r3
+	smmlar r10, r10, r4, r12
+	smmlar r12, r10, r0, lr
+	smmlsr r10, r10, r0, lr
+	mul lr, r9, r5
+	smmlar r9, r9, r6, lr
+	smmlar lr, r9, r0, r8
+	smmlsr r8, r9, r0, r8
+	str r12, [r11, #12]
+	str r10, [r11, #44]
+	str lr, [r11, #76]
+	str r8, [r11, #108]
+	add r11, r11, #16
 	subs r7, r7, #1
-	bne .Lkf_saber_ring_multiply_b_2
+	bne.w .Lkf_saber_ring_multiply_b_2
 	ldr r0, [sp, #8]
 	ldr r1, [sp, #4]
 	str r0, [sp, #28]
@@ -975,7 +1377,7 @@ kf_saber_ring_multiply_b:
 	smull r11, r12, r3, r5
 	str r6, [sp, #64]
 	smull r3, lr, r3, r6
-	str r7, [sp, #68]
+	str.w r7, [sp, #68]
 	smlal r2, r8, r7, r4
 	smlal r9, r10, r7, r5
 	smlal r11, r12, r7, r6
@@ -1200,7 +1602,7 @@ kf_saber_ring_interpolate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	vmov s6, r0
 	vmov s5, r1
-	vmov s1, r1
+	vmov s0, r1
 	movw r0, #0x2548
 	movt r0, #0x7fec
 	movw r2, #0x4e6a
@@ -1220,8 +1622,8 @@ kf_saber_ring_interpolate:
 	movs r6, #4
 	vmov s4, r6
 .Lkf_saber_ring_interpolate_0:
-	movs r6, #8
-	vmov s0, r6
+	movs r6, #4
+	vmov s1, r6
 .Lkf_saber_ring_interpolate_1:
 	ldr r6, [r1, #32]
 	ldr r7, [r1]
@@ -1267,7 +1669,7 @@ kf_saber_ring_interpolate:
 	smmlar lr, r1, r0, lr
 	smmlar r1, lr, r3, r10
 	smmlsr r10, lr, r3, r10
-	vmov lr, s1
+	vmov lr, s0
 	str r8, [lr]
 	str r12, [lr, #128]
 	str r7, [lr, #64]
@@ -1276,16 +1678,69 @@ kf_saber_ring_interpolate:
 	str r11, [lr, #160]
 	str r1, [lr, #96]
 	str r10, [lr, #224]
-	add r1, lr, #4
-	vmov s1, r1
-	vmov r6, s0
+	ldr r1, [lr, #36]
+	ldr r6, [lr, #4]
+	ldr r7, [lr, #164]
+	ldr r8, [lr, #132]
+	ldr r9, [lr, #100]
+	ldr r10, [lr, #68]
+	ldr r11, [lr, #228]
+	ldr r12, [lr, #196]
+	add lr, r6, r1
+	sub.w r1, r6, r1
+	add r6, r8, r7
+	sub r7, r8, r7
+	add r8, r10, r9
+	sub r9, r10, r9
+	add r10, r12, r11
+	sub r11, r12, r11
+	add r12, lr, r8
+	sub r8, lr, r8
+	add lr, r6, r10
+	sub r6, r6, r10
+	mul r10, r9, r5
+	smmlar r9, r9, r4, r10
+	smmlar r10, r9, r3, r1
+	smmlsr r9, r9, r3, r1
+	mul r1, r11, r5
+	smmlar r11, r11, r4, r1
+	smmlar r1, r11, r3, r7
+	smmlsr r7, r11, r3, r7
+	add r11, r12, lr
+	sub r12, r12, lr
+	mul lr, r6, r5
+	smmlar lr, r6, r4, lr
+	smmlar r6, lr, r3, r8
+	smmlsr r8, lr, r3, r8
+	vmov lr, s2
+	mul lr, lr, r1
+	smmlar lr, r1, r2, lr
+	smmlar r1, lr, r3, r10
+	smmlsr r10, lr, r3, r10
+	vmov lr, s3
+	mul lr, lr, r7
+	smmlar lr, r7, r0, lr
+	smmlar r7, lr, r3, r9
+	smmlsr r9, lr, r3, r9
+	vmov lr, s0
+	str r11, [lr, #4]
+	str r12, [lr, #132]
+	str r6, [lr, #68]
+	str r8, [lr, #196]
+	str r1, [lr, #36]
+	str r10, [lr, #164]
+	str r7, [lr, #100]
+	str r9, [lr, #228]
+	add r1, lr, #8
+	vmov s0, r1
+	vmov r6, s1
 	subs r6, r6, #1
-	vmov s0, r6
-	bne .Lkf_saber_ring_interpolate_1
+	vmov s1, r6
+	bne.w .Lkf_saber_ring_interpolate_1
 	adds r1, r1, #224
-	vmov s1, r1
+	vmov s0, r1
 	vmov r6, s4
-	subs r6, r6, #1
+	subs.w r6, r6, #1
 	vmov s4, r6
 	bne.w .Lkf_saber_ring_interpolate_0
 	vmov r0, s5
@@ -1305,7 +1760,7 @@ kf_saber_ring_interpolate:
 	ldr r7, [r2], #4
 	ldr r8, [r2], #4
 	vmov s0, r2
-	mov.w r2, #4
+	mov.w r2, #2
 .Lkf_saber_ring_interpolate_3:
 	ldr r9, [r0, #256]
 	ldr r10, [r0]
@@ -1355,11 +1810,59 @@ kf_saber_ring_interpolate:
 	str r11, [r0, #516]
 	str lr, [r0, #260]
 	str r9, [r0, #772]
-	adds r0, r0, #8
+	ldr r9, [r0, #264]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #776]
+	ldr r12, [r0, #520]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #8]
+	str r11, [r0, #520]
+	str lr, [r0, #264]
+	str r9, [r0, #776]
+	ldr r9, [r0, #268]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #780]
+	ldr r12, [r0, #524]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #12]
+	str r11, [r0, #524]
+	str lr, [r0, #268]
+	str r9, [r0, #780]
+	adds r0, r0, #16
 	subs r2, r2, #1
-	bne .Lkf_saber_ring_interpolate_3
+	bne.w .Lkf_saber_ring_interpolate_3
 	vmov r2, s1
-	subs r2, r2, #1
+	subs.w r2, r2, #1
 	vmov s1, r2
 	bne.w .Lkf_saber_ring_interpolate_2
 	vmov r0, s5
@@ -1371,33 +1874,49 @@ kf_saber_ring_interpolate:
 	movs r4, #32
 .Lkf_saber_ring_interpolate_4:
 	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	movs r7, #2
-.Lkf_saber_ring_interpolate_5:
-	ldr r8, [r0]
-	ldr r9, [r0, #4]
-	ldr r10, [r0, #8]
-	ldr r11, [r0, #12]
-	mul r12, r8, r5
-	smmlar r8, r8, r6, r12
-	smmulr r8, r8, r3
-	strh r8, [r1]
-	mul r8, r9, r5
-	smmlar r8, r9, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #2]
-	mul r8, r10, r5
-	smmlar r8, r10, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #4]
-	mul r8, r11, r5
-	smmlar r8, r11, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #6]
-	adds r0, r0, #16
-	adds r1, r1, #8
-	subs r7, r7, #1
-	bne .Lkf_saber_ring_interpolate_5
+	ldr r6, [r0]
+	ldr r7, [r2], #4
+	ldr r8, [r0, #4]
+	ldr r9, [r0, #8]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #16]
+	ldr r12, [r0, #20]
+	mul lr, r6, r5
+	smmlar lr, r6, r7, lr
+	smmulr r6, lr, r3
+	strh.w r6, [r1]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #2]
+	mul r6, r9, r5
+	smmlar r8, r9, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #4]
+	mul r6, r10, r5
+	smmlar r8, r10, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #6]
+	mul r6, r11, r5
+	smmlar r8, r11, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #8]
+	mul r6, r12, r5
+	smmlar r8, r12, r7, r6
+	smmulr r6, r8, r3
+	ldr r8, [r0, #24]
+	ldr r9, [r0, #28]
+	strh.w r6, [r1, #10]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #12]
+	mul r5, r5, r9
+	smmlar r8, r9, r7, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #14]
+	adds r0, r0, #32
+	adds r1, r1, #16
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_interpolate_4
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1432,7 +1951,7 @@ kf_saber_ring_interpolate:
 	movs r6, #4
 	str r6, [sp, #20]
 .Lkf_saber_ring_interpolate_0:
-	movs r6, #8
+	movs r6, #4
 	str r6, [sp, #24]
 .Lkf_saber_ring_interpolate_1:
 	ldr r6, [r1, #32]
@@ -1488,18 +2007,71 @@ kf_saber_ring_interpolate:
 	str r11, [lr, #160]
 	str r1, [lr, #96]
 	str r10, [lr, #224]
-	add r1, lr, #4
+	ldr r1, [lr, #36]
+	ldr r6, [lr, #4]
+	ldr r7, [lr, #164]
+	ldr r8, [lr, #132]
+	ldr r9, [lr, #100]
+	ldr r10, [lr, #68]
+	ldr r11, [lr, #228]
+	ldr r12, [lr, #196]
+	add lr, r6, r1
+	sub.w r1, r6, r1
+	add r6, r8, r7
+	sub r7, r8, r7
+	add r8, r10, r9
+	sub r9, r10, r9
+	add r10, r12, r11
+	sub r11, r12, r11
+	add r12, lr, r8
+	sub r8, lr, r8
+	add lr, r6, r10
+	sub r6, r6, r10
+	mul r10, r9, r5
+	smmlar r9, r9, r4, r10
+	smmlar r10, r9, r3, r1
+	smmlsr r9, r9, r3, r1
+	mul r1, r11, r5
+	smmlar r11, r11, r4, r1
+	smmlar r1, r11, r3, r7
+	smmlsr r7, r11, r3, r7
+	add r11, r12, lr
+	sub r12, r12, lr
+	mul lr, r6, r5
+	smmlar lr, r6, r4, lr
+	smmlar r6, lr, r3, r8
+	smmlsr r8, lr, r3, r8
+	ldr lr, [sp, #16]
+	mul lr, lr, r1
+	smmlar lr, r1, r2, lr
+	smmlar r1, lr, r3, r10
+	smmlsr r10, lr, r3, r10
+	ldr lr, [sp, #12]
+	mul lr, lr, r7
+	smmlar lr, r7, r0, lr
+	smmlar r7, lr, r3, r9
+	smmlsr r9, lr, r3, r9
+	ldr lr, [sp, #8]
+	str r11, [lr, #4]
+	str r12, [lr, #132]
+	str r6, [lr, #68]
+	str r8, [lr, #196]
+	str r1, [lr, #36]
+	str r10, [lr, #164]
+	str r7, [lr, #100]
+	str r9, [lr, #228]
+	add r1, lr, #8
 	ldr r6, [sp, #24]
 	str r1, [sp, #8]
 	subs r6, r6, #1
 	str r6, [sp, #24]
-	bne .Lkf_saber_ring_interpolate_1
+	bne.w .Lkf_saber_ring_interpolate_1
 	adds r1, r1, #224
 	ldr r6, [sp, #20]
 	str r1, [sp, #8]
 	subs r6, r6, #1
 	str r6, [sp, #20]
-	bne .Lkf_saber_ring_interpolate_0
+	bne.w .Lkf_saber_ring_interpolate_0
 	ldr r0, [sp, #4]
 	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_21160001
 	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_21160001
@@ -1517,7 +2089,7 @@ kf_saber_ring_interpolate:
 	ldr r7, [r2], #4
 	ldr r8, [r2], #4
 	str r2, [sp, #8]
-	movs r2, #4
+	movs r2, #2
 .Lkf_saber_ring_interpolate_3:
 	ldr r9, [r0, #256]
 	ldr r10, [r0]
@@ -1567,13 +2139,61 @@ kf_saber_ring_interpolate:
 	str r11, [r0, #516]
 	str lr, [r0, #260]
 	str r9, [r0, #772]
-	adds r0, r0, #8
+	ldr r9, [r0, #264]
+	ldr r10, [r0, #8]
+	ldr r11, [r0, #776]
+	ldr r12, [r0, #520]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #8]
+	str r11, [r0, #520]
+	str lr, [r0, #264]
+	str r9, [r0, #776]
+	ldr r9, [r0, #268]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #780]
+	ldr r12, [r0, #524]
+	mul lr, r9, r3
+	smmlar r9, r9, r4, lr
+	smmlar lr, r9, r1, r10
+	smmlsr r9, r9, r1, r10
+	mul r10, r11, r3
+	smmlar r10, r11, r4, r10
+	smmlar r11, r10, r1, r12
+	smmlsr r10, r10, r1, r12
+	mul r12, r11, r5
+	smmlar r11, r11, r6, r12
+	smmlar r12, r11, r1, lr
+	smmlsr r11, r11, r1, lr
+	mul lr, r10, r7
+	smmlar r10, r10, r8, lr
+	smmlar lr, r10, r1, r9
+	smmlsr r9, r10, r1, r9
+	str r12, [r0, #12]
+	str r11, [r0, #524]
+	str lr, [r0, #268]
+	str r9, [r0, #780]
+	adds r0, r0, #16
 	subs r2, r2, #1
-	bne .Lkf_saber_ring_interpolate_3
+	bne.w .Lkf_saber_ring_interpolate_3
 	ldr r2, [sp, #12]
 	subs r2, r2, #1
 	str r2, [sp, #12]
-	bne .Lkf_saber_ring_interpolate_2
+	bne.w .Lkf_saber_ring_interpolate_2
 	ldr r0, [sp, #4]
 	ldr.w r1, [sp]
 	movw r2, #:lower16:kf_saber_ring_interpolate_twists
@@ -1583,33 +2203,49 @@ kf_saber_ring_interpolate:
 	movs r4, #32
 .Lkf_saber_ring_interpolate_4:
 	ldr r5, [r2], #4
-	ldr r6, [r2], #4
-	movs r7, #2
-.Lkf_saber_ring_interpolate_5:
-	ldr r8, [r0]
-	ldr r9, [r0, #4]
-	ldr r10, [r0, #8]
-	ldr r11, [r0, #12]
-	mul r12, r8, r5
-	smmlar r8, r8, r6, r12
-	smmulr r8, r8, r3
-	strh r8, [r1]
-	mul r8, r9, r5
-	smmlar r8, r9, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #2]
-	mul r8, r10, r5
-	smmlar r8, r10, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #4]
-	mul r8, r11, r5
-	smmlar r8, r11, r6, r8
-	smmulr r8, r8, r3
-	strh r8, [r1, #6]
-	adds r0, r0, #16
-	adds r1, r1, #8
-	subs r7, r7, #1
-	bne .Lkf_saber_ring_interpolate_5
+	ldr r6, [r0]
+	ldr r7, [r2], #4
+	ldr r8, [r0, #4]
+	ldr r9, [r0, #8]
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #16]
+	ldr r12, [r0, #20]
+	mul lr, r6, r5
+	smmlar lr, r6, r7, lr
+	smmulr r6, lr, r3
+	strh.w r6, [r1]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #2]
+	mul r6, r9, r5
+	smmlar r8, r9, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #4]
+	mul r6, r10, r5
+	smmlar r8, r10, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #6]
+	mul r6, r11, r5
+	smmlar r8, r11, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #8]
+	mul r6, r12, r5
+	smmlar r8, r12, r7, r6
+	smmulr r6, r8, r3
+	ldr r8, [r0, #24]
+	ldr r9, [r0, #28]
+	strh.w r6, [r1, #10]
+	mul r6, r8, r5
+	smmlar r8, r8, r7, r6
+	smmulr r6, r8, r3
+	strh.w r6, [r1, #12]
+	mul r5, r5, r9
+	smmlar r8, r9, r7, r5
+	smmulr r5, r8, r3
+	strh r5, [r1, #14]
+	adds r0, r0, #32
+	adds r1, r1, #16
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_interpolate_4
 	add sp, sp, #28

@@ -17,74 +17,102 @@ kf_saber_ring_evaluate_a:
 	str r0, [sp]
 	str r1, [sp, #4]
 	mov r2, r0
-	movw r3, #3329
-	mov.w r4, #10
-	movw r5, #0xc5b6
-	movt r5, #0x84f5
-	movs r6, #64
+	movw r3, #0x74a8
+	movt r3, #787
+	movw r4, #0x1b9b
+	movt r4, #0x3999
+	movw r5, #3329
+	mov.w r6, #10
+	movw r7, #0xc5b6
+	movt r7, #0x84f5
+	mov r8, #64
 .Lkf_saber_ring_evaluate_a_0:
-	ldrh r7, [r1]
-	ldrh r8, [r1, #256]
-	ldrh r9, [r1, #2]
-	ldrh r10, [r1, #258]
-	sbfx r11, r7, #0, #13
-	sbfx r7, r8, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r8, r11, r7, asr #16
-	sub r7, r11, r7, asr #16
-	strh r8, [r2]
-	strh r7, [r2, #256]
-	sbfx r8, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r9, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	strh r9, [r2, #2]
-	strh r7, [r2, #258]
-	adds r1, r1, #4
-	adds r2, r2, #4
-	subs r6, r6, #1
+	ldrh r9, [r1]
+	ldrh r10, [r1, #128]
+	ldrh r11, [r1, #256]
+	ldrh r12, [r1, #384]
+	sbfx r9, r9, #0, #13
+	sbfx r10, r10, #0, #13
+	sbfx r11, r11, #0, #13
+	sbfx r12, r12, #0, #13
+	mul r11, r11, r7
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add lr, r9, r11, asr #16
+	sub r9, r9, r11, asr #16
+	mul r11, r12, r7
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add r12, r10, r11, asr #16
+	sub r10, r10, r11, asr #16
+	mul r11, r12, r4
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r3
+	add r10, r6, r10, asr #16
+	mul r10, r10, r5
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r2]
+	strh r11, [r2, #128]
+	strh lr, [r2, #256]
+	strh r9, [r2, #384]
+	adds r1, r1, #2
+	adds r2, r2, #2
+	subs r8, r8, #1
 	bne .Lkf_saber_ring_evaluate_a_0
 	bl kf_saber_ring_forward0
 	ldr r0, [sp]
 	ldr r1, [sp, #4]
 	add r0, r0, #512
 	mov r2, r0
-	movw r3, #3457
-	movs r4, #10
-	movw r5, #0x1b1a
-	movt r5, #0xcb92
-	movs r6, #64
+	movw r3, #0xad36
+	movt r3, #0x8f5d
+	movw r4, #2066
+	movt r4, #0x7f13
+	movw r5, #3457
+	mov.w r6, #10
+	movw r7, #0x1b1a
+	movt r7, #0xcb92
+	mov r8, #64
 .Lkf_saber_ring_evaluate_a_1:
-	ldrh r7, [r1]
-	ldrh r8, [r1, #256]
-	ldrh r9, [r1, #2]
-	ldrh r10, [r1, #258]
-	sbfx r11, r7, #0, #13
-	sbfx r7, r8, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r8, r11, r7, asr #16
-	sub r7, r11, r7, asr #16
-	strh r8, [r2]
-	strh r7, [r2, #256]
-	sbfx r8, r9, #0, #13
-	sbfx r7, r10, #0, #13
-	muls r7, r5, r7
-	add r7, r4, r7, asr #16
-	muls r7, r3, r7
-	add r9, r8, r7, asr #16
-	sub r7, r8, r7, asr #16
-	strh r9, [r2, #2]
-	strh r7, [r2, #258]
-	adds r1, r1, #4
-	adds r2, r2, #4
-	subs r6, r6, #1
+	ldrh r9, [r1]
+	ldrh r10, [r1, #128]
+	ldrh r11, [r1, #256]
+	ldrh r12, [r1, #384]
+	sbfx r9, r9, #0, #13
+	sbfx r10, r10, #0, #13
+	sbfx r11, r11, #0, #13
+	sbfx r12, r12, #0, #13
+	mul r11, r11, r7
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add lr, r9, r11, asr #16
+	sub r9, r9, r11, asr #16
+	mul r11, r12, r7
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add r12, r10, r11, asr #16
+	sub r10, r10, r11, asr #16
+	mul r11, r12, r4
+	add r11, r6, r11, asr #16
+	mul r11, r11, r5
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r3
+	add r10, r6, r10, asr #16
+	mul r10, r10, r5
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r2]
+	strh r11, [r2, #128]
+	strh lr, [r2, #256]
+	strh r9, [r2, #384]
+	adds r1, r1, #2
+	adds r2, r2, #2
+	subs r8, r8, #1
 	bne .Lkf_saber_ring_evaluate_a_1
 	bl kf_saber_ring_forward1
 	add sp, sp, #12
@@ -98,21 +126,21 @@ kf_saber_ring_forward0:
 	push {lr}
 	sub sp, sp, #4
 	str.w r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward0_forward1_3329
-	movt r1, #:upper16:kf_saber_ring_forward0_forward1_3329
+	movw r1, #:lower16:kf_saber_ring_forward0_forward2_3329
+	movt r1, #:upper16:kf_saber_ring_forward0_forward2_3329
 	movw r2, #3329
 	movs r3, #10
-	movs r4, #2
+	movs r4, #4
 .Lkf_saber_ring_forward0_0:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	mov r8, #32
+	mov r8, #16
 .Lkf_saber_ring_forward0_1:
-	ldrsh r9, [r0, #128]
+	ldrsh r9, [r0, #64]
 	ldrsh r10, [r0]
-	ldrsh r11, [r0, #192]
-	ldrsh r12, [r0, #64]
+	ldrsh r11, [r0, #96]
+	ldrsh r12, [r0, #32]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -134,31 +162,31 @@ kf_saber_ring_forward0:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r0]
-	strh r11, [r0, #64]
-	strh lr, [r0, #128]
-	strh r9, [r0, #192]
+	strh r11, [r0, #32]
+	strh lr, [r0, #64]
+	strh r9, [r0, #96]
 	adds r0, r0, #2
 	subs r8, r8, #1
 	bne .Lkf_saber_ring_forward0_1
-	adds r0, r0, #192
+	adds r0, r0, #96
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_forward0_0
 	ldr r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward0_forward3_3329
-	movt r1, #:upper16:kf_saber_ring_forward0_forward3_3329
+	movw r1, #:lower16:kf_saber_ring_forward0_forward4_3329
+	movt r1, #:upper16:kf_saber_ring_forward0_forward4_3329
 	movw r2, #3329
 	movs r3, #10
-	movs r4, #8
+	movs r4, #16
 .Lkf_saber_ring_forward0_2:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	mov r8, #8
+	mov r8, #4
 .Lkf_saber_ring_forward0_3:
-	ldrsh r9, [r0, #32]
+	ldrsh r9, [r0, #16]
 	ldrsh r10, [r0]
-	ldrsh r11, [r0, #48]
-	ldrsh r12, [r0, #16]
+	ldrsh r11, [r0, #24]
+	ldrsh r12, [r0, #8]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -180,34 +208,38 @@ kf_saber_ring_forward0:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r0]
-	strh r11, [r0, #16]
-	strh lr, [r0, #32]
-	strh r9, [r0, #48]
+	strh r11, [r0, #8]
+	strh lr, [r0, #16]
+	strh r9, [r0, #24]
 	adds r0, r0, #2
 	subs r8, r8, #1
 	bne .Lkf_saber_ring_forward0_3
-	adds r0, r0, #48
+	adds r0, r0, #24
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_forward0_2
 	add sp, sp, #4
 	pop {pc}
 	.size kf_saber_ring_forward0, . - kf_saber_ring_forward0
 
-	.section .rodata.kf_saber_ring_forward0_forward1_3329,"a",%progbits
+	.section .rodata.kf_saber_ring_forward0_forward2_3329,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward0_forward1_3329, %object
-kf_saber_ring_forward0_forward1_3329:
-	.word 0x39991b9b, 0xcf8d92a6, 0xcb2b72d0, 0x031374a8, 0x41360f89, 0x6e1ee9ee
-	.size kf_saber_ring_forward0_forward1_3329, . - kf_saber_ring_forward0_forward1_3329
+	.type kf_saber_ring_forward0_forward2_3329, %object
+kf_saber_ring_forward0_forward2_3329:
+	.word 0xcf8d92a6, 0xc2b5f201, 0x0ed77945, 0xcb2b72d0, 0xae550d26, 0x6c6dd02b, 0x41360f89, 0xd43e715a
+	.word 0x79bb8f1c, 0x6e1ee9ee, 0xfab1a391, 0x29c1b606
+	.size kf_saber_ring_forward0_forward2_3329, . - kf_saber_ring_forward0_forward2_3329
 
-	.section .rodata.kf_saber_ring_forward0_forward3_3329,"a",%progbits
+	.section .rodata.kf_saber_ring_forward0_forward4_3329,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward0_forward3_3329, %object
-kf_saber_ring_forward0_forward3_3329:
-	.word 0xc2b5f201, 0x997e09ff, 0xac4184ce, 0x0ed77945, 0x15c33fc0, 0xfbb18fe1, 0xae550d26, 0x43d365e4
-	.word 0x16c32c10, 0x6c6dd02b, 0x71811d74, 0x9907ebb3, 0xd43e715a, 0x229ae065, 0xb805896c, 0x79bb8f1c
-	.word 0x3f228731, 0x68330fc4, 0xfab1a391, 0xd6dbc7b6, 0x225fd13f, 0x29c1b606, 0xa1074e35, 0x9257345e
-	.size kf_saber_ring_forward0_forward3_3329, . - kf_saber_ring_forward0_forward3_3329
+	.type kf_saber_ring_forward0_forward4_3329, %object
+kf_saber_ring_forward0_forward4_3329:
+	.word 0x997e09ff, 0x934370f7, 0x9a7df650, 0xac4184ce, 0xdc518393, 0x0289a6a4, 0x15c33fc0, 0x9807ff63
+	.word 0xce03d852, 0xfbb18fe1, 0xcf663337, 0xc13fe764, 0x43d365e4, 0x87094e0e, 0x05d82a73, 0x16c32c10
+	.word 0x16395e0c, 0x19743224, 0x71811d74, 0xaf19ea50, 0x9e078944, 0x9907ebb3, 0x4ed28d58, 0x5c0c9c91
+	.word 0x229ae065, 0x31d4c83f, 0x8e1c73f7, 0xb805896c, 0xcb8de165, 0xc93f49e7, 0x3f228731, 0x5e5b3410
+	.word 0x45fa9df4, 0x68330fc4, 0x10d751e6, 0xbe402274, 0xd6dbc7b6, 0xdc8c92ba, 0x916af7c6, 0x225fd13f
+	.word 0x47494922, 0x75f6ed01, 0xa1074e35, 0x3e0eeb29, 0x22c23fd4, 0x9257345e, 0x91a606ec, 0xb254be68
+	.size kf_saber_ring_forward0_forward4_3329, . - kf_saber_ring_forward0_forward4_3329
 
 	.section .text.kf_saber_ring_forward1,"ax",%progbits
 	.p2align 2
@@ -216,21 +248,21 @@ kf_saber_ring_forward1:
 	push {lr}
 	sub sp, sp, #4
 	str.w r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward1_forward1_3457
-	movt r1, #:upper16:kf_saber_ring_forward1_forward1_3457
+	movw r1, #:lower16:kf_saber_ring_forward1_forward2_3457
+	movt r1, #:upper16:kf_saber_ring_forward1_forward2_3457
 	movw r2, #3457
 	movs r3, #10
-	movs r4, #2
+	movs r4, #4
 .Lkf_saber_ring_forward1_0:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	mov r8, #32
+	mov r8, #16
 .Lkf_saber_ring_forward1_1:
-	ldrsh r9, [r0, #128]
+	ldrsh r9, [r0, #64]
 	ldrsh r10, [r0]
-	ldrsh r11, [r0, #192]
-	ldrsh r12, [r0, #64]
+	ldrsh r11, [r0, #96]
+	ldrsh r12, [r0, #32]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -252,31 +284,31 @@ kf_saber_ring_forward1:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r0]
-	strh r11, [r0, #64]
-	strh lr, [r0, #128]
-	strh r9, [r0, #192]
+	strh r11, [r0, #32]
+	strh lr, [r0, #64]
+	strh r9, [r0, #96]
 	adds r0, r0, #2
 	subs r8, r8, #1
 	bne .Lkf_saber_ring_forward1_1
-	adds r0, r0, #192
+	adds r0, r0, #96
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_forward1_0
 	ldr r0, [sp]
-	movw r1, #:lower16:kf_saber_ring_forward1_forward3_3457
-	movt r1, #:upper16:kf_saber_ring_forward1_forward3_3457
+	movw r1, #:lower16:kf_saber_ring_forward1_forward4_3457
+	movt r1, #:upper16:kf_saber_ring_forward1_forward4_3457
 	movw r2, #3457
 	movs r3, #10
-	movs r4, #8
+	movs r4, #16
 .Lkf_saber_ring_forward1_2:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	mov r8, #8
+	mov r8, #4
 .Lkf_saber_ring_forward1_3:
-	ldrsh r9, [r0, #32]
+	ldrsh r9, [r0, #16]
 	ldrsh r10, [r0]
-	ldrsh r11, [r0, #48]
-	ldrsh r12, [r0, #16]
+	ldrsh r11, [r0, #24]
+	ldrsh r12, [r0, #8]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -298,34 +330,38 @@ kf_saber_ring_forward1:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r0]
-	strh r11, [r0, #16]
-	strh lr, [r0, #32]
-	strh r9, [r0, #48]
+	strh r11, [r0, #8]
+	strh lr, [r0, #16]
+	strh r9, [r0, #24]
 	adds r0, r0, #2
 	subs r8, r8, #1
 	bne .Lkf_saber_ring_forward1_3
-	adds r0, r0, #48
+	adds r0, r0, #24
 	subs r4, r4, #1
 	bne .Lkf_saber_ring_forward1_2
 	add sp, sp, #4
 	pop {pc}
 	.size kf_saber_ring_forward1, . - kf_saber_ring_forward1
 
-	.section .rodata.kf_saber_ring_forward1_forward1_3457,"a",%progbits
+	.section .rodata.kf_saber_ring_forward1_forward2_3457,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward1_forward1_3457, %object
-kf_saber_ring_forward1_forward1_3457:
-	.word 0x7f130812, 0x5be63acc, 0xd7456328, 0x8f5dad36, 0x03422107, 0xfd1ca88b
-	.size kf_saber_ring_forward1_forward1_3457, . - kf_saber_ring_forward1_forward1_3457
+	.type kf_saber_ring_forward1_forward2_3457, %object
+kf_saber_ring_forward1_forward2_3457:
+	.word 0x5be63acc, 0x5dd31fc5, 0x841c23d7, 0xd7456328, 0xeb30f2e5, 0x8ca03ffb, 0x03422107, 0xd47500d1
+	.word 0x6c69bf47, 0xfd1ca88b, 0x204975d1, 0xb4d62906
+	.size kf_saber_ring_forward1_forward2_3457, . - kf_saber_ring_forward1_forward2_3457
 
-	.section .rodata.kf_saber_ring_forward1_forward3_3457,"a",%progbits
+	.section .rodata.kf_saber_ring_forward1_forward4_3457,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_forward1_forward3_3457, %object
-kf_saber_ring_forward1_forward3_3457:
-	.word 0x5dd31fc5, 0x53adf31d, 0x92eba2b2, 0x841c23d7, 0xea01a111, 0xd37e8e54, 0xeb30f2e5, 0xa63f8984
-	.word 0x3847aed7, 0x8ca03ffb, 0x61e5c90e, 0x407ff685, 0xd47500d1, 0x25ea3a80, 0x243634e0, 0x6c69bf47
-	.word 0x261024bb, 0xbb5a6b15, 0x204975d1, 0xcc759879, 0x8ac65020, 0xb4d62906, 0x84420e12, 0x39511670
-	.size kf_saber_ring_forward1_forward3_3457, . - kf_saber_ring_forward1_forward3_3457
+	.type kf_saber_ring_forward1_forward4_3457, %object
+kf_saber_ring_forward1_forward4_3457:
+	.word 0x53adf31d, 0xe50b7a69, 0x8c417669, 0x92eba2b2, 0x50f085e3, 0x26cdb7df, 0xea01a111, 0x54a4659a
+	.word 0xe9570309, 0xd37e8e54, 0x5df909ff, 0x1b405a0c, 0xa63f8984, 0x97ced43c, 0x27fd09b3, 0x3847aed7
+	.word 0x9666a310, 0x0c2506bd, 0x61e5c90e, 0xe9a2d77e, 0xd9a406d0, 0x407ff685, 0x178c7a56, 0xdf7daad7
+	.word 0x25ea3a80, 0x04aa5233, 0x18f4ab82, 0x243634e0, 0x45aefc85, 0x480da02d, 0x261024bb, 0x9da87843
+	.word 0xfa1366dc, 0xbb5a6b15, 0xcd4620bb, 0x4a0d7a43, 0xcc759879, 0x16f4d16c, 0x82ecd203, 0x8ac65020
+	.word 0xe10bc63d, 0x9b6fbed5, 0x84420e12, 0x48cb3352, 0xae061283, 0x39511670, 0xf213fe85, 0x80b41896
+	.size kf_saber_ring_forward1_forward4_3457, . - kf_saber_ring_forward1_forward4_3457
 
 	.section .text.kf_saber_ring_multiply_b,"ax",%progbits
 	.p2align 2
@@ -333,10 +369,10 @@ kf_saber_ring_forward1_forward3_3457:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #212
+	sub sp, sp, #180
 	str r0, [sp]
 	str r1, [sp, #4]
-	add r1, sp, #84
+	add r1, sp, #52
 	str r1, [sp, #8]
 	str r0, [sp, #12]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_gather_3329
@@ -345,8 +381,8 @@ kf_saber_ring_multiply_b:
 	movw r0, #:lower16:kf_saber_ring_multiply_b_forward2_3329
 	movt r0, #:upper16:kf_saber_ring_multiply_b_forward2_3329
 	str r0, [sp, #20]
-	movw r0, #:lower16:kf_saber_ring_multiply_b_forward3_3329
-	movt r0, #:upper16:kf_saber_ring_multiply_b_forward3_3329
+	movw r0, #:lower16:kf_saber_ring_multiply_b_forward4_3329
+	movt r0, #:upper16:kf_saber_ring_multiply_b_forward4_3329
 	str r0, [sp, #24]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_leaves_3329
 	movt r0, #:upper16:kf_saber_ring_multiply_b_leaves_3329
@@ -385,46 +421,58 @@ kf_saber_ring_multiply_b:
 	subs r2, r2, #1
 	bne .Lkf_saber_ring_multiply_b_1
 	mov r0, r8
-	movw r1, #3329
-	movs r2, #10
+	ldr r1, [r9], #4
+	ldr r2, [r9], #4
 	ldr r3, [r9], #4
 	str r9, [sp, #20]
-	movs r4, #16
+	movw r4, #3329
+	movs r5, #10
+	movs r6, #16
 .Lkf_saber_ring_multiply_b_2:
-	ldrsh r5, [r0, #64]
-	ldrsh r6, [r0]
-	ldrsh r7, [r0, #66]
-	ldrsh r9, [r0, #2]
-	muls r5, r3, r5
-	add r5, r2, r5, asr #16
-	muls r5, r1, r5
-	add r11, r6, r5, asr #16
-	sub r5, r6, r5, asr #16
-	strh r11, [r0]
-	strh r5, [r0, #64]
+	ldrsh r7, [r0, #64]
+	ldrsh r9, [r0]
+	ldrsh r11, [r0, #96]
+	ldrsh r12, [r0, #32]
+	muls r7, r1, r7
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	add lr, r9, r7, asr #16
+	sub r9, r9, r7, asr #16
+	mul r7, r11, r1
+	add r7, r5, r7, asr #16
+	mul r7, r7, r4
+	add r11, r12, r7, asr #16
+	sub r7, r12, r7, asr #16
+	mul r11, r11, r2
+	add r11, r5, r11, asr #16
+	mul r11, r11, r4
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
 	muls r7, r3, r7
-	add r5, r2, r7, asr #16
-	muls r5, r1, r5
-	add r6, r9, r5, asr #16
-	sub r5, r9, r5, asr #16
-	strh r6, [r0, #2]
-	strh r5, [r0, #66]
-	adds r0, r0, #4
-	subs r4, r4, #1
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	add lr, r9, r7, asr #16
+	sub r7, r9, r7, asr #16
+	strh r12, [r0]
+	strh r11, [r0, #32]
+	strh lr, [r0, #64]
+	strh r7, [r0, #96]
+	adds r0, r0, #2
+	subs r6, r6, #1
 	bne .Lkf_saber_ring_multiply_b_2
 	movw r0, #3329
 	movs r1, #10
-	movs r2, #2
+	mov.w r2, #4
 .Lkf_saber_ring_multiply_b_3:
 	ldr r3, [r10], #4
 	ldr r4, [r10], #4
 	ldr r5, [r10], #4
-	mov.w r6, #8
+	mov.w r6, #4
 .Lkf_saber_ring_multiply_b_4:
-	ldrsh r7, [r8, #32]
+	ldrsh r7, [r8, #16]
 	ldrsh r9, [r8]
-	ldrsh r11, [r8, #48]
-	ldrsh r12, [r8, #16]
+	ldrsh r11, [r8, #24]
+	ldrsh r12, [r8, #8]
 	muls r7, r3, r7
 	add r7, r1, r7, asr #16
 	muls r7, r0, r7
@@ -446,214 +494,97 @@ kf_saber_ring_multiply_b:
 	add lr, r9, r7, asr #16
 	sub r7, r9, r7, asr #16
 	strh r12, [r8]
-	strh r11, [r8, #16]
-	strh lr, [r8, #32]
-	strh r7, [r8, #48]
+	strh r11, [r8, #8]
+	strh lr, [r8, #16]
+	strh r7, [r8, #24]
 	add r8, r8, #2
 	subs r6, r6, #1
 	bne .Lkf_saber_ring_multiply_b_4
-	add r8, r8, #48
+	add r8, r8, #24
 	subs r2, r2, #1
 	bne .Lkf_saber_ring_multiply_b_3
 	ldr r0, [sp, #12]
 	ldr r1, [sp, #8]
 	str r10, [sp, #24]
+	str.w r1, [sp, #36]
 	movw r2, #3327
 	movt r2, #0x9457
-	str r2, [sp, #36]
-	movw r2, #3329
-	movs r3, #10
-	movs r4, #8
-	str r4, [sp, #40]
+	movw r3, #3329
+	movs r4, #10
+	movs r5, #16
+	str r5, [sp, #40]
 .Lkf_saber_ring_multiply_b_5:
-	ldrsh r4, [r1]
-	ldrsh r5, [r0, #6]
-	ldrsh r6, [r0, #4]
-	ldrsh r7, [r0, #2]
-	ldrsh r8, [r0]
-	ldrsh r9, [r1, #2]
-	ldr r10, [sp, #28]
-	mul r11, r4, r5
-	str r6, [sp, #44]
-	mul r12, r4, r6
-	str r7, [sp, #48]
-	mul lr, r4, r7
-	str r8, [sp, #52]
-	mul r4, r4, r8
-	mla r11, r9, r6, r11
-	mla r12, r9, r7, r12
-	ldr r6, [r10], #4
-	str r10, [sp, #28]
-	mla r10, r9, r8, lr
-	ldrsh lr, [r0, #14]
-	str lr, [sp, #56]
-	mul lr, lr, r6
-	add lr, r3, lr, asr #16
-	mul lr, lr, r2
-	asr lr, lr, #16
-	str lr, [sp, #60]
-	mla r9, r9, lr, r4
-	ldrsh r4, [r1, #4]
-	mla r11, r4, r7, r11
-	mla r12, r4, r8, r12
-	mla r10, r4, lr, r10
-	ldrsh r7, [r0, #12]
-	str r7, [sp, #64]
-	muls r7, r6, r7
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
+	ldrsh r5, [r1]
+	ldrsh r6, [r0]
+	ldr r7, [sp, #28]
+	ldr r8, [r7], #4
+	ldrsh r9, [r0, #6]
+	ldrsh r10, [r1, #2]
+	ldrsh r11, [r0, #4]
+	ldrsh r12, [r1, #4]
+	mul lr, r5, r6
+	str.w r7, [sp, #28]
+	str r9, [sp, #44]
+	mul r7, r9, r8
+	add r7, r4, r7, asr #16
+	muls r7, r3, r7
 	asrs r7, r7, #16
-	str.w r7, [sp, #68]
-	mla r9, r4, r7, r9
-	ldrsh r4, [r1, #6]
-	mla r8, r4, r8, r11
-	mla r11, r4, lr, r12
-	mla r10, r4, r7, r10
-	ldrsh r12, [r0, #10]
-	str r12, [sp, #72]
-	mul r12, r12, r6
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
-	asr r12, r12, #16
-	str r12, [sp, #76]
-	mla r9, r4, r12, r9
-	ldrsh r4, [r1, #8]
-	mla r8, r4, lr, r8
-	mla r11, r4, r7, r11
-	mla r10, r4, r12, r10
-	ldrsh lr, [r0, #8]
-	str lr, [sp, #80]
-	mul lr, lr, r6
-	add lr, r3, lr, asr #16
-	mul lr, lr, r2
-	asr lr, lr, #16
-	mla r9, r4, lr, r9
-	ldrsh r4, [r1, #10]
-	mla r8, r4, r7, r8
-	mla r11, r4, r12, r11
-	mla r10, r4, lr, r10
-	mul r7, r5, r6
-	add r7, r3, r7, asr #16
+	mla r9, r10, r7, lr
+	str r11, [sp, #48]
+	mul r11, r11, r8
+	add r11, r4, r11, asr #16
+	mul r11, r11, r3
+	asr r11, r11, #16
+	mla r9, r12, r11, r9
+	ldrsh lr, [r0, #2]
+	ldrsh r1, [r1, #6]
+	mul r8, r8, lr
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	mla r8, r1, r8, r9
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh r8, [r0]
+	mul r8, r5, lr
+	mla r8, r10, r6, r8
+	mla r8, r12, r7, r8
+	mla r8, r1, r11, r8
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	ldr r9, [sp, #48]
+	ldr r11, [sp, #44]
+	strh r8, [r0, #2]
+	mul r8, r5, r9
+	mla r8, r10, lr, r8
+	mla r8, r12, r6, r8
+	mla r7, r1, r7, r8
 	muls r7, r2, r7
+	add r7, r4, r7, asr #16
+	muls r7, r3, r7
 	asrs r7, r7, #16
-	mla r9, r4, r7, r9
-	ldrsh r4, [r1, #12]
-	mla r8, r4, r12, r8
-	mla r11, r4, lr, r11
-	mla r10, r4, r7, r10
-	ldr r12, [sp, #44]
-	mul r12, r12, r6
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
-	asr r12, r12, #16
-	mla r9, r4, r12, r9
-	ldrsh r4, [r1, #14]
-	mla r8, r4, lr, r8
-	mla r7, r4, r7, r11
-	mla r10, r4, r12, r10
-	ldr r11, [sp, #48]
-	ldr r12, [sp, #36]
-	ldrsh lr, [r1]
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mla r4, r4, r6, r9
-	mul r4, r4, r12
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mul r6, r10, r12
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r8, r8, r12
-	add r8, r3, r8, asr #16
-	mul r2, r2, r8
-	asrs r2, r2, #16
-	strh r4, [r0]
-	strh r6, [r0, #2]
 	strh r7, [r0, #4]
-	strh r2, [r0, #6]
-	ldr r2, [sp, #56]
-	ldr r4, [sp, #64]
-	ldr r6, [sp, #72]
-	ldr.w r7, [sp, #80]
-	ldrsh r8, [r1, #2]
-	mul r2, r2, lr
-	mul r9, lr, r4
-	mul r10, lr, r6
-	mul lr, lr, r7
-	mla r2, r8, r4, r2
-	mla r9, r8, r6, r9
-	mla r10, r8, r7, r10
-	mla r8, r8, r5, lr
-	ldrsh r4, [r1, #4]
-	ldr lr, [sp, #44]
-	mla r2, r4, r6, r2
-	mla r9, r4, r7, r9
-	mla r10, r4, r5, r10
-	mla r8, r4, lr, r8
-	ldrsh r4, [r1, #6]
-	ldrsh r6, [r1, #8]
-	mla r2, r4, r7, r2
-	mla r9, r4, r5, r9
-	mla r10, r4, lr, r10
-	mla r8, r4, r11, r8
-	mla r2, r6, r5, r2
-	mla r9, r6, lr, r9
-	mla r10, r6, r11, r10
-	ldr r4, [sp, #52]
-	ldrsh r5, [r1, #10]
-	ldr r7, [sp, #60]
-	mla r8, r6, r4, r8
-	mla lr, r5, lr, r2
-	mla r9, r5, r11, r9
-	mla r10, r5, r4, r10
-	mla r8, r5, r7, r8
-	ldrsh r2, [r1, #12]
-	ldr.w r5, [sp, #68]
-	ldrsh r6, [r1, #14]
-	mla r11, r2, r11, lr
-	mla r9, r2, r4, r9
-	mla r10, r2, r7, r10
-	mla r8, r2, r5, r8
-	mla r4, r6, r4, r11
-	mla r7, r6, r7, r9
-	mla r5, r6, r5, r10
-	ldr.w r2, [sp, #76]
-	ldr r9, [sp, #40]
-	mla r2, r6, r2, r8
-	mul r2, r2, r12
-	add r6, r3, r2, asr #16
-	movw r2, #3329
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r4, r4, r12
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	strh r6, [r0, #8]
-	strh r5, [r0, #10]
-	strh r7, [r0, #12]
-	strh r4, [r0, #14]
-	adds r0, r0, #16
-	adds r1, r1, #16
-	subs r4, r9, #1
-	str r4, [sp, #40]
-	bne.w .Lkf_saber_ring_multiply_b_5
+	mul r5, r5, r11
+	mla r8, r10, r9, r5
+	mla r8, r12, lr, r8
+	mla r1, r1, r6, r8
+	muls r1, r2, r1
+	add r1, r4, r1, asr #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	strh r1, [r0, #6]
+	adds r0, r0, #8
+	ldr r1, [sp, #36]
+	ldr r5, [sp, #40]
+	adds r1, r1, #8
+	str r1, [sp, #36]
+	subs r5, r5, #1
+	str r5, [sp, #40]
+	bne .Lkf_saber_ring_multiply_b_5
 	ldr r0, [sp, #12]
 	ldr r1, [sp, #32]
 	adds r0, r0, #128
@@ -663,7 +594,7 @@ kf_saber_ring_multiply_b:
 	bne.w .Lkf_saber_ring_multiply_b_0
 	ldr r0, [sp]
 	add r0, r0, #512
-	add r1, sp, #84
+	add r1, sp, #52
 	str r1, [sp]
 	str r0, [sp, #8]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_gather_3457
@@ -672,8 +603,8 @@ kf_saber_ring_multiply_b:
 	movw r0, #:lower16:kf_saber_ring_multiply_b_forward2_3457
 	movt r0, #:upper16:kf_saber_ring_multiply_b_forward2_3457
 	str r0, [sp, #16]
-	movw r0, #:lower16:kf_saber_ring_multiply_b_forward3_3457
-	movt r0, #:upper16:kf_saber_ring_multiply_b_forward3_3457
+	movw r0, #:lower16:kf_saber_ring_multiply_b_forward4_3457
+	movt r0, #:upper16:kf_saber_ring_multiply_b_forward4_3457
 	str r0, [sp, #20]
 	movw r0, #:lower16:kf_saber_ring_multiply_b_leaves_3457
 	movt r0, #:upper16:kf_saber_ring_multiply_b_leaves_3457
@@ -685,7 +616,7 @@ kf_saber_ring_multiply_b:
 	ldr r1, [sp]
 	ldr r2, [sp, #12]
 	movw r3, #3457
-	mov.w r4, #10
+	movs r4, #10
 	ldr r5, [r2], #4
 	ldr r6, [r2], #4
 	ldr r7, [r2], #4
@@ -712,46 +643,58 @@ kf_saber_ring_multiply_b:
 	subs r2, r2, #1
 	bne .Lkf_saber_ring_multiply_b_7
 	mov r0, r8
-	movw r1, #3457
-	movs r2, #10
+	ldr r1, [r9], #4
+	ldr r2, [r9], #4
 	ldr r3, [r9], #4
 	str r9, [sp, #16]
-	movs r4, #16
+	movw r4, #3457
+	movs r5, #10
+	movs r6, #16
 .Lkf_saber_ring_multiply_b_8:
-	ldrsh r5, [r0, #64]
-	ldrsh r6, [r0]
-	ldrsh r7, [r0, #66]
-	ldrsh r9, [r0, #2]
-	muls r5, r3, r5
-	add r5, r2, r5, asr #16
-	muls r5, r1, r5
-	add r11, r6, r5, asr #16
-	sub r5, r6, r5, asr #16
-	strh r11, [r0]
-	strh r5, [r0, #64]
+	ldrsh r7, [r0, #64]
+	ldrsh r9, [r0]
+	ldrsh r11, [r0, #96]
+	ldrsh r12, [r0, #32]
+	muls r7, r1, r7
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	add lr, r9, r7, asr #16
+	sub r9, r9, r7, asr #16
+	mul r7, r11, r1
+	add r7, r5, r7, asr #16
+	mul r7, r7, r4
+	add r11, r12, r7, asr #16
+	sub r7, r12, r7, asr #16
+	mul r11, r11, r2
+	add r11, r5, r11, asr #16
+	mul r11, r11, r4
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
 	muls r7, r3, r7
-	add r5, r2, r7, asr #16
-	muls r5, r1, r5
-	add r6, r9, r5, asr #16
-	sub r5, r9, r5, asr #16
-	strh r6, [r0, #2]
-	strh r5, [r0, #66]
-	adds r0, r0, #4
-	subs r4, r4, #1
+	add r7, r5, r7, asr #16
+	muls r7, r4, r7
+	add lr, r9, r7, asr #16
+	sub r7, r9, r7, asr #16
+	strh r12, [r0]
+	strh r11, [r0, #32]
+	strh lr, [r0, #64]
+	strh r7, [r0, #96]
+	adds r0, r0, #2
+	subs r6, r6, #1
 	bne .Lkf_saber_ring_multiply_b_8
 	movw r0, #3457
 	movs r1, #10
-	movs r2, #2
+	mov.w r2, #4
 .Lkf_saber_ring_multiply_b_9:
 	ldr r3, [r10], #4
 	ldr r4, [r10], #4
 	ldr r5, [r10], #4
-	mov.w r6, #8
+	mov.w r6, #4
 .Lkf_saber_ring_multiply_b_10:
-	ldrsh r7, [r8, #32]
+	ldrsh r7, [r8, #16]
 	ldrsh r9, [r8]
-	ldrsh r11, [r8, #48]
-	ldrsh r12, [r8, #16]
+	ldrsh r11, [r8, #24]
+	ldrsh r12, [r8, #8]
 	muls r7, r3, r7
 	add r7, r1, r7, asr #16
 	muls r7, r0, r7
@@ -773,214 +716,97 @@ kf_saber_ring_multiply_b:
 	add lr, r9, r7, asr #16
 	sub r7, r9, r7, asr #16
 	strh r12, [r8]
-	strh r11, [r8, #16]
-	strh lr, [r8, #32]
-	strh r7, [r8, #48]
+	strh r11, [r8, #8]
+	strh lr, [r8, #16]
+	strh r7, [r8, #24]
 	add r8, r8, #2
 	subs r6, r6, #1
 	bne .Lkf_saber_ring_multiply_b_10
-	add r8, r8, #48
+	add r8, r8, #24
 	subs r2, r2, #1
 	bne .Lkf_saber_ring_multiply_b_9
 	ldr r0, [sp, #8]
 	ldr r1, [sp]
 	str r10, [sp, #20]
+	str.w r1, [sp, #32]
 	movw r2, #0xcd7f
 	movt r2, #0x8ba9
-	str r2, [sp, #32]
-	movw r2, #3457
-	movs r3, #10
-	movs r4, #8
-	str r4, [sp, #36]
+	movw r3, #3457
+	movs r4, #10
+	movs r5, #16
+	str r5, [sp, #36]
 .Lkf_saber_ring_multiply_b_11:
-	ldrsh r4, [r1]
-	ldrsh r5, [r0, #6]
-	ldrsh r6, [r0, #4]
-	ldrsh r7, [r0, #2]
-	ldrsh r8, [r0]
-	ldrsh r9, [r1, #2]
-	ldr r10, [sp, #24]
-	mul r11, r4, r5
-	str r6, [sp, #40]
-	mul r12, r4, r6
-	str r7, [sp, #44]
-	mul lr, r4, r7
-	str r8, [sp, #48]
-	mul r4, r4, r8
-	mla r11, r9, r6, r11
-	mla r12, r9, r7, r12
-	ldr r6, [r10], #4
-	str r10, [sp, #24]
-	mla r10, r9, r8, lr
-	ldrsh lr, [r0, #14]
-	str lr, [sp, #52]
-	mul lr, lr, r6
-	add lr, r3, lr, asr #16
-	mul lr, lr, r2
-	asr lr, lr, #16
-	str lr, [sp, #56]
-	mla r9, r9, lr, r4
-	ldrsh r4, [r1, #4]
-	mla r11, r4, r7, r11
-	mla r12, r4, r8, r12
-	mla r10, r4, lr, r10
-	ldrsh r7, [r0, #12]
-	str r7, [sp, #60]
-	muls r7, r6, r7
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
+	ldrsh r5, [r1]
+	ldrsh r6, [r0]
+	ldr r7, [sp, #24]
+	ldr r8, [r7], #4
+	ldrsh r9, [r0, #6]
+	ldrsh r10, [r1, #2]
+	ldrsh r11, [r0, #4]
+	ldrsh r12, [r1, #4]
+	mul lr, r5, r6
+	str.w r7, [sp, #24]
+	str r9, [sp, #40]
+	mul r7, r9, r8
+	add r7, r4, r7, asr #16
+	muls r7, r3, r7
 	asrs r7, r7, #16
-	str.w r7, [sp, #64]
-	mla r9, r4, r7, r9
-	ldrsh r4, [r1, #6]
-	mla r8, r4, r8, r11
-	mla r11, r4, lr, r12
-	mla r10, r4, r7, r10
-	ldrsh r12, [r0, #10]
-	str r12, [sp, #68]
-	mul r12, r12, r6
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
-	asr r12, r12, #16
-	str r12, [sp, #72]
-	mla r9, r4, r12, r9
-	ldrsh r4, [r1, #8]
-	mla r8, r4, lr, r8
-	mla r11, r4, r7, r11
-	mla r10, r4, r12, r10
-	ldrsh lr, [r0, #8]
-	str lr, [sp, #76]
-	mul lr, lr, r6
-	add lr, r3, lr, asr #16
-	mul lr, lr, r2
-	asr lr, lr, #16
-	mla r9, r4, lr, r9
-	ldrsh r4, [r1, #10]
-	mla r8, r4, r7, r8
-	mla r11, r4, r12, r11
-	mla r10, r4, lr, r10
-	mul r7, r5, r6
-	add r7, r3, r7, asr #16
+	mla r9, r10, r7, lr
+	str r11, [sp, #44]
+	mul r11, r11, r8
+	add r11, r4, r11, asr #16
+	mul r11, r11, r3
+	asr r11, r11, #16
+	mla r9, r12, r11, r9
+	ldrsh lr, [r0, #2]
+	ldrsh r1, [r1, #6]
+	mul r8, r8, lr
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	mla r8, r1, r8, r9
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	strh r8, [r0]
+	mul r8, r5, lr
+	mla r8, r10, r6, r8
+	mla r8, r12, r7, r8
+	mla r8, r1, r11, r8
+	mul r8, r8, r2
+	add r8, r4, r8, asr #16
+	mul r8, r8, r3
+	asr r8, r8, #16
+	ldr r9, [sp, #44]
+	ldr r11, [sp, #40]
+	strh r8, [r0, #2]
+	mul r8, r5, r9
+	mla r8, r10, lr, r8
+	mla r8, r12, r6, r8
+	mla r7, r1, r7, r8
 	muls r7, r2, r7
+	add r7, r4, r7, asr #16
+	muls r7, r3, r7
 	asrs r7, r7, #16
-	mla r9, r4, r7, r9
-	ldrsh r4, [r1, #12]
-	mla r8, r4, r12, r8
-	mla r11, r4, lr, r11
-	mla r10, r4, r7, r10
-	ldr r12, [sp, #40]
-	mul r12, r12, r6
-	add r12, r3, r12, asr #16
-	mul r12, r12, r2
-	asr r12, r12, #16
-	mla r9, r4, r12, r9
-	ldrsh r4, [r1, #14]
-	mla r8, r4, lr, r8
-	mla r7, r4, r7, r11
-	mla r10, r4, r12, r10
-	ldr r11, [sp, #44]
-	ldr r12, [sp, #32]
-	ldrsh lr, [r1]
-	mul r6, r6, r11
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mla r4, r4, r6, r9
-	mul r4, r4, r12
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	mul r6, r10, r12
-	add r6, r3, r6, asr #16
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r8, r8, r12
-	add r8, r3, r8, asr #16
-	mul r2, r2, r8
-	asrs r2, r2, #16
-	strh r4, [r0]
-	strh r6, [r0, #2]
 	strh r7, [r0, #4]
-	strh r2, [r0, #6]
-	ldr r2, [sp, #52]
-	ldr r4, [sp, #60]
-	ldr r6, [sp, #68]
-	ldr.w r7, [sp, #76]
-	ldrsh r8, [r1, #2]
-	mul r2, r2, lr
-	mul r9, lr, r4
-	mul r10, lr, r6
-	mul lr, lr, r7
-	mla r2, r8, r4, r2
-	mla r9, r8, r6, r9
-	mla r10, r8, r7, r10
-	mla r8, r8, r5, lr
-	ldrsh r4, [r1, #4]
-	ldr lr, [sp, #40]
-	mla r2, r4, r6, r2
-	mla r9, r4, r7, r9
-	mla r10, r4, r5, r10
-	mla r8, r4, lr, r8
-	ldrsh r4, [r1, #6]
-	ldrsh r6, [r1, #8]
-	mla r2, r4, r7, r2
-	mla r9, r4, r5, r9
-	mla r10, r4, lr, r10
-	mla r8, r4, r11, r8
-	mla r2, r6, r5, r2
-	mla r9, r6, lr, r9
-	mla r10, r6, r11, r10
-	ldr r4, [sp, #48]
-	ldrsh r5, [r1, #10]
-	ldr r7, [sp, #56]
-	mla r8, r6, r4, r8
-	mla lr, r5, lr, r2
-	mla r9, r5, r11, r9
-	mla r10, r5, r4, r10
-	mla r8, r5, r7, r8
-	ldrsh r2, [r1, #12]
-	ldr.w r5, [sp, #64]
-	ldrsh r6, [r1, #14]
-	mla r11, r2, r11, lr
-	mla r9, r2, r4, r9
-	mla r10, r2, r7, r10
-	mla r8, r2, r5, r8
-	mla r4, r6, r4, r11
-	mla r7, r6, r7, r9
-	mla r5, r6, r5, r10
-	ldr.w r2, [sp, #72]
-	ldr r9, [sp, #36]
-	mla r2, r6, r2, r8
-	mul r2, r2, r12
-	add r6, r3, r2, asr #16
-	movw r2, #3457
-	muls r6, r2, r6
-	asrs r6, r6, #16
-	mul r5, r5, r12
-	add r5, r3, r5, asr #16
-	muls r5, r2, r5
-	asrs r5, r5, #16
-	mul r7, r7, r12
-	add r7, r3, r7, asr #16
-	muls r7, r2, r7
-	asrs r7, r7, #16
-	mul r4, r4, r12
-	add r4, r3, r4, asr #16
-	muls r4, r2, r4
-	asrs r4, r4, #16
-	strh r6, [r0, #8]
-	strh r5, [r0, #10]
-	strh r7, [r0, #12]
-	strh r4, [r0, #14]
-	adds r0, r0, #16
-	adds r1, r1, #16
-	subs r4, r9, #1
-	str r4, [sp, #36]
-	bne.w .Lkf_saber_ring_multiply_b_11
+	mul r5, r5, r11
+	mla r8, r10, r9, r5
+	mla r8, r12, lr, r8
+	mla r1, r1, r6, r8
+	muls r1, r2, r1
+	add r1, r4, r1, asr #16
+	muls r1, r3, r1
+	asrs r1, r1, #16
+	strh r1, [r0, #6]
+	adds r0, r0, #8
+	ldr r1, [sp, #32]
+	ldr r5, [sp, #36]
+	adds r1, r1, #8
+	str r1, [sp, #32]
+	subs r5, r5, #1
+	str r5, [sp, #36]
+	bne .Lkf_saber_ring_multiply_b_11
 	ldr r0, [sp, #8]
 	ldr r1, [sp, #28]
 	adds r0, r0, #128
@@ -988,7 +814,7 @@ kf_saber_ring_multiply_b:
 	subs r0, r1, #1
 	str r0, [sp, #28]
 	bne.w .Lkf_saber_ring_multiply_b_6
-	add sp, sp, #212
+	add sp, sp, #180
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_multiply_b, . - kf_saber_ring_multiply_b
 
@@ -1004,26 +830,34 @@ kf_saber_ring_multiply_b_gather_3329:
 	.p2align 2
 	.type kf_saber_ring_multiply_b_forward2_3329, %object
 kf_saber_ring_multiply_b_forward2_3329:
-	.word 0xcf8d92a6, 0xcb2b72d0, 0x41360f89, 0x6e1ee9ee
+	.word 0xcf8d92a6, 0xc2b5f201, 0x0ed77945, 0xcb2b72d0, 0xae550d26, 0x6c6dd02b, 0x41360f89, 0xd43e715a
+	.word 0x79bb8f1c, 0x6e1ee9ee, 0xfab1a391, 0x29c1b606
 	.size kf_saber_ring_multiply_b_forward2_3329, . - kf_saber_ring_multiply_b_forward2_3329
 
-	.section .rodata.kf_saber_ring_multiply_b_forward3_3329,"a",%progbits
+	.section .rodata.kf_saber_ring_multiply_b_forward4_3329,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_multiply_b_forward3_3329, %object
-kf_saber_ring_multiply_b_forward3_3329:
-	.word 0xc2b5f201, 0x997e09ff, 0xac4184ce, 0x0ed77945, 0x15c33fc0, 0xfbb18fe1, 0xae550d26, 0x43d365e4
-	.word 0x16c32c10, 0x6c6dd02b, 0x71811d74, 0x9907ebb3, 0xd43e715a, 0x229ae065, 0xb805896c, 0x79bb8f1c
-	.word 0x3f228731, 0x68330fc4, 0xfab1a391, 0xd6dbc7b6, 0x225fd13f, 0x29c1b606, 0xa1074e35, 0x9257345e
-	.size kf_saber_ring_multiply_b_forward3_3329, . - kf_saber_ring_multiply_b_forward3_3329
+	.type kf_saber_ring_multiply_b_forward4_3329, %object
+kf_saber_ring_multiply_b_forward4_3329:
+	.word 0x997e09ff, 0x934370f7, 0x9a7df650, 0xac4184ce, 0xdc518393, 0x0289a6a4, 0x15c33fc0, 0x9807ff63
+	.word 0xce03d852, 0xfbb18fe1, 0xcf663337, 0xc13fe764, 0x43d365e4, 0x87094e0e, 0x05d82a73, 0x16c32c10
+	.word 0x16395e0c, 0x19743224, 0x71811d74, 0xaf19ea50, 0x9e078944, 0x9907ebb3, 0x4ed28d58, 0x5c0c9c91
+	.word 0x229ae065, 0x31d4c83f, 0x8e1c73f7, 0xb805896c, 0xcb8de165, 0xc93f49e7, 0x3f228731, 0x5e5b3410
+	.word 0x45fa9df4, 0x68330fc4, 0x10d751e6, 0xbe402274, 0xd6dbc7b6, 0xdc8c92ba, 0x916af7c6, 0x225fd13f
+	.word 0x47494922, 0x75f6ed01, 0xa1074e35, 0x3e0eeb29, 0x22c23fd4, 0x9257345e, 0x91a606ec, 0xb254be68
+	.size kf_saber_ring_multiply_b_forward4_3329, . - kf_saber_ring_multiply_b_forward4_3329
 
 	.section .rodata.kf_saber_ring_multiply_b_leaves_3329,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_multiply_b_leaves_3329, %object
 kf_saber_ring_multiply_b_leaves_3329:
-	.word 0x997e09ff, 0x6681f601, 0xac4184ce, 0x53be7b32, 0x15c33fc0, 0xea3cc040, 0xfbb18fe1, 0x044e701f
-	.word 0x43d365e4, 0xbc2c9a1c, 0x16c32c10, 0xe93cd3f0, 0x71811d74, 0x8e7ee28c, 0x9907ebb3, 0x66f8144d
-	.word 0x229ae065, 0xdd651f9b, 0xb805896c, 0x47fa7694, 0x3f228731, 0xc0dd78cf, 0x68330fc4, 0x97ccf03c
-	.word 0xd6dbc7b6, 0x2924384a, 0x225fd13f, 0xdda02ec1, 0xa1074e35, 0x5ef8b1cb, 0x9257345e, 0x6da8cba2
+	.word 0x934370f7, 0x6cbc8f09, 0x9a7df650, 0x658209b0, 0xdc518393, 0x23ae7c6d, 0x0289a6a4, 0xfd76595c
+	.word 0x9807ff63, 0x67f8009d, 0xce03d852, 0x31fc27ae, 0xcf663337, 0x3099ccc9, 0xc13fe764, 0x3ec0189c
+	.word 0x87094e0e, 0x78f6b1f2, 0x05d82a73, 0xfa27d58d, 0x16395e0c, 0xe9c6a1f4, 0x19743224, 0xe68bcddc
+	.word 0xaf19ea50, 0x50e615b0, 0x9e078944, 0x61f876bc, 0x4ed28d58, 0xb12d72a8, 0x5c0c9c91, 0xa3f3636f
+	.word 0x31d4c83f, 0xce2b37c1, 0x8e1c73f7, 0x71e38c09, 0xcb8de165, 0x34721e9b, 0xc93f49e7, 0x36c0b619
+	.word 0x5e5b3410, 0xa1a4cbf0, 0x45fa9df4, 0xba05620c, 0x10d751e6, 0xef28ae1a, 0xbe402274, 0x41bfdd8c
+	.word 0xdc8c92ba, 0x23736d46, 0x916af7c6, 0x6e95083a, 0x47494922, 0xb8b6b6de, 0x75f6ed01, 0x8a0912ff
+	.word 0x3e0eeb29, 0xc1f114d7, 0x22c23fd4, 0xdd3dc02c, 0x91a606ec, 0x6e59f914, 0xb254be68, 0x4dab4198
 	.size kf_saber_ring_multiply_b_leaves_3329, . - kf_saber_ring_multiply_b_leaves_3329
 
 	.section .rodata.kf_saber_ring_multiply_b_gather_3457,"a",%progbits
@@ -1038,26 +872,34 @@ kf_saber_ring_multiply_b_gather_3457:
 	.p2align 2
 	.type kf_saber_ring_multiply_b_forward2_3457, %object
 kf_saber_ring_multiply_b_forward2_3457:
-	.word 0x5be63acc, 0xd7456328, 0x03422107, 0xfd1ca88b
+	.word 0x5be63acc, 0x5dd31fc5, 0x841c23d7, 0xd7456328, 0xeb30f2e5, 0x8ca03ffb, 0x03422107, 0xd47500d1
+	.word 0x6c69bf47, 0xfd1ca88b, 0x204975d1, 0xb4d62906
 	.size kf_saber_ring_multiply_b_forward2_3457, . - kf_saber_ring_multiply_b_forward2_3457
 
-	.section .rodata.kf_saber_ring_multiply_b_forward3_3457,"a",%progbits
+	.section .rodata.kf_saber_ring_multiply_b_forward4_3457,"a",%progbits
 	.p2align 2
-	.type kf_saber_ring_multiply_b_forward3_3457, %object
-kf_saber_ring_multiply_b_forward3_3457:
-	.word 0x5dd31fc5, 0x53adf31d, 0x92eba2b2, 0x841c23d7, 0xea01a111, 0xd37e8e54, 0xeb30f2e5, 0xa63f8984
-	.word 0x3847aed7, 0x8ca03ffb, 0x61e5c90e, 0x407ff685, 0xd47500d1, 0x25ea3a80, 0x243634e0, 0x6c69bf47
-	.word 0x261024bb, 0xbb5a6b15, 0x204975d1, 0xcc759879, 0x8ac65020, 0xb4d62906, 0x84420e12, 0x39511670
-	.size kf_saber_ring_multiply_b_forward3_3457, . - kf_saber_ring_multiply_b_forward3_3457
+	.type kf_saber_ring_multiply_b_forward4_3457, %object
+kf_saber_ring_multiply_b_forward4_3457:
+	.word 0x53adf31d, 0xe50b7a69, 0x8c417669, 0x92eba2b2, 0x50f085e3, 0x26cdb7df, 0xea01a111, 0x54a4659a
+	.word 0xe9570309, 0xd37e8e54, 0x5df909ff, 0x1b405a0c, 0xa63f8984, 0x97ced43c, 0x27fd09b3, 0x3847aed7
+	.word 0x9666a310, 0x0c2506bd, 0x61e5c90e, 0xe9a2d77e, 0xd9a406d0, 0x407ff685, 0x178c7a56, 0xdf7daad7
+	.word 0x25ea3a80, 0x04aa5233, 0x18f4ab82, 0x243634e0, 0x45aefc85, 0x480da02d, 0x261024bb, 0x9da87843
+	.word 0xfa1366dc, 0xbb5a6b15, 0xcd4620bb, 0x4a0d7a43, 0xcc759879, 0x16f4d16c, 0x82ecd203, 0x8ac65020
+	.word 0xe10bc63d, 0x9b6fbed5, 0x84420e12, 0x48cb3352, 0xae061283, 0x39511670, 0xf213fe85, 0x80b41896
+	.size kf_saber_ring_multiply_b_forward4_3457, . - kf_saber_ring_multiply_b_forward4_3457
 
 	.section .rodata.kf_saber_ring_multiply_b_leaves_3457,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_multiply_b_leaves_3457, %object
 kf_saber_ring_multiply_b_leaves_3457:
-	.word 0x53adf31d, 0xac520ce3, 0x92eba2b2, 0x6d145d4e, 0xea01a111, 0x15fe5eef, 0xd37e8e54, 0x2c8171ac
-	.word 0xa63f8984, 0x59c0767c, 0x3847aed7, 0xc7b85129, 0x61e5c90e, 0x9e1a36f2, 0x407ff685, 0xbf80097b
-	.word 0x25ea3a80, 0xda15c580, 0x243634e0, 0xdbc9cb20, 0x261024bb, 0xd9efdb45, 0xbb5a6b15, 0x44a594eb
-	.word 0xcc759879, 0x338a6787, 0x8ac65020, 0x7539afe0, 0x84420e12, 0x7bbdf1ee, 0x39511670, 0xc6aee990
+	.word 0xe50b7a69, 0x1af48597, 0x8c417669, 0x73be8997, 0x50f085e3, 0xaf0f7a1d, 0x26cdb7df, 0xd9324821
+	.word 0x54a4659a, 0xab5b9a66, 0xe9570309, 0x16a8fcf7, 0x5df909ff, 0xa206f601, 0x1b405a0c, 0xe4bfa5f4
+	.word 0x97ced43c, 0x68312bc4, 0x27fd09b3, 0xd802f64d, 0x9666a310, 0x69995cf0, 0x0c2506bd, 0xf3daf943
+	.word 0xe9a2d77e, 0x165d2882, 0xd9a406d0, 0x265bf930, 0x178c7a56, 0xe87385aa, 0xdf7daad7, 0x20825529
+	.word 0x04aa5233, 0xfb55adcd, 0x18f4ab82, 0xe70b547e, 0x45aefc85, 0xba51037b, 0x480da02d, 0xb7f25fd3
+	.word 0x9da87843, 0x625787bd, 0xfa1366dc, 0x05ec9924, 0xcd4620bb, 0x32b9df45, 0x4a0d7a43, 0xb5f285bd
+	.word 0x16f4d16c, 0xe90b2e94, 0x82ecd203, 0x7d132dfd, 0xe10bc63d, 0x1ef439c3, 0x9b6fbed5, 0x6490412b
+	.word 0x48cb3352, 0xb734ccae, 0xae061283, 0x51f9ed7d, 0xf213fe85, 0x0dec017b, 0x80b41896, 0x7f4be76a
 	.size kf_saber_ring_multiply_b_leaves_3457, . - kf_saber_ring_multiply_b_leaves_3457
 
 	.section .text.kf_saber_ring_interpolate,"ax",%progbits
@@ -1066,7 +908,7 @@ kf_saber_ring_multiply_b_leaves_3457:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #8
+	sub sp, sp, #16
 	str r0, [sp]
 	str r1, [sp, #4]
 	mov r0, r1
@@ -1074,14 +916,14 @@ kf_saber_ring_interpolate:
 	mov.w r3, #10
 	movw r4, #0x3a4a
 	movt r4, #0x7b0a
-	movs r5, #8
+	movs r5, #16
 .Lkf_saber_ring_interpolate_0:
-	movs r6, #8
+	movs r6, #4
 .Lkf_saber_ring_interpolate_1:
-	ldrsh r7, [r0, #16]
+	ldrsh r7, [r0, #8]
 	ldrsh r8, [r0]
-	ldrsh r9, [r0, #48]
-	ldrsh r10, [r0, #32]
+	ldrsh r9, [r0, #24]
+	ldrsh r10, [r0, #16]
 	add r11, r8, r7
 	sub r7, r8, r7
 	add r8, r10, r9
@@ -1094,69 +936,33 @@ kf_saber_ring_interpolate:
 	add r11, r7, r9, asr #16
 	sub r7, r7, r9, asr #16
 	strh r10, [r0]
-	strh r8, [r0, #32]
-	strh r11, [r0, #16]
-	strh r7, [r0, #48]
+	strh r8, [r0, #16]
+	strh r11, [r0, #8]
+	strh r7, [r0, #24]
 	adds r0, r0, #2
 	subs r6, r6, #1
 	bne .Lkf_saber_ring_interpolate_1
-	adds r0, r0, #48
+	adds r0, r0, #24
 	subs r5, r5, #1
-	bne .Lkf_saber_ring_interpolate_0
-	mov r0, r1
-	movw r2, #:lower16:kf_saber_ring_interpolate_inverse2_3329
-	movt r2, #:upper16:kf_saber_ring_interpolate_inverse2_3329
-	movw r3, #3329
-	movs r4, #10
-	movs r5, #4
-.Lkf_saber_ring_interpolate_2:
-	ldr r6, [r2], #4
-	mov.w r7, #4
-.Lkf_saber_ring_interpolate_3:
-	mov r8, #4
-.Lkf_saber_ring_interpolate_4:
-	ldrsh r9, [r0, #64]
-	ldrsh r10, [r0]
-	ldrsh r11, [r0, #66]
-	ldrsh r12, [r0, #2]
-	mul r9, r9, r6
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add lr, r10, r9, asr #16
-	sub r9, r10, r9, asr #16
-	strh lr, [r0]
-	strh r9, [r0, #64]
-	mul r9, r11, r6
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r10, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	strh r10, [r0, #2]
-	strh r9, [r0, #66]
-	adds r0, r0, #4
-	subs r8, r8, #1
-	bne .Lkf_saber_ring_interpolate_4
-	adds r0, r0, #112
-	subs r7, r7, #1
-	bne .Lkf_saber_ring_interpolate_3
-	sub r0, r0, #496
-	subs r5, r5, #1
-	bne.w .Lkf_saber_ring_interpolate_2
-	movw r0, #:lower16:kf_saber_ring_interpolate_inverse0_3329
-	movt r0, #:upper16:kf_saber_ring_interpolate_inverse0_3329
+	bne.w .Lkf_saber_ring_interpolate_0
+	movw r0, #:lower16:kf_saber_ring_interpolate_inverse2_3329
+	movt r0, #:upper16:kf_saber_ring_interpolate_inverse2_3329
 	movw r2, #3329
 	movs r3, #10
-	movs r4, #8
-.Lkf_saber_ring_interpolate_5:
+	movs r4, #4
+.Lkf_saber_ring_interpolate_2:
 	ldr r5, [r0], #4
 	ldr r6, [r0], #4
 	ldr r7, [r0], #4
-	mov r8, #8
-.Lkf_saber_ring_interpolate_6:
-	ldrsh r9, [r1, #128]
+	str r0, [sp, #8]
+	movs r0, #4
+.Lkf_saber_ring_interpolate_3:
+	mov r8, #4
+.Lkf_saber_ring_interpolate_4:
+	ldrsh r9, [r1, #32]
 	ldrsh r10, [r1]
-	ldrsh r11, [r1, #384]
-	ldrsh r12, [r1, #256]
+	ldrsh r11, [r1, #96]
+	ldrsh r12, [r1, #64]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -1178,29 +984,80 @@ kf_saber_ring_interpolate:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r1]
-	strh r11, [r1, #256]
-	strh lr, [r1, #128]
-	strh r9, [r1, #384]
+	strh r11, [r1, #64]
+	strh lr, [r1, #32]
+	strh r9, [r1, #96]
 	adds r1, r1, #2
 	subs r8, r8, #1
-	bne .Lkf_saber_ring_interpolate_6
+	bne .Lkf_saber_ring_interpolate_4
+	adds r1, r1, #120
+	subs r0, r0, #1
+	bne .Lkf_saber_ring_interpolate_3
+	sub r1, r1, #504
 	subs r4, r4, #1
+	ldr r0, [sp, #8]
+	ldr r5, [sp, #4]
+	bne.w .Lkf_saber_ring_interpolate_2
+	movw r0, #:lower16:kf_saber_ring_interpolate_inverse0_3329
+	movt r0, #:upper16:kf_saber_ring_interpolate_inverse0_3329
+	movw r1, #3329
+	movs r2, #10
+	movs r3, #16
+.Lkf_saber_ring_interpolate_5:
+	ldr r4, [r0], #4
+	ldr r6, [r0], #4
+	ldr r7, [r0], #4
+	mov r8, #4
+.Lkf_saber_ring_interpolate_6:
+	ldrsh r9, [r5, #128]
+	ldrsh r10, [r5]
+	ldrsh r11, [r5, #384]
+	ldrsh r12, [r5, #256]
+	mul r9, r9, r4
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	mul r10, r11, r4
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add r11, r12, r10, asr #16
+	sub r10, r12, r10, asr #16
+	mul r11, r11, r6
+	add r11, r2, r11, asr #16
+	mul r11, r11, r1
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r7
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r5]
+	strh r11, [r5, #256]
+	strh lr, [r5, #128]
+	strh r9, [r5, #384]
+	adds r5, r5, #2
+	subs r8, r8, #1
+	bne .Lkf_saber_ring_interpolate_6
+	subs r3, r3, #1
 	bne .Lkf_saber_ring_interpolate_5
 	ldr r0, [sp, #4]
 	add r0, r0, #512
+	str r0, [sp, #8]
 	mov r1, r0
 	movw r2, #3457
-	mov.w r3, #10
+	movs r3, #10
 	movw r4, #0xe4e6
 	movt r4, #0x346d
-	movs r5, #8
+	movs r5, #16
 .Lkf_saber_ring_interpolate_7:
-	movs r6, #8
+	movs r6, #4
 .Lkf_saber_ring_interpolate_8:
-	ldrsh r7, [r1, #16]
+	ldrsh r7, [r1, #8]
 	ldrsh r8, [r1]
-	ldrsh r9, [r1, #48]
-	ldrsh r10, [r1, #32]
+	ldrsh r9, [r1, #24]
+	ldrsh r10, [r1, #16]
 	add r11, r8, r7
 	sub r7, r8, r7
 	add r8, r10, r9
@@ -1213,69 +1070,33 @@ kf_saber_ring_interpolate:
 	add r11, r7, r9, asr #16
 	sub r7, r7, r9, asr #16
 	strh r10, [r1]
-	strh r8, [r1, #32]
-	strh r11, [r1, #16]
-	strh r7, [r1, #48]
+	strh r8, [r1, #16]
+	strh r11, [r1, #8]
+	strh r7, [r1, #24]
 	adds r1, r1, #2
 	subs r6, r6, #1
 	bne .Lkf_saber_ring_interpolate_8
-	adds r1, r1, #48
+	adds r1, r1, #24
 	subs r5, r5, #1
-	bne .Lkf_saber_ring_interpolate_7
-	mov r1, r0
-	movw r2, #:lower16:kf_saber_ring_interpolate_inverse2_3457
-	movt r2, #:upper16:kf_saber_ring_interpolate_inverse2_3457
-	movw r3, #3457
-	movs r4, #10
-	movs r5, #4
-.Lkf_saber_ring_interpolate_9:
-	ldr r6, [r2], #4
-	mov.w r7, #4
-.Lkf_saber_ring_interpolate_10:
-	mov r8, #4
-.Lkf_saber_ring_interpolate_11:
-	ldrsh r9, [r1, #64]
-	ldrsh r10, [r1]
-	ldrsh r11, [r1, #66]
-	ldrsh r12, [r1, #2]
-	mul r9, r9, r6
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add lr, r10, r9, asr #16
-	sub r9, r10, r9, asr #16
-	strh lr, [r1]
-	strh r9, [r1, #64]
-	mul r9, r11, r6
-	add r9, r4, r9, asr #16
-	mul r9, r9, r3
-	add r10, r12, r9, asr #16
-	sub r9, r12, r9, asr #16
-	strh r10, [r1, #2]
-	strh r9, [r1, #66]
-	adds r1, r1, #4
-	subs r8, r8, #1
-	bne .Lkf_saber_ring_interpolate_11
-	adds r1, r1, #112
-	subs r7, r7, #1
-	bne .Lkf_saber_ring_interpolate_10
-	sub r1, r1, #496
-	subs r5, r5, #1
-	bne.w .Lkf_saber_ring_interpolate_9
-	movw r1, #:lower16:kf_saber_ring_interpolate_inverse0_3457
-	movt r1, #:upper16:kf_saber_ring_interpolate_inverse0_3457
+	bne.w .Lkf_saber_ring_interpolate_7
+	movw r1, #:lower16:kf_saber_ring_interpolate_inverse2_3457
+	movt r1, #:upper16:kf_saber_ring_interpolate_inverse2_3457
 	movw r2, #3457
 	movs r3, #10
-	movs r4, #8
-.Lkf_saber_ring_interpolate_12:
+	movs r4, #4
+.Lkf_saber_ring_interpolate_9:
 	ldr r5, [r1], #4
 	ldr r6, [r1], #4
 	ldr r7, [r1], #4
-	mov r8, #8
-.Lkf_saber_ring_interpolate_13:
-	ldrsh r9, [r0, #128]
+	str r1, [sp, #12]
+	movs r1, #4
+.Lkf_saber_ring_interpolate_10:
+	mov r8, #4
+.Lkf_saber_ring_interpolate_11:
+	ldrsh r9, [r0, #32]
 	ldrsh r10, [r0]
-	ldrsh r11, [r0, #384]
-	ldrsh r12, [r0, #256]
+	ldrsh r11, [r0, #96]
+	ldrsh r12, [r0, #64]
 	mul r9, r9, r5
 	add r9, r3, r9, asr #16
 	mul r9, r9, r2
@@ -1297,13 +1118,63 @@ kf_saber_ring_interpolate:
 	add lr, r9, r10, asr #16
 	sub r9, r9, r10, asr #16
 	strh r12, [r0]
-	strh r11, [r0, #256]
-	strh lr, [r0, #128]
-	strh r9, [r0, #384]
+	strh r11, [r0, #64]
+	strh lr, [r0, #32]
+	strh r9, [r0, #96]
 	adds r0, r0, #2
 	subs r8, r8, #1
-	bne .Lkf_saber_ring_interpolate_13
+	bne .Lkf_saber_ring_interpolate_11
+	adds r0, r0, #120
+	subs r1, r1, #1
+	bne .Lkf_saber_ring_interpolate_10
+	sub r0, r0, #504
 	subs r4, r4, #1
+	ldr r1, [sp, #12]
+	ldr r5, [sp, #8]
+	bne.w .Lkf_saber_ring_interpolate_9
+	movw r0, #:lower16:kf_saber_ring_interpolate_inverse0_3457
+	movt r0, #:upper16:kf_saber_ring_interpolate_inverse0_3457
+	movw r1, #3457
+	movs r2, #10
+	movs r3, #16
+.Lkf_saber_ring_interpolate_12:
+	ldr r4, [r0], #4
+	ldr r6, [r0], #4
+	ldr r7, [r0], #4
+	mov r8, #4
+.Lkf_saber_ring_interpolate_13:
+	ldrsh r9, [r5, #128]
+	ldrsh r10, [r5]
+	ldrsh r11, [r5, #384]
+	ldrsh r12, [r5, #256]
+	mul r9, r9, r4
+	add r9, r2, r9, asr #16
+	mul r9, r9, r1
+	add lr, r10, r9, asr #16
+	sub r9, r10, r9, asr #16
+	mul r10, r11, r4
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add r11, r12, r10, asr #16
+	sub r10, r12, r10, asr #16
+	mul r11, r11, r6
+	add r11, r2, r11, asr #16
+	mul r11, r11, r1
+	add r12, lr, r11, asr #16
+	sub r11, lr, r11, asr #16
+	mul r10, r10, r7
+	add r10, r2, r10, asr #16
+	mul r10, r10, r1
+	add lr, r9, r10, asr #16
+	sub r9, r9, r10, asr #16
+	strh r12, [r5]
+	strh r11, [r5, #256]
+	strh lr, [r5, #128]
+	strh r9, [r5, #384]
+	adds r5, r5, #2
+	subs r8, r8, #1
+	bne .Lkf_saber_ring_interpolate_13
+	subs r3, r3, #1
 	bne .Lkf_saber_ring_interpolate_12
 	ldr r0, [sp, #4]
 	ldr r1, [sp]
@@ -1314,11 +1185,11 @@ kf_saber_ring_interpolate:
 	movt r4, #0xfe00
 	movw r5, #3329
 	movs r6, #10
-	movs r7, #32
+	movs r7, #64
 .Lkf_saber_ring_interpolate_14:
 	ldr r8, [r2], #4
 	ldr r9, [r2], #4
-	mov r10, #8
+	mov r10, #4
 .Lkf_saber_ring_interpolate_15:
 	ldrsh r11, [r0]
 	ldrsh r12, [r0, #512]
@@ -1339,7 +1210,7 @@ kf_saber_ring_interpolate:
 	bne .Lkf_saber_ring_interpolate_15
 	subs r7, r7, #1
 	bne .Lkf_saber_ring_interpolate_14
-	add sp, sp, #8
+	add sp, sp, #16
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_saber_ring_interpolate, . - kf_saber_ring_interpolate
 
@@ -1347,46 +1218,62 @@ kf_saber_ring_interpolate:
 	.p2align 2
 	.type kf_saber_ring_interpolate_inverse2_3329, %object
 kf_saber_ring_interpolate_inverse2_3329:
-	.word 0x0013afb7, 0xfcec8b58, 0x7b0a3a4a, 0xc666e465
+	.word 0x0013afb7, 0x0013afb7, 0x7b0a3a4a, 0xfcec8b58, 0x91e11612, 0xbec9f077, 0x7b0a3a4a, 0xfcec8b58
+	.word 0xc666e465, 0xc666e465, 0x34d48d30, 0x30726d5a
 	.size kf_saber_ring_interpolate_inverse2_3329, . - kf_saber_ring_interpolate_inverse2_3329
 
 	.section .rodata.kf_saber_ring_interpolate_inverse0_3329,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_interpolate_inverse0_3329, %object
 kf_saber_ring_interpolate_inverse0_3329:
-	.word 0x0013afb7, 0x0013afb7, 0x7b0a3a4a, 0x91e11612, 0xd63e49fa, 0x054e5c6f, 0xfcec8b58, 0x91e11612
-	.word 0xbec9f077, 0x34d48d30, 0x93922fd5, 0x51aaf2da, 0x7b0a3a4a, 0xfcec8b58, 0xc666e465, 0xbec9f077
-	.word 0x864470e4, 0x2bc18ea6, 0xc666e465, 0x34d48d30, 0x30726d5a, 0x30726d5a, 0xf12886bb, 0x3d4a0dff
+	.word 0x0013afb7, 0x0013afb7, 0x7b0a3a4a, 0xd63e49fa, 0x6da8cba2, 0x5ef8b1cb, 0x91e11612, 0xd63e49fa
+	.word 0x054e5c6f, 0x93922fd5, 0x66f8144d, 0x8e7ee28c, 0xfcec8b58, 0x91e11612, 0xbec9f077, 0x864470e4
+	.word 0x97ccf03c, 0xc0dd78cf, 0x34d48d30, 0x93922fd5, 0x51aaf2da, 0xf12886bb, 0x044e701f, 0xea3cc040
+	.word 0x7b0a3a4a, 0xfcec8b58, 0xc666e465, 0x054e5c6f, 0xdda02ec1, 0x2924384a, 0xbec9f077, 0x864470e4
+	.word 0x2bc18ea6, 0x51aaf2da, 0xe93cd3f0, 0xbc2c9a1c, 0xc666e465, 0x34d48d30, 0x30726d5a, 0x2bc18ea6
+	.word 0x47fa7694, 0xdd651f9b, 0x30726d5a, 0xf12886bb, 0x3d4a0dff, 0x3d4a0dff, 0x53be7b32, 0x6681f601
 	.size kf_saber_ring_interpolate_inverse0_3329, . - kf_saber_ring_interpolate_inverse0_3329
 
 	.section .rodata.kf_saber_ring_interpolate_inverse2_3457,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_interpolate_inverse2_3457, %object
 kf_saber_ring_interpolate_inverse2_3457:
-	.word 0x0012f51d, 0x70a252ca, 0x346de4e6, 0x80ecf7ee
+	.word 0x0012f51d, 0x0012f51d, 0x346de4e6, 0x70a252ca, 0x02e35775, 0xfcbddef9, 0x346de4e6, 0x70a252ca
+	.word 0x80ecf7ee, 0x80ecf7ee, 0x28ba9cd8, 0xa419c534
 	.size kf_saber_ring_interpolate_inverse2_3457, . - kf_saber_ring_interpolate_inverse2_3457
 
 	.section .rodata.kf_saber_ring_interpolate_inverse0_3457,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_interpolate_inverse0_3457, %object
 kf_saber_ring_interpolate_inverse0_3457:
-	.word 0x0012f51d, 0x0012f51d, 0x346de4e6, 0x02e35775, 0x4b29d6fa, 0xdfb68a2f, 0x70a252ca, 0x02e35775
-	.word 0xfcbddef9, 0x28ba9cd8, 0x735fc005, 0x14cf0d1b, 0x346de4e6, 0x70a252ca, 0x80ecf7ee, 0xfcbddef9
-	.word 0x939640b9, 0x2b8aff2f, 0x80ecf7ee, 0x28ba9cd8, 0xa419c534, 0xa419c534, 0x7be3dc29, 0xa22ce03b
+	.word 0x0012f51d, 0x0012f51d, 0x346de4e6, 0x4b29d6fa, 0xc6aee990, 0x7bbdf1ee, 0x02e35775, 0x4b29d6fa
+	.word 0xdfb68a2f, 0x735fc005, 0xbf80097b, 0x9e1a36f2, 0x70a252ca, 0x02e35775, 0xfcbddef9, 0x939640b9
+	.word 0x44a594eb, 0xd9efdb45, 0x28ba9cd8, 0x735fc005, 0x14cf0d1b, 0x7be3dc29, 0x2c8171ac, 0x15fe5eef
+	.word 0x346de4e6, 0x70a252ca, 0x80ecf7ee, 0xdfb68a2f, 0x7539afe0, 0x338a6787, 0xfcbddef9, 0x939640b9
+	.word 0x2b8aff2f, 0x14cf0d1b, 0xc7b85129, 0x59c0767c, 0x80ecf7ee, 0x28ba9cd8, 0xa419c534, 0x2b8aff2f
+	.word 0xdbc9cb20, 0xda15c580, 0xa419c534, 0x7be3dc29, 0xa22ce03b, 0xa22ce03b, 0x6d145d4e, 0xac520ce3
 	.size kf_saber_ring_interpolate_inverse0_3457, . - kf_saber_ring_interpolate_inverse0_3457
 
 	.section .rodata.kf_saber_ring_interpolate_twists,"a",%progbits
 	.p2align 2
 	.type kf_saber_ring_interpolate_twists, %object
 kf_saber_ring_interpolate_twists:
-	.word 0xbb405d83, 0xae2bfcbe, 0x0c88e1c7, 0x6701d9f0, 0xd279a7df, 0x906714cf, 0x69a91a60, 0x685715fe
-	.word 0x8ff4ed29, 0x88b380ed, 0xe2510d75, 0xb148338a, 0xa77cf663, 0xffb42b8b, 0xf6147495, 0xe54459c0
-	.word 0xbdf16396, 0xd358a41a, 0x0a9cb8de, 0x01ffda16, 0x1cfdc518, 0xf472a22d, 0x7d93e0ef, 0xed69ac52
-	.word 0x81baf19f, 0x3280ffed, 0xa355e5b3, 0x4dfa3951, 0xd4798080, 0x3d76b4d6, 0x8ccdc8c9, 0x2b194080
-	.word 0x52487095, 0xb1a6fd1d, 0x57831d4d, 0xe11ebb5a, 0x78593437, 0x5d158ca0, 0x60e4dab4, 0x90d8d37f
-	.word 0xbaca3f36, 0x10708f5e, 0x7a941bfe, 0x4bae8ac6, 0xcd03ec02, 0x2e486c6a, 0xffd8a091, 0x11083848
-	.word 0x24ae68bd, 0x8125d745, 0x53836c0b, 0x87972436, 0x320fd766, 0x0d08841c, 0xdc3dd3dc, 0x984092ec
-	.word 0xd0661f87, 0xacc3cb92, 0xd8dba056, 0xa8068442, 0xf7631fc2, 0xfc4c2049, 0x0626e951, 0x31d661e6
+	.word 0xdda02ec1, 0x5715fe5f, 0x61f876bc, 0xc4af0f7a, 0x864470e4, 0xb380ecf8, 0xba05620c, 0x56b734cd
+	.word 0xe93cd3f0, 0x48338a68, 0x31fc27ae, 0xd2165d29, 0x34d48d30, 0xb42b8aff, 0x6e95083a, 0xd0625788
+	.word 0x47fa7694, 0x4459c076, 0xfa27d58d, 0xf6ab5b9a, 0xf12886bb, 0x58a419c5, 0x71e38c09, 0x35e90b2f
+	.word 0x53be7b32, 0xffda15c5, 0x658209b0, 0x0168312c, 0x7b0a3a4a, 0x72a22ce0, 0x6e59f914, 0xbefb55ae
+	.word 0x5ef8b1cb, 0x69ac520d, 0xb12d72a8, 0x941af486, 0x054e5c6f, 0x80ffed0b, 0xef28ae1a, 0x3680b419
+	.word 0x8e7ee28c, 0xfa395116, 0x3099ccc9, 0x36df7dab, 0xbec9f077, 0x76b4d629, 0xb8b6b6de, 0x184a0d7a
+	.word 0xc0dd78cf, 0x19407ff7, 0xe9c6a1f4, 0x901b405a, 0x51aaf2da, 0xa6fd1ca9, 0x34721e9b, 0x4d9b6fbf
+	.word 0xea3cc040, 0x1ebb5a6b, 0x23ae7c6d, 0x5c0c2507, 0xc666e465, 0x158ca040, 0xc1f114d7, 0xb3480da0
+	.word 0x2924384a, 0xd8d37e8e, 0x50e615b0, 0xf426cdb8, 0x2bc18ea6, 0x708f5dad, 0xa1a4cbf0, 0xd2ae0613
+	.word 0xbc2c9a1c, 0xae8ac650, 0x67f8009d, 0x05d9a407, 0x30726d5a, 0x486c69bf, 0x23736d46, 0x4ffa1367
+	.word 0xdd651f9b, 0x083847af, 0x78f6b1f2, 0x31e95703, 0x3d4a0dff, 0x25d74563, 0xce2b37c1, 0x1882ecd2
+	.word 0x6681f601, 0x97243635, 0x6cbc8f09, 0xe427fd0a, 0xffec5049, 0x08841c24, 0xb254be68, 0x2f18f4ac
+	.word 0x9257345e, 0x4092eba3, 0x5c0c9c91, 0x9a8c4176, 0x29c1b606, 0xc3cb921b, 0xbe402274, 0xbbf213ff
+	.word 0x9907ebb3, 0x0684420e, 0xc13fe764, 0xc2178c7a, 0x6e1ee9ee, 0x4c204976, 0x75f6ed01, 0x2ccd4621
+	.word 0x68330fc4, 0xd661e5c9, 0x19743224, 0x8b5df90a, 0x6c6dd02b, 0xd4034221, 0xc93f49e7, 0xa1e10bc6
+	.word 0xfbb18fe1, 0xfe261025, 0x0289a6a4, 0x919666a3, 0x031374a8, 0x98eb30f3, 0x22c23fd4, 0xd345aefd
 	.size kf_saber_ring_interpolate_twists, . - kf_saber_ring_interpolate_twists
 
 #endif

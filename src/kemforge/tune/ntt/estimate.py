@@ -29,8 +29,8 @@ class Prices:
 
 PRICES = {
     (Arch.ARMV7EM, 4): Prices(14, 4, 2, 2, 2, 1, 1.8, 9),
-    (Arch.ARMV7EM, 2): Prices(14, 3, 1, 1, 2, 1, 1.6, 8),
-    (Arch.ARMV7M, 2): Prices(13, 5, 1, 1, 2, 2, 2.6, 13),
+    (Arch.ARMV7EM, 2): Prices(14, 3, 1, 1, 2, 1, 1.75, 8),
+    (Arch.ARMV7M, 2): Prices(13, 5, 1, 1, 2, 2, 3.4, 13),
     (Arch.ARMV6M, 2): Prices(8, 8, 0, 18, 6.5, 4, 5.5, 27),
 }
 
@@ -64,9 +64,10 @@ def merge(prices: Prices, shape: Shape, most: int, top: int, inverse: bool, padd
     return min(ways, default=(0.0, (top,)))
 
 
-def cycles(prices: Prices, shape: Shape, padded: bool, terms: int) -> float:
+def cycles(prices: Prices, shape: Shape, padded: bool, terms: int, p: int) -> float:
     """Of a sum of products modulo one prime. As in a matrix of that many rows, each b serves that many times."""
     forward, inverse = (merge(prices, shape, 8, 0, inverse, padded)[0] for inverse in (False, True))
     product = prices.product if 2 * shape.leaf + 4 <= prices.registers else prices.crowded_product
     leaves = shape.leaf * product + prices.output + prices.output / shape.leaf
-    return shape.length * ((terms + 1) * forward + terms * leaves + inverse)
+    reductions = prices.butterfly * max(min(p, 12000) - 5000, 0) / 2200 if prices.words < 2 else 0  # to keep within 16 bits
+    return shape.length * ((terms + 1) * forward + terms * leaves + inverse + reductions)

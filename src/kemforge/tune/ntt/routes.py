@@ -56,7 +56,7 @@ class Route:
 
     @cached_property
     def estimate(self) -> float:
-        return len(self.primes) * estimate.cycles(self._prices, self.shape, self._padded, self.terms)
+        return sum(estimate.cycles(self._prices, self.shape, self._padded, self.terms, p) for p in self.primes)
 
     @property
     def may_beat_splitting(self) -> bool:
