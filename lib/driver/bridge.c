@@ -1,9 +1,15 @@
 /* The transport for the AXI4-Lite bridge. How often it polls depends on the accelerator's timing alone. */
 #include <kemforge/accel.h>
 #include "../common/bytes.h"
+#include "../common/unroll.h"
 
 enum { STATUS, DATA, LAST, RESET };             /* registers */
 enum { ROOM = 0, WAITING = 8, SOUND = 0x6b00 }; /* two counts in STATUS, and its top half when all is well */
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 /* How many stream words may move now: at least one, or 0 if the bridge is absent, at fault or stuck. */
 static size_t await(const kf_bridge *bridge, unsigned count)
@@ -22,14 +28,17 @@ int kf_bridge_send(void *context, const uint8_t *bytes, size_t length, int last)
     volatile uint32_t *const registers = ((const kf_bridge *)context)->registers;
 
     for (;;) {
-        size_t room = await(context, ROOM);
+        const size_t room = await(context, ROOM), words = least(room, (length - 1) / 8); /* all but the last word */
         if (room == 0)
             return 1;
-        for (; room && length > 8; room--, length -= 8, bytes += 8) {
-            registers[DATA] = kf_load32(bytes);
-            registers[DATA] = kf_load32(bytes + 4);
+        KF_UNROLLED
+        for (const uint8_t *const end = bytes + 8 * words; bytes != end; bytes += 8) {
+            const uint32_t low = kf_load32(bytes), high = kf_load32(bytes + 4);
+            registers[DATA] = low;
+            registers[DATA] = high;
         }
-        if (room)
+        length -= 8 * words;
+        if (words < room)
             break;
     }
     uint32_t halves[2] = {0, 0};
@@ -46,14 +55,17 @@ int kf_bridge_receive(void *context, uint8_t *bytes, size_t length)
     volatile uint32_t *const registers = ((const kf_bridge *)context)->registers;
 
     while (length) {
-        size_t waiting = await(context, WAITING);
+        const size_t waiting = await(context, WAITING), words = least(waiting, length / 8);
         if (waiting == 0)
             return 1;
-        for (; waiting && length >= 8; waiting--, length -= 8, bytes += 8) {
-            kf_store32(bytes, registers[DATA]);
-            kf_store32(bytes + 4, registers[DATA]);
+        KF_UNROLLED
+        for (const uint8_t *const end = bytes + 8 * words; bytes != end; bytes += 8) {
+            const uint32_t low = registers[DATA], high = registers[DATA];
+            kf_store32(bytes, low);
+            kf_store32(bytes + 4, high);
         }
-        if (waiting && length) {
+        length -= 8 * words;
+        if (words < waiting && length) {
             uint32_t halves[2];
             halves[0] = registers[DATA];
             halves[1] = registers[DATA];

@@ -1,5 +1,5 @@
 // SHA-512 (FIPS 180-4) at one round a cycle, on bytes in little-endian words. It takes a word a cycle, and pauses for
-// 66 cycles after each 16. The caller absorbs the padding too. Whenever no block is under way, the words of the digest
+// 67 cycles after each 16. The caller absorbs the padding too. Whenever no block is under way, the words of the digest
 // are on offer in turn. start_i begins a new message, at any time.
 module kf_sha512 (
   input  logic        clk_i, rst_ni,
@@ -50,13 +50,13 @@ module kf_sha512 (
     for (int i = 0; i < 8; i++) swap[8*i+:8] = x[56-8*i+:8];
   endfunction
 
-  // The schedule runs one cycle ahead of the rounds. Its newest word is lowest.
+  // The schedule runs two cycles ahead of the rounds, and h + K + W is added in between. The newest word is lowest.
   logic [1023:0] schedule_q;
   logic [511:0]  digest_q, work_q, sum;
-  logic [63:0]   w2, w7, w15, w16, a, b, c, d, e, f, g, h, constant_q, t1;
+  logic [63:0]   w2, w7, w15, w16, a, b, c, d, e, f, g, h, constant_q, early_q, t1;
   logic [6:0]    t_q;
   logic [2:0]    out_q;
-  logic          expands, schedules, rounding_q;
+  logic          expands, schedules, scheduled_q, rounding_q;
 
   assign {w16, w15, w7, w2}       = {schedule_q[896+:128], schedule_q[384+:64], schedule_q[64+:64]};
   assign {a, b, c, d, e, f, g, h} = work_q;
@@ -66,8 +66,7 @@ module kf_sha512 (
   assign schedules = expands || (valid_i && ready_o);
   assign valid_o   = t_q == '0;
   assign word_o    = swap(digest_q[{~out_q, 6'd0}+:64]);
-  assign t1        = h + (turn(e, 14) ^ turn(e, 18) ^ turn(e, 41)) + ((e & f) | (~e & g)) +
-                     constant_q + schedule_q[63:0];
+  assign t1        = early_q + (turn(e, 14) ^ turn(e, 18) ^ turn(e, 41)) + ((e & f) | (~e & g));
 
   for (genvar i = 0; i < 8; i++) begin : g_word
     assign sum[64*i+:64] = digest_q[64*i+:64] + work_q[64*i+:64];
@@ -81,12 +80,13 @@ module kf_sha512 (
     end
     if (rounding_q)
       work_q <= {t1 + (turn(a, 28) ^ turn(a, 34) ^ turn(a, 39)) + ((a & b) | (c & (a | b))), a, b, c, d + t1, e, f, g};
-    rounding_q <= schedules;
+    early_q                   <= (rounding_q ? g : h) + constant_q + schedule_q[63:0];
+    {scheduled_q, rounding_q} <= {schedules, scheduled_q};
     if (valid_i || !ready_o) t_q <= t_q + 7'd1;
-    if (t_q == 7'd81) {digest_q, work_q, t_q} <= {sum, sum, 7'd0};
+    if (t_q == 7'd82) {digest_q, work_q, t_q} <= {sum, sum, 7'd0};
     if (valid_o && ready_i) out_q <= out_q + 3'd1;
     if (start_i) {digest_q, work_q, schedule_q} <= {Initial, Initial, 1024'd0};
-    if (start_i || !rst_ni) {t_q, out_q, rounding_q} <= '0;
+    if (start_i || !rst_ni) {t_q, out_q, scheduled_q, rounding_q} <= '0;
   end
 
 `ifndef SYNTHESIS

@@ -24,7 +24,7 @@ typedef struct {
     void *context;
 } kf_transport;
 
-/* A parameter set. Initialise it with a macro of accel_sets.h, such as KF_ACCEL_ML_KEM_768. */
+/* A parameter set. Initialise it only with a macro of accel_sets.h, such as KF_ACCEL_ML_KEM_768. */
 typedef struct {
     uint16_t id, pk_bytes, sk_bytes, ct_bytes, ss_bytes, draws, draw_bytes;
 } kf_accel_set;
@@ -56,7 +56,7 @@ typedef struct {
     uint32_t patience; /* how many polls in a row may find no progress */
 } kf_bridge;
 
-/* Enough for the slowest operation of any set, unless the processor polls more often than the accelerator ticks. */
+/* A poll lasts two of the accelerator's cycles or more, so this is three times the slowest operation of any set. */
 #define KF_BRIDGE_PATIENCE 500000u
 #define KF_BRIDGE_TRANSPORT(bridge)                                  \
     {                                                                \

@@ -1,12 +1,10 @@
-"""The C driver's files, and its generated header."""
+"""The C driver's generated header."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
 from .design import Design
-
-SOURCES = ("driver/accel.c", "driver/bridge.c")  # from lib/
 
 
 def macro(design: Design) -> str:

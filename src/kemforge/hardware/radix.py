@@ -11,10 +11,10 @@ from .program import Program
 _LIMIT = 1 << 14
 
 
-class Pairs(NamedTuple):
+class Run(NamedTuple):
     """Neighbouring digits that are merged alike."""
 
-    count: int
+    pairs: int
     low: int  # the radices
     high: int
     shed: int  # bytes that each pair gives to the code
@@ -25,11 +25,11 @@ class Pairs(NamedTuple):
 
 class Level(NamedTuple):
     digits: int
-    runs: list[Pairs]
+    runs: list[Run]
 
     @property
     def code_bits(self) -> int:
-        return sum(8 * run.count * run.shed for run in self.runs)
+        return sum(8 * run.pairs * run.shed for run in self.runs)
 
 
 def _shrink(radix: int, limit: int) -> tuple[int, int]:
@@ -45,8 +45,8 @@ def _levels(count: int, radix: int) -> tuple[list[Level], int]:
     levels, last = [], radix
     while count > 1:
         (shed, merged), (last_shed, last_merged) = _shrink(radix * radix, _LIMIT), _shrink(radix * last, _LIMIT)
-        runs = [Pairs((count - 1) // 2, radix, radix, shed), Pairs(1 - count % 2, radix, last, last_shed)]
-        levels.append(Level(count, [run for run in runs if run.count]))
+        runs = [Run((count - 1) // 2, radix, radix, shed), Run(1 - count % 2, radix, last, last_shed)]
+        levels.append(Level(count, [run for run in runs if run.pairs]))
         count, radix, last = (count + 1) // 2, merged, last if count % 2 else last_merged
     return levels, last
 
@@ -64,7 +64,7 @@ class Coder:
         levels, last = _levels(self._count, radix)
         code = []
         for level, below, above in zip(levels, [digits, *self._upper], self._upper, strict=False):
-            parts = below.cut(*(32 * run.count for run in level.runs))
+            parts = below.cut(*(32 * run.pairs for run in level.runs))
             pairs = list(zip(level.runs, parts, strict=False))
             upper = [part.through(self._merge, 32, 16, arg=run.arg(run.shed)) for run, part in pairs]
             program.run([upper, parts[len(pairs) :]], above)
@@ -79,18 +79,18 @@ class Coder:
         program.run(rest[: 8 * shed], self._shed)
         zero = self._upper[-1]
         program.run(constant(0, 16), zero)
-        program.run(zero.through(self._split, 16, 16, arg=Pairs(1, last, 1, shed).arg(shed), aux=self._shed), zero)
+        program.run(zero.through(self._split, 16, 16, arg=Run(1, last, 1, shed).arg(shed), aux=self._shed), zero)
         for level, part, below, above in reversed(
             [*zip(levels, parts, [digits, *self._upper], self._upper, strict=False)]
         ):
             # Each pair's bytes get a word of their own, to go beside its digit.
             spread, flows, at = [], [], 0
             for run, bytes_ in zip(
-                level.runs, part.cut(*(8 * run.count * run.shed for run in level.runs)), strict=True
+                level.runs, part.cut(*(8 * run.pairs * run.shed for run in level.runs)), strict=True
             ):
-                spread.append(bytes_.resized(8 * run.shed, 64) if run.shed else constant(0, 64, run.count))
-                mine = above[16 * at : 16 * (at + run.count)]
+                spread.append(bytes_.resized(8 * run.shed, 64) if run.shed else constant(0, 64, run.pairs))
+                mine = above[16 * at : 16 * (at + run.pairs)]
                 flows.append(mine.through(self._split, 16, 32, arg=run.arg(run.shed), aux=self._shed[64 * at :]))
-                at += run.count
+                at += run.pairs
             program.run(spread, self._shed)
             program.run([flows, above[16 * at :]], below)

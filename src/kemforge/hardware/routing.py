@@ -96,5 +96,5 @@ def route(name: str) -> Clock:
         cells = found["utilization"]["TRELLIS_COMB"]["used"]
         output.write_text(json.dumps(asdict(Clock(name, tools, cells, round(clock["achieved"], 1)))))
 
-    inputs = [tools, name, *(path.read_bytes() for path in (Path(__file__), *sources))]
+    inputs: list[str | bytes] = [tools, name, *(path.read_bytes() for path in (Path(__file__), *sources))]
     return Clock(**json.loads(cached("clock.json", inputs, make).read_text()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import IntEnum
 
 from .flow import Bits, Flow, repeated
-from .program import Program
+from .program import Parts, Program
 
 CELLS = 128
 _WIDTH = 32
@@ -32,7 +32,7 @@ def sort(program: Program, op: IntEnum, keys: Bits) -> None:
             repeated(_GREATEST, op, held, _WIDTH),
         ]
         # A pass writes whole words, so an odd one puts back the key that follows it.
-        after = keys[_WIDTH * count :][: _WIDTH * (count % 2)] if _WIDTH * count < keys.length else []
+        after: Parts = keys[_WIDTH * count :][: _WIDTH * (count % 2)] if _WIDTH * count < keys.length else []
         program.run([flows, after], keys)
 
 

@@ -19,6 +19,7 @@ from .sources import rtl_sources, tool
 
 # Each module is mapped alone, once however often it is used, so nothing is optimised across its ports.
 _MAP = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top {top} -run :check; flatten; hierarchy -top {top}"
+_JOIN = "blackbox =A:whitebox; hierarchy -purge_lib -top {top}; flatten; opt_clean; rename -hide; rename -enumerate"
 # Large blocks with no parameters. Their netlists are cached apart, which halves the time of every set but the first.
 _SHARED = (
     *("kf_sponge", "kf_row_hasher", "kf_sha512", "kf_aes_ctr"),
@@ -36,7 +37,7 @@ _MEMORY = {
 _FLIP_FLOPS = dict.fromkeys(("FDRE", "FDSE", "FDCE", "FDPE"), 1)
 _HALF_BLOCKS = {"RAMB18E2": 1, "RAMB36E2": 2}
 _CARRIES = ("CARRY4", "CARRY8")
-_KNOWN = {*_LOGIC, *_MEMORY, *_FLIP_FLOPS, *_HALF_BLOCKS, *_CARRIES, "DSP48E2"}
+_KNOWN = {*_LOGIC, *_MEMORY, *_FLIP_FLOPS, *_HALF_BLOCKS, *_CARRIES, "DSP48E2", "MUXF7", "MUXF8", "MUXF9"}
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,16 @@ def yosys_version() -> str:
     return " ".join(run_tool([_yosys(), "-V"], "yosys does not run").split()[:2])
 
 
-def run_yosys(sources: Sequence[Path], script: str, netlist: Path) -> None:
+def run_yosys(sources: Sequence[Path], script: str, netlist: Path, *options: str) -> None:
     """Paths go as arguments, so that Yosys never reads one as part of a script. Their suffixes give their formats."""
-    run_tool([_yosys(), "-q", "-p", script, "-o", netlist, *sources], "Yosys failed")
+    run_tool([_yosys(), "-q", *options, "-p", script, "-o", netlist, *sources], "Yosys failed")
 
 
 def _mapped(top: str, apart: Sequence[str] = ()) -> Path:
     """Return a cached netlist, with holes for the modules in `apart`."""
     sources = rtl_sources(top)
     script = f"hierarchy -top {top}; {''.join(f'blackbox {name}; ' for name in apart)}{_MAP.format(top=top)}"
-    inputs = [yosys_version(), script, *(path.read_bytes() for path in sources)]
+    inputs: list[str | bytes] = [yosys_version(), script, *(path.read_bytes() for path in sources)]
     return cached(f"{top}.il", inputs, lambda output: run_yosys(sources, script, output))
 
 
@@ -110,9 +111,9 @@ def _measure(design: Design, version: str, netlist: Path) -> Area:
     def count(weights: dict[str, int]) -> int:
         return sum(counts[kind] * weight for kind, weight in weights.items())
 
-    luts = count(_LOGIC | _MEMORY), count(_MEMORY)
-    others = count(_FLIP_FLOPS), counts["DSP48E2"], count(_HALF_BLOCKS) / 2
-    return Area(design.name, version, *luts, *others, *_longest_paths(cells))
+    lut, memory, ff = count(_LOGIC | _MEMORY), count(_MEMORY), count(_FLIP_FLOPS)
+    levels, with_carries = _longest_paths(cells)
+    return Area(design.name, version, lut, memory, ff, counts["DSP48E2"], count(_HALF_BLOCKS) / 2, levels, with_carries)
 
 
 def synthesise(design: Design) -> Area:
@@ -121,11 +122,12 @@ def synthesise(design: Design) -> Area:
     # The engine names both hashes, and has only one.
     named = {path.stem for path in rtl_sources(design.top)} - {"kf_sponge" if design.sha512 else "kf_sha512"}
     apart = [name for name in _SHARED if name in named]
-    netlists = [_mapped(design.top, apart), *(_mapped(name) for name in apart)]
+    netlists = [*(_mapped(name) for name in apart), _mapped(design.top, apart)]
 
     def make(output: Path) -> None:
         netlist = output.with_name("netlist.json")
-        run_yosys(netlists, f"hierarchy -top {design.top}; flatten; opt_clean -purge; rename -enumerate", netlist)
+        # The first definition of a module counts: every part has the library's cells, and the last has the holes.
+        run_yosys(netlists, _JOIN.format(top=design.top), netlist, "-f", "rtlil -nooverwrite")
         output.write_text(json.dumps(asdict(_measure(design, version, netlist))))
 
     return Area(**json.loads(cached("area.json", [Path(__file__).read_bytes(), *map(str, netlists)], make).read_text()))

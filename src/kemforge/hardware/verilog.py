@@ -33,7 +33,8 @@ def package(designs: Iterable[Design]) -> str:
     lines += ["  } move_t;", "", f"  localparam logic [7:0] Version = 8'd{protocol.VERSION};"]
     lines += _constants("Operation", protocol.Operation, 8) + _constants("Status", protocol.Status, 8)
     lines += _constants("From", move.Origin, 2)
-    for ops in dict.fromkeys([move.Common, *(design.ops for design in designs)]):
+    stages: list[type[IntEnum]] = [move.Common, *(design.ops for design in designs)]
+    for ops in dict.fromkeys(stages):
         lines += _constants(ops.__name__, ops, move.OP_BITS)
     return "\n".join([*lines, "endpackage", "/* verilator lint_on UNUSEDPARAM */", ""])
 

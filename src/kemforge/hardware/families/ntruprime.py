@@ -68,7 +68,7 @@ class _Ring:
 
     def times(self, program: Program, op: Prime, wide: Bits, small: Bits | None) -> None:
         """Leave the low half of a product in `low`. With no `small`, the array keeps the one that it has."""
-        load = small.through(Prime.LOAD, 64) if small else []
+        load: Parts = small.through(Prime.LOAD, 64) if small else []
         program.run([load, wide.through(op, wide.length // self.p, 16)], self.low)
 
     def rounded_product(self, program: Program, op: Prime, wide: Bits, small: Bits | None) -> list[Flow]:

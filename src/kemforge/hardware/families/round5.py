@@ -8,7 +8,7 @@ from enum import IntEnum, auto
 from ..design import Design
 from ..flow import Bits, Flow, buffer, repeated, request, squeezed, words, zeros
 from ..move import FIRST_OP
-from ..program import SHAKE128, SHAKE256, Program, Sink, select
+from ..program import SHAKE128, SHAKE256, Parts, Program, Sink, select
 
 P_BITS = 9
 
@@ -73,8 +73,8 @@ class Round5Design(Design):
         def encrypt(p: Program, *sinks: Bits | Sink) -> None:
             p.digest(derived, shake, m, pk)
             sample(p, coins, fresh)
-            u = [times(public), repeated(0, Round5.ROUND, n, P_BITS), zeros(padding.length)]
-            v = [times(b), m.through(Round5.SEAL, 1, self.t_bits)]
+            u: Parts = [times(public), repeated(0, Round5.ROUND, n, P_BITS), zeros(padding.length)]
+            v: Parts = [times(b), m.through(Round5.SEAL, 1, self.t_bits)]
             p.run([fresh.through(Round5.LOAD, 64), u, v, tag], *sinks)
 
         def expand(p: Program) -> None:
