@@ -102,19 +102,20 @@ static int is_state(int value)
     return value != POINTER && ((step >= CHI && step < PARITY) || step >= IOTA);
 }
 
-/* Walks the end of round 0 to fill the registers, and prices round 1. */
+/* Walks round 0 to fill the registers, and prices round 1. */
 static double cost(const int *order)
 {
     static instruction code[ROUNDS * STEPS];
-    const int length = unroll(order, code), start = length - 50, end = 2 * length + 30;
-    int value[14], next[14], clean[14], touched[14], place[VALUES];
-    int change[ROUNDS * STEPS + 1] = {0}, loads[ROUNDS * STEPS] = {0};
+    const int length = unroll(order, code), end = 2 * length + 30;
+    int value[14], next[14], clean[14], touched[14], idle[14], idles = 0;
+    signed char place[VALUES];
+    signed char change[ROUNDS * STEPS + 1] = {0}, loads[ROUNDS * STEPS] = {0};
     double total = 0;
     memset(place, NONE, sizeof place);
     for (int r = 0; r < registers; r++)
-        value[r] = NONE;
+        idle[idles++] = r;
 
-    for (int p = start; p < end; p++) {
+    for (int p = 0; p < end; p++) {
         const instruction *i = &code[p];
         const int priced = p >= length && p < 2 * length;
         for (int k = 0; k < 3; k++) {
@@ -122,16 +123,19 @@ static double cost(const int *order)
             for (int j = 0; k == 2 && j < 2; j++) {
                 const int r = place[i->in[j]];
                 if (r != NONE && (next[r] = i->next[j]) == NEVER)
-                    place[value[r]] = NONE, value[r] = NONE, change[p + 1]--;
+                    place[value[r]] = NONE, idle[idles++] = r, change[p + 1]--;
             }
             int r = place[v];
             if (r == NONE) {
-                for (int s = 0, furthest = -1; s < registers; s++) {
-                    const int distance = value[s] == NONE ? 4 * NEVER : (next[s] - p) << clean[s];
-                    if (distance > furthest && (k == 2 || (value[s] != i->in[0] && value[s] != i->in[1])))
-                        furthest = distance, r = s;
-                }
-                if (value[r] != NONE) {
+                if (idles) {
+                    r = idle[--idles];
+                } else {
+                    int furthest = 0;
+                    for (int s = 0; s < registers; s++) { /* an input's next use is now */
+                        const int score = (next[s] - p) << clean[s] << 4 | s;
+                        furthest = score > furthest ? score : furthest;
+                    }
+                    r = furthest & 15;
                     place[value[r]] = NONE, change[touched[r] + 1]--;
                     total += (priced && !clean[r]) * (thumb1 && is_state(value[r]) ? 1.4 : 1);
                 }
@@ -147,11 +151,11 @@ static double cost(const int *order)
     }
 
     /* A load joins the run before it if a register is free all the way there. Each run costs one more cycle. */
-    for (int p = start, live = 0, most = NEVER; p < end; p++) {
+    for (int p = 0, live = 0, most = NEVER; p < end; p++) {
         const int priced = p >= length && p < 2 * length;
         live += change[p];
         if (loads[p] && (most += loads[p]) > registers)
-            total += priced * 1.1, most = 0;
+            total += priced * (fpu ? 0.5 : 1.1), most = 0; /* the FPU replaces half of them */
         most = live > most ? live : most;
         total += priced * live * 0.002; /* free registers make room for later gains */
     }

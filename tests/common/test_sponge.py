@@ -55,7 +55,7 @@ def test_hashes_in_any_pieces(core, profile, flags):
 
 @pytest.mark.parametrize(
     ("core", "flags", "limit"),
-    [("cortex-m4", (), 8800), ("cortex-m4", ("-DKF_NO_FPU",), 9000), ("cortex-m0plus", (), 17000)],
+    [("cortex-m4", (), 8600), ("cortex-m4", ("-DKF_NO_FPU",), 9000), ("cortex-m0plus", (), 17000)],
 )
 def test_permutation_cycles(core, flags, limit):
     built = machine(["hash/keccak.h"], ["kf_keccak_permute"], core, flags=flags)

@@ -317,8 +317,8 @@ class Function:
         self._emit(Instr("bl", tuple(sorted(changed)), tuple(range(len(arguments))), name=name, callee=routine))
         return [self.copy(Reg(n)) for n in range(results)]
 
-    def finish(self, *results: Reg) -> Routine:
-        """Return the results, and run the passes."""
+    def finish(self, *results: Reg, moves: int = 0) -> Routine:
+        """Return the results, and run the passes. `moves` buys a search for the best use of FPU registers."""
         for n, result in enumerate(results):
             self.copy(result, to=Reg(n))
         self._emit(Instr("ret", ins=tuple(range(len(results)))))
@@ -332,6 +332,7 @@ class Function:
                 buffers=self._buffers,
                 needs=needs,
                 fresh=self._fresh,
+                moves=moves,
             )
         except AssemblyError as error:
             raise self._refuse(str(error)) from None

@@ -23,6 +23,7 @@ def assemble(
     buffers: int,
     needs: tuple[Routine | Table, ...],
     fresh: Fresh,
+    moves: int,
 ) -> Routine:
     remove_dead(blocks)
     if any(r >= VIRTUAL for r in liveness(blocks)[0][0]):
@@ -34,7 +35,7 @@ def assemble(
     limit, far = len(target.registers), False
     while True:
         code = spill(blocks, target, limit)
-        slots = place_slots(code, tuple(r for r in target.shelves if not (far and r == LR)))
+        slots = place_slots(code, tuple(r for r in target.shelves if not (far and r == LR)), limit, moves)
         if not target.thumb1:  # ARMv6-M overlaps nothing
             schedule(code, target, limit, liveness(code)[0])
         if not allocate(code, target, private):

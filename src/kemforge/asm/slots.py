@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from .flow import Webs
 from .ir import S0, SCRATCH, SLOTS, SP, VIRTUAL, Block, Instr
+from .shelving import improve
 
 _WORTH_SAVING = 8  # mentions that repay saving and restoring a shelf that belongs to the caller
 
 
-def place_slots(blocks: list[Block], shelves: tuple[int, ...]) -> int:
+def place_slots(blocks: list[Block], shelves: tuple[int, ...], limit: int, moves: int) -> int:
     """Turn spills and reloads into instructions, and return the bytes of stack that they need."""
     webs = Webs(blocks, lambda r: r < 0)
     waiting = sorted(webs.all, key=lambda web: -web.weight / web.points.bit_count())
@@ -23,6 +24,9 @@ def place_slots(blocks: list[Block], shelves: tuple[int, ...]) -> int:
             for web in chosen:
                 web.place = shelf
             waiting = [web for web in waiting if web.place is None]
+    if moves and waiting and S0 in shelves and not calls:
+        improve(blocks, webs, limit, moves)
+        waiting = [web for web in webs.all if web.place is None]
 
     words: list[int] = []
     for web in sorted(waiting, key=lambda web: web.start):

@@ -15,7 +15,7 @@
 kf_keccak_permute:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	vpush {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27, s28, s29, s30, s31}
-	sub sp, sp, #176
+	sub sp, sp, #152
 	str r0, [sp]
 	ldr r1, [r0]
 	ldr r2, [r0, #40]
@@ -30,42 +30,42 @@ kf_keccak_permute:
 	ldr r11, [r0, #16]
 	ldr r12, [r0, #56]
 	ldr lr, [r0, #96]
-	vmov s24, r1
+	str.w r1, [sp, #4]
 	ror r2, r2, #29
-	str r2, [sp, #4]
+	vmov s31, r2
 	eor r1, r1, r2, ror #3
 	ror r2, r3, #13
-	str r2, [sp, #8]
+	vmov s17, r2
 	eor r1, r1, r2, ror #19
 	ror r2, r4, #21
-	str.w r2, [sp, #12]
+	str.w r2, [sp, #8]
 	eor r1, r1, r2, ror #11
 	ror r2, r5, #16
-	vmov s30, r2
+	vmov s20, r2
 	eor r1, r2, r1, ror #16
-	vmov s14, r1
+	vmov s28, r1
 	ror r1, r6, #6
-	str r1, [sp, #16]
+	str r1, [sp, #12]
 	ror r2, r7, #25
-	str r2, [sp, #20]
+	str r2, [sp, #16]
 	eor r1, r1, r2, ror #13
-	ror r2, r8, #19
-	str r2, [sp, #24]
-	eor r8, r1, r2, ror #19
+	ror r8, r8, #19
+	vmov s10, r8
+	eor r8, r1, r8, ror #19
 	ror r1, r9, #18
-	str r1, [sp, #28]
+	str.w r1, [sp, #20]
 	eor r8, r8, r1, ror #20
-	ror r1, r10, #2
-	str.w r1, [sp, #32]
-	eor r8, r1, r8, ror #28
-	vmov s12, r8
+	ror r9, r10, #2
+	vmov s23, r9
+	eor r8, r9, r8, ror #28
+	vmov s6, r8
 	ror r8, r11, #22
-	vmov s18, r8
+	vmov s21, r8
 	ror r9, r12, #15
-	vmov s17, r9
+	vmov s0, r9
 	eor r8, r9, r8, ror #25
 	ror r1, lr, #13
-	str.w r1, [sp, #36]
+	str.w r1, [sp, #24]
 	eor r8, r8, r1, ror #2
 	ldr r1, [r0, #136]
 	ldr r2, [r0, #176]
@@ -80,42 +80,42 @@ kf_keccak_permute:
 	ldr r12, [r0, #152]
 	ldr lr, [r0, #192]
 	ror r1, r1, #11
-	str r1, [sp, #40]
+	str.w r1, [sp, #28]
 	eor r8, r8, r1, ror #4
 	ror r1, r2, #16
-	str r1, [sp, #44]
+	vmov s3, r1
 	eor r8, r8, r1, ror #31
-	vmov s5, r8
-	ror r1, r3, #11
-	str r1, [sp, #48]
-	ror r2, r4, #5
-	str r2, [sp, #52]
-	eor r8, r1, r2, ror #6
+	vmov s8, r8
+	ror r8, r3, #11
+	vmov s12, r8
+	ror r1, r4, #5
+	str r1, [sp, #32]
+	eor r8, r8, r1, ror #6
 	ror r1, r5, #19
-	str r1, [sp, #56]
+	str r1, [sp, #36]
 	eor r8, r8, r1, ror #24
 	ror r1, r6, #18
-	str r1, [sp, #60]
+	str r1, [sp, #40]
 	eor r8, r1, r8, ror #7
 	ror r1, r7, #2
-	str.w r1, [sp, #64]
+	str r1, [sp, #44]
 	eor r8, r8, r1, ror #16
-	vmov s16, r8
-	ror r1, r9, #6
-	str r1, [sp, #68]
-	ror r2, r10, #9
-	str r2, [sp, #72]
-	eor r8, r1, r2, ror #29
+	vmov s25, r8
+	ror r8, r9, #6
+	vmov s1, r8
+	ror r1, r10, #9
+	str r1, [sp, #48]
+	eor r8, r8, r1, ror #29
 	ror r1, r11, #5
-	str.w r1, [sp, #76]
+	str r1, [sp, #52]
 	eor r8, r8, r1, ror #1
 	ror r9, r12, #29
-	vmov s29, r9
+	vmov s14, r9
 	eor r8, r8, r9, ror #9
 	ror r1, lr, #17
-	str r1, [sp, #80]
+	str r1, [sp, #56]
 	eor r8, r1, r8, ror #11
-	vmov s8, r8
+	vmov s29, r8
 	ldr r1, [r0, #4]
 	ldr r2, [r0, #44]
 	ldr r3, [r0, #84]
@@ -130,913 +130,913 @@ kf_keccak_permute:
 	ldr r12, [r0, #60]
 	ldr lr, [r0, #100]
 	ror r1, r1, #13
-	str r1, [sp, #84]
+	str r1, [sp, #60]
 	ror r2, r2, #14
-	str r2, [sp, #88]
+	str r2, [sp, #64]
 	eor r1, r2, r1, ror #1
 	ror r2, r3, #16
-	vmov s7, r2
+	vmov s24, r2
 	eor r1, r1, r2, ror #30
 	ror r2, r4, #19
-	vmov s4, r2
+	vmov s11, r2
 	eor r1, r1, r2, ror #27
 	ror r2, r5, #9
-	str.w r2, [sp, #92]
+	vmov s2, r2
 	eor r1, r1, r2, ror #5
 	ror r2, r6, #4
-	vmov s2, r2
+	vmov s9, r2
 	ror r3, r7, #6
-	vmov s21, r3
+	vmov s26, r3
 	eor r2, r2, r3, ror #30
 	ror r3, r8, #13
-	str.w r3, [sp, #96]
+	str.w r3, [sp, #68]
 	eor r8, r2, r3, ror #23
 	ror r9, r9, #31
-	vmov s15, r9
+	vmov s19, r9
 	eor r8, r8, r9, ror #5
 	ror r9, r10, #10
-	vmov s23, r9
+	vmov s5, r9
 	eor r8, r9, r8, ror #6
-	vmov s19, r8
-	ror r8, r11, #23
-	vmov s13, r8
-	str r12, [sp, #100]
-	eor r8, r12, r8, ror #9
+	vmov s30, r8
+	ror r2, r11, #23
+	str.w r2, [sp, #72]
+	str r12, [sp, #76]
+	eor r8, r12, r2, ror #9
 	ror r9, lr, #27
-	vmov s9, r9
-	eor r8, r8, r9, ror #5
+	vmov s4, r9
+	eor r9, r8, r9, ror #5
 	ldr r2, [r0, #140]
 	ldr r3, [r0, #180]
 	ldr r4, [r0, #28]
 	ldr r5, [r0, #68]
 	ldr.w r6, [r0, #108]
 	ldr r7, [r0, #148]
-	ldr r9, [r0, #188]
+	ldr r8, [r0, #188]
 	ldr r10, [r0, #36]
 	ldr r11, [r0, #76]
 	ldr r12, [r0, #116]
 	ldr lr, [r0, #156]
 	ldr r0, [r0, #196]
 	ror r2, r2, #19
-	vmov s10, r2
-	eor r8, r8, r2, ror #13
+	str r2, [sp, #80]
+	eor r9, r9, r2, ror #13
 	ror r2, r3, #2
-	vmov s25, r2
-	eor r8, r8, r2, ror #30
+	str r2, [sp, #84]
+	eor r9, r9, r2, ror #30
 	ror r2, r4, #25
-	vmov s26, r2
+	vmov s13, r2
 	ror r3, r5, #6
-	vmov s3, r3
+	vmov s27, r3
 	eor r2, r2, r3, ror #19
 	ror r3, r6, #16
-	vmov s1, r3
+	vmov s22, r3
 	eor r2, r2, r3, ror #9
 	ror r3, r7, #28
-	vmov s0, r3
+	vmov s16, r3
 	eor r2, r3, r2, ror #3
-	ror r9, r9, #31
-	vmov s11, r9
-	eor r9, r2, r9, ror #29
-	ror r10, r10, #3
-	vmov s6, r10
-	ror r11, r11, #6
-	vmov s28, r11
-	eor r10, r10, r11, ror #29
+	ror r8, r8, #31
+	vmov s18, r8
+	eor r7, r2, r8, ror #29
+	ror r4, r10, #3
+	str r4, [sp, #88]
+	ror r3, r11, #6
+	str r3, [sp, #92]
+	eor r10, r4, r3, ror #29
 	ror r11, r12, #13
 	eor r10, r11, r10, ror #10
-	ror r2, lr, #31
-	str.w r2, [sp, #104]
-	eor r10, r10, r2, ror #14
+	ror r12, lr, #31
+	vmov s7, r12
+	eor r10, r10, r12, ror #14
 	ror r12, r0, #10
-	vmov s27, r12
+	vmov s15, r12
 	eor r10, r10, r12, ror #3
 	movw r0, #:lower16:kf_keccak_constants
 	movt r0, #:upper16:kf_keccak_constants
-	str.w r0, [sp, #108]
-	vmov r12, s0
-	vmov lr, s3
-	vmov r0, s1
-	vmov r2, s9
-	vmov r3, s19
+	str.w r0, [sp, #96]
+	vmov r12, s16
+	vmov lr, s27
+	vmov r3, s22
+	vmov r4, s4
+	vmov r0, s30
 .Lkf_keccak_permute_0:
-	vmov r4, s12
-	eor r5, r10, r4, ror #11
-	vmov s9, r5
-	vmov r6, s4
+	vmov r8, s6
+	eor r5, r10, r8, ror #11
+	vmov s27, r5
+	vmov r6, s11
 	eor r5, r5, r6, ror #26
-	vmov r6, s5
+	vmov r6, s8
 	eor r10, r6, r10, ror #1
-	vmov s3, r10
+	vmov s30, r10
 	eor r10, r1, r6, ror #31
-	vmov s0, r10
-	eor r4, r4, r9, ror #5
-	vmov s1, r4
-	vmov r6, s2
+	vmov s22, r10
+	eor r8, r8, r7, ror #5
+	vmov s6, r8
+	vmov r6, s9
 	eor r10, r10, r6, ror #10
-	vmov r6, s14
-	eor r9, r9, r6, ror #12
-	vmov s2, r9
-	eor r6, r6, r8, ror #15
-	vmov s5, r6
-	ldr.w r7, [sp, #32]
+	vmov r6, s28
+	eor r2, r7, r6, ror #12
+	vmov s4, r2
+	eor r6, r6, r9, ror #15
+	vmov s28, r6
+	vmov r7, s23
 	eor r6, r6, r7, ror #14
 	bic r7, r6, r5, ror #15
+	eor r2, r2, r11, ror #15
+	vmov r11, s29
 	eor r9, r9, r11, ror #15
-	vmov r11, s8
-	eor r8, r8, r11, ror #15
-	vmov s8, r8
-	eor r7, r9, r7, ror #31
-	str.w r7, [sp, #112]
-	eor r0, r8, r0, ror #16
-	eor r7, r8, r12, ror #4
-	eor r8, r8, lr, ror #26
-	bic r12, r9, r8, ror #20
-	eor r11, r3, r11, ror #26
-	vmov lr, s18
-	eor lr, r4, lr, ror #12
+	str r9, [sp, #100]
+	eor r7, r2, r7, ror #31
+	vmov s16, r7
+	eor r3, r9, r3, ror #16
+	eor r7, r9, r12, ror #4
+	eor r9, r9, lr, ror #26
+	bic r12, r2, r9, ror #20
+	eor r11, r0, r11, ror #26
+	vmov lr, s21
+	eor lr, r8, lr, ror #12
 	eor r12, r12, lr, ror #15
-	vmov s18, r12
-	bic r9, r5, r9, ror #18
+	vmov s8, r12
+	bic r2, r5, r2, ror #18
 	bic r12, lr, r6, ror #16
 	eor r5, r5, r12, ror #1
-	str r5, [sp, #116]
-	bic r12, r8, lr, ror #27
+	str r5, [sp, #104]
+	bic r12, r9, lr, ror #27
 	eor r6, r6, r12, ror #21
-	str r6, [sp, #120]
-	eor r8, r9, r8, ror #6
-	str r8, [sp, #32]
-	vmov r9, s17
-	eor r9, r4, r9, ror #19
-	bic r12, r0, r9, ror #8
-	eor r4, r12, r10, ror #30
-	str.w r4, [sp, #124]
-	vmov r12, s16
-	eor lr, r3, r12, ror #24
-	vmov s20, lr
-	eor r2, lr, r2, ror #15
+	str r6, [sp, #108]
+	eor r9, r2, r9, ror #6
+	str r9, [sp, #112]
+	vmov r2, s0
+	eor r8, r8, r2, ror #19
+	bic r12, r3, r8, ror #8
+	eor r12, r12, r10, ror #30
+	vmov s11, r12
+	vmov r12, s25
+	eor r0, r0, r12, ror #24
+	str.w r0, [sp, #116]
+	eor lr, r0, r4, ror #15
 	eor r12, r1, r12, ror #29
-	vmov r1, s29
+	vmov r1, s14
 	eor r1, r12, r1, ror #18
-	bic r3, r1, r0, ror #6
-	bic r4, r9, r10, ror #22
-	eor r3, r3, r9, ror #14
-	str.w r3, [sp, #128]
-	vmov r9, s30
-	eor r9, r11, r9, ror #27
-	bic r10, r10, r9, ror #27
+	bic r2, r1, r3, ror #6
+	bic r4, r8, r10, ror #22
+	eor r8, r2, r8, ror #14
+	vmov s14, r8
+	vmov r2, s20
+	eor r2, r11, r2, ror #27
+	bic r10, r10, r2, ror #27
 	eor r10, r1, r10, ror #4
-	str r10, [sp, #132]
-	bic r1, r9, r1, ror #1
-	eor r0, r0, r1, ror #25
-	str r0, [sp, #136]
+	str r10, [sp, #120]
+	bic r1, r2, r1, ror #1
+	eor r3, r3, r1, ror #25
+	str r3, [sp, #124]
 	eor r10, r5, r10, ror #15
-	eor r1, r4, r9, ror #17
-	str r1, [sp, #140]
-	eor r9, r6, r1, ror #12
-	ldr r1, [sp, #80]
-	ldr r4, [sp, #20]
-	eor r1, r12, r1, ror #30
-	bic r5, r1, r7, ror #11
-	eor r5, r5, r2, ror #22
-	vmov s30, r5
-	eor r0, r5, r0, ror #9
-	vmov r5, s24
-	eor r5, r11, r5, ror #11
-	bic r6, r5, r1, ror #21
-	eors r6, r6, r7
-	str r6, [sp, #144]
-	eor r8, r8, r3, ror #15
-	bic r3, r7, r2, ror #11
-	vmov r7, s5
-	eor r4, r7, r4, ror #23
-	eor r3, r4, r3, ror #27
-	str.w r3, [sp, #148]
-	bic r2, r2, r4, ror #26
-	eor r8, r8, r3, ror #28
-	eor r2, r2, r5, ror #21
-	bic r3, r4, r5, ror #27
-	eor r1, r3, r1, ror #16
-	str r1, [sp, #152]
-	eor r9, r9, r1, ror #11
-	vmov r1, s3
-	ldr r3, [sp, #64]
-	eor r3, r1, r3, ror #13
+	eor r1, r4, r2, ror #17
+	str r1, [sp, #128]
+	eor r1, r6, r1, ror #12
+	ldr r2, [sp, #56]
+	ldr r4, [sp, #4]
+	ldr.w r5, [sp, #16]
+	eor r2, r12, r2, ror #30
+	bic r6, r2, r7, ror #11
+	eor r6, r6, lr, ror #22
+	vmov s20, r6
+	eor r3, r6, r3, ror #9
+	eor r4, r11, r4, ror #11
+	bic r6, r4, r2, ror #21
+	eor.w r6, r6, r7
+	vmov s25, r6
+	eor r8, r9, r8, ror #15
+	bic r9, r7, lr, ror #11
+	vmov r7, s28
+	eor r5, r7, r5, ror #23
+	eor r9, r5, r9, ror #27
+	str r9, [sp, #132]
+	bic lr, lr, r5, ror #26
+	eor r8, r8, r9, ror #28
+	eor r9, lr, r4, ror #21
+	bic lr, r5, r4, ror #27
+	eor r2, lr, r2, ror #16
+	str r2, [sp, #136]
+	eor lr, r1, r2, ror #11
+	vmov r1, s30
+	ldr r2, [sp, #44]
+	ldr r4, [sp, #80]
+	ldr r5, [sp, #88]
+	eor r2, r1, r2, ror #13
 	eor r10, r10, r6, ror #23
-	vmov r4, s10
-	eor r4, lr, r4, ror #23
-	vmov r5, s2
-	vmov r6, s6
-	eor r5, r5, r6, ror #25
-	bic r6, r5, r3, ror #31
+	eor r4, r0, r4, ror #23
+	vmov r6, s4
+	eor r5, r6, r5, ror #25
+	bic r6, r5, r2, ror #31
 	eor r6, r4, r6, ror #8
-	str r6, [sp, #156]
+	str.w r6, [sp, #80]
 	eor r10, r6, r10, ror #16
-	ldr r6, [sp, #48]
+	vmov r6, s12
 	eor r1, r1, r6, ror #4
-	ldr.w r6, [sp, #24]
+	vmov r6, s10
 	eor r6, r7, r6, ror #29
 	bic r7, r4, r6, ror #29
-	bic r4, r3, r4, ror #25
+	bic r4, r2, r4, ror #25
 	eor r4, r4, r6, ror #22
-	str r4, [sp, #160]
-	eor r0, r0, r4, ror #11
-	ldr r4, [sp, #4]
+	str.w r4, [sp, #140]
+	eor r3, r3, r4, ror #11
+	vmov r4, s31
 	eor r4, r11, r4, ror #14
 	eor r7, r7, r4, ror #21
-	str.w r7, [sp, #164]
+	str.w r7, [sp, #144]
 	eor r8, r8, r7, ror #16
 	bic r7, r4, r5, ror #19
-	eor r3, r7, r3, ror #18
-	vmov s24, r3
+	eor r2, r7, r2, ror #18
+	vmov s21, r2
 	bic r4, r6, r4, ror #24
-	ldr r6, [sp, #72]
+	ldr r6, [sp, #48]
+	ldr r7, [sp, #84]
 	eor r6, r12, r6, ror #6
 	eor r4, r4, r5, ror #11
-	str r4, [sp, #168]
+	str.w r4, [sp, #88]
 	bic r5, r6, r1, ror #28
-	vmov r7, s25
-	eor r7, lr, r7, ror #8
-	eor r9, r9, r3, ror #20
-	eor r3, r7, r5, ror #16
-	str.w r3, [sp, #4]
-	eor r9, r9, r3, ror #8
-	vmov s12, r9
-	vmov r9, s0
-	vmov r3, s15
-	eor r3, r9, r3, ror #15
-	bic r5, r7, r3, ror #4
+	eor r7, r0, r7, ror #8
+	eor lr, lr, r2, ror #20
+	eor r2, r7, r5, ror #16
+	vmov s0, r2
+	eor lr, lr, r2, ror #8
+	vmov s23, lr
+	vmov lr, s22
+	vmov r2, s19
+	eor r2, lr, r2, ror #15
+	bic r5, r7, r2, ror #4
 	bic r7, r1, r7, ror #20
-	eor r7, r3, r7, ror #8
-	str.w r7, [sp, #172]
+	eor r7, r2, r7, ror #8
+	str.w r7, [sp, #84]
 	eor r10, r10, r7, ror #13
-	vmov s16, r10
-	vmov r7, s9
-	vmov r10, s7
+	vmov s31, r10
+	vmov r7, s27
+	vmov r10, s24
 	eor r10, r7, r10, ror #29
 	eor r5, r10, r5, ror #6
-	vmov s14, r5
-	eor r0, r5, r0, ror #25
-	bic r3, r3, r10, ror #22
-	eor r3, r6, r3, ror #20
-	vmov s25, r3
-	eor r8, r8, r3, ror #9
-	vmov s6, r8
-	ldr r3, [sp, #112]
-	ldr r5, [sp, #108]
-	ldr r8, [r5], #16
-	eor r0, r0, r3, ror #31
-	vmov s7, r0
-	bic r10, r10, r6, ror #22
-	eor r10, r1, r10, ror #14
-	vmov s29, r10
-	vmov r0, s18
-	eor r10, r0, r10, ror #19
-	vmov r0, s13
-	eor lr, lr, r0, ror #19
-	eor r10, r10, r4, ror #27
-	str.w r5, [sp, #108]
-	eor r2, r2, r8
-	vmov s17, r2
-	eor r8, r10, r2, ror #16
-	ldr r0, [sp, #76]
-	ldr r1, [sp, #124]
-	ldr r2, [sp, #52]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #8]
-	ldr r6, [sp, #36]
-	ldr r10, [sp, #84]
-	eor r0, r12, r0, ror #10
-	eor r8, r8, r1, ror #3
-	vmov s4, r8
-	vmov r8, s3
-	eor r1, r8, r2, ror #10
-	bic r2, r0, r1, ror #24
-	eor r2, lr, r2, ror #7
-	vmov s31, r2
-	eor r2, r11, r3, ror #22
-	eor r11, r11, r4, ror #30
-	bic r3, r2, r0, ror #29
-	eor r3, r1, r3, ror #11
-	vmov s13, r3
-	bic r1, r1, lr, ror #1
-	vmov r3, s23
-	eor r3, r9, r3, ror #4
-	eor r1, r1, r3, ror #27
-	vmov s15, r1
-	vmov r1, s1
-	eor r4, r1, r6, ror #21
-	eor r6, r10, r7
-	ldr r10, [sp, #60]
-	eor r8, r8, r10, ror #29
-	bic r10, lr, r3, ror #26
-	eor r10, r2, r10, ror #22
-	vmov s19, r10
-	bic r10, r3, r2, ror #16
-	eor r10, r0, r10, ror #19
-	vmov s23, r10
-	vmov lr, s2
-	vmov r0, s27
-	eor lr, lr, r0, ror #18
-	bic r0, lr, r8, ror #10
-	eor r0, r4, r0, ror #20
-	vmov s27, r0
-	ldr.w r2, [sp, #68]
-	ldr r3, [r5, #-12]
-	eor r2, r12, r2, ror #9
-	vmov r12, s21
-	eor r12, r9, r12, ror #8
-	bic r5, r12, r6, ror #23
-	eor r5, lr, r5, ror #31
 	vmov s10, r5
-	bic lr, r6, lr, ror #10
-	eor lr, r8, lr, ror #12
-	vmov s21, lr
-	bic lr, r4, r12, ror #19
-	eor r6, r6, lr, ror #22
-	eors r6, r6, r3
-	str r6, [sp, #84]
-	eor r10, r0, r10, ror #21
+	eor r3, r5, r3, ror #25
+	bic r2, r2, r10, ror #22
+	eor r2, r6, r2, ror #20
+	str r2, [sp, #4]
+	eor r2, r8, r2, ror #9
+	str r2, [sp, #16]
+	vmov r8, s16
+	eor r8, r3, r8, ror #31
+	vmov s24, r8
+	bic r8, r10, r6, ror #22
+	eor r8, r1, r8, ror #14
+	vmov s29, r8
+	vmov r10, s8
+	eor r8, r10, r8, ror #19
+	ldr r3, [sp, #72]
+	ldr r1, [sp, #96]
+	ldr r2, [r1], #16
+	ldr r5, [sp, #52]
+	ldr r6, [sp, #32]
+	ldr r10, [sp, #8]
+	eor r0, r0, r3, ror #19
+	eor r8, r8, r4, ror #27
+	str r1, [sp, #96]
+	eor r2, r2, r9
+	str r2, [sp, #48]
+	eor r8, r8, r2, ror #16
+	eor r9, r12, r5, ror #10
+	vmov r2, s11
+	eor r8, r8, r2, ror #3
+	vmov s12, r8
+	vmov r8, s30
+	eor r2, r8, r6, ror #10
+	bic r3, r9, r2, ror #24
+	eor r3, r0, r3, ror #7
+	vmov s22, r3
+	eor r10, r11, r10, ror #22
+	vmov r3, s17
+	eor r11, r11, r3, ror #30
+	bic r3, r10, r9, ror #29
+	eor r3, r2, r3, ror #11
+	vmov s19, r3
+	bic r2, r2, r0, ror #1
+	vmov r3, s5
+	eor r3, lr, r3, ror #4
+	eor r2, r2, r3, ror #27
+	vmov s9, r2
+	vmov r2, s6
+	ldr r4, [sp, #24]
+	ldr r5, [sp, #60]
+	ldr r6, [sp, #40]
+	ldr r1, [r1, #-12]
+	eor r4, r2, r4, ror #21
+	eors r5, r5, r7
+	eor r8, r8, r6, ror #29
+	bic r0, r0, r3, ror #26
+	eor r0, r10, r0, ror #22
+	str.w r0, [sp, #148]
+	bic r10, r3, r10, ror #16
+	eor r9, r9, r10, ror #19
+	vmov s6, r9
+	vmov r10, s4
+	vmov r0, s15
+	eor r10, r10, r0, ror #18
+	bic r0, r10, r8, ror #10
+	eor r0, r4, r0, ror #20
+	vmov s5, r0
+	vmov r3, s1
+	eor r3, r12, r3, ror #9
+	vmov r12, s26
+	eor r12, lr, r12, ror #8
+	bic r6, r12, r5, ror #23
+	eor r6, r10, r6, ror #31
+	str.w r6, [sp, #8]
+	bic r10, r5, r10, ror #10
+	eor r10, r8, r10, ror #12
+	vmov s26, r10
+	bic r10, r4, r12, ror #19
+	eor r5, r5, r10, ror #22
+	eors r5, r5, r1
+	str r5, [sp, #60]
+	eor r9, r0, r9, ror #21
 	bic r8, r8, r4, ror #2
 	eor r8, r12, r8, ror #11
-	vmov s1, r8
-	ldr r0, [sp, #88]
-	ldr r3, [sp, #96]
-	ldr.w r4, [sp, #40]
+	vmov s17, r8
+	ldr r0, [sp, #64]
+	ldr r1, [sp, #100]
+	ldr.w r4, [sp, #68]
+	ldr r10, [sp, #28]
 	eor r12, r7, r0, ror #31
-	bic lr, r12, r2, ror #3
-	vmov r0, s8
-	vmov r7, s11
-	eor r7, r0, r7, ror #1
-	eor lr, lr, r7, ror #3
-	vmov s22, lr
-	eor r9, r9, r3, ror #1
-	eor lr, r1, r4, ror #23
-	bic r3, r9, r12, ror #20
-	bic r4, r2, r7
-	bic r7, r7, lr, ror #19
-	eor r7, r9, r7, ror #23
-	vmov s8, r7
-	eor r10, r10, r7, ror #4
-	eor r4, r4, lr, ror #19
-	eor r2, r3, r2, ror #23
-	vmov s0, r2
-	eor r2, r2, r6, ror #6
-	bic r9, lr, r9, ror #22
-	eor r9, r12, r9, ror #22
-	vmov s11, r9
-	eor r8, r8, r9, ror #5
-	ldr r3, [sp, #44]
-	ldr r6, [sp, #28]
-	eor r9, r1, r3, ror #18
-	vmov r12, s2
+	bic r0, r12, r3, ror #3
+	vmov r7, s18
+	eor r7, r1, r7, ror #1
+	eor r0, r0, r7, ror #3
+	str.w r0, [sp, #100]
+	eor lr, lr, r4, ror #1
+	eor r10, r2, r10, ror #23
+	bic r0, lr, r12, ror #20
+	bic r4, r3, r7
+	bic r7, r7, r10, ror #19
+	eor r7, lr, r7, ror #23
+	str.w r7, [sp, #28]
+	eor r9, r9, r7, ror #4
+	eor r4, r4, r10, ror #19
+	eor r0, r0, r3, ror #23
+	vmov s18, r0
+	eor r0, r0, r5, ror #6
+	bic r10, r10, lr, ror #22
+	eor r10, r12, r10, ror #22
+	vmov s15, r10
+	eor r8, r8, r10, ror #5
+	vmov r10, s3
+	eor r10, r2, r10, ror #18
+	vmov r12, s4
+	ldr r2, [sp, #92]
+	ldr r3, [sp, #20]
+	eor r2, r12, r2, ror #22
 	vmov lr, s28
-	eor r1, r12, lr, ror #22
-	vmov lr, s5
-	eor r3, lr, r6, ror #30
-	bic r6, r3, r11, ror #26
-	vmov r7, s26
-	eor r0, r0, r7, ror #7
-	eor.w r6, r6, r1
-	vmov s26, r6
-	eor r8, r8, r6, ror #30
-	bic r6, r9, r3, ror #26
-	eor r6, r6, r11, ror #20
-	str.w r6, [sp, #96]
-	bic r11, r11, r1, ror #6
-	bic r7, r0, r9, ror #14
-	eor r10, r6, r10, ror #9
-	bic r1, r1, r0, ror #24
-	eor r1, r1, r9, ror #6
-	str.w r1, [sp, #88]
-	eor r9, r0, r11, ror #2
-	vmov s28, r9
-	eor r9, r9, r2, ror #27
+	eor r3, lr, r3, ror #30
+	bic r5, r3, r11, ror #26
+	vmov r7, s13
+	eor r1, r1, r7, ror #7
+	eor.w r5, r5, r2
+	vmov s13, r5
+	eor r8, r8, r5, ror #30
+	bic r5, r10, r3, ror #26
+	eor r5, r5, r11, ror #20
+	str.w r5, [sp, #68]
+	bic r11, r11, r2, ror #6
+	bic r7, r1, r10, ror #14
+	eor r9, r5, r9, ror #9
+	bic r2, r2, r1, ror #24
+	eor r2, r2, r10, ror #6
+	str r2, [sp, #64]
+	eor r1, r1, r11, ror #2
+	str r1, [sp, #92]
+	eor r10, r1, r0, ror #27
 	eor r11, r3, r7, ror #24
-	ldr r0, [sp, #104]
-	ldr r2, [sp, #56]
-	ldr r3, [sp, #16]
-	ldr r6, [sp, #100]
-	ldr.w r7, [sp, #92]
+	vmov r0, s7
 	eor r12, r12, r0, ror #29
-	vmov r0, s3
-	eor r0, r0, r2, ror #28
+	vmov r0, s30
+	ldr r1, [sp, #36]
+	ldr r3, [sp, #12]
+	ldr r5, [sp, #116]
+	ldr r7, [sp, #76]
+	eor r0, r0, r1, ror #28
 	eor lr, lr, r3, ror #10
-	vmov r2, s31
-	eor r9, r9, r2, ror #5
-	vmov r2, s20
-	eor r2, r2, r6, ror #10
-	bic r3, r0, r2, ror #14
+	vmov r1, s22
+	eor r10, r10, r1, ror #5
+	eor r1, r5, r7, ror #10
+	bic r3, r0, r1, ror #14
 	eor r3, lr, r3, ror #21
-	vmov s5, r3
-	eor r9, r9, r3, ror #30
-	vmov r3, s9
-	eor r3, r3, r7, ror #4
-	bic r6, lr, r3, ror #26
-	eor r6, r6, r12, ror #16
+	vmov s28, r3
+	eor r10, r10, r3, ror #30
+	vmov r3, s27
+	vmov r5, s2
+	eor r3, r3, r5, ror #4
+	bic r5, lr, r3, ror #26
+	eor r5, r5, r12, ror #16
 	bic r7, r3, r12, ror #22
 	eor r7, r0, r7, ror #5
 	bic r12, r12, r0, ror #5
-	eor r12, r2, r12, ror #13
-	vmov s20, r12
-	eor r8, r8, r12, ror #23
-	bic r12, r2, lr, ror #29
+	eor r0, r1, r12, ror #13
+	str.w r0, [sp, #76]
+	eor r8, r8, r0, ror #23
+	bic r12, r1, lr, ror #29
 	eor r12, r12, r3, ror #23
-	eor lr, r5, r1, ror #29
-	vmov r0, s15
+	eor lr, r6, r2, ror #29
+	vmov r0, s9
 	eor lr, lr, r0, ror #25
-	vmov r0, s22
+	ldr r0, [sp, #100]
+	ldr r1, [sp, #148]
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #112]
 	eor lr, lr, r0, ror #4
-	vmov r0, s21
+	vmov r0, s26
 	eor r0, r4, r0, ror #3
 	eor lr, r12, lr, ror #10
-	vmov r1, s13
-	eor r8, r1, r8, ror #6
-	vmov r1, s19
+	vmov r6, s19
+	eor r8, r6, r8, ror #6
 	eor r0, r0, r1, ror #29
 	eor r0, r0, r11, ror #22
-	eor r3, r0, r6, ror #12
-	eor r10, r10, r7, ror #5
-	vmov r1, s6
-	eor r2, lr, r1, ror #11
-	vmov s9, r2
-	vmov r0, s0
-	eor r2, r2, r0, ror #26
-	vmov r0, s7
-	eor lr, r0, lr, ror #1
-	vmov s3, lr
-	eor lr, r9, r0, ror #31
-	vmov s2, lr
-	eor r1, r1, r3, ror #5
-	vmov s6, r1
-	vmov r0, s1
-	eor lr, lr, r0, ror #10
-	vmov r0, s4
-	eor r5, r3, r0, ror #12
-	vmov s0, r5
-	eor r0, r0, r10, ror #15
-	vmov s1, r0
-	ldr.w r3, [sp, #32]
-	eor r0, r0, r3, ror #14
-	bic r3, r0, r2, ror #15
-	eor r12, r5, r12, ror #15
-	vmov r5, s12
-	eor r10, r10, r5, ror #15
-	vmov s4, r10
-	eor r3, r12, r3, ror #31
-	str.w r3, [sp, #44]
-	eor r3, r10, r6, ror #16
-	eor r4, r10, r4, ror #4
-	eor r10, r10, r11, ror #26
-	bic r11, r12, r10, ror #20
-	eor r5, r8, r5, ror #26
-	vmov r6, s30
-	eor r6, r1, r6, ror #12
-	eor r11, r11, r6, ror #15
-	vmov s30, r11
-	bic r11, r2, r12, ror #18
-	bic r12, r6, r0, ror #16
-	eor r2, r2, r12, ror #1
-	str r2, [sp, #64]
-	bic r12, r10, r6, ror #27
-	eor r0, r0, r12, ror #21
-	str r0, [sp, #80]
-	eor r6, r11, r10, ror #6
-	str.w r6, [sp, #32]
-	vmov r10, s14
-	eor r10, r1, r10, ror #19
-	bic r11, r3, r10, ror #8
-	eor r1, r11, lr, ror #30
-	str.w r1, [sp, #8]
-	vmov r11, s16
-	eor r8, r8, r11, ror #24
-	vmov s7, r8
-	eor r12, r8, r7, ror #15
-	eor r9, r9, r11, ror #29
-	vmov r11, s24
-	eor r11, r9, r11, ror #18
-	bic r1, r11, r3, ror #6
-	bic r7, r10, lr, ror #22
-	eor r1, r1, r10, ror #14
-	str.w r1, [sp, #24]
-	vmov r10, s18
-	eor r10, r5, r10, ror #27
-	bic lr, lr, r10, ror #27
-	eor lr, r11, lr, ror #4
-	str lr, [sp, #56]
-	bic r11, r10, r11, ror #1
-	eor r3, r3, r11, ror #25
-	str r3, [sp, #36]
-	eor r11, r2, lr, ror #15
-	eor r2, r7, r10, ror #17
-	str r2, [sp, #76]
-	eor r10, r0, r2, ror #12
-	ldr.w r2, [sp, #120]
-	eor lr, r9, r2, ror #30
-	bic r2, lr, r4, ror #11
-	eor r2, r2, r12, ror #22
-	vmov s18, r2
-	eor r2, r2, r3, ror #9
-	vmov r0, s17
-	eor r0, r5, r0, ror #11
-	bic r3, r0, lr, ror #21
-	eors r3, r3, r4
-	str r3, [sp, #48]
-	eor r1, r6, r1, ror #15
-	bic r4, r4, r12, ror #11
-	vmov r6, s1
-	vmov r7, s25
-	eor r7, r6, r7, ror #23
-	eor r4, r7, r4, ror #27
-	str.w r4, [sp, #16]
-	bic r12, r12, r7, ror #26
-	eor r1, r1, r4, ror #28
-	eor r4, r12, r0, ror #21
-	bic r12, r7, r0, ror #27
-	eor r0, r12, lr, ror #16
-	str r0, [sp, #68]
-	eor r10, r10, r0, ror #11
-	vmov r12, s3
-	ldr r0, [sp, #116]
-	eor lr, r12, r0, ror #13
-	eor r11, r11, r3, ror #23
-	vmov r0, s8
-	eor r0, r8, r0, ror #23
-	vmov r3, s0
-	vmov r7, s10
-	eor r3, r3, r7, ror #25
-	bic r7, r3, lr, ror #31
-	eor r7, r0, r7, ror #8
-	str r7, [sp, #60]
-	eor r11, r7, r11, ror #16
-	ldr r7, [sp, #144]
-	eor r12, r12, r7, ror #4
-	ldr.w r7, [sp, #128]
-	eor r6, r6, r7, ror #29
-	bic r7, r0, r6, ror #29
-	bic r0, lr, r0, ror #25
-	eor r0, r0, r6, ror #22
-	str.w r0, [sp, #40]
-	eor r2, r2, r0, ror #11
-	vmov r0, s29
-	eor r0, r5, r0, ror #14
-	eor r7, r7, r0, ror #21
-	str.w r7, [sp, #28]
-	eor r1, r1, r7, ror #16
-	bic r7, r0, r3, ror #19
-	eor lr, r7, lr, ror #18
-	vmov s29, lr
-	bic r0, r6, r0, ror #24
-	ldr r6, [sp, #4]
-	eor r6, r9, r6, ror #6
-	eor r0, r0, r3, ror #11
-	str r0, [sp, #12]
-	bic r3, r6, r12, ror #28
-	vmov r7, s23
-	eor r7, r8, r7, ror #8
-	eor r10, r10, lr, ror #20
-	eor r3, r7, r3, ror #16
-	str.w r3, [sp, #72]
-	eor r10, r10, r3, ror #8
-	vmov s8, r10
-	vmov r10, s2
-	vmov lr, s11
-	eor lr, r10, lr, ror #15
-	bic r3, r7, lr, ror #4
-	bic r7, r12, r7, ror #20
-	eor r7, lr, r7, ror #8
-	str.w r7, [sp, #52]
-	eor r11, r11, r7, ror #13
-	vmov s16, r11
-	vmov r7, s9
-	vmov r11, s5
-	eor r11, r7, r11, ror #29
-	eor r3, r11, r3, ror #6
-	vmov s17, r3
-	eor r2, r3, r2, ror #25
-	bic lr, lr, r11, ror #22
-	eor r3, r6, lr, ror #20
-	str r3, [sp, #20]
-	eor lr, r1, r3, ror #9
-	vmov s12, lr
-	ldr r1, [sp, #44]
-	ldr.w r3, [sp, #108]
-	ldr lr, [r3, #-8]
-	eor r1, r2, r1, ror #31
-	vmov s5, r1
-	bic r11, r11, r6, ror #22
-	eor r1, r12, r11, ror #14
-	str.w r1, [sp, #4]
-	vmov r11, s30
-	eor r11, r11, r1, ror #19
-	vmov r12, s27
-	eor r8, r8, r12, ror #19
-	eor r11, r11, r0, ror #27
-	eor r4, r4, lr
-	vmov s24, r4
-	eor r11, r11, r4, ror #16
-	ldr r1, [sp, #140]
-	ldr r2, [sp, #8]
-	ldr r0, [sp, #172]
-	ldr r4, [sp, #168]
-	ldr.w r6, [sp, #124]
-	ldr r12, [sp, #136]
-	ldr lr, [sp, #84]
-	ldr r3, [r3, #-4]
-	eor r1, r9, r1, ror #10
-	eor r11, r11, r2, ror #3
-	vmov s14, r11
-	vmov r11, s3
-	eor r2, r11, r0, ror #10
-	bic r0, r1, r2, ror #24
-	eor r0, r8, r0, ror #7
-	str.w r0, [sp, #92]
-	eor r0, r5, r4, ror #22
-	eor r5, r5, r6, ror #30
-	bic r4, r0, r1, ror #29
-	eor r4, r2, r4, ror #11
-	vmov s23, r4
-	bic r2, r2, r8, ror #1
-	vmov r4, s13
-	eor r4, r10, r4, ror #4
-	eor r2, r2, r4, ror #27
-	vmov s27, r2
-	vmov r2, s6
-	eor r12, r2, r12, ror #21
-	eor r6, lr, r7
-	movw lr, #4
-	movt lr, #1044
-	cmp.w r3, lr
-	ldr lr, [sp, #156]
-	eor r11, r11, lr, ror #29
-	bic r8, r8, r4, ror #26
-	eor r8, r0, r8, ror #22
-	vmov s11, r8
-	bic r8, r4, r0, ror #16
-	eor r8, r1, r8, ror #19
-	vmov s25, r8
-	vmov lr, s0
-	vmov r1, s15
-	eor lr, lr, r1, ror #18
-	bic r1, lr, r11, ror #10
-	eor r1, r12, r1, ror #20
-	vmov s13, r1
-	ldr.w r0, [sp, #152]
-	eor r0, r9, r0, ror #9
-	vmov r9, s26
-	eor r9, r10, r9, ror #8
-	bic r4, r9, r6, ror #23
-	eor r4, lr, r4, ror #31
-	vmov s6, r4
-	bic lr, r6, lr, ror #10
-	eor lr, r11, lr, ror #12
-	vmov s26, lr
-	bic lr, r12, r9, ror #19
-	eor r6, r6, lr, ror #22
-	eor.w r6, r6, r3
-	str.w r6, [sp, #84]
-	eor r8, r1, r8, ror #21
-	bic r11, r11, r12, ror #2
-	eor r9, r9, r11, ror #11
-	vmov s2, r9
-	vmov r11, s28
-	eor r11, r7, r11, ror #31
-	bic r12, r11, r0, ror #3
-	vmov lr, s4
-	vmov r1, s19
-	eor r1, lr, r1, ror #1
-	eor r3, r12, r1, ror #3
-	str r3, [sp, #104]
-	vmov r12, s20
-	eor r10, r10, r12, ror #1
-	ldr r3, [sp, #160]
-	eor r3, r2, r3, ror #23
-	bic r7, r10, r11, ror #20
-	bic r12, r0, r1
-	bic r1, r1, r3, ror #19
-	eor r1, r10, r1, ror #23
-	vmov s10, r1
-	eor r8, r8, r1, ror #4
-	eor r12, r12, r3, ror #19
-	eor r1, r7, r0, ror #23
+	eor r0, r0, r5, ror #12
+	eor r9, r9, r7, ror #5
+	eor r1, lr, r2, ror #11
 	vmov s4, r1
-	eor r1, r1, r6, ror #6
-	bic r10, r3, r10, ror #22
-	eor r10, r11, r10, ror #22
-	vmov s15, r10
-	eor r9, r9, r10, ror #5
-	ldr r0, [sp, #112]
-	ldr r3, [sp, #88]
-	ldr.w r6, [sp, #164]
-	eor r10, r2, r0, ror #18
-	vmov r11, s0
-	eor r2, r11, r3, ror #22
-	vmov r3, s1
-	eor r0, r3, r6, ror #30
-	bic r6, r0, r5, ror #26
-	vmov r7, s21
-	eor lr, lr, r7, ror #7
-	eor.w r6, r6, r2
-	vmov s21, r6
-	eor r7, r9, r6, ror #30
-	bic r6, r10, r0, ror #26
-	eor r6, r6, r5, ror #20
-	str.w r6, [sp, #100]
-	bic r5, r5, r2, ror #6
-	bic r9, lr, r10, ror #14
-	eor r8, r6, r8, ror #9
-	bic r2, r2, lr, ror #24
-	eor r6, r2, r10, ror #6
-	vmov s28, r6
-	eor r5, lr, r5, ror #2
-	str.w r5, [sp, #88]
-	eor r10, r5, r1, ror #27
-	eor lr, r0, r9, ror #24
-	vmov r5, s22
-	eor r11, r11, r5, ror #29
-	vmov r5, s3
-	ldr r1, [sp, #132]
-	ldr r2, [sp, #148]
-	ldr.w r0, [sp, #92]
-	ldr r9, [sp, #96]
-	eor r5, r5, r1, ror #28
-	eor r3, r3, r2, ror #10
-	eor r10, r10, r0, ror #5
-	vmov r0, s7
-	eor r9, r0, r9, ror #10
-	bic r0, r5, r9, ror #14
-	eor r0, r3, r0, ror #21
-	vmov s7, r0
-	eor r1, r10, r0, ror #30
-	vmov r10, s9
-	vmov r0, s31
-	eor r10, r10, r0, ror #4
-	bic r0, r3, r10, ror #26
-	eor r0, r0, r11, ror #16
-	bic r2, r10, r11, ror #22
-	eor r2, r5, r2, ror #5
-	bic r11, r11, r5, ror #5
-	eor r5, r9, r11, ror #13
-	str.w r5, [sp, #96]
-	eor r7, r7, r5, ror #23
-	bic r11, r9, r3, ror #29
-	eor r11, r11, r10, ror #23
-	eor r10, r4, r6, ror #29
-	vmov r3, s27
-	eor r10, r10, r3, ror #25
-	ldr.w r3, [sp, #104]
-	eor r10, r10, r3, ror #4
-	vmov r3, s26
-	eor r9, r12, r3, ror #3
-	eor r10, r11, r10, ror #10
-	vmov r3, s23
-	eor r3, r3, r7, ror #6
-	vmov r7, s11
-	eor r9, r9, r7, ror #29
-	eor r9, r9, lr, ror #22
-	eor r9, r9, r0, ror #12
-	eor r8, r8, r2, ror #5
-	bne.w .Lkf_keccak_permute_0
-	ldr r1, [sp]
-	ldr r3, [sp, #16]
-	ldr r8, [sp, #48]
-	ldr r9, [sp, #68]
-	vmov r10, s24
-	str r10, [r1]
-	ror r3, r3, #26
-	str r3, [r1, #8]
-	vmov r10, s18
-	ror r3, r10, #10
-	str r3, [r1, #16]
-	ror r3, r8, #21
-	str r3, [r1, #24]
-	ror r3, r9, #26
-	str r3, [r1, #32]
-	ldr.w r3, [sp, #84]
-	ldr r8, [sp, #4]
-	ldr r9, [sp, #20]
-	ldr r10, [sp, #52]
-	ror r3, r3, #19
-	str r3, [r1, #4]
-	vmov r3, s2
-	ror r3, r3, #28
-	str r3, [r1, #12]
-	vmov r3, s13
-	ror r3, r3, #9
-	str r3, [r1, #20]
-	vmov r3, s26
-	ror r3, r3, #7
-	str r3, [r1, #28]
-	ror r3, r4, #29
-	str r3, [r1, #36]
-	ror r3, r8, #3
-	str r3, [r1, #40]
-	ror r3, r9, #7
-	str r3, [r1, #48]
-	vmov r8, s17
-	ror r3, r8, #17
-	str r3, [r1, #56]
-	ror r3, r10, #27
-	str r3, [r1, #64]
-	ldr r3, [sp, #72]
-	ldr.w r4, [sp, #88]
-	ldr r8, [sp, #100]
-	ldr r9, [sp, #8]
-	ldr r10, [sp, #24]
-	ror r3, r3, #23
-	str r3, [r1, #72]
-	ror r3, r4, #18
-	str r3, [r1, #44]
-	vmov r3, s21
-	ror r3, r3, #26
-	str r3, [r1, #52]
-	str r8, [r1, #60]
-	ror r3, lr, #26
-	str r3, [r1, #68]
-	ror r3, r6, #26
-	str r3, [r1, #76]
-	ror r3, r9, #19
-	str r3, [r1, #80]
-	ror r3, r10, #13
-	str r3, [r1, #88]
-	ldr r3, [sp, #36]
-	ldr r4, [sp, #56]
-	ldr r6, [sp, #76]
-	ldr r8, [sp, #12]
-	ldr r9, [sp, #28]
-	ldr r10, [sp, #40]
+	vmov r6, s18
+	eor r1, r1, r6, ror #26
+	vmov r6, s24
+	eor lr, r6, lr, ror #1
+	vmov s24, lr
+	eor lr, r10, r6, ror #31
+	vmov s2, lr
+	eor r2, r2, r0, ror #5
+	vmov s18, r2
+	vmov r6, s17
+	eor lr, lr, r6, ror #10
+	vmov r6, s12
+	eor r0, r0, r6, ror #12
+	vmov s30, r0
+	eor r6, r6, r9, ror #15
+	vmov s27, r6
+	eor r3, r6, r3, ror #14
+	bic r6, r3, r1, ror #15
+	eor r12, r0, r12, ror #15
+	vmov r0, s23
+	eor r9, r9, r0, ror #15
+	vmov s7, r9
+	eor r6, r12, r6, ror #31
+	vmov s3, r6
+	eor r5, r9, r5, ror #16
+	eor r4, r9, r4, ror #4
+	eor r9, r9, r11, ror #26
+	bic r11, r12, r9, ror #20
+	eor r0, r8, r0, ror #26
+	vmov r6, s20
+	eor r6, r2, r6, ror #12
+	eor r11, r11, r6, ror #15
+	vmov s20, r11
+	bic r11, r1, r12, ror #18
+	bic r12, r6, r3, ror #16
+	eor r1, r1, r12, ror #1
+	str r1, [sp, #44]
+	bic r12, r9, r6, ror #27
+	eor r3, r3, r12, ror #21
+	str r3, [sp, #56]
+	eor r9, r11, r9, ror #6
+	vmov s23, r9
+	vmov r11, s10
+	eor r11, r2, r11, ror #19
+	bic r12, r5, r11, ror #8
+	eor r12, r12, lr, ror #30
+	vmov s17, r12
+	vmov r12, s31
+	eor r2, r8, r12, ror #24
+	str.w r2, [sp, #112]
+	eor r8, r2, r7, ror #15
+	eor r10, r10, r12, ror #29
+	vmov r12, s21
+	eor r12, r10, r12, ror #18
+	bic r6, r12, r5, ror #6
+	bic r7, r11, lr, ror #22
+	eor r11, r6, r11, ror #14
+	vmov s10, r11
+	vmov r6, s8
+	eor r6, r0, r6, ror #27
+	bic lr, lr, r6, ror #27
+	eor lr, r12, lr, ror #4
+	str lr, [sp, #36]
+	bic r12, r6, r12, ror #1
+	eor r5, r5, r12, ror #25
+	str r5, [sp, #24]
+	eor r12, r1, lr, ror #15
+	eor r1, r7, r6, ror #17
+	str r1, [sp, #52]
+	eor lr, r3, r1, ror #12
+	ldr r1, [sp, #108]
+	ldr r3, [sp, #48]
+	ldr.w r6, [sp, #4]
+	eor r1, r10, r1, ror #30
+	bic r7, r1, r4, ror #11
+	eor r7, r7, r8, ror #22
+	vmov s21, r7
+	eor r5, r7, r5, ror #9
+	eor r3, r0, r3, ror #11
+	bic r7, r3, r1, ror #21
+	eor.w r7, r7, r4
+	vmov s12, r7
+	eor r9, r9, r11, ror #15
+	bic r11, r4, r8, ror #11
+	vmov r4, s27
+	eor r6, r4, r6, ror #23
+	eor r11, r6, r11, ror #27
+	str r11, [sp, #12]
+	bic r8, r8, r6, ror #26
+	eor r9, r9, r11, ror #28
+	eor r8, r8, r3, ror #21
+	bic r11, r6, r3, ror #27
+	eor r11, r11, r1, ror #16
+	vmov s1, r11
+	eor r11, lr, r11, ror #11
+	vmov lr, s24
+	ldr r1, [sp, #104]
+	ldr r3, [sp, #28]
+	ldr.w r6, [sp, #8]
+	eor r1, lr, r1, ror #13
+	eor r12, r12, r7, ror #23
+	eor r3, r2, r3, ror #23
+	vmov r7, s30
+	eor r6, r7, r6, ror #25
+	bic r7, r6, r1, ror #31
+	eor r7, r3, r7, ror #8
+	str.w r7, [sp, #40]
+	eor r12, r7, r12, ror #16
+	vmov r7, s25
+	eor lr, lr, r7, ror #4
+	vmov r7, s14
+	eor r4, r4, r7, ror #29
+	bic r7, r3, r4, ror #29
+	bic r3, r1, r3, ror #25
+	eor r3, r3, r4, ror #22
+	str.w r3, [sp, #28]
+	eor r3, r5, r3, ror #11
+	vmov r5, s29
+	eor r5, r0, r5, ror #14
+	eor r7, r7, r5, ror #21
+	str.w r7, [sp, #20]
+	eor r9, r9, r7, ror #16
+	bic r7, r5, r6, ror #19
+	eor r1, r7, r1, ror #18
+	vmov s14, r1
+	bic r4, r4, r5, ror #24
+	vmov r5, s0
+	eor r5, r10, r5, ror #6
+	eor r4, r4, r6, ror #11
+	str.w r4, [sp, #8]
+	bic r6, r5, lr, ror #28
+	vmov r7, s6
+	eor r7, r2, r7, ror #8
+	eor r11, r11, r1, ror #20
+	eor r1, r7, r6, ror #16
+	str.w r1, [sp, #48]
+	eor r11, r11, r1, ror #8
+	vmov s29, r11
+	vmov r11, s2
+	vmov r1, s15
+	eor r1, r11, r1, ror #15
+	bic r6, r7, r1, ror #4
+	bic r7, lr, r7, ror #20
+	eor r7, r1, r7, ror #8
+	str.w r7, [sp, #32]
+	eor r12, r12, r7, ror #13
+	vmov s25, r12
+	vmov r7, s4
+	vmov r12, s28
+	eor r12, r7, r12, ror #29
+	eor r6, r12, r6, ror #6
+	vmov s0, r6
+	eor r3, r6, r3, ror #25
+	bic r1, r1, r12, ror #22
+	eor r1, r5, r1, ror #20
+	str.w r1, [sp, #16]
+	eor r9, r9, r1, ror #9
+	vmov s6, r9
+	vmov r9, s3
+	eor r9, r3, r9, ror #31
+	vmov s8, r9
+	bic r9, r12, r5, ror #22
+	eor r9, lr, r9, ror #14
+	vmov s31, r9
+	vmov r12, s20
+	eor r9, r12, r9, ror #19
+	vmov r12, s5
+	eor r12, r2, r12, ror #19
+	eor r9, r9, r4, ror #27
+	ldr r1, [sp, #96]
+	ldr r2, [r1, #-8]
+	ldr r3, [sp, #128]
+	ldr r4, [sp, #84]
+	ldr r5, [sp, #88]
+	ldr.w r6, [sp, #124]
 	ldr lr, [sp, #60]
-	ror r3, r3, #19
-	str r3, [r1, #96]
-	ror r3, r4, #13
-	str r3, [r1, #104]
-	ror r3, r6, #27
-	str r3, [r1, #112]
-	vmov r3, s7
-	ror r3, r3, #16
-	str r3, [r1, #84]
-	ror r3, r5, #19
-	str r3, [r1, #92]
-	ror r2, r2, #5
-	str r2, [r1, #100]
-	ror r0, r0, #16
-	str r0, [r1, #108]
-	ror r0, r11, #19
-	str r0, [r1, #116]
-	ror r0, r8, #11
-	str.w r0, [r1, #120]
-	ror r0, r9, #14
-	str r0, [r1, #128]
-	ror r0, r10, #21
-	str r0, [r1, #136]
-	ror r0, lr, #14
-	str r0, [r1, #144]
-	vmov r8, s29
-	ror r0, r8, #3
-	str r0, [r1, #152]
-	vmov r8, s4
-	ror r0, r8, #13
-	str.w r0, [r1, #124]
-	vmov r8, s15
-	ror r0, r8, #1
-	str r0, [r1, #132]
-	vmov r8, s10
-	ror r0, r8, #13
-	str r0, [r1, #140]
-	ror r0, r12, #4
-	ldr r2, [sp, #104]
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #44]
-	ldr r5, [sp, #64]
-	ldr.w r6, [sp, #80]
-	ldr r8, [sp, #92]
-	str r0, [r1, #148]
-	ror r0, r2, #1
-	str r0, [r1, #156]
+	ldr r1, [r1, #-4]
+	eor r2, r2, r8
+	str.w r2, [sp, #4]
+	eor r8, r9, r2, ror #16
+	eor r9, r10, r3, ror #10
+	vmov r2, s17
+	eor r8, r8, r2, ror #3
+	vmov s28, r8
+	vmov r8, s24
+	eor r2, r8, r4, ror #10
+	bic r3, r9, r2, ror #24
+	eor r3, r12, r3, ror #7
+	vmov s2, r3
+	eor r3, r0, r5, ror #22
+	vmov r4, s11
+	eor r0, r0, r4, ror #30
+	bic r4, r3, r9, ror #29
+	eor r4, r2, r4, ror #11
+	vmov s5, r4
+	bic r2, r2, r12, ror #1
+	vmov r4, s19
+	eor r4, r11, r4, ror #4
+	eor r2, r2, r4, ror #27
+	vmov s15, r2
+	vmov r2, s18
+	eor r5, r2, r6, ror #21
+	eor lr, lr, r7
+	movw r6, #4
+	movt r6, #1044
+	cmp r1, r6
+	ldr r6, [sp, #80]
+	eor r8, r8, r6, ror #29
+	bic r12, r12, r4, ror #26
+	eor r12, r3, r12, ror #22
+	vmov s18, r12
+	bic r12, r4, r3, ror #16
+	eor r3, r9, r12, ror #19
+	str.w r3, [sp, #84]
 	vmov r9, s30
-	ror r0, r9, #16
-	str r0, [r1, #160]
-	ror r0, r3, #30
-	str r0, [r1, #168]
-	ror r0, r4, #16
-	str r0, [r1, #176]
-	ror r0, r5, #30
-	str r0, [r1, #184]
-	ror r0, r6, #15
-	str r0, [r1, #192]
-	ror r0, r8, #23
-	str r0, [r1, #164]
-	vmov r8, s23
-	ror r0, r8, #22
-	str r0, [r1, #172]
-	vmov r8, s25
-	ror r0, r8, #30
-	str r0, [r1, #180]
-	ror r0, r7, #1
-	str r0, [r1, #188]
-	vmov r8, s27
-	ror r0, r8, #22
-	str r0, [r1, #196]
-	add sp, sp, #176
+	vmov r12, s9
+	eor r9, r9, r12, ror #18
+	bic r12, r9, r8, ror #10
+	eor r4, r5, r12, ror #20
+	ldr r12, [sp, #136]
+	str.w r4, [sp, #72]
+	eor r10, r10, r12, ror #9
+	vmov r12, s13
+	eor r12, r11, r12, ror #8
+	bic r6, r12, lr, ror #23
+	eor r6, r9, r6, ror #31
+	str.w r6, [sp, #88]
+	bic r9, lr, r9, ror #10
+	eor r9, r8, r9, ror #12
+	vmov s13, r9
+	bic r9, r5, r12, ror #19
+	eor r9, lr, r9, ror #22
+	eor r1, r1, r9
+	str.w r1, [sp, #60]
+	eor r9, r4, r3, ror #21
+	bic r8, r8, r5, ror #2
+	eor r8, r12, r8, ror #11
+	vmov s9, r8
+	ldr r3, [sp, #92]
+	ldr r4, [sp, #148]
+	ldr.w r5, [sp, #76]
+	ldr r12, [sp, #140]
+	eor lr, r7, r3, ror #31
+	bic r3, lr, r10, ror #3
+	vmov r7, s7
+	eor r4, r7, r4, ror #1
+	eor r3, r3, r4, ror #3
+	vmov s7, r3
+	eor r11, r11, r5, ror #1
+	eor r3, r2, r12, ror #23
+	bic r5, r11, lr, ror #20
+	bic r12, r10, r4
+	bic r4, r4, r3, ror #19
+	eor r4, r11, r4, ror #23
+	str.w r4, [sp, #80]
+	eor r9, r9, r4, ror #4
+	eor r12, r12, r3, ror #19
+	eor r10, r5, r10, ror #23
+	vmov s11, r10
+	eor r1, r10, r1, ror #6
+	bic r11, r3, r11, ror #22
+	eor r11, lr, r11, ror #22
+	vmov s19, r11
+	eor r8, r8, r11, ror #5
+	vmov r11, s16
+	eor r11, r2, r11, ror #18
+	vmov r10, s30
+	ldr r2, [sp, #64]
+	ldr r3, [sp, #144]
+	eor r5, r10, r2, ror #22
+	vmov r4, s27
+	eor lr, r4, r3, ror #30
+	bic r3, lr, r0, ror #26
+	vmov r2, s26
+	eor r2, r7, r2, ror #7
+	eor.w r3, r3, r5
+	vmov s26, r3
+	eor r8, r8, r3, ror #30
+	bic r3, r11, lr, ror #26
+	eor r3, r3, r0, ror #20
+	str.w r3, [sp, #76]
+	bic r0, r0, r5, ror #6
+	bic r7, r2, r11, ror #14
+	eor r9, r3, r9, ror #9
+	bic r5, r5, r2, ror #24
+	eor r5, r5, r11, ror #6
+	str r5, [sp, #92]
+	eor r0, r2, r0, ror #2
+	str r0, [sp, #64]
+	eor r1, r0, r1, ror #27
+	eor lr, lr, r7, ror #24
+	ldr r0, [sp, #100]
+	ldr r2, [sp, #120]
+	ldr r3, [sp, #132]
+	ldr r7, [sp, #112]
+	ldr r11, [sp, #68]
+	eor r0, r10, r0, ror #29
+	vmov r10, s24
+	eor r2, r10, r2, ror #28
+	eor r10, r4, r3, ror #10
+	vmov r3, s2
+	eor r1, r1, r3, ror #5
+	eor r11, r7, r11, ror #10
+	bic r3, r2, r11, ror #14
+	eor r3, r10, r3, ror #21
+	vmov s24, r3
+	eor r1, r1, r3, ror #30
+	vmov r3, s4
+	vmov r4, s22
+	eor r7, r3, r4, ror #4
+	bic r3, r10, r7, ror #26
+	eor r3, r3, r0, ror #16
+	bic r4, r7, r0, ror #22
+	eor r4, r2, r4, ror #5
+	bic r0, r0, r2, ror #5
+	eor r2, r11, r0, ror #13
+	str.w r2, [sp, #68]
+	eor r8, r8, r2, ror #23
+	bic r10, r11, r10, ror #29
+	eor r11, r10, r7, ror #23
+	eor r10, r6, r5, ror #29
+	vmov r0, s15
+	eor r10, r10, r0, ror #25
+	vmov r0, s7
+	eor r10, r10, r0, ror #4
+	vmov r0, s13
+	eor r7, r12, r0, ror #3
+	eor r10, r11, r10, ror #10
+	vmov r0, s5
+	eor r0, r0, r8, ror #6
+	vmov r8, s18
+	eor r7, r7, r8, ror #29
+	eor r7, r7, lr, ror #22
+	eor r7, r7, r3, ror #12
+	eor r9, r9, r4, ror #5
+	bne.w .Lkf_keccak_permute_0
+	ldr r0, [sp]
+	ldr r1, [sp, #4]
+	ldr r7, [sp, #12]
+	ldr r9, [sp, #60]
+	ldr r10, [sp, #72]
+	str r1, [r0]
+	ror r1, r7, #26
+	str r1, [r0, #8]
+	vmov r1, s21
+	ror r1, r1, #10
+	str r1, [r0, #16]
+	vmov r1, s12
+	ror r1, r1, #21
+	str r1, [r0, #24]
+	vmov r1, s1
+	ror r1, r1, #26
+	str r1, [r0, #32]
+	ror r1, r9, #19
+	str r1, [r0, #4]
+	vmov r9, s9
+	ror r1, r9, #28
+	str r1, [r0, #12]
+	ror r1, r10, #9
+	str r1, [r0, #20]
+	vmov r9, s13
+	ror r1, r9, #7
+	str r1, [r0, #28]
+	ror r1, r6, #29
+	str r1, [r0, #36]
+	vmov r9, s31
+	ror r1, r9, #3
+	str r1, [r0, #40]
+	ldr r1, [sp, #16]
+	ldr r6, [sp, #32]
+	ldr.w r7, [sp, #48]
+	ldr r9, [sp, #64]
+	ldr r10, [sp, #76]
+	ror r1, r1, #7
+	str r1, [r0, #48]
+	vmov r1, s0
+	ror r1, r1, #17
+	str r1, [r0, #56]
+	ror r1, r6, #27
+	str r1, [r0, #64]
+	ror r1, r7, #23
+	str r1, [r0, #72]
+	ror r1, r9, #18
+	str r1, [r0, #44]
+	vmov r9, s26
+	ror r1, r9, #26
+	str r1, [r0, #52]
+	str r10, [r0, #60]
+	ror r1, lr, #26
+	str r1, [r0, #68]
+	ror r1, r5, #26
+	str r1, [r0, #76]
+	vmov r9, s17
+	ror r1, r9, #19
+	str r1, [r0, #80]
+	vmov r9, s10
+	ror r1, r9, #13
+	str r1, [r0, #88]
+	ldr r1, [sp, #24]
+	ldr r5, [sp, #36]
+	ldr r6, [sp, #52]
+	ldr r7, [sp, #8]
+	ldr r9, [sp, #20]
+	ldr r10, [sp, #28]
+	ldr lr, [sp, #40]
+	ror r1, r1, #19
+	str r1, [r0, #96]
+	ror r1, r5, #13
+	str r1, [r0, #104]
+	ror r1, r6, #27
+	str r1, [r0, #112]
+	vmov r1, s24
+	ror r1, r1, #16
+	str r1, [r0, #84]
+	ror r1, r2, #19
+	str r1, [r0, #92]
+	ror r1, r4, #5
+	str r1, [r0, #100]
+	ror r1, r3, #16
+	str r1, [r0, #108]
+	ror r1, r11, #19
+	str r1, [r0, #116]
+	ror r1, r7, #11
+	str.w r1, [r0, #120]
+	ror r1, r9, #14
+	str r1, [r0, #128]
+	ror r1, r10, #21
+	str r1, [r0, #136]
+	ror r1, lr, #14
+	str r1, [r0, #144]
+	vmov r9, s14
+	ror r1, r9, #3
+	str r1, [r0, #152]
+	vmov r9, s11
+	ror r1, r9, #13
+	str r1, [r0, #124]
+	vmov r9, s19
+	ror r1, r9, #1
+	ldr r2, [sp, #80]
+	ldr r3, [sp, #44]
+	ldr r4, [sp, #56]
+	ldr.w r5, [sp, #84]
+	str r1, [r0, #132]
+	ror r1, r2, #13
+	str r1, [r0, #140]
+	ror r1, r12, #4
+	str r1, [r0, #148]
+	vmov r9, s7
+	ror r1, r9, #1
+	str r1, [r0, #156]
+	vmov r9, s20
+	ror r1, r9, #16
+	str r1, [r0, #160]
+	vmov r9, s23
+	ror r1, r9, #30
+	str r1, [r0, #168]
+	vmov r9, s3
+	ror r1, r9, #16
+	str r1, [r0, #176]
+	ror r1, r3, #30
+	str r1, [r0, #184]
+	ror r1, r4, #15
+	str r1, [r0, #192]
+	vmov r9, s2
+	ror r1, r9, #23
+	str r1, [r0, #164]
+	vmov r9, s5
+	ror r1, r9, #22
+	str r1, [r0, #172]
+	ror r1, r5, #30
+	str r1, [r0, #180]
+	ror r1, r8, #1
+	str r1, [r0, #188]
+	vmov r8, s15
+	ror r1, r8, #22
+	str r1, [r0, #196]
+	add sp, sp, #152
 	vpop {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27, s28, s29, s30, s31}
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_keccak_permute, . - kf_keccak_permute

@@ -15,1441 +15,1441 @@
 kf_keccak_permute:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	vpush {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27, s28, s29, s30, s31}
-	sub sp, sp, #180
-	mov r11, r0
-	str r11, [sp]
-	ldr r0, [r11, #40]
-	ldr r7, [r11]
-	ldr r3, [r11, #80]
-	ldr r4, [r11, #120]
-	ldr r5, [r11, #160]
-	ldr r6, [r11, #48]
-	ldr r8, [r11, #8]
-	ldr lr, [r11, #88]
-	ldr r9, [r11, #128]
-	ldr r10, [r11, #168]
-	ldr r1, [r11, #56]
-	ldr r12, [r11, #16]
-	ldr r2, [r11, #96]
-	eors r7, r7, r0
+	sub sp, sp, #156
+	mov r5, r0
+	str.w r5, [sp]
+	ldr r10, [r5, #40]
+	ldr r11, [r5]
+	ldr lr, [r5, #80]
+	ldr r9, [r5, #120]
+	ldr r0, [r5, #160]
+	ldr r1, [r5, #48]
+	ldr r7, [r5, #8]
+	ldr r8, [r5, #88]
+	ldr r3, [r5, #128]
+	ldr r6, [r5, #168]
+	ldr r12, [r5, #56]
+	ldr r4, [r5, #16]
+	ldr r2, [r5, #96]
+	eor r11, r11, r10
+	eor r11, r11, lr
+	eor r11, r11, r9
+	eor r9, r11, r0
+	eors r7, r7, r1
+	eor r7, r7, r8
 	eors r7, r7, r3
-	eors r7, r7, r4
-	eors r7, r7, r5
-	eor r8, r8, r6
-	eor r8, r8, lr
-	eor r8, r8, r9
-	eor lr, r8, r10
-	eor r0, r12, r1
-	eor r6, r0, r2
-	ldr r3, [r11, #136]
-	ldr r4, [r11, #176]
-	ldr r5, [r11, #64]
-	ldr r0, [r11, #24]
-	ldr r8, [r11, #104]
-	ldr r9, [r11, #144]
-	ldr r10, [r11, #184]
-	ldr r1, [r11, #72]
-	ldr r12, [r11, #32]
-	ldr r2, [r11, #112]
-	eors r6, r6, r3
-	eors r6, r6, r4
-	eor.w r0, r0, r5
-	eor r0, r0, r8
-	eor r0, r0, r9
-	eor r0, r0, r10
-	eor r3, r12, r1
-	eor.w r3, r3, r2
-	ldr r4, [r11, #152]
-	ldr r5, [r11, #192]
-	ldr r8, [r11, #44]
-	ldr r9, [r11, #4]
-	ldr r10, [r11, #84]
-	ldr r1, [r11, #124]
-	ldr r12, [r11, #164]
-	ldr r2, [r11, #52]
-	eors r3, r3, r4
-	eors r3, r3, r5
-	eor r4, r9, r8
-	eor r4, r4, r10
-	eor.w r4, r4, r1
-	eor r4, r4, r12
-	ldr r5, [r11, #12]
-	ldr r8, [r11, #92]
-	ldr r9, [r11, #132]
-	ldr r10, [r11, #172]
-	ldr r1, [r11, #60]
-	ldr r12, [r11, #20]
-	eor.w r5, r5, r2
-	eor r5, r5, r8
-	eor r5, r5, r9
-	eor r5, r5, r10
-	eor r8, r12, r1
-	ldr r9, [r11, #100]
-	ldr r10, [r11, #140]
-	ldr r1, [r11, #180]
-	ldr r12, [r11, #68]
-	ldr r2, [r11, #28]
-	eor r8, r8, r9
-	eor r8, r8, r10
-	eor r8, r8, r1
-	eor r9, r2, r12
-	ldr r10, [r11, #108]
-	ldr r1, [r11, #148]
-	ldr r12, [r11, #188]
-	ldr r2, [r11, #76]
-	eor r9, r9, r10
-	eor r9, r9, r1
-	eor r9, r9, r12
-	ldr r10, [r11, #36]
-	ldr r1, [r11, #116]
-	ldr r12, [r11, #156]
+	eor r0, r7, r6
+	eor r10, r4, r12
 	eor r10, r10, r2
-	eor r10, r10, r1
-	eor r10, r10, r12
-	ldr r1, [r11, #196]
-	ldr r12, [r11, #124]
-	ldr r2, [r11, #12]
-	eor r10, r10, r1
-	ror r1, r10, #13
-	eor r1, r1, lr, ror #13
-	vmov s9, r1
-	eor r1, r1, r12, ror #13
-	ror r12, r6, #15
-	eor r10, r12, r10, ror #14
-	vmov s4, r10
-	ror r10, r4, #14
-	eor r10, r10, r6, ror #14
-	vmov s2, r10
-	ror r12, lr, #2
-	eor r12, r12, r9, ror #1
-	vmov s6, r12
-	eor r10, r10, r2, ror #14
-	ror r9, r9, #28
-	eor r9, r9, r7, ror #28
-	vmov s3, r9
-	ror lr, r7, #16
-	eor lr, lr, r8, ror #15
-	vmov s7, lr
-	ldr r6, [r11, #168]
-	ldr r7, [r11, #116]
-	ldr r2, [r11, #108]
-	eor lr, lr, r6, ror #16
-	bic r6, lr, r1, ror #15
-	eor r9, r9, r7, ror #28
-	eor r7, r8, r3
-	vmov s11, r7
-	eor r6, r9, r6, ror #31
-	str r6, [sp, #4]
-	eors r2, r2, r7
-	ldr r6, [r11, #148]
-	ldr r8, [r11, #68]
-	eor.w r6, r6, r7
-	vmov s0, r6
-	eor r6, r8, r7
-	bic r8, r9, r6, ror #20
-	ror r7, r3, #11
-	eor r7, r7, r5, ror #10
-	ldr r3, [r11, #16]
-	eor r3, r12, r3, ror #2
-	eor r8, r8, r3, ror #15
-	vmov s30, r8
-	bic r8, r1, r9, ror #18
-	bic r9, r3, lr, ror #16
-	eor r9, r1, r9, ror #1
-	str r9, [sp, #8]
-	bic r1, r6, r3, ror #27
-	eor r3, lr, r1, ror #21
-	str.w r3, [sp, #12]
-	eor r6, r8, r6, ror #6
-	ldr r8, [r11, #56]
-	ldr r1, [r11, #100]
-	ldr lr, [r11, #152]
-	str.w r6, [sp, #16]
-	eor r8, r12, r8, ror #2
-	bic r12, r2, r8, ror #8
-	eor r12, r12, r10, ror #30
-	str r12, [sp, #20]
-	ror r12, r5, #10
-	eor r12, r12, r0, ror #10
-	vmov s19, r12
-	eor r5, r12, r1, ror #10
-	ror r1, r0, #15
-	eor r4, r1, r4, ror #14
-	vmov s1, r4
-	eor lr, r4, lr, ror #15
-	bic r1, lr, r2, ror #6
-	bic r0, r8, r10, ror #22
-	eor r1, r1, r8, ror #14
-	ldr r8, [r11, #160]
-	str.w r1, [sp, #24]
-	eor r8, r7, r8, ror #11
-	bic r10, r10, r8, ror #27
-	eor r10, lr, r10, ror #4
-	str r10, [sp, #28]
-	bic lr, r8, lr, ror #1
-	eor r2, r2, lr, ror #25
-	str r2, [sp, #32]
-	eor r9, r9, r10, ror #15
-	eor r0, r0, r8, ror #17
-	str r0, [sp, #36]
-	eor r8, r3, r0, ror #12
-	ldr r0, [r11, #192]
-	ldr r3, [r11]
-	ldr r10, [r11, #48]
-	eor lr, r4, r0, ror #15
-	vmov r0, s0
-	bic r4, lr, r0, ror #11
-	eor r4, r4, r5, ror #22
-	vmov s18, r4
-	eor r4, r4, r2, ror #9
-	eor r3, r7, r3, ror #11
-	bic r2, r3, lr, ror #21
-	eors r2, r2, r0
-	str r2, [sp, #40]
-	eor r6, r6, r1, ror #15
-	bic r0, r0, r5, ror #11
-	vmov r1, s7
-	eor r10, r1, r10, ror #16
-	eor r0, r10, r0, ror #27
-	str.w r0, [sp, #44]
-	bic r5, r5, r10, ror #26
-	eor r0, r6, r0, ror #28
-	eor r6, r5, r3, ror #21
-	bic r10, r10, r3, ror #27
-	eor r3, r10, lr, ror #16
-	str.w r3, [sp, #48]
-	eor r8, r8, r3, ror #11
-	ldr r3, [r11, #184]
-	ldr r10, [r11, #140]
-	ldr r5, [r11, #36]
-	vmov lr, s4
-	eor r3, lr, r3, ror #15
-	eor r9, r9, r2, ror #23
-	eor r10, r12, r10, ror #10
-	vmov r2, s3
-	eor r5, r2, r5, ror #28
-	bic r2, r5, r3, ror #31
-	eor r2, r10, r2, ror #8
-	str.w r2, [sp, #52]
-	eor r2, r2, r9, ror #16
-	ldr r9, [r11, #24]
-	eor lr, lr, r9, ror #15
-	ldr r9, [r11, #88]
-	eor r1, r1, r9, ror #16
-	bic r9, r10, r1, ror #29
-	bic r10, r3, r10, ror #25
-	eor r10, r10, r1, ror #22
-	str r10, [sp, #56]
-	eor r10, r4, r10, ror #11
-	ldr r4, [r11, #40]
-	eor r4, r7, r4, ror #11
-	eor r9, r9, r4, ror #21
-	str r9, [sp, #60]
-	eor r9, r0, r9, ror #16
-	bic r0, r4, r5, ror #19
-	eor r0, r0, r3, ror #18
-	str.w r0, [sp, #64]
-	bic r4, r1, r4, ror #24
-	ldr r1, [r11, #72]
-	vmov r3, s1
-	eor r1, r3, r1, ror #15
-	eor r4, r4, r5, ror #11
-	str.w r4, [sp, #68]
-	bic r3, r1, lr, ror #28
-	ldr r5, [r11, #180]
-	eor r5, r12, r5, ror #10
-	eor r8, r8, r0, ror #20
-	eor r0, r5, r3, ror #16
-	str.w r0, [sp, #72]
-	eor r8, r8, r0, ror #8
-	vmov s14, r8
-	ldr r0, [r11, #132]
-	vmov r8, s2
-	eor r3, r8, r0, ror #14
-	bic r0, r5, r3, ror #4
-	bic r5, lr, r5, ror #20
-	eor r5, r3, r5, ror #8
-	str.w r5, [sp, #76]
-	eor r2, r2, r5, ror #13
-	vmov s17, r2
-	ldr r5, [r11, #84]
-	vmov r2, s9
-	eor r5, r2, r5, ror #13
-	eor r0, r5, r0, ror #6
-	vmov s16, r0
-	eor r10, r0, r10, ror #25
-	bic r3, r3, r5, ror #22
-	eor r3, r1, r3, ror #20
-	vmov s29, r3
-	eor r9, r9, r3, ror #9
-	vmov s8, r9
-	ldr.w r3, [sp, #4]
-	ldr r0, [r11, #20]
-	ldr r9, [r11, #112]
-	eor r10, r10, r3, ror #31
-	vmov s10, r10
-	bic r10, r5, r1, ror #22
-	eor r3, lr, r10, ror #14
-	str.w r3, [sp, #80]
-	vmov r10, s30
-	eor r10, r10, r3, ror #19
-	eor r12, r12, r0, ror #10
-	eor r10, r10, r4, ror #27
-	movs r3, #1
-	eors r3, r3, r6
-	vmov s24, r3
-	eor r10, r10, r3, ror #16
-	vmov r1, s1
-	eor lr, r1, r9, ror #15
-	ldr.w r0, [sp, #20]
-	ldr r3, [r11, #64]
-	ldr r4, [r11, #120]
-	ldr r5, [r11, #80]
-	ldr r6, [r11, #172]
-	ldr r9, [r11, #96]
-	eor r10, r10, r0, ror #3
-	vmov s5, r10
-	vmov r10, s4
-	eor r0, r10, r3, ror #15
-	bic r3, lr, r0, ror #24
-	eor r3, r12, r3, ror #7
-	str.w r3, [sp, #84]
-	eor r3, r7, r4, ror #11
-	eor r7, r7, r5, ror #11
-	bic r4, r3, lr, ror #29
-	eor r4, r0, r4, ror #11
-	vmov s23, r4
-	bic r4, r0, r12, ror #1
-	eor r5, r8, r6, ror #14
-	eor r4, r4, r5, ror #27
-	vmov s27, r4
-	vmov r4, s6
-	eor r0, r4, r9, ror #2
-	ldr r6, [r11, #4]
-	ldr r9, [r11, #144]
-	eor r6, r2, r6, ror #13
-	eor r10, r10, r9, ror #15
-	bic r12, r12, r5, ror #26
-	eor r9, r3, r12, ror #22
-	str r9, [sp, #88]
-	bic r12, r5, r3, ror #16
-	eor lr, lr, r12, ror #19
-	vmov s25, lr
-	ldr r3, [r11, #196]
-	ldr r5, [r11, #32]
-	ldr r9, [r11, #52]
-	vmov r12, s3
-	eor r12, r12, r3, ror #28
-	bic r3, r12, r10, ror #10
-	eor r3, r0, r3, ror #20
-	vmov s15, r3
-	eor r5, r1, r5, ror #15
-	eor r1, r8, r9, ror #14
-	bic r9, r1, r6, ror #23
-	eor r9, r12, r9, ror #31
-	vmov s6, r9
-	bic r12, r6, r12, ror #10
-	eor r9, r10, r12, ror #12
-	str r9, [sp, #92]
-	bic r12, r0, r1, ror #19
-	eor r6, r6, r12, ror #22
-	mov r9, #0
-	eor r9, r9, r6
-	str r9, [sp, #96]
-	eor lr, r3, lr, ror #21
-	bic r10, r10, r0, ror #2
-	eor r10, r1, r10, ror #11
-	vmov s2, r10
-	ldr r3, [r11, #44]
-	ldr r0, [r11, #188]
-	ldr r6, [r11, #92]
-	ldr r12, [r11, #136]
-	eor r2, r2, r3, ror #13
-	bic r1, r2, r5, ror #3
-	vmov r3, s11
-	eors r0, r0, r3
-	eor r1, r1, r0, ror #3
-	str r1, [sp, #100]
-	eor r8, r8, r6, ror #14
-	eor r12, r4, r12, ror #2
-	bic r1, r8, r2, ror #20
-	bic r6, r5, r0
-	bic r0, r0, r12, ror #19
-	eor r0, r8, r0, ror #23
-	vmov s12, r0
-	eor lr, lr, r0, ror #4
-	eor r0, r6, r12, ror #19
-	eor r1, r1, r5, ror #23
-	vmov s1, r1
-	eor r1, r1, r9, ror #6
-	bic r8, r12, r8, ror #22
-	eor r8, r2, r8, ror #22
-	vmov s13, r8
-	eor r8, r10, r8, ror #5
-	ldr r5, [r11, #176]
-	ldr r6, [r11, #76]
-	ldr r2, [r11, #128]
-	ldr r9, [r11, #28]
-	eor r10, r4, r5, ror #2
-	vmov r12, s3
-	eor r5, r12, r6, ror #28
-	vmov r4, s7
-	eor r6, r4, r2, ror #16
-	bic r2, r6, r7, ror #26
-	eor r3, r3, r9
-	eor.w r2, r2, r5
-	vmov s21, r2
-	eor r8, r8, r2, ror #30
-	bic r9, r10, r6, ror #26
-	eor r2, r9, r7, ror #20
-	str.w r2, [sp, #104]
-	bic r9, r7, r5, ror #6
-	bic r7, r3, r10, ror #14
-	eor lr, r2, lr, ror #9
-	bic r5, r5, r3, ror #24
-	eor r10, r5, r10, ror #6
-	vmov s26, r10
-	eor r9, r3, r9, ror #2
-	vmov s28, r9
-	eor r9, r9, r1, ror #27
-	eor r2, r6, r7, ror #24
-	ldr r5, [r11, #156]
-	ldr r1, [r11, #104]
-	ldr r3, [r11, #8]
-	ldr.w r6, [sp, #84]
-	ldr r7, [r11, #60]
-	ldr r11, [r11, #164]
-	eor r12, r12, r5, ror #28
-	vmov r5, s4
-	eor r5, r5, r1, ror #15
-	eor r1, r4, r3, ror #16
-	eor r9, r9, r6, ror #5
-	vmov r3, s19
-	eor r3, r3, r7, ror #10
-	bic r4, r5, r3, ror #14
-	eor r4, r1, r4, ror #21
-	vmov s4, r4
-	eor r9, r9, r4, ror #30
-	vmov r4, s9
-	eor r11, r4, r11, ror #13
-	bic r4, r1, r11, ror #26
-	eor r4, r4, r12, ror #16
-	bic r6, r11, r12, ror #22
-	eor r6, r5, r6, ror #5
-	bic r12, r12, r5, ror #5
-	eor r12, r3, r12, ror #13
-	vmov s11, r12
-	eor r8, r8, r12, ror #23
-	bic r12, r3, r1, ror #29
-	eor r7, r12, r11, ror #23
-	vmov r5, s6
-	eor r10, r5, r10, ror #29
-	vmov r5, s27
-	eor r10, r10, r5, ror #25
-	ldr r5, [sp, #100]
-	ldr r11, [sp, #92]
-	ldr r1, [sp, #88]
-	eor r10, r10, r5, ror #4
-	eor r5, r0, r11, ror #3
-	eor r10, r7, r10, ror #10
-	vmov r11, s23
-	eor r8, r11, r8, ror #6
-	eor r5, r5, r1, ror #29
-	eor r5, r5, r2, ror #22
-	eor r5, r5, r4, ror #12
-	eor r11, lr, r6, ror #5
-	movw r1, #:lower16:kf_keccak_constants
-	movt r1, #:upper16:kf_keccak_constants
-	str.w r1, [sp, #108]
-.Lkf_keccak_permute_0:
-	vmov r1, s8
-	eor lr, r10, r1, ror #11
-	vmov s9, lr
-	vmov r3, s1
-	eor lr, lr, r3, ror #26
-	vmov r3, s10
-	eor r10, r3, r10, ror #1
-	vmov s3, r10
-	eor r10, r9, r3, ror #31
-	vmov s0, r10
-	eor r1, r1, r5, ror #5
-	vmov s1, r1
-	vmov r3, s2
-	eor r10, r10, r3, ror #10
-	vmov r3, s5
-	eor r5, r5, r3, ror #12
-	vmov s2, r5
-	eor r3, r3, r11, ror #15
-	vmov s5, r3
-	ldr r12, [sp, #16]
-	eor r3, r3, r12, ror #14
-	bic r12, r3, lr, ror #15
-	eor r7, r5, r7, ror #15
-	vmov r5, s14
-	eor r11, r11, r5, ror #15
-	vmov s8, r11
-	eor r12, r7, r12, ror #31
-	str r12, [sp, #112]
-	eor r4, r11, r4, ror #16
-	eor r0, r11, r0, ror #4
-	eor r11, r11, r2, ror #26
-	bic r2, r7, r11, ror #20
-	eor r5, r8, r5, ror #26
-	vmov r12, s18
-	eor r12, r1, r12, ror #12
-	eor r2, r2, r12, ror #15
-	vmov s18, r2
-	bic r7, lr, r7, ror #18
-	bic r2, r12, r3, ror #16
-	eor r2, lr, r2, ror #1
-	str r2, [sp, #116]
-	bic lr, r11, r12, ror #27
-	eor r3, r3, lr, ror #21
-	str r3, [sp, #120]
-	eor r7, r7, r11, ror #6
-	str.w r7, [sp, #16]
-	vmov r11, s16
-	eor r11, r1, r11, ror #19
-	bic r12, r4, r11, ror #8
-	eor r1, r12, r10, ror #30
-	str.w r1, [sp, #124]
-	vmov r12, s17
-	eor r8, r8, r12, ror #24
-	vmov s20, r8
-	eor lr, r8, r6, ror #15
-	eor r9, r9, r12, ror #29
-	ldr.w r6, [sp, #64]
-	eor r12, r9, r6, ror #18
-	bic r1, r12, r4, ror #6
-	bic r6, r11, r10, ror #22
-	eor r1, r1, r11, ror #14
-	str.w r1, [sp, #64]
-	vmov r11, s30
-	eor r11, r5, r11, ror #27
-	bic r10, r10, r11, ror #27
-	eor r10, r12, r10, ror #4
-	str r10, [sp, #128]
-	bic r12, r11, r12, ror #1
-	eor r4, r4, r12, ror #25
-	str r4, [sp, #132]
-	eor r10, r2, r10, ror #15
-	eor r2, r6, r11, ror #17
-	str r2, [sp, #136]
-	eor r11, r3, r2, ror #12
-	ldr.w r2, [sp, #12]
-	eor r12, r9, r2, ror #30
-	bic r2, r12, r0, ror #11
-	eor r2, r2, lr, ror #22
-	vmov s30, r2
-	eor r2, r2, r4, ror #9
-	vmov r3, s24
-	eor r3, r5, r3, ror #11
-	bic r4, r3, r12, ror #21
-	eors r4, r4, r0
-	str r4, [sp, #140]
-	eor r1, r7, r1, ror #15
-	bic r0, r0, lr, ror #11
-	vmov r6, s5
-	vmov r7, s29
-	eor r7, r6, r7, ror #23
-	eor r0, r7, r0, ror #27
-	str.w r0, [sp, #144]
-	bic lr, lr, r7, ror #26
-	eor r1, r1, r0, ror #28
-	eor r0, lr, r3, ror #21
-	bic lr, r7, r3, ror #27
-	eor r3, lr, r12, ror #16
-	str r3, [sp, #148]
-	eor r11, r11, r3, ror #11
-	vmov r7, s3
-	ldr r3, [sp, #8]
-	eor lr, r7, r3, ror #13
-	eor r10, r10, r4, ror #23
-	vmov r3, s12
-	eor r12, r8, r3, ror #23
-	vmov r4, s2
-	vmov r3, s6
-	eor r4, r4, r3, ror #25
-	bic r3, r4, lr, ror #31
-	eor r3, r12, r3, ror #8
-	str r3, [sp, #152]
-	eor r10, r3, r10, ror #16
-	ldr r3, [sp, #40]
-	eor r7, r7, r3, ror #4
-	ldr.w r3, [sp, #24]
-	eor r6, r6, r3, ror #29
-	bic r3, r12, r6, ror #29
-	bic r12, lr, r12, ror #25
-	eor r12, r12, r6, ror #22
-	str r12, [sp, #156]
-	eor r2, r2, r12, ror #11
-	ldr r12, [sp, #80]
-	eor r12, r5, r12, ror #14
-	eor r3, r3, r12, ror #21
-	str.w r3, [sp, #160]
-	eor r1, r1, r3, ror #16
-	bic r3, r12, r4, ror #19
-	eor lr, r3, lr, ror #18
-	vmov s24, lr
-	bic r3, r6, r12, ror #24
-	ldr r6, [sp, #72]
-	eor r6, r9, r6, ror #6
-	eor r3, r3, r4, ror #11
-	str r3, [sp, #164]
-	bic r4, r6, r7, ror #28
-	vmov r12, s25
-	eor r12, r8, r12, ror #8
-	eor r11, r11, lr, ror #20
-	eor r4, r12, r4, ror #16
-	str.w r4, [sp, #72]
-	eor r11, r11, r4, ror #8
-	vmov s12, r11
-	vmov r11, s0
-	vmov lr, s13
-	eor lr, r11, lr, ror #15
-	bic r4, r12, lr, ror #4
-	bic r12, r7, r12, ror #20
-	eor r12, lr, r12, ror #8
-	str r12, [sp, #168]
-	eor r10, r10, r12, ror #13
-	vmov s16, r10
-	vmov r12, s9
-	vmov r10, s4
-	eor r10, r12, r10, ror #29
-	eor r4, r10, r4, ror #6
-	vmov s14, r4
-	eor r2, r4, r2, ror #25
-	bic lr, lr, r10, ror #22
-	eor lr, r6, lr, ror #20
-	vmov s25, lr
-	eor lr, r1, lr, ror #9
-	vmov s6, lr
-	ldr r1, [sp, #112]
-	ldr r4, [sp, #108]
-	ldr lr, [r4], #16
-	eor r1, r2, r1, ror #31
-	vmov s7, r1
-	bic r10, r10, r6, ror #22
-	eor r10, r7, r10, ror #14
-	vmov s29, r10
-	vmov r7, s18
-	eor r10, r7, r10, ror #19
-	vmov r7, s15
-	eor r8, r8, r7, ror #19
-	eor r10, r10, r3, ror #27
-	str.w r4, [sp, #108]
-	eor r0, r0, lr
-	vmov s17, r0
-	eor r10, r10, r0, ror #16
-	ldr r1, [sp, #36]
-	ldr r2, [sp, #124]
-	ldr r3, [sp, #76]
-	ldr r0, [sp, #68]
-	ldr r6, [sp, #20]
-	ldr r7, [sp, #32]
-	ldr lr, [sp, #96]
-	eor r1, r9, r1, ror #10
-	eor r10, r10, r2, ror #3
-	vmov s4, r10
-	vmov r10, s3
-	eor r2, r10, r3, ror #10
-	bic r3, r1, r2, ror #24
-	eor r3, r8, r3, ror #7
-	vmov s31, r3
-	eor r3, r5, r0, ror #22
-	eor r0, r5, r6, ror #30
-	bic r5, r3, r1, ror #29
-	eor r5, r2, r5, ror #11
-	vmov s13, r5
-	bic r2, r2, r8, ror #1
-	vmov r5, s23
-	eor r5, r11, r5, ror #4
-	eor r2, r2, r5, ror #27
-	vmov s15, r2
-	vmov r2, s1
-	eor r7, r2, r7, ror #21
-	eor r6, lr, r12
-	ldr lr, [sp, #52]
-	eor r10, r10, lr, ror #29
-	bic r8, r8, r5, ror #26
-	eor r8, r3, r8, ror #22
-	vmov s19, r8
-	bic r8, r5, r3, ror #16
-	eor r8, r1, r8, ror #19
-	vmov s23, r8
-	vmov lr, s2
-	vmov r1, s27
-	eor lr, lr, r1, ror #18
-	bic r1, lr, r10, ror #10
-	eor r1, r7, r1, ror #20
-	vmov s27, r1
-	ldr.w r3, [sp, #48]
-	ldr r4, [r4, #-12]
-	eor r3, r9, r3, ror #9
-	vmov r9, s21
-	eor r9, r11, r9, ror #8
-	bic r5, r9, r6, ror #23
-	eor r5, lr, r5, ror #31
-	vmov s10, r5
-	bic lr, r6, lr, ror #10
-	eor lr, r10, lr, ror #12
-	vmov s21, lr
-	bic lr, r7, r9, ror #19
-	eor r6, r6, lr, ror #22
-	eors r6, r6, r4
-	str r6, [sp, #96]
-	eor r8, r1, r8, ror #21
-	bic r10, r10, r7, ror #2
-	eor r9, r9, r10, ror #11
-	vmov s1, r9
-	vmov r10, s28
-	eor r10, r12, r10, ror #31
-	bic r12, r10, r3, ror #3
-	vmov r1, s8
-	ldr.w r4, [sp, #88]
-	ldr lr, [sp, #56]
-	eor r4, r1, r4, ror #1
-	eor r12, r12, r4, ror #3
+	ldr r7, [r5, #136]
+	ldr r11, [r5, #176]
+	ldr lr, [r5, #64]
+	ldr r12, [r5, #24]
+	ldr r8, [r5, #104]
+	ldr r3, [r5, #144]
+	ldr r6, [r5, #184]
+	ldr r1, [r5, #72]
+	ldr r4, [r5, #32]
+	ldr.w r2, [r5, #112]
+	eor r10, r10, r7
+	eor r11, r11, r10
+	eor r12, r12, lr
+	eor r12, r12, r8
+	eor r12, r12, r3
+	eor r10, r12, r6
+	eor r7, r4, r1
+	eor.w r7, r7, r2
+	ldr r1, [r5, #152]
+	ldr lr, [r5, #192]
+	ldr r8, [r5, #44]
+	ldr r12, [r5, #4]
+	ldr r6, [r5, #84]
+	ldr r3, [r5, #124]
+	ldr r4, [r5, #164]
+	ldr r2, [r5, #52]
+	eors r7, r7, r1
+	eor r1, r7, lr
+	eor r7, r12, r8
+	eors r7, r7, r6
+	eors r7, r7, r3
+	eor.w r4, r4, r7
+	ldr lr, [r5, #12]
+	ldr r8, [r5, #92]
+	ldr r12, [r5, #132]
+	ldr r7, [r5, #172]
+	ldr r3, [r5, #60]
+	ldr r6, [r5, #20]
+	eor lr, lr, r2
+	eor lr, lr, r8
+	eor lr, lr, r12
+	eor lr, lr, r7
+	eor r8, r6, r3
+	ldr r12, [r5, #100]
+	ldr r7, [r5, #140]
+	ldr r3, [r5, #180]
+	ldr r6, [r5, #68]
+	ldr r2, [r5, #28]
+	eor r8, r8, r12
+	eor r8, r8, r7
+	eor r8, r8, r3
+	eor r12, r2, r6
+	ldr r7, [r5, #108]
+	ldr r3, [r5, #148]
+	ldr r6, [r5, #188]
+	ldr r2, [r5, #76]
+	eor r12, r12, r7
+	eor r12, r12, r3
+	eor r12, r12, r6
+	ldr r7, [r5, #36]
+	ldr r3, [r5, #116]
+	ldr r6, [r5, #156]
+	eors r7, r7, r2
+	eors r7, r7, r3
+	eors r7, r7, r6
+	ldr r3, [r5, #196]
+	ldr r6, [r5, #124]
+	ldr r2, [r5, #12]
+	eors r7, r7, r3
+	ror r3, r7, #13
+	eor r3, r3, r0, ror #13
+	vmov s10, r3
+	eor r3, r3, r6, ror #13
+	ror r6, r11, #15
+	eor r7, r6, r7, ror #14
+	vmov s5, r7
+	ror r7, r4, #14
+	eor r7, r7, r11, ror #14
+	vmov s16, r7
+	ror r6, r0, #2
+	eor r11, r6, r12, ror #1
+	vmov s6, r11
+	eor r0, r7, r2, ror #14
+	ror r12, r12, #28
+	eor r12, r12, r9, ror #28
 	vmov s22, r12
-	vmov r12, s11
-	eor r11, r11, r12, ror #1
-	eor r12, r2, lr, ror #23
-	bic lr, r11, r10, ror #20
-	bic r7, r3, r4
-	bic r4, r4, r12, ror #19
-	eor r4, r11, r4, ror #23
-	vmov s8, r4
-	eor r8, r8, r4, ror #4
-	eor r4, r7, r12, ror #19
-	eor r3, lr, r3, ror #23
-	vmov s0, r3
-	eor r3, r3, r6, ror #6
-	bic r11, r12, r11, ror #22
-	eor r10, r10, r11, ror #22
-	vmov s11, r10
-	eor r9, r9, r10, ror #5
-	ldr lr, [sp, #4]
-	ldr.w r6, [sp, #60]
-	ldr r11, [sp, #92]
-	eor r10, r2, lr, ror #18
-	vmov r7, s2
-	vmov r12, s26
-	eor r2, r7, r12, ror #22
-	vmov r12, s5
-	eor lr, r12, r6, ror #30
-	bic r6, lr, r0, ror #26
-	eor r1, r1, r11, ror #7
-	eor.w r6, r6, r2
-	vmov s26, r6
-	eor r9, r9, r6, ror #30
-	bic r6, r10, lr, ror #26
-	eor r6, r6, r0, ror #20
-	str.w r6, [sp, #172]
-	bic r0, r0, r2, ror #6
-	bic r11, r1, r10, ror #14
-	eor r8, r6, r8, ror #9
-	bic r2, r2, r1, ror #24
-	eor r2, r2, r10, ror #6
-	str.w r2, [sp, #176]
-	eor r10, r1, r0, ror #2
-	vmov s28, r10
-	eor r10, r10, r3, ror #27
-	eor lr, lr, r11, ror #24
-	ldr r6, [sp, #100]
-	ldr r3, [sp, #28]
-	ldr r1, [sp, #44]
-	ldr r0, [sp, #104]
-	ldr r11, [sp, #84]
-	eor r7, r7, r6, ror #29
-	vmov r6, s3
-	eor r6, r6, r3, ror #28
-	eor r12, r12, r1, ror #10
-	vmov r3, s31
-	eor r10, r10, r3, ror #5
-	vmov r3, s20
-	eor r3, r3, r0, ror #10
-	bic r1, r6, r3, ror #14
-	eor r1, r12, r1, ror #21
-	vmov s5, r1
-	eor r10, r10, r1, ror #30
-	vmov r1, s9
-	eor r1, r1, r11, ror #4
-	bic r0, r12, r1, ror #26
-	eor r0, r0, r7, ror #16
-	bic r11, r1, r7, ror #22
-	eor r11, r6, r11, ror #5
-	bic r7, r7, r6, ror #5
-	eor r7, r3, r7, ror #13
-	vmov s20, r7
-	eor r9, r9, r7, ror #23
-	bic r7, r3, r12, ror #29
-	eor r1, r7, r1, ror #23
-	eor r12, r5, r2, ror #29
-	vmov r6, s15
-	eor r12, r12, r6, ror #25
-	vmov r6, s22
-	eor r12, r12, r6, ror #4
-	vmov r6, s21
-	eor r6, r4, r6, ror #3
-	eor r12, r1, r12, ror #10
-	vmov r2, s13
-	eor r9, r2, r9, ror #6
-	vmov r2, s19
-	eor r6, r6, r2, ror #29
-	eor r6, r6, lr, ror #22
-	eor r6, r6, r0, ror #12
-	eor r8, r8, r11, ror #5
-	vmov r2, s6
-	eor r3, r12, r2, ror #11
-	vmov s9, r3
-	vmov r7, s0
-	eor r3, r3, r7, ror #26
-	vmov r7, s7
-	eor r12, r7, r12, ror #1
-	vmov s3, r12
-	eor r12, r10, r7, ror #31
-	vmov s2, r12
-	eor r2, r2, r6, ror #5
-	vmov s6, r2
-	vmov r7, s1
-	eor r12, r12, r7, ror #10
-	vmov r7, s4
-	eor r6, r6, r7, ror #12
-	vmov s0, r6
-	eor r7, r7, r8, ror #15
-	vmov s4, r7
-	ldr.w r5, [sp, #16]
-	eor r7, r7, r5, ror #14
-	bic r5, r7, r3, ror #15
-	eor r1, r6, r1, ror #15
-	vmov r6, s12
-	eor r8, r8, r6, ror #15
-	vmov s1, r8
-	eor r5, r1, r5, ror #31
-	str.w r5, [sp, #4]
-	eor r5, r8, r0, ror #16
-	eor r4, r8, r4, ror #4
-	eor r8, r8, lr, ror #26
-	bic lr, r1, r8, ror #20
-	eor r0, r9, r6, ror #26
-	vmov r6, s30
-	eor r6, r2, r6, ror #12
-	eor lr, lr, r6, ror #15
-	vmov s30, lr
-	bic r1, r3, r1, ror #18
-	bic lr, r6, r7, ror #16
-	eor r3, r3, lr, ror #1
-	str r3, [sp, #8]
-	bic lr, r8, r6, ror #27
-	eor r7, r7, lr, ror #21
-	str r7, [sp, #12]
-	eor r6, r1, r8, ror #6
-	str.w r6, [sp, #16]
-	vmov r8, s14
-	eor r8, r2, r8, ror #19
-	bic r1, r5, r8, ror #8
-	eor r2, r1, r12, ror #30
-	str.w r2, [sp, #20]
-	vmov r1, s16
-	eor r9, r9, r1, ror #24
+	ror r2, r9, #16
+	eor r2, r2, r8, ror #15
+	vmov s30, r2
+	ldr r6, [r5, #168]
+	ldr r9, [r5, #116]
+	ldr.w r7, [r5, #108]
+	eor r2, r2, r6, ror #16
+	bic r6, r2, r3, ror #15
+	eor r12, r12, r9, ror #28
+	eor r9, r8, r1
 	vmov s7, r9
-	eor lr, r9, r11, ror #15
-	eor r1, r10, r1, ror #29
-	vmov r11, s24
-	eor r11, r1, r11, ror #18
-	bic r2, r11, r5, ror #6
-	bic r10, r8, r12, ror #22
-	eor r2, r2, r8, ror #14
-	str.w r2, [sp, #24]
-	vmov r8, s18
-	eor r8, r0, r8, ror #27
-	bic r12, r12, r8, ror #27
-	eor r12, r11, r12, ror #4
-	str r12, [sp, #28]
-	bic r11, r8, r11, ror #1
-	eor r5, r5, r11, ror #25
-	str r5, [sp, #32]
-	eor r11, r3, r12, ror #15
-	eor r3, r10, r8, ror #17
-	str r3, [sp, #36]
-	eor r8, r7, r3, ror #12
-	ldr.w r3, [sp, #120]
-	eor r12, r1, r3, ror #30
-	bic r3, r12, r4, ror #11
-	eor r3, r3, lr, ror #22
-	vmov s18, r3
-	eor r3, r3, r5, ror #9
-	vmov r7, s17
-	eor r7, r0, r7, ror #11
-	bic r5, r7, r12, ror #21
-	eors r5, r5, r4
-	str r5, [sp, #40]
-	eor r2, r6, r2, ror #15
-	bic r4, r4, lr, ror #11
-	vmov r10, s4
-	vmov r6, s25
-	eor r6, r10, r6, ror #23
-	eor r4, r6, r4, ror #27
-	str.w r4, [sp, #44]
-	bic lr, lr, r6, ror #26
-	eor r4, r2, r4, ror #28
-	eor r2, lr, r7, ror #21
-	bic lr, r6, r7, ror #27
-	eor r7, lr, r12, ror #16
-	str r7, [sp, #48]
-	eor r8, r8, r7, ror #11
-	vmov r12, s3
-	ldr r7, [sp, #116]
-	eor lr, r12, r7, ror #13
-	eor r11, r11, r5, ror #23
-	vmov r7, s8
-	eor r6, r9, r7, ror #23
-	vmov r5, s0
-	vmov r7, s10
-	eor r5, r5, r7, ror #25
-	bic r7, r5, lr, ror #31
-	eor r7, r6, r7, ror #8
-	str r7, [sp, #52]
-	eor r11, r7, r11, ror #16
-	ldr r7, [sp, #140]
-	eor r12, r12, r7, ror #4
-	ldr.w r7, [sp, #64]
-	eor r10, r10, r7, ror #29
-	bic r7, r6, r10, ror #29
-	bic r6, lr, r6, ror #25
-	eor r6, r6, r10, ror #22
-	str.w r6, [sp, #56]
-	eor r3, r3, r6, ror #11
-	vmov r6, s29
-	eor r6, r0, r6, ror #14
-	eor r7, r7, r6, ror #21
-	str.w r7, [sp, #60]
-	eor r7, r4, r7, ror #16
-	bic r4, r6, r5, ror #19
-	eor r4, r4, lr, ror #18
-	str.w r4, [sp, #64]
-	bic lr, r10, r6, ror #24
-	ldr r10, [sp, #72]
-	eor r10, r1, r10, ror #6
-	eor r5, lr, r5, ror #11
-	str.w r5, [sp, #68]
-	bic lr, r10, r12, ror #28
-	vmov r6, s23
-	eor r6, r9, r6, ror #8
-	eor r8, r8, r4, ror #20
-	eor r4, r6, lr, ror #16
-	str.w r4, [sp, #72]
-	eor r8, r8, r4, ror #8
-	vmov s14, r8
-	vmov r8, s2
-	vmov lr, s11
-	eor lr, r8, lr, ror #15
-	bic r4, r6, lr, ror #4
-	bic r6, r12, r6, ror #20
-	eor r6, lr, r6, ror #8
-	str.w r6, [sp, #76]
-	eor r11, r11, r6, ror #13
+	eor r8, r12, r6, ror #31
+	vmov s1, r8
+	eor r7, r7, r9
+	ldr r6, [r5, #148]
+	ldr r8, [r5, #68]
+	eor r6, r6, r9
+	vmov s15, r6
+	eor r6, r8, r9
+	bic r8, r12, r6, ror #20
+	ror r9, r1, #11
+	eor r9, r9, lr, ror #10
+	ldr.w r1, [r5, #16]
+	eor r1, r11, r1, ror #2
+	eor r8, r8, r1, ror #15
+	vmov s28, r8
+	bic r8, r3, r12, ror #18
+	bic r12, r1, r2, ror #16
+	eor r12, r3, r12, ror #1
+	str r12, [sp, #4]
+	bic r1, r6, r1, ror #27
+	eor r3, r2, r1, ror #21
+	str r3, [sp, #8]
+	eor r8, r8, r6, ror #6
+	vmov s8, r8
+	ldr r6, [r5, #56]
+	ldr.w r2, [r5, #100]
+	ldr r1, [r5, #152]
+	eor r11, r11, r6, ror #2
+	bic r6, r7, r11, ror #8
+	eor r6, r6, r0, ror #30
+	str.w r6, [sp, #12]
+	ror r6, lr, #10
+	eor r6, r6, r10, ror #10
+	vmov s3, r6
+	eor r2, r6, r2, ror #10
+	ror lr, r10, #15
+	eor r4, lr, r4, ror #14
+	vmov s18, r4
+	eor r1, r4, r1, ror #15
+	bic lr, r1, r7, ror #6
+	bic r10, r11, r0, ror #22
+	eor r11, lr, r11, ror #14
 	vmov s17, r11
-	vmov r6, s9
-	vmov r11, s5
-	eor r11, r6, r11, ror #29
-	eor r4, r11, r4, ror #6
-	vmov s16, r4
-	eor r3, r4, r3, ror #25
-	bic lr, lr, r11, ror #22
-	eor lr, r10, lr, ror #20
-	vmov s29, lr
-	eor lr, r7, lr, ror #9
-	vmov s8, lr
-	ldr r7, [sp, #4]
-	ldr r4, [sp, #108]
-	ldr lr, [r4, #-8]
-	eor r7, r3, r7, ror #31
-	vmov s10, r7
-	bic r11, r11, r10, ror #22
-	eor r7, r12, r11, ror #14
-	str.w r7, [sp, #80]
-	vmov r11, s30
-	eor r11, r11, r7, ror #19
-	vmov r12, s27
-	eor r9, r9, r12, ror #19
-	eor r11, r11, r5, ror #27
-	eor r2, r2, lr
-	vmov s24, r2
-	eor r11, r11, r2, ror #16
-	ldr r7, [sp, #136]
-	ldr lr, [sp, #20]
-	ldr r3, [sp, #168]
-	ldr r12, [sp, #164]
-	ldr r5, [sp, #124]
-	ldr r10, [sp, #132]
-	ldr r2, [sp, #96]
-	ldr r4, [r4, #-4]
-	eor r7, r1, r7, ror #10
-	eor r11, r11, lr, ror #3
-	vmov s5, r11
-	vmov r11, s3
-	eor lr, r11, r3, ror #10
-	bic r3, r7, lr, ror #24
-	eor r3, r9, r3, ror #7
-	str.w r3, [sp, #84]
-	eor r3, r0, r12, ror #22
-	eor r5, r0, r5, ror #30
-	bic r12, r3, r7, ror #29
-	eor r12, lr, r12, ror #11
-	vmov s23, r12
-	bic lr, lr, r9, ror #1
-	vmov r12, s13
-	eor r12, r8, r12, ror #4
-	eor lr, lr, r12, ror #27
-	vmov s27, lr
-	vmov lr, s6
-	eor r10, lr, r10, ror #21
-	eor r0, r2, r6
-	cmp r4, #4
-	ldr r2, [sp, #152]
-	eor r11, r11, r2, ror #29
-	bic r9, r9, r12, ror #26
-	eor r9, r3, r9, ror #22
-	str r9, [sp, #88]
-	bic r9, r12, r3, ror #16
-	eor r9, r7, r9, ror #19
-	vmov s25, r9
-	vmov r2, s0
-	vmov r7, s15
-	eor r2, r2, r7, ror #18
-	bic r7, r2, r11, ror #10
-	eor r7, r10, r7, ror #20
-	vmov s15, r7
-	ldr.w r3, [sp, #148]
-	eor r3, r1, r3, ror #9
-	vmov r1, s26
-	eor r1, r8, r1, ror #8
-	bic r12, r1, r0, ror #23
-	eor r12, r2, r12, ror #31
-	vmov s6, r12
-	bic r2, r0, r2, ror #10
-	eor r2, r11, r2, ror #12
-	str.w r2, [sp, #92]
-	bic r2, r10, r1, ror #19
-	eor r0, r0, r2, ror #22
-	eor.w r4, r4, r0
-	str.w r4, [sp, #96]
-	eor r9, r7, r9, ror #21
-	bic r11, r11, r10, ror #2
+	ldr lr, [r5, #160]
+	eor lr, r9, lr, ror #11
+	bic r0, r0, lr, ror #27
+	eor r0, r1, r0, ror #4
+	str r0, [sp, #16]
+	bic r1, lr, r1, ror #1
+	eor r7, r7, r1, ror #25
+	str r7, [sp, #20]
+	eor r12, r12, r0, ror #15
+	eor lr, r10, lr, ror #17
+	str lr, [sp, #24]
+	eor r10, r3, lr, ror #12
+	ldr r3, [r5, #192]
+	ldr lr, [r5]
+	ldr.w r0, [r5, #48]
+	eor r3, r4, r3, ror #15
+	vmov r4, s15
+	bic r1, r3, r4, ror #11
+	eor r1, r1, r2, ror #22
+	vmov s25, r1
+	eor r1, r1, r7, ror #9
+	eor lr, r9, lr, ror #11
+	bic r7, lr, r3, ror #21
+	eor.w r7, r7, r4
+	vmov s21, r7
+	eor r8, r8, r11, ror #15
+	bic r11, r4, r2, ror #11
+	vmov r4, s30
+	eor r0, r4, r0, ror #16
+	eor r11, r0, r11, ror #27
+	str r11, [sp, #28]
+	bic r2, r2, r0, ror #26
+	eor r8, r8, r11, ror #28
+	eor r2, r2, lr, ror #21
+	bic r0, r0, lr, ror #27
+	eor r0, r0, r3, ror #16
+	vmov s2, r0
+	eor r0, r10, r0, ror #11
+	ldr lr, [r5, #184]
+	ldr r11, [r5, #140]
+	ldr r10, [r5, #36]
+	vmov r3, s5
+	eor lr, r3, lr, ror #15
+	eor r12, r12, r7, ror #23
+	eor r11, r6, r11, ror #10
+	vmov r7, s22
+	eor r10, r7, r10, ror #28
+	bic r7, r10, lr, ror #31
+	eor r7, r11, r7, ror #8
+	str r7, [sp, #32]
+	eor r12, r7, r12, ror #16
+	ldr r7, [r5, #24]
+	eor r3, r3, r7, ror #15
+	ldr.w r7, [r5, #88]
+	eor r4, r4, r7, ror #16
+	bic r7, r11, r4, ror #29
+	bic r11, lr, r11, ror #25
+	eor r11, r11, r4, ror #22
+	str r11, [sp, #36]
 	eor r1, r1, r11, ror #11
-	vmov s2, r1
-	vmov r11, s28
-	eor r11, r6, r11, ror #31
-	bic r7, r11, r3, ror #3
-	vmov r2, s1
-	vmov r10, s19
-	eor r10, r2, r10, ror #1
-	eor r0, r7, r10, ror #3
-	str r0, [sp, #100]
-	vmov r7, s20
-	eor r8, r8, r7, ror #1
-	ldr r0, [sp, #156]
-	eor r7, lr, r0, ror #23
-	bic r6, r8, r11, ror #20
-	bic r0, r3, r10
-	bic r10, r10, r7, ror #19
-	eor r10, r8, r10, ror #23
-	vmov s12, r10
-	eor r9, r9, r10, ror #4
-	eor r0, r0, r7, ror #19
-	eor r10, r6, r3, ror #23
-	vmov s1, r10
-	eor r4, r10, r4, ror #6
-	bic r8, r7, r8, ror #22
-	eor r8, r11, r8, ror #22
-	vmov s13, r8
-	eor r8, r1, r8, ror #5
-	ldr r3, [sp, #112]
-	ldr r1, [sp, #176]
-	ldr.w r6, [sp, #160]
-	eor r10, lr, r3, ror #18
-	vmov r7, s0
-	eor r1, r7, r1, ror #22
-	vmov lr, s4
-	eor r3, lr, r6, ror #30
-	bic r11, r3, r5, ror #26
-	vmov r6, s21
-	eor r2, r2, r6, ror #7
-	eor r11, r11, r1
-	vmov s21, r11
-	eor r8, r8, r11, ror #30
-	bic r11, r10, r3, ror #26
-	eor r11, r11, r5, ror #20
-	str r11, [sp, #104]
-	bic r5, r5, r1, ror #6
-	bic r6, r2, r10, ror #14
-	eor r11, r11, r9, ror #9
-	bic r9, r1, r2, ror #24
-	eor r1, r9, r10, ror #6
-	vmov s26, r1
-	eor r9, r2, r5, ror #2
-	vmov s28, r9
-	eor r9, r9, r4, ror #27
-	eor r2, r3, r6, ror #24
-	vmov r10, s22
-	eor r3, r7, r10, ror #29
-	vmov r7, s3
-	ldr r5, [sp, #128]
-	ldr r10, [sp, #144]
-	ldr r4, [sp, #84]
-	ldr.w r6, [sp, #172]
-	eor r7, r7, r5, ror #28
-	eor lr, lr, r10, ror #10
-	eor r9, r9, r4, ror #5
-	vmov r5, s7
-	eor r5, r5, r6, ror #10
-	bic r10, r7, r5, ror #14
-	eor r10, lr, r10, ror #21
-	vmov s4, r10
-	eor r9, r9, r10, ror #30
-	vmov r10, s9
-	vmov r4, s31
-	eor r10, r10, r4, ror #4
-	bic r4, lr, r10, ror #26
-	eor r4, r4, r3, ror #16
-	bic r6, r10, r3, ror #22
-	eor r6, r7, r6, ror #5
-	bic r3, r3, r7, ror #5
-	eor r3, r5, r3, ror #13
-	vmov s11, r3
-	eor r8, r8, r3, ror #23
-	bic lr, r5, lr, ror #29
-	eor r7, lr, r10, ror #23
-	eor r10, r12, r1, ror #29
-	vmov lr, s27
-	eor r10, r10, lr, ror #25
-	ldr.w r5, [sp, #100]
-	ldr lr, [sp, #92]
-	eor r10, r10, r5, ror #4
-	eor r5, r0, lr, ror #3
-	eor r10, r7, r10, ror #10
-	vmov lr, s23
-	eor r8, lr, r8, ror #6
-	ldr lr, [sp, #88]
-	eor r5, r5, lr, ror #29
-	eor r5, r5, r2, ror #22
-	eor r5, r5, r4, ror #12
-	eor r11, r11, r6, ror #5
-	bne.w .Lkf_keccak_permute_0
-	vmov s3, r12
-	vmov s20, r1
-	vmov s0, r9
-	vmov s19, r3
-	vmov s11, lr
-	vmov r12, s8
-	eor lr, r10, r12, ror #11
-	vmov s7, lr
-	vmov r1, s1
-	eor lr, lr, r1, ror #26
-	vmov r1, s10
-	eor r10, r1, r10, ror #1
-	vmov s1, r10
-	eor r9, r9, r1, ror #31
-	vmov s6, r9
-	eor r10, r12, r5, ror #5
-	vmov r12, s2
-	eor r9, r9, r12, ror #10
-	ror r1, r9, #17
-	vmov r9, s5
-	eor r12, r5, r9, ror #12
-	vmov s2, r12
-	eor r9, r9, r11, ror #15
-	vmov s5, r9
-	ldr r3, [sp, #16]
-	ldr r5, [sp]
-	eor r9, r9, r3, ror #14
-	bic r3, r9, lr, ror #15
-	eor r12, r12, r7, ror #15
-	ror r7, r12, #16
-	vmov r12, s14
-	eor r11, r11, r12, ror #15
-	vmov s8, r11
-	eor r3, r7, r3, ror #15
-	str r3, [r5, #176]
-	eor r3, r11, r4, ror #16
-	ror r3, r3, #19
-	eor r0, r11, r0, ror #4
-	eor r11, r11, r2, ror #26
-	ror r2, r11, #4
-	bic r4, r7, r2
-	eor r11, r8, r12, ror #26
-	vmov r12, s18
-	eor r12, r10, r12, ror #12
-	ror r12, r12, #31
-	eor r4, r4, r12
-	str r4, [r5, #160]
-	bic r4, lr, r7, ror #2
-	bic r7, r12, r9, ror #15
-	eor r7, r7, lr, ror #30
-	str r7, [r5, #184]
-	bic r7, r2, r12
-	eor r7, r7, r9, ror #15
-	str r7, [r5, #192]
-	eor r2, r2, r4, ror #30
-	str r2, [r5, #168]
-	vmov r9, s16
-	eor r9, r10, r9, ror #19
-	ror r2, r9, #27
-	bic r4, r3, r2
-	eors r4, r4, r1
-	str r4, [r5, #80]
-	vmov r9, s17
-	eor r8, r8, r9, ror #24
-	vmov s9, r8
-	eor r4, r8, r6, ror #15
-	vmov r12, s0
-	eor r9, r12, r9, ror #29
-	ldr r6, [sp, #64]
-	ldr r7, [sp, #12]
-	eor r12, r9, r6, ror #18
-	bic lr, r12, r3, ror #19
-	bic r6, r2, r1
-	eor r2, r2, lr, ror #13
-	str.w r2, [r5, #88]
-	vmov lr, s30
-	eor lr, r11, lr, ror #27
-	bic r1, r1, lr, ror #12
-	eor r1, r1, r12, ror #13
-	str r1, [r5, #104]
-	bic r12, lr, r12, ror #1
-	eor r1, r3, r12, ror #12
-	str r1, [r5, #96]
-	eor r1, r6, lr, ror #12
-	str.w r1, [r5, #112]
-	eor r12, r9, r7, ror #30
-	bic lr, r12, r0, ror #11
-	eor r1, r4, lr, ror #10
-	str.w r1, [r5, #16]
-	vmov lr, s24
-	eor r1, lr, r11, ror #21
-	bic lr, r1, r12, ror #10
-	eor r2, lr, r0, ror #21
-	str.w r2, [r5, #24]
-	bic lr, r0, r4, ror #11
-	vmov r0, s5
-	vmov r2, s29
-	eor r2, r0, r2, ror #23
-	ror r2, r2, #26
-	eor r3, r2, lr, ror #21
-	str r3, [r5, #8]
-	bics r4, r4, r2
-	eors r4, r4, r1
-	bics r2, r2, r1
-	eor r1, r2, r12, ror #10
-	str r1, [r5, #32]
-	vmov r12, s1
-	ldr r1, [sp, #8]
-	ldr r2, [sp, #40]
-	ldr r3, [sp, #24]
-	eor lr, r12, r1, ror #13
-	vmov r1, s12
-	eor r1, r8, r1, ror #23
-	vmov r6, s2
-	vmov r7, s3
-	eor r6, r6, r7, ror #25
-	ror r6, r6, #22
-	bic r7, r6, lr, ror #21
-	eor r7, r7, r1, ror #14
-	str r7, [r5, #144]
-	eor r2, r12, r2, ror #4
-	ror r2, r2, #3
-	eor r0, r0, r3, ror #29
-	ror r0, r0, #11
-	bic r3, lr, r1, ror #25
-	eor r3, r0, r3, ror #21
-	str r3, [r5, #136]
-	bic r1, r1, r0, ror #18
-	ldr r3, [sp, #80]
-	ldr r7, [sp, #72]
-	eor r3, r11, r3, ror #14
-	ror r3, r3, #3
-	eor r1, r3, r1, ror #14
-	str r1, [r5, #128]
-	bic r1, r3, r6
-	eor r1, r1, lr, ror #21
-	str r1, [r5, #152]
-	bics r0, r0, r3
-	eor lr, r9, r7, ror #6
-	ror r1, lr, #7
-	eors r6, r6, r0
-	str.w r6, [r5, #120]
-	bic r0, r1, r2
-	vmov lr, s25
-	eor lr, r8, lr, ror #8
-	eor r0, r0, lr, ror #23
-	str.w r0, [r5, #72]
-	vmov r0, s6
-	vmov r3, s13
-	eor r3, r0, r3, ror #15
-	bic r6, lr, r3, ror #4
-	bic lr, r2, lr, ror #23
-	eor r7, lr, r3, ror #27
-	str.w r7, [r5, #64]
+	ldr r11, [r5, #40]
+	eor r11, r9, r11, ror #11
+	eor r7, r7, r11, ror #21
+	str.w r7, [sp, #40]
+	eor r8, r8, r7, ror #16
+	bic r7, r11, r10, ror #19
+	eor lr, r7, lr, ror #18
+	str lr, [sp, #44]
+	bic r4, r4, r11, ror #24
+	ldr r11, [r5, #72]
+	vmov r7, s18
+	eor r11, r7, r11, ror #15
+	eor r4, r4, r10, ror #11
+	str.w r4, [sp, #48]
+	bic r10, r11, r3, ror #28
+	ldr r7, [r5, #180]
+	eor r7, r6, r7, ror #10
+	eor r0, r0, lr, ror #20
+	eor r10, r7, r10, ror #16
+	vmov s15, r10
+	eor r0, r0, r10, ror #8
+	vmov s4, r0
+	ldr lr, [r5, #132]
+	vmov r0, s16
+	eor r10, r0, lr, ror #14
+	bic lr, r7, r10, ror #4
+	bic r7, r3, r7, ror #20
+	eor r7, r10, r7, ror #8
+	str r7, [sp, #52]
+	eor r7, r12, r7, ror #13
+	ldr r12, [r5, #84]
+	str r7, [sp, #56]
+	vmov r7, s10
+	eor r12, r7, r12, ror #13
+	eor lr, r12, lr, ror #6
+	vmov s13, lr
+	eor r1, lr, r1, ror #25
+	bic r10, r10, r12, ror #22
+	eor lr, r11, r10, ror #20
+	str lr, [sp, #60]
+	eor r8, r8, lr, ror #9
+	vmov s11, r8
+	vmov r8, s1
+	eor r8, r1, r8, ror #31
+	vmov s27, r8
+	bic r8, r12, r11, ror #22
+	eor r8, r3, r8, ror #14
+	vmov s16, r8
+	vmov r3, s28
+	eor r8, r3, r8, ror #19
+	ldr r11, [r5, #20]
+	ldr r12, [r5, #112]
+	ldr r3, [sp, #12]
+	ldr lr, [r5, #64]
+	ldr r10, [r5, #120]
+	ldr r1, [r5, #80]
+	eor r6, r6, r11, ror #10
+	eor r8, r8, r4, ror #27
+	movs r4, #1
+	eors r4, r4, r2
+	str.w r4, [sp, #64]
+	eor r2, r8, r4, ror #16
+	vmov r11, s18
+	eor r4, r11, r12, ror #15
+	eor r8, r2, r3, ror #3
+	vmov s24, r8
+	vmov r3, s5
+	eor lr, r3, lr, ror #15
+	bic r2, r4, lr, ror #24
+	eor r2, r6, r2, ror #7
+	vmov s26, r2
+	eor r10, r9, r10, ror #11
+	eor r1, r9, r1, ror #11
+	bic r9, r10, r4, ror #29
+	eor r9, lr, r9, ror #11
+	vmov s18, r9
+	bic r2, lr, r6, ror #1
+	ldr r8, [r5, #172]
+	ldr r9, [r5, #96]
+	ldr r12, [r5, #4]
+	ldr lr, [r5, #144]
+	eor r8, r0, r8, ror #14
+	eor r2, r2, r8, ror #27
+	vmov s20, r2
+	vmov r2, s6
+	eor r9, r2, r9, ror #2
+	eor r12, r7, r12, ror #13
+	eor r3, r3, lr, ror #15
+	bic r6, r6, r8, ror #26
+	eor r6, r10, r6, ror #22
+	vmov s29, r6
+	bic r8, r8, r10, ror #16
+	eor r8, r4, r8, ror #19
+	vmov s14, r8
+	ldr r6, [r5, #196]
+	ldr r10, [r5, #32]
+	ldr.w r4, [r5, #52]
+	vmov lr, s22
+	eor lr, lr, r6, ror #28
+	bic r6, lr, r3, ror #10
+	eor r6, r9, r6, ror #20
+	str.w r6, [sp, #68]
+	eor r10, r11, r10, ror #15
+	eor r11, r0, r4, ror #14
+	bic r4, r11, r12, ror #23
+	eor r4, lr, r4, ror #31
+	vmov s12, r4
+	bic lr, r12, lr, ror #10
+	eor lr, r3, lr, ror #12
+	vmov s31, lr
+	bic lr, r9, r11, ror #19
+	eor lr, r12, lr, ror #22
+	mov.w r4, #0
+	eor lr, lr, r4
+	str lr, [sp, #72]
+	eor r8, r6, r8, ror #21
+	bic r3, r3, r9, ror #2
+	eor r3, r11, r3, ror #11
+	vmov s0, r3
+	ldr r11, [r5, #44]
+	ldr r9, [r5, #188]
+	ldr r12, [r5, #92]
+	ldr r6, [r5, #136]
+	eor r4, r7, r11, ror #13
+	bic r11, r4, r10, ror #3
 	vmov r7, s7
-	vmov lr, s4
-	eor lr, r7, lr, ror #29
-	ror lr, lr, #17
-	eor r6, lr, r6, ror #23
-	str r6, [r5, #56]
-	bic r3, r3, lr, ror #5
-	eor r3, r1, r3, ror #27
-	str r3, [r5, #48]
-	bic r1, lr, r1
-	eors r2, r2, r1
-	str r2, [r5, #40]
-	vmov lr, s15
-	eor r8, r8, lr, ror #19
-	movs r1, #0
-	eors r4, r4, r1
-	str r4, [r5]
-	ror r1, r8, #23
-	ldr r2, [sp, #36]
-	ldr r3, [sp, #76]
-	ldr r4, [sp, #68]
-	ldr.w r6, [sp, #20]
-	ldr r8, [sp, #32]
-	eor lr, r9, r2, ror #10
-	ror r2, lr, #30
-	eor r3, r3, r12, ror #22
-	bic lr, r2, r3
-	eor lr, lr, r1
-	str lr, [r5, #164]
-	eor lr, r11, r4, ror #22
-	eor r11, r11, r6, ror #30
-	bic r4, lr, r2, ror #31
-	eor r4, r3, r4, ror #1
-	str r4, [r5, #172]
-	bic.w r3, r3, r1
-	vmov r4, s23
-	eor r4, r0, r4, ror #4
-	eor r3, r3, r4, ror #17
-	str r3, [r5, #196]
-	eor r8, r10, r8, ror #21
-	ror r3, r8, #9
-	ldr r6, [sp, #96]
-	ldr r8, [sp, #52]
-	eors r6, r6, r7
-	ror r6, r6, #19
-	eor r8, r12, r8, ror #29
-	bic r1, r1, r4, ror #17
-	eor r1, r1, lr, ror #1
-	str r1, [r5, #188]
-	bic lr, r4, lr, ror #16
-	eor r1, r2, lr, ror #17
-	str r1, [r5, #180]
-	vmov lr, s2
-	vmov r1, s27
-	eor r1, lr, r1, ror #18
-	bic r2, r1, r8, ror #10
-	eor r2, r3, r2, ror #29
-	ldr r4, [sp, #48]
-	str r2, [r5, #20]
-	eor r9, r9, r4, ror #9
-	ror r2, r9, #4
-	vmov r9, s21
-	eor r9, r0, r9, ror #8
-	ror r4, r9, #28
-	bic r9, r4, r6
-	eor r9, r9, r1, ror #29
-	str r9, [r5, #36]
-	bic r9, r6, r1, ror #29
-	eor r1, r9, r8, ror #7
-	str r1, [r5, #28]
-	bic r1, r3, r4
-	eors r6, r6, r1
-	movw r1, #0x8082
-	movt r1, #0x8000
-	eors r6, r6, r1
-	str r6, [r5, #4]
-	bic r8, r8, r3, ror #25
-	eor r1, r4, r8, ror #7
-	str.w r1, [r5, #12]
-	vmov r8, s28
-	eor r1, r8, r7, ror #1
-	bic r3, r1, r2
-	vmov r8, s8
+	eor r9, r9, r7
+	eor r11, r11, r9, ror #3
+	vmov s23, r11
+	eor r11, r0, r12, ror #14
+	eor r0, r2, r6, ror #2
+	bic r12, r11, r4, ror #20
+	bic r6, r10, r9
+	bic r9, r9, r0, ror #19
+	eor r9, r11, r9, ror #23
+	str r9, [sp, #76]
+	eor r8, r8, r9, ror #4
+	eor r9, r6, r0, ror #19
+	eor r10, r12, r10, ror #23
+	vmov s6, r10
+	eor r6, r10, lr, ror #6
+	bic r11, r0, r11, ror #22
+	eor r11, r4, r11, ror #22
+	vmov s7, r11
+	eor lr, r3, r11, ror #5
+	ldr r4, [r5, #176]
+	ldr r0, [r5, #76]
+	ldr r12, [r5, #128]
+	ldr r3, [r5, #28]
+	eor r10, r2, r4, ror #2
+	vmov r2, s22
+	eor r11, r2, r0, ror #28
+	vmov r4, s30
+	eor r0, r4, r12, ror #16
+	bic r12, r0, r1, ror #26
+	eor.w r3, r3, r7
+	eor r12, r12, r11
+	vmov s9, r12
+	eor lr, lr, r12, ror #30
+	bic r12, r10, r0, ror #26
+	eor r12, r12, r1, ror #20
+	str r12, [sp, #80]
+	bic r1, r1, r11, ror #6
+	bic r7, r3, r10, ror #14
+	eor r8, r12, r8, ror #9
+	bic r11, r11, r3, ror #24
+	eor r11, r11, r10, ror #6
+	str r11, [sp, #84]
+	eor r12, r3, r1, ror #2
+	str r12, [sp, #88]
+	eor r10, r12, r6, ror #27
+	eor r1, r0, r7, ror #24
+	ldr r6, [r5, #156]
+	ldr r12, [r5, #104]
+	ldr r0, [r5, #8]
+	ldr r3, [r5, #60]
+	ldr r5, [r5, #164]
+	eor r6, r2, r6, ror #28
+	vmov r2, s5
+	eor r12, r2, r12, ror #15
+	eor r4, r4, r0, ror #16
+	vmov r2, s26
+	eor r2, r10, r2, ror #5
+	vmov r10, s3
+	eor r3, r10, r3, ror #10
+	bic r0, r12, r3, ror #14
+	eor r0, r4, r0, ror #21
+	vmov s19, r0
+	eor r2, r2, r0, ror #30
+	vmov r0, s10
+	eor r7, r0, r5, ror #13
+	bic r0, r4, r7, ror #26
+	eor r0, r0, r6, ror #16
+	bic r10, r7, r6, ror #22
+	eor r5, r12, r10, ror #5
+	bic r6, r6, r12, ror #5
+	eor r12, r3, r6, ror #13
+	str r12, [sp, #92]
+	eor lr, lr, r12, ror #23
+	bic r4, r3, r4, ror #29
+	eor r4, r4, r7, ror #23
+	vmov r3, s12
+	eor r3, r3, r11, ror #29
+	vmov r12, s20
+	eor r3, r3, r12, ror #25
+	vmov r7, s23
+	eor r10, r3, r7, ror #4
+	vmov r12, s31
+	eor r6, r9, r12, ror #3
+	eor r3, r4, r10, ror #10
+	vmov r10, s18
+	eor r12, r10, lr, ror #6
+	vmov r7, s29
+	eor r6, r6, r7, ror #29
+	eor r6, r6, r1, ror #22
+	eor r6, r6, r0, ror #12
+	eor r10, r8, r5, ror #5
+	movw r8, #:lower16:kf_keccak_constants
+	movt r8, #:upper16:kf_keccak_constants
+	str r8, [sp, #96]
+.Lkf_keccak_permute_0:
+	vmov r11, s11
+	eor r8, r3, r11, ror #11
+	vmov s10, r8
+	vmov lr, s6
+	eor lr, r8, lr, ror #26
+	vmov r8, s27
+	eor r3, r8, r3, ror #1
+	vmov s5, r3
+	eor r3, r2, r8, ror #31
+	vmov s22, r3
+	eor r8, r11, r6, ror #5
+	vmov s27, r8
+	vmov r11, s0
+	eor r11, r3, r11, ror #10
+	vmov r3, s24
+	eor r6, r6, r3, ror #12
+	vmov s30, r6
+	eor r3, r3, r10, ror #15
+	vmov s11, r3
+	vmov r7, s8
+	eor r3, r3, r7, ror #14
+	bic r7, r3, lr, ror #15
+	eor r4, r6, r4, ror #15
+	vmov r6, s4
+	eor r10, r10, r6, ror #15
+	str r10, [sp, #100]
+	eor r7, r4, r7, ror #31
+	vmov s3, r7
+	eor r0, r10, r0, ror #16
+	eor r9, r10, r9, ror #4
+	eor r10, r10, r1, ror #26
+	bic r1, r4, r10, ror #20
+	eor r6, r12, r6, ror #26
+	vmov r7, s25
+	eor r7, r8, r7, ror #12
+	eor r1, r1, r7, ror #15
+	vmov s25, r1
+	bic r4, lr, r4, ror #18
+	bic r1, r7, r3, ror #16
+	eor lr, lr, r1, ror #1
+	str lr, [sp, #104]
+	bic r1, r10, r7, ror #27
+	eor r3, r3, r1, ror #21
+	str.w r3, [sp, #108]
+	eor r4, r4, r10, ror #6
+	vmov s8, r4
+	vmov r10, s13
+	eor r8, r8, r10, ror #19
+	bic r1, r0, r8, ror #8
+	eor r1, r1, r11, ror #30
+	vmov s6, r1
+	ldr r10, [sp, #56]
+	ldr.w r7, [sp, #44]
+	eor r12, r12, r10, ror #24
+	str r12, [sp, #56]
+	eor r1, r12, r5, ror #15
+	eor r2, r2, r10, ror #29
+	eor r5, r2, r7, ror #18
+	bic r10, r5, r0, ror #6
+	bic r7, r8, r11, ror #22
+	eor r8, r10, r8, ror #14
+	vmov s24, r8
+	vmov r10, s28
+	eor r10, r6, r10, ror #27
+	bic r11, r11, r10, ror #27
+	eor r11, r5, r11, ror #4
+	str r11, [sp, #112]
+	bic r5, r10, r5, ror #1
+	eor r5, r0, r5, ror #25
+	str r5, [sp, #116]
+	eor r11, lr, r11, ror #15
+	eor r0, r7, r10, ror #17
+	str r0, [sp, #120]
+	eor r0, r3, r0, ror #12
+	ldr.w r3, [sp, #8]
+	ldr r10, [sp, #64]
+	ldr lr, [sp, #60]
+	eor r3, r2, r3, ror #30
+	bic r7, r3, r9, ror #11
+	eor r7, r7, r1, ror #22
+	vmov s28, r7
+	eor r5, r7, r5, ror #9
+	eor r10, r6, r10, ror #11
+	bic r7, r10, r3, ror #21
+	eor r7, r7, r9
+	vmov s4, r7
+	eor r4, r4, r8, ror #15
+	bic r8, r9, r1, ror #11
 	vmov r9, s11
-	eor r9, r8, r9, ror #1
-	eor r3, r3, r9, ror #4
-	str r3, [r5, #156]
-	vmov r3, s19
-	eor r0, r0, r3, ror #1
-	ror r0, r0, #13
-	ldr.w r3, [sp, #56]
-	eor r3, r10, r3, ror #23
-	bic r4, r0, r1
-	bic r6, r2, r9, ror #4
-	bic r9, r9, r3, ror #19
-	eor r9, r0, r9, ror #4
-	str r9, [r5, #140]
-	eor r6, r6, r3, ror #23
-	str r6, [r5, #148]
-	eors r2, r2, r4
-	str r2, [r5, #124]
-	bic r9, r3, r0, ror #9
-	eor r0, r1, r9, ror #23
-	ldr r1, [sp, #4]
-	ldr r2, [sp, #60]
-	ldr r3, [sp, #92]
+	eor lr, r9, lr, ror #23
+	eor r8, lr, r8, ror #27
+	str r8, [sp, #124]
+	bic r1, r1, lr, ror #26
+	eor r4, r4, r8, ror #28
+	eor r8, r1, r10, ror #21
+	bic r1, lr, r10, ror #27
+	eor r3, r1, r3, ror #16
+	vmov s0, r3
+	eor r3, r0, r3, ror #11
+	vmov r0, s5
+	ldr.w r1, [sp, #4]
+	ldr r10, [sp, #76]
+	eor r1, r0, r1, ror #13
+	eor r7, r11, r7, ror #23
+	eor lr, r12, r10, ror #23
+	vmov r10, s30
+	vmov r11, s12
+	eor r10, r10, r11, ror #25
+	bic r11, r10, r1, ror #31
+	eor r11, lr, r11, ror #8
+	str r11, [sp, #76]
+	eor r7, r11, r7, ror #16
+	vmov r11, s21
+	eor r0, r0, r11, ror #4
+	vmov r11, s17
+	eor r9, r9, r11, ror #29
+	bic r11, lr, r9, ror #29
+	bic lr, r1, lr, ror #25
+	eor lr, lr, r9, ror #22
+	str lr, [sp, #128]
+	eor r5, r5, lr, ror #11
+	vmov lr, s16
+	eor lr, r6, lr, ror #14
+	eor r11, r11, lr, ror #21
+	str r11, [sp, #132]
+	eor r4, r4, r11, ror #16
+	bic r11, lr, r10, ror #19
+	eor r1, r11, r1, ror #18
+	vmov s21, r1
+	bic r9, r9, lr, ror #24
+	vmov lr, s15
+	eor lr, r2, lr, ror #6
+	eor r10, r9, r10, ror #11
+	str r10, [sp, #136]
+	bic r9, lr, r0, ror #28
+	vmov r11, s14
+	eor r11, r12, r11, ror #8
+	eor r3, r3, r1, ror #20
+	eor r1, r11, r9, ror #16
+	vmov s14, r1
+	eor r9, r3, r1, ror #8
+	vmov s16, r9
+	vmov r9, s22
+	vmov r1, s7
+	eor r1, r9, r1, ror #15
+	bic r3, r11, r1, ror #4
+	bic r11, r0, r11, ror #20
+	eor r11, r1, r11, ror #8
+	str r11, [sp, #140]
+	eor r7, r7, r11, ror #13
+	vmov s17, r7
+	vmov r11, s10
+	vmov r7, s19
+	eor r7, r11, r7, ror #29
+	eor r3, r7, r3, ror #6
+	vmov s13, r3
+	eor r5, r3, r5, ror #25
+	bic r1, r1, r7, ror #22
+	eor r1, lr, r1, ror #20
+	str r1, [sp, #44]
+	eor r1, r4, r1, ror #9
+	str r1, [sp, #4]
+	vmov r4, s3
+	eor r5, r5, r4, ror #31
+	str.w r5, [sp, #8]
+	bic r4, r7, lr, ror #22
+	eor r5, r0, r4, ror #14
+	vmov s15, r5
+	vmov r3, s25
+	eor r5, r3, r5, ror #19
+	ldr r1, [sp, #68]
+	ldr r4, [sp, #96]
+	ldr r7, [r4], #16
+	ldr r0, [sp, #24]
+	ldr lr, [sp, #52]
+	ldr r3, [sp, #48]
+	eor r12, r12, r1, ror #19
+	eor r5, r5, r10, ror #27
+	str r4, [sp, #96]
+	eor r7, r7, r8
+	str r7, [sp, #60]
+	eor r5, r5, r7, ror #16
+	eor r8, r2, r0, ror #10
+	vmov r1, s6
+	eor r5, r5, r1, ror #3
+	vmov s19, r5
+	vmov r5, s5
+	eor lr, r5, lr, ror #10
+	bic r7, r8, lr, ror #24
+	eor r7, r12, r7, ror #7
+	vmov s22, r7
+	eor r3, r6, r3, ror #22
+	ldr r7, [sp, #12]
+	ldr r0, [sp, #20]
+	ldr r10, [sp, #72]
+	ldr.w r1, [sp, #32]
+	ldr r4, [r4, #-12]
+	eor r6, r6, r7, ror #30
+	bic r7, r3, r8, ror #29
+	eor r7, lr, r7, ror #11
+	vmov s12, r7
+	bic lr, lr, r12, ror #1
+	vmov r7, s18
+	eor r7, r9, r7, ror #4
+	eor lr, lr, r7, ror #27
+	vmov s7, lr
+	vmov lr, s27
+	eor r0, lr, r0, ror #21
+	eor r10, r10, r11
+	eor r5, r5, r1, ror #29
+	bic r12, r12, r7, ror #26
+	eor r1, r3, r12, ror #22
+	str.w r1, [sp, #144]
+	bic r3, r7, r3, ror #16
+	eor r8, r8, r3, ror #19
+	vmov s27, r8
+	vmov r3, s30
+	vmov r12, s20
+	eor r3, r3, r12, ror #18
+	bic r12, r3, r5, ror #10
+	eor r1, r0, r12, ror #20
+	vmov s20, r1
+	vmov r7, s2
+	eor r7, r2, r7, ror #9
+	vmov r2, s9
+	eor r2, r9, r2, ror #8
+	bic r12, r2, r10, ror #23
+	eor r12, r3, r12, ror #31
+	str r12, [sp, #32]
+	bic r3, r10, r3, ror #10
+	eor r3, r5, r3, ror #12
+	str.w r3, [sp, #148]
+	bic r3, r0, r2, ror #19
+	eor r10, r10, r3, ror #22
+	eor r10, r10, r4
+	vmov s9, r10
+	eor r8, r1, r8, ror #21
+	bic r5, r5, r0, ror #2
+	eor r3, r2, r5, ror #11
+	vmov s2, r3
+	ldr r0, [sp, #88]
 	ldr r4, [sp, #100]
-	ldr.w r6, [sp, #28]
-	str r0, [r5, #132]
-	eor r0, r10, r1, ror #18
-	vmov r9, s20
-	eor r9, lr, r9, ror #22
-	ror r1, r9, #26
-	vmov r9, s5
-	eor r10, r9, r2, ror #30
-	bic r2, r10, r11, ror #26
-	eor r8, r8, r3, ror #7
-	ror r3, r8, #18
-	eor r2, r1, r2, ror #26
-	str r2, [r5, #52]
-	bic r8, r0, r10, ror #26
-	eor r2, r8, r11, ror #20
-	str r2, [r5, #60]
-	bic r8, r11, r1, ror #12
-	bic r2, r3, r0
-	bics r1, r1, r3
-	eors r0, r0, r1
-	str r0, [r5, #76]
-	eor r0, r3, r8, ror #20
-	str r0, [r5, #44]
-	eor r0, r2, r10, ror #26
-	str r0, [r5, #68]
-	eor r0, lr, r4, ror #29
-	eor r8, r12, r6, ror #28
-	ldr r1, [sp, #44]
-	ldr r2, [sp, #104]
+	ldr r5, [sp, #92]
+	ldr r2, [sp, #36]
+	eor r1, r11, r0, ror #31
+	bic r11, r1, r7, ror #3
+	vmov r0, s29
+	eor r0, r4, r0, ror #1
+	eor r11, r11, r0, ror #3
+	str r11, [sp, #100]
+	eor r9, r9, r5, ror #1
+	eor r2, lr, r2, ror #23
+	bic r11, r9, r1, ror #20
+	bic r5, r7, r0
+	bic r0, r0, r2, ror #19
+	eor r0, r9, r0, ror #23
+	str.w r0, [sp, #36]
+	eor r8, r8, r0, ror #4
+	eor r0, r5, r2, ror #19
+	eor r11, r11, r7, ror #23
+	vmov s29, r11
+	eor r11, r11, r10, ror #6
+	bic r9, r2, r9, ror #22
+	eor r9, r1, r9, ror #22
+	vmov s18, r9
+	eor r10, r3, r9, ror #5
+	vmov r9, s1
+	eor r9, lr, r9, ror #18
+	vmov lr, s30
 	ldr r3, [sp, #84]
-	eor r9, r9, r1, ror #10
-	ror r1, r9, #16
-	vmov r9, s9
-	eor r9, r9, r2, ror #10
-	bic r10, r8, r9, ror #14
+	ldr r2, [sp, #40]
+	eor r1, lr, r3, ror #22
+	vmov r3, s11
+	eor r2, r3, r2, ror #30
+	bic r5, r2, r6, ror #26
+	vmov r7, s31
+	eor r4, r4, r7, ror #7
+	eor.w r5, r5, r1
+	vmov s31, r5
+	eor r10, r10, r5, ror #30
+	bic r5, r9, r2, ror #26
+	eor r5, r5, r6, ror #20
+	str.w r5, [sp, #92]
+	bic r6, r6, r1, ror #6
+	bic r7, r4, r9, ror #14
+	eor r8, r5, r8, ror #9
+	bic r1, r1, r4, ror #24
+	eor r9, r1, r9, ror #6
+	str r9, [sp, #84]
+	eor r6, r4, r6, ror #2
+	str.w r6, [sp, #88]
+	eor r1, r6, r11, ror #27
+	eor r6, r2, r7, ror #24
+	vmov r11, s23
+	eor r7, lr, r11, ror #29
+	vmov lr, s5
+	ldr r2, [sp, #16]
+	ldr r4, [sp, #28]
+	ldr.w r5, [sp, #56]
+	ldr r11, [sp, #80]
+	eor r2, lr, r2, ror #28
+	eor r3, r3, r4, ror #10
+	vmov lr, s22
+	eor r1, r1, lr, ror #5
+	eor lr, r5, r11, ror #10
+	bic r4, r2, lr, ror #14
+	eor r4, r3, r4, ror #21
+	vmov s11, r4
+	eor r1, r1, r4, ror #30
+	vmov r4, s10
+	vmov r5, s26
+	eor r4, r4, r5, ror #4
+	bic r5, r3, r4, ror #26
+	eor r5, r5, r7, ror #16
+	bic r11, r4, r7, ror #22
+	eor r11, r2, r11, ror #5
+	bic r7, r7, r2, ror #5
+	eor r2, lr, r7, ror #13
+	str.w r2, [sp, #80]
+	eor r2, r10, r2, ror #23
+	bic r7, lr, r3, ror #29
+	eor lr, r7, r4, ror #23
+	eor r9, r12, r9, ror #29
+	vmov r12, s7
+	eor r9, r9, r12, ror #25
+	ldr r12, [sp, #100]
+	ldr r7, [sp, #148]
+	ldr r3, [sp, #144]
+	ldr.w r4, [sp, #4]
+	ldr r10, [sp, #8]
+	eor r9, r9, r12, ror #4
+	eor r12, r0, r7, ror #3
+	eor r7, lr, r9, ror #10
+	vmov r9, s12
+	eor r9, r9, r2, ror #6
+	eor r12, r12, r3, ror #29
+	eor r12, r12, r6, ror #22
+	eor r3, r12, r5, ror #12
+	eor r8, r8, r11, ror #5
+	eor r2, r7, r4, ror #11
+	vmov s10, r2
+	vmov r12, s29
+	eor r12, r2, r12, ror #26
+	eor r7, r10, r7, ror #1
+	vmov s5, r7
+	eor r7, r1, r10, ror #31
+	vmov s26, r7
+	eor r10, r4, r3, ror #5
+	vmov s29, r10
+	vmov r4, s2
+	eor r7, r7, r4, ror #10
+	vmov r4, s19
+	eor r3, r3, r4, ror #12
+	vmov s19, r3
+	eor r4, r4, r8, ror #15
+	vmov s30, r4
+	vmov r2, s8
+	eor r4, r4, r2, ror #14
+	bic r2, r4, r12, ror #15
+	eor lr, r3, lr, ror #15
+	vmov r3, s16
+	eor r8, r8, r3, ror #15
+	vmov s23, r8
+	eor r2, lr, r2, ror #31
+	vmov s1, r2
+	eor r2, r8, r5, ror #16
+	eor r0, r8, r0, ror #4
+	eor r8, r8, r6, ror #26
+	bic r6, lr, r8, ror #20
+	eor r5, r9, r3, ror #26
+	vmov r3, s28
+	eor r3, r10, r3, ror #12
+	eor r6, r6, r3, ror #15
+	vmov s28, r6
+	bic lr, r12, lr, ror #18
+	bic r6, r3, r4, ror #16
+	eor r12, r12, r6, ror #1
+	str r12, [sp, #4]
+	bic r6, r8, r3, ror #27
+	eor r4, r4, r6, ror #21
+	str.w r4, [sp, #8]
+	eor r8, lr, r8, ror #6
+	vmov s8, r8
+	vmov lr, s13
+	eor r3, r10, lr, ror #19
+	bic r6, r2, r3, ror #8
+	eor lr, r6, r7, ror #30
+	str lr, [sp, #12]
+	vmov r6, s17
+	eor lr, r9, r6, ror #24
+	str lr, [sp, #152]
+	eor r11, lr, r11, ror #15
+	eor r1, r1, r6, ror #29
+	vmov r6, s21
+	eor r6, r1, r6, ror #18
+	bic r9, r6, r2, ror #6
+	bic r10, r3, r7, ror #22
+	eor r3, r9, r3, ror #14
+	vmov s17, r3
+	vmov r9, s25
+	eor r9, r5, r9, ror #27
+	bic r7, r7, r9, ror #27
+	eor r7, r6, r7, ror #4
+	str r7, [sp, #16]
+	bic r6, r9, r6, ror #1
+	eor r6, r2, r6, ror #25
+	str r6, [sp, #20]
+	eor r12, r12, r7, ror #15
+	eor r10, r10, r9, ror #17
+	str r10, [sp, #24]
+	eor r2, r4, r10, ror #12
+	ldr r10, [sp, #108]
+	ldr r4, [sp, #60]
+	ldr r7, [sp, #44]
+	eor r10, r1, r10, ror #30
+	bic r9, r10, r0, ror #11
+	eor r9, r9, r11, ror #22
+	vmov s25, r9
+	eor r6, r9, r6, ror #9
+	eor r4, r5, r4, ror #11
+	bic r9, r4, r10, ror #21
+	eor r9, r9, r0
+	vmov s21, r9
+	eor r8, r8, r3, ror #15
+	bic r0, r0, r11, ror #11
+	vmov r3, s30
+	eor r7, r3, r7, ror #23
+	eor r0, r7, r0, ror #27
+	str.w r0, [sp, #28]
+	bic r11, r11, r7, ror #26
+	eor r8, r8, r0, ror #28
+	eor r11, r11, r4, ror #21
+	bic r0, r7, r4, ror #27
+	eor r0, r0, r10, ror #16
+	vmov s2, r0
+	eor r2, r2, r0, ror #11
+	vmov r0, s5
+	ldr r10, [sp, #104]
+	ldr r4, [sp, #36]
+	ldr r7, [sp, #32]
+	eor r10, r0, r10, ror #13
+	eor r12, r12, r9, ror #23
+	eor r4, lr, r4, ror #23
+	vmov r9, s19
+	eor r7, r9, r7, ror #25
+	bic r9, r7, r10, ror #31
+	eor r9, r4, r9, ror #8
+	str r9, [sp, #32]
+	eor r12, r9, r12, ror #16
+	vmov r9, s4
+	eor r0, r0, r9, ror #4
+	vmov r9, s24
+	eor r9, r3, r9, ror #29
+	bic r3, r4, r9, ror #29
+	bic r4, r10, r4, ror #25
+	eor r4, r4, r9, ror #22
+	str.w r4, [sp, #36]
+	eor r4, r6, r4, ror #11
+	vmov r6, s15
+	eor r6, r5, r6, ror #14
+	eor r3, r3, r6, ror #21
+	str.w r3, [sp, #40]
+	eor r8, r8, r3, ror #16
+	bic r3, r6, r7, ror #19
+	eor r10, r3, r10, ror #18
+	str r10, [sp, #44]
+	bic r6, r9, r6, ror #24
+	vmov r9, s14
+	eor r9, r1, r9, ror #6
+	eor r3, r6, r7, ror #11
+	str.w r3, [sp, #48]
+	bic r6, r9, r0, ror #28
+	vmov r7, s27
+	eor r7, lr, r7, ror #8
+	eor r2, r2, r10, ror #20
+	eor r10, r7, r6, ror #16
+	vmov s15, r10
+	eor r2, r2, r10, ror #8
+	vmov s4, r2
+	vmov r2, s26
+	vmov r10, s18
+	eor r10, r2, r10, ror #15
+	bic r6, r7, r10, ror #4
+	bic r7, r0, r7, ror #20
+	eor r7, r10, r7, ror #8
+	str r7, [sp, #52]
+	eor r7, r12, r7, ror #13
+	str r7, [sp, #56]
+	vmov r7, s10
+	vmov r12, s11
+	eor r12, r7, r12, ror #29
+	eor r6, r12, r6, ror #6
+	vmov s13, r6
+	eor r4, r6, r4, ror #25
+	bic r10, r10, r12, ror #22
+	eor r10, r9, r10, ror #20
+	str r10, [sp, #60]
+	eor r8, r8, r10, ror #9
+	vmov s11, r8
+	vmov r8, s1
+	eor r8, r4, r8, ror #31
+	vmov s27, r8
+	bic r8, r12, r9, ror #22
+	eor r8, r0, r8, ror #14
+	vmov s16, r8
+	vmov r10, s28
+	eor r10, r10, r8, ror #19
+	vmov r8, s20
+	eor r8, lr, r8, ror #19
+	eor r10, r10, r3, ror #27
+	ldr r3, [sp, #96]
+	ldr r4, [r3, #-8]
+	ldr r9, [sp, #120]
+	ldr r0, [sp, #12]
+	ldr.w r6, [sp, #140]
+	ldr lr, [sp, #136]
+	ldr r12, [sp, #116]
+	ldr r3, [r3, #-4]
+	eor r4, r4, r11
+	str.w r4, [sp, #64]
+	eor r10, r10, r4, ror #16
+	eor r9, r1, r9, ror #10
+	eor r10, r10, r0, ror #3
+	vmov s24, r10
+	vmov r10, s5
+	eor r11, r10, r6, ror #10
+	bic r4, r9, r11, ror #24
+	eor r4, r8, r4, ror #7
+	vmov s26, r4
+	eor r4, r5, lr, ror #22
+	vmov r0, s6
+	eor r6, r5, r0, ror #30
+	bic r0, r4, r9, ror #29
+	eor r0, r11, r0, ror #11
+	vmov s18, r0
+	bic r11, r11, r8, ror #1
+	vmov r0, s12
+	eor r0, r2, r0, ror #4
+	eor r11, r11, r0, ror #27
+	vmov s20, r11
+	vmov r11, s29
+	eor r12, r11, r12, ror #21
+	vmov r5, s9
+	eors r5, r5, r7
+	cmp r3, #4
+	ldr lr, [sp, #76]
+	eor lr, r10, lr, ror #29
+	bic r8, r8, r0, ror #26
+	eor r8, r4, r8, ror #22
+	vmov s29, r8
+	bic r8, r0, r4, ror #16
+	eor r10, r9, r8, ror #19
+	vmov s14, r10
+	vmov r8, s19
+	vmov r4, s7
+	eor r9, r8, r4, ror #18
+	bic r4, r9, lr, ror #10
+	eor r4, r12, r4, ror #20
+	str.w r4, [sp, #68]
+	vmov r0, s0
+	eor r0, r1, r0, ror #9
+	vmov r1, s31
+	eor r1, r2, r1, ror #8
+	bic r8, r1, r5, ror #23
+	eor r8, r9, r8, ror #31
+	vmov s12, r8
+	bic r9, r5, r9, ror #10
+	eor r9, lr, r9, ror #12
+	vmov s31, r9
+	bic r9, r12, r1, ror #19
+	eor r5, r5, r9, ror #22
+	eor.w r5, r5, r3
+	str.w r5, [sp, #72]
+	eor r10, r4, r10, ror #21
+	bic lr, lr, r12, ror #2
+	eor lr, r1, lr, ror #11
+	vmov s0, lr
+	ldr r4, [sp, #88]
+	ldr r9, [sp, #144]
+	ldr r12, [sp, #80]
+	ldr r3, [sp, #128]
+	eor r1, r7, r4, ror #31
+	bic r7, r1, r0, ror #3
+	vmov r4, s23
+	eor r9, r4, r9, ror #1
+	eor r7, r7, r9, ror #3
+	vmov s23, r7
+	eor r2, r2, r12, ror #1
+	eor r12, r11, r3, ror #23
+	bic r3, r2, r1, ror #20
+	bic r7, r0, r9
+	bic r9, r9, r12, ror #19
+	eor r9, r2, r9, ror #23
+	str r9, [sp, #76]
+	eor r10, r10, r9, ror #4
+	eor r9, r7, r12, ror #19
+	eor r3, r3, r0, ror #23
+	vmov s6, r3
+	eor r7, r3, r5, ror #6
+	bic r2, r12, r2, ror #22
+	eor r2, r1, r2, ror #22
+	vmov s7, r2
+	eor lr, lr, r2, ror #5
+	vmov r2, s3
+	eor r2, r11, r2, ror #18
+	vmov r12, s19
+	ldr r11, [sp, #84]
+	ldr r3, [sp, #132]
+	ldr r0, [sp, #148]
+	eor r11, r12, r11, ror #22
+	vmov r5, s30
+	eor r1, r5, r3, ror #30
+	bic r3, r1, r6, ror #26
+	eor r0, r4, r0, ror #7
+	eor r4, r11, r3
+	vmov s9, r4
+	eor lr, lr, r4, ror #30
+	bic r4, r2, r1, ror #26
+	eor r4, r4, r6, ror #20
+	str.w r4, [sp, #80]
+	bic r6, r6, r11, ror #6
+	bic r3, r0, r2, ror #14
+	eor r10, r4, r10, ror #9
+	bic r11, r11, r0, ror #24
+	eor r11, r11, r2, ror #6
+	str r11, [sp, #84]
+	eor r6, r0, r6, ror #2
+	str r6, [sp, #88]
+	eor r6, r6, r7, ror #27
+	eor r1, r1, r3, ror #24
+	ldr r7, [sp, #100]
+	ldr r0, [sp, #112]
+	ldr r3, [sp, #124]
+	ldr r4, [sp, #152]
+	ldr r2, [sp, #92]
+	eor r12, r12, r7, ror #29
+	vmov r7, s5
+	eor r7, r7, r0, ror #28
+	eor r3, r5, r3, ror #10
+	vmov r0, s26
+	eor r6, r6, r0, ror #5
+	eor r4, r4, r2, ror #10
+	bic r2, r7, r4, ror #14
+	eor r2, r3, r2, ror #21
+	vmov s19, r2
+	eor r2, r6, r2, ror #30
+	vmov r6, s10
+	vmov r0, s22
+	eor r6, r6, r0, ror #4
+	bic r0, r3, r6, ror #26
+	eor r0, r0, r12, ror #16
+	bic r5, r6, r12, ror #22
+	eor r5, r7, r5, ror #5
+	bic r12, r12, r7, ror #5
+	eor r7, r4, r12, ror #13
+	str.w r7, [sp, #92]
+	eor r12, lr, r7, ror #23
+	bic r4, r4, r3, ror #29
+	eor r4, r4, r6, ror #23
+	eor r6, r8, r11, ror #29
+	vmov lr, s20
+	eor r6, r6, lr, ror #25
+	vmov lr, s23
+	eor lr, r6, lr, ror #4
+	vmov r6, s31
+	eor r6, r9, r6, ror #3
+	eor r3, r4, lr, ror #10
+	vmov lr, s18
+	eor r12, lr, r12, ror #6
+	vmov lr, s29
+	eor r6, r6, lr, ror #29
+	eor r6, r6, r1, ror #22
+	eor r6, r6, r0, ror #12
+	eor r10, r10, r5, ror #5
+	bne.w .Lkf_keccak_permute_0
+	vmov s10, r8
+	vmov s3, r11
+	vmov s5, r2
+	vmov s12, r7
+	vmov s29, lr
+	vmov r8, s11
+	eor r11, r3, r8, ror #11
+	vmov s11, r11
+	vmov lr, s6
+	eor r11, r11, lr, ror #26
+	vmov lr, s27
+	eor r3, lr, r3, ror #1
+	vmov s22, r3
+	eor lr, r2, lr, ror #31
+	vmov s6, lr
+	eor r8, r8, r6, ror #5
+	vmov r2, s0
+	eor lr, lr, r2, ror #10
+	ror r2, lr, #17
+	vmov lr, s24
+	eor r3, r6, lr, ror #12
+	vmov s0, r3
+	eor lr, lr, r10, ror #15
+	vmov s30, lr
+	vmov r6, s8
+	eor lr, lr, r6, ror #14
+	bic r6, lr, r11, ror #15
+	eor r3, r3, r4, ror #15
+	ror r3, r3, #16
+	vmov r4, s4
+	eor r10, r10, r4, ror #15
+	vmov s27, r10
+	eor r6, r3, r6, ror #15
+	ldr.w r7, [sp]
+	str r6, [r7, #176]
+	eor r0, r10, r0, ror #16
+	ror r0, r0, #19
+	eor r9, r10, r9, ror #4
+	eor r10, r10, r1, ror #26
+	ror r1, r10, #4
+	bic r6, r3, r1
+	eor r10, r12, r4, ror #26
+	vmov r4, s25
+	eor r4, r8, r4, ror #12
+	ror r4, r4, #31
+	eor.w r6, r6, r4
+	str r6, [r7, #160]
+	bic r3, r11, r3, ror #2
+	bic r6, r4, lr, ror #15
+	eor r6, r6, r11, ror #30
+	str r6, [r7, #184]
+	bic r4, r1, r4
+	eor r4, r4, lr, ror #15
+	str r4, [r7, #192]
+	eor r1, r1, r3, ror #30
+	str r1, [r7, #168]
+	vmov r11, s13
+	eor r11, r8, r11, ror #19
+	ror r1, r11, #27
+	bic r3, r0, r1
+	eors r3, r3, r2
+	ldr r4, [sp, #56]
+	ldr r6, [sp, #44]
+	ldr r11, [sp, #8]
+	str r3, [r7, #80]
+	eor r12, r12, r4, ror #24
+	vmov s25, r12
+	eor r3, r12, r5, ror #15
+	vmov lr, s5
+	eor lr, lr, r4, ror #29
+	eor r4, lr, r6, ror #18
+	bic r5, r4, r0, ror #19
+	bic r6, r1, r2
+	eor r1, r1, r5, ror #13
+	str.w r1, [r7, #88]
+	vmov r1, s28
+	eor r1, r10, r1, ror #27
+	bic r2, r2, r1, ror #12
+	eor r2, r2, r4, ror #13
+	str r2, [r7, #104]
+	bic r2, r1, r4, ror #1
+	eor r0, r0, r2, ror #12
+	str r0, [r7, #96]
+	eor r0, r6, r1, ror #12
+	str.w r0, [r7, #112]
+	eor r11, lr, r11, ror #30
+	bic r0, r11, r9, ror #11
+	eor r0, r3, r0, ror #10
+	ldr r1, [sp, #64]
+	ldr r2, [sp, #60]
+	ldr r4, [sp, #4]
+	ldr r5, [sp, #76]
+	str.w r0, [r7, #16]
+	eor r0, r1, r10, ror #21
+	bic r1, r0, r11, ror #10
+	eor r1, r1, r9, ror #21
+	str.w r1, [r7, #24]
+	bic r9, r9, r3, ror #11
+	vmov r1, s30
+	eor r2, r1, r2, ror #23
+	ror r2, r2, #26
+	eor r6, r2, r9, ror #21
+	str r6, [r7, #8]
+	bics r3, r3, r2
+	eors r3, r3, r0
+	bics r2, r2, r0
+	eor r0, r2, r11, ror #10
+	str.w r0, [r7, #32]
+	vmov r9, s22
+	eor r11, r9, r4, ror #13
+	eor r0, r12, r5, ror #23
+	vmov r2, s0
+	vmov r4, s10
+	eor r2, r2, r4, ror #25
+	ror r2, r2, #22
+	bic r4, r2, r11, ror #21
+	eor r4, r4, r0, ror #14
+	str r4, [r7, #144]
+	vmov r4, s21
+	eor r4, r9, r4, ror #4
+	ror r4, r4, #3
+	vmov r5, s17
+	eor r1, r1, r5, ror #29
+	ror r1, r1, #11
+	bic r5, r0, r1, ror #18
+	bic r0, r11, r0, ror #25
+	eor r0, r1, r0, ror #21
+	str r0, [r7, #136]
+	vmov r0, s16
+	eor r0, r10, r0, ror #14
+	ror r0, r0, #3
+	eor r5, r0, r5, ror #14
+	str r5, [r7, #128]
+	bic r5, r0, r2
+	eor r5, r5, r11, ror #21
+	str r5, [r7, #152]
+	bic.w r1, r1, r0
+	vmov r11, s15
+	eor r11, lr, r11, ror #6
+	ror r0, r11, #7
+	eors r2, r2, r1
+	str r2, [r7, #120]
+	bic r1, r0, r4
+	vmov r11, s14
+	eor r11, r12, r11, ror #8
+	eor r1, r1, r11, ror #23
+	str.w r1, [r7, #72]
+	vmov r1, s6
+	vmov r2, s7
+	eor r2, r1, r2, ror #15
+	bic r5, r11, r2, ror #4
+	bic r11, r4, r11, ror #23
+	eor r6, r11, r2, ror #27
+	str.w r6, [r7, #64]
+	vmov r6, s11
+	vmov r11, s19
+	eor r11, r6, r11, ror #29
+	ror r11, r11, #17
+	eor r5, r11, r5, ror #23
+	str r5, [r7, #56]
+	bic r2, r2, r11, ror #5
+	eor r2, r0, r2, ror #27
+	str r2, [r7, #48]
+	bic r0, r11, r0
+	eors r4, r4, r0
+	str r4, [r7, #40]
+	ldr r0, [sp, #68]
+	ldr r2, [sp, #24]
+	ldr r4, [sp, #52]
+	ldr r5, [sp, #48]
+	ldr r11, [sp, #12]
+	eor r12, r12, r0, ror #19
+	ror r0, r12, #23
+	mov r12, #0
+	eor r3, r3, r12
+	str.w r3, [r7]
+	eor r12, lr, r2, ror #10
+	ror r2, r12, #30
+	eor r3, r4, r9, ror #22
+	bic r4, r2, r3
+	eor.w r4, r4, r0
+	str r4, [r7, #164]
+	eor r12, r10, r5, ror #22
+	eor r10, r10, r11, ror #30
+	bic r11, r12, r2, ror #31
+	eor r4, r3, r11, ror #1
+	str r4, [r7, #172]
+	bic.w r3, r3, r0
+	vmov r11, s18
+	eor r11, r1, r11, ror #4
+	eor r3, r3, r11, ror #17
+	str r3, [r7, #196]
+	ldr r3, [sp, #20]
+	ldr r4, [sp, #72]
+	ldr r5, [sp, #32]
+	eor r3, r8, r3, ror #21
+	ror r3, r3, #9
+	eors r4, r4, r6
+	ror r4, r4, #19
+	eor r5, r9, r5, ror #29
+	bic r0, r0, r11, ror #17
+	eor r0, r0, r12, ror #1
+	str r0, [r7, #188]
+	bic r11, r11, r12, ror #16
+	eor r0, r2, r11, ror #17
+	str r0, [r7, #180]
+	vmov r11, s0
+	vmov r12, s20
+	eor r12, r11, r12, ror #18
+	bic r0, r12, r5, ror #10
+	eor r0, r3, r0, ror #29
+	str.w r0, [r7, #20]
+	vmov r0, s2
+	eor lr, lr, r0, ror #9
+	ror r0, lr, #4
+	vmov lr, s9
+	eor lr, r1, lr, ror #8
+	ror r2, lr, #28
+	bic lr, r2, r4
+	eor lr, lr, r12, ror #29
+	str lr, [r7, #36]
+	bic r12, r4, r12, ror #29
+	eor r12, r12, r5, ror #7
+	str r12, [r7, #28]
+	bic r12, r3, r2
+	eor r4, r4, r12
+	movw r12, #0x8082
+	movt r12, #0x8000
+	eor r4, r4, r12
+	str r4, [r7, #4]
+	bic r12, r5, r3, ror #25
+	eor r2, r2, r12, ror #7
+	ldr r3, [sp, #88]
+	ldr r4, [sp, #36]
+	str r2, [r7, #12]
+	eor r2, r3, r6, ror #1
+	bic r3, r2, r0
+	vmov r12, s27
+	vmov lr, s29
+	eor lr, r12, lr, ror #1
+	eor r3, r3, lr, ror #4
+	str r3, [r7, #156]
+	vmov r3, s12
+	eor r1, r1, r3, ror #1
+	ror r1, r1, #13
+	eor r3, r8, r4, ror #23
+	bic r4, r1, r2
+	bic r5, r0, lr, ror #4
+	bic lr, lr, r3, ror #19
+	eor lr, r1, lr, ror #4
+	str lr, [r7, #140]
+	eor r5, r5, r3, ror #23
+	str r5, [r7, #148]
+	eors r0, r0, r4
+	str r0, [r7, #124]
+	bic lr, r3, r1, ror #9
+	eor r0, r2, lr, ror #23
+	str r0, [r7, #132]
+	vmov lr, s1
+	eor r0, r8, lr, ror #18
+	vmov r8, s3
+	eor r8, r11, r8, ror #22
+	ror r1, r8, #26
+	vmov r8, s30
+	ldr r2, [sp, #40]
+	ldr r3, [sp, #16]
+	ldr.w r4, [sp, #28]
+	eor lr, r8, r2, ror #30
+	bic r2, lr, r10, ror #26
+	vmov r5, s31
+	eor r12, r12, r5, ror #7
+	ror r5, r12, #18
+	eor r2, r1, r2, ror #26
+	str r2, [r7, #52]
+	bic r12, r0, lr, ror #26
+	eor r2, r12, r10, ror #20
+	str r2, [r7, #60]
+	bic r10, r10, r1, ror #12
+	bic r2, r5, r0
+	bics r1, r1, r5
+	eors r0, r0, r1
+	str r0, [r7, #76]
+	eor r0, r5, r10, ror #20
+	str r0, [r7, #44]
+	eor r0, r2, lr, ror #26
+	str.w r0, [r7, #68]
+	vmov r10, s23
+	eor r0, r11, r10, ror #29
+	eor r9, r9, r3, ror #28
+	eor r8, r8, r4, ror #10
+	ror r1, r8, #16
+	vmov r8, s25
+	ldr.w r2, [sp, #80]
+	eor r8, r8, r2, ror #10
+	bic r10, r9, r8, ror #14
 	eor r2, r1, r10, ror #5
-	str.w r2, [r5, #84]
-	eor r10, r7, r3, ror #4
+	str.w r2, [r7, #84]
+	vmov r10, s26
+	eor r10, r6, r10, ror #4
 	ror r2, r10, #10
 	bic r3, r1, r2
 	eors r3, r3, r0
-	str r3, [r5, #108]
+	str r3, [r7, #108]
 	bic r3, r2, r0
-	eor r3, r3, r8, ror #5
-	str r3, [r5, #100]
-	bic r8, r0, r8, ror #5
-	eor r0, r8, r9, ror #19
-	str r0, [r5, #92]
-	bic r8, r9, r1, ror #13
+	eor r3, r3, r9, ror #5
+	str r3, [r7, #100]
+	bic r9, r0, r9, ror #5
+	eor r0, r9, r8, ror #19
+	str r0, [r7, #92]
+	bic r8, r8, r1, ror #13
 	eor r0, r2, r8, ror #19
-	str r0, [r5, #116]
-	add sp, sp, #180
+	str r0, [r7, #116]
+	add sp, sp, #156
 	vpop {s16, s17, s18, s19, s20, s21, s22, s23, s24, s25, s26, s27, s28, s29, s30, s31}
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_keccak_permute, . - kf_keccak_permute

@@ -177,7 +177,7 @@ class _Permutation:
         else:
             for word, value in homes.words.items():
                 f.store(self.pay(value, 0).reg, self.memory, _offset(word))
-        return [f.finish(), table] if given else [f.finish()]
+        return [f.finish(), table] if given else [f.finish(moves=150_000 if peeled else 30_000)]
 
 
 def permute(target: Target, small: bool) -> list[Routine | Table]:
