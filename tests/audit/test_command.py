@@ -139,7 +139,8 @@ def test_bad_requests_exit_with_2(elf, tmp_path, capsys):
         (toolchain().compile(source), "leaky", "object file"),
     ):
         assert complaint in refusal("--elf", path, "--function", function, "--json")
-    assert "go together" in refusal("--elf", elf)
+    assert "needs --elf" in refusal("--function", "leaky")
+    assert "no entry point of saber" in refusal("saber", "--elf", elf)
     assert "already built" in refusal("--elf", elf, "--function", "leaky", "--cc", "gcc")
     assert "name a scheme" in refusal()
 

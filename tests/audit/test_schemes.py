@@ -67,6 +67,16 @@ def test_the_command_covers_every_entry_point():
     assert sum("invalid ciphertext" in run for run in result["runs"]) == 2
 
 
+def test_the_entry_points_in_an_image_of_the_user(tmp_path):
+    tools, scheme = toolchain(), find_scheme("ml-kem-512")
+    (tmp_path / "board.ld").write_text("SECTIONS { .text 0x08000000 : { *(.text* .rodata*) } }")
+    entries = [scheme.symbol("decaps"), scheme.symbol("decaps_prepared")]
+    elf = tools.link(scheme_sources([scheme], tools.core.arch), entries, script=tmp_path / "board.ld")
+    [result] = json.loads(kemforge("audit", "ml-kem-512", "--elf", elf, "--json").stdout)
+    assert [run.split(",")[0] for run in result["runs"]] == ["decaps"] * 2 + ["decaps_prepared"] * 2
+    assert (result["findings"], result["compiler"]) == ([], None)
+
+
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 def test_debug_data_changes_no_instruction(cc):
     tools, scheme = toolchain(cc=cc), find_scheme("ml-kem-512")

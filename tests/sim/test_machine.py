@@ -1,5 +1,6 @@
 """Calls into the simulator, and the faults that it must name."""
 
+import signal
 import struct
 from functools import cache
 
@@ -156,6 +157,16 @@ def test_globals_persist_and_a_heap_is_optional():
     assert machine.call("allocate", 30_000).status == 3
     with pytest.raises(Fault, match="not its own"):
         program().call("allocate", 30_000)
+
+
+def test_ctrl_c_ends_a_run():
+    machine = program()
+    machine.attach(0x4000_0000, 12, lambda _: 0, lambda *_: signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        machine.call("device", 0x4000_0000)
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert machine.call("count").status == 41
 
 
 def test_limits_are_stated():

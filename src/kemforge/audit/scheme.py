@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
 from .. import kat
 from ..build import Toolchain, profile_flags, scheme_sources
 from ..catalogue import OPERATIONS, Profile, Scheme
 from ..catalogue.answers import known_digests
-from ..errors import CheckError
+from ..errors import CheckError, RequestError
 from ..sim import Argument, Fault, In, Out, Rng, Run
 from ..sim.taint import Secret, TaintMachine
 from .findings import Audit, Log
@@ -30,14 +35,18 @@ class _Draws:
 
 
 class _Session:
-    def __init__(self, scheme: Scheme, machine: TaintMachine) -> None:
-        self.scheme, self.machine, self.log = scheme, machine, Log(machine)
+    """An entry point that the image lacks runs in `stand_in`, unrecorded, to make the inputs of the others."""
+
+    def __init__(self, scheme: Scheme, machine: TaintMachine, stand_in: Callable[[], TaintMachine]) -> None:
+        self.scheme, self.machine, self.stand_in, self.log = scheme, machine, cache(stand_in), Log(machine)
         self.seed = kat.seeds(1)[0]
         sizes = scheme.sizes
         self.keys, self.message = (Out(sizes.pk), Out(sizes.sk)), (Out(sizes.ct), Out(sizes.ss))
 
     def call(self, operation: str, how: str, *arguments: Argument | Secret, offset: int = 0) -> Run:
         entry = self.scheme.symbol(operation)
+        if entry not in self.machine.image.symbols:
+            return self.stand_in().call(entry, *arguments, offset=offset)
         try:
             run = self.machine.call(entry, *arguments, offset=offset)
         finally:
@@ -85,7 +94,8 @@ class _Session:
             self.call("check_sk", how, sk)
             prepared_pk = In(self.call("prepare_pk", how, pk_out, pk).outputs[0], offset=0)
             prepared_sk = In(self.call("prepare_sk", how, sk_out, sk).outputs[0], offset=0)
-        key = Secret(prepared_sk, self.machine.shadows[0])
+        linked = self.scheme.symbol("prepare_sk") in self.machine.image.symbols
+        key = Secret(prepared_sk, (self.machine if linked else self.stand_in()).shadows[0])
         for how, offset, rng in (
             ("", 0, kat.Drbg(self.seed)),
             ("unaligned", _ODD, kat.Drbg(self.seed)),
@@ -98,27 +108,28 @@ class _Session:
         )
 
 
-def audit_scheme(scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED) -> Audit:
-    """Builds what `export` gives, with debug data added for the source lines."""
+def audit_scheme(
+    scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED, elf: Path | None = None
+) -> Audit:
+    """Audit the entry points that `elf` holds, or else build them all, with debug data for the source lines."""
     entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *scheme.extras)]
-    image = toolchain.link(scheme_sources([scheme], toolchain.core.arch), entries, [*profile_flags(profile), "-g"])
-    session = _Session(scheme, TaintMachine(image, toolchain.core))
+
+    def build() -> TaintMachine:
+        sources = scheme_sources([scheme], toolchain.core.arch)
+        return TaintMachine(toolchain.link(sources, entries, [*profile_flags(profile), "-g"]), toolchain.core)
+
+    session = _Session(scheme, TaintMachine(elf, toolchain.core) if elf else build(), build)
+    log = session.log
+    if not any(entry in session.machine.image.symbols for entry in entries):
+        raise RequestError(f"{elf} has no entry point of {scheme.name}, such as {entries[2]}")
     try:
         case = session.exchange()
         session.bad_paths(case)
         if scheme.extras:
             session.extras(case)
     except Fault as fault:
-        raise CheckError(f"{scheme.name}, in {session.log.runs[-1]}: {fault}") from None
-    log, flags = session.log, " ".join(toolchain.flags)
-    return Audit(
-        scheme.name,
-        toolchain.core.name,
-        profile.value,
-        toolchain.name,
-        flags,
-        log.runs,
-        [],
-        log.instructions,
-        log.findings(),
-    )
+        raise CheckError(f"{scheme.name}: {fault}") from None
+    audit = Audit(scheme.name, toolchain.core.name, None, None, None, log.runs, [], log.instructions, log.findings())
+    if elf:
+        return audit
+    return replace(audit, profile=profile.value, compiler=toolchain.name, flags=" ".join(toolchain.flags))

@@ -55,7 +55,7 @@ def command(
     profile: ProfileOption = "speed",
     cc: CcOption = None,
     cflags: CflagsOption = None,
-    elf: Annotated[Path | None, typer.Option("--elf", metavar="FILE", help="Audit a function of this image.")] = None,
+    elf: Annotated[Path | None, typer.Option("--elf", metavar="FILE", help="Audit this linked image.")] = None,
     function: Annotated[str | None, typer.Option("--function", metavar="NAME", help="The function to call.")] = None,
     arguments: Annotated[list[str] | None, typer.Option("--arg", metavar="A", help=_ARG_HELP)] = None,
     budget: Annotated[
@@ -65,28 +65,26 @@ def command(
 ) -> None:
     """Check a linked binary for timing that depends on a secret, and for secrets left behind."""
     target, chosen = find_core(core), find_profile(profile)
+    if elf and (cc or cflags):
+        raise RequestError("--cc and --cflags build a scheme, but --elf is already built")
     if elf and function:
         # `--arg A B C` gives B and C as plain words, which keeps their order only if there is one --arg.
         if schemes and len(arguments or []) != 1:
-            raise RequestError("give either schemes or --elf; put --arg once before all arguments, or before each")
-        if cc or cflags:
-            raise RequestError("--cc and --cflags build a scheme, but --elf is already built")
+            raise RequestError("give either schemes or --function; put --arg once before all arguments, or before each")
         parameters = [parse_argument(text) for text in (*(arguments or ()), *(schemes or ()))]
         audits = [audit_function(elf, target, function, parameters, budget)]
-        heading = f"{target.name}, {elf}"
-    elif elf or function or arguments:
-        raise RequestError("--elf and --function go together, and --arg goes with them")
+    elif function or arguments:
+        raise RequestError("--function needs --elf, and --arg needs both")
     elif found := find_schemes(schemes or []):
         toolchain = Toolchain.find(target, cc, cflags)
-        audits = [audit_scheme(scheme, toolchain, chosen) for scheme in progress(found, lambda scheme: scheme.name)]
-        heading = f"{target.name}, {chosen} profile, {toolchain.name} {audits[0].flags}"
+        audits = [audit_scheme(s, toolchain, chosen, elf) for s in progress(found, lambda scheme: scheme.name)]
     else:
         raise RequestError("name a scheme, as in `kemforge audit ml-kem-768`, or give --elf and --function")
 
     if as_json:
         print_json([asdict(audit) for audit in audits])
     else:
-        _say(heading)
+        _say(f"{target.name}, {elf or f'{chosen} profile, {audits[0].compiler} {audits[0].flags}'}")
         print()
         for audit in audits:
             _print(audit)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from ..catalogue import OPERATIONS, SCHEMES
+from ..hardware import ranking, recorded
+from ..hardware.families import DESIGNS
 from .markup import Cell, Number, table, tag
 from .plots import cycles_against_size
 from .results import Result, rival_results
@@ -96,12 +99,27 @@ def _profiles(results: Sequence[Result]) -> Iterator[Element]:
         )
 
 
+def _by_first_number(text: str) -> Cell:
+    number = re.match(r"\d[\d,.]*", text)
+    return Number(float(number[0].replace(",", "")) if number else 0, text) if text else None
+
+
+def _hardware() -> Iterator[Element]:
+    timings, areas = recorded.timings(), recorded.areas()
+    standings = ranking.rank([DESIGNS[name] for name in DESIGNS if name in timings and name in areas], timings, areas)
+    yield tag("p", "These figures are recorded ones. ", ranking.LEGEND.format(dma_mhz=ranking.DMA_MHZ))
+    for group in ranking.tables(standings):
+        yield tag("h3", group.title)
+        yield table(ranking.HEADINGS, ([name, *map(_by_first_number, figures)] for name, *figures in group.rows))
+
+
 def render(results: Sequence[Result]) -> str:
     sections = {
         "Figures": list(_figures(results)),
         "Cycles against size": list(_plots(results)),
         "Rivals": list(_rivals(results)),
         "Profiles": list(_profiles(results)),
+        "Hardware ranking": list(_hardware()),
     }
     anchors = {title: title.lower().replace(" ", "-") for title in sections if sections[title]}
     style, script = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".css", ".js"))

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ctypes as c
+import signal
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
 
 from unicorn import arm_const as uc
@@ -146,13 +149,14 @@ class Machine:
         for number, value in (kept | {LR: self._memory.host + _RETURN + 1}).items():
             self._cpu.reg_write(REGISTERS[number], value)
         self.write(sp - self._dirty, _PAINT * self._dirty)
-        meter = self._meter
+        meter, self._error = self._meter, None
         meter.last = c.pointer(Site())
         meter.sp = meter.lowest_sp = sp
         meter.instructions = meter.trace = meter.straddler_runs = meter.unaligned = meter.it_left = meter.depth = 0
         c.memset(self._cycles, 0, c.sizeof(self._cycles))
         try:
-            self._run(entry, budget)
+            with self._deferring_interrupts():
+                self._run(entry, budget)
         finally:
             self._dirty = min(self._memory.stack_top - meter.lowest_sp, MAX_STACK - 4 * MAX_ARGUMENTS)
         if changed := [register_name(number) for number, value in kept.items() if self.register(number) != value]:
@@ -191,7 +195,7 @@ class Machine:
     def _run(self, address: int, budget: int) -> None:
         meter, end = self._meter, self._memory.host + _RETURN
         while True:
-            meter.stop, meter.pause_at, self._error = Stop.RUNNING, min(meter.instructions + _SLICE, budget), None
+            meter.stop, meter.pause_at = Stop.RUNNING, min(meter.instructions + _SLICE, budget)
             crash = None
             try:
                 self._cpu.emu_start(address | 1, end)
@@ -201,8 +205,6 @@ class Machine:
                 raise self._error
             if complaint := _COMPLAINTS.get(Stop(meter.stop)):
                 raise self._fault(complaint.format(self._memory.describe(meter.stop_address)))
-            if meter.stop == Stop.HOST_FAILED:  # the signal came before its guard was up
-                raise KeyboardInterrupt
             if meter.stop != Stop.PAUSED:
                 break
             if meter.instructions >= budget:
@@ -253,6 +255,18 @@ class Machine:
         if address not in self._handlers:
             self.write(address, _BX_LR)
         self._handlers[address] = handler
+
+    @contextmanager
+    def _deferring_interrupts(self) -> Iterator[None]:
+        """Ctrl-C would otherwise strike on entry to a callback, before its guard is up."""
+        if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        signal.signal(signal.SIGINT, self._guarded(signal.default_int_handler))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def _guarded(self, callback: Callable[..., int | None]) -> Callable[..., Any]:
         """No exception can cross native code, so it is kept for `_run` to raise."""
