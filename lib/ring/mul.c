@@ -1,5 +1,5 @@
 #include "mul.h"
-#include <kemforge/kem.h>
+#include "../common/wipe.h"
 
 /* r[k] is the sum of t(k - j) b[j], where t(i) is a[i] for i >= 0 and wrap a[n + i] below that.
  * Four sums run together over a sliding window of t, so that two loads feed four products. */

@@ -10,3 +10,5 @@ RingOption = Annotated[str, typer.Option("--ring", metavar="RING", help="plain, 
 SmallOption = Annotated[
     int | None, typer.Option("--small", metavar="B", help="b holds signed values from -B to B, which allows an NTT.")
 ]
+StackOption = Annotated[int | None, typer.Option("--max-stack", metavar="BYTES", help="The budget of stack.")]
+FlashOption = Annotated[int | None, typer.Option("--max-flash", metavar="BYTES", help="The budget of code and tables.")]

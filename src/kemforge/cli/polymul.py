@@ -12,7 +12,7 @@ from ..tune import polymul
 from ..tune.multiplier import check_name
 from ._options import CoreOption, JsonOption
 from ._output import print_json
-from ._rings import RingOption, SmallOption
+from ._rings import FlashOption, RingOption, SmallOption, StackOption
 
 
 def command(
@@ -21,8 +21,8 @@ def command(
     ring: RingOption = "plain",
     core: CoreOption = "cortex-m4",
     small: SmallOption = None,
-    max_stack: Annotated[int | None, typer.Option(metavar="BYTES", help="The budget of stack.")] = None,
-    max_flash: Annotated[int | None, typer.Option(metavar="BYTES", help="The budget of code and tables.")] = None,
+    max_stack: StackOption = None,
+    max_flash: FlashOption = None,
     plan: Annotated[
         str | None, typer.Option("--plan", metavar="PLAN", help="Force a plan, such as 'toom4(karatsuba(schoolbook))'.")
     ] = None,

@@ -62,5 +62,5 @@ def _check_level(level: Plan) -> None:
             raise RequestError(f"write {key}=N, with N from 1 to {_MOST[key]}")
         if key not in _MOST and value is not None:
             raise RequestError(f"{key} takes no number")
-        if key == "tile" and (value or 0) % 2:
-            raise RequestError("write tile=N with N even")
+        if key == "tile" and value != 1 and (value or 0) % 2:
+            raise RequestError("write tile=N with N even, or 1")

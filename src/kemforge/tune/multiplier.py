@@ -22,7 +22,6 @@ _FPU = "defined(__ARM_FP) && !defined(KF_NO_FPU)"
 _KEYWORDS = """alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
 false float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct
 switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while"""
-_REGISTER = re.compile(r"[rsdq]\d\d?|a[1-4]|v[1-8]|sp|lr|pc|ip|fp|sl|sb", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -98,8 +97,8 @@ def check_name(name: str) -> None:
         raise RequestError(
             f"{name[:80]!r} is no C identifier: use up to 200 letters, digits and _, with no digit first and no keyword"
         )
-    if re.match(r"_[A-Z_]|KF_NO_FPU$", name) or _REGISTER.fullmatch(name):
-        raise RequestError(f"{name!r} is reserved by the compiler or the assembler: try poly_{name.strip('_')}")
+    if re.match(r"_[A-Z_]|KF_NO_FPU$", name):
+        raise RequestError(f"{name!r} may be a macro of the compiler or of kemforge: try poly_{name.strip('_')}")
 
 
 def make_request(

@@ -59,9 +59,8 @@ def exact(candidate: Candidate, request: Request) -> Cost:
 
 def _count(routines: list[Routine]) -> Cost:
     parts = {part.name: part for routine in routines for part in routine.closure()}
-    product = [routine for routine in routines if len(routines) == 1 or not routine.name.endswith("_accumulate")]
     return Cost(
-        sum(routine.cycles - (routine.blocks[0].code[0].size == 4) for routine in product),  # less the caller's jump
+        sum(routine.cycles for routine in routines if routine.name != f"{STAND_IN}_accumulate"),
         max(routine.stack for routine in routines),
         sum(part.size + part.size % 4 for part in parts.values()),
     )
@@ -69,6 +68,10 @@ def _count(routines: list[Routine]) -> Cost:
 
 def best(request: Request, plan: Plan | None = None, terms: int | None = None) -> Candidate:
     """The fastest candidate that fits, with its exact cost. Only those that are still in doubt are built."""
+    if not (plan or terms) and request.n >= 16 and (request.max_stack, request.max_flash) != (None, None):
+        last_resort = _smallest(request, _floor(request), None)
+    else:
+        last_resort = None
     found = candidates(request, plan, terms)
     if not found:
         raise RequestError(
@@ -85,7 +88,14 @@ def best(request: Request, plan: Plan | None = None, terms: int | None = None) -
             effort += cost.flash + 3000
             if cost.fits(request) and (not winner or cost < winner.cost):
                 winner = replace(candidate, cost=cost)
-    return winner or _smallest(request, plan, terms)
+    return winner or last_resort or _smallest(request, plan, terms)
+
+
+def _floor(request: Request) -> Plan:
+    """The plan that takes least of stack and flash alike. Trying it first refuses a hopeless budget at once."""
+    if not request.binary:
+        return Plan.parse("schoolbook_mod[tile=0]")
+    return Plan.parse("horner[columns=1]" if request.ring.wrap else "schoolbook[tile=1]")
 
 
 def _smallest(request: Request, plan: Plan | None, terms: int | None) -> Candidate:

@@ -6,9 +6,9 @@ recursion that remembers each shape's Pareto front.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from kemforge.asm import Routine, Target
 from kemforge.catalogue.cores import Arch, Core
@@ -29,7 +29,12 @@ __all__ = ["METHODS", "candidates"]
 
 _K = "karatsuba"
 _TILE = Plan("schoolbook")
-_SWEEPS = ((_K,), (_K, _K), (_K, _K, _K), ("toom3",), ("toom3", _K), ("toom4",), ("toom4", _K), ("toom5",))
+_SWEEPS = (  # the methods that may share one sweep; longer chains run out of registers
+    *((method,) for method in toom.METHODS),
+    *((method, _K) for method in (_K, "toom3", "toom4")),
+    *((method, _K, _K) for method in (_K, "toom3")),
+    ("toom3", "toom3"),
+)
 _MOST_IN_LINE = 20_000  # products in the tiles of one routine: it bounds the size of the code and the time to write it
 _SMALLEST = 6  # block that is worth a split
 
@@ -41,16 +46,22 @@ def candidates(request: Request, plan: Plan | None, terms: int | None) -> Iterat
         return
     bits = 17 - request.q.bit_length()
     plan = check(plan, request, bits) if plan else AUTO
-    # A budget that the fastest plan meets anyway need not be searched along, which saves most of the time.
-    found: list[Candidate] = []
-    for stack, flash in ((False, False), (False, True), (True, True))[2 * (request.max_flash == NO_BUDGET) :]:
-        search = Search(request.core, stack, flash)
+    for search in _searches(request):
         found = list((_apart if terms else _whole)(search, request, plan, bits))
-        within = (c.cost for c in found if not flash or c.cost.fits(replace(request, max_stack=None)))
-        fastest = min(within, default=None)
-        if fastest and (fastest + Cost(0, 32, 0 if flash else fastest.flash // 20)).fits(request):
+        weighed = replace(request, max_stack=None, max_flash=request.max_flash if search.flash else None)
+        fastest = min((candidate.cost for candidate in found if candidate.cost.fits(weighed)), default=None)
+        if fastest and (fastest + Cost(0, 32, 0 if search.flash else fastest.flash // 20)).fits(request):
             break
     yield from found
+
+
+def _searches(request: Request) -> Iterator[Search]:
+    """Ever wider. A budget that the fastest plan meets anyway need not be searched along, which saves much time."""
+    flash = request.max_flash is not None
+    if request.max_flash != NO_BUDGET:
+        yield Search(request.core, False, False)
+        yield Search(request.core, False, flash)
+    yield Search(request.core, request.max_stack is not None, flash)
 
 
 def _whole(search: Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
@@ -94,17 +105,15 @@ class Search:
         if not wrap:
             return self.front(Shape(n, 2 * n - 1), plan, bits)
         found: list[Design] = []
+        beaten = plan == AUTO and len(wrap) == 1 and n > 2 * self.largest_tile  # a split is better in Toeplitz form
         for columns in _choices(plan, "columns", (1, 8)):
             options = (("columns", columns),)
             if inside := _inside(plan, "fold"):
-                program = frugal.fold(n, wrap, columns, self.core)
-                beaten = plan == AUTO and len(wrap) == 1 and n > 2 * self.largest_tile  # by Toeplitz form, if split
                 inners = self.front(Shape(n, 2 * n), _TILE if beaten else inside, bits)
-                found += (Design.of(Plan("fold", inner.plan, options), program, inner) for inner in inners)
+                found += self._reduce(Plan("fold", None, options), partial(frugal.fold, n, wrap, columns), inners)
             if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")):
-                program = frugal.spread(n, wrap[0], columns, self.core)
                 inners = list(self._schoolbook(Shape(n, n, toeplitz=True), inside))
-                found += (Design.of(Plan("toeplitz", inner.plan, options), program, inner) for inner in inners)
+                found += self._reduce(Plan("toeplitz", None, options), partial(frugal.spread, n, wrap, columns), inners)
             if plan.method == "horner" or plan == AUTO:
                 found.append(Design.of(Plan("horner", None, options), frugal.horner(n, wrap, columns, self.core)))
         if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")) and not plan.options:
@@ -112,9 +121,16 @@ class Search:
             found += (replace(design, plan=Plan("toeplitz", design.plan)) for design in splits)
         return thin(found, self.stack, self.flash) if n > self.largest_tile else found
 
+    def _reduce(self, level: Plan, make: Callable[[Core, bool], Program], inners: list[Design]) -> Iterator[Design]:
+        calling = make(self.core, False)
+        for inner in inners:
+            plan = replace(level, inner=inner.plan)
+            in_line = inner.plan == _TILE and self.core.arch > Arch.ARMV6M
+            yield Design.of(plan, make(self.core, True)) if in_line else Design.of(plan, calling, inner)
+
     @lru_cache(maxsize=4096)  # noqa: B019 - a search is a small value
     def front(self, shape: Shape, plan: Plan, bits: int) -> list[Design]:
-        found = [*self._schoolbook(shape, plan), *self._splits(shape, plan, bits), *self._in_place(shape, plan)]
+        found = [*self._schoolbook(shape, plan), *self._splits(shape, plan, bits), *self._in_place(shape, plan, bits)]
         return thin(found, self.stack, self.flash)
 
     def _schoolbook(self, shape: Shape, plan: Plan) -> Iterator[Design]:
@@ -126,35 +142,41 @@ class Search:
                 return
         if plan == AUTO and not (self.stack or self.flash):
             return
-        for size in _choices(plan, "tile", [2, 4, 8, *range(self.largest_tile, 9, -4)]):
+        usual = [size for size in (1, 2, 4, 8, 12, 16, 24, 32) if size <= self.largest_tile]
+        exact = [size for size in range(2, self.largest_tile + 1, 2) if shape.n % size == 0]
+        for size in _choices(plan, "tile", sorted({*usual, *exact[-1:]})):
             edge = shape.n % size
             options = (("tile", size), *([("edge", edge)] if edge else []))
-            worthwhile = plan.options or size <= 8 or edge < 8
-            if shape.n >= 2 * size and worthwhile and plan.allows(options) and not (edge and shape.toeplitz):
-                program = frugal.tiles(_peeled(shape, edge), size, self.core)
-                assert program.callee
-                leaf = Design.of(_TILE, frugal.schoolbook(program.callee, self.core))
-                yield self._peel(Design.of(Plan("schoolbook", None, options), program, leaf), shape, edge)
+            worthwhile = plan.options or edge < (4 if lanes(self.core) == 1 else 8)
+            if (
+                shape.n >= size + (plan == AUTO) * size
+                and worthwhile
+                and plan.allows(options)
+                and not (edge and shape.toeplitz)
+            ):
+                program = frugal.tiles(self._peeled(shape, edge), size, self.core)
+                yield self._peel(Design.of(Plan("schoolbook", None, options), program), shape, edge)
+
+    def _peeled(self, shape: Shape, edge: int) -> Shape:
+        return (edge and frugal.peel(shape, edge, self.core).callee) or shape
 
     def _peel(self, design: Design, shape: Shape, edge: int) -> Design:
         return Design.of(design.plan, frugal.peel(shape, edge, self.core), design) if edge else design
 
-    def _in_place(self, shape: Shape, plan: Plan) -> Iterator[Design]:
+    def _in_place(self, shape: Shape, plan: Plan, bits: int) -> Iterator[Design]:
         inside = _inside(plan, _K)
         if not inside or shape.toeplitz or not (self.stack or plan.options):
             return
         step = 2 * lanes(self.core)
-        for edge in _choices(plan, "edge", sorted({shape.n % max(step, 2), shape.n % (2 * step)})):
+        for edge in _choices(plan, "edge", sorted({shape.n % step, shape.n % (2 * step)})):
             size = (shape.n - edge) // 2
             if size < (_SMALLEST if plan == AUTO else 1) or (shape.n - edge) % step:
                 continue
             for columns in _choices(plan, "columns", (4,)):
                 options = (("inplace", None), ("columns", columns), *([("edge", edge)] if edge else []))
-                program = frugal.in_place(_peeled(shape, edge), columns, self.core)
+                program = frugal.in_place(self._peeled(shape, edge), columns, self.core)
                 assert program.callee
-                for inner in (
-                    self.front(program.callee, inside, 0 if inside == AUTO else 16) if plan.allows(options) else ()
-                ):
+                for inner in self.front(program.callee, inside, bits) if plan.allows(options) else ():
                     yield self._peel(Design.of(Plan(_K, inner.plan, options), program, inner), shape, edge)
 
     def sweeps(self, shape: Shape, plan: Plan, bits: int) -> Iterator[tuple[tuple[str, ...], Plan, Plan]]:
@@ -215,10 +237,6 @@ class Search:
                 and (plan.options or (columns <= 4 and level.split.products <= 9))
             ):
                 yield "serial", columns, False
-
-
-def _peeled(shape: Shape, edge: int) -> Shape:
-    return Shape(shape.n - edge, 2 * (shape.n - edge), add=shape.add) if edge else shape
 
 
 @lru_cache(maxsize=4096)

@@ -80,6 +80,6 @@ def verify(text: str, name: str, request: Request, cost: Cost, sizes: Sizes | No
         if (
             found.stack > cost.stack
             or found.flash > cost.flash
-            or (not flags and abs(cycles - cost.cycles) > 5 + cycles / 100)
+            or (not flags and abs(cycles - cost.cycles) > cycles / 100)
         ):
             raise CheckError(f"the generated multiplier takes {found}, not {cost}; please report this request")

@@ -28,7 +28,9 @@ def columns(column: Column, count: int, core: Core, available: int, thorough: bo
     drafts = [_program(column).draft(order, count, core) for order in orders]
     slacks = range(3 if thorough and core.arch > Arch.ARMV6M else 1)
     bodies = (place(draft, core, available, slack) for draft in drafts for slack in slacks)
-    return min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
+    best = min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
+    doubtful = best.spill_bytes and len(slacks) == 1 and lanes(core) == 2  # the orders differ most where they spill
+    return columns(column, count, core, available, True) if doubtful else best
 
 
 @cache

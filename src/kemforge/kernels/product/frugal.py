@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -12,7 +12,7 @@ from kemforge.catalogue.cores import Arch, Core
 from kemforge.kernels.product.body import lanes
 from kemforge.kernels.product.levels import A, B, R, diagonals
 from kemforge.kernels.product.linear import Map, Value
-from kemforge.kernels.product.steps import Call, Frame, Price, Program, Repeat, Step, Sweep, Tile
+from kemforge.kernels.product.steps import Call, Frame, Price, Program, Repeat, Step, Sweep, Tile, multiply
 from kemforge.kernels.product.tile import Shape
 from kemforge.kernels.product.views import SCRATCH, Place, View
 
@@ -57,56 +57,60 @@ def _differences(blocks: Sequence[Value]) -> list[Value]:
     return [a0 - a1, b1 - b0]
 
 
-def _divide(blocks: Sequence[Value]) -> list[Value]:
-    """By 1 + y, as a power series in y."""
-    quotient = [blocks[0]]
-    for block in blocks[1:]:
-        quotient.append(block - quotient[-1])
-    return quotient
+def _set_aside(blocks: Sequence[Value]) -> list[Value]:
+    low, high = blocks
+    return [low - high, low]
 
 
-def _multiply(blocks: Sequence[Value]) -> list[Value]:
-    """By 1 + y."""
-    return [blocks[0], *(high + low for low, high in pairwise(blocks))]
+def _prepare_lowest(blocks: Sequence[Value]) -> list[Value]:
+    r0, r1, r2, r3 = blocks
+    return [r1 + r2, r3 - r0]
+
+
+def _add_lower(blocks: Sequence[Value]) -> list[Value]:
+    return [high + low for low, high in pairwise(blocks)]
 
 
 @cache
 def in_place(shape: Shape, unroll: int, core: Core) -> Program:
-    """Karatsuba as r += (1 + y)(a0 b0 + y a1 b1) + y (a0 - a1)(b1 - b0), with no room for any product.
+    """Karatsuba with no room for any product, after Roche (ISSAC 2009), for r whose upper half may hold an addend.
 
-    Dividing r by 1 + y first lets the outer products be added straight into it. The two differences lie in r itself,
-    unless it holds an addend.
+    With y = x^(n/2), a b = (1 + y)(a0 b0 + y a1 b1) + y (a0 - a1)(b1 - b0). Each product lands on two of r's four
+    blocks, overwriting the lower and adding to the upper, while block 0 keeps what would be lost. One difference lies
+    there too, and the other in block 1 or, if there is an addend, on the stack.
     """
-    size = shape.n // 2
+    size, adds = shape.n // 2, shape.addend is not None
     r = View.of(R, shape.results).blocks(4, size)
     halves = [*View.of(A, shape.n).blocks(2, size), *View.of(B, shape.n).blocks(2, size)]
-    home, middle = (_SPARE, R.plus(size)) if shape.add else (R, R.plus(2 * size))
+    other, middle = (_SPARE, 1) if adds else (R.plus(size), 2)
 
     def sweep(function: Map, inputs: Sequence[View], outputs: Sequence[View]) -> Sweep:
         return Sweep(function, inputs, outputs, size, unroll, core)
 
     steps: list[Step] = [
-        sweep(_differences, halves, View.of(home, shape.n).blocks(2, size)),
-        *([] if shape.add else [_clear(middle, shape.results - shape.n, unroll, core)]),
-        Call((middle, home, home.plus(size)), core),
-        sweep(_divide, r if shape.add else [_NOTHING, r[2], r[3], _NOTHING], r),
+        sweep(_differences, halves, [r[0], View.of(other, size)]),
+        sweep(list, [r[2] + r[3] * -1 if adds else _NOTHING], [r[middle + 1]]),
+        Call((R.plus(middle * size), R, other), core),
+        sweep(_set_aside, r[middle : middle + 2], r[:2]),
+        *([] if adds else [sweep(list, [_NOTHING], r[3:])]),
+        Call((R.plus(2 * size), A.plus(size), B.plus(size)), core),
+        sweep(_prepare_lowest, r, r[1:3]),
         Call((R, A, B), core),
-        Call((R.plus(size), A.plus(size), B.plus(size)), core),
-        sweep(_multiply, r, r),
+        sweep(_add_lower, r[:3], r[1:3]),
     ]
-    return Program(steps, shape.n * shape.add, Shape(size, 2 * size - 1, add=True))
+    return Program(steps, size * adds, Shape(size, 2 * size - 1, addend=size))
 
 
 @cache
 def tiles(shape: Shape, size: int, core: Core) -> Program:
     """Schoolbook in two loops over square tiles."""
-    turns, step = shape.n // size, (Place("cell"), Place("factor"), Place("strip"))
+    turns, thumb1 = shape.n // size, core.arch == Arch.ARMV6M
+    inner = Shape(size, size if shape.toeplitz else 2 * size - 1, shape.toeplitz, addend=0)
+    tile = Tile(inner, (Place("cell"), Place("factor"), Place("strip")), core, -thumb1)
     outer = {"strip": (B, size), "row": (A.plus(shape.n - size), -size) if shape.toeplitz else (R, size)}
     starts = (R, Place("row")) if shape.toeplitz else (Place("row"), A)
-    row = Repeat(turns, {"cell": (starts[0], size), "factor": (starts[1], size)}, [Call(step, core)], core)
-    steps: list[Step] = [] if shape.add else [_clear(R, shape.results, 1, core)]
-    inner = Shape(size, size if shape.toeplitz else 2 * size - 1, shape.toeplitz, add=True)
-    return Program([*steps, Repeat(turns, outer, [row], core)], 0, inner)
+    row = Repeat(turns, {"cell": (starts[0], size), "factor": (starts[1], size)}, [tile], core, crowded=size > 4)
+    return Program([_clear(R, shape.fresh, 1 + 3 * (size > 8), core), Repeat(turns, outer, [row], core, size > 4)])
 
 
 @cache
@@ -114,18 +118,20 @@ def peel(shape: Shape, edge: int, core: Core) -> Program:
     """Multiply all but the last `edge` coefficients by another plan, and those by schoolbook."""
     n, width = shape.n - edge, 2 * lanes(core)
 
-    def strip(long: Place, short: Place, length: int) -> list[Step]:
+    def strip(long: Place, short: Place, length: int) -> Iterator[Step]:
         def tile(count: int, r: Place, a: Place, busy: int) -> Tile:
-            return Tile(Shape(count, count + edge - 1, add=True, width=edge), (r, a, short.plus(n)), core, busy)
+            return Tile(Shape(count, count + edge - 1, addend=0, width=edge), (r, a, short.plus(n)), core, busy)
 
         turns, rest = divmod(length, width)
-        cursors = {"cell": (R.plus(n), width), "factor": (long, width)}
-        steps: list[Step] = [Repeat(turns, cursors, [tile(width, Place("cell"), Place("factor"), 1)], core)]
-        return steps[: bool(turns)] + [tile(rest, R.plus(n + length - rest), long.plus(length - rest), 0)][: bool(rest)]
+        if turns:
+            cursors = {"cell": (R.plus(n), width), "factor": (long, width)}
+            yield Repeat(turns, cursors, [tile(width, Place("cell"), Place("factor"), 1)], core)
+        if rest:
+            yield tile(rest, R.plus(n + length - rest), long.plus(length - rest), 0)
 
-    clear = [] if shape.add else [_clear(R.plus(2 * n), shape.results - 2 * n, 1, core)]
-    steps: list[Step] = [Call((R, A, B), core), *clear, *strip(A, B, shape.n), *strip(B, A, n)]
-    return Program(steps, 0, Shape(n, 2 * n, add=shape.add))
+    inner = Shape(n, 2 * n, addend=None if shape.addend is None else n)
+    clear = _clear(R.plus(inner.fresh), shape.fresh - inner.fresh, 1, core)
+    return Program([clear, Call((R, A, B), core), *strip(A, B, shape.n), *strip(B, A, n)], 0, inner)
 
 
 def reduction(full: Place, n: int, wrap: Sequence[int], unroll: int, core: Core) -> Sweep:
@@ -136,18 +142,19 @@ def reduction(full: Place, n: int, wrap: Sequence[int], unroll: int, core: Core)
     return copy(folded, View.of(R, n), n, unroll, core)
 
 
-def fold(n: int, wrap: Sequence[int], unroll: int, core: Core) -> Program:
-    steps: list[Step] = [Call((_SPARE, A, B), core), reduction(_SPARE, n, wrap, unroll, core)]
-    return Program(steps, 2 * n, Shape(n, 2 * n))
+def fold(n: int, wrap: Sequence[int], unroll: int, core: Core, in_line: bool) -> Program:
+    inner = Shape(n, 2 * n)
+    steps = [multiply(inner, (_SPARE, A, B), core, in_line), reduction(_SPARE, n, wrap, unroll, core)]
+    return Program(steps, 2 * n, None if in_line else inner)
 
 
-def spread(n: int, wrap: int, unroll: int, core: Core) -> Program:
+def spread(n: int, wrap: Sequence[int], unroll: int, core: Core, in_line: bool) -> Program:
     """Write out a ring element's diagonals, and multiply by them."""
-    steps: list[Step] = [
-        copy(diagonals(n, wrap), View.of(_SPARE, 2 * n), 2 * n, unroll, core),
-        Call((R, _SPARE, B), core),
-    ]
-    return Program(steps, 2 * n, Shape(n, n, toeplitz=True))
+    inner, write_out = (
+        Shape(n, n, toeplitz=True),
+        copy(diagonals(n, *wrap), View.of(_SPARE, 2 * n), 2 * n, unroll, core),
+    )
+    return Program([write_out, multiply(inner, (R, _SPARE, B), core, in_line)], 2 * n, None if in_line else inner)
 
 
 @cache

@@ -9,10 +9,10 @@ from functools import cache
 from kemforge.catalogue.cores import Core
 from kemforge.kernels.product.body import lanes
 from kemforge.kernels.product.linear import Map, Value, part, trace
-from kemforge.kernels.product.steps import Call, Program, Repeat, Step, Sweep, Tile
+from kemforge.kernels.product.steps import Call, Program, Repeat, Step, Sweep, multiply
 from kemforge.kernels.product.tile import Shape
 from kemforge.kernels.product.toom import Split
-from kemforge.kernels.product.views import SCRATCH, Place, View
+from kemforge.kernels.product.views import SCRATCH, Piece, Place, View
 
 R, A, B = Place("r"), Place("a"), Place("b")
 
@@ -75,7 +75,7 @@ class Level:
 
     def join(self, products: Sequence[Place], into: Place = R) -> Sweep:
         results = View.of(into, self.shape.results).blocks(self.split.parts * self.spans[0], self.size)
-        addends = results if self.shape.add else [View(())] * len(results)
+        addends = View((Piece(self.shape.fresh, self.shape.results, into),)).blocks(len(results), self.size)
         return self._sweep(_finish(self.split), [*self._views(products, 0), *addends], results)
 
     def packed(self, in_line: bool) -> Program:
@@ -90,14 +90,13 @@ class Level:
         products, span, count = [], self.spans[0], self.split.products
         for point, (a, b) in enumerate(zip(*operands, strict=True)):
             start = {0: 0, count - 1: (self.split.parts - 1) * span * self.size}.get(point)
-            if start is None or start + span * self.size > self.shape.results or self.shape.add or in_line:
+            if start is None or start + span * self.size > self.shape.fresh or in_line:
                 at = next(i for i in range(len(blocks) + 1) if all(last < point for last in blocks[i : i + span]))
                 blocks[at : at + span] = [count] * span
                 products.append(Place(SCRATCH, at * self.size))
             else:
                 products.append(R.plus(start))
-            places_now = (products[-1], a, b)
-            steps.append(Tile(self.inner, places_now, self.core) if in_line else Call(places_now, self.core))
+            steps.append(multiply(self.inner, (products[-1], a, b), self.core, in_line))
         return Program([*steps, self.join(products)], len(blocks) * self.size, None if in_line else self.inner)
 
     def _lay_out(self, side: int, blocks: list[int], copy: bool) -> tuple[list[Place], list[View]]:
@@ -127,18 +126,18 @@ class Level:
         product, left, right = (span * self.size for span in self.spans)
         records = [Place(SCRATCH, point * (left + right)) for point in range(self.split.products)]
         places = (Place("record"), Place("record", product), Place("record", product + left))
-        multiply = Tile(self.inner, places, self.core) if in_line else Call(places, self.core)
+        step = multiply(self.inner, places, self.core, in_line)
         steps: list[Step] = [
             self.evaluate(1, [record.plus(product) for record in records]),
             self.evaluate(2, [record.plus(product + left) for record in records]),
-            Repeat(len(records), {"record": (records[0], left + right)}, [multiply], self.core, crowded=True),
+            Repeat(len(records), {"record": (records[0], left + right)}, [step], self.core, crowded=True),
             self.join(records),
         ]
         return Program(steps, product + len(records) * (left + right), None if in_line else self.inner)
 
     def serial(self) -> Program:
         """Toeplitz form with one point at a time in memory: each product is added into r as soon as it is made."""
-        assert self.shape.toeplitz and not self.shape.add
+        assert self.shape.toeplitz and self.shape.addend is None
         steps: list[Step] = []
         results, count = self._blocks(0), self.split.products
         spots = [Place(SCRATCH, start * self.size) for start in (0, 1, 3)]

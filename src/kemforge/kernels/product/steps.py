@@ -105,10 +105,11 @@ class _Streams:
         return Price(cycles, flash, 0, body.spill_bytes)
 
     def open(self, frame: Frame) -> dict[Place, Reg | Buffer]:
-        return {
-            origin: frame.pointer(origin) if origin in self.held else frame.bases[SCRATCH]
-            for origin in dict.fromkeys(self.origins.values())
-        }
+        def pointer(origin: Place) -> Reg | Buffer:
+            as_it_is = origin not in self.held or not (self.moving or origin.at or origin.base == SCRATCH)
+            return frame.bases[origin.base] if as_it_is else frame.pointer(origin)
+
+        return {origin: pointer(origin) for origin in dict.fromkeys(self.origins.values())}
 
     def write(self, f: Function, pointers: dict[Place, Reg | Buffer], body: Body, shift: int = 0) -> None:
         """Spills are left to the allocator, which may have a spare register for them."""
@@ -254,7 +255,8 @@ class Tile:
 
     @cached_property
     def price(self) -> Price:
-        return self.streams.price(self.body)
+        stall = self.core.arch > Arch.ARMV6M and not self.streams.held  # its first load follows a store
+        return Price.total([self.streams.price(self.body), Price(stall)])
 
     def emit(self, frame: Frame) -> None:
         self.streams.write(frame.f, self.streams.open(frame), self.body)
@@ -274,6 +276,10 @@ class Call:
     def emit(self, frame: Frame) -> None:
         assert frame.callee
         frame.f.call(frame.callee, *map(frame.pointer, self.places))
+
+
+def multiply(shape: Shape, places: tuple[Place, Place, Place], core: Core, in_line: bool) -> Step:
+    return Tile(shape, places, core) if in_line else Call(places, core)
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,13 @@ class Shape(NamedTuple):
     n: int
     results: int  # n for Toeplitz; else 2n - 1, or 2n to end with a zero
     toeplitz: bool = False
-    add: bool = False  # r += a b
+    addend: int | None = None  # from this index up, the product is added to what r holds
     width: int = 0  # of b, if it is not n
+
+    @property
+    def fresh(self) -> int:
+        """How many results, from the first, overwrite r."""
+        return self.results if self.addend is None else self.addend
 
 
 class Order(NamedTuple):
@@ -100,13 +105,13 @@ def _draft(shape: Shape, core: Core, order: Order) -> Draft:
         direction = -1 if number % 2 else 1
         work = [(j, count, k) for k in group for j, count in _terms(shape, k, lanes(core), order.straddler)]
         work.sort(key=lambda term: (direction * (2 * term[0] + term[1]), -direction * term[2]))
-        totals = {k: draft.load("ldrh", R, 2 * k) if shape.add else None for k in group}
+        totals = {k: draft.load("ldrh", R, 2 * k) if k >= shape.fresh else None for k in group}
         last = {k: j for j, _, k in work}
         for j, count, k in work:
             totals[k] = total = accumulate(totals[k], k - j + n * shape.toeplitz, j, count)
             if j == last[k]:
                 draft.store("strh", total, R, 2 * k)
-    if shape.results > len(outputs) and not shape.add:
+    if shape.fresh > len(outputs):
         draft.store("strh", draft.constant(0), R, 4 * n - 2)
     return draft
 

@@ -1,0 +1,97 @@
+"""Sweeps of sizes and methods, by static cost: nothing is assembled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from kemforge.errors import RequestError
+from kemforge.kernels.product import toom
+from kemforge.tune import search
+from kemforge.tune.plan import Plan
+from kemforge.tune.request import Request, Ring
+
+_SPARSE = 16  # sizes at which transforms are priced, since that means writing their code
+
+
+@dataclass(frozen=True)
+class Row:
+    n: int
+    method: str
+    plan: str
+    cycles: int
+    stack: int
+    flash: int
+
+
+@dataclass(frozen=True)
+class Method:
+    """A line of the plot: the fastest completion of one plan."""
+
+    name: str
+    plan: Plan
+    bits: int | None = None  # of precision that it may spend, so that what lies below its first level is Karatsuba
+    sparse: bool = False
+
+
+def methods(request: Request) -> list[Method]:
+    """Those that apply, simplest first."""
+    ntt = Method("ntt", Plan("ntt"), sparse=True)
+    if not request.binary:
+        return [Method("schoolbook", Plan("schoolbook_mod")), ntt]
+    form = "toeplitz({})" if request.ring in (Ring.CYCLIC, Ring.NEGACYCLIC) else "{}"
+    found = [Method("schoolbook", Plan("schoolbook"))]
+    for name, method in toom.METHODS.items():
+        if request.q << method.bits <= 1 << 16:
+            found.append(Method(name, Plan.parse(form.format(f"{name}(auto)")), method.bits))
+    return [*found, ntt] if request.small else found
+
+
+def sizes(least: int, most: int, step: int) -> list[int]:
+    """Every size to 32, where one more coefficient shows, and then multiples of the step."""
+    if step < 1 or least > most:
+        raise RequestError("--step must be 1 or more, and --min-n at most --max-n")
+    return [n for n in range(least, most + 1) if n <= 32 or n % step == 0 or n in (least, most)]
+
+
+def rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Iterator[Row]:
+    """One size of a sweep over `among`. A method with no plan that fits is left out."""
+    gap = max(len(among) // _SPARSE, 1)
+    for method in lines:
+        if method.sparse and request.n not in among[::-gap]:
+            continue
+        asked = request if method.bits is None else replace(request, q=1 << 16 - method.bits)
+        found = next((c for c in search.candidates(asked, method.plan) if c.cost.fits(request)), None)
+        if found:
+            yield Row(request.n, method.name, str(found.plan), found.cost.cycles, found.cost.stack, found.cost.flash)
+
+
+def crossovers(table: Sequence[Row]) -> dict[str, int]:
+    """The size at which each method overtakes all those before it, if it does.
+
+    Padding makes the lead change hands many times. This is the size from which its wins most outnumber its losses.
+    """
+    lines: dict[str, dict[int, int]] = {}
+    for row in table:
+        lines.setdefault(row.method, {})[row.n] = row.cycles
+    found: dict[str, int] = {}
+    before: dict[int, int] = {}
+    for method, line in lines.items():
+        shared = sorted(line.keys() & before.keys(), reverse=True)
+        leads = accumulate(1 if line[n] < before[n] else -1 for n in shared)
+        lead, n = max(zip(leads, shared, strict=True), default=(0, 0))
+        if lead > 0:
+            found[method] = n
+        before |= {n: min(cycles, before.get(n, cycles)) for n, cycles in line.items()}
+    return found
+
+
+def front_rows(request: Request) -> list[Row]:
+    """The Pareto front of one ring, fastest first."""
+    found = search.pareto(search.candidates(search.every_size(request)))
+    return [Row(request.n, _main_method(c.plan), str(c.plan), c.cost.cycles, c.cost.stack, c.cost.flash) for c in found]
+
+
+def _main_method(plan: Plan) -> str:
+    return (plan.inner if plan.inner and plan.method in ("toeplitz", "fold") else plan).method
