@@ -14,7 +14,7 @@ _PAGE = """\
 a set takes more than is shown here.
 
 Our cycles are simulated with no wait states, and none comes from a board; [timing.md](timing.md) gives the model and
-its errors. The compiler is {compilers} at `-O3`. Cortex-M4 uses the hard-float ABI, but for the rows marked
+its errors. The compiler is {compilers} at `-O3`. Cortex-M4 uses the hard-float ABI, except in the rows marked
 "no FPU" (`--cflags '-O3 -mfloat-abi=soft'`). "Prepared keys" (`--prepared`) leaves out the one call that prepares each.
 Every run is known-answer case 0, and drawing randomness is not counted. Stack is the deepest of the three operations,
 and flash is all that they link in, hashing included. Both are in bytes.
@@ -45,7 +45,8 @@ def _row(*cells: str | int | None) -> str:
 
 def _rows(build: Build, ours: Figures) -> Iterator[str]:
     name = "**kemforge**" + (f", {build.variant}" if build.variant else "")
-    yield _row(build.scheme, f"{build.core.removeprefix('cortex-').title()}, {build.profile}", name, *ours[:5], "")
+    core = build.core.replace("cortex-m", "M").replace("plus", "+")
+    yield _row(build.scheme, f"{core}, {build.profile}", name, *ours[:5], "")
     for rival in [] if build.variant else rivals(*build[:3]):
         theirs = rival.cycles.values()
         ratios = " ".join(f"{a / b:.2f}" for a, b in zip(ours[:3], theirs, strict=True))
