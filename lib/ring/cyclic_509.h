@@ -8,10 +8,10 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_509_STACK 7552
+#define KF_CYCLIC_509_STACK 7548
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_CYCLIC_509_STACK 6748
+#define KF_CYCLIC_509_STACK 6744
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_CYCLIC_509_STACK 6336

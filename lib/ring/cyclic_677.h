@@ -11,7 +11,7 @@
 #define KF_CYCLIC_677_STACK 8664
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_CYCLIC_677_STACK 9676
+#define KF_CYCLIC_677_STACK 9672
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_CYCLIC_677_STACK 8536

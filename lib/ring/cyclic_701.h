@@ -8,10 +8,10 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_701_STACK 9404
+#define KF_CYCLIC_701_STACK 11956
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_CYCLIC_701_STACK 9228
+#define KF_CYCLIC_701_STACK 11776
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_CYCLIC_701_STACK 8768

@@ -8,7 +8,7 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_743_STACK 9736
+#define KF_CYCLIC_743_STACK 9732
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
 #define KF_CYCLIC_743_STACK 9696

@@ -11,7 +11,7 @@
 #define KF_CYCLIC_821_STACK 10536
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
-#define KF_CYCLIC_821_STACK 10464
+#define KF_CYCLIC_821_STACK 10460
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV6M && !defined(KF_SMALL)
 #define KF_CYCLIC_821_STACK 10188

@@ -6,10 +6,11 @@ from ..catalogue.cores import M0, M3, M4
 from ..tune import polymul
 from ._products import product_unit
 
-# On Cortex-M4, twice the flash would save under 4% of the cycles, which wait states would take back.
+# On Cortex-M4, twice the flash would save 1 to 5% of the simulated cycles, and meet more wait states.
 _FLASH = {M4: 20_000, M3: 9_000, M0: 6_000}
+_STACK = 12_000
 
-# For each ring (n, q), the splits that `kemforge polymul` picks within that flash on each core. Naming them keeps
+# For each ring (n, q), splits that `kemforge polymul` ranks at or near the top on each core. Naming them keeps
 # regeneration quick, and the tuner still chooses every option.
 _SPLITS = {
     (509, 2048): ("toom4 karatsuba karatsuba karatsuba", "toom5 toom3 karatsuba", "toom5 toom3 toom3"),
@@ -45,7 +46,7 @@ def files() -> dict[str, str]:
     found: dict[str, str] = {}
     for (n, q), splits in _SPLITS.items():
         multipliers = [
-            polymul(n, q, "cyclic", core, max_flash=flash, plan=_plan(split))
+            polymul(n, q, "cyclic", core, max_stack=_STACK, max_flash=flash, plan=_plan(split))
             for (core, flash), split in zip(_FLASH.items(), splits, strict=True)
         ]
         found |= product_unit(f"ring/cyclic_{n}.h", multipliers)

@@ -1372,716 +1372,737 @@ kf_cyclic_509_level1:
 	push {lr}
 	sub sp, sp, #324
 	str r0, [sp]
-	mov lr, r1
+	mov r8, r1
 	str r2, [sp, #4]
 	adds r1, r1, #20
-	mov r12, r1
+	mov lr, r1
 	add r0, sp, #8
 	ldrh r2, [r1, #48]
+	mov r12, r2
 	lsls r3, r2, #1
 	ldrh r4, [r1, #24]
 	subs r3, r3, r4
 	ldrh r5, [r1]
-	subs r6, r2, r5
-	movs r7, #72
-	strh r6, [r0, r7]
-	lsls r6, r5, #1
-	subs r6, r3, r6
-	strh r6, [r0]
+	subs r2, r2, r5
 	movs r6, #72
-	ldrh r1, [r1, r6]
-	subs r6, r1, r4
-	movs r7, #96
-	strh r6, [r0, r7]
-	lsls r4, r4, #1
-	subs r4, r4, r5
-	adds r5, r3, r4
-	movs r6, #120
-	strh r5, [r0, r6]
-	subs r5, r3, r4
-	movs r6, #168
-	strh r5, [r0, r6]
-	lsls r5, r1, #1
-	subs r2, r5, r2
-	subs r4, r2, r4
-	strh r4, [r0, #24]
-	adds r4, r2, r3
-	movs r5, #144
+	strh r2, [r0, r6]
+	lsls r2, r5, #1
+	subs r2, r3, r2
+	strh r2, [r0]
+	movs r2, #72
+	ldrh r1, [r1, r2]
+	subs r2, r1, r4
+	movs r6, #96
+	strh r2, [r0, r6]
+	lsls r2, r4, #1
+	subs r2, r2, r5
+	adds r4, r3, r2
+	movs r5, #120
 	strh r4, [r0, r5]
-	subs r2, r2, r3
+	subs r4, r3, r2
+	movs r5, #168
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r2, r4, r2
+	strh r2, [r0, #24]
+	adds r2, r4, r3
+	movs r5, #144
+	strh r2, [r0, r5]
+	subs r2, r4, r3
 	movs r4, #192
 	strh r2, [r0, r4]
 	movs r2, #96
-	mov r4, r12
+	mov r4, lr
 	ldrh r2, [r4, r2]
 	lsls r2, r2, #1
 	subs r1, r2, r1
 	subs r1, r1, r3
 	strh r1, [r0, #48]
 	ldrh r1, [r4, #50]
+	mov r12, r1
 	lsls r2, r1, #1
 	ldrh r3, [r4, #26]
 	subs r2, r2, r3
 	ldrh r5, [r4, #2]
-	subs r6, r1, r5
-	movs r7, #74
-	strh r6, [r0, r7]
-	lsls r6, r5, #1
-	subs r6, r2, r6
-	strh r6, [r0, #2]
+	subs r1, r1, r5
 	movs r6, #74
-	ldrh r4, [r4, r6]
-	subs r6, r4, r3
-	movs r7, #98
-	strh r6, [r0, r7]
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	subs r1, r2, r1
+	strh r1, [r0, #2]
+	movs r1, #74
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
+	movs r6, #98
+	strh r4, [r0, r6]
 	lsls r3, r3, #1
 	subs r3, r3, r5
-	adds r5, r2, r3
-	movs r6, #122
-	strh r5, [r0, r6]
-	subs r5, r2, r3
-	movs r6, #170
-	strh r5, [r0, r6]
-	lsls r5, r4, #1
-	subs r1, r5, r1
-	subs r3, r1, r3
+	adds r4, r2, r3
+	movs r5, #122
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #170
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r3, r4, r3
 	strh r3, [r0, #26]
-	adds r3, r1, r2
+	adds r3, r4, r2
 	movs r5, #146
 	strh r3, [r0, r5]
-	subs r1, r1, r2
-	movs r3, #194
-	strh r1, [r0, r3]
-	movs r1, #98
-	mov r3, r12
-	ldrh r1, [r3, r1]
-	lsls r1, r1, #1
-	subs r1, r1, r4
+	subs r3, r4, r2
+	movs r4, #194
+	strh r3, [r0, r4]
+	movs r3, #98
+	mov r4, lr
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
 	subs r1, r1, r2
 	strh r1, [r0, #50]
-	mov r0, lr
-	mov r12, r0
-	add r1, sp, #12
-	movs r2, #72
-	ldrh r2, [r0, r2]
-	lsls r3, r2, #1
-	ldrh r4, [r0, #48]
+	add r0, sp, #12
+	movs r1, #72
+	mov r2, r8
+	ldrh r1, [r2, r1]
+	mov r12, r1
+	lsls r3, r1, #1
+	ldrh r4, [r2, #48]
 	subs r3, r3, r4
-	ldrh r5, [r0, #24]
-	subs r6, r2, r5
-	movs r7, #72
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r0]
-	subs r6, r6, r7
-	subs r6, r3, r6
-	strh r6, [r1]
+	ldrh r5, [r2, #24]
+	subs r1, r1, r5
+	movs r6, #72
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r2]
+	subs r1, r1, r6
+	subs r1, r3, r1
+	strh r1, [r0]
+	movs r1, #96
+	ldrh r1, [r2, r1]
+	subs r2, r1, r4
 	movs r6, #96
-	ldrh r0, [r0, r6]
-	subs r6, r0, r4
-	movs r7, #96
-	strh r6, [r1, r7]
-	lsls r4, r4, #1
+	strh r2, [r0, r6]
+	lsls r2, r4, #1
+	subs r2, r2, r5
+	adds r4, r3, r2
+	movs r5, #120
+	strh r4, [r0, r5]
+	subs r4, r3, r2
+	movs r5, #168
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
 	subs r4, r4, r5
-	adds r5, r3, r4
-	movs r6, #120
-	strh r5, [r1, r6]
-	subs r5, r3, r4
-	movs r6, #168
-	strh r5, [r1, r6]
-	lsls r5, r0, #1
-	subs r2, r5, r2
-	subs r4, r2, r4
-	strh r4, [r1, #24]
-	adds r4, r2, r3
+	subs r2, r4, r2
+	strh r2, [r0, #24]
+	adds r2, r4, r3
 	movs r5, #144
-	strh r4, [r1, r5]
-	subs r2, r2, r3
+	strh r2, [r0, r5]
+	subs r2, r4, r3
 	movs r4, #192
-	strh r2, [r1, r4]
+	strh r2, [r0, r4]
 	movs r2, #120
-	mov r4, r12
+	mov r4, r8
 	ldrh r2, [r4, r2]
 	lsls r2, r2, #1
-	subs r0, r2, r0
-	subs r0, r0, r3
-	strh r0, [r1, #48]
-	movs r0, #74
-	ldrh r0, [r4, r0]
-	lsls r2, r0, #1
+	subs r1, r2, r1
+	subs r1, r1, r3
+	strh r1, [r0, #48]
+	movs r1, #74
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
 	ldrh r3, [r4, #50]
 	subs r2, r2, r3
 	ldrh r5, [r4, #26]
-	subs r6, r0, r5
-	movs r7, #74
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r4, #2]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #2]
+	subs r1, r1, r5
+	movs r6, #74
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #2]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #2]
+	movs r1, #98
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
 	movs r6, #98
-	ldrh r4, [r4, r6]
-	subs r6, r4, r3
-	movs r7, #98
-	strh r6, [r1, r7]
+	strh r4, [r0, r6]
 	lsls r3, r3, #1
 	subs r3, r3, r5
-	adds r5, r2, r3
-	movs r6, #122
-	strh r5, [r1, r6]
-	subs r5, r2, r3
-	movs r6, #170
-	strh r5, [r1, r6]
-	lsls r5, r4, #1
-	subs r0, r5, r0
-	subs r3, r0, r3
-	strh r3, [r1, #26]
-	adds r3, r0, r2
-	movs r5, #146
-	strh r3, [r1, r5]
-	subs r0, r0, r2
-	movs r3, #194
-	strh r0, [r1, r3]
-	movs r0, #122
-	mov r3, r12
-	ldrh r0, [r3, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r4
-	subs r0, r0, r2
-	strh r0, [r1, #50]
-	movs r0, #76
-	ldrh r0, [r3, r0]
-	lsls r2, r0, #1
-	ldrh r4, [r3, #52]
-	subs r2, r2, r4
-	ldrh r5, [r3, #28]
-	subs r6, r0, r5
-	movs r7, #76
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r3, #4]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #4]
-	movs r6, #100
-	ldrh r3, [r3, r6]
-	subs r6, r3, r4
-	movs r7, #100
-	strh r6, [r1, r7]
-	lsls r4, r4, #1
+	adds r4, r2, r3
+	movs r5, #122
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #170
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
 	subs r4, r4, r5
-	adds r5, r2, r4
-	movs r6, #124
-	strh r5, [r1, r6]
-	subs r5, r2, r4
-	movs r6, #172
-	strh r5, [r1, r6]
-	lsls r5, r3, #1
-	subs r0, r5, r0
-	subs r4, r0, r4
-	strh r4, [r1, #28]
-	adds r4, r0, r2
+	subs r3, r4, r3
+	strh r3, [r0, #26]
+	adds r3, r4, r2
+	movs r5, #146
+	strh r3, [r0, r5]
+	subs r3, r4, r2
+	movs r4, #194
+	strh r3, [r0, r4]
+	movs r3, #122
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #50]
+	movs r1, #76
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
+	ldrh r3, [r4, #52]
+	subs r2, r2, r3
+	ldrh r5, [r4, #28]
+	subs r1, r1, r5
+	movs r6, #76
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #4]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #4]
+	movs r1, #100
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
+	movs r6, #100
+	strh r4, [r0, r6]
+	lsls r3, r3, #1
+	subs r3, r3, r5
+	adds r4, r2, r3
+	movs r5, #124
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #172
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r3, r4, r3
+	strh r3, [r0, #28]
+	adds r3, r4, r2
 	movs r5, #148
-	strh r4, [r1, r5]
-	subs r0, r0, r2
+	strh r3, [r0, r5]
+	subs r3, r4, r2
 	movs r4, #196
-	strh r0, [r1, r4]
-	movs r0, #124
-	mov r4, r12
-	ldrh r0, [r4, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r3
-	subs r0, r0, r2
-	strh r0, [r1, #52]
-	movs r0, #78
-	ldrh r0, [r4, r0]
-	lsls r2, r0, #1
+	strh r3, [r0, r4]
+	movs r3, #124
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #52]
+	movs r1, #78
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
 	ldrh r3, [r4, #54]
 	subs r2, r2, r3
 	ldrh r5, [r4, #30]
-	subs r6, r0, r5
-	movs r7, #78
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r4, #6]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #6]
+	subs r1, r1, r5
+	movs r6, #78
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #6]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #6]
+	movs r1, #102
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
 	movs r6, #102
-	ldrh r4, [r4, r6]
-	subs r6, r4, r3
-	movs r7, #102
-	strh r6, [r1, r7]
+	strh r4, [r0, r6]
 	lsls r3, r3, #1
 	subs r3, r3, r5
-	adds r5, r2, r3
-	movs r6, #126
-	strh r5, [r1, r6]
-	subs r5, r2, r3
-	movs r6, #174
-	strh r5, [r1, r6]
-	lsls r5, r4, #1
-	subs r0, r5, r0
-	subs r3, r0, r3
-	strh r3, [r1, #30]
-	adds r3, r0, r2
-	movs r5, #150
-	strh r3, [r1, r5]
-	subs r0, r0, r2
-	movs r3, #198
-	strh r0, [r1, r3]
-	movs r0, #126
-	mov r3, r12
-	ldrh r0, [r3, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r4
-	subs r0, r0, r2
-	strh r0, [r1, #54]
-	movs r0, #80
-	ldrh r0, [r3, r0]
-	lsls r2, r0, #1
-	ldrh r4, [r3, #56]
-	subs r2, r2, r4
-	ldrh r5, [r3, #32]
-	subs r6, r0, r5
-	movs r7, #80
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r3, #8]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #8]
-	movs r6, #104
-	ldrh r3, [r3, r6]
-	subs r6, r3, r4
-	movs r7, #104
-	strh r6, [r1, r7]
-	lsls r4, r4, #1
+	adds r4, r2, r3
+	movs r5, #126
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #174
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
 	subs r4, r4, r5
-	adds r5, r2, r4
-	movs r6, #128
-	strh r5, [r1, r6]
-	subs r5, r2, r4
-	movs r6, #176
-	strh r5, [r1, r6]
-	lsls r5, r3, #1
-	subs r0, r5, r0
-	subs r4, r0, r4
-	strh r4, [r1, #32]
-	adds r4, r0, r2
+	subs r3, r4, r3
+	strh r3, [r0, #30]
+	adds r3, r4, r2
+	movs r5, #150
+	strh r3, [r0, r5]
+	subs r3, r4, r2
+	movs r4, #198
+	strh r3, [r0, r4]
+	movs r3, #126
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #54]
+	movs r1, #80
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
+	ldrh r3, [r4, #56]
+	subs r2, r2, r3
+	ldrh r5, [r4, #32]
+	subs r1, r1, r5
+	movs r6, #80
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #8]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #8]
+	movs r1, #104
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
+	movs r6, #104
+	strh r4, [r0, r6]
+	lsls r3, r3, #1
+	subs r3, r3, r5
+	adds r4, r2, r3
+	movs r5, #128
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #176
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r3, r4, r3
+	strh r3, [r0, #32]
+	adds r3, r4, r2
 	movs r5, #152
-	strh r4, [r1, r5]
-	subs r0, r0, r2
+	strh r3, [r0, r5]
+	subs r3, r4, r2
 	movs r4, #200
-	strh r0, [r1, r4]
-	movs r0, #128
-	mov r4, r12
-	ldrh r0, [r4, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r3
-	subs r0, r0, r2
-	strh r0, [r1, #56]
-	movs r0, #82
-	ldrh r0, [r4, r0]
-	lsls r2, r0, #1
+	strh r3, [r0, r4]
+	movs r3, #128
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #56]
+	movs r1, #82
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
 	ldrh r3, [r4, #58]
 	subs r2, r2, r3
 	ldrh r5, [r4, #34]
-	subs r6, r0, r5
-	movs r7, #82
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r4, #10]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #10]
+	subs r1, r1, r5
+	movs r6, #82
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #10]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #10]
+	movs r1, #106
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
 	movs r6, #106
-	ldrh r4, [r4, r6]
-	subs r6, r4, r3
-	movs r7, #106
-	strh r6, [r1, r7]
+	strh r4, [r0, r6]
 	lsls r3, r3, #1
 	subs r3, r3, r5
-	adds r5, r2, r3
-	movs r6, #130
-	strh r5, [r1, r6]
-	subs r5, r2, r3
-	movs r6, #178
-	strh r5, [r1, r6]
-	lsls r5, r4, #1
-	subs r0, r5, r0
-	subs r3, r0, r3
-	strh r3, [r1, #34]
-	adds r3, r0, r2
-	movs r5, #154
-	strh r3, [r1, r5]
-	subs r0, r0, r2
-	movs r3, #202
-	strh r0, [r1, r3]
-	movs r0, #130
-	mov r3, r12
-	ldrh r0, [r3, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r4
-	subs r0, r0, r2
-	strh r0, [r1, #58]
-	movs r0, #84
-	ldrh r0, [r3, r0]
-	lsls r2, r0, #1
-	ldrh r4, [r3, #60]
-	subs r2, r2, r4
-	ldrh r5, [r3, #36]
-	subs r6, r0, r5
-	movs r7, #84
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r3, #12]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #12]
-	movs r6, #108
-	ldrh r3, [r3, r6]
-	subs r6, r3, r4
-	movs r7, #108
-	strh r6, [r1, r7]
-	lsls r4, r4, #1
+	adds r4, r2, r3
+	movs r5, #130
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #178
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
 	subs r4, r4, r5
-	adds r5, r2, r4
-	movs r6, #132
-	strh r5, [r1, r6]
-	subs r5, r2, r4
-	movs r6, #180
-	strh r5, [r1, r6]
-	lsls r5, r3, #1
-	subs r0, r5, r0
-	subs r4, r0, r4
-	strh r4, [r1, #36]
-	adds r4, r0, r2
+	subs r3, r4, r3
+	strh r3, [r0, #34]
+	adds r3, r4, r2
+	movs r5, #154
+	strh r3, [r0, r5]
+	subs r3, r4, r2
+	movs r4, #202
+	strh r3, [r0, r4]
+	movs r3, #130
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #58]
+	movs r1, #84
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
+	ldrh r3, [r4, #60]
+	subs r2, r2, r3
+	ldrh r5, [r4, #36]
+	subs r1, r1, r5
+	movs r6, #84
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #12]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #12]
+	movs r1, #108
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
+	movs r6, #108
+	strh r4, [r0, r6]
+	lsls r3, r3, #1
+	subs r3, r3, r5
+	adds r4, r2, r3
+	movs r5, #132
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #180
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r3, r4, r3
+	strh r3, [r0, #36]
+	adds r3, r4, r2
 	movs r5, #156
-	strh r4, [r1, r5]
-	subs r0, r0, r2
+	strh r3, [r0, r5]
+	subs r3, r4, r2
 	movs r4, #204
-	strh r0, [r1, r4]
-	movs r0, #132
-	mov r4, r12
-	ldrh r0, [r4, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r3
-	subs r0, r0, r2
-	strh r0, [r1, #60]
-	movs r0, #86
-	ldrh r0, [r4, r0]
-	lsls r2, r0, #1
+	strh r3, [r0, r4]
+	movs r3, #132
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #60]
+	movs r1, #86
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
 	ldrh r3, [r4, #62]
 	subs r2, r2, r3
 	ldrh r5, [r4, #38]
-	subs r6, r0, r5
-	movs r7, #86
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r4, #14]
-	subs r6, r6, r7
-	subs r6, r2, r6
-	strh r6, [r1, #14]
+	subs r1, r1, r5
+	movs r6, #86
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4, #14]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0, #14]
+	movs r1, #110
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
 	movs r6, #110
-	ldrh r4, [r4, r6]
-	subs r6, r4, r3
-	movs r7, #110
-	strh r6, [r1, r7]
+	strh r4, [r0, r6]
 	lsls r3, r3, #1
 	subs r3, r3, r5
-	adds r5, r2, r3
-	movs r6, #134
-	strh r5, [r1, r6]
-	subs r5, r2, r3
-	movs r6, #182
-	strh r5, [r1, r6]
-	lsls r5, r4, #1
-	subs r0, r5, r0
-	subs r3, r0, r3
-	strh r3, [r1, #38]
-	adds r3, r0, r2
+	adds r4, r2, r3
+	movs r5, #134
+	strh r4, [r0, r5]
+	subs r4, r2, r3
+	movs r5, #182
+	strh r4, [r0, r5]
+	lsls r4, r1, #1
+	mov r5, r12
+	subs r4, r4, r5
+	subs r3, r4, r3
+	strh r3, [r0, #38]
+	adds r3, r4, r2
 	movs r5, #158
-	strh r3, [r1, r5]
-	subs r0, r0, r2
-	movs r3, #206
-	strh r0, [r1, r3]
-	movs r0, #134
-	mov r3, r12
-	ldrh r0, [r3, r0]
-	lsls r0, r0, #1
-	subs r0, r0, r4
-	subs r0, r0, r2
-	strh r0, [r1, #62]
-	mov r0, lr
-	adds r0, r0, #16
-	mov r12, r0
-	add r1, sp, #28
-	movs r2, #72
-	ldrh r2, [r0, r2]
-	lsls r3, r2, #1
-	ldrh r4, [r0, #48]
-	subs r3, r3, r4
-	ldrh r5, [r0, #24]
-	subs r6, r2, r5
-	movs r7, #72
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r0]
-	subs r6, r6, r7
-	subs r6, r3, r6
-	strh r6, [r1]
+	strh r3, [r0, r5]
+	subs r3, r4, r2
+	movs r4, #206
+	strh r3, [r0, r4]
+	movs r3, #134
+	mov r4, r8
+	ldrh r3, [r4, r3]
+	lsls r3, r3, #1
+	subs r1, r3, r1
+	subs r1, r1, r2
+	strh r1, [r0, #62]
+	adds r4, r4, #16
+	mov lr, r4
+	add r0, sp, #28
+	movs r1, #72
+	ldrh r1, [r4, r1]
+	mov r12, r1
+	lsls r2, r1, #1
+	ldrh r3, [r4, #48]
+	subs r2, r2, r3
+	ldrh r5, [r4, #24]
+	subs r1, r1, r5
+	movs r6, #72
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r4]
+	subs r1, r1, r6
+	subs r1, r2, r1
+	strh r1, [r0]
+	movs r1, #96
+	ldrh r1, [r4, r1]
+	subs r4, r1, r3
 	movs r6, #96
-	ldrh r0, [r0, r6]
-	subs r6, r0, r4
-	movs r7, #96
-	strh r6, [r1, r7]
-	adds r6, r0, r3
-	rsbs r6, r6, #0
-	strh r6, [r1, #48]
-	lsls r0, r0, #1
-	subs r0, r0, r2
-	adds r2, r0, r3
+	strh r4, [r0, r6]
+	adds r4, r1, r2
+	rsbs r4, r4, #0
+	strh r4, [r0, #48]
+	lsls r1, r1, #1
+	mov r4, r12
+	subs r1, r1, r4
+	adds r4, r1, r2
 	movs r6, #144
-	strh r2, [r1, r6]
-	subs r2, r0, r3
+	strh r4, [r0, r6]
+	subs r4, r1, r2
 	movs r6, #192
-	strh r2, [r1, r6]
-	lsls r2, r4, #1
-	subs r2, r2, r5
-	subs r0, r0, r2
-	strh r0, [r1, #24]
-	adds r0, r3, r2
+	strh r4, [r0, r6]
+	lsls r3, r3, #1
+	subs r3, r3, r5
+	subs r1, r1, r3
+	strh r1, [r0, #24]
+	adds r1, r2, r3
 	movs r4, #120
-	strh r0, [r1, r4]
-	subs r0, r3, r2
+	strh r1, [r0, r4]
+	subs r1, r2, r3
 	movs r2, #168
-	strh r0, [r1, r2]
-	movs r0, #74
-	mov r2, r12
-	ldrh r0, [r2, r0]
-	lsls r3, r0, #1
+	strh r1, [r0, r2]
+	movs r1, #74
+	mov r2, lr
+	ldrh r1, [r2, r1]
+	mov r12, r1
+	lsls r3, r1, #1
 	ldrh r4, [r2, #50]
 	subs r3, r3, r4
 	ldrh r5, [r2, #26]
-	subs r6, r0, r5
-	movs r7, #74
-	strh r6, [r1, r7]
-	lsls r6, r5, #1
-	ldrh r7, [r2, #2]
-	subs r6, r6, r7
-	subs r6, r3, r6
-	strh r6, [r1, #2]
+	subs r1, r1, r5
+	movs r6, #74
+	strh r1, [r0, r6]
+	lsls r1, r5, #1
+	ldrh r6, [r2, #2]
+	subs r1, r1, r6
+	subs r1, r3, r1
+	strh r1, [r0, #2]
+	movs r1, #98
+	ldrh r1, [r2, r1]
+	subs r2, r1, r4
 	movs r6, #98
-	ldrh r2, [r2, r6]
-	subs r6, r2, r4
-	movs r7, #98
-	strh r6, [r1, r7]
-	adds r6, r2, r3
-	rsbs r6, r6, #0
-	strh r6, [r1, #50]
-	lsls r2, r2, #1
-	subs r0, r2, r0
-	adds r2, r0, r3
+	strh r2, [r0, r6]
+	adds r2, r1, r3
+	rsbs r2, r2, #0
+	strh r2, [r0, #50]
+	lsls r1, r1, #1
+	mov r2, r12
+	subs r1, r1, r2
+	adds r2, r1, r3
 	movs r6, #146
-	strh r2, [r1, r6]
-	subs r2, r0, r3
+	strh r2, [r0, r6]
+	subs r2, r1, r3
 	movs r6, #194
-	strh r2, [r1, r6]
+	strh r2, [r0, r6]
 	lsls r2, r4, #1
 	subs r2, r2, r5
-	subs r0, r0, r2
-	strh r0, [r1, #26]
-	adds r0, r3, r2
+	subs r1, r1, r2
+	strh r1, [r0, #26]
+	adds r1, r3, r2
 	movs r4, #122
-	strh r0, [r1, r4]
-	subs r0, r3, r2
+	strh r1, [r0, r4]
+	subs r1, r3, r2
 	movs r2, #170
-	strh r0, [r1, r2]
-	ldr r0, [sp, #4]
-	add r1, sp, #224
-	ldrh r2, [r0, #48]
-	strh r2, [r1]
+	strh r1, [r0, r2]
+	add r0, sp, #224
+	ldr r1, [sp, #4]
+	ldrh r2, [r1, #48]
+	strh r2, [r0]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #24]
+	ldrh r4, [r1, #24]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0]
+	ldrh r5, [r1]
 	add r3, r3, r5
-	strh r3, [r1, #24]
+	strh r3, [r0, #24]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #48]
+	strh r3, [r0, #48]
 	subs r2, r2, r4
 	movs r3, #72
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #50]
-	strh r2, [r1, #2]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #50]
+	strh r2, [r0, #2]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #26]
+	ldrh r4, [r1, #26]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #2]
+	ldrh r5, [r1, #2]
 	add r3, r3, r5
-	strh r3, [r1, #26]
+	strh r3, [r0, #26]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #50]
+	strh r3, [r0, #50]
 	subs r2, r2, r4
 	movs r3, #74
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #52]
-	strh r2, [r1, #4]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #52]
+	strh r2, [r0, #4]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #28]
+	ldrh r4, [r1, #28]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #4]
+	ldrh r5, [r1, #4]
 	add r3, r3, r5
-	strh r3, [r1, #28]
+	strh r3, [r0, #28]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #52]
+	strh r3, [r0, #52]
 	subs r2, r2, r4
 	movs r3, #76
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #54]
-	strh r2, [r1, #6]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #54]
+	strh r2, [r0, #6]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #30]
+	ldrh r4, [r1, #30]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #6]
+	ldrh r5, [r1, #6]
 	add r3, r3, r5
-	strh r3, [r1, #30]
+	strh r3, [r0, #30]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #54]
+	strh r3, [r0, #54]
 	subs r2, r2, r4
 	movs r3, #78
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #56]
-	strh r2, [r1, #8]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #56]
+	strh r2, [r0, #8]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #32]
+	ldrh r4, [r1, #32]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #8]
+	ldrh r5, [r1, #8]
 	add r3, r3, r5
-	strh r3, [r1, #32]
+	strh r3, [r0, #32]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #56]
+	strh r3, [r0, #56]
 	subs r2, r2, r4
 	movs r3, #80
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #58]
-	strh r2, [r1, #10]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #58]
+	strh r2, [r0, #10]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #34]
+	ldrh r4, [r1, #34]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #10]
+	ldrh r5, [r1, #10]
 	add r3, r3, r5
-	strh r3, [r1, #34]
+	strh r3, [r0, #34]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #58]
+	strh r3, [r0, #58]
 	subs r2, r2, r4
 	movs r3, #82
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #60]
-	strh r2, [r1, #12]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #60]
+	strh r2, [r0, #12]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #36]
+	ldrh r4, [r1, #36]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #12]
+	ldrh r5, [r1, #12]
 	add r3, r3, r5
-	strh r3, [r1, #36]
+	strh r3, [r0, #36]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #60]
+	strh r3, [r0, #60]
 	subs r2, r2, r4
 	movs r3, #84
-	strh r2, [r1, r3]
-	ldrh r2, [r0, #62]
-	strh r2, [r1, #14]
+	strh r2, [r0, r3]
+	ldrh r2, [r1, #62]
+	strh r2, [r0, #14]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #38]
+	ldrh r4, [r1, #38]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #14]
+	ldrh r5, [r1, #14]
 	add r3, r3, r5
-	strh r3, [r1, #38]
+	strh r3, [r0, #38]
 	add r2, r2, r5
 	adds r3, r2, r4
-	strh r3, [r1, #62]
+	strh r3, [r0, #62]
 	subs r2, r2, r4
 	movs r3, #86
-	strh r2, [r1, r3]
+	strh r2, [r0, r3]
 	movs r2, #64
-	ldrh r2, [r0, r2]
-	strh r2, [r1, #16]
+	ldrh r2, [r1, r2]
+	strh r2, [r0, #16]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #40]
+	ldrh r4, [r1, #40]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r5, [r0, #16]
+	ldrh r5, [r1, #16]
 	add r3, r3, r5
-	strh r3, [r1, #40]
+	strh r3, [r0, #40]
 	add r2, r2, r5
 	adds r3, r2, r4
 	movs r5, #64
-	strh r3, [r1, r5]
+	strh r3, [r0, r5]
 	subs r2, r2, r4
 	movs r3, #88
-	strh r2, [r1, r3]
+	strh r2, [r0, r3]
 	movs r2, #66
-	ldrh r2, [r0, r2]
-	strh r2, [r1, #18]
+	ldrh r2, [r1, r2]
+	strh r2, [r0, #18]
 	lsls r3, r2, #1
-	ldrh r4, [r0, #42]
+	ldrh r4, [r1, #42]
 	add r3, r3, r4
 	lsls r3, r3, #1
-	ldrh r0, [r0, #18]
-	add r3, r3, r0
-	strh r3, [r1, #42]
-	add r0, r0, r2
-	adds r2, r0, r4
-	movs r3, #66
-	strh r2, [r1, r3]
-	subs r0, r0, r4
-	movs r2, #90
-	strh r0, [r1, r2]
-	ldr r0, [sp, #4]
-	adds r0, r0, #20
-	add r1, sp, #244
-	ldrh r2, [r0, #24]
+	ldrh r5, [r1, #18]
+	add r3, r3, r5
+	strh r3, [r0, #42]
+	add r2, r2, r5
+	adds r3, r2, r4
+	movs r5, #66
+	strh r3, [r0, r5]
+	subs r2, r2, r4
+	movs r3, #90
+	strh r2, [r0, r3]
+	adds r1, r1, #20
+	add r0, sp, #244
+	ldrh r2, [r1, #24]
 	lsls r3, r2, #1
-	ldrh r4, [r0]
+	ldrh r4, [r1]
 	add r3, r3, r4
-	strh r3, [r1, #24]
+	strh r3, [r0, #24]
 	adds r3, r4, r2
-	strh r3, [r1, #48]
+	strh r3, [r0, #48]
 	subs r2, r4, r2
 	movs r3, #72
-	strh r2, [r1, r3]
+	strh r2, [r0, r3]
 	movs r2, #0
-	strh r2, [r1]
-	ldrh r2, [r0, #26]
+	strh r2, [r0]
+	ldrh r2, [r1, #26]
 	lsls r3, r2, #1
-	ldrh r0, [r0, #2]
-	add r3, r3, r0
-	strh r3, [r1, #26]
-	adds r3, r0, r2
-	strh r3, [r1, #50]
-	subs r0, r0, r2
+	ldrh r1, [r1, #2]
+	add r3, r3, r1
+	strh r3, [r0, #26]
+	adds r3, r1, r2
+	strh r3, [r0, #50]
+	subs r1, r1, r2
 	movs r2, #74
-	strh r0, [r1, r2]
-	movs r0, #0
-	strh r0, [r1, #2]
+	strh r1, [r0, r2]
+	movs r1, #0
+	strh r1, [r0, #2]
 	ldr r0, [sp]
 	add r1, sp, #8
 	add r2, sp, #224
@@ -2102,337 +2123,356 @@ kf_cyclic_509_level1:
 	add r1, sp, #32
 	ldr r2, [sp, #4]
 	bl kf_cyclic_509_level0
-	ldr r0, [sp]
-	add r1, sp, #8
-	movs r2, #96
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #72
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #24]
-	movs r2, #120
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #48]
-	movs r2, #98
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #74
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #2]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #2]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #2]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #26]
-	movs r2, #122
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #50]
-	movs r2, #100
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #76
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #4]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #4]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #4]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #28]
-	movs r2, #124
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #52]
-	movs r2, #102
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #78
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #6]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #6]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #6]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #30]
-	movs r2, #126
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #54]
-	movs r2, #104
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #80
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #8]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #8]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #8]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #32]
-	movs r2, #128
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #56]
-	movs r2, #106
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #82
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #10]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #10]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #10]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #34]
-	movs r2, #130
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #58]
-	movs r2, #108
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #84
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #12]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #12]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #12]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #36]
-	movs r2, #132
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #60]
-	movs r2, #110
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #86
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #14]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #14]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #14]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #38]
-	movs r2, #134
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	strh r2, [r0, #62]
-	movs r2, #112
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #88
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #16]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #16]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #16]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #40]
-	movs r2, #136
-	ldrh r2, [r1, r2]
-	add r2, r2, r5
-	add r2, r2, r6
-	lsrs r2, r2, #1
-	movs r3, #64
-	strh r2, [r0, r3]
-	movs r2, #114
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #90
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1, #18]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r7, [r0, #18]
-	add r7, r7, r3
-	lsls r7, r7, #1
-	add r7, r7, r5
-	lsrs r7, r7, #1
-	strh r7, [r0, #18]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #42]
-	movs r2, #138
-	ldrh r1, [r1, r2]
-	add r1, r1, r5
-	add r1, r1, r6
-	lsrs r1, r1, #1
-	movs r2, #66
-	strh r1, [r0, r2]
-	ldr r0, [sp]
-	adds r0, r0, #20
-	add r1, sp, #28
-	movs r2, #96
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #72
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r6, [r1]
-	muls r6, r3, r6
-	lsls r3, r6, #1
-	ldrh r6, [r0]
-	add r6, r6, r3
+	add r0, sp, #8
+	movs r1, #96
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #72
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r5, [r0]
+	muls r5, r2, r5
+	mov r12, r5
+	lsls r2, r5, #1
+	ldr r5, [sp]
+	ldrh r6, [r5]
+	add r6, r6, r2
 	lsls r6, r6, #1
-	add r5, r5, r6
-	lsrs r5, r5, #1
-	strh r5, [r0]
-	subs r2, r4, r2
-	add r2, r2, r3
-	lsrs r2, r2, #1
-	strh r2, [r0, #24]
-	movs r2, #98
-	movs r3, #85
-	lsls r3, r3, #8
-	adds r3, r3, #85
-	ldrh r2, [r1, r2]
-	muls r2, r3, r2
-	movs r4, #74
-	ldrh r4, [r1, r4]
-	adds r5, r2, r4
-	ldrh r1, [r1, #2]
-	muls r1, r3, r1
-	lsls r1, r1, #1
-	ldrh r3, [r0, #2]
-	add r3, r3, r1
-	lsls r3, r3, #1
-	add r3, r3, r5
-	lsrs r3, r3, #1
-	strh r3, [r0, #2]
-	subs r2, r4, r2
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5]
+	subs r1, r3, r1
 	add r1, r1, r2
 	lsrs r1, r1, #1
-	strh r1, [r0, #26]
+	strh r1, [r5, #24]
+	movs r1, #120
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #48]
+	movs r1, #98
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #74
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #2]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #2]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #2]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #26]
+	movs r1, #122
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #50]
+	movs r1, #100
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #76
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #4]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #4]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #4]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #28]
+	movs r1, #124
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #52]
+	movs r1, #102
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #78
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #6]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #6]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #6]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #30]
+	movs r1, #126
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #54]
+	movs r1, #104
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #80
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #8]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #8]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #8]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #32]
+	movs r1, #128
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #56]
+	movs r1, #106
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #82
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #10]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #10]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #10]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #34]
+	movs r1, #130
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #58]
+	movs r1, #108
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #84
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #12]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #12]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #12]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #36]
+	movs r1, #132
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #60]
+	movs r1, #110
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #86
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #14]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #14]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #14]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #38]
+	movs r1, #134
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #62]
+	movs r1, #112
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #88
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #16]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #16]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #16]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #40]
+	movs r1, #136
+	ldrh r1, [r0, r1]
+	add r1, r1, r4
+	mov r2, r12
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	movs r2, #64
+	strh r1, [r5, r2]
+	movs r1, #114
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #90
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0, #18]
+	muls r6, r2, r6
+	mov r12, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5, #18]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r6, r6, r4
+	lsrs r6, r6, #1
+	strh r6, [r5, #18]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #42]
+	movs r1, #138
+	ldrh r0, [r0, r1]
+	add r0, r0, r4
+	mov r1, r12
+	add r0, r0, r1
+	lsrs r0, r0, #1
+	movs r1, #66
+	strh r0, [r5, r1]
+	adds r5, r5, #20
+	add r0, sp, #28
+	movs r1, #96
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #72
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r6, [r0]
+	muls r6, r2, r6
+	lsls r2, r6, #1
+	ldrh r6, [r5]
+	add r6, r6, r2
+	lsls r6, r6, #1
+	add r4, r4, r6
+	lsrs r4, r4, #1
+	strh r4, [r5]
+	subs r1, r3, r1
+	add r1, r1, r2
+	lsrs r1, r1, #1
+	strh r1, [r5, #24]
+	movs r1, #98
+	movs r2, #85
+	lsls r2, r2, #8
+	adds r2, r2, #85
+	ldrh r1, [r0, r1]
+	muls r1, r2, r1
+	movs r3, #74
+	ldrh r3, [r0, r3]
+	adds r4, r1, r3
+	ldrh r0, [r0, #2]
+	muls r0, r2, r0
+	lsls r0, r0, #1
+	ldrh r2, [r5, #2]
+	add r2, r2, r0
+	lsls r2, r2, #1
+	add r2, r2, r4
+	lsrs r2, r2, #1
+	strh r2, [r5, #2]
+	subs r1, r3, r1
+	add r0, r0, r1
+	lsrs r0, r0, #1
+	strh r0, [r5, #26]
 	add sp, sp, #324
 	pop {pc}
 	.size kf_cyclic_509_level1, . - kf_cyclic_509_level1

@@ -19,158 +19,156 @@ kf_cyclic_509:
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	mov r0, r1
-	ldr r2, [r0, #256]
-	ldr.w r3, [r0]
-	ldr r4, [r0, #762]
-	ldr r5, [r0, #506]
-	ldr r6, [r0, #250]
-	ldr r7, [r0, #512]
-	ldr r0, [r0, #768]
-	uadd16 r8, r2, r2
-	uadd16 r8, r8, r3
-	uadd16 r9, r4, r4
-	uadd16 r9, r9, r5
-	usub16 r10, r8, r9
-	uadd16 r11, r6, r6
-	usub16 r11, r9, r11
-	uadd16 r11, r11, r11
-	uadd16 r11, r11, r11
-	usub16 r11, r10, r11
-	str r11, [sp, #12]
-	uadd16 r9, r9, r9
-	uadd16 r9, r9, r9
-	usub16 r9, r8, r9
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r2
-	usub16 r12, r2, r4
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, r4
-	usub16 r2, r4, r6
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r2, r12, r2
-	str.w r2, [sp, #780]
-	usub16 r12, r11, lr
-	uadd16 r2, r5, r5
-	uadd16 r2, r2, r6
-	usub16 r4, r3, r5
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r7, r3
-	usub16 r3, r3, r4
-	str r3, [sp, #1036]
-	usub16 r3, lr, r2
-	uadd16 r2, r2, r2
-	uadd16 r2, r2, r2
-	usub16 r2, lr, r2
-	uadd16 r4, r9, r2
-	str r4, [sp, #1292]
-	usub16 r2, r9, r2
-	str r2, [sp, #1804]
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, lr
-	usub16 r11, r11, lr
-	uadd16 r2, r11, r9
-	str r2, [sp, #1548]
-	usub16 r2, r11, r9
-	str r2, [sp, #2060]
-	uadd16 r9, r3, r3
-	uadd16 r11, r9, r9
-	usub16 r2, r12, r11
-	str.w r2, [sp, #268]
-	uadd16 r2, r10, r9
-	str r2, [sp, #2316]
-	usub16 r2, r10, r9
-	str r2, [sp, #2828]
-	uadd16 r9, r10, r10
-	uadd16 r2, r12, r9
-	str r2, [sp, #2572]
-	usub16 r2, r12, r9
-	str r2, [sp, #3084]
-	uadd16 r9, r9, r9
-	uadd16 r10, r0, r0
-	uadd16 r10, r10, r7
-	usub16 r8, r10, r8
-	usub16 r0, r8, r9
-	str r0, [sp, #524]
-	mov r0, r1
-	ldr r2, [r0, #260]
-	ldr.w r3, [r0, #4]
-	ldr r4, [r0, #766]
-	ldr r5, [r0, #510]
-	ldr r6, [r0, #254]
-	ldrh.w r7, [r0]
-	ldr r8, [r0, #516]
-	ldr r0, [r0, #772]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r3
-	uadd16 r10, r4, r4
-	uadd16 r10, r10, r5
+	ldr r0, [r1, #256]
+	ldr r2, [r1]
+	ldr r3, [r1, #762]
+	ldr r4, [r1, #506]
+	ldr r5, [r1, #250]
+	ldr r6, [r1, #512]
+	ldr r7, [r1, #768]
+	ldr r8, [r1, #260]
+	uadd16 r9, r0, r0
+	uadd16 r9, r9, r2
+	uadd16 r10, r3, r3
+	uadd16 r10, r10, r4
 	usub16 r11, r9, r10
-	uadd16 r12, r6, r6
-	lsl.w r7, r7, #16
-	uadd16 r12, r12, r7
+	uadd16 r12, r5, r5
 	usub16 r12, r10, r12
 	uadd16 r12, r12, r12
 	uadd16 r12, r12, r12
-	usub16 r7, r11, r12
-	str.w r7, [sp, #16]
+	usub16 r12, r11, r12
+	str r12, [sp, #12]
 	uadd16 r10, r10, r10
 	uadd16 r10, r10, r10
 	usub16 r10, r9, r10
-	uadd16 r12, r8, r8
-	uadd16 r12, r12, r2
-	usub16 lr, r2, r4
+	uadd16 r12, r6, r6
+	uadd16 r12, r12, r0
+	usub16 lr, r0, r3
+	uadd16 r0, r2, r2
+	uadd16 r0, r0, r3
+	usub16 r3, r3, r5
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r3, lr, r3
+	str.w r3, [sp, #780]
+	usub16 lr, r12, r0
+	uadd16 r3, r4, r4
+	uadd16 r3, r3, r5
+	usub16 r4, r2, r4
+	uadd16 r4, r4, r4
+	uadd16 r4, r4, r4
+	usub16 r2, r6, r2
+	usub16 r2, r2, r4
+	str r2, [sp, #1036]
+	usub16 r2, r0, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r3, r0, r3
+	uadd16 r4, r10, r3
+	str r4, [sp, #1292]
+	usub16 r3, r10, r3
+	str r3, [sp, #1804]
+	uadd16 r0, r0, r0
+	uadd16 r0, r0, r0
+	usub16 r12, r12, r0
+	uadd16 r0, r12, r10
+	str r0, [sp, #1548]
+	usub16 r0, r12, r10
+	str r0, [sp, #2060]
+	uadd16 r10, r2, r2
+	uadd16 r12, r10, r10
+	usub16 r0, lr, r12
+	str.w r0, [sp, #268]
+	uadd16 r0, r11, r10
+	str r0, [sp, #2316]
+	usub16 r0, r11, r10
+	str r0, [sp, #2828]
+	uadd16 r10, r11, r11
+	uadd16 r0, lr, r10
+	str r0, [sp, #2572]
+	usub16 r0, lr, r10
+	str r0, [sp, #3084]
+	uadd16 r10, r10, r10
+	uadd16 r11, r7, r7
+	uadd16 r11, r11, r6
+	usub16 r9, r11, r9
+	usub16 r0, r9, r10
+	str r0, [sp, #524]
+	uadd16 r9, r8, r8
+	ldr r0, [r1, #4]
+	ldr r2, [r1, #766]
+	ldr r3, [r1, #510]
+	ldr r4, [r1, #254]
+	ldrh.w r5, [r1]
+	ldr r6, [r1, #516]
+	ldr r7, [r1, #772]
+	uadd16 r9, r9, r0
+	uadd16 r10, r2, r2
+	uadd16 r10, r10, r3
+	usub16 r11, r9, r10
+	uadd16 r12, r4, r4
+	lsl.w r5, r5, #16
+	uadd16 r12, r12, r5
+	usub16 r12, r10, r12
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r12
+	usub16 r5, r11, r12
+	str.w r5, [sp, #16]
+	uadd16 r10, r10, r10
+	uadd16 r10, r10, r10
+	usub16 r10, r9, r10
+	uadd16 r12, r6, r6
+	uadd16 r12, r12, r8
+	usub16 r8, r8, r2
+	uadd16 lr, r0, r0
+	uadd16 lr, lr, r2
+	usub16 r2, r2, r4
+	uadd16 r2, r2, r2
+	uadd16 r2, r2, r2
+	usub16 r2, r8, r2
+	str.w r2, [sp, #784]
+	usub16 r8, r12, lr
 	uadd16 r2, r3, r3
 	uadd16 r2, r2, r4
-	usub16 r4, r4, r6
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r4, lr, r4
-	str.w r4, [sp, #784]
-	usub16 lr, r12, r2
-	uadd16 r4, r5, r5
-	uadd16 r4, r4, r6
-	usub16 r5, r3, r5
-	uadd16 r5, r5, r5
-	uadd16 r5, r5, r5
-	usub16 r3, r8, r3
-	usub16 r3, r3, r5
-	str r3, [sp, #1040]
-	usub16 r3, r2, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r4, r2, r4
-	uadd16 r5, r10, r4
-	str r5, [sp, #1296]
-	usub16 r4, r10, r4
-	str r4, [sp, #1808]
+	usub16 r3, r0, r3
+	uadd16 r3, r3, r3
+	uadd16 r3, r3, r3
+	usub16 r0, r6, r0
+	usub16 r0, r0, r3
+	str r0, [sp, #1040]
+	usub16 r0, lr, r2
 	uadd16 r2, r2, r2
 	uadd16 r2, r2, r2
-	usub16 r12, r12, r2
+	usub16 r2, lr, r2
+	uadd16 r3, r10, r2
+	str r3, [sp, #1296]
+	usub16 r2, r10, r2
+	str r2, [sp, #1808]
+	uadd16 lr, lr, lr
+	uadd16 lr, lr, lr
+	usub16 r12, r12, lr
 	uadd16 r2, r12, r10
 	str r2, [sp, #1552]
 	usub16 r2, r12, r10
 	str r2, [sp, #2064]
-	uadd16 r10, r3, r3
+	uadd16 r10, r0, r0
 	uadd16 r12, r10, r10
-	usub16 r2, lr, r12
-	str.w r2, [sp, #272]
-	uadd16 r2, r11, r10
-	str r2, [sp, #2320]
-	usub16 r2, r11, r10
-	str r2, [sp, #2832]
+	usub16 r0, r8, r12
+	str.w r0, [sp, #272]
+	uadd16 r0, r11, r10
+	str r0, [sp, #2320]
+	usub16 r0, r11, r10
+	str r0, [sp, #2832]
 	uadd16 r10, r11, r11
-	uadd16 r2, lr, r10
-	str r2, [sp, #2576]
-	usub16 r2, lr, r10
-	str r2, [sp, #3088]
-	uadd16 r10, r10, r10
-	uadd16 r11, r0, r0
-	uadd16 r8, r11, r8
-	usub16 r8, r8, r9
+	uadd16 r0, r8, r10
+	str r0, [sp, #2576]
 	usub16 r0, r8, r10
+	str r0, [sp, #3088]
+	uadd16 r8, r10, r10
+	uadd16 r10, r7, r7
+	uadd16 r10, r10, r6
+	usub16 r9, r10, r9
+	usub16 r0, r9, r8
 	str r0, [sp, #528]
 	add r0, sp, #20
 	movs r2, #15
@@ -491,9 +489,8 @@ kf_cyclic_509:
 	ldr r5, [r0, #498]
 	ldr r6, [r0, #242]
 	ldr r7, [r0, #760]
-	ldrh r0, [r0, #1016]
-	ldr r8, [sp, #4]
-	ldr r9, [r8, #508]
+	ldrh r8, [r0, #1016]
+	ldr r9, [r0, #508]
 	uadd16 r10, r1, r1
 	uadd16 r10, r10, r2
 	uadd16 r11, r3, r3
@@ -557,81 +554,82 @@ kf_cyclic_509:
 	usub16 r1, r1, r11
 	str r1, [sp, #3332]
 	uadd16 r11, r11, r11
-	uadd16 r12, r0, r0
-	uadd16 r12, r12, r7
-	usub16 r10, r12, r10
-	usub16 r0, r10, r11
-	str.w r0, [sp, #772]
-	uadd16 r10, r9, r9
-	ldr r0, [r8, #252]
-	ldr r1, [r8, #1014]
-	ldr r2, [r8, #758]
-	ldr r3, [r8, #502]
-	ldr r4, [r8, #246]
-	ldr r5, [r8, #764]
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r7
+	usub16 r8, r8, r10
+	usub16 r1, r8, r11
+	str.w r1, [sp, #772]
+	uadd16 r8, r9, r9
+	ldr r1, [r0, #252]
+	ldr r2, [r0, #1014]
+	ldr r3, [r0, #758]
+	ldr r4, [r0, #502]
+	ldr r5, [r0, #246]
+	ldr r0, [r0, #764]
 	ldr r6, [sp, #8]
 	ldr r7, [sp, #8]
-	uadd16 r8, r10, r0
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r2
-	usub16 r11, r8, r10
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r4
-	usub16 r12, r10, r12
-	uadd16 r12, r12, r12
-	uadd16 r12, r12, r12
-	usub16 r4, r11, r12
-	str.w r4, [sp, #264]
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r8, r10
-	usub16 r8, r5, r8
-	uadd16 r12, r5, r5
-	uadd16 r12, r12, r9
-	usub16 r9, r9, r1
-	usub16 lr, r5, r0
-	uadd16 r4, r0, r0
-	uadd16 r4, r4, r1
-	usub16 r1, r1, r3
-	uadd16 r1, r1, r1
-	uadd16 r1, r1, r1
-	usub16 r1, r9, r1
-	str r1, [sp, #1032]
-	usub16 r9, r0, r2
+	ldr r10, [sp]
+	uadd16 r8, r8, r1
+	uadd16 r11, r2, r2
+	uadd16 r11, r11, r3
+	usub16 r12, r8, r11
+	uadd16 lr, r4, r4
+	uadd16 lr, lr, r5
+	usub16 lr, r11, lr
+	uadd16 lr, lr, lr
+	uadd16 lr, lr, lr
+	usub16 r5, r12, lr
+	str.w r5, [sp, #264]
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
+	usub16 r11, r8, r11
+	usub16 r8, r0, r8
+	uadd16 lr, r0, r0
+	uadd16 lr, lr, r9
+	usub16 r9, r9, r2
+	usub16 r0, r0, r1
+	uadd16 r5, r1, r1
+	uadd16 r5, r5, r2
+	usub16 r2, r2, r4
+	uadd16 r2, r2, r2
+	uadd16 r2, r2, r2
+	usub16 r2, r9, r2
+	str r2, [sp, #1032]
+	usub16 r9, r1, r3
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
-	usub16 r0, lr, r9
+	usub16 r0, r0, r9
 	str r0, [sp, #1288]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r3
-	usub16 lr, r12, r4
-	usub16 r0, r4, r9
+	uadd16 r9, r3, r3
+	uadd16 r9, r9, r4
+	usub16 r0, lr, r5
+	usub16 r1, r5, r9
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
-	usub16 r9, r4, r9
-	uadd16 r1, r10, r9
-	str r1, [sp, #1544]
-	usub16 r1, r10, r9
-	str r1, [sp, #2056]
-	uadd16 r9, r4, r4
+	usub16 r9, r5, r9
+	uadd16 r2, r11, r9
+	str r2, [sp, #1544]
+	usub16 r2, r11, r9
+	str r2, [sp, #2056]
+	uadd16 r9, r5, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r12, r9
-	uadd16 r1, r9, r10
-	str r1, [sp, #1800]
-	usub16 r1, r9, r10
-	str r1, [sp, #2312]
-	uadd16 r9, r0, r0
-	uadd16 r10, r9, r9
-	usub16 r0, lr, r10
-	str.w r0, [sp, #520]
-	uadd16 r0, r11, r9
-	str r0, [sp, #2568]
-	usub16 r0, r11, r9
-	str r0, [sp, #3080]
-	uadd16 r9, r11, r11
-	uadd16 r0, lr, r9
-	str r0, [sp, #2824]
-	usub16 r0, lr, r9
+	usub16 r9, lr, r9
+	uadd16 r2, r9, r11
+	str r2, [sp, #1800]
+	usub16 r2, r9, r11
+	str r2, [sp, #2312]
+	uadd16 r9, r1, r1
+	uadd16 r11, r9, r9
+	usub16 r1, r0, r11
+	str.w r1, [sp, #520]
+	uadd16 r1, r12, r9
+	str r1, [sp, #2568]
+	usub16 r1, r12, r9
+	str r1, [sp, #3080]
+	uadd16 r9, r12, r12
+	uadd16 r1, r0, r9
+	str r1, [sp, #2824]
+	usub16 r0, r0, r9
 	str r0, [sp, #3336]
 	uadd16 r9, r9, r9
 	usub16 r0, r8, r9
@@ -645,7 +643,6 @@ kf_cyclic_509:
 	ldr r5, [r6, #256]
 	ldr r8, [r6, #772]
 	ldr r9, [r6, #516]
-	ldr r10, [r6, #4]
 	str.w r2, [r0]
 	uadd16 r11, r3, r3
 	uadd16 r11, r11, r11
@@ -676,86 +673,87 @@ kf_cyclic_509:
 	str r8, [r0, #4]
 	uadd16 r11, r9, r9
 	uadd16 r11, r11, r11
-	uadd16 r11, r11, r10
+	ldr.w r2, [r6, #4]
+	ldr r3, [r6, #260]
+	ldr r4, [r6, #776]
+	ldr r5, [r6, #520]
+	uadd16 r11, r11, r2
 	uadd16 r12, r8, r8
 	uadd16 r12, r12, r12
-	ldr r2, [r6, #260]
-	ldr r3, [r6, #776]
-	ldr r4, [r6, #520]
-	ldr.w r5, [r6, #8]
-	uadd16 r12, r12, r2
+	uadd16 r12, r12, r3
 	uadd16 r12, r12, r12
 	usub16 r11, r11, r12
 	str r11, [r0, #260]
-	uadd16 r11, r2, r8
-	uadd16 r12, r10, r9
+	uadd16 r11, r3, r8
+	uadd16 r12, r2, r9
 	uadd16 lr, r11, r12
 	str lr, [r0, #516]
 	usub16 r11, r11, r12
 	str r11, [r0, #772]
-	uadd16 r11, r2, r2
+	uadd16 r11, r3, r3
 	uadd16 r11, r11, r11
 	uadd16 r8, r11, r8
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	uadd16 r9, r10, r9
+	uadd16 r11, r2, r2
+	uadd16 r11, r11, r11
+	uadd16 r9, r11, r9
 	uadd16 r9, r9, r9
 	uadd16 r2, r8, r9
 	str r2, [r0, #1028]
 	usub16 r2, r8, r9
 	str r2, [r0, #1284]
-	str.w r3, [r0, #8]
-	uadd16 r8, r4, r4
+	str r4, [r0, #8]
+	uadd16 r8, r5, r5
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r5
-	uadd16 r9, r3, r3
-	uadd16 r9, r9, r9
-	ldr r2, [r6, #264]
-	ldr r10, [r6, #780]
+	ldr r2, [r6, #8]
+	ldr r3, [r6, #264]
+	ldr r9, [r6, #780]
 	ldr r11, [r6, #524]
-	ldr r12, [r6, #12]
-	uadd16 r9, r9, r2
-	uadd16 r9, r9, r9
-	usub16 r8, r8, r9
+	uadd16 r8, r8, r2
+	uadd16 r12, r4, r4
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r3
+	uadd16 r12, r12, r12
+	usub16 r8, r8, r12
 	str r8, [r0, #264]
-	uadd16 r8, r2, r3
-	uadd16 r9, r5, r4
-	uadd16 lr, r8, r9
+	uadd16 r8, r3, r4
+	uadd16 r12, r2, r5
+	uadd16 lr, r8, r12
 	str lr, [r0, #520]
-	usub16 r8, r8, r9
+	usub16 r8, r8, r12
 	str r8, [r0, #776]
-	uadd16 r8, r2, r2
+	uadd16 r8, r3, r3
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r3
-	uadd16 r9, r5, r5
-	uadd16 r9, r9, r9
-	uadd16 r9, r9, r4
-	uadd16 r9, r9, r9
-	uadd16 r2, r8, r9
+	uadd16 r8, r8, r4
+	uadd16 r12, r2, r2
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r5
+	uadd16 r12, r12, r12
+	uadd16 r2, r8, r12
 	str r2, [r0, #1032]
-	usub16 r2, r8, r9
+	usub16 r2, r8, r12
 	str r2, [r0, #1288]
-	str r10, [r0, #12]
+	str r9, [r0, #12]
 	uadd16 r8, r11, r11
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r12
-	uadd16 r9, r10, r10
-	uadd16 r9, r9, r9
-	ldr r2, [r6, #268]
-	uadd16 r9, r9, r2
-	uadd16 r9, r9, r9
-	usub16 r3, r8, r9
-	str r3, [r0, #268]
-	uadd16 r8, r2, r10
-	uadd16 r9, r12, r11
-	uadd16 r3, r8, r9
-	str r3, [r0, #524]
-	usub16 r3, r8, r9
-	str r3, [r0, #780]
-	uadd16 r8, r2, r2
+	ldr.w r2, [r6, #12]
+	ldr r3, [r6, #268]
+	uadd16 r8, r8, r2
+	uadd16 r12, r9, r9
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r3
+	uadd16 r12, r12, r12
+	usub16 r4, r8, r12
+	str r4, [r0, #268]
+	uadd16 r8, r3, r9
+	uadd16 r12, r2, r11
+	uadd16 r4, r8, r12
+	str r4, [r0, #524]
+	usub16 r4, r8, r12
+	str r4, [r0, #780]
+	uadd16 r8, r3, r3
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r10
-	uadd16 r9, r12, r12
+	uadd16 r8, r8, r9
+	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r11
 	uadd16 r9, r9, r9
@@ -776,112 +774,110 @@ kf_cyclic_509:
 	ldr r9, [r6, #4]
 	ldr r6, [r6, #260]
 	str.w r1, [r0]
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r3
-	uadd16 r11, r1, r1
+	uadd16 r11, r2, r2
 	uadd16 r11, r11, r11
-	uadd16 r11, r11, r4
+	uadd16 r11, r11, r3
+	uadd16 r12, r1, r1
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r4
+	uadd16 r12, r12, r12
+	usub16 r11, r11, r12
+	str r11, [r0, #256]
+	uadd16 r11, r4, r1
+	uadd16 r12, r3, r2
+	uadd16 lr, r11, r12
+	str lr, [r0, #512]
+	usub16 r11, r11, r12
+	str r11, [r0, #768]
+	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	usub16 r10, r10, r11
-	str r10, [r0, #256]
-	uadd16 r10, r4, r1
-	uadd16 r11, r3, r2
-	uadd16 r12, r10, r11
-	str r12, [r0, #512]
-	usub16 r10, r10, r11
-	str r10, [r0, #768]
-	uadd16 r10, r4, r4
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r1
-	uadd16 r11, r3, r3
-	uadd16 r11, r11, r11
-	uadd16 r11, r11, r2
-	uadd16 r11, r11, r11
-	uadd16 r1, r10, r11
+	uadd16 r11, r11, r1
+	uadd16 r12, r3, r3
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r2
+	uadd16 r12, r12, r12
+	uadd16 r1, r11, r12
 	str r1, [r0, #1024]
-	usub16 r1, r10, r11
+	usub16 r1, r11, r12
 	str r1, [r0, #1280]
 	str.w r5, [r0, #4]
-	uadd16 r10, r8, r8
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r9
-	uadd16 r11, r5, r5
+	uadd16 r11, r8, r8
 	uadd16 r11, r11, r11
-	uadd16 r11, r11, r6
-	uadd16 r11, r11, r11
-	usub16 r1, r10, r11
+	uadd16 r11, r11, r9
+	uadd16 r12, r5, r5
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r6
+	uadd16 r12, r12, r12
+	usub16 r1, r11, r12
 	str r1, [r0, #260]
-	uadd16 r10, r6, r5
-	uadd16 r11, r9, r8
-	uadd16 r1, r10, r11
+	uadd16 r11, r6, r5
+	uadd16 r12, r9, r8
+	uadd16 r1, r11, r12
 	str r1, [r0, #516]
-	usub16 r1, r10, r11
+	usub16 r1, r11, r12
 	str r1, [r0, #772]
-	uadd16 r10, r6, r6
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r5
+	uadd16 r11, r6, r6
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r5
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
 	uadd16 r8, r9, r8
 	uadd16 r8, r8, r8
-	uadd16 r1, r10, r8
+	uadd16 r1, r11, r8
 	str r1, [r0, #1028]
-	usub16 r1, r10, r8
+	usub16 r1, r11, r8
 	str r1, [r0, #1284]
-	mov.w r0, r7
-	addw r1, sp, #3588
-	ldrh r2, [r0, #1016]
-	ldr r3, [r0, #760]
-	ldr r4, [r0, #248]
-	ldr r0, [r0, #504]
-	str.w r2, [r1]
-	uadd16 r8, r3, r3
+	addw r0, sp, #3588
+	ldrh r1, [r7, #1016]
+	ldr r2, [r7, #760]
+	ldr r3, [r7, #248]
+	ldr r4, [r7, #504]
+	ldr r5, [r7, #764]
+	ldr r6, [r7, #252]
+	ldr r7, [r7, #508]
+	str.w r1, [r0]
+	uadd16 r8, r2, r2
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	uadd16 r9, r2, r2
+	uadd16 r8, r8, r3
+	uadd16 r9, r1, r1
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r0
+	uadd16 r9, r9, r4
 	uadd16 r9, r9, r9
-	usub16 r5, r8, r9
-	str r5, [r1, #256]
-	uadd16 r8, r0, r2
-	uadd16 r9, r4, r3
-	uadd16 r5, r8, r9
-	str r5, [r1, #512]
-	usub16 r5, r8, r9
-	str r5, [r1, #768]
-	uadd16 r8, r0, r0
+	usub16 r8, r8, r9
+	str r8, [r0, #256]
+	uadd16 r8, r4, r1
+	uadd16 r9, r3, r2
+	uadd16 r11, r8, r9
+	str r11, [r0, #512]
+	usub16 r8, r8, r9
+	str r8, [r0, #768]
+	uadd16 r8, r4, r4
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r2
-	uadd16 r9, r4, r4
-	uadd16 r9, r9, r9
-	uadd16 r9, r9, r3
-	uadd16 r9, r9, r9
-	uadd16 r0, r8, r9
-	str r0, [r1, #1024]
-	usub16 r0, r8, r9
-	str r0, [r1, #1280]
-	addw r0, sp, #3592
-	ldr r1, [r7, #764]
-	ldr r2, [r7, #252]
-	ldr r3, [r7, #508]
-	ldr.w r4, [sp]
-	uadd16 r8, r1, r1
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r2
+	uadd16 r8, r8, r1
 	uadd16 r9, r3, r3
-	usub16 r5, r8, r9
-	str r5, [r0, #256]
-	uadd16 r8, r2, r1
-	uadd16 r5, r3, r8
-	str r5, [r0, #512]
-	usub16 r3, r3, r8
-	str r3, [r0, #768]
-	uadd16 r8, r9, r9
-	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r1
+	uadd16 r9, r9, r2
+	uadd16 r9, r9, r9
+	uadd16 r1, r8, r9
+	str r1, [r0, #1024]
+	usub16 r1, r8, r9
+	str r1, [r0, #1280]
+	addw r0, sp, #3592
+	uadd16 r8, r5, r5
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r1, r8, r9
+	str r1, [r0, #256]
+	uadd16 r8, r6, r5
+	uadd16 r1, r7, r8
+	str r1, [r0, #512]
+	usub16 r1, r7, r8
+	str r1, [r0, #768]
+	uadd16 r8, r9, r9
+	uadd16 r9, r6, r6
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r5
 	uadd16 r9, r9, r9
 	uadd16 r1, r8, r9
 	str r1, [r0, #1024]
@@ -891,7 +887,7 @@ kf_cyclic_509:
 	str r1, [r0]
 	add r1, sp, #12
 	addw r2, sp, #3340
-	mov r0, r4
+	mov r0, r10
 	bl kf_cyclic_509_level0
 	add r0, sp, #12
 	add r1, sp, #780
@@ -1230,8 +1226,8 @@ kf_cyclic_509:
 	ldr r6, [r1, #772]
 	ldr r1, [r1, #4]
 	ldr r7, [r0, #4]
-	ldr r9, [sp]
-	ldr r10, [sp, #1796]
+	ldr r9, [sp, #1796]
+	ldr r10, [sp, #1540]
 	smulbb r11, r3, r2
 	smultb r12, r3, r2
 	pkhbt r11, r11, r12, lsl #16
@@ -1279,113 +1275,112 @@ kf_cyclic_509:
 	lsrs r1, r1, #3
 	str r1, [r0, #4]
 	movw r0, #0x71c7
-	smulbb r8, r10, r0
-	smultb r10, r10, r0
-	pkhbt r8, r8, r10, lsl #16
+	smulbb r8, r9, r0
+	smultb r9, r9, r0
+	pkhbt r8, r8, r9, lsl #16
 	movw r0, #0xeeef
-	ldr r1, [sp, #1540]
-	ldr r2, [sp, #1284]
-	ldr r3, [sp, #1028]
-	ldr.w r4, [sp, #260]
-	ldr r5, [r9, #248]
-	ldr r6, [sp, #2052]
-	smulbb r10, r1, r0
-	smultb r11, r1, r0
-	pkhbt r10, r10, r11, lsl #16
-	uadd16 r11, r8, r10
+	smulbb r9, r10, r0
+	smultb r10, r10, r0
+	pkhbt r9, r9, r10, lsl #16
+	uadd16 r10, r8, r9
 	movw r0, #0xaaac
+	ldr r1, [sp, #1284]
+	ldr r2, [sp, #1028]
+	ldr r3, [sp, #260]
+	ldr r4, [sp]
+	ldr r5, [r4, #248]
+	ldr r6, [sp, #2052]
+	smulbb r11, r1, r0
+	smultb r12, r1, r0
+	pkhbt r11, r11, r12, lsl #16
+	movw r0, #0xc71c
 	smulbb r12, r2, r0
 	smultb lr, r2, r0
 	pkhbt r12, r12, lr, lsl #16
-	movw r0, #0xc71c
-	smulbb lr, r3, r0
-	smultb r0, r3, r0
-	pkhbt lr, lr, r0, lsl #16
-	uadd16 r0, r12, lr
-	uadd16 r1, r11, r0
-	movw r2, #0xc16c
-	smulbb r3, r4, r2
-	smultb r2, r4, r2
-	pkhbt r2, r3, r2, lsl #16
+	uadd16 lr, r11, r12
+	uadd16 r0, r10, lr
+	movw r1, #0xc16c
+	smulbb r2, r3, r1
+	smultb r1, r3, r1
+	pkhbt r1, r2, r1, lsl #16
+	uadd16 r2, r1, r1
 	uadd16 r3, r2, r2
-	uadd16 r4, r3, r3
-	uadd16 r7, r4, r4
-	usub16 r1, r1, r7
+	uadd16 r7, r3, r3
+	usub16 r0, r0, r7
 	uadd16 r5, r5, r5
-	uadd16 r1, r1, r5
-	lsr.w r1, r1, #3
-	str r1, [r9, #248]
-	usub16 r8, r10, r8
-	uadd16 r8, r8, r8
-	usub16 r10, lr, r12
-	uadd16 r12, r8, r10
-	uadd16 r1, r12, r4
-	lsr.w r1, r1, #3
-	str r1, [r9, #504]
-	uadd16 r11, r11, r11
-	uadd16 r11, r11, r11
-	uadd16 r11, r11, r0
-	usub16 r0, r11, r3
+	uadd16 r0, r0, r5
 	lsr.w r0, r0, #3
-	str r0, [r9, #760]
+	str r0, [r4, #248]
+	usub16 r8, r9, r8
+	uadd16 r8, r8, r8
+	usub16 r9, r12, r11
+	uadd16 r11, r8, r9
+	uadd16 r0, r11, r3
+	lsr.w r0, r0, #3
+	str r0, [r4, #504]
+	uadd16 r10, r10, r10
+	uadd16 r10, r10, r10
+	uadd16 r10, r10, lr
+	usub16 r0, r10, r2
+	lsr.w r0, r0, #3
+	str r0, [r4, #760]
 	uadd16 r8, r6, r8
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r10
-	uadd16 r0, r8, r2
-	lsrs r0, r0, #3
-	strh r0, [r9, #1016]
-	ldr r0, [sp]
+	uadd16 r8, r8, r9
+	uadd16 r0, r8, r1
+	lsr.w r0, r0, #3
+	strh r0, [r4, #1016]
+	movw r0, #0x71c7
 	ldr r1, [sp, #1800]
 	ldr r2, [sp, #1544]
 	ldr r3, [sp, #1288]
-	ldr r4, [sp, #1032]
-	ldr.w r5, [sp, #264]
-	ldr r6, [r0, #252]
-	movw r7, #0x71c7
-	smulbb r8, r1, r7
-	smultb r9, r1, r7
+	ldr r5, [sp, #1032]
+	ldr.w r6, [sp, #264]
+	ldr r7, [r4, #252]
+	smulbb r8, r1, r0
+	smultb r9, r1, r0
 	pkhbt r8, r8, r9, lsl #16
-	movw r1, #0xeeef
-	smulbb r9, r2, r1
-	smultb r10, r2, r1
+	movw r0, #0xeeef
+	smulbb r9, r2, r0
+	smultb r10, r2, r0
 	pkhbt r9, r9, r10, lsl #16
 	uadd16 r10, r8, r9
-	movw r1, #0xaaac
-	smulbb r11, r3, r1
-	smultb r12, r3, r1
+	movw r0, #0xaaac
+	smulbb r11, r3, r0
+	smultb r12, r3, r0
 	pkhbt r11, r11, r12, lsl #16
-	movw r1, #0xc71c
-	smulbb r12, r4, r1
-	smultb lr, r4, r1
+	movw r0, #0xc71c
+	smulbb r12, r5, r0
+	smultb lr, r5, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r11, r12
-	uadd16 r1, r10, lr
-	movw r2, #0xc16c
-	smulbb r3, r5, r2
-	smultb r2, r5, r2
-	pkhbt r2, r3, r2, lsl #16
-	uadd16 r2, r2, r2
+	uadd16 r0, r10, lr
+	movw r1, #0xc16c
+	smulbb r2, r6, r1
+	smultb r1, r6, r1
+	pkhbt r1, r2, r1, lsl #16
+	uadd16 r1, r1, r1
+	uadd16 r2, r1, r1
 	uadd16 r3, r2, r2
-	uadd16 r4, r3, r3
-	usub16 r1, r1, r4
-	uadd16 r4, r6, r6
-	uadd16 r1, r1, r4
-	lsr.w r1, r1, #3
-	str r1, [r0, #252]
+	usub16 r0, r0, r3
+	uadd16 r3, r7, r7
+	uadd16 r0, r0, r3
+	lsr.w r0, r0, #3
+	str r0, [r4, #252]
 	usub16 r8, r9, r8
 	uadd16 r8, r8, r8
 	usub16 r9, r12, r11
 	uadd16 r8, r8, r9
-	uadd16 r1, r8, r3
-	lsr.w r1, r1, #3
-	str r1, [r0, #508]
+	uadd16 r0, r8, r2
+	lsr.w r0, r0, #3
+	str r0, [r4, #508]
 	uadd16 r8, r10, r10
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, lr
-	usub16 r1, r8, r2
-	lsr.w r1, r1, #3
-	str r1, [r0, #764]
+	usub16 r0, r8, r1
+	lsr.w r0, r0, #3
+	str r0, [r4, #764]
 	add sp, sp, #0x1000
 	add sp, sp, #780
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1396,7 +1391,7 @@ kf_cyclic_509:
 	.type kf_cyclic_509_level0, %function
 kf_cyclic_509_level0:
 	push {lr}
-	subw sp, sp, #2636
+	subw sp, sp, #2632
 	str r0, [sp]
 	ldr r0, [r1, #352]
 	ldr r3, [r1, #480]
@@ -1413,100 +1408,100 @@ kf_cyclic_509_level0:
 	uadd16 r3, r5, r4
 	uadd16 lr, lr, r3
 	uadd16 r5, r7, r6
-	str r8, [sp, #1324]
+	str r8, [sp, #1320]
 	uadd16 r7, r9, r8
-	str r7, [sp, #2188]
+	str r7, [sp, #2184]
 	uadd16 r5, r5, r7
-	str r5, [sp, #2476]
+	str r5, [sp, #2472]
 	uadd16 r9, lr, r5
-	str r9, [sp, #2572]
-	str r10, [sp, #1292]
+	str r9, [sp, #2568]
+	str r10, [sp, #1288]
 	uadd16 r9, r0, r10
-	str r9, [sp, #2156]
+	str r9, [sp, #2152]
 	uadd16 lr, r3, r9
-	str lr, [sp, #2444]
+	str lr, [sp, #2440]
 	uadd16 r5, r5, lr
-	str r5, [sp, #2380]
-	str r5, [sp, #2540]
+	str r5, [sp, #2376]
+	str r5, [sp, #2536]
 	uadd16 r3, r3, r7
-	str r3, [sp, #2284]
+	str r3, [sp, #2280]
 	uadd16 r3, r7, r9
-	str r3, [sp, #2092]
-	str r3, [sp, #2252]
+	str r3, [sp, #2088]
+	str r3, [sp, #2248]
 	uadd16 r3, r6, r11
 	uadd16 r5, r9, r3
-	str r5, [sp, #2060]
+	str r5, [sp, #2056]
 	uadd16 r5, r7, r3
-	str r5, [sp, #1900]
+	str r5, [sp, #1896]
 	uadd16 r7, lr, r5
-	str r7, [sp, #1996]
-	str r7, [sp, #2348]
+	str r7, [sp, #1992]
+	str r7, [sp, #2344]
 	uadd16 lr, r4, r12
 	uadd16 r7, r9, lr
-	str r7, [sp, #1868]
+	str r7, [sp, #1864]
 	uadd16 r5, r5, r7
-	str r5, [sp, #1804]
-	str r5, [sp, #1964]
+	str r5, [sp, #1800]
+	str r5, [sp, #1960]
 	uadd16 r9, r0, r4
 	uadd16 r0, r6, r8
-	str r0, [sp, #1612]
+	str r0, [sp, #1608]
 	uadd16 r5, r9, r0
-	str r5, [sp, #1708]
+	str r5, [sp, #1704]
 	uadd16 r5, r4, r10
-	str r5, [sp, #1580]
+	str r5, [sp, #1576]
 	uadd16 r0, r0, r5
-	str r0, [sp, #1516]
-	str r0, [sp, #1676]
+	str r0, [sp, #1512]
+	str r0, [sp, #1672]
 	uadd16 r0, r4, r8
-	str r0, [sp, #1420]
+	str r0, [sp, #1416]
 	uadd16 r0, r8, r10
-	str r0, [sp, #1228]
-	str r0, [sp, #1388]
+	str r0, [sp, #1224]
+	str r0, [sp, #1384]
 	uadd16 r0, r10, r11
-	str r0, [sp, #1196]
+	str r0, [sp, #1192]
 	uadd16 r0, r8, r11
-	str r0, [sp, #1036]
+	str r0, [sp, #1032]
 	uadd16 r4, r5, r0
-	str r4, [sp, #1132]
-	str r4, [sp, #1484]
+	str r4, [sp, #1128]
+	str r4, [sp, #1480]
 	uadd16 r4, r10, r12
-	str r4, [sp, #1004]
+	str r4, [sp, #1000]
 	uadd16 r0, r0, r4
-	str r0, [sp, #940]
-	str r0, [sp, #1100]
+	str r0, [sp, #936]
+	str r0, [sp, #1096]
 	ldr r0, [r1, #128]
 	ldr r5, [r1, #96]
 	ldr r6, [r1, #64]
 	uadd16 r9, r11, r0
 	uadd16 r4, r4, r9
-	str r4, [sp, #908]
+	str r4, [sp, #904]
 	uadd16 r4, r8, r0
-	str r4, [sp, #460]
+	str r4, [sp, #456]
 	uadd16 r3, r3, r4
-	str r3, [sp, #748]
+	str r3, [sp, #744]
 	uadd16 r7, r7, r3
-	str r7, [sp, #844]
-	str r7, [sp, #1772]
+	str r7, [sp, #840]
+	str r7, [sp, #1768]
 	uadd16 r5, r10, r5
-	str r5, [sp, #428]
+	str r5, [sp, #424]
 	uadd16 r7, lr, r5
-	str r7, [sp, #716]
+	str r7, [sp, #712]
 	uadd16 r3, r3, r7
-	str r3, [sp, #652]
-	str r3, [sp, #812]
+	str r3, [sp, #648]
+	str r3, [sp, #808]
 	uadd16 r3, lr, r4
-	str r3, [sp, #556]
+	str r3, [sp, #552]
 	uadd16 r3, r4, r5
-	str r3, [sp, #364]
-	str r3, [sp, #524]
+	str r3, [sp, #360]
+	str r3, [sp, #520]
 	uadd16 r8, r11, r6
 	uadd16 r3, r5, r8
-	str r3, [sp, #332]
+	str r3, [sp, #328]
 	uadd16 r3, r4, r8
-	str r3, [sp, #172]
+	str r3, [sp, #168]
 	uadd16 r4, r7, r3
-	str r4, [sp, #268]
-	str r4, [sp, #620]
+	str r4, [sp, #264]
+	str r4, [sp, #616]
 	ldr r4, [r1, #32]
 	ldr.w r6, [r1]
 	ldr r7, [r1, #356]
@@ -1516,14 +1511,14 @@ kf_cyclic_509_level0:
 	ldr lr, [r1, #324]
 	uadd16 r12, r12, r4
 	uadd16 r4, r5, r12
-	str r4, [sp, #140]
+	str r4, [sp, #136]
 	uadd16 r3, r3, r4
-	str r3, [sp, #76]
-	str.w r3, [sp, #236]
+	str r3, [sp, #72]
+	str.w r3, [sp, #232]
 	uadd16 r12, r0, r6
 	uadd16 r8, r8, r12
 	uadd16 r0, r4, r8
-	str.w r0, [sp, #44]
+	str.w r0, [sp, #40]
 	uadd16 r8, r9, r7
 	uadd16 r9, r11, r10
 	uadd16 r8, r8, r9
@@ -1533,6 +1528,127 @@ kf_cyclic_509_level0:
 	ldr r5, [r1, #228]
 	ldr r6, [r1, #196]
 	ldr r11, [r1, #164]
+	uadd16 r12, r0, lr
+	str r3, [sp, #1324]
+	uadd16 r0, r4, r3
+	str r0, [sp, #2188]
+	uadd16 r4, r12, r0
+	str r4, [sp, #2476]
+	uadd16 r8, r8, r4
+	str r8, [sp, #2572]
+	str r5, [sp, #1292]
+	uadd16 r8, r7, r5
+	str r8, [sp, #2156]
+	uadd16 r12, r9, r8
+	str r12, [sp, #2444]
+	uadd16 r4, r4, r12
+	str r4, [sp, #2380]
+	str r4, [sp, #2540]
+	uadd16 r4, r9, r0
+	str r4, [sp, #2284]
+	uadd16 r4, r0, r8
+	str r4, [sp, #2092]
+	str r4, [sp, #2252]
+	uadd16 r9, lr, r6
+	uadd16 r4, r8, r9
+	str r4, [sp, #2060]
+	uadd16 r0, r0, r9
+	str r0, [sp, #1900]
+	uadd16 r4, r12, r0
+	str r4, [sp, #1996]
+	str r4, [sp, #2348]
+	uadd16 r12, r10, r11
+	uadd16 r4, r8, r12
+	str r4, [sp, #1868]
+	uadd16 r0, r0, r4
+	str r0, [sp, #1804]
+	str r0, [sp, #1964]
+	uadd16 r8, r7, r10
+	uadd16 r0, lr, r3
+	str r0, [sp, #1612]
+	uadd16 r7, r8, r0
+	str r7, [sp, #1708]
+	uadd16 r7, r10, r5
+	str r7, [sp, #1580]
+	uadd16 r0, r0, r7
+	str r0, [sp, #1516]
+	str r0, [sp, #1676]
+	uadd16 r0, r10, r3
+	str r0, [sp, #1420]
+	uadd16 r0, r3, r5
+	str r0, [sp, #1228]
+	str r0, [sp, #1388]
+	uadd16 r0, r5, r6
+	str r0, [sp, #1196]
+	uadd16 r0, r3, r6
+	str r0, [sp, #1036]
+	uadd16 r7, r7, r0
+	str r7, [sp, #1132]
+	str r7, [sp, #1484]
+	uadd16 r7, r5, r11
+	str r7, [sp, #1004]
+	uadd16 r0, r0, r7
+	str r0, [sp, #940]
+	str r0, [sp, #1100]
+	ldr r0, [r1, #132]
+	ldr r8, [r1, #100]
+	ldr r10, [r1, #68]
+	uadd16 lr, r6, r0
+	uadd16 r7, r7, lr
+	str r7, [sp, #908]
+	uadd16 r3, r3, r0
+	str r3, [sp, #460]
+	uadd16 r7, r9, r3
+	str r7, [sp, #748]
+	uadd16 r4, r4, r7
+	str r4, [sp, #844]
+	str r4, [sp, #1772]
+	uadd16 r4, r5, r8
+	str r4, [sp, #428]
+	uadd16 r5, r12, r4
+	str r5, [sp, #716]
+	uadd16 r7, r7, r5
+	str r7, [sp, #652]
+	str r7, [sp, #812]
+	uadd16 r7, r12, r3
+	str r7, [sp, #556]
+	uadd16 r7, r3, r4
+	str r7, [sp, #364]
+	str r7, [sp, #524]
+	uadd16 r8, r6, r10
+	uadd16 r6, r4, r8
+	str r6, [sp, #332]
+	uadd16 r3, r3, r8
+	str r3, [sp, #172]
+	uadd16 r5, r5, r3
+	str r5, [sp, #268]
+	str r5, [sp, #620]
+	ldr r5, [r1, #36]
+	ldr.w r6, [r1, #4]
+	ldr r7, [r1, #360]
+	ldr r9, [r1, #488]
+	ldr r10, [r1, #296]
+	ldr r12, [r1, #424]
+	ldr lr, [r1, #328]
+	uadd16 r11, r11, r5
+	uadd16 r4, r4, r11
+	str r4, [sp, #140]
+	uadd16 r3, r3, r4
+	str r3, [sp, #76]
+	str.w r3, [sp, #236]
+	uadd16 r11, r0, r6
+	uadd16 r8, r8, r11
+	uadd16 r0, r4, r8
+	str.w r0, [sp, #44]
+	uadd16 r8, r9, r7
+	uadd16 r9, r12, r10
+	uadd16 r8, r8, r9
+	ldr r0, [r1, #456]
+	ldr r3, [r1, #264]
+	ldr r4, [r1, #392]
+	ldr r5, [r1, #232]
+	ldr r6, [r1, #200]
+	ldr r11, [r1, #168]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1328]
 	uadd16 r0, r4, r3
@@ -1595,9 +1711,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str r0, [sp, #944]
 	str r0, [sp, #1104]
-	ldr r0, [r1, #132]
-	ldr r8, [r1, #100]
-	ldr r10, [r1, #68]
+	ldr r0, [r1, #136]
+	ldr r8, [r1, #104]
+	ldr r10, [r1, #72]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #912]
@@ -1628,13 +1744,13 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #272]
 	str r5, [sp, #624]
-	ldr r5, [r1, #36]
-	ldr.w r6, [r1, #4]
-	ldr r7, [r1, #360]
-	ldr r9, [r1, #488]
-	ldr r10, [r1, #296]
-	ldr r12, [r1, #424]
-	ldr lr, [r1, #328]
+	ldr r5, [r1, #40]
+	ldr.w r6, [r1, #8]
+	ldr r7, [r1, #364]
+	ldr r9, [r1, #492]
+	ldr r10, [r1, #300]
+	ldr r12, [r1, #428]
+	ldr lr, [r1, #332]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #144]
@@ -1648,12 +1764,12 @@ kf_cyclic_509_level0:
 	uadd16 r8, r9, r7
 	uadd16 r9, r12, r10
 	uadd16 r8, r8, r9
-	ldr r0, [r1, #456]
-	ldr r3, [r1, #264]
-	ldr r4, [r1, #392]
-	ldr r5, [r1, #232]
-	ldr r6, [r1, #200]
-	ldr r11, [r1, #168]
+	ldr r0, [r1, #460]
+	ldr r3, [r1, #268]
+	ldr r4, [r1, #396]
+	ldr r5, [r1, #236]
+	ldr r6, [r1, #204]
+	ldr r11, [r1, #172]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1332]
 	uadd16 r0, r4, r3
@@ -1716,9 +1832,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str r0, [sp, #948]
 	str r0, [sp, #1108]
-	ldr r0, [r1, #136]
-	ldr r8, [r1, #104]
-	ldr r10, [r1, #72]
+	ldr r0, [r1, #140]
+	ldr r8, [r1, #108]
+	ldr r10, [r1, #76]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #916]
@@ -1749,13 +1865,13 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #276]
 	str r5, [sp, #628]
-	ldr r5, [r1, #40]
-	ldr.w r6, [r1, #8]
-	ldr r7, [r1, #364]
-	ldr r9, [r1, #492]
-	ldr r10, [r1, #300]
-	ldr r12, [r1, #428]
-	ldr lr, [r1, #332]
+	ldr r5, [r1, #44]
+	ldr.w r6, [r1, #12]
+	ldr r7, [r1, #368]
+	ldr r9, [r1, #496]
+	ldr r10, [r1, #304]
+	ldr r12, [r1, #432]
+	ldr lr, [r1, #336]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #148]
@@ -1769,12 +1885,12 @@ kf_cyclic_509_level0:
 	uadd16 r8, r9, r7
 	uadd16 r9, r12, r10
 	uadd16 r8, r8, r9
-	ldr r0, [r1, #460]
-	ldr r3, [r1, #268]
-	ldr r4, [r1, #396]
-	ldr r5, [r1, #236]
-	ldr r6, [r1, #204]
-	ldr r11, [r1, #172]
+	ldr r0, [r1, #464]
+	ldr r3, [r1, #272]
+	ldr r4, [r1, #400]
+	ldr r5, [r1, #240]
+	ldr r6, [r1, #208]
+	ldr r11, [r1, #176]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1336]
 	uadd16 r0, r4, r3
@@ -1837,9 +1953,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str r0, [sp, #952]
 	str r0, [sp, #1112]
-	ldr r0, [r1, #140]
-	ldr r8, [r1, #108]
-	ldr r10, [r1, #76]
+	ldr r0, [r1, #144]
+	ldr r8, [r1, #112]
+	ldr r10, [r1, #80]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #920]
@@ -1870,13 +1986,13 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #280]
 	str r5, [sp, #632]
-	ldr r5, [r1, #44]
-	ldr.w r6, [r1, #12]
-	ldr r7, [r1, #368]
-	ldr r9, [r1, #496]
-	ldr r10, [r1, #304]
-	ldr r12, [r1, #432]
-	ldr lr, [r1, #336]
+	ldr r5, [r1, #48]
+	ldr.w r6, [r1, #16]
+	ldr r7, [r1, #372]
+	ldr r9, [r1, #500]
+	ldr r10, [r1, #308]
+	ldr r12, [r1, #436]
+	ldr lr, [r1, #340]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #152]
@@ -1890,12 +2006,12 @@ kf_cyclic_509_level0:
 	uadd16 r8, r9, r7
 	uadd16 r9, r12, r10
 	uadd16 r8, r8, r9
-	ldr r0, [r1, #464]
-	ldr r3, [r1, #272]
-	ldr r4, [r1, #400]
-	ldr r5, [r1, #240]
-	ldr r6, [r1, #208]
-	ldr r11, [r1, #176]
+	ldr r0, [r1, #468]
+	ldr r3, [r1, #276]
+	ldr r4, [r1, #404]
+	ldr r5, [r1, #244]
+	ldr r6, [r1, #212]
+	ldr r11, [r1, #180]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1340]
 	uadd16 r0, r4, r3
@@ -1958,9 +2074,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str r0, [sp, #956]
 	str r0, [sp, #1116]
-	ldr r0, [r1, #144]
-	ldr r8, [r1, #112]
-	ldr r10, [r1, #80]
+	ldr r0, [r1, #148]
+	ldr r8, [r1, #116]
+	ldr r10, [r1, #84]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #924]
@@ -1991,13 +2107,13 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #284]
 	str r5, [sp, #636]
-	ldr r5, [r1, #48]
-	ldr.w r6, [r1, #16]
-	ldr r7, [r1, #372]
-	ldr r9, [r1, #500]
-	ldr r10, [r1, #308]
-	ldr r12, [r1, #436]
-	ldr lr, [r1, #340]
+	ldr r5, [r1, #52]
+	ldr.w r6, [r1, #20]
+	ldr r7, [r1, #376]
+	ldr r9, [r1, #504]
+	ldr r10, [r1, #312]
+	ldr r12, [r1, #440]
+	ldr lr, [r1, #344]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #156]
@@ -2011,12 +2127,12 @@ kf_cyclic_509_level0:
 	uadd16 r8, r9, r7
 	uadd16 r9, r12, r10
 	uadd16 r8, r8, r9
-	ldr r0, [r1, #468]
-	ldr r3, [r1, #276]
-	ldr r4, [r1, #404]
-	ldr r5, [r1, #244]
-	ldr r6, [r1, #212]
-	ldr r11, [r1, #180]
+	ldr r0, [r1, #472]
+	ldr r3, [r1, #280]
+	ldr r4, [r1, #408]
+	ldr r5, [r1, #248]
+	ldr r6, [r1, #216]
+	ldr r11, [r1, #184]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1344]
 	uadd16 r0, r4, r3
@@ -2079,9 +2195,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str.w r0, [sp, #960]
 	str r0, [sp, #1120]
-	ldr r0, [r1, #148]
-	ldr r8, [r1, #116]
-	ldr r10, [r1, #84]
+	ldr r0, [r1, #152]
+	ldr r8, [r1, #120]
+	ldr r10, [r1, #88]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #928]
@@ -2112,13 +2228,13 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #288]
 	str r5, [sp, #640]
-	ldr r5, [r1, #52]
-	ldr.w r6, [r1, #20]
-	ldr r7, [r1, #376]
-	ldr r9, [r1, #504]
-	ldr r10, [r1, #312]
-	ldr r12, [r1, #440]
-	ldr lr, [r1, #344]
+	ldr r5, [r1, #56]
+	ldr.w r6, [r1, #24]
+	ldr r7, [r1, #380]
+	ldr r9, [r1, #508]
+	ldr r10, [r1, #316]
+	ldr r12, [r1, #444]
+	ldr lr, [r1, #348]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #160]
@@ -2132,12 +2248,12 @@ kf_cyclic_509_level0:
 	uadd16 r8, r9, r7
 	uadd16 r9, r12, r10
 	uadd16 r8, r8, r9
-	ldr r0, [r1, #472]
-	ldr r3, [r1, #280]
-	ldr r4, [r1, #408]
-	ldr r5, [r1, #248]
-	ldr r6, [r1, #216]
-	ldr r11, [r1, #184]
+	ldr r0, [r1, #476]
+	ldr r3, [r1, #284]
+	ldr r4, [r1, #412]
+	ldr r5, [r1, #252]
+	ldr r6, [r1, #220]
+	ldr r11, [r1, #188]
 	uadd16 r12, r0, lr
 	str r3, [sp, #1348]
 	uadd16 r0, r4, r3
@@ -2200,9 +2316,9 @@ kf_cyclic_509_level0:
 	uadd16 r0, r0, r7
 	str.w r0, [sp, #964]
 	str r0, [sp, #1124]
-	ldr r0, [r1, #152]
-	ldr r8, [r1, #120]
-	ldr r10, [r1, #88]
+	ldr r0, [r1, #156]
+	ldr r8, [r1, #124]
+	ldr r10, [r1, #92]
 	uadd16 lr, r6, r0
 	uadd16 r7, r7, lr
 	str r7, [sp, #932]
@@ -2233,575 +2349,453 @@ kf_cyclic_509_level0:
 	uadd16 r5, r5, r3
 	str r5, [sp, #292]
 	str r5, [sp, #644]
-	ldr r5, [r1, #56]
-	ldr.w r6, [r1, #24]
-	ldr r7, [r1, #380]
-	ldr r9, [r1, #508]
-	ldr r10, [r1, #316]
-	ldr r12, [r1, #444]
-	ldr lr, [r1, #348]
+	ldr r5, [r1, #60]
+	ldr.w r1, [r1, #28]
+	ldr r6, [r2, #224]
+	ldr r7, [r2, #192]
+	ldr r9, [r2, #160]
+	ldr r10, [r2, #128]
+	ldr r12, [r2, #96]
+	ldr lr, [r2, #64]
 	uadd16 r11, r11, r5
 	uadd16 r4, r4, r11
 	str r4, [sp, #164]
 	uadd16 r3, r3, r4
 	str r3, [sp, #100]
 	str.w r3, [sp, #260]
-	uadd16 r11, r0, r6
+	uadd16 r11, r0, r1
 	uadd16 r8, r8, r11
 	uadd16 r0, r4, r8
-	str.w r0, [sp, #68]
-	uadd16 r8, r9, r7
-	uadd16 r9, r12, r10
-	uadd16 r8, r8, r9
-	ldr r0, [r1, #476]
-	ldr r3, [r1, #284]
-	ldr r4, [r1, #412]
-	ldr r5, [r1, #252]
-	ldr r6, [r1, #220]
-	ldr r11, [r1, #188]
-	uadd16 r12, r0, lr
-	str r3, [sp, #1352]
-	uadd16 r0, r4, r3
-	str r0, [sp, #2216]
-	uadd16 r4, r12, r0
-	str r4, [sp, #2504]
-	uadd16 r8, r8, r4
-	str r8, [sp, #2600]
-	str r5, [sp, #1320]
-	uadd16 r8, r7, r5
-	str r8, [sp, #2184]
-	uadd16 r12, r9, r8
-	str r12, [sp, #2472]
-	uadd16 r4, r4, r12
-	str r4, [sp, #2408]
-	str r4, [sp, #2568]
-	uadd16 r4, r9, r0
-	str r4, [sp, #2312]
-	uadd16 r4, r0, r8
-	str r4, [sp, #2120]
-	str r4, [sp, #2280]
-	uadd16 r9, lr, r6
-	uadd16 r4, r8, r9
-	str r4, [sp, #2088]
-	uadd16 r0, r0, r9
-	str r0, [sp, #1928]
-	uadd16 r4, r12, r0
-	str r4, [sp, #2024]
-	str r4, [sp, #2376]
-	uadd16 r12, r10, r11
-	uadd16 r4, r8, r12
-	str r4, [sp, #1896]
-	uadd16 r0, r0, r4
-	str r0, [sp, #1832]
-	str r0, [sp, #1992]
-	uadd16 r8, r7, r10
-	uadd16 r0, lr, r3
-	str r0, [sp, #1640]
-	uadd16 r7, r8, r0
-	str r7, [sp, #1736]
-	uadd16 r7, r10, r5
-	str r7, [sp, #1608]
-	uadd16 r0, r0, r7
-	str r0, [sp, #1544]
-	str r0, [sp, #1704]
-	uadd16 r0, r10, r3
-	str r0, [sp, #1448]
-	uadd16 r0, r3, r5
-	str r0, [sp, #1256]
-	str r0, [sp, #1416]
-	uadd16 r0, r5, r6
-	str r0, [sp, #1224]
-	uadd16 r0, r3, r6
-	str r0, [sp, #1064]
-	uadd16 r7, r7, r0
-	str r7, [sp, #1160]
-	str r7, [sp, #1512]
-	uadd16 r7, r5, r11
-	str r7, [sp, #1032]
-	uadd16 r0, r0, r7
-	str.w r0, [sp, #968]
-	str r0, [sp, #1128]
-	ldr r0, [r1, #156]
-	ldr r8, [r1, #124]
-	ldr r10, [r1, #92]
-	uadd16 lr, r6, r0
-	uadd16 r7, r7, lr
-	str r7, [sp, #936]
-	uadd16 r3, r3, r0
-	str r3, [sp, #488]
-	uadd16 r7, r9, r3
-	str r7, [sp, #776]
-	uadd16 r4, r4, r7
-	str r4, [sp, #872]
-	str r4, [sp, #1800]
-	uadd16 r4, r5, r8
-	str r4, [sp, #456]
-	uadd16 r5, r12, r4
-	str r5, [sp, #744]
-	uadd16 r7, r7, r5
-	str r7, [sp, #680]
-	str r7, [sp, #840]
-	uadd16 r7, r12, r3
-	str r7, [sp, #584]
-	uadd16 r7, r3, r4
-	str r7, [sp, #392]
-	str r7, [sp, #552]
-	uadd16 r8, r6, r10
-	uadd16 r6, r4, r8
-	str r6, [sp, #360]
-	uadd16 r3, r3, r8
-	str r3, [sp, #200]
-	uadd16 r5, r5, r3
-	str r5, [sp, #296]
-	str r5, [sp, #648]
-	ldr r5, [r1, #60]
-	ldr r1, [r1, #28]
-	uadd16 r9, r11, r5
-	uadd16 r4, r4, r9
-	str r4, [sp, #168]
-	uadd16 r3, r3, r4
-	str r3, [sp, #104]
-	str r3, [sp, #264]
-	uadd16 r9, r0, r1
-	uadd16 r8, r8, r9
-	uadd16 r0, r4, r8
-	str.w r0, [sp, #72]
-	ldr r0, [r2, #224]
-	ldr r1, [r2, #192]
-	ldr r3, [r2, #160]
-	ldr r4, [r2, #128]
-	ldr r5, [r2, #96]
-	ldr r6, [r2, #64]
-	ldr.w r7, [r2, #32]
-	ldr r8, [r2]
-	ldr r9, [r2, #228]
-	ldr r10, [r2, #196]
-	ldr r11, [r2, #164]
-	str r0, [sp, #108]
-	str r1, [sp, #300]
-	usub16 r12, r0, r1
-	str r12, [sp, #204]
-	str r3, [sp, #684]
-	usub16 r12, r0, r3
-	str r12, [sp, #396]
-	str r4, [sp, #876]
-	usub16 lr, r1, r4
-	str lr, [sp, #588]
-	usub16 r12, r12, lr
-	str r12, [sp, #492]
-	usub16 r12, r3, r4
-	str r12, [sp, #780]
-	str r5, [sp, #1836]
-	usub16 r0, r0, r5
-	str.w r0, [sp, #972]
-	str r6, [sp, #2028]
-	usub16 r1, r1, r6
-	str r1, [sp, #1164]
-	usub16 r12, r0, r1
-	str r12, [sp, #1068]
-	str r7, [sp, #2412]
-	usub16 r3, r3, r7
-	str r3, [sp, #1548]
-	usub16 r0, r0, r3
-	str r0, [sp, #1260]
-	str r8, [sp, #2604]
-	usub16 r4, r4, r8
-	str r4, [sp, #1740]
-	usub16 r1, r1, r4
-	str r1, [sp, #1452]
+	str r0, [sp, #68]
+	str r6, [sp, #104]
+	str r7, [sp, #296]
+	usub16 r0, r6, r7
+	str r0, [sp, #200]
+	str r9, [sp, #680]
+	usub16 r0, r6, r9
+	str r0, [sp, #392]
+	str r10, [sp, #872]
+	usub16 r1, r7, r10
+	str r1, [sp, #584]
 	usub16 r0, r0, r1
-	str r0, [sp, #1356]
+	str r0, [sp, #488]
+	usub16 r0, r9, r10
+	str r0, [sp, #776]
+	str r12, [sp, #1832]
+	usub16 r0, r6, r12
+	str.w r0, [sp, #968]
+	str lr, [sp, #2024]
+	usub16 r1, r7, lr
+	str r1, [sp, #1160]
+	usub16 r3, r0, r1
+	str r3, [sp, #1064]
+	ldr r3, [r2, #32]
+	ldr r4, [r2]
+	ldr r5, [r2, #228]
+	ldr r6, [r2, #196]
+	ldr r7, [r2, #164]
+	ldr r8, [r2, #132]
+	ldr r11, [r2, #100]
+	str r3, [sp, #2408]
+	usub16 r9, r9, r3
+	str r9, [sp, #1544]
+	usub16 r0, r0, r9
+	str r0, [sp, #1256]
+	str r4, [sp, #2600]
+	usub16 r10, r10, r4
+	str r10, [sp, #1736]
+	usub16 r1, r1, r10
+	str r1, [sp, #1448]
+	usub16 r0, r0, r1
+	str r0, [sp, #1352]
+	usub16 r0, r9, r10
+	str r0, [sp, #1640]
+	usub16 r0, r12, lr
+	str r0, [sp, #1928]
+	usub16 r0, r12, r3
+	str r0, [sp, #2120]
+	usub16 r1, lr, r4
+	str r1, [sp, #2312]
+	usub16 r0, r0, r1
+	str r0, [sp, #2216]
 	usub16 r0, r3, r4
-	str r0, [sp, #1644]
+	str r0, [sp, #2504]
+	str r5, [sp, #108]
+	str r6, [sp, #300]
 	usub16 r0, r5, r6
-	str r0, [sp, #1932]
+	str r0, [sp, #204]
+	str r7, [sp, #684]
 	usub16 r0, r5, r7
-	str r0, [sp, #2124]
+	str r0, [sp, #396]
+	str r8, [sp, #876]
 	usub16 r1, r6, r8
+	str r1, [sp, #588]
+	usub16 r0, r0, r1
+	str r0, [sp, #492]
+	usub16 r0, r7, r8
+	str r0, [sp, #780]
+	str r11, [sp, #1836]
+	usub16 r0, r5, r11
+	str r0, [sp, #972]
+	ldr r1, [r2, #68]
+	ldr r3, [r2, #36]
+	ldr r4, [r2, #4]
+	ldr r5, [r2, #232]
+	ldr r9, [r2, #200]
+	ldr r10, [r2, #168]
+	ldr r12, [r2, #136]
+	str r1, [sp, #2028]
+	usub16 r6, r6, r1
+	str r6, [sp, #1164]
+	usub16 lr, r0, r6
+	str lr, [sp, #1068]
+	str r3, [sp, #2412]
+	usub16 r7, r7, r3
+	str r7, [sp, #1548]
+	usub16 r0, r0, r7
+	str r0, [sp, #1260]
+	str r4, [sp, #2604]
+	usub16 r8, r8, r4
+	str r8, [sp, #1740]
+	usub16 r6, r6, r8
+	str r6, [sp, #1452]
+	usub16 r0, r0, r6
+	str r0, [sp, #1356]
+	usub16 r0, r7, r8
+	str r0, [sp, #1644]
+	usub16 r0, r11, r1
+	str r0, [sp, #1932]
+	usub16 r0, r11, r3
+	str r0, [sp, #2124]
+	usub16 r1, r1, r4
 	str r1, [sp, #2316]
 	usub16 r0, r0, r1
 	str r0, [sp, #2220]
-	usub16 r0, r7, r8
-	str r0, [sp, #2508]
-	str r9, [sp, #112]
-	str r10, [sp, #304]
-	usub16 r0, r9, r10
-	str r0, [sp, #208]
-	str r11, [sp, #688]
-	usub16 r0, r9, r11
-	str r0, [sp, #400]
-	ldr r1, [r2, #132]
-	ldr r3, [r2, #100]
-	ldr r4, [r2, #68]
-	ldr r5, [r2, #36]
-	ldr r6, [r2, #4]
-	ldr r7, [r2, #232]
-	ldr r8, [r2, #200]
-	ldr r12, [r2, #168]
-	str.w r1, [sp, #880]
-	usub16 lr, r10, r1
-	str lr, [sp, #592]
-	usub16 r0, r0, lr
-	str r0, [sp, #496]
-	usub16 r0, r11, r1
-	str r0, [sp, #784]
-	str r3, [sp, #1840]
-	usub16 r0, r9, r3
-	str.w r0, [sp, #976]
-	str r4, [sp, #2032]
-	usub16 r9, r10, r4
-	str r9, [sp, #1168]
-	usub16 r10, r0, r9
-	str r10, [sp, #1072]
-	str r5, [sp, #2416]
-	usub16 r10, r11, r5
-	str r10, [sp, #1552]
-	usub16 r0, r0, r10
-	str r0, [sp, #1264]
-	str r6, [sp, #2608]
-	usub16 r1, r1, r6
-	str r1, [sp, #1744]
-	usub16 r9, r9, r1
-	str r9, [sp, #1456]
-	usub16 r0, r0, r9
-	str r0, [sp, #1360]
-	usub16 r0, r10, r1
-	str r0, [sp, #1648]
 	usub16 r0, r3, r4
-	str r0, [sp, #1936]
-	usub16 r0, r3, r5
+	str r0, [sp, #2508]
+	str r5, [sp, #112]
+	str r9, [sp, #304]
+	usub16 r0, r5, r9
+	str r0, [sp, #208]
+	str r10, [sp, #688]
+	usub16 r0, r5, r10
+	str r0, [sp, #400]
+	str r12, [sp, #880]
+	usub16 r1, r9, r12
+	str r1, [sp, #592]
+	usub16 r0, r0, r1
+	str r0, [sp, #496]
+	usub16 r0, r10, r12
+	str r0, [sp, #784]
+	ldr r0, [r2, #104]
+	ldr r1, [r2, #72]
+	ldr r3, [r2, #40]
+	ldr r4, [r2, #8]
+	ldr r6, [r2, #236]
+	ldr r7, [r2, #204]
+	ldr r8, [r2, #172]
+	ldr r11, [r2, #140]
+	str r0, [sp, #1840]
+	usub16 r5, r5, r0
+	str.w r5, [sp, #976]
+	str r1, [sp, #2032]
+	usub16 r9, r9, r1
+	str r9, [sp, #1168]
+	usub16 lr, r5, r9
+	str lr, [sp, #1072]
+	str r3, [sp, #2416]
+	usub16 r10, r10, r3
+	str r10, [sp, #1552]
+	usub16 r5, r5, r10
+	str r5, [sp, #1264]
+	str r4, [sp, #2608]
+	usub16 r12, r12, r4
+	str r12, [sp, #1744]
+	usub16 r9, r9, r12
+	str r9, [sp, #1456]
+	usub16 r5, r5, r9
+	str r5, [sp, #1360]
+	usub16 r5, r10, r12
+	str r5, [sp, #1648]
+	usub16 r5, r0, r1
+	str r5, [sp, #1936]
+	usub16 r0, r0, r3
 	str r0, [sp, #2128]
-	usub16 r1, r4, r6
+	usub16 r1, r1, r4
 	str r1, [sp, #2320]
 	usub16 r0, r0, r1
 	str r0, [sp, #2224]
-	usub16 r0, r5, r6
-	str r0, [sp, #2512]
-	str r7, [sp, #116]
-	str r8, [sp, #308]
-	usub16 r0, r7, r8
-	str r0, [sp, #212]
-	str r12, [sp, #692]
-	usub16 r0, r7, r12
-	str r0, [sp, #404]
-	ldr r1, [r2, #136]
-	ldr r3, [r2, #104]
-	ldr r4, [r2, #72]
-	ldr r5, [r2, #40]
-	ldr.w r6, [r2, #8]
-	ldr r9, [r2, #236]
-	ldr r10, [r2, #204]
-	ldr r11, [r2, #172]
-	str.w r1, [sp, #884]
-	usub16 lr, r8, r1
-	str lr, [sp, #596]
-	usub16 r0, r0, lr
-	str r0, [sp, #500]
-	usub16 r0, r12, r1
-	str r0, [sp, #788]
-	str r3, [sp, #1844]
-	usub16 r0, r7, r3
-	str.w r0, [sp, #980]
-	str r4, [sp, #2036]
-	usub16 r7, r8, r4
-	str r7, [sp, #1172]
-	usub16 r8, r0, r7
-	str r8, [sp, #1076]
-	str r5, [sp, #2420]
-	usub16 r8, r12, r5
-	str r8, [sp, #1556]
-	usub16 r0, r0, r8
-	str r0, [sp, #1268]
-	str r6, [sp, #2612]
-	usub16 r1, r1, r6
-	str r1, [sp, #1748]
-	usub16 r7, r7, r1
-	str r7, [sp, #1460]
-	usub16 r0, r0, r7
-	str r0, [sp, #1364]
-	usub16 r0, r8, r1
-	str r0, [sp, #1652]
 	usub16 r0, r3, r4
-	str r0, [sp, #1940]
-	usub16 r0, r3, r5
+	str r0, [sp, #2512]
+	str r6, [sp, #116]
+	str r7, [sp, #308]
+	usub16 r0, r6, r7
+	str r0, [sp, #212]
+	str r8, [sp, #692]
+	usub16 r0, r6, r8
+	str r0, [sp, #404]
+	str r11, [sp, #884]
+	usub16 r1, r7, r11
+	str r1, [sp, #596]
+	usub16 r0, r0, r1
+	str r0, [sp, #500]
+	usub16 r0, r8, r11
+	str r0, [sp, #788]
+	ldr r0, [r2, #108]
+	ldr r1, [r2, #76]
+	ldr r3, [r2, #44]
+	ldr.w r4, [r2, #12]
+	ldr r5, [r2, #240]
+	ldr r9, [r2, #208]
+	ldr r10, [r2, #176]
+	ldr r12, [r2, #144]
+	str r0, [sp, #1844]
+	usub16 r6, r6, r0
+	str.w r6, [sp, #980]
+	str r1, [sp, #2036]
+	usub16 r7, r7, r1
+	str r7, [sp, #1172]
+	usub16 lr, r6, r7
+	str lr, [sp, #1076]
+	str r3, [sp, #2420]
+	usub16 r8, r8, r3
+	str r8, [sp, #1556]
+	usub16 r6, r6, r8
+	str r6, [sp, #1268]
+	str r4, [sp, #2612]
+	usub16 r11, r11, r4
+	str r11, [sp, #1748]
+	usub16 r7, r7, r11
+	str r7, [sp, #1460]
+	usub16 r6, r6, r7
+	str r6, [sp, #1364]
+	usub16 r6, r8, r11
+	str r6, [sp, #1652]
+	usub16 r6, r0, r1
+	str r6, [sp, #1940]
+	usub16 r0, r0, r3
 	str r0, [sp, #2132]
-	usub16 r1, r4, r6
+	usub16 r1, r1, r4
 	str r1, [sp, #2324]
 	usub16 r0, r0, r1
 	str r0, [sp, #2228]
-	usub16 r0, r5, r6
-	str r0, [sp, #2516]
-	str r9, [sp, #120]
-	str r10, [sp, #312]
-	usub16 r0, r9, r10
-	str r0, [sp, #216]
-	str r11, [sp, #696]
-	usub16 r0, r9, r11
-	str r0, [sp, #408]
-	ldr r1, [r2, #140]
-	ldr r3, [r2, #108]
-	ldr r4, [r2, #76]
-	ldr r5, [r2, #44]
-	ldr r6, [r2, #12]
-	ldr r7, [r2, #240]
-	ldr r8, [r2, #208]
-	ldr r12, [r2, #176]
-	str.w r1, [sp, #888]
-	usub16 lr, r10, r1
-	str lr, [sp, #600]
-	usub16 r0, r0, lr
-	str r0, [sp, #504]
-	usub16 r0, r11, r1
-	str r0, [sp, #792]
-	str r3, [sp, #1848]
-	usub16 r0, r9, r3
-	str.w r0, [sp, #984]
-	str r4, [sp, #2040]
-	usub16 r9, r10, r4
-	str r9, [sp, #1176]
-	usub16 r10, r0, r9
-	str r10, [sp, #1080]
-	str r5, [sp, #2424]
-	usub16 r10, r11, r5
-	str r10, [sp, #1560]
-	usub16 r0, r0, r10
-	str r0, [sp, #1272]
-	str r6, [sp, #2616]
-	usub16 r1, r1, r6
-	str r1, [sp, #1752]
-	usub16 r9, r9, r1
-	str r9, [sp, #1464]
-	usub16 r0, r0, r9
-	str r0, [sp, #1368]
-	usub16 r0, r10, r1
-	str r0, [sp, #1656]
 	usub16 r0, r3, r4
-	str r0, [sp, #1944]
-	usub16 r0, r3, r5
+	str r0, [sp, #2516]
+	str r5, [sp, #120]
+	str r9, [sp, #312]
+	usub16 r0, r5, r9
+	str r0, [sp, #216]
+	str r10, [sp, #696]
+	usub16 r0, r5, r10
+	str r0, [sp, #408]
+	str r12, [sp, #888]
+	usub16 r1, r9, r12
+	str r1, [sp, #600]
+	usub16 r0, r0, r1
+	str r0, [sp, #504]
+	usub16 r0, r10, r12
+	str r0, [sp, #792]
+	ldr r0, [r2, #112]
+	ldr r1, [r2, #80]
+	ldr r3, [r2, #48]
+	ldr r4, [r2, #16]
+	ldr r6, [r2, #244]
+	ldr r7, [r2, #212]
+	ldr r8, [r2, #180]
+	ldr r11, [r2, #148]
+	str r0, [sp, #1848]
+	usub16 r5, r5, r0
+	str.w r5, [sp, #984]
+	str r1, [sp, #2040]
+	usub16 r9, r9, r1
+	str r9, [sp, #1176]
+	usub16 lr, r5, r9
+	str lr, [sp, #1080]
+	str r3, [sp, #2424]
+	usub16 r10, r10, r3
+	str r10, [sp, #1560]
+	usub16 r5, r5, r10
+	str r5, [sp, #1272]
+	str r4, [sp, #2616]
+	usub16 r12, r12, r4
+	str r12, [sp, #1752]
+	usub16 r9, r9, r12
+	str r9, [sp, #1464]
+	usub16 r5, r5, r9
+	str r5, [sp, #1368]
+	usub16 r5, r10, r12
+	str r5, [sp, #1656]
+	usub16 r5, r0, r1
+	str r5, [sp, #1944]
+	usub16 r0, r0, r3
 	str r0, [sp, #2136]
-	usub16 r1, r4, r6
+	usub16 r1, r1, r4
 	str r1, [sp, #2328]
 	usub16 r0, r0, r1
 	str r0, [sp, #2232]
-	usub16 r0, r5, r6
-	str r0, [sp, #2520]
-	str r7, [sp, #124]
-	str r8, [sp, #316]
-	usub16 r0, r7, r8
-	str r0, [sp, #220]
-	str r12, [sp, #700]
-	usub16 r0, r7, r12
-	str r0, [sp, #412]
-	ldr r1, [r2, #144]
-	ldr r3, [r2, #112]
-	ldr r4, [r2, #80]
-	ldr r5, [r2, #48]
-	ldr.w r6, [r2, #16]
-	ldr r9, [r2, #244]
-	ldr r10, [r2, #212]
-	ldr r11, [r2, #180]
-	str.w r1, [sp, #892]
-	usub16 lr, r8, r1
-	str lr, [sp, #604]
-	usub16 r0, r0, lr
-	str r0, [sp, #508]
-	usub16 r0, r12, r1
-	str r0, [sp, #796]
-	str r3, [sp, #1852]
-	usub16 r0, r7, r3
-	str.w r0, [sp, #988]
-	str r4, [sp, #2044]
-	usub16 r7, r8, r4
-	str r7, [sp, #1180]
-	usub16 r8, r0, r7
-	str r8, [sp, #1084]
-	str r5, [sp, #2428]
-	usub16 r8, r12, r5
-	str r8, [sp, #1564]
-	usub16 r0, r0, r8
-	str r0, [sp, #1276]
-	str r6, [sp, #2620]
-	usub16 r1, r1, r6
-	str r1, [sp, #1756]
-	usub16 r7, r7, r1
-	str r7, [sp, #1468]
-	usub16 r0, r0, r7
-	str r0, [sp, #1372]
-	usub16 r0, r8, r1
-	str r0, [sp, #1660]
 	usub16 r0, r3, r4
-	str r0, [sp, #1948]
-	usub16 r0, r3, r5
+	str r0, [sp, #2520]
+	str r6, [sp, #124]
+	str r7, [sp, #316]
+	usub16 r0, r6, r7
+	str r0, [sp, #220]
+	str r8, [sp, #700]
+	usub16 r0, r6, r8
+	str r0, [sp, #412]
+	str r11, [sp, #892]
+	usub16 r1, r7, r11
+	str r1, [sp, #604]
+	usub16 r0, r0, r1
+	str r0, [sp, #508]
+	usub16 r0, r8, r11
+	str r0, [sp, #796]
+	ldr r0, [r2, #116]
+	ldr r1, [r2, #84]
+	ldr r3, [r2, #52]
+	ldr.w r4, [r2, #20]
+	ldr r5, [r2, #248]
+	ldr r9, [r2, #216]
+	ldr r10, [r2, #184]
+	ldr r12, [r2, #152]
+	str r0, [sp, #1852]
+	usub16 r6, r6, r0
+	str.w r6, [sp, #988]
+	str r1, [sp, #2044]
+	usub16 r7, r7, r1
+	str r7, [sp, #1180]
+	usub16 lr, r6, r7
+	str lr, [sp, #1084]
+	str r3, [sp, #2428]
+	usub16 r8, r8, r3
+	str r8, [sp, #1564]
+	usub16 r6, r6, r8
+	str r6, [sp, #1276]
+	str r4, [sp, #2620]
+	usub16 r11, r11, r4
+	str r11, [sp, #1756]
+	usub16 r7, r7, r11
+	str r7, [sp, #1468]
+	usub16 r6, r6, r7
+	str r6, [sp, #1372]
+	usub16 r6, r8, r11
+	str r6, [sp, #1660]
+	usub16 r6, r0, r1
+	str r6, [sp, #1948]
+	usub16 r0, r0, r3
 	str r0, [sp, #2140]
-	usub16 r1, r4, r6
+	usub16 r1, r1, r4
 	str r1, [sp, #2332]
 	usub16 r0, r0, r1
 	str r0, [sp, #2236]
-	usub16 r0, r5, r6
-	str r0, [sp, #2524]
-	str r9, [sp, #128]
-	str r10, [sp, #320]
-	usub16 r0, r9, r10
-	str r0, [sp, #224]
-	str r11, [sp, #704]
-	usub16 r0, r9, r11
-	str r0, [sp, #416]
-	ldr r1, [r2, #148]
-	ldr r3, [r2, #116]
-	ldr r4, [r2, #84]
-	ldr r5, [r2, #52]
-	ldr r6, [r2, #20]
-	ldr r7, [r2, #248]
-	ldr r8, [r2, #216]
-	ldr r12, [r2, #184]
-	str.w r1, [sp, #896]
-	usub16 lr, r10, r1
-	str lr, [sp, #608]
-	usub16 r0, r0, lr
-	str r0, [sp, #512]
-	usub16 r0, r11, r1
-	str r0, [sp, #800]
-	str r3, [sp, #1856]
-	usub16 r0, r9, r3
-	str.w r0, [sp, #992]
-	str r4, [sp, #2048]
-	usub16 r9, r10, r4
-	str r9, [sp, #1184]
-	usub16 r10, r0, r9
-	str r10, [sp, #1088]
-	str r5, [sp, #2432]
-	usub16 r10, r11, r5
-	str r10, [sp, #1568]
-	usub16 r0, r0, r10
-	str r0, [sp, #1280]
-	str r6, [sp, #2624]
-	usub16 r1, r1, r6
-	str r1, [sp, #1760]
-	usub16 r9, r9, r1
-	str r9, [sp, #1472]
-	usub16 r0, r0, r9
-	str r0, [sp, #1376]
-	usub16 r0, r10, r1
-	str r0, [sp, #1664]
 	usub16 r0, r3, r4
-	str r0, [sp, #1952]
-	usub16 r0, r3, r5
+	str r0, [sp, #2524]
+	str r5, [sp, #128]
+	str r9, [sp, #320]
+	usub16 r0, r5, r9
+	str r0, [sp, #224]
+	str r10, [sp, #704]
+	usub16 r0, r5, r10
+	str r0, [sp, #416]
+	str r12, [sp, #896]
+	usub16 r1, r9, r12
+	str r1, [sp, #608]
+	usub16 r0, r0, r1
+	str r0, [sp, #512]
+	usub16 r0, r10, r12
+	str r0, [sp, #800]
+	ldr r0, [r2, #120]
+	ldr r1, [r2, #88]
+	ldr r3, [r2, #56]
+	ldr r4, [r2, #24]
+	ldr r6, [r2, #252]
+	ldr r7, [r2, #220]
+	ldr r8, [r2, #188]
+	ldr r11, [r2, #156]
+	str r0, [sp, #1856]
+	usub16 r5, r5, r0
+	str.w r5, [sp, #992]
+	str r1, [sp, #2048]
+	usub16 r9, r9, r1
+	str r9, [sp, #1184]
+	usub16 lr, r5, r9
+	str lr, [sp, #1088]
+	str r3, [sp, #2432]
+	usub16 r10, r10, r3
+	str r10, [sp, #1568]
+	usub16 r5, r5, r10
+	str r5, [sp, #1280]
+	str r4, [sp, #2624]
+	usub16 r12, r12, r4
+	str r12, [sp, #1760]
+	usub16 r9, r9, r12
+	str r9, [sp, #1472]
+	usub16 r5, r5, r9
+	str r5, [sp, #1376]
+	usub16 r5, r10, r12
+	str r5, [sp, #1664]
+	usub16 r5, r0, r1
+	str r5, [sp, #1952]
+	usub16 r0, r0, r3
 	str r0, [sp, #2144]
-	usub16 r1, r4, r6
+	usub16 r1, r1, r4
 	str r1, [sp, #2336]
 	usub16 r0, r0, r1
 	str r0, [sp, #2240]
-	usub16 r0, r5, r6
-	str r0, [sp, #2528]
-	str r7, [sp, #132]
-	str r8, [sp, #324]
-	usub16 r0, r7, r8
-	str r0, [sp, #228]
-	str r12, [sp, #708]
-	usub16 r0, r7, r12
-	str r0, [sp, #420]
-	ldr r1, [r2, #152]
-	ldr r3, [r2, #120]
-	ldr r4, [r2, #88]
-	ldr r5, [r2, #56]
-	ldr.w r6, [r2, #24]
-	ldr r9, [r2, #252]
-	ldr r10, [r2, #220]
-	ldr r11, [r2, #188]
-	str.w r1, [sp, #900]
-	usub16 lr, r8, r1
-	str lr, [sp, #612]
-	usub16 r0, r0, lr
-	str r0, [sp, #516]
-	usub16 r0, r12, r1
-	str r0, [sp, #804]
-	str r3, [sp, #1860]
-	usub16 r0, r7, r3
-	str.w r0, [sp, #996]
-	str r4, [sp, #2052]
-	usub16 r7, r8, r4
-	str r7, [sp, #1188]
-	usub16 r8, r0, r7
-	str r8, [sp, #1092]
-	str r5, [sp, #2436]
-	usub16 r8, r12, r5
-	str r8, [sp, #1572]
-	usub16 r0, r0, r8
-	str r0, [sp, #1284]
-	str r6, [sp, #2628]
-	usub16 r1, r1, r6
-	str r1, [sp, #1764]
-	usub16 r7, r7, r1
-	str r7, [sp, #1476]
-	usub16 r0, r0, r7
-	str r0, [sp, #1380]
-	usub16 r0, r8, r1
-	str r0, [sp, #1668]
 	usub16 r0, r3, r4
+	str r0, [sp, #2528]
+	str r6, [sp, #132]
+	str r7, [sp, #324]
+	usub16 r0, r6, r7
+	str r0, [sp, #228]
+	str r8, [sp, #708]
+	usub16 r0, r6, r8
+	str r0, [sp, #420]
+	str r11, [sp, #900]
+	usub16 r1, r7, r11
+	str r1, [sp, #612]
+	usub16 r0, r0, r1
+	str r0, [sp, #516]
+	usub16 r0, r8, r11
+	ldr r1, [r2, #124]
+	ldr r3, [r2, #92]
+	ldr r4, [r2, #60]
+	ldr r2, [r2, #28]
+	str r0, [sp, #804]
+	str r1, [sp, #1860]
+	usub16 r0, r6, r1
+	str r0, [sp, #996]
+	str r3, [sp, #2052]
+	usub16 r5, r7, r3
+	str r5, [sp, #1188]
+	usub16 r6, r0, r5
+	str r6, [sp, #1092]
+	str r4, [sp, #2436]
+	usub16 r6, r8, r4
+	str r6, [sp, #1572]
+	usub16 r0, r0, r6
+	str r0, [sp, #1284]
+	str r2, [sp, #2628]
+	usub16 r7, r11, r2
+	str r7, [sp, #1764]
+	usub16 r5, r5, r7
+	str r5, [sp, #1476]
+	usub16 r0, r0, r5
+	str r0, [sp, #1380]
+	usub16 r0, r6, r7
+	str r0, [sp, #1668]
+	usub16 r0, r1, r3
 	str r0, [sp, #1956]
-	usub16 r0, r3, r5
+	usub16 r0, r1, r4
 	str r0, [sp, #2148]
-	usub16 r1, r4, r6
+	usub16 r1, r3, r2
 	str r1, [sp, #2340]
 	usub16 r0, r0, r1
 	str r0, [sp, #2244]
-	usub16 r0, r5, r6
+	usub16 r0, r4, r2
 	str r0, [sp, #2532]
-	str r9, [sp, #136]
-	str r10, [sp, #328]
-	usub16 r0, r9, r10
-	str.w r0, [sp, #232]
-	str r11, [sp, #712]
-	usub16 r0, r9, r11
-	ldr r1, [r2, #156]
-	ldr r3, [r2, #124]
-	ldr r4, [r2, #92]
-	ldr r5, [r2, #60]
-	ldr r2, [r2, #28]
-	str r0, [sp, #424]
-	str r1, [sp, #904]
-	usub16 r6, r10, r1
-	str r6, [sp, #616]
-	usub16 r0, r0, r6
-	str r0, [sp, #520]
-	usub16 r0, r11, r1
-	str r0, [sp, #808]
-	str r3, [sp, #1864]
-	usub16 r0, r9, r3
-	str r0, [sp, #1000]
-	str r4, [sp, #2056]
-	usub16 r6, r10, r4
-	str r6, [sp, #1192]
-	usub16 r7, r0, r6
-	str r7, [sp, #1096]
-	str r5, [sp, #2440]
-	usub16 r7, r11, r5
-	str r7, [sp, #1576]
-	usub16 r0, r0, r7
-	str r0, [sp, #1288]
-	str r2, [sp, #2632]
-	usub16 r1, r1, r2
-	str r1, [sp, #1768]
-	usub16 r6, r6, r1
-	str r6, [sp, #1480]
-	usub16 r0, r0, r6
-	str r0, [sp, #1384]
-	usub16 r0, r7, r1
-	str r0, [sp, #1672]
-	usub16 r0, r3, r4
-	str r0, [sp, #1960]
-	usub16 r0, r3, r5
-	str r0, [sp, #2152]
-	usub16 r1, r4, r2
-	str r1, [sp, #2344]
-	usub16 r0, r0, r1
-	str r0, [sp, #2248]
-	usub16 r0, r5, r2
-	str r0, [sp, #2536]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #27
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_cyclic_509_level0_0:
 	ldr r1, [r0, #96]
 	ldr r2, [r0, #76]
@@ -2809,7 +2803,7 @@ kf_cyclic_509_level0:
 	ldr r4, [r0, #68]
 	ldr r5, [r0, #64]
 	ldr r6, [r0, #100]
-	ldr.w r7, [r0, #60]
+	ldr r7, [r0, #60]
 	ldr r8, [r0, #104]
 	ldr r9, [r0, #56]
 	ldr r10, [r0, #108]
@@ -2997,7 +2991,6 @@ kf_cyclic_509_level0:
 	ldr r1, [r0, #96]
 	ldr r2, [r0, #74]
 	ldr r4, [sp, #4]
-	ldr r5, [sp, #8]
 	smladx r3, r3, r1, r8
 	strh r3, [r0]
 	smladx r3, r6, r1, r9
@@ -3006,597 +2999,596 @@ kf_cyclic_509_level0:
 	strh r3, [r0, #8]
 	smladx r1, r2, r1, r11
 	strh r1, [r0, #12]
-	add r0, r4, #96
-	str r0, [sp, #4]
-	subs r1, r5, #1
-	str r1, [sp, #8]
+	adds r0, r0, #96
+	subs r1, r4, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_509_level0_0
-	ldr r0, [sp]
-	ldr r1, [sp, #108]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #300]
-	ldr r4, [sp, #396]
-	ldr r5, [sp, #876]
-	ldr.w r6, [sp, #972]
-	ldr r7, [sp, #1164]
-	ldr r8, [sp, #1260]
+	ldr r0, [sp, #104]
+	ldr r1, [sp, #8]
+	ldr r2, [sp, #296]
+	ldr r3, [sp, #392]
+	ldr r4, [sp, #872]
+	ldr.w r5, [sp, #968]
+	ldr r6, [sp, #1160]
+	ldr r7, [sp, #1256]
+	ldr r8, [sp]
+	ldr r9, [sp, #200]
+	ldr r10, [sp, #488]
+	ldr r11, [sp, #1064]
+	ldr r12, [sp, #1352]
+	ldr lr, [sp, #680]
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
+	uadd16 r1, r1, r2
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #32]
+	ldr r0, [sp, #584]
+	ldr r1, [sp, #1448]
+	ldr r3, [sp, #1544]
+	ldr r5, [sp, #776]
+	ldr r7, [sp, #1640]
+	ldr r9, [sp, #1832]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #64]
+	uadd16 lr, r5, lr
+	uadd16 r10, lr, r10
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #96]
+	ldr r0, [sp, #1736]
+	ldr r2, [sp, #2024]
+	ldr r3, [sp, #2120]
+	ldr r5, [sp, #1928]
+	ldr r6, [sp, #2216]
+	ldr r7, [sp, #2408]
+	ldr r10, [sp, #2312]
+	ldr lr, [sp, #2504]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #128]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #160]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #192]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #224]
+	ldr r0, [sp, #108]
+	ldr r1, [sp, #12]
+	ldr r2, [sp, #300]
+	ldr r3, [sp, #396]
+	ldr r4, [sp, #876]
+	ldr r5, [sp, #972]
+	ldr r6, [sp, #1164]
+	ldr r7, [sp, #1260]
 	ldr r9, [sp, #204]
 	ldr r10, [sp, #492]
 	ldr r11, [sp, #1068]
 	ldr r12, [sp, #1356]
 	ldr lr, [sp, #684]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #32]
-	ldr r1, [sp, #588]
-	ldr r2, [sp, #1452]
-	ldr r4, [sp, #1548]
-	ldr.w r6, [sp, #780]
-	ldr r9, [sp, #1644]
-	ldr r12, [sp, #1836]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #64]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #4]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #36]
+	ldr r0, [sp, #588]
+	ldr r1, [sp, #1452]
+	ldr r3, [sp, #1548]
+	ldr r5, [sp, #780]
+	ldr r7, [sp, #1644]
+	ldr r9, [sp, #1836]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #68]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #96]
-	ldr r1, [sp, #1740]
-	ldr r3, [sp, #2028]
-	ldr r4, [sp, #2124]
-	ldr r6, [sp, #1932]
-	ldr r7, [sp, #2220]
-	ldr r9, [sp, #2412]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #100]
+	ldr r0, [sp, #1740]
+	ldr r2, [sp, #2028]
+	ldr r3, [sp, #2124]
+	ldr r5, [sp, #1932]
+	ldr r6, [sp, #2220]
+	ldr r7, [sp, #2412]
 	ldr r10, [sp, #2316]
 	ldr lr, [sp, #2508]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #128]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #160]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #192]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #224]
-	ldr r1, [sp, #112]
-	ldr r2, [sp, #16]
-	ldr r3, [sp, #304]
-	ldr r4, [sp, #400]
-	ldr r5, [sp, #880]
-	ldr r6, [sp, #976]
-	ldr r7, [sp, #1168]
-	ldr r8, [sp, #1264]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #132]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #164]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #196]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #228]
+	ldr r0, [sp, #112]
+	ldr r1, [sp, #16]
+	ldr r2, [sp, #304]
+	ldr r3, [sp, #400]
+	ldr r4, [sp, #880]
+	ldr r5, [sp, #976]
+	ldr r6, [sp, #1168]
+	ldr r7, [sp, #1264]
 	ldr r9, [sp, #208]
 	ldr r10, [sp, #496]
 	ldr r11, [sp, #1072]
 	ldr r12, [sp, #1360]
 	ldr lr, [sp, #688]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #4]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #36]
-	ldr r1, [sp, #592]
-	ldr r2, [sp, #1456]
-	ldr r4, [sp, #1552]
-	ldr.w r6, [sp, #784]
-	ldr r9, [sp, #1648]
-	ldr r12, [sp, #1840]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #68]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #8]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #40]
+	ldr r0, [sp, #592]
+	ldr r1, [sp, #1456]
+	ldr r3, [sp, #1552]
+	ldr r5, [sp, #784]
+	ldr r7, [sp, #1648]
+	ldr r9, [sp, #1840]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #72]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #100]
-	ldr r1, [sp, #1744]
-	ldr r3, [sp, #2032]
-	ldr r4, [sp, #2128]
-	ldr r6, [sp, #1936]
-	ldr r7, [sp, #2224]
-	ldr r9, [sp, #2416]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #104]
+	ldr r0, [sp, #1744]
+	ldr r2, [sp, #2032]
+	ldr r3, [sp, #2128]
+	ldr r5, [sp, #1936]
+	ldr r6, [sp, #2224]
+	ldr r7, [sp, #2416]
 	ldr r10, [sp, #2320]
 	ldr lr, [sp, #2512]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #132]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #164]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #196]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #228]
-	ldr r1, [sp, #116]
-	ldr r2, [sp, #20]
-	ldr r3, [sp, #308]
-	ldr r4, [sp, #404]
-	ldr r5, [sp, #884]
-	ldr r6, [sp, #980]
-	ldr r7, [sp, #1172]
-	ldr r8, [sp, #1268]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #136]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #168]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #200]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #232]
+	ldr r0, [sp, #116]
+	ldr r1, [sp, #20]
+	ldr r2, [sp, #308]
+	ldr r3, [sp, #404]
+	ldr r4, [sp, #884]
+	ldr r5, [sp, #980]
+	ldr r6, [sp, #1172]
+	ldr r7, [sp, #1268]
 	ldr r9, [sp, #212]
 	ldr r10, [sp, #500]
 	ldr r11, [sp, #1076]
 	ldr r12, [sp, #1364]
 	ldr lr, [sp, #692]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #8]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #40]
-	ldr r1, [sp, #596]
-	ldr r2, [sp, #1460]
-	ldr r4, [sp, #1556]
-	ldr.w r6, [sp, #788]
-	ldr r9, [sp, #1652]
-	ldr r12, [sp, #1844]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #72]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #12]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #44]
+	ldr r0, [sp, #596]
+	ldr r1, [sp, #1460]
+	ldr r3, [sp, #1556]
+	ldr r5, [sp, #788]
+	ldr r7, [sp, #1652]
+	ldr r9, [sp, #1844]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #76]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #104]
-	ldr r1, [sp, #1748]
-	ldr r3, [sp, #2036]
-	ldr r4, [sp, #2132]
-	ldr r6, [sp, #1940]
-	ldr r7, [sp, #2228]
-	ldr r9, [sp, #2420]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #108]
+	ldr r0, [sp, #1748]
+	ldr r2, [sp, #2036]
+	ldr r3, [sp, #2132]
+	ldr r5, [sp, #1940]
+	ldr r6, [sp, #2228]
+	ldr r7, [sp, #2420]
 	ldr r10, [sp, #2324]
 	ldr lr, [sp, #2516]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #136]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #168]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #200]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #232]
-	ldr r1, [sp, #120]
-	ldr r2, [sp, #24]
-	ldr r3, [sp, #312]
-	ldr r4, [sp, #408]
-	ldr r5, [sp, #888]
-	ldr r6, [sp, #984]
-	ldr r7, [sp, #1176]
-	ldr r8, [sp, #1272]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #140]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #172]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #204]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #236]
+	ldr r0, [sp, #120]
+	ldr r1, [sp, #24]
+	ldr r2, [sp, #312]
+	ldr r3, [sp, #408]
+	ldr r4, [sp, #888]
+	ldr r5, [sp, #984]
+	ldr r6, [sp, #1176]
+	ldr r7, [sp, #1272]
 	ldr r9, [sp, #216]
 	ldr r10, [sp, #504]
 	ldr r11, [sp, #1080]
 	ldr r12, [sp, #1368]
 	ldr lr, [sp, #696]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #12]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #44]
-	ldr r1, [sp, #600]
-	ldr r2, [sp, #1464]
-	ldr r4, [sp, #1560]
-	ldr.w r6, [sp, #792]
-	ldr r9, [sp, #1656]
-	ldr r12, [sp, #1848]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #76]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #16]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #48]
+	ldr r0, [sp, #600]
+	ldr r1, [sp, #1464]
+	ldr r3, [sp, #1560]
+	ldr r5, [sp, #792]
+	ldr r7, [sp, #1656]
+	ldr r9, [sp, #1848]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #80]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #108]
-	ldr r1, [sp, #1752]
-	ldr r3, [sp, #2040]
-	ldr r4, [sp, #2136]
-	ldr r6, [sp, #1944]
-	ldr r7, [sp, #2232]
-	ldr r9, [sp, #2424]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #112]
+	ldr r0, [sp, #1752]
+	ldr r2, [sp, #2040]
+	ldr r3, [sp, #2136]
+	ldr r5, [sp, #1944]
+	ldr r6, [sp, #2232]
+	ldr r7, [sp, #2424]
 	ldr r10, [sp, #2328]
 	ldr lr, [sp, #2520]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #140]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #172]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #204]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #236]
-	ldr r1, [sp, #124]
-	ldr r2, [sp, #28]
-	ldr r3, [sp, #316]
-	ldr r4, [sp, #412]
-	ldr r5, [sp, #892]
-	ldr r6, [sp, #988]
-	ldr r7, [sp, #1180]
-	ldr r8, [sp, #1276]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #144]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #176]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #208]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #240]
+	ldr r0, [sp, #124]
+	ldr r1, [sp, #28]
+	ldr r2, [sp, #316]
+	ldr r3, [sp, #412]
+	ldr r4, [sp, #892]
+	ldr r5, [sp, #988]
+	ldr r6, [sp, #1180]
+	ldr r7, [sp, #1276]
 	ldr r9, [sp, #220]
 	ldr r10, [sp, #508]
 	ldr r11, [sp, #1084]
 	ldr r12, [sp, #1372]
 	ldr lr, [sp, #700]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #16]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #48]
-	ldr r1, [sp, #604]
-	ldr r2, [sp, #1468]
-	ldr r4, [sp, #1564]
-	ldr.w r6, [sp, #796]
-	ldr r9, [sp, #1660]
-	ldr r12, [sp, #1852]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #80]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #20]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #52]
+	ldr r0, [sp, #604]
+	ldr r1, [sp, #1468]
+	ldr r3, [sp, #1564]
+	ldr r5, [sp, #796]
+	ldr r7, [sp, #1660]
+	ldr r9, [sp, #1852]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #84]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #112]
-	ldr r1, [sp, #1756]
-	ldr r3, [sp, #2044]
-	ldr r4, [sp, #2140]
-	ldr r6, [sp, #1948]
-	ldr r7, [sp, #2236]
-	ldr r9, [sp, #2428]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #116]
+	ldr r0, [sp, #1756]
+	ldr r2, [sp, #2044]
+	ldr r3, [sp, #2140]
+	ldr r5, [sp, #1948]
+	ldr r6, [sp, #2236]
+	ldr r7, [sp, #2428]
 	ldr r10, [sp, #2332]
 	ldr lr, [sp, #2524]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #144]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #176]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #208]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #240]
-	ldr r1, [sp, #128]
-	ldr r2, [sp, #32]
-	ldr r3, [sp, #320]
-	ldr r4, [sp, #416]
-	ldr r5, [sp, #896]
-	ldr r6, [sp, #992]
-	ldr r7, [sp, #1184]
-	ldr r8, [sp, #1280]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #148]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #180]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #212]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #244]
+	ldr r0, [sp, #128]
+	ldr r1, [sp, #32]
+	ldr r2, [sp, #320]
+	ldr r3, [sp, #416]
+	ldr r4, [sp, #896]
+	ldr r5, [sp, #992]
+	ldr r6, [sp, #1184]
+	ldr r7, [sp, #1280]
 	ldr r9, [sp, #224]
 	ldr r10, [sp, #512]
 	ldr r11, [sp, #1088]
 	ldr r12, [sp, #1376]
 	ldr lr, [sp, #704]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #20]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #52]
-	ldr r1, [sp, #608]
-	ldr r2, [sp, #1472]
-	ldr r4, [sp, #1568]
-	ldr.w r6, [sp, #800]
-	ldr r9, [sp, #1664]
-	ldr r12, [sp, #1856]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #84]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #24]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #56]
+	ldr r0, [sp, #608]
+	ldr r1, [sp, #1472]
+	ldr r3, [sp, #1568]
+	ldr r5, [sp, #800]
+	ldr r7, [sp, #1664]
+	ldr r9, [sp, #1856]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #88]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #116]
-	ldr r1, [sp, #1760]
-	ldr r3, [sp, #2048]
-	ldr r4, [sp, #2144]
-	ldr r6, [sp, #1952]
-	ldr r7, [sp, #2240]
-	ldr r9, [sp, #2432]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #120]
+	ldr r0, [sp, #1760]
+	ldr r2, [sp, #2048]
+	ldr r3, [sp, #2144]
+	ldr r5, [sp, #1952]
+	ldr r6, [sp, #2240]
+	ldr r7, [sp, #2432]
 	ldr r10, [sp, #2336]
 	ldr lr, [sp, #2528]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #148]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #180]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #212]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #244]
-	ldr r1, [sp, #132]
-	ldr r2, [sp, #36]
-	ldr r3, [sp, #324]
-	ldr r4, [sp, #420]
-	ldr r5, [sp, #900]
-	ldr r6, [sp, #996]
-	ldr r7, [sp, #1188]
-	ldr r8, [sp, #1284]
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #152]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #184]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #216]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #248]
+	ldr r0, [sp, #132]
+	ldr r1, [sp, #36]
+	ldr r2, [sp, #324]
+	ldr r3, [sp, #420]
+	ldr r4, [sp, #900]
+	ldr r5, [sp, #996]
+	ldr r6, [sp, #1188]
+	ldr r7, [sp, #1284]
 	ldr r9, [sp, #228]
 	ldr r10, [sp, #516]
 	ldr r11, [sp, #1092]
 	ldr r12, [sp, #1380]
 	ldr lr, [sp, #708]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #24]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #56]
-	ldr r1, [sp, #612]
-	ldr r2, [sp, #1476]
-	ldr r4, [sp, #1572]
-	ldr.w r6, [sp, #804]
-	ldr r9, [sp, #1668]
-	ldr r12, [sp, #1860]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
 	uadd16 r1, r1, r2
-	str.w r1, [r0, #88]
-	uadd16 lr, r6, lr
+	usub16 r4, r5, r4
+	usub16 r6, r7, r6
+	usub16 r4, r4, r6
+	uadd16 r1, r1, r4
+	str r1, [r8, #28]
+	uadd16 r9, r9, r0
+	uadd16 r10, r10, r3
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r5
+	uadd16 r12, r12, r7
+	usub16 r11, r12, r11
+	uadd16 r0, r9, r11
+	str r0, [r8, #60]
+	ldr r0, [sp, #612]
+	ldr r1, [sp, #1476]
+	ldr r3, [sp, #1572]
+	ldr r5, [sp, #804]
+	ldr r7, [sp, #1668]
+	ldr r9, [sp, #1860]
+	usub16 r0, r0, lr
+	usub16 r0, r0, r2
+	usub16 r1, r3, r1
+	uadd16 r1, r1, r6
+	uadd16 r0, r0, r1
+	str r0, [r8, #92]
+	uadd16 lr, r5, lr
 	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #120]
-	ldr r1, [sp, #1764]
-	ldr r3, [sp, #2052]
-	ldr r4, [sp, #2148]
-	ldr r6, [sp, #1956]
-	ldr r7, [sp, #2244]
-	ldr r9, [sp, #2436]
+	uadd16 lr, r7, r3
+	uadd16 r12, lr, r12
+	usub16 r0, r10, r12
+	str r0, [r8, #124]
+	ldr r0, [sp, #1764]
+	ldr r2, [sp, #2052]
+	ldr r3, [sp, #2148]
+	ldr r5, [sp, #1956]
+	ldr r6, [sp, #2244]
+	ldr r7, [sp, #2436]
 	ldr r10, [sp, #2340]
 	ldr lr, [sp, #2532]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #152]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #184]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #216]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #248]
-	ldr r1, [sp, #136]
-	ldr r2, [sp, #40]
-	ldr r3, [sp, #328]
-	ldr r4, [sp, #424]
-	ldr r5, [sp, #904]
-	ldr r6, [sp, #1000]
-	ldr r7, [sp, #1192]
-	ldr r8, [sp, #1288]
-	ldr r9, [sp, #232]
-	ldr r10, [sp, #520]
-	ldr r11, [sp, #1096]
-	ldr r12, [sp, #1384]
-	ldr lr, [sp, #712]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	usub16 r5, r6, r5
-	usub16 r7, r8, r7
-	usub16 r5, r5, r7
-	uadd16 r2, r2, r5
-	str.w r2, [r0, #28]
-	uadd16 r9, r9, r1
-	uadd16 r10, r10, r4
-	usub16 r9, r9, r10
-	uadd16 r11, r11, r6
-	uadd16 r8, r12, r8
-	usub16 r11, r8, r11
-	uadd16 r1, r9, r11
-	str r1, [r0, #60]
-	ldr r1, [sp, #616]
-	ldr r2, [sp, #1480]
-	ldr r4, [sp, #1576]
-	ldr.w r6, [sp, #808]
-	ldr r9, [sp, #1672]
-	ldr r12, [sp, #1864]
-	usub16 r1, r1, lr
-	usub16 r1, r1, r3
-	usub16 r2, r4, r2
-	uadd16 r2, r2, r7
-	uadd16 r1, r1, r2
-	str.w r1, [r0, #92]
-	uadd16 lr, r6, lr
-	uadd16 r10, lr, r10
-	uadd16 r9, r9, r4
-	uadd16 r8, r9, r8
-	usub16 r1, r10, r8
-	str.w r1, [r0, #124]
-	ldr r1, [sp, #1768]
-	ldr r3, [sp, #2056]
-	ldr r4, [sp, #2152]
-	ldr r6, [sp, #1960]
-	ldr r7, [sp, #2248]
-	ldr r9, [sp, #2440]
-	ldr r10, [sp, #2344]
-	ldr lr, [sp, #2536]
-	usub16 r1, r1, r12
-	usub16 r3, r4, r3
-	uadd16 r1, r1, r3
-	usub16 r1, r1, r5
-	str r1, [r0, #156]
-	uadd16 r12, r6, r12
-	uadd16 r1, r7, r4
-	usub16 r12, r12, r1
-	usub16 r4, r12, r11
-	str r4, [r0, #188]
-	usub16 r10, r10, r9
-	usub16 r10, r10, r3
-	usub16 r2, r10, r2
-	str r2, [r0, #220]
-	uadd16 r9, lr, r9
-	uadd16 r9, r9, r1
-	uadd16 r1, r9, r8
-	str r1, [r0, #252]
-	addw sp, sp, #2636
+	usub16 r0, r0, r9
+	usub16 r2, r3, r2
+	uadd16 r0, r0, r2
+	usub16 r0, r0, r4
+	str r0, [r8, #156]
+	uadd16 r9, r5, r9
+	uadd16 r0, r6, r3
+	usub16 r9, r9, r0
+	usub16 r3, r9, r11
+	str r3, [r8, #188]
+	usub16 r9, r10, r7
+	usub16 r9, r9, r2
+	usub16 r1, r9, r1
+	str r1, [r8, #220]
+	uadd16 r9, lr, r7
+	uadd16 r9, r9, r0
+	uadd16 r0, r9, r12
+	str r0, [r8, #252]
+	addw sp, sp, #2632
 	pop {pc}
 	.size kf_cyclic_509_level0, . - kf_cyclic_509_level0
 

@@ -127,11 +127,10 @@ kf_cyclic_677:
 	uadd16 r10, r5, r5
 	uadd16 r10, r10, r10
 	ldr r2, [r1, #272]
-	ldr r4, [sp, #12]
+	ldr.w r4, [sp, #12]
 	ldr r5, [r1, #1088]
-	ldr r1, [r1, #544]
-	ldr r7, [sp, #16]
-	ldr lr, [sp, #4]
+	ldr r7, [r1, #544]
+	ldr lr, [sp, #16]
 	usub16 r10, r10, r2
 	uadd16 r2, r3, r3
 	uadd16 r2, r2, r2
@@ -164,180 +163,179 @@ kf_cyclic_677:
 	str.w r2, [r0]
 	uadd16 r9, r5, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r1
 	usub16 r9, r9, r7
+	usub16 r9, r9, lr
 	usub16 r9, r9, r4
 	usub16 r0, r9, r8
 	str r0, [sp, #580]
 	add r0, sp, #40
-	addw r1, sp, #3848
-	ldr r2, [lr, #548]
-	ldr r3, [lr, #4]
-	ldr r4, [lr, #814]
-	ldr r5, [lr, #270]
-	ldr r6, [lr, #276]
-	ldr r7, [lr, #1086]
-	ldr r8, [lr, #542]
-	uadd16 r9, r2, r2
-	uadd16 r9, r9, r9
-	usub16 r9, r9, r3
+	addw r2, sp, #3848
+	ldr r3, [r1, #548]
+	ldr.w r4, [r1, #4]
+	ldr r5, [r1, #814]
+	ldr r6, [r1, #270]
+	ldr r7, [r1, #276]
+	ldr r8, [r1, #1086]
+	ldr r9, [r1, #542]
 	uadd16 r10, r3, r3
 	uadd16 r10, r10, r10
-	usub16 r11, r10, r4
-	usub16 r10, r2, r10
-	uadd16 r12, r11, r11
-	uadd16 r12, r12, r12
-	usub16 r2, r9, r12
-	str.w r2, [sp, #12]
-	uadd16 r12, r4, r4
-	uadd16 r12, r12, r12
-	usub16 r3, r3, r12
-	usub16 r10, r10, r3
-	usub16 r12, r12, r5
-	uadd16 r5, r5, r5
-	uadd16 r5, r5, r5
+	usub16 r10, r10, r4
+	uadd16 r11, r4, r4
+	uadd16 r11, r11, r11
+	usub16 r12, r11, r5
+	usub16 r11, r3, r11
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #12]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
 	usub16 r4, r4, r5
-	usub16 r3, r3, r4
-	uadd16 r4, r3, r3
-	uadd16 r3, r4, r3
-	uadd16 r4, r12, r12
-	uadd16 r4, r4, r4
-	usub16 r4, r11, r4
-	usub16 r12, r11, r12
-	uadd16 r5, r12, r12
-	uadd16 r12, r5, r12
-	usub16 r11, r9, r11
-	uadd16 r9, r9, r9
-	uadd16 r5, r9, r9
-	str.w r5, [sp, #16]
-	usub16 r2, r2, r4
-	str r2, [r1, #272]
-	uadd16 r9, r4, r4
-	uadd16 r9, r9, r4
-	uadd16 r2, r6, r6
-	uadd16 r2, r2, r2
-	str.w r2, [sp, #20]
-	usub16 r2, r2, r7
-	uadd16 r4, r7, r7
-	uadd16 r4, r4, r4
-	usub16 r5, r4, r8
-	usub16 r4, r6, r4
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
-	usub16 r6, r7, r8
-	usub16 r6, r4, r6
-	usub16 r3, r6, r3
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r10, r6
-	uadd16 r7, r10, r10
-	uadd16 r10, r7, r10
-	uadd16 r7, r5, r5
-	uadd16 r7, r7, r7
-	usub16 r7, r2, r7
-	usub16 r9, r7, r9
-	str r9, [sp, #24]
-	ldrh r9, [lr]
-	lsl r9, r9, #16
-	usub16 r8, r8, r9
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
-	usub16 r8, r5, r8
-	usub16 r8, r7, r8
-	uadd16 r9, r8, r8
-	uadd16 r8, r9, r8
-	ldr r9, [r1, #272]
-	usub16 r8, r9, r8
-	str r8, [r0]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r9
-	usub16 r9, r2, r5
-	usub16 r12, r9, r12
-	uadd16 r12, r12, r12
-	uadd16 r5, r9, r9
-	uadd16 r9, r5, r9
-	usub16 r9, r11, r9
-	uadd16 r5, r9, r12
-	str r5, [r0, #1904]
-	usub16 r5, r9, r12
-	str r5, [r0, #2448]
-	uadd16 r9, r9, r9
-	uadd16 r12, r11, r11
-	uadd16 r11, r12, r11
-	ldr r5, [lr, #820]
-	ldr r12, [sp, #20]
-	usub16 r12, r5, r12
-	usub16 r12, r12, r4
-	usub16 r10, r12, r10
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
 	uadd16 r10, r10, r10
-	uadd16 r4, r10, r6
-	str r4, [r0, #1088]
-	usub16 r4, r10, r6
-	str r4, [r0, #1632]
-	uadd16 r10, r6, r6
-	uadd16 r4, r10, r3
-	str r4, [r0, #816]
-	usub16 r3, r10, r3
-	str r3, [r0, #1360]
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #16]
+	usub16 r3, r3, r5
+	str r3, [r2, #272]
 	uadd16 r10, r5, r5
-	uadd16 r10, r10, r10
-	ldr r3, [lr, #276]
-	ldr r4, [sp, #12]
-	ldr r5, [sp, #24]
-	ldr r6, [lr, #1092]
-	ldr r12, [lr, #548]
-	ldr lr, [sp, #16]
-	usub16 r10, r10, r3
-	uadd16 r3, r2, r2
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
 	uadd16 r3, r3, r3
-	usub16 r3, r10, r3
-	usub16 r10, r10, r2
-	usub16 r10, r10, r11
-	uadd16 r2, r10, r9
-	str r2, [r0, #2176]
-	usub16 r2, r10, r9
-	str r2, [r0, #2720]
-	usub16 r2, r3, r7
-	str r2, [r1, #544]
-	usub16 r8, r2, r8
+	str.w r3, [sp, #20]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #24]
+	ldrh r10, [r1]
+	lsl r10, r10, #16
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r2, #272]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
+	uadd16 r6, r10, r10
+	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #1904]
+	usub16 r6, r10, lr
+	str r6, [r0, #2448]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r1, #820]
+	ldr lr, [sp, #20]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1088]
+	usub16 r5, r11, r8
+	str r5, [r0, #1632]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #816]
+	usub16 r4, r8, r4
+	str r4, [r0, #1360]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r1, #276]
+	ldr r5, [sp, #12]
+	ldr r6, [sp, #24]
+	ldr r11, [r1, #1092]
+	ldr lr, [r1, #548]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #2176]
+	usub16 r3, r8, r10
+	str r3, [r0, #2720]
+	usub16 r3, r4, r7
+	str r3, [r2, #544]
+	usub16 r8, r3, r9
 	str r8, [r0, #272]
-	uadd16 r8, r2, r2
-	uadd16 r8, r8, r2
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
 	uadd16 r9, r7, r7
 	uadd16 r9, r9, r7
-	usub16 r9, r4, r9
-	uadd16 r2, r9, r5
-	str r2, [r0, #2992]
-	usub16 r2, r9, r5
-	str r2, [r0, #3536]
-	uadd16 r10, r4, r4
-	uadd16 r10, r10, r4
-	usub16 r10, r3, r10
-	uadd16 r2, r10, r9
-	str r2, [r0, #3264]
-	usub16 r2, r10, r9
-	str.w r2, [r1]
-	uadd16 r9, r6, r6
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r0, #2992]
+	usub16 r3, r9, r6
+	str r3, [r0, #3536]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str r3, [r0, #3264]
+	usub16 r3, r10, r9
+	str.w r3, [r2]
+	uadd16 r9, r11, r11
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r12
 	usub16 r9, r9, lr
-	usub16 r9, r9, r4
-	usub16 r1, r9, r8
-	ldr r2, [sp, #4]
-	str r1, [r0, #544]
+	ldr.w r2, [sp, #16]
+	usub16 r9, r9, r2
+	usub16 r9, r9, r5
+	usub16 r2, r9, r8
+	str r2, [r0, #544]
 	add r0, sp, #44
-	addw r1, sp, #3852
+	addw r2, sp, #3852
 	movs r3, #64
 	str r3, [sp, #12]
 .Lkf_cyclic_677_0:
-	ldr r3, [r2, #1096]
-	ldr r4, [r2, #552]
-	ldr.w r5, [r2, #8]
-	ldr r6, [r2, #818]
-	ldr r7, [r2, #824]
-	ldr r8, [r2, #280]
-	ldr r9, [r2, #1090]
-	ldr r10, [r2, #546]
+	ldr r3, [r1, #1096]
+	ldr r4, [r1, #552]
+	ldr r5, [r1, #8]
+	ldr r6, [r1, #818]
+	ldr r7, [r1, #824]
+	ldr r8, [r1, #280]
+	ldr r9, [r1, #1090]
+	ldr r10, [r1, #546]
 	uadd16 r11, r3, r3
 	uadd16 r11, r11, r11
 	usub16 r11, r11, r4
@@ -386,15 +384,15 @@ kf_cyclic_677:
 	usub16 r9, r4, r9
 	usub16 r10, r4, r12
 	usub16 r4, r7, r9
-	str r4, [r1, #544]
+	str r4, [r2, #544]
 	uadd16 r12, r4, r4
 	uadd16 r12, r12, r4
 	usub16 r4, r11, r12
 	str r4, [r0, #544]
 	uadd16 r11, r6, r6
 	uadd16 r11, r11, r11
-	ldr.w r4, [r2, #8]
-	ldr r12, [r2, #274]
+	ldr.w r4, [r1, #8]
+	ldr r12, [r1, #274]
 	usub16 r4, r4, r11
 	usub16 r3, r3, r4
 	usub16 r11, r11, r12
@@ -432,10 +430,10 @@ kf_cyclic_677:
 	uadd16 r12, r10, r10
 	uadd16 r10, r12, r10
 	ldr r3, [sp, #20]
-	ldr r4, [r1, #544]
+	ldr r4, [r2, #544]
 	ldr r5, [sp, #24]
 	ldr.w r6, [sp, #16]
-	ldr r12, [r2, #2]
+	ldr r12, [r1, #2]
 	usub16 r10, r3, r10
 	usub16 lr, r10, r11
 	str lr, [r0, #2448]
@@ -450,7 +448,7 @@ kf_cyclic_677:
 	uadd16 r3, r11, r10
 	str r3, [r0, #2176]
 	usub16 r3, r6, r8
-	str r3, [r1, #272]
+	str r3, [r2, #272]
 	uadd16 r10, r8, r8
 	uadd16 r8, r10, r8
 	usub16 r8, r9, r8
@@ -461,7 +459,7 @@ kf_cyclic_677:
 	uadd16 r11, r11, r9
 	usub16 r11, r6, r11
 	usub16 r5, r10, r11
-	str.w r5, [r1]
+	str.w r5, [r2]
 	uadd16 r5, r10, r11
 	str r5, [r0, #3264]
 	usub16 r5, r11, r8
@@ -484,338 +482,337 @@ kf_cyclic_677:
 	uadd16 r8, r9, r8
 	usub16 r3, r3, r8
 	str r3, [r0]
-	adds r2, r2, #4
-	adds r0, r0, #4
 	adds r1, r1, #4
+	adds r0, r0, #4
+	adds r2, r2, #4
 	subs r3, r7, #1
 	str r3, [sp, #12]
 	bne.w .Lkf_cyclic_677_0
-	ldr.w r0, [sp, #4]
-	ldr r1, [r0, #808]
-	ldr r2, [r0, #264]
-	ldr r3, [r0, #1074]
-	ldr r4, [r0, #530]
-	ldr r5, [r0, #536]
-	ldr r6, [r0, #1346]
-	ldr r7, [r0, #802]
-	add r8, sp, #300
-	movw r9, #0x100c
-	add.w r9, sp, r9
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r10
-	usub16 r10, r10, r2
-	uadd16 r11, r2, r2
-	uadd16 r11, r11, r11
-	usub16 r12, r11, r3
-	usub16 r11, r1, r11
-	uadd16 lr, r12, r12
-	uadd16 lr, lr, lr
-	usub16 r1, r10, lr
-	str.w r1, [sp, #12]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r11, r11, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
-	uadd16 r3, r3, r3
-	usub16 r3, r12, r3
-	usub16 lr, r12, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r12, r10, r12
-	uadd16 r10, r10, r10
-	uadd16 r4, r10, r10
-	str.w r4, [sp, #16]
-	usub16 r1, r1, r3
-	str r1, [r9, #272]
+	add r0, sp, #300
+	movw r1, #0x100c
+	add r1, sp, r1
+	ldr.w r2, [sp, #4]
+	ldr r3, [r2, #808]
+	ldr r4, [r2, #264]
+	ldr r5, [r2, #1074]
+	ldr r6, [r2, #530]
+	ldr r7, [r2, #536]
+	ldr r8, [r2, #1346]
+	ldr r9, [r2, #802]
 	uadd16 r10, r3, r3
-	uadd16 r10, r10, r3
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r1
-	str.w r1, [sp, #20]
-	usub16 r1, r1, r6
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 r4, r3, r7
-	usub16 r3, r5, r3
-	uadd16 r5, r7, r7
-	uadd16 r5, r5, r5
-	usub16 r6, r6, r5
-	usub16 r6, r3, r6
-	usub16 r2, r6, r2
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r11, r6
-	uadd16 r7, r11, r11
-	uadd16 r11, r7, r11
-	uadd16 r7, r4, r4
-	uadd16 r7, r7, r7
-	usub16 r7, r1, r7
-	usub16 r10, r7, r10
-	str r10, [sp, #24]
-	ldr r10, [r0, #258]
-	usub16 r10, r5, r10
 	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r4, r10
-	usub16 r10, r7, r10
-	uadd16 r5, r10, r10
-	uadd16 r10, r5, r10
-	ldr r5, [r9, #272]
-	usub16 r10, r5, r10
-	str r10, [r8]
-	uadd16 r10, r5, r5
-	uadd16 r10, r10, r5
-	usub16 r4, r1, r4
-	usub16 lr, r4, lr
-	uadd16 lr, lr, lr
-	uadd16 r5, r4, r4
-	uadd16 r4, r5, r4
-	usub16 r4, r12, r4
-	uadd16 r5, r4, lr
-	str r5, [r8, #1904]
-	usub16 r5, r4, lr
-	str r5, [r8, #2448]
-	uadd16 lr, r4, r4
-	uadd16 r4, r12, r12
-	uadd16 r12, r4, r12
-	ldr r4, [r0, #1080]
-	ldr.w r5, [sp, #20]
-	usub16 r5, r4, r5
-	usub16 r3, r5, r3
-	usub16 r11, r3, r11
-	uadd16 r11, r11, r11
-	uadd16 r3, r11, r6
-	str r3, [r8, #1088]
-	usub16 r3, r11, r6
-	str r3, [r8, #1632]
-	uadd16 r11, r6, r6
-	uadd16 r3, r11, r2
-	str r3, [r8, #816]
-	usub16 r2, r11, r2
-	str r2, [r8, #1360]
+	usub16 r10, r10, r4
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	ldr r2, [r0, #536]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #24]
-	ldrh r5, [r0, #1352]
-	ldr r0, [r0, #808]
-	ldr.w r6, [sp, #16]
-	usub16 r11, r11, r2
-	uadd16 r2, r1, r1
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r11, r11, r1
-	usub16 r11, r11, r12
-	uadd16 r1, r11, lr
-	str r1, [r8, #2176]
-	usub16 r1, r11, lr
-	str r1, [r8, #2720]
-	usub16 r1, r2, r7
-	str r1, [r9, #544]
-	usub16 r10, r1, r10
-	str r10, [r8, #272]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r7
+	usub16 r12, r11, r5
 	usub16 r11, r3, r11
-	uadd16 r1, r11, r4
-	str r1, [r8, #2992]
-	usub16 r1, r11, r4
-	str r1, [r8, #3536]
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r3
-	usub16 r12, r2, r12
-	uadd16 r1, r12, r11
-	str r1, [r8, #3264]
-	usub16 r1, r12, r11
-	str r1, [r9]
-	uadd16 r9, r5, r5
-	uadd16 r9, r9, r9
-	usub16 r9, r9, r0
-	usub16 r9, r9, r6
-	usub16 r9, r9, r3
-	usub16 r0, r9, r10
-	str r0, [r8, #544]
-	ldr.w r0, [sp, #4]
-	ldr r1, [r0, #812]
-	ldr r2, [r0, #268]
-	ldr r3, [r0, #1078]
-	ldr r4, [r0, #534]
-	ldr r5, [r0, #540]
-	ldr r6, [r0, #1350]
-	add r7, sp, #304
-	movw r8, #0x1010
-	add r8, sp, r8
-	uadd16 r9, r1, r1
-	uadd16 r9, r9, r9
-	usub16 r9, r9, r2
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r10
-	usub16 r11, r10, r3
-	usub16 r10, r1, r10
-	uadd16 r12, r11, r11
-	uadd16 r12, r12, r12
-	usub16 r12, r9, r12
-	str r12, [sp, #4]
-	uadd16 lr, r3, r3
+	uadd16 lr, r12, r12
 	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r10, r10, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #4]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
+	usub16 r4, r4, r5
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
+	uadd16 r10, r10, r10
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #12]
+	usub16 r3, r3, r5
+	str r3, [r1, #272]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
 	uadd16 r3, r3, r3
-	usub16 r3, r11, r3
-	usub16 lr, r11, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r11, r9, r11
+	str.w r3, [sp, #16]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
-	uadd16 r9, r1, r9
-	uadd16 r1, r9, r12
-	str.w r1, [sp, #12]
-	usub16 r1, r12, r3
-	str r1, [r8, #272]
-	uadd16 r9, r3, r3
-	uadd16 r9, r9, r3
-	uadd16 r12, r5, r5
-	uadd16 r1, r12, r12
-	str.w r1, [sp, #16]
-	usub16 r12, r1, r6
-	uadd16 r1, r6, r6
-	uadd16 r1, r1, r1
-	ldr r3, [r0, #806]
-	usub16 r4, r1, r3
-	usub16 r1, r5, r1
-	uadd16 r3, r3, r3
-	uadd16 r3, r3, r3
-	usub16 r5, r6, r3
-	usub16 r5, r1, r5
-	usub16 r2, r5, r2
-	uadd16 r6, r5, r5
-	uadd16 r5, r6, r5
-	usub16 r5, r10, r5
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #20]
+	ldr r10, [r2, #258]
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r1, #272]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
 	uadd16 r6, r10, r10
 	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #1904]
+	usub16 r6, r10, lr
+	str r6, [r0, #2448]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r2, #1080]
+	ldr lr, [sp, #16]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1088]
+	usub16 r5, r11, r8
+	str r5, [r0, #1632]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #816]
+	usub16 r4, r8, r4
+	str r4, [r0, #1360]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r2, #536]
+	ldr r5, [sp, #4]
+	ldr r6, [sp, #20]
+	ldrh r11, [r2, #1352]
+	ldr lr, [r2, #808]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #2176]
+	usub16 r3, r8, r10
+	str r3, [r0, #2720]
+	usub16 r3, r4, r7
+	str r3, [r1, #544]
+	usub16 r8, r3, r9
+	str r8, [r0, #272]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
+	uadd16 r9, r7, r7
+	uadd16 r9, r9, r7
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r0, #2992]
+	usub16 r3, r9, r6
+	str r3, [r0, #3536]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str r3, [r0, #3264]
+	usub16 r3, r10, r9
+	str.w r3, [r1]
+	uadd16 r9, r11, r11
+	uadd16 r9, r9, r9
+	usub16 r9, r9, lr
+	ldr.w r1, [sp, #12]
+	ldr r3, [r2, #812]
+	ldr r4, [r2, #268]
+	ldr r6, [r2, #1078]
+	ldr r7, [r2, #534]
+	ldr r10, [r2, #540]
+	ldr r11, [r2, #1350]
+	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r1, r9, r8
+	str r1, [r0, #544]
+	add r0, sp, #304
+	movw r1, #0x1010
+	add r1, sp, r1
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r8
+	usub16 r8, r8, r4
+	uadd16 r9, r4, r4
+	uadd16 r9, r9, r9
+	usub16 r12, r9, r6
+	usub16 r9, r3, r9
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r5, r8, lr
+	str.w r5, [sp, #4]
+	uadd16 lr, r6, r6
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r9, r9, r4
+	usub16 lr, lr, r7
+	uadd16 r7, r7, r7
+	uadd16 r7, r7, r7
+	usub16 r6, r6, r7
+	usub16 r4, r4, r6
 	uadd16 r6, r4, r4
+	uadd16 r4, r6, r4
+	uadd16 r6, lr, lr
 	uadd16 r6, r6, r6
 	usub16 r6, r12, r6
-	usub16 r9, r6, r9
-	str r9, [sp, #20]
-	ldr r9, [r0, #262]
-	usub16 r9, r3, r9
-	uadd16 r9, r9, r9
-	uadd16 r9, r9, r9
-	usub16 r9, r4, r9
-	usub16 r9, r6, r9
-	uadd16 r3, r9, r9
-	uadd16 r9, r3, r9
-	ldr r3, [r8, #272]
-	usub16 r9, r3, r9
-	str r9, [r7]
-	uadd16 r9, r3, r3
-	uadd16 r9, r9, r3
-	usub16 r3, r12, r4
-	usub16 lr, r3, lr
+	usub16 lr, r12, lr
+	uadd16 r7, lr, lr
+	uadd16 lr, r7, lr
+	usub16 r12, r8, r12
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r3, r8
+	uadd16 r3, r8, r5
+	str.w r3, [sp, #12]
+	usub16 r3, r5, r6
+	str r3, [r1, #272]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r6
+	uadd16 r3, r10, r10
+	uadd16 r3, r3, r3
+	str.w r3, [sp, #16]
+	usub16 r3, r3, r11
+	uadd16 r5, r11, r11
+	uadd16 r5, r5, r5
+	ldr r6, [r2, #806]
+	usub16 r7, r5, r6
+	usub16 r10, r10, r5
+	uadd16 r5, r6, r6
+	uadd16 r5, r5, r5
+	usub16 r11, r11, r5
+	usub16 r11, r10, r11
+	usub16 r4, r11, r4
+	uadd16 r6, r11, r11
+	uadd16 r11, r6, r11
+	usub16 r11, r9, r11
+	uadd16 r6, r9, r9
+	uadd16 r9, r6, r9
+	uadd16 r6, r7, r7
+	uadd16 r6, r6, r6
+	usub16 r6, r3, r6
+	usub16 r8, r6, r8
+	str r8, [sp, #20]
+	ldr r8, [r2, #262]
+	usub16 r8, r5, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	usub16 r8, r7, r8
+	usub16 r8, r6, r8
+	uadd16 r5, r8, r8
+	uadd16 r8, r5, r8
+	ldr r5, [r1, #272]
+	usub16 r8, r5, r8
+	str r8, [r0]
+	uadd16 r8, r5, r5
+	uadd16 r8, r8, r5
+	usub16 r5, r3, r7
+	usub16 lr, r5, lr
 	uadd16 lr, lr, lr
-	uadd16 r4, r3, r3
-	uadd16 r3, r4, r3
-	usub16 r3, r11, r3
-	uadd16 r4, r3, lr
-	str r4, [r7, #1904]
-	usub16 r4, r3, lr
-	str r4, [r7, #2448]
-	uadd16 lr, r3, r3
-	uadd16 r3, r11, r11
-	uadd16 r11, r3, r11
-	ldr r3, [r0, #1084]
-	ldr.w r4, [sp, #16]
-	ldr r0, [r0, #540]
-	usub16 r4, r3, r4
-	usub16 r1, r4, r1
-	usub16 r10, r1, r10
-	uadd16 r10, r10, r10
-	uadd16 r1, r10, r5
-	str r1, [r7, #1088]
-	usub16 r1, r10, r5
-	str r1, [r7, #1632]
-	uadd16 r10, r5, r5
-	uadd16 r1, r10, r2
-	str r1, [r7, #816]
-	usub16 r1, r10, r2
-	str r1, [r7, #1360]
+	uadd16 r7, r5, r5
+	uadd16 r5, r7, r5
+	usub16 r5, r12, r5
+	uadd16 r7, r5, lr
+	str r7, [r0, #1904]
+	usub16 r7, r5, lr
+	str r7, [r0, #2448]
+	uadd16 lr, r5, r5
+	uadd16 r5, r12, r12
+	uadd16 r12, r5, r12
+	ldr r5, [r2, #1084]
+	ldr.w r7, [sp, #16]
+	ldr r2, [r2, #540]
+	usub16 r7, r5, r7
+	usub16 r10, r7, r10
+	usub16 r9, r10, r9
+	uadd16 r9, r9, r9
+	uadd16 r7, r9, r11
+	str r7, [r0, #1088]
+	usub16 r7, r9, r11
+	str r7, [r0, #1632]
+	uadd16 r9, r11, r11
+	uadd16 r7, r9, r4
+	str r7, [r0, #816]
+	usub16 r4, r9, r4
+	str r4, [r0, #1360]
+	uadd16 r9, r5, r5
+	uadd16 r9, r9, r9
+	usub16 r9, r9, r2
 	uadd16 r10, r3, r3
 	uadd16 r10, r10, r10
-	usub16 r10, r10, r0
-	uadd16 r0, r12, r12
-	uadd16 r0, r0, r0
-	usub16 r0, r10, r0
-	usub16 r10, r10, r12
-	usub16 r10, r10, r11
-	uadd16 r1, r10, lr
-	str r1, [r7, #2176]
-	usub16 r1, r10, lr
-	str r1, [r7, #2720]
-	usub16 r1, r0, r6
-	str r1, [r8, #544]
-	usub16 r2, r1, r9
-	str r2, [r7, #272]
-	uadd16 r9, r1, r1
-	uadd16 r9, r9, r1
-	ldr r1, [sp, #12]
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #20]
-	ldr r4, [sp, #8]
-	uadd16 r9, r1, r9
-	mov.w r1, #0
-	usub16 r1, r1, r9
-	str r1, [r7, #544]
-	uadd16 r9, r6, r6
-	uadd16 r9, r9, r6
-	usub16 r9, r2, r9
-	uadd16 r1, r9, r3
-	str r1, [r7, #2992]
-	usub16 r1, r9, r3
-	str r1, [r7, #3536]
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r2
-	usub16 r10, r0, r10
-	uadd16 r0, r10, r9
-	str r0, [r7, #3264]
-	usub16 r0, r10, r9
-	str r0, [r8]
+	usub16 r10, r9, r10
+	usub16 r9, r9, r3
+	usub16 r9, r9, r12
+	uadd16 r2, r9, lr
+	str r2, [r0, #2176]
+	usub16 r2, r9, lr
+	str r2, [r0, #2720]
+	usub16 r2, r10, r6
+	str r2, [r1, #544]
+	usub16 r3, r2, r8
+	str r3, [r0, #272]
+	uadd16 r8, r2, r2
+	uadd16 r8, r8, r2
+	ldr r2, [sp, #12]
+	ldr r3, [sp, #4]
+	ldr r4, [sp, #20]
+	ldr r5, [sp, #8]
+	uadd16 r8, r2, r8
+	mov.w r2, #0
+	usub16 r2, r2, r8
+	str r2, [r0, #544]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r6
+	usub16 r8, r3, r8
+	uadd16 r2, r8, r4
+	str r2, [r0, #2992]
+	usub16 r2, r8, r4
+	str r2, [r0, #3536]
+	uadd16 r9, r3, r3
+	uadd16 r9, r9, r3
+	usub16 r9, r10, r9
+	uadd16 r2, r9, r8
+	str r2, [r0, #3264]
+	usub16 r0, r9, r8
+	str r0, [r1]
 	movw r0, #0x1234
 	add r0, sp, r0
 	movs r1, #66
 .Lkf_cyclic_677_1:
-	ldr r2, [r4, #1088]
-	ldr r3, [r4, #544]
-	ldr r5, [r4]
-	ldr r6, [r4, #816]
-	ldr r7, [r4, #272]
-	str r2, [r0]
+	ldr r2, [r5, #1088]
+	ldr r3, [r5, #544]
+	ldr r4, [r5]
+	ldr r6, [r5, #816]
+	ldr r7, [r5, #272]
+	str.w r2, [r0]
 	uadd16 r8, r2, r2
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r3
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r5
+	uadd16 r8, r8, r4
 	uadd16 r9, r6, r6
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r7
@@ -824,7 +821,7 @@ kf_cyclic_677:
 	str r10, [r0, #272]
 	usub16 r8, r8, r9
 	str r8, [r0, #544]
-	uadd16 r8, r5, r5
+	uadd16 r8, r4, r4
 	uadd16 r9, r8, r8
 	uadd16 r9, r9, r3
 	uadd16 r9, r9, r9
@@ -838,14 +835,14 @@ kf_cyclic_677:
 	str r11, [r0, #816]
 	usub16 r9, r9, r10
 	str r9, [r0, #1088]
-	uadd16 r9, r5, r3
+	uadd16 r9, r4, r3
 	uadd16 r9, r9, r2
 	uadd16 r10, r7, r6
 	uadd16 r11, r9, r10
 	str r11, [r0, #1360]
 	usub16 r9, r9, r10
 	str r9, [r0, #1632]
-	uadd16 r8, r8, r5
+	uadd16 r8, r8, r4
 	uadd16 r8, r8, r7
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
@@ -857,24 +854,23 @@ kf_cyclic_677:
 	uadd16 r8, r9, r8
 	uadd16 r2, r8, r2
 	str r2, [r0, #1904]
-	adds r4, r4, #4
+	adds r5, r5, #4
 	adds r0, r0, #4
 	subs r1, r1, #1
 	bne .Lkf_cyclic_677_1
-	ldr r0, [sp, #8]
-	movw r1, #0x133c
-	add r1, sp, r1
-	ldrh r2, [r0, #1352]
-	ldr r3, [r0, #808]
-	ldr r4, [r0, #264]
-	ldr r5, [r0, #1080]
-	ldr r0, [r0, #536]
-	ldr.w r6, [sp, #8]
-	ldr r7, [r6, #812]
-	ldr r8, [r6, #268]
-	ldr r9, [r6, #1084]
-	ldr r6, [r6, #540]
-	str.w r2, [r1]
+	movw r0, #0x133c
+	add r0, sp, r0
+	ldr r1, [sp, #8]
+	ldrh r2, [r1, #1352]
+	ldr r3, [r1, #808]
+	ldr r4, [r1, #264]
+	ldr r5, [r1, #1080]
+	ldr r6, [r1, #536]
+	ldr r7, [r1, #812]
+	ldr r8, [r1, #268]
+	ldr r9, [r1, #1084]
+	ldr r1, [r1, #540]
+	str.w r2, [r0]
 	uadd16 r10, r2, r2
 	uadd16 r10, r10, r10
 	uadd16 r10, r10, r3
@@ -883,35 +879,35 @@ kf_cyclic_677:
 	uadd16 r10, r10, r4
 	uadd16 r11, r5, r5
 	uadd16 r11, r11, r11
-	uadd16 r11, r11, r0
+	uadd16 r11, r11, r6
 	uadd16 r11, r11, r11
 	uadd16 r12, r10, r11
-	str r12, [r1, #272]
+	str r12, [r0, #272]
 	usub16 r10, r10, r11
-	str r10, [r1, #544]
+	str r10, [r0, #544]
 	uadd16 r10, r4, r4
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r3
 	uadd16 r11, r11, r11
 	uadd16 r11, r11, r11
 	uadd16 r11, r11, r2
-	uadd16 r12, r0, r0
+	uadd16 r12, r6, r6
 	uadd16 r12, r12, r12
 	uadd16 r12, r12, r5
 	uadd16 r12, r12, r12
 	uadd16 lr, r11, r12
-	str lr, [r1, #816]
+	str lr, [r0, #816]
 	usub16 r11, r11, r12
-	str r11, [r1, #1088]
+	str r11, [r0, #1088]
 	uadd16 r11, r4, r3
 	uadd16 r11, r11, r2
-	uadd16 r12, r0, r5
+	uadd16 r12, r6, r5
 	uadd16 lr, r11, r12
-	str lr, [r1, #1360]
+	str lr, [r0, #1360]
 	usub16 r11, r11, r12
-	str r11, [r1, #1632]
+	str r11, [r0, #1632]
 	uadd16 r10, r10, r4
-	uadd16 r10, r10, r0
+	uadd16 r10, r10, r6
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
 	uadd16 r10, r10, r3
@@ -920,8 +916,8 @@ kf_cyclic_677:
 	uadd16 r10, r10, r5
 	uadd16 r11, r10, r10
 	uadd16 r10, r11, r10
-	uadd16 r0, r10, r2
-	str r0, [r1, #1904]
+	uadd16 r2, r10, r2
+	str r2, [r0, #1904]
 	mov r0, #0x1340
 	add.w r0, sp, r0
 	uadd16 r10, r7, r7
@@ -929,33 +925,33 @@ kf_cyclic_677:
 	uadd16 r10, r10, r8
 	uadd16 r11, r9, r9
 	uadd16 r11, r11, r11
-	uadd16 r11, r11, r6
+	uadd16 r11, r11, r1
 	uadd16 r11, r11, r11
-	uadd16 r1, r10, r11
-	str r1, [r0, #272]
-	usub16 r1, r10, r11
-	str r1, [r0, #544]
+	uadd16 r2, r10, r11
+	str r2, [r0, #272]
+	usub16 r2, r10, r11
+	str r2, [r0, #544]
 	uadd16 r10, r8, r8
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r7
 	uadd16 r11, r11, r11
 	uadd16 r11, r11, r11
-	uadd16 r12, r6, r6
+	uadd16 r12, r1, r1
 	uadd16 r12, r12, r12
 	uadd16 r12, r12, r9
 	uadd16 r12, r12, r12
-	uadd16 r1, r11, r12
-	str r1, [r0, #816]
-	usub16 r1, r11, r12
-	str r1, [r0, #1088]
+	uadd16 r2, r11, r12
+	str r2, [r0, #816]
+	usub16 r2, r11, r12
+	str r2, [r0, #1088]
 	uadd16 r11, r8, r7
-	uadd16 r12, r6, r9
-	uadd16 r1, r11, r12
-	str r1, [r0, #1360]
-	usub16 r1, r11, r12
-	str r1, [r0, #1632]
+	uadd16 r12, r1, r9
+	uadd16 r2, r11, r12
+	str r2, [r0, #1360]
+	usub16 r2, r11, r12
+	str r2, [r0, #1632]
 	uadd16 r8, r10, r8
-	uadd16 r8, r8, r6
+	uadd16 r8, r8, r1
 	uadd16 r10, r8, r8
 	uadd16 r8, r10, r8
 	uadd16 r8, r8, r7
@@ -1116,9 +1112,9 @@ kf_cyclic_677:
 	str r3, [r0, #1088]
 	adds r0, r0, #4
 	adds r1, r1, #4
-	subs r2, r2, #1
+	subs.w r2, r2, #1
 	bne.w .Lkf_cyclic_677_2
-	ldr r0, [sp]
+	movw r0, #0x1cc5
 	ldr r1, [sp, #2476]
 	ldr r2, [sp, #2204]
 	ldr r3, [sp, #1932]
@@ -1126,25 +1122,25 @@ kf_cyclic_677:
 	ldr r5, [sp, #1388]
 	ldr r6, [sp, #1116]
 	ldr.w r7, [sp, #300]
-	ldr r8, [r0, #264]
-	ldr r9, [sp, #2748]
-	movw r10, #0x1cc5
-	smulbb r11, r1, r10
-	smultb r10, r1, r10
-	pkhbt r10, r11, r10, lsl #16
-	movw r1, #0x8e39
-	smulbb r11, r2, r1
-	smultb r12, r2, r1
+	ldr r8, [sp]
+	ldr r9, [r8, #264]
+	ldr r10, [sp, #2748]
+	smulbb r11, r1, r0
+	smultb r12, r1, r0
 	pkhbt r11, r11, r12, lsl #16
-	movw r1, #0x1c72
-	smulbb r12, r3, r1
-	smultb lr, r3, r1
+	movw r0, #0x8e39
+	smulbb r12, r2, r0
+	smultb lr, r2, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r11, r12
-	usub16 r11, r12, r11
-	uadd16 r12, r10, lr
-	uadd16 r1, r10, r10
-	uadd16 r10, r1, r10
+	movw r0, #0x1c72
+	smulbb lr, r3, r0
+	smultb r0, r3, r0
+	pkhbt lr, lr, r0, lsl #16
+	uadd16 r0, r12, lr
+	usub16 r12, lr, r12
+	uadd16 lr, r11, r0
+	uadd16 r1, r11, r11
+	uadd16 r11, r1, r11
 	movw r1, #0xbcdf
 	smulbb r2, r4, r1
 	smultb r3, r4, r1
@@ -1154,7 +1150,7 @@ kf_cyclic_677:
 	smultb r3, r5, r3
 	pkhbt r3, r4, r3, lsl #16
 	uadd16 r4, r2, r3
-	uadd16 r12, r12, r4
+	uadd16 lr, lr, r4
 	uadd16 r4, r4, r4
 	uadd16 r4, r4, r4
 	usub16 r2, r3, r2
@@ -1173,49 +1169,49 @@ kf_cyclic_677:
 	uadd16 r3, r3, r3
 	uadd16 r6, r3, r3
 	uadd16 r6, r6, r6
-	uadd16 r12, r12, r6
+	uadd16 lr, lr, r6
 	movw r6, #0x5556
-	smulbb r7, r8, r6
-	smultb r8, r8, r6
-	pkhbt r8, r7, r8, lsl #16
-	uadd16 r6, r12, r8
+	smulbb r7, r9, r6
+	smultb r9, r9, r6
+	pkhbt r9, r7, r9, lsl #16
+	uadd16 r6, lr, r9
 	lsr.w r6, r6, #3
-	str r6, [r0, #264]
-	uadd16 r8, r10, r11
-	uadd16 r8, r8, r2
-	uadd16 r12, r2, r2
-	uadd16 r12, r12, r12
-	uadd16 r2, r10, r10
-	uadd16 r10, r2, r10
+	str r6, [r8, #264]
+	uadd16 r9, r11, r12
+	uadd16 r9, r9, r2
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, lr
+	uadd16 r2, r11, r11
+	uadd16 r11, r2, r11
 	uadd16 r2, r1, r1
 	uadd16 r2, r2, r2
-	uadd16 r2, r8, r2
+	uadd16 r2, r9, r2
 	lsr.w r2, r2, #3
-	str r2, [r0, #536]
-	uadd16 r8, r10, lr
-	uadd16 r8, r8, r4
-	uadd16 r2, r8, r3
+	str r2, [r8, #536]
+	uadd16 r9, r11, r0
+	uadd16 r9, r9, r4
+	uadd16 r2, r9, r3
 	lsr.w r2, r2, #3
-	str r2, [r0, #808]
-	uadd16 r8, r4, r4
-	uadd16 r8, r8, r8
-	uadd16 r2, r10, r10
-	uadd16 r10, r2, r10
-	uadd16 r11, r10, r11
-	uadd16 r11, r11, r12
-	uadd16 r1, r11, r1
-	lsr.w r1, r1, #3
-	str r1, [r0, #1080]
-	uadd16 r11, r10, r10
-	uadd16 r10, r11, r10
+	str r2, [r8, #808]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r10
-	uadd16 r9, r9, lr
-	uadd16 r8, r9, r8
-	uadd16 r1, r8, r5
-	lsrs r1, r1, #3
-	strh r1, [r0, #1352]
-	ldr r0, [sp]
+	uadd16 r2, r11, r11
+	uadd16 r11, r2, r11
+	uadd16 r12, r11, r12
+	uadd16 r12, r12, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #3
+	str r1, [r8, #1080]
+	uadd16 r12, r11, r11
+	uadd16 r11, r12, r11
+	uadd16 r10, r10, r10
+	uadd16 r10, r10, r11
+	uadd16 r10, r10, r0
+	uadd16 r9, r10, r9
+	uadd16 r0, r9, r5
+	lsr.w r0, r0, #3
+	strh r0, [r8, #1352]
+	movw r0, #0x1cc5
 	ldr r1, [sp, #2480]
 	ldr r2, [sp, #2208]
 	ldr r3, [sp, #1936]
@@ -1223,83 +1219,82 @@ kf_cyclic_677:
 	ldr r5, [sp, #1392]
 	ldr r6, [sp, #1120]
 	ldr.w r7, [sp, #304]
-	ldr r8, [r0, #268]
-	movw r9, #0x1cc5
-	smulbb r10, r1, r9
-	smultb r9, r1, r9
-	pkhbt r9, r10, r9, lsl #16
-	uadd16 r10, r9, r9
-	uadd16 r10, r10, r9
+	ldr r9, [r8, #268]
+	smulbb r10, r1, r0
+	smultb r11, r1, r0
+	pkhbt r10, r10, r11, lsl #16
 	uadd16 r11, r10, r10
 	uadd16 r11, r11, r10
 	uadd16 r12, r11, r11
 	uadd16 r12, r12, r11
-	movw r1, #0x8e39
-	smulbb lr, r2, r1
-	smultb r1, r2, r1
-	pkhbt lr, lr, r1, lsl #16
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, r12
+	movw r0, #0x8e39
+	smulbb r1, r2, r0
+	smultb r0, r2, r0
+	pkhbt r0, r1, r0, lsl #16
 	movw r1, #0x1c72
 	smulbb r2, r3, r1
 	smultb r1, r3, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
-	uadd16 r12, r12, lr
-	uadd16 r10, r10, lr
-	uadd16 r9, r9, r2
-	uadd16 r11, r11, r2
-	movw r1, #0xbcdf
-	smulbb lr, r4, r1
-	smultb r2, r4, r1
-	pkhbt lr, lr, r2, lsl #16
+	uadd16 r2, r0, r1
+	usub16 r0, r1, r0
+	uadd16 lr, lr, r0
+	uadd16 r11, r11, r0
+	uadd16 r10, r10, r2
+	uadd16 r12, r12, r2
+	movw r0, #0xbcdf
+	smulbb r1, r4, r0
+	smultb r2, r4, r0
+	pkhbt r1, r1, r2, lsl #16
 	movw r2, #0xb05b
 	smulbb r3, r5, r2
 	smultb r2, r5, r2
 	pkhbt r2, r3, r2, lsl #16
-	uadd16 r3, lr, r2
-	usub16 lr, r2, lr
-	uadd16 lr, lr, lr
-	uadd16 r10, r10, lr
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, lr
-	uadd16 r12, r12, lr
-	uadd16 r9, r9, r3
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	uadd16 r11, r11, lr
-	movw r2, #0xd00d
-	smulbb lr, r6, r2
-	smultb r2, r6, r2
-	pkhbt lr, lr, r2, lsl #16
-	smulbb r2, r7, r1
-	smultb r1, r7, r1
+	uadd16 r3, r1, r2
+	usub16 r1, r2, r1
+	uadd16 r1, r1, r1
+	uadd16 r11, r11, r1
+	uadd16 r1, r1, r1
+	uadd16 r1, r1, r1
+	uadd16 lr, lr, r1
+	uadd16 r10, r10, r3
+	uadd16 r1, r3, r3
+	uadd16 r1, r1, r1
+	uadd16 r12, r12, r1
+	movw r1, #0xd00d
+	smulbb r2, r6, r1
+	smultb r1, r6, r1
 	pkhbt r1, r2, r1, lsl #16
-	uadd16 r2, lr, r1
-	usub16 lr, r1, lr
+	smulbb r2, r7, r0
+	smultb r0, r7, r0
+	pkhbt r0, r2, r0, lsl #16
+	uadd16 r2, r1, r0
+	usub16 r0, r0, r1
+	uadd16 r0, r0, r0
+	uadd16 r1, lr, r0
+	uadd16 lr, r0, r0
 	uadd16 lr, lr, lr
-	uadd16 r1, r12, lr
-	uadd16 r12, lr, lr
-	uadd16 r12, r12, r12
-	uadd16 r3, r10, r12
-	uadd16 r10, r2, r2
-	uadd16 r10, r10, r10
-	uadd16 r2, r11, r10
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	uadd16 r9, r9, r10
-	movw r4, #0x5556
-	smulbb r10, r8, r4
-	smultb r8, r8, r4
-	pkhbt r8, r10, r8, lsl #16
-	uadd16 r4, r9, r8
-	lsrs r4, r4, #3
-	str r4, [r0, #268]
+	uadd16 r0, r11, lr
+	uadd16 r11, r2, r2
+	uadd16 r11, r11, r11
+	uadd16 r2, r12, r11
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
+	uadd16 r10, r10, r11
+	movw r3, #0x5556
+	smulbb r11, r9, r3
+	smultb r9, r9, r3
+	pkhbt r9, r11, r9, lsl #16
+	uadd16 r3, r10, r9
 	lsrs r3, r3, #3
-	str r3, [r0, #540]
-	lsrs r2, r2, #3
-	str r2, [r0, #812]
-	lsrs r1, r1, #3
-	str r1, [r0, #1084]
+	str r3, [r8, #268]
+	lsrs r0, r0, #3
+	str r0, [r8, #540]
+	lsrs r0, r2, #3
+	str r0, [r8, #812]
+	lsrs r0, r1, #3
+	str r0, [r8, #1084]
 	add sp, sp, #0x1000
 	addw sp, sp, #2740
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1313,1104 +1308,1101 @@ kf_cyclic_677_level1:
 	subw sp, sp, #1204
 	str r0, [sp]
 	str r2, [sp, #4]
-	mov r3, r1
-	ldr r4, [r3, #272]
-	ldr r5, [r3, #180]
-	ldr.w r6, [r3, #88]
-	ldr r7, [r3, #364]
-	ldr r3, [r3, #456]
-	uadd16 r8, r4, r4
-	usub16 r8, r8, r5
-	uadd16 r9, r6, r6
-	usub16 r9, r8, r9
-	str r9, [sp, #8]
-	uadd16 r9, r7, r7
-	usub16 r9, r9, r4
-	uadd16 r10, r5, r5
-	usub16 r10, r10, r6
-	usub16 r11, r9, r10
-	str r11, [sp, #100]
-	usub16 r4, r4, r6
-	str r4, [sp, #284]
-	usub16 r4, r7, r5
-	str r4, [sp, #376]
-	uadd16 r4, r8, r10
-	str r4, [sp, #468]
-	uadd16 r4, r9, r8
-	str r4, [sp, #560]
-	usub16 r4, r8, r10
-	str r4, [sp, #652]
-	usub16 r4, r9, r8
-	str r4, [sp, #744]
-	uadd16 r9, r3, r3
-	usub16 r9, r9, r7
-	usub16 r3, r9, r8
-	str r3, [sp, #192]
-	mov r3, r1
-	ldr r4, [r3, #460]
-	ldr r5, [r3, #368]
-	ldr r6, [r3, #276]
-	ldr r7, [r3, #184]
-	ldr r8, [r3, #92]
-	ldr r9, [r3]
-	ldr r10, [r3, #464]
-	ldr r11, [r3, #372]
-	ldr r12, [r3, #280]
-	uadd16 lr, r4, r4
-	usub16 lr, lr, r5
-	uadd16 r4, r6, r6
-	usub16 r4, r4, r7
-	usub16 lr, lr, r4
-	str lr, [sp, #196]
-	usub16 lr, r5, r7
-	str lr, [sp, #380]
-	uadd16 lr, r5, r5
-	usub16 lr, lr, r6
-	usub16 r5, lr, r4
-	str r5, [sp, #748]
-	uadd16 r5, lr, r4
-	str r5, [sp, #564]
-	uadd16 r5, r7, r7
-	usub16 r5, r5, r8
-	usub16 r7, r4, r5
-	str r7, [sp, #656]
-	uadd16 r7, r4, r5
-	str r7, [sp, #472]
-	usub16 r5, lr, r5
-	str r5, [sp, #104]
-	usub16 r5, r6, r8
-	str r5, [sp, #288]
+	ldr r3, [r1, #272]
+	ldr r4, [r1, #180]
+	ldr r5, [r1, #88]
+	ldr r6, [r1, #364]
+	ldr r7, [r1, #456]
+	ldr r8, [r1, #460]
+	ldr r9, [r1, #368]
+	uadd16 r10, r3, r3
+	usub16 r10, r10, r4
+	uadd16 r11, r5, r5
+	usub16 r11, r10, r11
+	str r11, [sp, #8]
+	uadd16 r11, r6, r6
+	usub16 r11, r11, r3
+	uadd16 r12, r4, r4
+	usub16 r12, r12, r5
+	usub16 lr, r11, r12
+	str lr, [sp, #100]
+	usub16 r3, r3, r5
+	str r3, [sp, #284]
+	usub16 r3, r6, r4
+	str r3, [sp, #376]
+	uadd16 r3, r10, r12
+	str r3, [sp, #468]
+	uadd16 r3, r11, r10
+	str r3, [sp, #560]
+	usub16 r3, r10, r12
+	str r3, [sp, #652]
+	usub16 r3, r11, r10
+	str r3, [sp, #744]
+	uadd16 r11, r7, r7
+	usub16 r11, r11, r6
+	usub16 r3, r11, r10
+	str.w r3, [sp, #192]
 	uadd16 r8, r8, r8
 	usub16 r8, r8, r9
-	usub16 r4, r4, r8
-	str.w r4, [sp, #12]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #188]
-	ldr r5, [r3, #96]
-	ldr r6, [r3, #4]
-	ldr r7, [r3, #468]
-	ldr r10, [r3, #376]
-	ldr lr, [r3, #284]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #200]
-	usub16 r8, r11, r4
-	str r8, [sp, #384]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #752]
-	uadd16 r11, r8, r9
-	str r11, [sp, #568]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #660]
-	uadd16 r4, r9, r11
-	str r4, [sp, #476]
-	usub16 r4, r8, r11
-	str r4, [sp, #108]
-	usub16 r4, r12, r5
-	str r4, [sp, #292]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #16]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #192]
-	ldr r5, [r3, #100]
-	ldr r6, [r3, #8]
-	ldr r7, [r3, #472]
-	ldr r11, [r3, #380]
-	ldr r12, [r3, #288]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #204]
-	usub16 r8, r10, r4
-	str r8, [sp, #388]
-	uadd16 r8, r10, r10
+	ldr r3, [r1, #276]
+	ldr r4, [r1, #184]
+	ldr r5, [r1, #92]
+	ldr r6, [r1]
+	ldr r7, [r1, #464]
+	ldr r10, [r1, #372]
+	ldr r11, [r1, #280]
+	ldr r12, [r1, #188]
+	uadd16 lr, r3, r3
+	usub16 lr, lr, r4
 	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #756]
-	uadd16 r10, r8, r9
-	str r10, [sp, #572]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #664]
-	uadd16 r4, r9, r10
-	str r4, [sp, #480]
-	usub16 r4, r8, r10
-	str r4, [sp, #112]
-	usub16 r4, lr, r5
-	str r4, [sp, #296]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #20]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #196]
-	ldr r5, [r3, #104]
-	ldr r6, [r3, #12]
-	ldr r7, [r3, #476]
-	ldr r10, [r3, #384]
-	ldr lr, [r3, #292]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #208]
-	usub16 r8, r11, r4
-	str r8, [sp, #392]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #760]
-	uadd16 r11, r8, r9
-	str r11, [sp, #576]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #668]
-	uadd16 r4, r9, r11
-	str r4, [sp, #484]
-	usub16 r4, r8, r11
-	str r4, [sp, #116]
-	usub16 r4, r12, r5
-	str r4, [sp, #300]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #24]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #200]
-	ldr r5, [r3, #108]
-	ldr r6, [r3, #16]
-	ldr r7, [r3, #480]
-	ldr r11, [r3, #388]
-	ldr r12, [r3, #296]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #212]
-	usub16 r8, r10, r4
-	str r8, [sp, #396]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #764]
-	uadd16 r10, r8, r9
-	str r10, [sp, #580]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #672]
-	uadd16 r4, r9, r10
-	str r4, [sp, #488]
-	usub16 r4, r8, r10
-	str r4, [sp, #120]
-	usub16 r4, lr, r5
-	str r4, [sp, #304]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #28]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #204]
-	ldr r5, [r3, #112]
-	ldr r6, [r3, #20]
-	ldr r7, [r3, #484]
-	ldr r10, [r3, #392]
-	ldr lr, [r3, #300]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #216]
-	usub16 r8, r11, r4
-	str r8, [sp, #400]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #768]
-	uadd16 r11, r8, r9
-	str r11, [sp, #584]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #676]
-	uadd16 r4, r9, r11
-	str r4, [sp, #492]
-	usub16 r4, r8, r11
-	str r4, [sp, #124]
-	usub16 r4, r12, r5
-	str r4, [sp, #308]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #32]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #208]
-	ldr r5, [r3, #116]
-	ldr r6, [r3, #24]
-	ldr r7, [r3, #488]
-	ldr r11, [r3, #396]
-	ldr r12, [r3, #304]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #220]
-	usub16 r8, r10, r4
-	str r8, [sp, #404]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #772]
-	uadd16 r10, r8, r9
-	str r10, [sp, #588]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #680]
-	uadd16 r4, r9, r10
-	str r4, [sp, #496]
-	usub16 r4, r8, r10
-	str r4, [sp, #128]
-	usub16 r4, lr, r5
-	str r4, [sp, #312]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #36]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #212]
-	ldr r5, [r3, #120]
-	ldr r6, [r3, #28]
-	ldr r7, [r3, #492]
-	ldr r10, [r3, #400]
-	ldr lr, [r3, #308]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #224]
-	usub16 r8, r11, r4
-	str r8, [sp, #408]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #776]
-	uadd16 r11, r8, r9
-	str r11, [sp, #592]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #684]
-	uadd16 r4, r9, r11
-	str r4, [sp, #500]
-	usub16 r4, r8, r11
-	str r4, [sp, #132]
-	usub16 r4, r12, r5
-	str r4, [sp, #316]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #40]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #216]
-	ldr r5, [r3, #124]
-	ldr r6, [r3, #32]
-	ldr r7, [r3, #496]
-	ldr r11, [r3, #404]
-	ldr r12, [r3, #312]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #228]
-	usub16 r8, r10, r4
-	str r8, [sp, #412]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #780]
-	uadd16 r10, r8, r9
-	str r10, [sp, #596]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #688]
-	uadd16 r4, r9, r10
-	str r4, [sp, #504]
-	usub16 r4, r8, r10
-	str r4, [sp, #136]
-	usub16 r4, lr, r5
-	str r4, [sp, #320]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #44]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #220]
-	ldr r5, [r3, #128]
-	ldr.w r6, [r3, #36]
-	ldr r7, [r3, #500]
-	ldr r10, [r3, #408]
-	ldr lr, [r3, #316]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #232]
-	usub16 r8, r11, r4
-	str r8, [sp, #416]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #784]
-	uadd16 r11, r8, r9
-	str r11, [sp, #600]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #692]
-	uadd16 r4, r9, r11
-	str r4, [sp, #508]
-	usub16 r4, r8, r11
-	str r4, [sp, #140]
-	usub16 r4, r12, r5
-	str r4, [sp, #324]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #48]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #224]
-	ldr r5, [r3, #132]
-	ldr.w r6, [r3, #40]
-	ldr r7, [r3, #504]
-	ldr r11, [r3, #412]
-	ldr r12, [r3, #320]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #236]
-	usub16 r8, r10, r4
-	str r8, [sp, #420]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #788]
-	uadd16 r10, r8, r9
-	str r10, [sp, #604]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #696]
-	uadd16 r4, r9, r10
-	str r4, [sp, #512]
-	usub16 r4, r8, r10
-	str r4, [sp, #144]
-	usub16 r4, lr, r5
-	str r4, [sp, #328]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #52]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #228]
-	ldr r5, [r3, #136]
-	ldr.w r6, [r3, #44]
-	ldr r7, [r3, #508]
-	ldr r10, [r3, #416]
-	ldr lr, [r3, #324]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #240]
-	usub16 r8, r11, r4
-	str r8, [sp, #424]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #792]
-	uadd16 r11, r8, r9
-	str r11, [sp, #608]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #700]
-	uadd16 r4, r9, r11
-	str r4, [sp, #516]
-	usub16 r4, r8, r11
-	str r4, [sp, #148]
-	usub16 r4, r12, r5
-	str r4, [sp, #332]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #56]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #232]
-	ldr r5, [r3, #140]
-	ldr.w r6, [r3, #48]
-	ldr r7, [r3, #512]
-	ldr r11, [r3, #420]
-	ldr r12, [r3, #328]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #244]
-	usub16 r8, r10, r4
-	str r8, [sp, #428]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #796]
-	uadd16 r10, r8, r9
-	str r10, [sp, #612]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #704]
-	uadd16 r4, r9, r10
-	str r4, [sp, #520]
-	usub16 r4, r8, r10
-	str r4, [sp, #152]
-	usub16 r4, lr, r5
-	str r4, [sp, #336]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #60]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #236]
-	ldr r5, [r3, #144]
-	ldr.w r6, [r3, #52]
-	ldr r7, [r3, #516]
-	ldr r10, [r3, #424]
-	ldr lr, [r3, #332]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #248]
-	usub16 r8, r11, r4
-	str r8, [sp, #432]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #800]
-	uadd16 r11, r8, r9
-	str r11, [sp, #616]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #708]
-	uadd16 r4, r9, r11
-	str r4, [sp, #524]
-	usub16 r4, r8, r11
-	str r4, [sp, #156]
-	usub16 r4, r12, r5
-	str r4, [sp, #340]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #64]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #240]
-	ldr r5, [r3, #148]
-	ldr.w r6, [r3, #56]
-	ldr r7, [r3, #520]
-	ldr r11, [r3, #428]
-	ldr r12, [r3, #336]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #252]
-	usub16 r8, r10, r4
-	str r8, [sp, #436]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #804]
-	uadd16 r10, r8, r9
-	str r10, [sp, #620]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #712]
-	uadd16 r4, r9, r10
-	str r4, [sp, #528]
-	usub16 r4, r8, r10
-	str r4, [sp, #160]
-	usub16 r4, lr, r5
-	str r4, [sp, #344]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #68]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #244]
-	ldr r5, [r3, #152]
-	ldr.w r6, [r3, #60]
-	ldr r7, [r3, #524]
-	ldr r10, [r3, #432]
-	ldr lr, [r3, #340]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #256]
-	usub16 r8, r11, r4
-	str r8, [sp, #440]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #808]
-	uadd16 r11, r8, r9
-	str r11, [sp, #624]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #716]
-	uadd16 r4, r9, r11
-	str r4, [sp, #532]
-	usub16 r4, r8, r11
-	str r4, [sp, #164]
-	usub16 r4, r12, r5
-	str r4, [sp, #348]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #72]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #248]
-	ldr r5, [r3, #156]
-	ldr.w r6, [r3, #64]
-	ldr r7, [r3, #528]
-	ldr r11, [r3, #436]
-	ldr r12, [r3, #344]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #260]
-	usub16 r8, r10, r4
-	str r8, [sp, #444]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #812]
-	uadd16 r10, r8, r9
-	str r10, [sp, #628]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #720]
-	uadd16 r4, r9, r10
-	str r4, [sp, #536]
-	usub16 r4, r8, r10
-	str r4, [sp, #168]
-	usub16 r4, lr, r5
-	str r4, [sp, #352]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #76]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #252]
-	ldr r5, [r3, #160]
-	ldr.w r6, [r3, #68]
-	ldr r7, [r3, #532]
-	ldr r10, [r3, #440]
-	ldr lr, [r3, #348]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #264]
-	usub16 r8, r11, r4
-	str r8, [sp, #448]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #816]
-	uadd16 r11, r8, r9
-	str r11, [sp, #632]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #724]
-	uadd16 r4, r9, r11
-	str r4, [sp, #540]
-	usub16 r4, r8, r11
-	str r4, [sp, #172]
-	usub16 r4, r12, r5
-	str r4, [sp, #356]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #80]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr r4, [r3, #256]
-	ldr r5, [r3, #164]
-	ldr.w r6, [r3, #72]
-	ldr r7, [r3, #536]
-	ldr r11, [r3, #444]
-	ldr r12, [r3, #352]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #268]
-	usub16 r8, r10, r4
-	str r8, [sp, #452]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, lr
-	usub16 r10, r8, r9
-	str r10, [sp, #820]
-	uadd16 r10, r8, r9
-	str r10, [sp, #636]
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r4, r9, r10
-	str r4, [sp, #728]
-	uadd16 r4, r9, r10
-	str r4, [sp, #544]
-	usub16 r4, r8, r10
-	str r4, [sp, #176]
-	usub16 r4, lr, r5
-	str r4, [sp, #360]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #84]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r11
-	uadd16 r9, r12, r12
-	ldr r4, [r3, #260]
-	ldr r5, [r3, #168]
-	ldr.w r6, [r3, #76]
-	ldr r7, [r3, #356]
-	ldr r10, [r3, #264]
-	ldr lr, [r3, #172]
-	usub16 r9, r9, r4
-	usub16 r8, r8, r9
-	str r8, [sp, #272]
-	usub16 r8, r11, r4
-	str r8, [sp, #456]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r12
-	usub16 r11, r8, r9
-	str r11, [sp, #824]
-	uadd16 r11, r8, r9
-	str r11, [sp, #640]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	usub16 r4, r9, r11
-	str r4, [sp, #732]
-	uadd16 r4, r9, r11
-	str r4, [sp, #548]
-	usub16 r4, r8, r11
-	str r4, [sp, #180]
-	usub16 r4, r12, r5
-	str r4, [sp, #364]
-	uadd16 r8, r5, r5
-	usub16 r8, r8, r6
-	usub16 r4, r9, r8
-	str.w r4, [sp, #88]
-	uadd16 r8, r7, r7
-	usub16 r8, r8, r10
-	uadd16 r9, lr, lr
-	ldr.w r4, [r3, #80]
-	ldr r5, [r3, #448]
-	ldr r3, [r3, #540]
-	usub16 r9, r9, r4
-	usub16 r4, r8, r9
-	str.w r4, [sp, #92]
-	uadd16 r9, r5, r5
-	usub16 r9, r9, r7
-	uadd16 r11, r10, r10
-	usub16 r11, r11, lr
-	usub16 r4, r9, r11
-	str r4, [sp, #184]
-	usub16 r4, r7, lr
-	str r4, [sp, #368]
-	usub16 r4, r5, r10
-	str r4, [sp, #460]
-	uadd16 r4, r8, r11
-	str r4, [sp, #552]
-	uadd16 r4, r9, r8
-	str r4, [sp, #644]
-	usub16 r4, r8, r11
-	str r4, [sp, #736]
-	usub16 r4, r9, r8
-	str.w r4, [sp, #828]
-	uadd16 r9, r3, r3
+	str r8, [sp, #196]
+	usub16 r8, r9, r4
+	str r8, [sp, #380]
+	uadd16 r8, r9, r9
+	usub16 r8, r8, r3
+	usub16 r9, r8, lr
+	str r9, [sp, #748]
+	uadd16 r9, r8, lr
+	str r9, [sp, #564]
+	uadd16 r9, r4, r4
 	usub16 r9, r9, r5
-	usub16 r3, r9, r8
-	str.w r3, [sp, #276]
-	ldr r3, [r1, #360]
-	ldr r4, [r1, #268]
-	ldr r5, [r1, #176]
-	ldr.w r6, [r1, #84]
-	ldr r1, [r1, #452]
+	usub16 r4, lr, r9
+	str r4, [sp, #656]
+	uadd16 r4, lr, r9
+	str r4, [sp, #472]
+	usub16 r4, r8, r9
+	str r4, [sp, #104]
+	usub16 r3, r3, r5
+	str r3, [sp, #288]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	usub16 r3, lr, r8
+	str.w r3, [sp, #12]
+	uadd16 r8, r7, r7
+	usub16 r8, r8, r10
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #200]
+	usub16 r3, r10, r12
+	str r3, [sp, #384]
+	uadd16 r8, r10, r10
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #752]
+	uadd16 r3, r8, r9
+	str r3, [sp, #568]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #96]
+	ldr r4, [r1, #4]
+	ldr r5, [r1, #468]
+	ldr r6, [r1, #376]
+	ldr r7, [r1, #284]
+	ldr r12, [r1, #192]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #660]
+	uadd16 lr, r9, r10
+	str lr, [sp, #476]
+	usub16 r8, r8, r10
+	str r8, [sp, #108]
+	usub16 r8, r11, r3
+	str r8, [sp, #292]
 	uadd16 r8, r3, r3
 	usub16 r8, r8, r4
-	uadd16 r9, r5, r5
-	usub16 r9, r9, r6
-	usub16 r6, r8, r9
-	str.w r6, [sp, #96]
-	uadd16 r9, r1, r1
-	usub16 r9, r9, r3
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r6, r9, r10
-	str r6, [sp, #188]
-	usub16 r3, r3, r5
-	str r3, [sp, #372]
-	usub16 r3, r1, r4
-	str r3, [sp, #464]
-	uadd16 r3, r8, r10
-	str r3, [sp, #556]
-	uadd16 r3, r9, r8
-	str r3, [sp, #648]
-	usub16 r3, r8, r10
-	str r3, [sp, #740]
 	usub16 r3, r9, r8
+	str.w r3, [sp, #16]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #204]
+	usub16 r3, r6, r12
+	str r3, [sp, #388]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #756]
+	uadd16 r3, r8, r9
+	str r3, [sp, #572]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #100]
+	ldr r4, [r1, #8]
+	ldr r5, [r1, #472]
+	ldr r6, [r1, #380]
+	ldr r11, [r1, #288]
+	ldr r12, [r1, #196]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #664]
+	uadd16 lr, r9, r10
+	str lr, [sp, #480]
+	usub16 r8, r8, r10
+	str r8, [sp, #112]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #296]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #20]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #208]
+	usub16 r3, r6, r12
+	str r3, [sp, #392]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #760]
+	uadd16 r3, r8, r9
+	str r3, [sp, #576]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #104]
+	ldr r4, [r1, #12]
+	ldr r5, [r1, #476]
+	ldr r6, [r1, #384]
+	ldr r7, [r1, #292]
+	ldr r12, [r1, #200]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #668]
+	uadd16 lr, r9, r10
+	str lr, [sp, #484]
+	usub16 r8, r8, r10
+	str r8, [sp, #116]
+	usub16 r8, r11, r3
+	str r8, [sp, #300]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #24]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #212]
+	usub16 r3, r6, r12
+	str r3, [sp, #396]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #764]
+	uadd16 r3, r8, r9
+	str r3, [sp, #580]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #108]
+	ldr r4, [r1, #16]
+	ldr r5, [r1, #480]
+	ldr r6, [r1, #388]
+	ldr r11, [r1, #296]
+	ldr r12, [r1, #204]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #672]
+	uadd16 lr, r9, r10
+	str lr, [sp, #488]
+	usub16 r8, r8, r10
+	str r8, [sp, #120]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #304]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #28]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #216]
+	usub16 r3, r6, r12
+	str r3, [sp, #400]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #768]
+	uadd16 r3, r8, r9
+	str r3, [sp, #584]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #112]
+	ldr r4, [r1, #20]
+	ldr r5, [r1, #484]
+	ldr r6, [r1, #392]
+	ldr r7, [r1, #300]
+	ldr r12, [r1, #208]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #676]
+	uadd16 lr, r9, r10
+	str lr, [sp, #492]
+	usub16 r8, r8, r10
+	str r8, [sp, #124]
+	usub16 r8, r11, r3
+	str r8, [sp, #308]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #32]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #220]
+	usub16 r3, r6, r12
+	str r3, [sp, #404]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #772]
+	uadd16 r3, r8, r9
+	str r3, [sp, #588]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #116]
+	ldr r4, [r1, #24]
+	ldr r5, [r1, #488]
+	ldr r6, [r1, #396]
+	ldr r11, [r1, #304]
+	ldr r12, [r1, #212]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #680]
+	uadd16 lr, r9, r10
+	str lr, [sp, #496]
+	usub16 r8, r8, r10
+	str r8, [sp, #128]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #312]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #36]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #224]
+	usub16 r3, r6, r12
+	str r3, [sp, #408]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #776]
+	uadd16 r3, r8, r9
+	str r3, [sp, #592]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #120]
+	ldr r4, [r1, #28]
+	ldr r5, [r1, #492]
+	ldr r6, [r1, #400]
+	ldr r7, [r1, #308]
+	ldr r12, [r1, #216]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #684]
+	uadd16 lr, r9, r10
+	str lr, [sp, #500]
+	usub16 r8, r8, r10
+	str r8, [sp, #132]
+	usub16 r8, r11, r3
+	str r8, [sp, #316]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #40]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #228]
+	usub16 r3, r6, r12
+	str r3, [sp, #412]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #780]
+	uadd16 r3, r8, r9
+	str r3, [sp, #596]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #124]
+	ldr r4, [r1, #32]
+	ldr r5, [r1, #496]
+	ldr r6, [r1, #404]
+	ldr r11, [r1, #312]
+	ldr r12, [r1, #220]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #688]
+	uadd16 lr, r9, r10
+	str lr, [sp, #504]
+	usub16 r8, r8, r10
+	str r8, [sp, #136]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #320]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #44]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #232]
+	usub16 r3, r6, r12
+	str r3, [sp, #416]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #784]
+	uadd16 r3, r8, r9
+	str r3, [sp, #600]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #128]
+	ldr.w r4, [r1, #36]
+	ldr r5, [r1, #500]
+	ldr r6, [r1, #408]
+	ldr r7, [r1, #316]
+	ldr r12, [r1, #224]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #692]
+	uadd16 lr, r9, r10
+	str lr, [sp, #508]
+	usub16 r8, r8, r10
+	str r8, [sp, #140]
+	usub16 r8, r11, r3
+	str r8, [sp, #324]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #48]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #236]
+	usub16 r3, r6, r12
+	str r3, [sp, #420]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #788]
+	uadd16 r3, r8, r9
+	str r3, [sp, #604]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #132]
+	ldr.w r4, [r1, #40]
+	ldr r5, [r1, #504]
+	ldr r6, [r1, #412]
+	ldr r11, [r1, #320]
+	ldr r12, [r1, #228]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #696]
+	uadd16 lr, r9, r10
+	str lr, [sp, #512]
+	usub16 r8, r8, r10
+	str r8, [sp, #144]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #328]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #52]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #240]
+	usub16 r3, r6, r12
+	str r3, [sp, #424]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #792]
+	uadd16 r3, r8, r9
+	str r3, [sp, #608]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #136]
+	ldr.w r4, [r1, #44]
+	ldr r5, [r1, #508]
+	ldr r6, [r1, #416]
+	ldr r7, [r1, #324]
+	ldr r12, [r1, #232]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #700]
+	uadd16 lr, r9, r10
+	str lr, [sp, #516]
+	usub16 r8, r8, r10
+	str r8, [sp, #148]
+	usub16 r8, r11, r3
+	str r8, [sp, #332]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #56]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #244]
+	usub16 r3, r6, r12
+	str r3, [sp, #428]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #796]
+	uadd16 r3, r8, r9
+	str r3, [sp, #612]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #140]
+	ldr.w r4, [r1, #48]
+	ldr r5, [r1, #512]
+	ldr r6, [r1, #420]
+	ldr r11, [r1, #328]
+	ldr r12, [r1, #236]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #704]
+	uadd16 lr, r9, r10
+	str lr, [sp, #520]
+	usub16 r8, r8, r10
+	str r8, [sp, #152]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #336]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #60]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #248]
+	usub16 r3, r6, r12
+	str r3, [sp, #432]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #800]
+	uadd16 r3, r8, r9
+	str r3, [sp, #616]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #144]
+	ldr.w r4, [r1, #52]
+	ldr r5, [r1, #516]
+	ldr r6, [r1, #424]
+	ldr r7, [r1, #332]
+	ldr r12, [r1, #240]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #708]
+	uadd16 lr, r9, r10
+	str lr, [sp, #524]
+	usub16 r8, r8, r10
+	str r8, [sp, #156]
+	usub16 r8, r11, r3
+	str r8, [sp, #340]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #64]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #252]
+	usub16 r3, r6, r12
+	str r3, [sp, #436]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #804]
+	uadd16 r3, r8, r9
+	str r3, [sp, #620]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #148]
+	ldr.w r4, [r1, #56]
+	ldr r5, [r1, #520]
+	ldr r6, [r1, #428]
+	ldr r11, [r1, #336]
+	ldr r12, [r1, #244]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #712]
+	uadd16 lr, r9, r10
+	str lr, [sp, #528]
+	usub16 r8, r8, r10
+	str r8, [sp, #160]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #344]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #68]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #256]
+	usub16 r3, r6, r12
+	str r3, [sp, #440]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #808]
+	uadd16 r3, r8, r9
+	str r3, [sp, #624]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #152]
+	ldr.w r4, [r1, #60]
+	ldr r5, [r1, #524]
+	ldr r6, [r1, #432]
+	ldr r7, [r1, #340]
+	ldr r12, [r1, #248]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #716]
+	uadd16 lr, r9, r10
+	str lr, [sp, #532]
+	usub16 r8, r8, r10
+	str r8, [sp, #164]
+	usub16 r8, r11, r3
+	str r8, [sp, #348]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #72]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #260]
+	usub16 r3, r6, r12
+	str r3, [sp, #444]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #812]
+	uadd16 r3, r8, r9
+	str r3, [sp, #628]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #156]
+	ldr.w r4, [r1, #64]
+	ldr r5, [r1, #528]
+	ldr r6, [r1, #436]
+	ldr r11, [r1, #344]
+	ldr r12, [r1, #252]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #720]
+	uadd16 lr, r9, r10
+	str lr, [sp, #536]
+	usub16 r8, r8, r10
+	str r8, [sp, #168]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #352]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #76]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #264]
+	usub16 r3, r6, r12
+	str r3, [sp, #448]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #816]
+	uadd16 r3, r8, r9
+	str r3, [sp, #632]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #160]
+	ldr.w r4, [r1, #68]
+	ldr r5, [r1, #532]
+	ldr r6, [r1, #440]
+	ldr r7, [r1, #348]
+	ldr r12, [r1, #256]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #724]
+	uadd16 lr, r9, r10
+	str lr, [sp, #540]
+	usub16 r8, r8, r10
+	str r8, [sp, #172]
+	usub16 r8, r11, r3
+	str r8, [sp, #356]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #80]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #268]
+	usub16 r3, r6, r12
+	str r3, [sp, #452]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r7
+	usub16 r3, r8, r9
+	str r3, [sp, #820]
+	uadd16 r3, r8, r9
+	str r3, [sp, #636]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #164]
+	ldr.w r4, [r1, #72]
+	ldr r5, [r1, #536]
+	ldr r6, [r1, #444]
+	ldr r11, [r1, #352]
+	ldr r12, [r1, #260]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #728]
+	uadd16 lr, r9, r10
+	str lr, [sp, #544]
+	usub16 r8, r8, r10
+	str r8, [sp, #176]
+	usub16 r7, r7, r3
+	str.w r7, [sp, #360]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #84]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r11, r11
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	str r3, [sp, #272]
+	usub16 r3, r6, r12
+	str r3, [sp, #456]
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r11
+	usub16 r3, r8, r9
+	str r3, [sp, #824]
+	uadd16 r3, r8, r9
+	str r3, [sp, #640]
+	uadd16 r10, r12, r12
+	ldr r3, [r1, #168]
+	ldr.w r4, [r1, #76]
+	ldr r5, [r1, #356]
+	ldr r6, [r1, #264]
+	ldr r7, [r1, #172]
+	ldr r12, [r1, #80]
+	usub16 r10, r10, r3
+	usub16 lr, r9, r10
+	str lr, [sp, #732]
+	uadd16 lr, r9, r10
+	str lr, [sp, #548]
+	usub16 r8, r8, r10
+	str r8, [sp, #180]
+	usub16 r8, r11, r3
+	str r8, [sp, #364]
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #88]
+	uadd16 r8, r5, r5
+	usub16 r8, r8, r6
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r12
+	usub16 r3, r8, r9
+	ldr r4, [r1, #448]
+	ldr r9, [r1, #540]
+	ldr r10, [r1, #360]
+	ldr r11, [r1, #268]
+	str.w r3, [sp, #92]
+	uadd16 r12, r4, r4
+	usub16 r12, r12, r5
+	uadd16 lr, r6, r6
+	usub16 lr, lr, r7
+	usub16 r3, r12, lr
+	str r3, [sp, #184]
+	usub16 r3, r5, r7
+	str r3, [sp, #368]
+	usub16 r3, r4, r6
+	str r3, [sp, #460]
+	uadd16 r3, r8, lr
+	str r3, [sp, #552]
+	uadd16 r3, r12, r8
+	str r3, [sp, #644]
+	usub16 r3, r8, lr
+	str r3, [sp, #736]
+	usub16 r3, r12, r8
+	str.w r3, [sp, #828]
+	uadd16 r9, r9, r9
+	usub16 r9, r9, r4
+	usub16 r3, r9, r8
+	str.w r3, [sp, #276]
+	uadd16 r8, r10, r10
+	usub16 r8, r8, r11
+	ldr r3, [r1, #176]
+	ldr r4, [r1, #84]
+	ldr r1, [r1, #452]
+	ldr r5, [r2, #184]
+	ldr r6, [r2, #92]
+	ldr.w r7, [r2]
+	ldr r9, [r2, #188]
+	uadd16 r12, r3, r3
+	usub16 r12, r12, r4
+	usub16 r4, r8, r12
+	str.w r4, [sp, #96]
+	uadd16 r12, r1, r1
+	usub16 r12, r12, r10
+	uadd16 lr, r11, r11
+	usub16 lr, lr, r3
+	usub16 r4, r12, lr
+	str r4, [sp, #188]
+	usub16 r3, r10, r3
+	str r3, [sp, #372]
+	usub16 r3, r1, r11
+	str r3, [sp, #464]
+	uadd16 r3, r8, lr
+	str r3, [sp, #556]
+	uadd16 r3, r12, r8
+	str r3, [sp, #648]
+	usub16 r3, r8, lr
+	str r3, [sp, #740]
+	usub16 r3, r12, r8
 	str r3, [sp, #832]
 	uadd16 r8, r1, r8
 	movs r1, #0
 	usub16 r1, r1, r8
 	str r1, [sp, #280]
-	mov r1, r2
-	ldr r3, [r1, #184]
-	ldr r4, [r1, #92]
-	ldr r5, [r1]
-	ldr r6, [r1, #188]
-	ldr.w r7, [r1, #96]
-	ldr r8, [r1, #4]
-	ldr r9, [r1, #192]
-	ldr r10, [r1, #100]
-	ldr r11, [r1, #8]
-	ldr r12, [r1, #196]
-	str.w r3, [sp, #836]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, r4
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, r5
-	str lr, [sp, #928]
-	uadd16 lr, r5, r3
-	uadd16 r3, lr, r4
-	str r3, [sp, #1020]
-	usub16 r3, lr, r4
-	str r3, [sp, #1112]
-	str r6, [sp, #840]
-	uadd16 lr, r6, r6
-	uadd16 lr, lr, r7
-	uadd16 lr, lr, lr
-	uadd16 r3, lr, r8
-	str.w r3, [sp, #932]
+	str r5, [sp, #836]
+	uadd16 r8, r5, r5
 	uadd16 r8, r8, r6
-	uadd16 r3, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r7
+	str r1, [sp, #928]
+	uadd16 r8, r7, r5
+	uadd16 r1, r8, r6
+	str r1, [sp, #1020]
+	usub16 r1, r8, r6
+	str r1, [sp, #1112]
+	str r9, [sp, #840]
+	uadd16 r8, r9, r9
+	ldr r1, [r2, #96]
+	ldr r3, [r2, #4]
+	ldr r4, [r2, #192]
+	ldr r5, [r2, #100]
+	ldr r6, [r2, #8]
+	ldr r7, [r2, #196]
+	ldr r10, [r2, #104]
+	ldr r11, [r2, #12]
+	ldr r12, [r2, #200]
+	ldr lr, [r2, #108]
+	uadd16 r8, r8, r1
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r3
+	str r8, [sp, #932]
+	uadd16 r8, r3, r9
+	uadd16 r3, r8, r1
 	str r3, [sp, #1024]
-	usub16 r3, r8, r7
-	str r3, [sp, #1116]
-	str r9, [sp, #844]
-	uadd16 r8, r9, r9
+	usub16 r1, r8, r1
+	str r1, [sp, #1116]
+	str.w r4, [sp, #844]
+	uadd16 r8, r4, r4
+	uadd16 r8, r8, r5
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r6
+	str.w r1, [sp, #936]
+	uadd16 r8, r6, r4
+	uadd16 r1, r8, r5
+	str r1, [sp, #1028]
+	usub16 r1, r8, r5
+	str r1, [sp, #1120]
+	str.w r7, [sp, #848]
+	uadd16 r8, r7, r7
 	uadd16 r8, r8, r10
 	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #936]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1028]
-	usub16 r3, r8, r10
-	str r3, [sp, #1120]
-	str r12, [sp, #848]
+	uadd16 r1, r8, r11
+	str.w r1, [sp, #940]
+	uadd16 r8, r11, r7
+	uadd16 r1, r8, r10
+	str r1, [sp, #1032]
+	usub16 r1, r8, r10
+	str r1, [sp, #1124]
+	str r12, [sp, #852]
 	uadd16 r8, r12, r12
-	ldr r3, [r1, #104]
-	ldr r4, [r1, #12]
-	ldr r5, [r1, #200]
-	ldr r6, [r1, #108]
-	ldr r7, [r1, #16]
-	ldr r9, [r1, #204]
-	ldr r10, [r1, #112]
-	ldr r11, [r1, #20]
-	ldr lr, [r1, #208]
-	uadd16 r8, r8, r3
+	uadd16 r8, r8, lr
 	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #940]
-	uadd16 r8, r4, r12
-	uadd16 r4, r8, r3
-	str r4, [sp, #1032]
-	usub16 r3, r8, r3
-	str r3, [sp, #1124]
-	str.w r5, [sp, #852]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #944]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1036]
-	usub16 r3, r8, r6
-	str r3, [sp, #1128]
-	str r9, [sp, #856]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #948]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1040]
-	usub16 r3, r8, r10
-	str r3, [sp, #1132]
-	str lr, [sp, #860]
-	uadd16 r8, lr, lr
-	ldr r3, [r1, #116]
-	ldr r4, [r1, #24]
-	ldr r5, [r1, #212]
-	ldr r6, [r1, #120]
-	ldr r7, [r1, #28]
-	ldr r9, [r1, #216]
-	ldr r10, [r1, #124]
-	ldr r11, [r1, #32]
-	ldr r12, [r1, #220]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #952]
-	uadd16 r8, r4, lr
-	uadd16 r4, r8, r3
-	str r4, [sp, #1044]
-	usub16 r3, r8, r3
-	str r3, [sp, #1136]
-	str.w r5, [sp, #864]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #956]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1048]
-	usub16 r3, r8, r6
-	str r3, [sp, #1140]
-	str r9, [sp, #868]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #960]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1052]
-	usub16 r3, r8, r10
-	str r3, [sp, #1144]
-	str r12, [sp, #872]
-	uadd16 r8, r12, r12
-	ldr r3, [r1, #128]
-	ldr r4, [r1, #36]
-	ldr r5, [r1, #224]
-	ldr r6, [r1, #132]
-	ldr r7, [r1, #40]
-	ldr r9, [r1, #228]
-	ldr r10, [r1, #136]
-	ldr r11, [r1, #44]
-	ldr lr, [r1, #232]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #964]
-	uadd16 r8, r4, r12
-	uadd16 r4, r8, r3
-	str r4, [sp, #1056]
-	usub16 r3, r8, r3
-	str r3, [sp, #1148]
-	str.w r5, [sp, #876]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #968]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1060]
-	usub16 r3, r8, r6
-	str r3, [sp, #1152]
-	str r9, [sp, #880]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #972]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1064]
-	usub16 r3, r8, r10
-	str r3, [sp, #1156]
-	str lr, [sp, #884]
-	uadd16 r8, lr, lr
-	ldr r3, [r1, #140]
-	ldr r4, [r1, #48]
-	ldr r5, [r1, #236]
-	ldr r6, [r1, #144]
-	ldr r7, [r1, #52]
-	ldr r9, [r1, #240]
-	ldr r10, [r1, #148]
-	ldr r11, [r1, #56]
-	ldr r12, [r1, #244]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #976]
-	uadd16 r8, r4, lr
-	uadd16 r4, r8, r3
-	str r4, [sp, #1068]
-	usub16 r3, r8, r3
-	str r3, [sp, #1160]
-	str.w r5, [sp, #888]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #980]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1072]
-	usub16 r3, r8, r6
-	str r3, [sp, #1164]
-	str r9, [sp, #892]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #984]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1076]
-	usub16 r3, r8, r10
-	str r3, [sp, #1168]
-	str r12, [sp, #896]
-	uadd16 r8, r12, r12
-	ldr r3, [r1, #152]
-	ldr r4, [r1, #60]
-	ldr r5, [r1, #248]
-	ldr r6, [r1, #156]
-	ldr r7, [r1, #64]
-	ldr r9, [r1, #252]
-	ldr r10, [r1, #160]
-	ldr r11, [r1, #68]
-	ldr lr, [r1, #256]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #988]
-	uadd16 r8, r4, r12
-	uadd16 r4, r8, r3
-	str r4, [sp, #1080]
-	usub16 r3, r8, r3
-	str r3, [sp, #1172]
-	str.w r5, [sp, #900]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #992]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1084]
-	usub16 r3, r8, r6
-	str r3, [sp, #1176]
-	str r9, [sp, #904]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #996]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1088]
-	usub16 r3, r8, r10
-	str r3, [sp, #1180]
-	str lr, [sp, #908]
-	uadd16 r8, lr, lr
-	ldr r3, [r1, #164]
-	ldr r4, [r1, #72]
-	ldr r5, [r1, #260]
-	ldr r6, [r1, #168]
-	ldr r7, [r1, #76]
-	ldr r9, [r1, #264]
-	ldr r10, [r1, #172]
-	ldr r11, [r1, #80]
-	ldr r12, [r1, #268]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r4
-	str r8, [sp, #1000]
-	uadd16 r8, r4, lr
-	uadd16 r4, r8, r3
-	str r4, [sp, #1092]
-	usub16 r3, r8, r3
-	str r3, [sp, #1184]
-	str.w r5, [sp, #912]
-	uadd16 r8, r5, r5
-	uadd16 r8, r8, r6
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r7
-	str.w r3, [sp, #1004]
-	uadd16 r8, r7, r5
-	uadd16 r3, r8, r6
-	str r3, [sp, #1096]
-	usub16 r3, r8, r6
-	str r3, [sp, #1188]
-	str r9, [sp, #916]
-	uadd16 r8, r9, r9
-	uadd16 r8, r8, r10
-	uadd16 r8, r8, r8
-	uadd16 r3, r8, r11
-	str.w r3, [sp, #1008]
-	uadd16 r8, r11, r9
-	uadd16 r3, r8, r10
-	str r3, [sp, #1100]
-	usub16 r3, r8, r10
-	str r3, [sp, #1192]
-	str r12, [sp, #920]
-	uadd16 r8, r12, r12
-	ldr r3, [r1, #176]
-	ldr.w r1, [r1, #84]
-	uadd16 r8, r8, r3
-	uadd16 r8, r8, r8
-	uadd16 r4, r8, r1
-	str.w r4, [sp, #1012]
+	ldr r1, [r2, #16]
+	ldr r3, [r2, #204]
+	ldr r4, [r2, #112]
+	ldr r5, [r2, #20]
+	ldr r6, [r2, #208]
+	ldr r7, [r2, #116]
+	ldr r9, [r2, #24]
+	ldr r10, [r2, #212]
+	ldr r11, [r2, #120]
+	uadd16 r8, r8, r1
+	str r8, [sp, #944]
 	uadd16 r8, r1, r12
-	uadd16 r1, r8, r3
+	uadd16 r1, r8, lr
+	str r1, [sp, #1036]
+	usub16 r1, r8, lr
+	str r1, [sp, #1128]
+	str.w r3, [sp, #856]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #948]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1040]
+	usub16 r1, r8, r4
+	str r1, [sp, #1132]
+	str.w r6, [sp, #860]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #952]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
+	str r1, [sp, #1044]
+	usub16 r1, r8, r7
+	str r1, [sp, #1136]
+	str r10, [sp, #864]
+	uadd16 r8, r10, r10
+	uadd16 r8, r8, r11
+	uadd16 r8, r8, r8
+	ldr r1, [r2, #28]
+	ldr r3, [r2, #216]
+	ldr r4, [r2, #124]
+	ldr.w r5, [r2, #32]
+	ldr r6, [r2, #220]
+	ldr r7, [r2, #128]
+	ldr r9, [r2, #36]
+	ldr r12, [r2, #224]
+	ldr lr, [r2, #132]
+	uadd16 r8, r8, r1
+	str r8, [sp, #956]
+	uadd16 r8, r1, r10
+	uadd16 r1, r8, r11
+	str r1, [sp, #1048]
+	usub16 r1, r8, r11
+	str r1, [sp, #1140]
+	str.w r3, [sp, #868]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #960]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1052]
+	usub16 r1, r8, r4
+	str r1, [sp, #1144]
+	str.w r6, [sp, #872]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #964]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
+	str r1, [sp, #1056]
+	usub16 r1, r8, r7
+	str r1, [sp, #1148]
+	str r12, [sp, #876]
+	uadd16 r8, r12, r12
+	uadd16 r8, r8, lr
+	uadd16 r8, r8, r8
+	ldr r1, [r2, #40]
+	ldr r3, [r2, #228]
+	ldr r4, [r2, #136]
+	ldr r5, [r2, #44]
+	ldr r6, [r2, #232]
+	ldr r7, [r2, #140]
+	ldr r9, [r2, #48]
+	ldr r10, [r2, #236]
+	ldr r11, [r2, #144]
+	uadd16 r8, r8, r1
+	str r8, [sp, #968]
+	uadd16 r8, r1, r12
+	uadd16 r1, r8, lr
+	str r1, [sp, #1060]
+	usub16 r1, r8, lr
+	str r1, [sp, #1152]
+	str.w r3, [sp, #880]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #972]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1064]
+	usub16 r1, r8, r4
+	str r1, [sp, #1156]
+	str.w r6, [sp, #884]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #976]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
+	str r1, [sp, #1068]
+	usub16 r1, r8, r7
+	str r1, [sp, #1160]
+	str r10, [sp, #888]
+	uadd16 r8, r10, r10
+	uadd16 r8, r8, r11
+	uadd16 r8, r8, r8
+	ldr r1, [r2, #52]
+	ldr r3, [r2, #240]
+	ldr r4, [r2, #148]
+	ldr r5, [r2, #56]
+	ldr r6, [r2, #244]
+	ldr r7, [r2, #152]
+	ldr r9, [r2, #60]
+	ldr r12, [r2, #248]
+	ldr lr, [r2, #156]
+	uadd16 r8, r8, r1
+	str r8, [sp, #980]
+	uadd16 r8, r1, r10
+	uadd16 r1, r8, r11
+	str r1, [sp, #1072]
+	usub16 r1, r8, r11
+	str r1, [sp, #1164]
+	str.w r3, [sp, #892]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #984]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1076]
+	usub16 r1, r8, r4
+	str r1, [sp, #1168]
+	str.w r6, [sp, #896]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #988]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
+	str r1, [sp, #1080]
+	usub16 r1, r8, r7
+	str r1, [sp, #1172]
+	str r12, [sp, #900]
+	uadd16 r8, r12, r12
+	uadd16 r8, r8, lr
+	uadd16 r8, r8, r8
+	ldr r1, [r2, #64]
+	ldr r3, [r2, #252]
+	ldr r4, [r2, #160]
+	ldr r5, [r2, #68]
+	ldr r6, [r2, #256]
+	ldr r7, [r2, #164]
+	ldr r9, [r2, #72]
+	ldr r10, [r2, #260]
+	ldr r11, [r2, #168]
+	uadd16 r8, r8, r1
+	str r8, [sp, #992]
+	uadd16 r8, r1, r12
+	uadd16 r1, r8, lr
+	str r1, [sp, #1084]
+	usub16 r1, r8, lr
+	str r1, [sp, #1176]
+	str.w r3, [sp, #904]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #996]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1088]
+	usub16 r1, r8, r4
+	str r1, [sp, #1180]
+	str.w r6, [sp, #908]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #1000]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
+	str r1, [sp, #1092]
+	usub16 r1, r8, r7
+	str r1, [sp, #1184]
+	str r10, [sp, #912]
+	uadd16 r8, r10, r10
+	uadd16 r8, r8, r11
+	uadd16 r8, r8, r8
+	ldr r1, [r2, #76]
+	ldr r3, [r2, #264]
+	ldr r4, [r2, #172]
+	ldr r5, [r2, #80]
+	ldr r6, [r2, #268]
+	ldr r7, [r2, #176]
+	ldr r9, [r2, #84]
+	ldr r12, [r2, #180]
+	ldr.w r2, [r2, #88]
+	uadd16 r8, r8, r1
+	str r8, [sp, #1004]
+	uadd16 r8, r1, r10
+	uadd16 r1, r8, r11
+	str r1, [sp, #1096]
+	usub16 r1, r8, r11
+	str r1, [sp, #1188]
+	str.w r3, [sp, #916]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r4
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r5
+	str.w r1, [sp, #1008]
+	uadd16 r8, r5, r3
+	uadd16 r1, r8, r4
+	str r1, [sp, #1100]
+	usub16 r1, r8, r4
+	str r1, [sp, #1192]
+	str.w r6, [sp, #920]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r7
+	uadd16 r8, r8, r8
+	uadd16 r1, r8, r9
+	str.w r1, [sp, #1012]
+	uadd16 r8, r9, r6
+	uadd16 r1, r8, r7
 	str r1, [sp, #1104]
-	usub16 r1, r8, r3
+	usub16 r1, r8, r7
 	str r1, [sp, #1196]
-	ldr r1, [r2, #180]
-	ldr r2, [r2, #88]
-	uadd16 r8, r1, r1
-	uadd16 r3, r8, r2
-	str r3, [sp, #1016]
-	uadd16 r3, r2, r1
-	str r3, [sp, #1108]
-	usub16 r1, r2, r1
+	uadd16 r8, r12, r12
+	uadd16 r1, r8, r2
+	str.w r1, [sp, #1016]
+	uadd16 r1, r2, r12
+	str r1, [sp, #1108]
+	usub16 r1, r2, r12
 	str r1, [sp, #1200]
 	movs r1, #0
 	str r1, [sp, #924]
@@ -2433,613 +2425,612 @@ kf_cyclic_677_level1:
 	add r1, sp, #100
 	ldr r2, [sp, #4]
 	bl kf_cyclic_677_level0
-	ldr r0, [sp]
+	movw r0, #0x5555
 	ldr r1, [sp, #376]
 	ldr r2, [sp, #284]
 	ldr r3, [sp, #8]
-	ldr r4, [r0]
-	ldr r5, [sp, #468]
-	ldr r6, [sp, #380]
-	ldr.w r7, [sp, #288]
-	ldr r8, [sp, #12]
-	ldr r9, [r0, #4]
-	ldr r10, [sp, #472]
-	movw r11, #0x5555
-	smulbb r12, r1, r11
-	smultb lr, r1, r11
+	ldr r4, [sp]
+	ldr r5, [r4]
+	ldr r6, [sp, #468]
+	ldr r7, [sp, #380]
+	ldr r8, [sp, #288]
+	ldr r9, [sp, #12]
+	ldr r10, [r4, #4]
+	ldr r11, [sp, #472]
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r2
-	smulbb r1, r3, r11
-	smultb r3, r3, r11
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
 	pkhbt r1, r1, r3, lsl #16
 	uadd16 r3, r1, r1
-	uadd16 r4, r4, r3
-	uadd16 r4, r4, r4
-	uadd16 r4, lr, r4
-	lsrs r4, r4, #1
-	str r4, [r0]
+	uadd16 r5, r5, r3
+	uadd16 r5, r5, r5
+	uadd16 r5, lr, r5
+	lsrs r5, r5, #1
+	str r5, [r4]
 	usub16 r12, r2, r12
 	uadd16 r2, r12, r3
 	lsrs r2, r2, #1
-	str r2, [r0, #92]
-	uadd16 r12, r5, lr
+	str r2, [r4, #92]
+	uadd16 r12, r6, lr
 	uadd16 r1, r12, r1
 	lsr.w r1, r1, #1
-	str r1, [r0, #184]
-	smulbb r12, r6, r11
-	smultb lr, r6, r11
+	str r1, [r4, #184]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r7
-	smulbb r1, r8, r11
-	smultb r8, r8, r11
-	pkhbt r8, r1, r8, lsl #16
-	uadd16 r11, r8, r8
-	uadd16 r9, r9, r11
-	uadd16 r9, r9, r9
-	uadd16 r1, lr, r9
+	uadd16 lr, r12, r8
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
+	uadd16 r10, r10, r10
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #4]
-	usub16 r9, r7, r12
-	uadd16 r1, r9, r11
-	lsrs r1, r1, #1
-	str r1, [r0, #96]
-	uadd16 r9, r10, lr
-	uadd16 r1, r9, r8
-	lsrs r1, r1, #1
-	str r1, [r0, #188]
-	movw r1, #0x5555
-	ldr r2, [sp, #384]
-	ldr r3, [sp, #292]
-	ldr r4, [sp, #16]
-	ldr r5, [r0, #8]
+	str r1, [r4, #4]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsrs r0, r0, #1
+	str r0, [r4, #96]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #188]
+	movw r0, #0x5555
+	ldr r1, [sp, #384]
+	ldr r2, [sp, #292]
+	ldr r3, [sp, #16]
+	ldr r5, [r4, #8]
 	ldr r6, [sp, #476]
 	ldr.w r7, [sp, #388]
 	ldr r8, [sp, #296]
 	ldr r9, [sp, #20]
-	ldr r10, [r0, #12]
+	ldr r10, [r4, #12]
 	ldr r11, [sp, #480]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #8]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsrs r3, r3, #1
-	str r3, [r0, #100]
+	str r5, [r4, #8]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
+	lsrs r2, r2, #1
+	str r2, [r4, #100]
 	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
-	lsr.w r2, r2, #1
-	str r2, [r0, #192]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #192]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #12]
+	uadd16 r1, lr, r10
+	lsrs r1, r1, #1
+	str r1, [r4, #12]
 	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsrs r1, r1, #1
-	str r1, [r0, #104]
+	uadd16 r0, r8, r0
+	lsrs r0, r0, #1
+	str r0, [r4, #104]
 	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
-	lsrs r1, r1, #1
-	str r1, [r0, #196]
-	movw r1, #0x5555
-	ldr r2, [sp, #392]
-	ldr r3, [sp, #300]
-	ldr r4, [sp, #24]
-	ldr r5, [r0, #16]
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #196]
+	movw r0, #0x5555
+	ldr r1, [sp, #392]
+	ldr r2, [sp, #300]
+	ldr r3, [sp, #24]
+	ldr r5, [r4, #16]
 	ldr r6, [sp, #484]
 	ldr.w r7, [sp, #396]
 	ldr r8, [sp, #304]
 	ldr r9, [sp, #28]
-	ldr r10, [r0, #20]
+	ldr r10, [r4, #20]
 	ldr r11, [sp, #488]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #16]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsrs r3, r3, #1
-	str r3, [r0, #108]
+	str r5, [r4, #16]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
+	lsrs r2, r2, #1
+	str r2, [r4, #108]
 	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
-	lsr.w r2, r2, #1
-	str r2, [r0, #200]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #200]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #20]
+	uadd16 r1, lr, r10
+	lsrs r1, r1, #1
+	str r1, [r4, #20]
 	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsrs r1, r1, #1
-	str r1, [r0, #112]
+	uadd16 r0, r8, r0
+	lsrs r0, r0, #1
+	str r0, [r4, #112]
 	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
-	lsrs r1, r1, #1
-	str r1, [r0, #204]
-	movw r1, #0x5555
-	ldr r2, [sp, #400]
-	ldr r3, [sp, #308]
-	ldr r4, [sp, #32]
-	ldr r5, [r0, #24]
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #204]
+	movw r0, #0x5555
+	ldr r1, [sp, #400]
+	ldr r2, [sp, #308]
+	ldr r3, [sp, #32]
+	ldr r5, [r4, #24]
 	ldr r6, [sp, #492]
 	ldr.w r7, [sp, #404]
 	ldr r8, [sp, #312]
 	ldr r9, [sp, #36]
-	ldr r10, [r0, #28]
+	ldr r10, [r4, #28]
 	ldr r11, [sp, #496]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #24]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsrs r3, r3, #1
-	str r3, [r0, #116]
+	str r5, [r4, #24]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
+	lsrs r2, r2, #1
+	str r2, [r4, #116]
 	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
-	lsr.w r2, r2, #1
-	str r2, [r0, #208]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #208]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #28]
+	uadd16 r1, lr, r10
+	lsrs r1, r1, #1
+	str r1, [r4, #28]
 	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsrs r1, r1, #1
-	str r1, [r0, #120]
+	uadd16 r0, r8, r0
+	lsrs r0, r0, #1
+	str r0, [r4, #120]
 	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
-	lsrs r1, r1, #1
-	str r1, [r0, #212]
-	movw r1, #0x5555
-	ldr r2, [sp, #408]
-	ldr r3, [sp, #316]
-	ldr r4, [sp, #40]
-	ldr r5, [r0, #32]
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #212]
+	movw r0, #0x5555
+	ldr r1, [sp, #408]
+	ldr r2, [sp, #316]
+	ldr r3, [sp, #40]
+	ldr r5, [r4, #32]
 	ldr r6, [sp, #500]
 	ldr.w r7, [sp, #412]
 	ldr r8, [sp, #320]
 	ldr r9, [sp, #44]
-	ldr r10, [r0, #36]
+	ldr r10, [r4, #36]
 	ldr r11, [sp, #504]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #32]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsrs r3, r3, #1
-	str r3, [r0, #124]
+	str r5, [r4, #32]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
+	lsrs r2, r2, #1
+	str r2, [r4, #124]
 	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
-	lsr.w r2, r2, #1
-	str r2, [r0, #216]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #216]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #36]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #128]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #220]
-	movw r1, #0x5555
-	ldr r2, [sp, #416]
-	ldr r3, [sp, #324]
-	ldr r4, [sp, #48]
-	ldr r5, [r0, #40]
+	str r1, [r4, #36]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #128]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #220]
+	movw r0, #0x5555
+	ldr r1, [sp, #416]
+	ldr r2, [sp, #324]
+	ldr r3, [sp, #48]
+	ldr r5, [r4, #40]
 	ldr r6, [sp, #508]
 	ldr.w r7, [sp, #420]
 	ldr r8, [sp, #328]
 	ldr r9, [sp, #52]
-	ldr r10, [r0, #44]
+	ldr r10, [r4, #44]
 	ldr r11, [sp, #512]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #40]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #132]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #40]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #224]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #132]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #224]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #44]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #136]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #228]
-	movw r1, #0x5555
-	ldr r2, [sp, #424]
-	ldr r3, [sp, #332]
-	ldr r4, [sp, #56]
-	ldr r5, [r0, #48]
+	str r1, [r4, #44]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #136]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #228]
+	movw r0, #0x5555
+	ldr r1, [sp, #424]
+	ldr r2, [sp, #332]
+	ldr r3, [sp, #56]
+	ldr r5, [r4, #48]
 	ldr r6, [sp, #516]
 	ldr.w r7, [sp, #428]
 	ldr r8, [sp, #336]
 	ldr r9, [sp, #60]
-	ldr r10, [r0, #52]
+	ldr r10, [r4, #52]
 	ldr r11, [sp, #520]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #48]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #140]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #48]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #232]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #140]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #232]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #52]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #144]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #236]
-	movw r1, #0x5555
-	ldr r2, [sp, #432]
-	ldr r3, [sp, #340]
-	ldr r4, [sp, #64]
-	ldr r5, [r0, #56]
+	str r1, [r4, #52]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #144]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #236]
+	movw r0, #0x5555
+	ldr r1, [sp, #432]
+	ldr r2, [sp, #340]
+	ldr r3, [sp, #64]
+	ldr r5, [r4, #56]
 	ldr r6, [sp, #524]
 	ldr.w r7, [sp, #436]
 	ldr r8, [sp, #344]
 	ldr r9, [sp, #68]
-	ldr r10, [r0, #60]
+	ldr r10, [r4, #60]
 	ldr r11, [sp, #528]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #56]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #148]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #56]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #240]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #148]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #240]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #60]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #152]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #244]
-	movw r1, #0x5555
-	ldr r2, [sp, #440]
-	ldr r3, [sp, #348]
-	ldr r4, [sp, #72]
-	ldr r5, [r0, #64]
+	str r1, [r4, #60]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #152]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #244]
+	movw r0, #0x5555
+	ldr r1, [sp, #440]
+	ldr r2, [sp, #348]
+	ldr r3, [sp, #72]
+	ldr r5, [r4, #64]
 	ldr r6, [sp, #532]
 	ldr.w r7, [sp, #444]
 	ldr r8, [sp, #352]
 	ldr r9, [sp, #76]
-	ldr r10, [r0, #68]
+	ldr r10, [r4, #68]
 	ldr r11, [sp, #536]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #64]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #156]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #64]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #248]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #156]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #248]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #68]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #160]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #252]
-	movw r1, #0x5555
-	ldr r2, [sp, #448]
-	ldr r3, [sp, #356]
-	ldr r4, [sp, #80]
-	ldr r5, [r0, #72]
+	str r1, [r4, #68]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #160]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #252]
+	movw r0, #0x5555
+	ldr r1, [sp, #448]
+	ldr r2, [sp, #356]
+	ldr r3, [sp, #80]
+	ldr r5, [r4, #72]
 	ldr r6, [sp, #540]
 	ldr.w r7, [sp, #452]
 	ldr r8, [sp, #360]
 	ldr r9, [sp, #84]
-	ldr r10, [r0, #76]
+	ldr r10, [r4, #76]
 	ldr r11, [sp, #544]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #72]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #164]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #72]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #256]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #164]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #256]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #76]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #168]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #260]
-	movw r1, #0x5555
-	ldr r2, [sp, #456]
-	ldr r3, [sp, #364]
-	ldr r4, [sp, #88]
-	ldr r5, [r0, #80]
+	str r1, [r4, #76]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #168]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #260]
+	movw r0, #0x5555
+	ldr r1, [sp, #456]
+	ldr r2, [sp, #364]
+	ldr r3, [sp, #88]
+	ldr r5, [r4, #80]
 	ldr r6, [sp, #548]
 	ldr.w r7, [sp, #460]
 	ldr r8, [sp, #368]
 	ldr r9, [sp, #92]
-	ldr r10, [r0, #84]
+	ldr r10, [r4, #84]
 	ldr r11, [sp, #552]
-	smulbb r12, r2, r1
-	smultb lr, r2, r1
+	smulbb r12, r1, r0
+	smultb lr, r1, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r3
-	smulbb r2, r4, r1
-	smultb r4, r4, r1
-	pkhbt r2, r2, r4, lsl #16
-	uadd16 r4, r2, r2
-	uadd16 r5, r5, r4
+	uadd16 lr, r12, r2
+	smulbb r1, r3, r0
+	smultb r3, r3, r0
+	pkhbt r1, r1, r3, lsl #16
+	uadd16 r3, r1, r1
+	uadd16 r5, r5, r3
 	uadd16 r5, r5, r5
 	uadd16 r5, lr, r5
 	lsrs r5, r5, #1
-	str r5, [r0, #80]
-	usub16 r12, r3, r12
-	uadd16 r3, r12, r4
-	lsr.w r3, r3, #1
-	str r3, [r0, #172]
-	uadd16 r12, r6, lr
-	uadd16 r2, r12, r2
+	str r5, [r4, #80]
+	usub16 r12, r2, r12
+	uadd16 r2, r12, r3
 	lsr.w r2, r2, #1
-	str r2, [r0, #264]
-	smulbb r12, r7, r1
-	smultb lr, r7, r1
+	str r2, [r4, #172]
+	uadd16 r12, r6, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #1
+	str r1, [r4, #264]
+	smulbb r12, r7, r0
+	smultb lr, r7, r0
 	pkhbt r12, r12, lr, lsl #16
 	uadd16 lr, r12, r8
-	smulbb r2, r9, r1
-	smultb r9, r9, r1
-	pkhbt r9, r2, r9, lsl #16
-	uadd16 r1, r9, r9
-	uadd16 r10, r10, r1
+	smulbb r1, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, r1, r9, lsl #16
+	uadd16 r0, r9, r9
+	uadd16 r10, r10, r0
 	uadd16 r10, r10, r10
-	uadd16 r2, lr, r10
-	lsrs r2, r2, #1
-	str r2, [r0, #84]
-	usub16 r8, r8, r12
-	uadd16 r1, r8, r1
-	lsr.w r1, r1, #1
-	str r1, [r0, #176]
-	uadd16 r8, r11, lr
-	uadd16 r1, r8, r9
+	uadd16 r1, lr, r10
 	lsrs r1, r1, #1
-	str r1, [r0, #268]
+	str r1, [r4, #84]
+	usub16 r8, r8, r12
+	uadd16 r0, r8, r0
+	lsr.w r0, r0, #1
+	str r0, [r4, #176]
+	uadd16 r8, r11, lr
+	uadd16 r0, r8, r9
+	lsrs r0, r0, #1
+	str r0, [r4, #268]
 	movw r0, #0x5555
-	ldr r1, [sp]
-	ldr r2, [sp, #464]
-	ldr r3, [sp, #372]
-	ldr r4, [sp, #96]
-	ldr r5, [r1, #88]
-	smulbb r8, r2, r0
-	smultb r9, r2, r0
+	ldr r1, [sp, #464]
+	ldr r2, [sp, #372]
+	ldr r3, [sp, #96]
+	ldr.w r5, [r4, #88]
+	smulbb r8, r1, r0
+	smultb r9, r1, r0
 	pkhbt r8, r8, r9, lsl #16
-	uadd16 r9, r8, r3
-	smulbb r10, r4, r0
-	smultb r11, r4, r0
+	uadd16 r9, r8, r2
+	smulbb r10, r3, r0
+	smultb r11, r3, r0
 	pkhbt r10, r10, r11, lsl #16
 	uadd16 r10, r10, r10
 	uadd16 r11, r5, r10
 	uadd16 r11, r11, r11
 	uadd16 r0, r9, r11
 	lsrs r0, r0, #1
-	str r0, [r1, #88]
-	usub16 r8, r3, r8
+	str r0, [r4, #88]
+	usub16 r8, r2, r8
 	uadd16 r0, r8, r10
 	lsrs r0, r0, #1
-	str r0, [r1, #180]
+	str r0, [r4, #180]
 	addw sp, sp, #1204
 	pop {pc}
 	.size kf_cyclic_677_level1, . - kf_cyclic_677_level1
@@ -3051,446 +3042,443 @@ kf_cyclic_677_level0:
 	push {lr}
 	sub sp, sp, #580
 	str r0, [sp]
-	mov r0, r1
-	ldr r3, [r0, #68]
-	ldr r4, [r0, #20]
-	ldr r5, [r0, #44]
-	ldr r6, [r0, #92]
-	ldr r7, [r0, #116]
-	ldr r8, [r0, #140]
-	ldr r0, [r0, #164]
-	str r3, [sp, #244]
-	uadd16 r4, r3, r4
-	str r4, [sp, #124]
-	uadd16 r9, r4, r5
-	str r9, [sp, #4]
-	str.w r6, [sp, #268]
-	uadd16 r9, r6, r5
-	str r9, [sp, #148]
-	uadd16 r4, r9, r4
-	str r4, [sp, #28]
-	uadd16 r4, r7, r3
-	str r4, [sp, #292]
-	uadd16 r9, r4, r9
-	str r9, [sp, #52]
-	uadd16 r5, r3, r5
-	str r5, [sp, #172]
-	uadd16 r3, r6, r3
-	str r3, [sp, #196]
-	uadd16 r3, r7, r6
-	str r3, [sp, #220]
-	uadd16 r3, r8, r6
-	str r3, [sp, #316]
-	uadd16 r4, r3, r4
-	str r4, [sp, #76]
-	uadd16 r8, r0, r7
-	uadd16 r0, r8, r3
-	str r0, [sp, #100]
-	mov r0, r1
-	ldr r3, [r0, #72]
-	ldr r4, [r0, #24]
-	ldr r5, [r0]
-	ldr r6, [r0, #48]
-	ldr r7, [r0, #96]
-	ldr r8, [r0, #120]
-	ldr r9, [r0, #144]
-	ldr r10, [r0, #168]
-	ldr r11, [r0, #76]
-	ldr r12, [r0, #28]
-	ldr lr, [r0, #4]
-	str r3, [sp, #248]
-	uadd16 r4, r3, r4
-	str r4, [sp, #128]
-	uadd16 r5, r6, r5
-	uadd16 r5, r4, r5
-	str r5, [sp, #8]
-	str r7, [sp, #272]
-	uadd16 r5, r7, r6
-	str r5, [sp, #152]
-	uadd16 r4, r5, r4
-	str r4, [sp, #32]
-	uadd16 r4, r8, r3
-	str r4, [sp, #296]
-	uadd16 r5, r4, r5
-	str r5, [sp, #56]
-	uadd16 r5, r3, r6
-	str r5, [sp, #176]
-	uadd16 r3, r7, r3
-	str r3, [sp, #200]
-	uadd16 r3, r8, r7
-	str r3, [sp, #224]
-	uadd16 r3, r9, r7
-	str r3, [sp, #320]
-	uadd16 r4, r3, r4
-	str r4, [sp, #80]
-	uadd16 r8, r10, r8
-	uadd16 r3, r8, r3
-	str r3, [sp, #104]
-	str r11, [sp, #252]
-	uadd16 r3, r11, r12
-	str r3, [sp, #132]
-	ldr r4, [r0, #52]
-	ldr r5, [r0, #100]
-	ldr r6, [r0, #124]
-	ldr r7, [r0, #148]
-	ldr r8, [r0, #172]
-	ldr r9, [r0, #80]
-	ldr r10, [r0, #32]
-	ldr r12, [r0, #8]
-	uadd16 lr, r4, lr
-	uadd16 lr, r3, lr
-	str lr, [sp, #12]
-	str.w r5, [sp, #276]
-	uadd16 lr, r5, r4
-	str lr, [sp, #156]
-	uadd16 r3, lr, r3
-	str r3, [sp, #36]
-	uadd16 r3, r6, r11
-	str r3, [sp, #300]
-	uadd16 lr, r3, lr
-	str lr, [sp, #60]
-	uadd16 r4, r11, r4
-	str r4, [sp, #180]
-	uadd16 r4, r5, r11
-	str r4, [sp, #204]
-	uadd16 r4, r6, r5
-	str r4, [sp, #228]
-	uadd16 r4, r7, r5
-	str r4, [sp, #324]
-	uadd16 r3, r4, r3
-	str r3, [sp, #84]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #108]
-	str r9, [sp, #256]
-	uadd16 r3, r9, r10
-	str r3, [sp, #136]
-	ldr r4, [r0, #56]
-	ldr.w r5, [r0, #104]
-	ldr r6, [r0, #128]
-	ldr r7, [r0, #152]
-	ldr r8, [r0, #176]
-	ldr r10, [r0, #84]
-	ldr r11, [r0, #36]
-	ldr lr, [r0, #12]
-	uadd16 r12, r4, r12
-	uadd16 r12, r3, r12
-	str r12, [sp, #16]
-	str.w r5, [sp, #280]
-	uadd16 r12, r5, r4
-	str r12, [sp, #160]
-	uadd16 r3, r12, r3
-	str r3, [sp, #40]
-	uadd16 r3, r6, r9
-	str r3, [sp, #304]
-	uadd16 r12, r3, r12
-	str r12, [sp, #64]
-	uadd16 r4, r9, r4
-	str r4, [sp, #184]
-	uadd16 r4, r5, r9
-	str r4, [sp, #208]
-	uadd16 r4, r6, r5
-	str r4, [sp, #232]
-	uadd16 r4, r7, r5
-	str r4, [sp, #328]
-	uadd16 r3, r4, r3
-	str r3, [sp, #88]
-	uadd16 r8, r8, r6
-	uadd16 r3, r8, r4
-	str r3, [sp, #112]
-	str r10, [sp, #260]
-	uadd16 r3, r10, r11
-	ldr r4, [r0, #60]
-	ldr r5, [r0, #108]
-	ldr r6, [r0, #132]
-	ldr r7, [r0, #156]
-	ldr r0, [r0, #180]
-	str.w r3, [sp, #140]
-	uadd16 r8, r4, lr
-	uadd16 r8, r3, r8
-	str r8, [sp, #20]
-	str.w r5, [sp, #284]
-	uadd16 r8, r5, r4
-	str r8, [sp, #164]
-	uadd16 r3, r8, r3
-	str r3, [sp, #44]
-	uadd16 r3, r6, r10
-	str r3, [sp, #308]
-	uadd16 r8, r3, r8
-	str r8, [sp, #68]
-	uadd16 r4, r10, r4
-	str r4, [sp, #188]
-	uadd16 r4, r5, r10
-	str r4, [sp, #212]
-	uadd16 r4, r6, r5
-	str r4, [sp, #236]
-	uadd16 r4, r7, r5
-	str r4, [sp, #332]
-	uadd16 r3, r4, r3
-	str r3, [sp, #92]
-	uadd16 r8, r0, r6
-	uadd16 r0, r8, r4
-	str r0, [sp, #116]
-	ldr r0, [r1, #88]
-	ldr r3, [r1, #40]
-	ldr r4, [r1, #16]
-	ldr r5, [r1, #64]
-	ldr r6, [r1, #112]
-	ldr r7, [r1, #136]
-	ldr r1, [r1, #160]
-	str r0, [sp, #264]
+	ldr r0, [r1, #68]
+	ldr r3, [r1, #20]
+	ldr r4, [r1, #44]
+	ldr r5, [r1, #92]
+	ldr.w r6, [r1, #116]
+	ldr r7, [r1, #140]
+	ldr r8, [r1, #164]
+	ldr r9, [r1, #72]
+	ldr r10, [r1, #24]
+	ldr r11, [r1]
+	ldr r12, [r1, #48]
+	str r0, [sp, #244]
 	uadd16 r3, r0, r3
-	str r3, [sp, #144]
-	uadd16 r8, r5, r4
-	uadd16 r4, r3, r8
-	str r4, [sp, #24]
-	str r6, [sp, #288]
-	uadd16 r4, r6, r5
-	str r4, [sp, #168]
-	uadd16 r3, r4, r3
-	str r3, [sp, #48]
-	uadd16 r3, r7, r0
-	str r3, [sp, #312]
-	uadd16 r4, r3, r4
-	str r4, [sp, #72]
-	uadd16 r4, r0, r5
-	str r4, [sp, #192]
-	uadd16 r0, r6, r0
-	str r0, [sp, #216]
-	uadd16 r0, r7, r6
-	str r0, [sp, #240]
-	uadd16 r0, r1, r6
-	str r0, [sp, #336]
-	uadd16 r1, r0, r3
-	str r1, [sp, #96]
-	uadd16 r0, r7, r0
+	str r3, [sp, #124]
+	uadd16 lr, r3, r4
+	str lr, [sp, #4]
+	str.w r5, [sp, #268]
+	uadd16 lr, r5, r4
+	str lr, [sp, #148]
+	uadd16 r3, lr, r3
+	str r3, [sp, #28]
+	uadd16 r3, r6, r0
+	str r3, [sp, #292]
+	uadd16 lr, r3, lr
+	str lr, [sp, #52]
+	uadd16 r4, r0, r4
+	str r4, [sp, #172]
+	uadd16 r0, r5, r0
+	str r0, [sp, #196]
+	uadd16 r0, r6, r5
+	str r0, [sp, #220]
+	uadd16 r0, r7, r5
+	str r0, [sp, #316]
+	uadd16 r3, r0, r3
+	str r3, [sp, #76]
+	uadd16 r8, r8, r6
+	uadd16 r0, r8, r0
+	str r0, [sp, #100]
+	str r9, [sp, #248]
+	uadd16 r0, r9, r10
+	str r0, [sp, #128]
+	uadd16 r8, r12, r11
+	uadd16 r3, r0, r8
+	str r3, [sp, #8]
+	ldr r3, [r1, #96]
+	ldr r4, [r1, #120]
+	ldr r5, [r1, #144]
+	ldr r6, [r1, #168]
+	ldr.w r7, [r1, #76]
+	ldr r8, [r1, #28]
+	ldr r10, [r1, #4]
+	ldr r11, [r1, #52]
+	str.w r3, [sp, #272]
+	uadd16 lr, r3, r12
+	str lr, [sp, #152]
+	uadd16 r0, lr, r0
+	str r0, [sp, #32]
+	uadd16 r0, r4, r9
+	str r0, [sp, #296]
+	uadd16 lr, r0, lr
+	str lr, [sp, #56]
+	uadd16 r12, r9, r12
+	str r12, [sp, #176]
+	uadd16 r9, r3, r9
+	str r9, [sp, #200]
+	uadd16 r9, r4, r3
+	str r9, [sp, #224]
+	uadd16 r3, r5, r3
+	str r3, [sp, #320]
+	uadd16 r0, r3, r0
+	str r0, [sp, #80]
+	uadd16 r9, r6, r4
+	uadd16 r0, r9, r3
+	str r0, [sp, #104]
+	str r7, [sp, #252]
+	uadd16 r0, r7, r8
+	str r0, [sp, #132]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str r3, [sp, #12]
+	ldr r3, [r1, #100]
+	ldr r4, [r1, #124]
+	ldr r5, [r1, #148]
+	ldr r6, [r1, #172]
+	ldr r8, [r1, #80]
+	ldr r9, [r1, #32]
+	ldr r10, [r1, #8]
+	ldr r12, [r1, #56]
+	str.w r3, [sp, #276]
+	uadd16 lr, r3, r11
+	str lr, [sp, #156]
+	uadd16 r0, lr, r0
+	str r0, [sp, #36]
+	uadd16 r0, r4, r7
+	str r0, [sp, #300]
+	uadd16 lr, r0, lr
+	str lr, [sp, #60]
+	uadd16 r11, r7, r11
+	str r11, [sp, #180]
+	uadd16 r7, r3, r7
+	str r7, [sp, #204]
+	uadd16 r7, r4, r3
+	str r7, [sp, #228]
+	uadd16 r3, r5, r3
+	str r3, [sp, #324]
+	uadd16 r0, r3, r0
+	str r0, [sp, #84]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #108]
+	str r8, [sp, #256]
+	uadd16 r0, r8, r9
+	str r0, [sp, #136]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #16]
+	ldr r3, [r1, #104]
+	ldr r4, [r1, #128]
+	ldr r5, [r1, #152]
+	ldr r6, [r1, #176]
+	ldr.w r7, [r1, #84]
+	ldr r9, [r1, #36]
+	ldr r10, [r1, #12]
+	ldr r11, [r1, #60]
+	str.w r3, [sp, #280]
+	uadd16 lr, r3, r12
+	str lr, [sp, #160]
+	uadd16 r0, lr, r0
+	str r0, [sp, #40]
+	uadd16 r0, r4, r8
+	str r0, [sp, #304]
+	uadd16 lr, r0, lr
+	str lr, [sp, #64]
+	uadd16 r12, r8, r12
+	str r12, [sp, #184]
+	uadd16 r8, r3, r8
+	str r8, [sp, #208]
+	uadd16 r8, r4, r3
+	str r8, [sp, #232]
+	uadd16 r3, r5, r3
+	str r3, [sp, #328]
+	uadd16 r0, r3, r0
+	str r0, [sp, #88]
+	uadd16 r8, r6, r4
+	uadd16 r0, r8, r3
+	str r0, [sp, #112]
+	str r7, [sp, #260]
+	uadd16 r0, r7, r9
+	str r0, [sp, #140]
+	uadd16 r8, r11, r10
+	uadd16 r3, r0, r8
+	str r3, [sp, #20]
+	ldr.w r3, [r1, #108]
+	ldr r4, [r1, #132]
+	ldr r5, [r1, #156]
+	ldr r6, [r1, #180]
+	ldr r8, [r1, #88]
+	ldr r9, [r1, #40]
+	ldr r10, [r1, #16]
+	ldr r12, [r1, #64]
+	str.w r3, [sp, #284]
+	uadd16 lr, r3, r11
+	str lr, [sp, #164]
+	uadd16 r0, lr, r0
+	str r0, [sp, #44]
+	uadd16 r0, r4, r7
+	str r0, [sp, #308]
+	uadd16 lr, r0, lr
+	str lr, [sp, #68]
+	uadd16 r11, r7, r11
+	str r11, [sp, #188]
+	uadd16 r7, r3, r7
+	str r7, [sp, #212]
+	uadd16 r7, r4, r3
+	str r7, [sp, #236]
+	uadd16 r3, r5, r3
+	str r3, [sp, #332]
+	uadd16 r0, r3, r0
+	str r0, [sp, #92]
+	uadd16 r11, r6, r4
+	uadd16 r0, r11, r3
+	str r0, [sp, #116]
+	str r8, [sp, #264]
+	uadd16 r0, r8, r9
+	str r0, [sp, #144]
+	uadd16 r9, r12, r10
+	uadd16 r3, r0, r9
+	str r3, [sp, #24]
+	ldr r3, [r1, #112]
+	ldr r4, [r1, #136]
+	ldr r1, [r1, #160]
+	ldr r5, [r2, #72]
+	ldr r6, [r2, #48]
+	ldr.w r7, [r2, #24]
+	ldr r9, [r2]
+	ldr r10, [r2, #76]
+	ldr r11, [r2, #52]
+	str.w r3, [sp, #288]
+	uadd16 lr, r3, r12
+	str lr, [sp, #168]
+	uadd16 r0, lr, r0
+	str r0, [sp, #48]
+	uadd16 r0, r4, r8
+	str r0, [sp, #312]
+	uadd16 lr, r0, lr
+	str lr, [sp, #72]
+	uadd16 r12, r8, r12
+	str r12, [sp, #192]
+	uadd16 r8, r3, r8
+	str r8, [sp, #216]
+	uadd16 r8, r4, r3
+	str r8, [sp, #240]
+	uadd16 r1, r1, r3
+	str r1, [sp, #336]
+	uadd16 r0, r1, r0
+	str r0, [sp, #96]
+	uadd16 r0, r4, r1
 	str r0, [sp, #120]
-	mov r0, r2
-	ldr r1, [r0, #72]
-	ldr r3, [r0, #48]
-	ldr r4, [r0, #24]
-	ldr r5, [r0]
-	ldr r6, [r0, #76]
-	ldr r7, [r0, #52]
-	ldr r8, [r0, #28]
-	ldr r9, [r0, #4]
-	ldr r10, [r0, #80]
-	ldr r11, [r0, #56]
-	ldr r12, [r0, #32]
-	str r1, [sp, #340]
-	str r3, [sp, #388]
-	usub16 lr, r1, r3
-	str lr, [sp, #364]
-	str r4, [sp, #484]
-	usub16 r1, r1, r4
-	str r1, [sp, #412]
-	str r5, [sp, #532]
-	usub16 r3, r3, r5
-	str r3, [sp, #460]
-	usub16 r1, r1, r3
-	str r1, [sp, #436]
-	usub16 r1, r4, r5
-	str r1, [sp, #508]
-	str r6, [sp, #344]
-	str r7, [sp, #392]
-	usub16 r1, r6, r7
-	str r1, [sp, #368]
-	str r8, [sp, #488]
-	usub16 r1, r6, r8
-	str r1, [sp, #416]
-	str r9, [sp, #536]
-	usub16 r3, r7, r9
-	str r3, [sp, #464]
-	usub16 r1, r1, r3
-	str r1, [sp, #440]
-	usub16 r1, r8, r9
-	str.w r1, [sp, #512]
-	str r10, [sp, #348]
-	str r11, [sp, #396]
-	usub16 r1, r10, r11
-	str r1, [sp, #372]
-	str r12, [sp, #492]
-	usub16 r1, r10, r12
-	str r1, [sp, #420]
-	ldr r3, [r0, #8]
-	ldr r4, [r0, #84]
-	ldr r5, [r0, #60]
-	ldr r6, [r0, #36]
-	ldr.w r7, [r0, #12]
-	ldr r8, [r0, #88]
-	ldr r9, [r0, #64]
-	ldr r10, [r0, #40]
-	ldr r0, [r0, #16]
-	str r3, [sp, #540]
-	usub16 r11, r11, r3
-	str r11, [sp, #468]
-	usub16 r1, r1, r11
-	str r1, [sp, #444]
-	usub16 r1, r12, r3
-	str r1, [sp, #516]
-	str r4, [sp, #352]
-	str r5, [sp, #400]
-	usub16 r1, r4, r5
-	str r1, [sp, #376]
-	str r6, [sp, #496]
+	str r5, [sp, #340]
+	str r6, [sp, #388]
+	usub16 r0, r5, r6
+	str r0, [sp, #364]
+	str r7, [sp, #484]
+	usub16 r0, r5, r7
+	str r0, [sp, #412]
+	str r9, [sp, #532]
+	usub16 r1, r6, r9
+	str r1, [sp, #460]
+	usub16 r0, r0, r1
+	str r0, [sp, #436]
+	usub16 r0, r7, r9
+	str.w r0, [sp, #508]
+	str r10, [sp, #344]
+	str r11, [sp, #392]
+	usub16 r0, r10, r11
+	str r0, [sp, #368]
+	ldr r0, [r2, #28]
+	ldr r1, [r2, #4]
+	ldr r3, [r2, #80]
+	ldr r4, [r2, #56]
+	ldr r5, [r2, #32]
+	ldr r6, [r2, #8]
+	ldr r7, [r2, #84]
+	ldr r8, [r2, #60]
+	ldr r9, [r2, #36]
+	ldr r12, [r2, #12]
+	ldr lr, [r2, #88]
+	str r0, [sp, #488]
+	usub16 r10, r10, r0
+	str r10, [sp, #416]
+	str r1, [sp, #536]
+	usub16 r11, r11, r1
+	str r11, [sp, #464]
+	usub16 r10, r10, r11
+	str r10, [sp, #440]
+	usub16 r0, r0, r1
+	str r0, [sp, #512]
+	str r3, [sp, #348]
+	str r4, [sp, #396]
+	usub16 r0, r3, r4
+	str r0, [sp, #372]
+	str r5, [sp, #492]
+	usub16 r0, r3, r5
+	str r0, [sp, #420]
+	str r6, [sp, #540]
 	usub16 r1, r4, r6
-	str r1, [sp, #424]
-	str r7, [sp, #544]
-	usub16 r3, r5, r7
-	str r3, [sp, #472]
-	usub16 r1, r1, r3
-	str r1, [sp, #448]
-	usub16 r1, r6, r7
-	str.w r1, [sp, #520]
-	str r8, [sp, #356]
-	str r9, [sp, #404]
-	usub16 r1, r8, r9
-	str r1, [sp, #380]
-	str r10, [sp, #500]
-	usub16 r1, r8, r10
-	str r1, [sp, #428]
-	str r0, [sp, #548]
-	usub16 r3, r9, r0
-	str r3, [sp, #476]
-	usub16 r1, r1, r3
-	str r1, [sp, #452]
-	usub16 r0, r10, r0
+	str r1, [sp, #468]
+	usub16 r0, r0, r1
+	str r0, [sp, #444]
+	usub16 r0, r5, r6
+	str r0, [sp, #516]
+	str r7, [sp, #352]
+	str r8, [sp, #400]
+	usub16 r0, r7, r8
+	str r0, [sp, #376]
+	str r9, [sp, #496]
+	usub16 r0, r7, r9
+	str r0, [sp, #424]
+	str r12, [sp, #544]
+	usub16 r1, r8, r12
+	str r1, [sp, #472]
+	usub16 r0, r0, r1
+	str r0, [sp, #448]
+	usub16 r0, r9, r12
+	str r0, [sp, #520]
+	str lr, [sp, #356]
+	ldr r0, [r2, #64]
+	ldr r1, [r2, #40]
+	ldr r3, [r2, #16]
+	ldr r4, [r2, #68]
+	ldr r5, [r2, #44]
+	ldr r2, [r2, #20]
+	ldr r6, [sp, #340]
+	ldr r7, [sp, #28]
+	ldr r8, [sp, #344]
+	ldr r9, [sp, #24]
+	ldr r10, [sp, #348]
+	ldr r11, [sp, #20]
+	str r0, [sp, #404]
+	usub16 r12, lr, r0
+	str r12, [sp, #380]
+	str r1, [sp, #500]
+	usub16 r12, lr, r1
+	str r12, [sp, #428]
+	str r3, [sp, #548]
+	usub16 r0, r0, r3
+	str r0, [sp, #476]
+	usub16 r0, r12, r0
+	str r0, [sp, #452]
+	usub16 r0, r1, r3
 	str r0, [sp, #524]
 	movs r0, #0
-	ldr r1, [r2, #68]
-	ldr r3, [r2, #44]
-	ldr r2, [r2, #20]
-	ldr r4, [sp, #340]
-	ldr r5, [sp, #28]
-	ldr r6, [sp, #344]
-	ldr r7, [sp, #24]
-	ldr r8, [sp, #348]
-	ldr r9, [sp, #20]
-	ldr r10, [sp, #352]
-	ldr r11, [sp, #16]
-	ldr r12, [sp, #356]
-	usub16 lr, r0, r1
-	str lr, [sp, #384]
-	str r1, [sp, #408]
-	usub16 lr, r0, r3
-	str lr, [sp, #432]
-	str r3, [sp, #504]
+	usub16 r1, r0, r4
+	str r1, [sp, #384]
+	str r4, [sp, #408]
+	usub16 r1, r0, r5
+	str r1, [sp, #432]
+	str r5, [sp, #504]
 	str r2, [sp, #552]
-	usub16 r1, r1, r2
+	usub16 r1, r4, r2
 	str r1, [sp, #480]
-	uadd16 lr, r1, r3
-	usub16 r1, r0, lr
+	uadd16 r12, r1, r5
+	usub16 r1, r0, r12
 	str r1, [sp, #456]
-	usub16 r1, r3, r2
+	usub16 r1, r5, r2
 	str r1, [sp, #528]
-	str.w r0, [sp, #360]
-	smuadx lr, r5, r4
-	smladx lr, r7, r6, lr
-	smladx lr, r9, r8, lr
-	smladx lr, r11, r10, lr
-	ldr r0, [sp, #12]
-	ldr r1, [sp, #360]
-	ldr r2, [sp, #8]
-	ldr r3, [sp, #32]
-	smladx lr, r0, r12, lr
-	smladx r2, r2, r1, lr
-	strh r2, [sp, #558]
-	smuadx lr, r0, r1
-	smladx lr, r11, r12, lr
-	smladx lr, r9, r10, lr
-	smladx lr, r7, r8, lr
-	smladx lr, r5, r6, lr
-	smladx r0, r3, r4, lr
-	ldr.w r2, [sp, #36]
-	ldr lr, [sp, #40]
-	strh r0, [sp, #562]
-	smuadx r0, r2, r4
-	smladx r0, r3, r6, r0
-	smladx r0, r5, r8, r0
-	smladx r0, r7, r10, r0
-	smladx r0, r9, r12, r0
-	smladx r0, r11, r1, r0
-	strh r0, [sp, #566]
-	smuadx r9, r9, r1
-	smladx r9, r7, r12, r9
-	smladx r9, r5, r10, r9
-	smladx r9, r3, r8, r9
-	smladx r9, r2, r6, r9
-	smladx r0, lr, r4, r9
-	ldr r9, [sp, #44]
+	str r0, [sp, #360]
+	smuadx r12, r7, r6
+	smladx r12, r9, r8, r12
+	smladx r12, r11, r10, r12
+	ldr r0, [sp, #352]
+	ldr r1, [sp, #16]
+	ldr r2, [sp, #356]
+	ldr r3, [sp, #12]
+	ldr r4, [sp, #360]
+	ldr r5, [sp, #8]
+	ldr lr, [sp, #32]
+	smladx r12, r1, r0, r12
+	smladx r12, r3, r2, r12
+	smladx r5, r5, r4, r12
+	strh r5, [sp, #558]
+	smuadx r12, r3, r4
+	smladx r12, r1, r2, r12
+	smladx r12, r11, r0, r12
+	smladx r12, r9, r10, r12
+	smladx r12, r7, r8, r12
+	smladx r3, lr, r6, r12
+	ldr.w r5, [sp, #36]
+	ldr r12, [sp, #40]
+	strh r3, [sp, #562]
+	smuadx r3, r5, r6
+	smladx r3, lr, r8, r3
+	smladx r3, r7, r10, r3
+	smladx r3, r9, r0, r3
+	smladx r3, r11, r2, r3
+	smladx r1, r1, r4, r3
+	strh r1, [sp, #566]
+	smuadx r11, r11, r4
+	smladx r11, r9, r2, r11
+	smladx r11, r7, r0, r11
+	smladx r11, lr, r10, r11
+	smladx r11, r5, r8, r11
+	smladx r1, r12, r6, r11
+	ldr.w r3, [sp, #44]
 	ldr r11, [sp, #48]
-	strh r0, [sp, #570]
-	smuadx r0, r9, r4
-	smladx r0, lr, r6, r0
-	smladx r0, r2, r8, r0
-	smladx r0, r3, r10, r0
-	smladx r0, r5, r12, r0
-	smladx r0, r7, r1, r0
-	strh r0, [sp, #574]
-	smuadx r0, r5, r1
-	smladx r0, r3, r12, r0
-	smladx r0, r2, r10, r0
-	smladx r0, lr, r8, r0
-	smladx r0, r9, r6, r0
-	smladx r0, r11, r4, r0
-	strh r0, [sp, #578]
-	pkhbt r11, r11, r9
-	smuad r11, r11, r4
-	pkhbt r9, r9, lr
-	smlad r11, r9, r6, r11
-	pkhbt lr, lr, r2
-	smlad r11, lr, r8, r11
-	pkhbt r0, r2, r3
-	smlad r11, r0, r10, r11
-	pkhbt r2, r3, r5
-	smlad r11, r2, r12, r11
-	pkhbt r3, r5, r7
-	smlad r5, r3, r1, r11
+	strh r1, [sp, #570]
+	smuadx r1, r3, r6
+	smladx r1, r12, r8, r1
+	smladx r1, r5, r10, r1
+	smladx r1, lr, r0, r1
+	smladx r1, r7, r2, r1
+	smladx r1, r9, r4, r1
+	strh r1, [sp, #574]
+	smuadx r1, r7, r4
+	smladx r1, lr, r2, r1
+	smladx r1, r5, r0, r1
+	smladx r1, r12, r10, r1
+	smladx r1, r3, r8, r1
+	smladx r1, r11, r6, r1
+	strh r1, [sp, #578]
+	pkhbt r11, r11, r3
+	smuad r11, r11, r6
+	pkhbt r1, r3, r12
+	smlad r11, r1, r8, r11
+	pkhbt r12, r12, r5
+	smlad r11, r12, r10, r11
+	pkhbt r3, r5, lr
+	smlad r11, r3, r0, r11
+	pkhbt lr, lr, r7
+	smlad r11, lr, r2, r11
+	pkhbt r5, r7, r9
+	smlad r7, r5, r4, r11
 	ldr r11, [sp, #20]
-	strh r5, [sp, #576]
-	pkhbt r5, r7, r11
-	smuad r7, r5, r1
-	smlad r7, r3, r12, r7
-	smlad r7, r2, r10, r7
-	smlad r7, r0, r8, r7
-	smlad r7, lr, r6, r7
-	smlad r7, r9, r4, r7
-	strh r7, [sp, #572]
-	smuad r9, lr, r4
-	smlad r9, r0, r6, r9
-	smlad r9, r2, r8, r9
-	smlad r9, r3, r10, r9
-	smlad r9, r5, r12, r9
-	ldr.w r7, [sp, #16]
-	ldr lr, [sp, #12]
-	pkhbt r11, r11, r7
-	smlad r9, r11, r1, r9
-	strh r9, [sp, #568]
-	pkhbt r9, r7, lr
-	smuad r7, r9, r1
-	smlad r7, r11, r12, r7
-	smlad r7, r5, r10, r7
-	smlad r7, r3, r8, r7
-	smlad r7, r2, r6, r7
-	smlad r0, r0, r4, r7
-	strh r0, [sp, #564]
-	smuad r0, r2, r4
-	smlad r0, r3, r6, r0
-	smlad r0, r5, r8, r0
-	smlad r0, r11, r10, r0
-	smlad r0, r9, r12, r0
-	ldr r2, [sp, #8]
-	ldr r7, [sp, #4]
-	pkhbt lr, lr, r2
-	smlad r0, lr, r1, r0
-	strh r0, [sp, #560]
-	pkhbt r0, r2, r7
-	smuad r0, r0, r1
-	smlad r12, lr, r12, r0
-	smlad r9, r9, r10, r12
-	smlad r8, r11, r8, r9
-	smlad r8, r5, r6, r8
-	smlad r0, r3, r4, r8
+	strh r7, [sp, #576]
+	pkhbt r9, r9, r11
+	smuad r7, r9, r4
+	smlad r7, r5, r2, r7
+	smlad r7, lr, r0, r7
+	smlad r7, r3, r10, r7
+	smlad r7, r12, r8, r7
+	smlad r1, r1, r6, r7
+	strh r1, [sp, #572]
+	smuad r12, r12, r6
+	smlad r12, r3, r8, r12
+	smlad r12, lr, r10, r12
+	smlad r12, r5, r0, r12
+	smlad r12, r9, r2, r12
+	ldr r1, [sp, #16]
+	ldr r7, [sp, #12]
+	pkhbt r11, r11, r1
+	smlad r12, r11, r4, r12
+	strh r12, [sp, #568]
+	pkhbt r12, r1, r7
+	smuad r1, r12, r4
+	smlad r1, r11, r2, r1
+	smlad r1, r9, r0, r1
+	smlad r1, r5, r10, r1
+	smlad r1, lr, r8, r1
+	smlad r1, r3, r6, r1
+	strh r1, [sp, #564]
+	smuad lr, lr, r6
+	smlad lr, r5, r8, lr
+	smlad lr, r9, r10, lr
+	smlad lr, r11, r0, lr
+	smlad lr, r12, r2, lr
+	ldr r1, [sp, #8]
+	ldr r3, [sp, #4]
+	pkhbt r7, r7, r1
+	smlad lr, r7, r4, lr
+	strh lr, [sp, #560]
+	pkhbt lr, r1, r3
+	smuad lr, lr, r4
+	smlad lr, r7, r2, lr
+	smlad r12, r12, r0, lr
+	smlad r10, r11, r10, r12
+	smlad r8, r9, r8, r10
+	smlad r0, r5, r6, r8
 	strh r0, [sp, #556]
 	ldr r0, [sp, #364]
 	ldr r1, [sp, #148]
@@ -4428,11 +4416,11 @@ kf_cyclic_677_level0:
 	smlad r8, r3, r2, r8
 	smlad r0, r1, r0, r8
 	strh r0, [sp, #220]
-	ldr r0, [sp]
-	ldr r1, [sp, #4]
-	ldr r2, [sp, #556]
-	ldr r3, [sp, #28]
-	ldr r4, [sp, #148]
+	ldr r0, [sp, #4]
+	ldr r1, [sp, #556]
+	ldr r2, [sp, #28]
+	ldr r3, [sp, #148]
+	ldr r4, [sp]
 	ldr r5, [sp, #124]
 	ldr r6, [sp, #172]
 	ldr r7, [sp, #52]
@@ -4442,80 +4430,80 @@ kf_cyclic_677_level0:
 	ldr r11, [sp, #560]
 	ldr r12, [sp, #32]
 	ldr lr, [sp, #152]
-	usub16 r2, r2, r1
-	usub16 r3, r4, r3
-	uadd16 r2, r2, r3
-	str.w r2, [r0]
-	uadd16 r1, r5, r1
-	uadd16 r2, r6, r4
-	usub16 r1, r1, r2
-	str r1, [r0, #24]
+	usub16 r1, r1, r0
+	usub16 r2, r3, r2
+	uadd16 r1, r1, r2
+	str.w r1, [r4]
+	uadd16 r0, r5, r0
+	uadd16 r1, r6, r3
+	usub16 r0, r0, r1
+	str r0, [r4, #24]
 	usub16 r8, r8, r7
-	usub16 r1, r8, r3
-	str r1, [r0, #48]
+	usub16 r0, r8, r2
+	str r0, [r4, #48]
 	uadd16 r8, r9, r7
-	uadd16 r1, r8, r2
-	str.w r1, [r0, #72]
+	uadd16 r0, r8, r1
+	str.w r0, [r4, #72]
 	usub16 r8, r11, r10
 	usub16 r9, lr, r12
-	uadd16 r1, r8, r9
-	str r1, [r0, #4]
-	ldr r1, [sp, #128]
-	ldr r2, [sp, #176]
-	ldr r3, [sp, #56]
-	ldr r4, [sp, #200]
+	uadd16 r0, r8, r9
+	str r0, [r4, #4]
+	ldr r0, [sp, #128]
+	ldr r1, [sp, #176]
+	ldr r2, [sp, #56]
+	ldr r3, [sp, #200]
 	ldr r5, [sp, #224]
 	ldr r6, [sp, #12]
 	ldr r7, [sp, #564]
 	ldr r8, [sp, #36]
 	ldr r11, [sp, #156]
 	ldr r12, [sp, #132]
-	uadd16 r10, r1, r10
-	uadd16 lr, r2, lr
-	usub16 r1, r10, lr
-	str r1, [r0, #28]
-	usub16 r10, r4, r3
-	usub16 r1, r10, r9
-	str r1, [r0, #52]
-	uadd16 r9, r5, r3
-	uadd16 r1, r9, lr
-	str.w r1, [r0, #76]
+	uadd16 r10, r0, r10
+	uadd16 lr, r1, lr
+	usub16 r0, r10, lr
+	str r0, [r4, #28]
+	usub16 r10, r3, r2
+	usub16 r0, r10, r9
+	str r0, [r4, #52]
+	uadd16 r9, r5, r2
+	uadd16 r0, r9, lr
+	str.w r0, [r4, #76]
 	usub16 r9, r7, r6
 	usub16 r8, r11, r8
-	uadd16 r1, r9, r8
-	str r1, [r0, #8]
+	uadd16 r0, r9, r8
+	str r0, [r4, #8]
 	uadd16 r9, r12, r6
-	ldr r1, [sp, #180]
-	ldr r2, [sp, #60]
-	ldr r3, [sp, #204]
-	ldr r4, [sp, #228]
+	ldr r0, [sp, #180]
+	ldr r1, [sp, #60]
+	ldr r2, [sp, #204]
+	ldr r3, [sp, #228]
 	ldr r5, [sp, #16]
 	ldr r6, [sp, #568]
 	ldr r7, [sp, #40]
 	ldr r10, [sp, #160]
 	ldr r12, [sp, #136]
 	ldr lr, [sp, #184]
-	uadd16 r11, r1, r11
-	usub16 r1, r9, r11
-	str r1, [r0, #32]
-	usub16 r9, r3, r2
-	usub16 r1, r9, r8
-	str r1, [r0, #56]
-	uadd16 r8, r4, r2
-	uadd16 r1, r8, r11
-	str.w r1, [r0, #80]
+	uadd16 r11, r0, r11
+	usub16 r0, r9, r11
+	str r0, [r4, #32]
+	usub16 r9, r2, r1
+	usub16 r0, r9, r8
+	str r0, [r4, #56]
+	uadd16 r8, r3, r1
+	uadd16 r0, r8, r11
+	str.w r0, [r4, #80]
 	usub16 r8, r6, r5
 	usub16 r9, r10, r7
-	uadd16 r1, r8, r9
-	str.w r1, [r0, #12]
+	uadd16 r0, r8, r9
+	str.w r0, [r4, #12]
 	uadd16 r8, r12, r5
 	uadd16 r10, lr, r10
-	usub16 r1, r8, r10
-	str r1, [r0, #36]
-	ldr r1, [sp, #64]
-	ldr r2, [sp, #208]
-	ldr r3, [sp, #232]
-	ldr r4, [sp, #20]
+	usub16 r0, r8, r10
+	str r0, [r4, #36]
+	ldr r0, [sp, #64]
+	ldr r1, [sp, #208]
+	ldr r2, [sp, #232]
+	ldr r3, [sp, #20]
 	ldr r5, [sp, #572]
 	ldr r6, [sp, #44]
 	ldr r7, [sp, #164]
@@ -4523,47 +4511,46 @@ kf_cyclic_677_level0:
 	ldr r11, [sp, #188]
 	ldr r12, [sp, #68]
 	ldr lr, [sp, #212]
-	usub16 r2, r2, r1
-	usub16 r2, r2, r9
-	str r2, [r0, #60]
-	uadd16 r9, r3, r1
-	uadd16 r1, r9, r10
-	str r1, [r0, #84]
-	usub16 r9, r5, r4
+	usub16 r1, r1, r0
+	usub16 r1, r1, r9
+	str r1, [r4, #60]
+	uadd16 r9, r2, r0
+	uadd16 r0, r9, r10
+	str r0, [r4, #84]
+	usub16 r9, r5, r3
 	usub16 r10, r7, r6
-	uadd16 r1, r9, r10
-	str.w r1, [r0, #16]
-	uadd16 r8, r8, r4
+	uadd16 r0, r9, r10
+	str.w r0, [r4, #16]
+	uadd16 r8, r8, r3
 	uadd16 r9, r11, r7
-	usub16 r1, r8, r9
-	str r1, [r0, #40]
+	usub16 r0, r8, r9
+	str r0, [r4, #40]
 	usub16 r8, lr, r12
-	usub16 r1, r8, r10
-	str r1, [r0, #64]
-	ldr r1, [sp, #236]
-	ldr r2, [sp]
-	ldr r3, [sp, #24]
-	ldr r4, [sp, #576]
-	ldr r5, [sp, #48]
-	ldr r6, [sp, #168]
-	ldr.w r7, [sp, #144]
-	ldr r8, [sp, #192]
-	ldr r10, [sp, #72]
-	ldr r11, [sp, #216]
-	uadd16 r12, r1, r12
-	uadd16 r1, r12, r9
-	str.w r1, [r0, #88]
-	usub16 r9, r4, r3
-	usub16 r12, r6, r5
-	uadd16 r0, r9, r12
-	str.w r0, [r2, #20]
-	uadd16 r9, r7, r3
-	uadd16 r8, r8, r6
-	usub16 r0, r9, r8
-	str r0, [r2, #44]
-	usub16 r8, r11, r10
-	usub16 r0, r8, r12
-	str r0, [r2, #68]
+	usub16 r0, r8, r10
+	str r0, [r4, #64]
+	ldr r0, [sp, #236]
+	ldr r1, [sp, #24]
+	ldr r2, [sp, #576]
+	ldr r3, [sp, #48]
+	ldr r5, [sp, #168]
+	ldr r6, [sp, #144]
+	ldr.w r7, [sp, #192]
+	ldr r8, [sp, #72]
+	ldr r10, [sp, #216]
+	uadd16 r11, r0, r12
+	uadd16 r0, r11, r9
+	str.w r0, [r4, #88]
+	usub16 r9, r2, r1
+	usub16 r11, r5, r3
+	uadd16 r0, r9, r11
+	str.w r0, [r4, #20]
+	uadd16 r9, r6, r1
+	uadd16 r12, r7, r5
+	usub16 r0, r9, r12
+	str r0, [r4, #44]
+	usub16 r8, r10, r8
+	usub16 r0, r8, r11
+	str r0, [r4, #68]
 	add sp, sp, #580
 	pop {pc}
 	.size kf_cyclic_677_level0, . - kf_cyclic_677_level0

@@ -19,85 +19,84 @@ kf_cyclic_743:
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	mov r0, r1
-	movw r2, #0x100c
-	add r2, sp, r2
-	ldr r3, [r0, #372]
-	ldr r4, [r0]
-	ldr r5, [r0, #1114]
-	ldr r6, [r0, #742]
-	ldr r7, [r0, #370]
-	ldrh r8, [r0]
-	ldr r9, [r0, #744]
-	ldr r0, [r0, #1116]
-	uadd16 r10, r3, r3
-	uadd16 r10, r10, r4
-	uadd16 r11, r5, r5
-	uadd16 r11, r11, r6
+	movw r0, #0x100c
+	add r0, sp, r0
+	ldr r2, [r1, #372]
+	ldr.w r3, [r1]
+	ldr r4, [r1, #1114]
+	ldr r5, [r1, #742]
+	ldr r6, [r1, #370]
+	ldrh.w r7, [r1]
+	ldr r8, [r1, #744]
+	ldr r9, [r1, #1116]
+	uadd16 r10, r2, r2
+	uadd16 r10, r10, r3
+	uadd16 r11, r4, r4
+	uadd16 r11, r11, r5
 	usub16 r12, r10, r11
-	uadd16 lr, r7, r7
-	lsl r8, r8, #16
-	uadd16 r8, lr, r8
-	usub16 r8, r11, r8
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
-	usub16 r8, r12, r8
-	str r8, [sp, #16]
-	uadd16 r8, r11, r11
-	uadd16 r8, r8, r8
-	usub16 r8, r10, r8
-	uadd16 r11, r9, r9
-	uadd16 r11, r11, r3
-	usub16 lr, r3, r5
-	uadd16 r3, r4, r4
-	uadd16 r3, r3, r5
-	usub16 r5, r5, r7
-	uadd16 r5, r5, r5
-	uadd16 r5, r5, r5
-	usub16 r5, lr, r5
-	str r5, [sp, #1132]
-	usub16 lr, r11, r3
-	uadd16 r5, r6, r6
-	uadd16 r5, r5, r7
-	usub16 r6, r4, r6
-	uadd16 r6, r6, r6
-	uadd16 r6, r6, r6
-	usub16 r4, r9, r4
+	uadd16 lr, r6, r6
+	lsl.w r7, r7, #16
+	uadd16 lr, lr, r7
+	usub16 lr, r11, lr
+	uadd16 lr, lr, lr
+	uadd16 lr, lr, lr
+	usub16 r7, r12, lr
+	str.w r7, [sp, #16]
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
+	usub16 r11, r10, r11
+	uadd16 lr, r8, r8
+	uadd16 lr, lr, r2
+	usub16 r2, r2, r4
+	uadd16 r7, r3, r3
+	uadd16 r7, r7, r4
 	usub16 r4, r4, r6
-	str r4, [sp, #1504]
-	usub16 r4, r3, r5
-	uadd16 r5, r5, r5
-	uadd16 r5, r5, r5
+	uadd16 r4, r4, r4
+	uadd16 r4, r4, r4
+	usub16 r2, r2, r4
+	str r2, [sp, #1132]
+	usub16 r2, lr, r7
+	uadd16 r4, r5, r5
+	uadd16 r4, r4, r6
 	usub16 r5, r3, r5
-	uadd16 r6, r8, r5
-	str r6, [sp, #1876]
-	usub16 r5, r8, r5
-	str r5, [sp, #2620]
-	uadd16 r3, r3, r3
-	uadd16 r3, r3, r3
-	usub16 r11, r11, r3
-	uadd16 r3, r11, r8
-	str r3, [sp, #2248]
-	usub16 r3, r11, r8
-	str r3, [sp, #2992]
-	uadd16 r8, r4, r4
-	uadd16 r11, r8, r8
-	usub16 r3, lr, r11
+	uadd16 r5, r5, r5
+	uadd16 r5, r5, r5
+	usub16 r3, r8, r3
+	usub16 r3, r3, r5
+	str r3, [sp, #1504]
+	usub16 r3, r7, r4
+	uadd16 r4, r4, r4
+	uadd16 r4, r4, r4
+	usub16 r4, r7, r4
+	uadd16 r5, r11, r4
+	str r5, [sp, #1876]
+	usub16 r4, r11, r4
+	str r4, [sp, #2620]
+	uadd16 r4, r7, r7
+	uadd16 r4, r4, r4
+	usub16 lr, lr, r4
+	uadd16 r4, lr, r11
+	str r4, [sp, #2248]
+	usub16 r4, lr, r11
+	str r4, [sp, #2992]
+	uadd16 r11, r3, r3
+	uadd16 lr, r11, r11
+	usub16 r3, r2, lr
 	str.w r3, [sp, #388]
-	uadd16 r3, r12, r8
+	uadd16 r3, r12, r11
 	str r3, [sp, #3364]
-	usub16 r3, r12, r8
-	str.w r3, [r2]
-	uadd16 r8, r12, r12
-	uadd16 r3, lr, r8
+	usub16 r3, r12, r11
+	str.w r3, [r0]
+	uadd16 r11, r12, r12
+	uadd16 r3, r2, r11
 	str r3, [sp, #3736]
-	usub16 r3, lr, r8
-	str r3, [r2, #372]
-	uadd16 r8, r8, r8
-	uadd16 r11, r0, r0
-	uadd16 r9, r11, r9
-	usub16 r9, r9, r10
-	usub16 r0, r9, r8
+	usub16 r2, r2, r11
+	str r2, [r0, #372]
+	uadd16 r11, r11, r11
+	uadd16 r9, r9, r9
+	uadd16 r8, r9, r8
+	usub16 r8, r8, r10
+	usub16 r0, r8, r11
 	str r0, [sp, #760]
 	add r0, sp, #20
 	movw r2, #0x1010
@@ -644,99 +643,99 @@ kf_cyclic_743:
 	usub16 r8, r10, r8
 	usub16 r1, r8, r9
 	str r1, [r0, #752]
-	ldr.w r0, [sp, #4]
-	ldr r1, [r0, #740]
-	ldr r2, [r0, #368]
-	ldr r3, [r0, #1482]
-	ldr r4, [r0, #1110]
-	ldr r5, [r0, #738]
-	ldr r6, [r0, #366]
-	ldr r7, [r0, #1112]
-	ldrh r0, [r0, #1484]
-	add r8, sp, #384
-	movw r9, #0x117c
-	add.w r9, sp, r9
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r2
-	uadd16 r11, r3, r3
-	uadd16 r11, r11, r4
+	add r0, sp, #384
+	movw r1, #0x117c
+	add r1, sp, r1
+	ldr.w r2, [sp, #4]
+	ldr r3, [r2, #740]
+	ldr r4, [r2, #368]
+	ldr r5, [r2, #1482]
+	ldr r6, [r2, #1110]
+	ldr r7, [r2, #738]
+	ldr r8, [r2, #366]
+	ldr r9, [r2, #1112]
+	ldrh r2, [r2, #1484]
+	uadd16 r10, r3, r3
+	uadd16 r10, r10, r4
+	uadd16 r11, r5, r5
+	uadd16 r11, r11, r6
 	usub16 r12, r10, r11
-	uadd16 lr, r5, r5
-	uadd16 lr, lr, r6
-	usub16 lr, r11, lr
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, lr
-	usub16 r6, r12, lr
-	str r6, [r8]
-	uadd16 r11, r11, r11
-	uadd16 r11, r11, r11
-	usub16 r11, r10, r11
 	uadd16 lr, r7, r7
-	uadd16 lr, lr, r1
-	usub16 r1, r1, r3
-	uadd16 r6, r2, r2
-	uadd16 r6, r6, r3
-	usub16 r3, r3, r5
-	uadd16 r3, r3, r3
-	uadd16 r3, r3, r3
-	usub16 r1, r1, r3
-	str r1, [r8, #1116]
-	usub16 r1, lr, r6
+	uadd16 r8, lr, r8
+	usub16 r8, r11, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	usub16 r8, r12, r8
+	str r8, [r0]
+	uadd16 r8, r11, r11
+	uadd16 r8, r8, r8
+	usub16 r8, r10, r8
+	uadd16 r11, r9, r9
+	uadd16 r11, r11, r3
+	usub16 lr, r3, r5
 	uadd16 r3, r4, r4
 	uadd16 r3, r3, r5
-	usub16 r4, r2, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r2, r7, r2
-	usub16 r2, r2, r4
-	str r2, [r8, #1488]
-	usub16 r2, r6, r3
+	usub16 r5, r5, r7
+	uadd16 r5, r5, r5
+	uadd16 r5, r5, r5
+	usub16 r5, lr, r5
+	str r5, [r0, #1116]
+	usub16 lr, r11, r3
+	uadd16 r5, r6, r6
+	uadd16 r5, r5, r7
+	usub16 r6, r4, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r4, r9, r4
+	usub16 r4, r4, r6
+	str r4, [r0, #1488]
+	usub16 r4, r3, r5
+	uadd16 r5, r5, r5
+	uadd16 r5, r5, r5
+	usub16 r5, r3, r5
+	uadd16 r6, r8, r5
+	str r6, [r0, #1860]
+	usub16 r5, r8, r5
+	str r5, [r0, #2604]
 	uadd16 r3, r3, r3
 	uadd16 r3, r3, r3
-	usub16 r3, r6, r3
-	uadd16 r4, r11, r3
-	str r4, [r8, #1860]
-	usub16 r3, r11, r3
-	str r3, [r8, #2604]
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 lr, lr, r3
-	uadd16 r3, lr, r11
-	str r3, [r8, #2232]
+	usub16 r11, r11, r3
+	uadd16 r3, r11, r8
+	str r3, [r0, #2232]
+	usub16 r3, r11, r8
+	str r3, [r0, #2976]
+	uadd16 r8, r4, r4
+	uadd16 r11, r8, r8
 	usub16 r3, lr, r11
-	str r3, [r8, #2976]
+	str r3, [r0, #372]
+	uadd16 r3, r12, r8
+	str r3, [r0, #3348]
+	usub16 r3, r12, r8
+	str.w r3, [r1]
+	uadd16 r8, r12, r12
+	uadd16 r3, lr, r8
+	str r3, [r0, #3720]
+	usub16 r3, lr, r8
+	str r3, [r1, #372]
+	uadd16 r8, r8, r8
 	uadd16 r11, r2, r2
-	uadd16 lr, r11, r11
-	usub16 r2, r1, lr
-	str r2, [r8, #372]
-	uadd16 r2, r12, r11
-	str r2, [r8, #3348]
-	usub16 r2, r12, r11
-	str r2, [r9]
-	uadd16 r11, r12, r12
-	uadd16 r2, r1, r11
-	str r2, [r8, #3720]
-	usub16 r1, r1, r11
-	str r1, [r9, #372]
-	uadd16 r9, r11, r11
-	uadd16 r11, r0, r0
-	uadd16 r11, r11, r7
-	usub16 r10, r11, r10
-	usub16 r0, r10, r9
-	ldr r1, [sp, #8]
-	str r0, [r8, #744]
+	uadd16 r9, r11, r9
+	usub16 r9, r9, r10
+	usub16 r1, r9, r8
+	ldr r2, [sp, #8]
+	str r1, [r0, #744]
 	movw r0, #0x12f4
 	add r0, sp, r0
-	movs r2, #23
+	movs r1, #23
 .Lkf_cyclic_743_1:
-	ldr r3, [r1, #1116]
-	ldr r4, [r1, #744]
-	ldr r5, [r1]
-	ldr r6, [r1, #372]
-	ldr r7, [r1, #1120]
-	ldr r8, [r1, #748]
-	ldr r9, [r1, #4]
-	ldr r10, [r1, #376]
+	ldr r3, [r2, #1116]
+	ldr r4, [r2, #744]
+	ldr r5, [r2]
+	ldr r6, [r2, #372]
+	ldr r7, [r2, #1120]
+	ldr r8, [r2, #748]
+	ldr r9, [r2, #4]
+	ldr r10, [r2, #376]
 	str.w r3, [r0]
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
@@ -791,14 +790,14 @@ kf_cyclic_743:
 	str r3, [r0, #1492]
 	usub16 r3, r10, r8
 	str r3, [r0, #1864]
-	ldr r3, [r1, #1124]
-	ldr r4, [r1, #752]
-	ldr.w r5, [r1, #8]
-	ldr r6, [r1, #380]
-	ldr r7, [r1, #1128]
-	ldr r8, [r1, #756]
-	ldr r9, [r1, #12]
-	ldr r10, [r1, #384]
+	ldr r3, [r2, #1124]
+	ldr r4, [r2, #752]
+	ldr.w r5, [r2, #8]
+	ldr r6, [r2, #380]
+	ldr r7, [r2, #1128]
+	ldr r8, [r2, #756]
+	ldr r9, [r2, #12]
+	ldr r10, [r2, #384]
 	str.w r3, [r0, #8]
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
@@ -853,45 +852,45 @@ kf_cyclic_743:
 	str r3, [r0, #1500]
 	usub16 r3, r10, r8
 	str r3, [r0, #1872]
-	adds r1, r1, #16
+	adds r2, r2, #16
 	adds r0, r0, #16
-	subs r2, r2, #1
+	subs r1, r1, #1
 	bne.w .Lkf_cyclic_743_1
-	ldr r0, [sp, #8]
-	movw r1, #0x1464
-	add.w r1, sp, r1
-	ldrh r2, [r0, #1484]
-	ldr r3, [r0, #1112]
-	ldr r4, [r0, #368]
-	ldr r0, [r0, #740]
+	movw r0, #0x1464
+	add r0, sp, r0
+	ldr.w r1, [sp, #8]
+	ldrh r2, [r1, #1484]
+	ldr r3, [r1, #1112]
+	ldr r4, [r1, #368]
+	ldr r1, [r1, #740]
 	ldr r5, [sp]
-	str r2, [r1]
+	str r2, [r0]
 	uadd16 r8, r3, r3
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r4
 	uadd16 r9, r2, r2
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r0
+	uadd16 r9, r9, r1
 	uadd16 r9, r9, r9
 	usub16 r6, r8, r9
-	str r6, [r1, #372]
-	uadd16 r8, r0, r2
+	str r6, [r0, #372]
+	uadd16 r8, r1, r2
 	uadd16 r9, r4, r3
 	uadd16 r6, r8, r9
-	str r6, [r1, #744]
+	str r6, [r0, #744]
 	usub16 r6, r8, r9
-	str r6, [r1, #1116]
-	uadd16 r8, r0, r0
+	str r6, [r0, #1116]
+	uadd16 r8, r1, r1
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r2
 	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r3
 	uadd16 r9, r9, r9
-	uadd16 r0, r8, r9
-	str r0, [r1, #1488]
-	usub16 r0, r8, r9
-	str r0, [r1, #1860]
+	uadd16 r1, r8, r9
+	str r1, [r0, #1488]
+	usub16 r1, r8, r9
+	str r1, [r0, #1860]
 	add r1, sp, #16
 	movw r2, #0x12f4
 	add r2, sp, r2
@@ -1165,35 +1164,35 @@ kf_cyclic_743:
 	str r3, [r0, #12]
 	adds r0, r0, #16
 	adds r1, r1, #16
-	subs r2, r2, #1
+	subs.w r2, r2, #1
 	bne.w .Lkf_cyclic_743_2
-	ldr r0, [sp]
+	movw r0, #0x71c7
 	ldr r1, [sp, #2616]
 	ldr r2, [sp, #2244]
 	ldr r3, [sp, #1872]
 	ldr r4, [sp, #1500]
-	ldr.w r5, [sp, #384]
-	ldr r6, [r0, #368]
-	ldr r7, [sp, #2988]
-	movw r8, #0x71c7
-	smulbb r9, r1, r8
-	smultb r8, r1, r8
-	pkhbt r8, r9, r8, lsl #16
-	movw r1, #0xeeef
-	smulbb r9, r2, r1
-	smultb r10, r2, r1
+	ldr r5, [sp, #384]
+	ldr r6, [sp]
+	ldr r7, [r6, #368]
+	ldr r8, [sp, #2988]
+	smulbb r9, r1, r0
+	smultb r10, r1, r0
 	pkhbt r9, r9, r10, lsl #16
-	uadd16 r10, r8, r9
-	movw r1, #0xaaac
-	smulbb r11, r3, r1
-	smultb r12, r3, r1
-	pkhbt r11, r11, r12, lsl #16
-	movw r1, #0xc71c
-	smulbb r12, r4, r1
-	smultb lr, r4, r1
+	movw r0, #0xeeef
+	smulbb r10, r2, r0
+	smultb r11, r2, r0
+	pkhbt r10, r10, r11, lsl #16
+	uadd16 r11, r9, r10
+	movw r0, #0xaaac
+	smulbb r12, r3, r0
+	smultb lr, r3, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r11, r12
-	uadd16 r1, r10, lr
+	movw r0, #0xc71c
+	smulbb lr, r4, r0
+	smultb r0, r4, r0
+	pkhbt lr, lr, r0, lsl #16
+	uadd16 r0, r12, lr
+	uadd16 r1, r11, r0
 	movw r2, #0xc16c
 	smulbb r3, r5, r2
 	smultb r2, r5, r2
@@ -1202,30 +1201,30 @@ kf_cyclic_743:
 	uadd16 r4, r3, r3
 	uadd16 r5, r4, r4
 	usub16 r1, r1, r5
-	uadd16 r5, r6, r6
+	uadd16 r5, r7, r7
 	uadd16 r1, r1, r5
 	lsr.w r1, r1, #3
-	str r1, [r0, #368]
-	usub16 r8, r9, r8
-	uadd16 r8, r8, r8
-	usub16 r9, r12, r11
-	uadd16 r11, r8, r9
-	uadd16 r1, r11, r4
+	str r1, [r6, #368]
+	usub16 r9, r10, r9
+	uadd16 r9, r9, r9
+	usub16 r10, lr, r12
+	uadd16 r12, r9, r10
+	uadd16 r1, r12, r4
 	lsr.w r1, r1, #3
-	str r1, [r0, #740]
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	uadd16 r10, r10, lr
-	usub16 r1, r10, r3
-	lsr.w r1, r1, #3
-	str r1, [r0, #1112]
-	uadd16 r8, r7, r8
-	uadd16 r8, r8, r8
-	uadd16 r8, r8, r8
+	str r1, [r6, #740]
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r11
+	uadd16 r11, r11, r0
+	usub16 r0, r11, r3
+	lsr.w r0, r0, #3
+	str r0, [r6, #1112]
 	uadd16 r8, r8, r9
-	uadd16 r1, r8, r2
-	lsr.w r1, r1, #3
-	strh r1, [r0, #1484]
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r8
+	uadd16 r8, r8, r10
+	uadd16 r0, r8, r2
+	lsr.w r0, r0, #3
+	strh r0, [r6, #1484]
 	add sp, sp, #0x1000
 	addw sp, sp, #2988
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -1247,136 +1246,136 @@ kf_cyclic_743_level1:
 	ldr r7, [r1, #124]
 	ldr r8, [r1]
 	ldr r9, [r1, #496]
-	ldr r10, [r1, #620]
-	uadd16 r11, r5, r5
-	usub16 r11, r11, r6
-	uadd16 r12, r7, r7
-	usub16 r8, r12, r8
+	uadd16 r10, r5, r5
+	usub16 r10, r10, r6
+	uadd16 r11, r7, r7
 	usub16 r8, r11, r8
+	usub16 r8, r10, r8
 	str r8, [r3]
 	uadd16 r8, r9, r9
 	usub16 r8, r8, r5
-	uadd16 r12, r6, r6
-	usub16 r12, r12, r7
-	usub16 lr, r8, r12
-	str lr, [r3, #124]
+	uadd16 r11, r6, r6
+	usub16 r11, r11, r7
+	usub16 r12, r8, r11
+	str r12, [r3, #124]
 	usub16 r5, r5, r7
 	str r5, [r3, #372]
 	usub16 r5, r9, r6
 	str r5, [r3, #496]
-	uadd16 r5, r11, r12
+	uadd16 r5, r10, r11
 	str r5, [r3, #620]
-	uadd16 r5, r8, r11
+	uadd16 r5, r8, r10
 	str r5, [r3, #744]
-	usub16 r5, r11, r12
+	usub16 r5, r10, r11
 	str r5, [r3, #868]
-	usub16 r5, r8, r11
+	usub16 r5, r8, r10
 	str r5, [r3, #992]
-	uadd16 r8, r10, r10
-	usub16 r8, r8, r9
-	usub16 r5, r8, r11
+	ldr r5, [r1, #620]
 	ldr r6, [r1, #376]
 	ldr r7, [r1, #252]
 	ldr r8, [r1, #128]
-	ldr r9, [r1, #4]
-	ldr r10, [r1, #500]
-	ldr r11, [r1, #624]
+	ldr r11, [r1, #4]
+	ldr r12, [r1, #500]
+	uadd16 r5, r5, r5
+	usub16 r9, r5, r9
+	usub16 r5, r9, r10
 	str r5, [r3, #248]
-	uadd16 r12, r6, r6
-	usub16 r12, r12, r7
-	uadd16 lr, r8, r8
-	usub16 r9, lr, r9
-	usub16 r5, r12, r9
+	uadd16 r9, r6, r6
+	usub16 r9, r9, r7
+	uadd16 r10, r8, r8
+	usub16 r10, r10, r11
+	usub16 r5, r9, r10
 	str.w r5, [r3, #4]
-	uadd16 r9, r10, r10
-	usub16 r9, r9, r6
-	uadd16 lr, r7, r7
-	usub16 lr, lr, r8
-	usub16 r5, r9, lr
+	uadd16 r10, r12, r12
+	usub16 r10, r10, r6
+	uadd16 r11, r7, r7
+	usub16 r11, r11, r8
+	usub16 r5, r10, r11
 	str r5, [r3, #128]
 	usub16 r5, r6, r8
 	str r5, [r3, #376]
-	usub16 r5, r10, r7
+	usub16 r5, r12, r7
 	str r5, [r3, #500]
-	uadd16 r5, r12, lr
+	uadd16 r5, r9, r11
 	str r5, [r3, #624]
-	uadd16 r5, r9, r12
+	uadd16 r5, r10, r9
 	str r5, [r3, #748]
-	usub16 r5, r12, lr
+	usub16 r5, r9, r11
 	str r5, [r3, #872]
-	usub16 r5, r9, r12
+	usub16 r5, r10, r9
 	str r5, [r3, #996]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r10
-	usub16 r5, r8, r12
+	ldr r5, [r1, #624]
 	ldr r6, [r1, #380]
 	ldr r7, [r1, #256]
 	ldr r8, [r1, #132]
-	ldr r9, [r1, #8]
-	ldr r10, [r1, #504]
-	ldr r11, [r1, #628]
-	str r5, [r3, #252]
-	uadd16 r12, r6, r6
-	usub16 r12, r12, r7
-	uadd16 lr, r8, r8
-	usub16 r9, lr, r9
+	ldr r10, [r1, #8]
+	ldr r11, [r1, #504]
+	uadd16 r5, r5, r5
+	usub16 r12, r5, r12
 	usub16 r5, r12, r9
+	str r5, [r3, #252]
+	uadd16 r9, r6, r6
+	usub16 r9, r9, r7
+	uadd16 r12, r8, r8
+	usub16 r10, r12, r10
+	usub16 r5, r9, r10
 	str.w r5, [r3, #8]
-	uadd16 r9, r10, r10
-	usub16 r9, r9, r6
-	uadd16 lr, r7, r7
-	usub16 lr, lr, r8
-	usub16 r5, r9, lr
+	uadd16 r10, r11, r11
+	usub16 r10, r10, r6
+	uadd16 r12, r7, r7
+	usub16 r12, r12, r8
+	usub16 r5, r10, r12
 	str r5, [r3, #132]
 	usub16 r5, r6, r8
 	str r5, [r3, #380]
-	usub16 r5, r10, r7
+	usub16 r5, r11, r7
 	str r5, [r3, #504]
-	uadd16 r5, r12, lr
-	str r5, [r3, #628]
 	uadd16 r5, r9, r12
+	str r5, [r3, #628]
+	uadd16 r5, r10, r9
 	str r5, [r3, #752]
-	usub16 r5, r12, lr
-	str r5, [r3, #876]
 	usub16 r5, r9, r12
+	str r5, [r3, #876]
+	usub16 r5, r10, r9
 	str r5, [r3, #1000]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r10
-	usub16 r5, r8, r12
+	ldr r5, [r1, #628]
 	ldr r6, [r1, #384]
 	ldr r7, [r1, #260]
 	ldr r8, [r1, #136]
-	ldr r9, [r1, #12]
-	ldr r10, [r1, #508]
-	ldr r11, [r1, #632]
+	ldr r10, [r1, #12]
+	ldr r12, [r1, #508]
+	uadd16 r5, r5, r5
+	usub16 r11, r5, r11
+	usub16 r5, r11, r9
 	str r5, [r3, #256]
-	uadd16 r12, r6, r6
-	usub16 r12, r12, r7
-	uadd16 lr, r8, r8
-	usub16 r9, lr, r9
-	usub16 r5, r12, r9
+	uadd16 r9, r6, r6
+	usub16 r9, r9, r7
+	uadd16 r11, r8, r8
+	usub16 r10, r11, r10
+	usub16 r5, r9, r10
 	str.w r5, [r3, #12]
-	uadd16 r9, r10, r10
-	usub16 r9, r9, r6
-	uadd16 lr, r7, r7
-	usub16 lr, lr, r8
-	usub16 r5, r9, lr
+	uadd16 r10, r12, r12
+	usub16 r10, r10, r6
+	uadd16 r11, r7, r7
+	usub16 r11, r11, r8
+	usub16 r5, r10, r11
 	str r5, [r3, #136]
 	usub16 r5, r6, r8
 	str r5, [r3, #384]
-	usub16 r5, r10, r7
+	usub16 r5, r12, r7
 	str r5, [r3, #508]
-	uadd16 r5, r12, lr
+	uadd16 r5, r9, r11
 	str r5, [r3, #632]
-	uadd16 r5, r9, r12
+	uadd16 r5, r10, r9
 	str r5, [r3, #756]
-	usub16 r5, r12, lr
+	usub16 r5, r9, r11
 	str r5, [r3, #880]
-	usub16 r5, r9, r12
+	usub16 r5, r10, r9
+	ldr r6, [r1, #632]
 	str r5, [r3, #1004]
-	uadd16 r8, r11, r11
-	usub16 r8, r8, r10
-	usub16 r5, r8, r12
+	uadd16 r8, r6, r6
+	usub16 r8, r8, r12
+	usub16 r5, r8, r9
 	str r5, [r3, #260]
 	adds r1, r1, #16
 	adds r3, r3, #16
@@ -1388,101 +1387,101 @@ kf_cyclic_743_level1:
 	ldr r7, [r1]
 	ldr r8, [r1, #496]
 	ldr r9, [r1, #620]
-	ldr r10, [r1, #376]
-	uadd16 r11, r4, r4
-	usub16 r11, r11, r5
-	uadd16 r12, r6, r6
-	usub16 r12, r12, r7
-	usub16 r7, r11, r12
+	uadd16 r10, r4, r4
+	usub16 r10, r10, r5
+	uadd16 r11, r6, r6
+	usub16 r11, r11, r7
+	usub16 r7, r10, r11
 	str.w r7, [r3]
-	uadd16 r12, r8, r8
-	usub16 r12, r12, r4
-	uadd16 lr, r5, r5
-	usub16 lr, lr, r6
-	usub16 r7, r12, lr
+	uadd16 r11, r8, r8
+	usub16 r11, r11, r4
+	uadd16 r12, r5, r5
+	usub16 r12, r12, r6
+	usub16 r7, r11, r12
 	str.w r7, [r3, #124]
 	usub16 r4, r4, r6
 	str r4, [r3, #372]
 	usub16 r4, r8, r5
 	str r4, [r3, #496]
-	uadd16 r4, r11, lr
+	uadd16 r4, r10, r12
 	str r4, [r3, #620]
-	uadd16 r4, r12, r11
+	uadd16 r4, r11, r10
 	str r4, [r3, #744]
-	usub16 r4, r11, lr
+	usub16 r4, r10, r12
 	str r4, [r3, #868]
-	usub16 r4, r12, r11
+	usub16 r4, r11, r10
 	str r4, [r3, #992]
 	uadd16 r9, r9, r9
 	usub16 r8, r9, r8
-	usub16 r4, r8, r11
-	str r4, [r3, #248]
-	uadd16 r8, r10, r10
-	ldr r4, [r1, #252]
-	ldr r5, [r1, #128]
-	ldr.w r6, [r1, #4]
-	ldr r7, [r1, #500]
-	ldr r9, [r1, #624]
-	ldr r11, [r1, #380]
-	usub16 r8, r8, r4
-	uadd16 r12, r5, r5
-	usub16 r12, r12, r6
-	usub16 r6, r8, r12
-	str.w r6, [r3, #4]
-	uadd16 r12, r7, r7
-	usub16 r12, r12, r10
-	uadd16 lr, r4, r4
-	usub16 lr, lr, r5
-	usub16 r6, r12, lr
-	str r6, [r3, #128]
-	usub16 r5, r10, r5
-	str r5, [r3, #376]
-	usub16 r4, r7, r4
-	str r4, [r3, #500]
-	uadd16 r4, r8, lr
-	str r4, [r3, #624]
-	uadd16 r4, r12, r8
-	str r4, [r3, #748]
-	usub16 r4, r8, lr
-	str r4, [r3, #872]
-	usub16 r4, r12, r8
-	str r4, [r3, #996]
-	uadd16 r9, r9, r9
-	usub16 r9, r9, r7
-	usub16 r4, r9, r8
-	str r4, [r3, #252]
-	uadd16 r8, r11, r11
-	ldr r4, [r1, #256]
-	ldr r5, [r1, #132]
-	ldr.w r6, [r1, #8]
-	ldr r7, [r1, #504]
-	ldr r1, [r1, #628]
-	usub16 r8, r8, r4
-	uadd16 r9, r5, r5
-	usub16 r9, r9, r6
-	usub16 r6, r8, r9
-	str.w r6, [r3, #8]
-	uadd16 r9, r7, r7
-	usub16 r9, r9, r11
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r6, r9, r10
-	str r6, [r3, #132]
-	usub16 r5, r11, r5
-	str r5, [r3, #380]
-	usub16 r4, r7, r4
-	str r4, [r3, #504]
-	uadd16 r4, r8, r10
-	str r4, [r3, #628]
-	uadd16 r4, r9, r8
-	str r4, [r3, #752]
 	usub16 r4, r8, r10
+	ldr r5, [r1, #376]
+	ldr r6, [r1, #252]
+	ldr r7, [r1, #128]
+	ldr r8, [r1, #4]
+	ldr r9, [r1, #500]
+	ldr r10, [r1, #624]
+	str r4, [r3, #248]
+	uadd16 r11, r5, r5
+	usub16 r11, r11, r6
+	uadd16 r12, r7, r7
+	usub16 r8, r12, r8
+	usub16 r4, r11, r8
+	str.w r4, [r3, #4]
+	uadd16 r8, r9, r9
+	usub16 r8, r8, r5
+	uadd16 r12, r6, r6
+	usub16 r12, r12, r7
+	usub16 r4, r8, r12
+	str r4, [r3, #128]
+	usub16 r4, r5, r7
+	str r4, [r3, #376]
+	usub16 r4, r9, r6
+	str r4, [r3, #500]
+	uadd16 r4, r11, r12
+	str r4, [r3, #624]
+	uadd16 r4, r8, r11
+	str r4, [r3, #748]
+	usub16 r4, r11, r12
+	str r4, [r3, #872]
+	usub16 r4, r8, r11
+	str r4, [r3, #996]
+	uadd16 r8, r10, r10
+	usub16 r8, r8, r9
+	usub16 r4, r8, r11
+	ldr r5, [r1, #380]
+	ldr r6, [r1, #256]
+	ldr r7, [r1, #132]
+	ldr r8, [r1, #8]
+	ldr r9, [r1, #504]
+	ldr r1, [r1, #628]
+	str r4, [r3, #252]
+	uadd16 r10, r5, r5
+	usub16 r10, r10, r6
+	uadd16 r11, r7, r7
+	usub16 r8, r11, r8
+	usub16 r4, r10, r8
+	str.w r4, [r3, #8]
+	uadd16 r8, r9, r9
+	usub16 r8, r8, r5
+	uadd16 r11, r6, r6
+	usub16 r11, r11, r7
+	usub16 r4, r8, r11
+	str r4, [r3, #132]
+	usub16 r4, r5, r7
+	str r4, [r3, #380]
+	usub16 r4, r9, r6
+	str r4, [r3, #504]
+	uadd16 r4, r10, r11
+	str r4, [r3, #628]
+	uadd16 r4, r8, r10
+	str r4, [r3, #752]
+	usub16 r4, r10, r11
 	str r4, [r3, #876]
-	usub16 r4, r9, r8
+	usub16 r4, r8, r10
 	str r4, [r3, #1000]
-	uadd16 r9, r1, r1
-	usub16 r9, r9, r7
-	usub16 r1, r9, r8
+	uadd16 r8, r1, r1
+	usub16 r8, r8, r9
+	usub16 r1, r8, r10
 	str r1, [r3, #256]
 	mov r1, r2
 	addw r3, sp, #1124
@@ -1495,21 +1494,20 @@ kf_cyclic_743_level1:
 	ldr r9, [r1, #128]
 	ldr r10, [r1, #4]
 	ldr r11, [r1, #256]
-	ldr r12, [r1, #132]
-	uadd16 lr, r5, r5
-	uadd16 lr, lr, r6
-	uadd16 lr, lr, lr
-	uadd16 lr, lr, r7
-	str lr, [r3]
-	uadd16 lr, r7, r5
-	uadd16 r5, lr, r6
+	uadd16 r12, r5, r5
+	uadd16 r12, r12, r6
+	uadd16 r12, r12, r12
+	uadd16 r12, r12, r7
+	str r12, [r3]
+	uadd16 r12, r7, r5
+	uadd16 r5, r12, r6
 	str.w r5, [r3, #124]
-	usub16 r5, lr, r6
+	usub16 r5, r12, r6
 	str r5, [r3, #248]
-	uadd16 lr, r8, r8
-	uadd16 lr, lr, r9
-	uadd16 lr, lr, lr
-	uadd16 r5, lr, r10
+	uadd16 r12, r8, r8
+	uadd16 r12, r12, r9
+	uadd16 r12, r12, r12
+	uadd16 r5, r12, r10
 	str.w r5, [r3, #4]
 	uadd16 r8, r10, r8
 	uadd16 r5, r8, r9
@@ -1517,28 +1515,29 @@ kf_cyclic_743_level1:
 	usub16 r5, r8, r9
 	str r5, [r3, #252]
 	uadd16 r8, r11, r11
-	uadd16 r8, r8, r12
-	uadd16 r8, r8, r8
-	ldr.w r5, [r1, #8]
-	ldr r6, [r1, #260]
-	ldr r7, [r1, #136]
-	ldr r9, [r1, #12]
+	ldr r5, [r1, #132]
+	ldr.w r6, [r1, #8]
+	ldr r7, [r1, #260]
+	ldr r9, [r1, #136]
+	ldr r10, [r1, #12]
 	uadd16 r8, r8, r5
-	str r8, [r3, #8]
-	uadd16 r8, r5, r11
-	uadd16 r5, r8, r12
-	str r5, [r3, #132]
-	usub16 r5, r8, r12
-	str r5, [r3, #256]
-	uadd16 r8, r6, r6
-	uadd16 r8, r8, r7
 	uadd16 r8, r8, r8
-	uadd16 r5, r8, r9
+	uadd16 r8, r8, r6
+	str r8, [r3, #8]
+	uadd16 r8, r6, r11
+	uadd16 r6, r8, r5
+	str r6, [r3, #132]
+	usub16 r5, r8, r5
+	str r5, [r3, #256]
+	uadd16 r8, r7, r7
+	uadd16 r8, r8, r9
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r10
 	str.w r5, [r3, #12]
-	uadd16 r8, r9, r6
-	uadd16 r5, r8, r7
+	uadd16 r8, r10, r7
+	uadd16 r5, r8, r9
 	str r5, [r3, #136]
-	usub16 r5, r8, r7
+	usub16 r5, r8, r9
 	str r5, [r3, #260]
 	adds r1, r1, #16
 	adds r3, r3, #16
@@ -1615,25 +1614,24 @@ kf_cyclic_743_level1:
 	ldr r8, [r0, #248]
 	ldr r9, [r1, #500]
 	ldr r10, [r1, #376]
-	ldr r11, [r1, #4]
-	smulbb r12, r4, r3
-	smultb lr, r4, r3
-	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r5
+	smulbb r11, r4, r3
+	smultb r12, r4, r3
+	pkhbt r11, r11, r12, lsl #16
+	uadd16 r12, r11, r5
 	smulbb r4, r6, r3
 	smultb r6, r6, r3
 	pkhbt r4, r4, r6, lsl #16
 	uadd16 r6, r4, r4
 	uadd16 r7, r7, r6
 	uadd16 r7, r7, r7
-	uadd16 r7, lr, r7
+	uadd16 r7, r12, r7
 	lsrs r7, r7, #1
 	str r7, [r0]
-	usub16 r12, r5, r12
-	uadd16 r5, r12, r6
+	usub16 r11, r5, r11
+	uadd16 r5, r11, r6
 	lsrs r5, r5, #1
 	str r5, [r0, #124]
-	uadd16 r8, r8, lr
+	uadd16 r8, r8, r12
 	uadd16 r4, r8, r4
 	lsr.w r4, r4, #1
 	str r4, [r0, #248]
@@ -1641,76 +1639,77 @@ kf_cyclic_743_level1:
 	smultb r9, r9, r3
 	pkhbt r8, r8, r9, lsl #16
 	uadd16 r9, r8, r10
-	smulbb r12, r11, r3
-	smultb r11, r11, r3
-	pkhbt r11, r12, r11, lsl #16
-	uadd16 r12, r11, r11
-	ldr.w r3, [r0, #4]
-	ldr r4, [r0, #252]
-	ldr r5, [r1, #504]
-	ldr r6, [r1, #380]
-	ldr.w r7, [r1, #8]
-	ldr lr, [r0, #8]
-	uadd16 r3, r3, r12
-	uadd16 r3, r3, r3
-	uadd16 r3, r9, r3
-	lsrs r3, r3, #1
-	str r3, [r0, #4]
+	ldr r4, [r1, #4]
+	ldr r5, [r0, #4]
+	ldr r6, [r0, #252]
+	ldr r7, [r1, #504]
+	ldr r11, [r1, #380]
+	smulbb r12, r4, r3
+	smultb r3, r4, r3
+	pkhbt r12, r12, r3, lsl #16
+	uadd16 r3, r12, r12
+	uadd16 r4, r5, r3
+	uadd16 r4, r4, r4
+	uadd16 r4, r9, r4
+	lsrs r4, r4, #1
+	str r4, [r0, #4]
 	usub16 r8, r10, r8
-	uadd16 r3, r8, r12
+	uadd16 r3, r8, r3
 	lsr.w r3, r3, #1
 	str r3, [r0, #128]
-	uadd16 r8, r4, r9
-	uadd16 r3, r8, r11
+	uadd16 r8, r6, r9
+	uadd16 r3, r8, r12
 	lsr.w r3, r3, #1
 	str r3, [r0, #252]
 	movw r3, #0x5555
-	smulbb r8, r5, r3
-	smultb r9, r5, r3
+	smulbb r8, r7, r3
+	smultb r9, r7, r3
 	pkhbt r8, r8, r9, lsl #16
-	uadd16 r9, r8, r6
-	smulbb r10, r7, r3
-	smultb r11, r7, r3
-	pkhbt r10, r10, r11, lsl #16
-	uadd16 r11, r10, r10
-	uadd16 r12, lr, r11
-	uadd16 r12, r12, r12
-	uadd16 r4, r9, r12
-	lsrs r4, r4, #1
-	str r4, [r0, #8]
-	usub16 r8, r6, r8
-	uadd16 r4, r8, r11
+	uadd16 r9, r8, r11
+	ldr r4, [r1, #8]
+	ldr r5, [r0, #8]
+	ldr r6, [r0, #256]
+	ldr r7, [r1, #508]
+	ldr r10, [r1, #384]
+	smulbb r12, r4, r3
+	smultb r4, r4, r3
+	pkhbt r12, r12, r4, lsl #16
+	uadd16 r4, r12, r12
+	uadd16 r5, r5, r4
+	uadd16 r5, r5, r5
+	uadd16 r5, r9, r5
+	lsrs r5, r5, #1
+	str r5, [r0, #8]
+	usub16 r8, r11, r8
+	uadd16 r4, r8, r4
 	lsr.w r4, r4, #1
-	ldr r5, [r0, #256]
-	ldr r6, [r1, #508]
-	ldr r7, [r1, #384]
-	ldr r8, [r1, #12]
-	ldr r11, [r0, #12]
-	ldr r12, [r0, #260]
 	str r4, [r0, #132]
-	uadd16 r9, r5, r9
-	uadd16 r4, r9, r10
+	uadd16 r8, r6, r9
+	uadd16 r4, r8, r12
 	lsr.w r4, r4, #1
 	str r4, [r0, #256]
-	smulbb r9, r6, r3
-	smultb r10, r6, r3
-	pkhbt r9, r9, r10, lsl #16
-	uadd16 r10, r9, r7
-	smulbb lr, r8, r3
-	smultb r8, r8, r3
-	pkhbt r8, lr, r8, lsl #16
-	uadd16 lr, r8, r8
-	uadd16 r11, r11, lr
-	uadd16 r11, r11, r11
-	uadd16 r3, r10, r11
+	smulbb r8, r7, r3
+	smultb r9, r7, r3
+	pkhbt r8, r8, r9, lsl #16
+	uadd16 r9, r8, r10
+	ldr r4, [r1, #12]
+	ldr r5, [r0, #12]
+	ldr r6, [r0, #260]
+	smulbb r11, r4, r3
+	smultb r12, r4, r3
+	pkhbt r11, r11, r12, lsl #16
+	uadd16 r12, r11, r11
+	uadd16 r3, r5, r12
+	uadd16 r3, r3, r3
+	uadd16 r3, r9, r3
 	lsrs r3, r3, #1
 	str r3, [r0, #12]
-	usub16 r9, r7, r9
-	uadd16 r3, r9, lr
+	usub16 r8, r10, r8
+	uadd16 r3, r8, r12
 	lsr.w r3, r3, #1
 	str r3, [r0, #136]
-	uadd16 r9, r12, r10
-	uadd16 r3, r9, r8
+	uadd16 r8, r6, r9
+	uadd16 r3, r8, r11
 	lsrs r3, r3, #1
 	str r3, [r0, #260]
 	adds r0, r0, #16
@@ -1726,52 +1725,52 @@ kf_cyclic_743_level1:
 	ldr r8, [r1, #500]
 	ldr r9, [r1, #376]
 	ldr r10, [r1, #4]
-	ldr r11, [r0, #4]
-	smulbb r12, r3, r2
-	smultb lr, r3, r2
-	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r12, r4
+	smulbb r11, r3, r2
+	smultb r12, r3, r2
+	pkhbt r11, r11, r12, lsl #16
+	uadd16 r12, r11, r4
 	smulbb r3, r5, r2
 	smultb r5, r5, r2
 	pkhbt r3, r3, r5, lsl #16
 	uadd16 r5, r3, r3
 	uadd16 r6, r6, r5
 	uadd16 r6, r6, r6
-	uadd16 r6, lr, r6
+	uadd16 r6, r12, r6
 	lsrs r6, r6, #1
 	str r6, [r0]
-	usub16 r12, r4, r12
-	uadd16 r4, r12, r5
+	usub16 r11, r4, r11
+	uadd16 r4, r11, r5
 	lsrs r4, r4, #1
 	str r4, [r0, #124]
-	uadd16 r12, r7, lr
-	uadd16 r3, r12, r3
+	uadd16 r11, r7, r12
+	uadd16 r3, r11, r3
 	lsr.w r3, r3, #1
 	str r3, [r0, #248]
-	smulbb r12, r8, r2
+	smulbb r11, r8, r2
 	smultb r8, r8, r2
-	pkhbt r8, r12, r8, lsl #16
-	uadd16 r12, r8, r9
-	smulbb lr, r10, r2
+	pkhbt r8, r11, r8, lsl #16
+	uadd16 r11, r8, r9
+	smulbb r12, r10, r2
 	smultb r10, r10, r2
-	pkhbt r10, lr, r10, lsl #16
-	uadd16 lr, r10, r10
-	uadd16 r11, r11, lr
-	uadd16 r11, r11, r11
-	uadd16 r2, r12, r11
-	lsrs r2, r2, #1
-	str r2, [r0, #4]
-	usub16 r8, r9, r8
-	uadd16 r2, r8, lr
-	lsr.w r2, r2, #1
+	pkhbt r10, r12, r10, lsl #16
+	uadd16 r12, r10, r10
+	ldr.w r2, [r0, #4]
 	ldr r3, [r0, #252]
 	ldr r4, [r1, #504]
 	ldr r5, [r1, #380]
 	ldr r1, [r1, #8]
 	ldr r6, [r0, #8]
 	ldr r7, [r0, #256]
+	uadd16 r2, r2, r12
+	uadd16 r2, r2, r2
+	uadd16 r2, r11, r2
+	lsrs r2, r2, #1
+	str r2, [r0, #4]
+	usub16 r8, r9, r8
+	uadd16 r2, r8, r12
+	lsr.w r2, r2, #1
 	str r2, [r0, #128]
-	uadd16 r8, r3, r12
+	uadd16 r8, r3, r11
 	uadd16 r2, r8, r10
 	lsr.w r2, r2, #1
 	str r2, [r0, #252]
@@ -1806,197 +1805,303 @@ kf_cyclic_743_level1:
 	.type kf_cyclic_743_level0, %function
 kf_cyclic_743_level0:
 	push {lr}
-	subw sp, sp, #1108
-	str r0, [sp]
-	mov.w r0, r1
-	ldr r3, [r0, #172]
-	ldr r4, [r0, #236]
-	ldr r5, [r0, #140]
-	ldr r6, [r0, #204]
-	ldr r7, [r0, #156]
-	ldr r8, [r0, #220]
-	ldr r9, [r0, #124]
-	ldr r10, [r0, #188]
-	ldr r11, [r0, #108]
-	ldr r12, [r0, #92]
+	sub sp, sp, #1104
+	ldr r3, [r1, #172]
+	nop
+	ldr r4, [r1, #236]
+	ldr r5, [r1, #140]
+	ldr r6, [r1, #204]
+	ldr r7, [r1, #156]
+	ldr r8, [r1, #220]
+	ldr r9, [r1, #124]
+	ldr r10, [r1, #188]
+	ldr r11, [r1, #108]
+	ldr r12, [r1, #92]
 	uadd16 lr, r4, r3
 	uadd16 r4, r6, r5
 	uadd16 lr, lr, r4
 	uadd16 r8, r8, r7
-	str r9, [sp, #468]
+	str r9, [sp, #464]
 	uadd16 r6, r10, r9
-	str.w r6, [sp, #612]
+	str.w r6, [sp, #608]
 	uadd16 r8, r8, r6
-	str r8, [sp, #644]
+	str r8, [sp, #640]
 	uadd16 r10, lr, r8
-	str r10, [sp, #132]
-	str r11, [sp, #452]
+	str r10, [sp, #128]
+	str r11, [sp, #448]
 	uadd16 r10, r3, r11
-	str r10, [sp, #596]
+	str r10, [sp, #592]
 	uadd16 lr, r4, r10
-	str lr, [sp, #628]
+	str lr, [sp, #624]
 	uadd16 r8, r8, lr
-	str r8, [sp, #116]
+	str r8, [sp, #112]
 	uadd16 r4, r4, r6
-	str r4, [sp, #580]
+	str r4, [sp, #576]
 	uadd16 r4, r6, r10
-	str r4, [sp, #564]
+	str r4, [sp, #560]
 	uadd16 r8, r7, r12
 	uadd16 r4, r10, r8
-	str r4, [sp, #548]
+	str r4, [sp, #544]
 	uadd16 r4, r6, r8
-	str r4, [sp, #532]
+	str r4, [sp, #528]
 	uadd16 r6, lr, r4
-	ldr lr, [r0, #76]
-	str.w r6, [sp, #100]
+	ldr lr, [r1, #76]
+	str.w r6, [sp, #96]
 	uadd16 r6, r5, lr
 	uadd16 r10, r10, r6
-	str r10, [sp, #516]
+	str r10, [sp, #512]
 	uadd16 r4, r4, r10
-	str r4, [sp, #84]
+	str r4, [sp, #80]
 	uadd16 r3, r3, r5
 	uadd16 r4, r7, r9
-	str r4, [sp, #500]
+	str r4, [sp, #496]
 	uadd16 r3, r3, r4
-	str r3, [sp, #356]
+	str r3, [sp, #352]
 	uadd16 r3, r5, r11
-	str r3, [sp, #484]
+	str r3, [sp, #480]
 	uadd16 r4, r4, r3
-	str r4, [sp, #340]
+	str r4, [sp, #336]
 	uadd16 r4, r5, r9
-	str r4, [sp, #436]
+	str r4, [sp, #432]
 	uadd16 r4, r9, r11
-	str r4, [sp, #420]
+	str r4, [sp, #416]
 	uadd16 r4, r11, r12
-	str r4, [sp, #404]
+	str r4, [sp, #400]
 	uadd16 r4, r9, r12
-	str r4, [sp, #388]
+	str r4, [sp, #384]
 	uadd16 r3, r3, r4
-	str r3, [sp, #324]
+	str r3, [sp, #320]
 	uadd16 r3, r11, lr
-	str r3, [sp, #372]
+	str r3, [sp, #368]
 	uadd16 r4, r4, r3
-	ldr r5, [r0, #60]
-	ldr r7, [r0, #44]
-	str r4, [sp, #308]
+	ldr r5, [r1, #60]
+	ldr r7, [r1, #44]
+	str r4, [sp, #304]
 	uadd16 r4, r12, r5
 	uadd16 r3, r3, r4
-	str r3, [sp, #292]
+	str r3, [sp, #288]
 	uadd16 r3, r9, r5
-	str r3, [sp, #244]
+	str r3, [sp, #240]
 	uadd16 r4, r8, r3
-	str.w r4, [sp, #276]
+	str.w r4, [sp, #272]
 	uadd16 r8, r10, r4
-	str r8, [sp, #68]
+	str r8, [sp, #64]
 	uadd16 r7, r11, r7
-	str.w r7, [sp, #228]
+	str.w r7, [sp, #224]
 	uadd16 r8, r6, r7
-	str r8, [sp, #260]
+	str r8, [sp, #256]
 	uadd16 r4, r4, r8
-	str r4, [sp, #52]
+	str r4, [sp, #48]
 	uadd16 r4, r6, r3
-	str r4, [sp, #212]
+	str r4, [sp, #208]
 	uadd16 r4, r3, r7
-	ldr r6, [r0, #28]
-	ldr r0, [r0, #12]
-	str r4, [sp, #196]
-	uadd16 r9, r12, r6
-	uadd16 r4, r7, r9
-	str r4, [sp, #180]
-	uadd16 r3, r3, r9
-	str r3, [sp, #164]
+	str r4, [sp, #192]
+	ldr r4, [r1, #28]
+	ldr.w r6, [r1, #12]
+	ldr r9, [r1, #176]
+	ldr r10, [r1, #240]
+	ldr r11, [r1, #144]
+	uadd16 r12, r12, r4
+	uadd16 r4, r7, r12
+	str r4, [sp, #176]
+	uadd16 r3, r3, r12
+	str r3, [sp, #160]
 	uadd16 r4, r8, r3
-	str r4, [sp, #36]
-	uadd16 r8, lr, r0
-	uadd16 r0, r7, r8
-	str r0, [sp, #148]
-	uadd16 r3, r3, r0
-	str r3, [sp, #20]
-	uadd16 r8, r9, r5
-	uadd16 r0, r0, r8
-	str r0, [sp, #4]
-	mov r0, r1
-	ldr r3, [r0, #176]
-	ldr r4, [r0, #240]
-	ldr r5, [r0, #144]
-	ldr r6, [r0, #208]
-	ldr r7, [r0, #160]
-	ldr r8, [r0, #224]
-	ldr r9, [r0, #128]
-	ldr r10, [r0, #192]
-	ldr r11, [r0, #112]
-	ldr r12, [r0, #96]
-	uadd16 lr, r4, r3
-	uadd16 r4, r6, r5
-	uadd16 lr, lr, r4
-	uadd16 r8, r8, r7
-	str r9, [sp, #472]
-	uadd16 r6, r10, r9
-	str.w r6, [sp, #616]
-	uadd16 r8, r8, r6
-	str r8, [sp, #648]
-	uadd16 r10, lr, r8
-	str r10, [sp, #136]
-	str r11, [sp, #456]
-	uadd16 r10, r3, r11
-	str r10, [sp, #600]
-	uadd16 lr, r4, r10
-	str lr, [sp, #632]
+	str r4, [sp, #32]
+	uadd16 r8, lr, r6
+	uadd16 r4, r7, r8
+	str r4, [sp, #144]
+	uadd16 r3, r3, r4
+	str r3, [sp, #16]
+	uadd16 r8, r12, r5
+	uadd16 r3, r4, r8
+	str r3, [sp]
+	uadd16 r8, r10, r9
+	ldr r3, [r1, #208]
+	ldr r4, [r1, #160]
+	ldr r5, [r1, #224]
+	ldr r6, [r1, #128]
+	ldr r7, [r1, #192]
+	ldr r10, [r1, #112]
+	ldr r12, [r1, #96]
+	uadd16 lr, r3, r11
 	uadd16 r8, r8, lr
-	str r8, [sp, #120]
-	uadd16 r4, r4, r6
-	str r4, [sp, #584]
-	uadd16 r4, r6, r10
-	str r4, [sp, #568]
-	uadd16 r8, r7, r12
-	uadd16 r4, r10, r8
-	str r4, [sp, #552]
-	uadd16 r4, r6, r8
-	str r4, [sp, #536]
-	uadd16 r6, lr, r4
-	ldr lr, [r0, #80]
-	str.w r6, [sp, #104]
-	uadd16 r6, r5, lr
-	uadd16 r10, r10, r6
-	str r10, [sp, #520]
-	uadd16 r4, r4, r10
-	str r4, [sp, #88]
+	uadd16 r3, r5, r4
+	str r6, [sp, #468]
+	uadd16 r5, r7, r6
+	str r5, [sp, #612]
 	uadd16 r3, r3, r5
-	uadd16 r4, r7, r9
+	str r3, [sp, #644]
+	uadd16 r7, r8, r3
+	str r7, [sp, #132]
+	str r10, [sp, #452]
+	uadd16 r7, r9, r10
+	str.w r7, [sp, #596]
+	uadd16 r8, lr, r7
+	str r8, [sp, #628]
+	uadd16 r3, r3, r8
+	str r3, [sp, #116]
+	uadd16 r3, lr, r5
+	str r3, [sp, #580]
+	uadd16 r3, r5, r7
+	str r3, [sp, #564]
+	uadd16 lr, r4, r12
+	uadd16 r3, r7, lr
+	str r3, [sp, #548]
+	uadd16 r3, r5, lr
+	str r3, [sp, #532]
+	uadd16 r5, r8, r3
+	ldr r8, [r1, #80]
+	str r5, [sp, #100]
+	uadd16 r5, r11, r8
+	uadd16 r7, r7, r5
+	str r7, [sp, #516]
+	uadd16 r3, r3, r7
+	str r3, [sp, #84]
+	uadd16 r9, r9, r11
+	uadd16 r3, r4, r6
+	str r3, [sp, #500]
+	uadd16 r4, r9, r3
+	str r4, [sp, #356]
+	uadd16 r4, r11, r10
+	str r4, [sp, #484]
+	uadd16 r3, r3, r4
+	str r3, [sp, #340]
+	uadd16 r3, r11, r6
+	str r3, [sp, #436]
+	uadd16 r3, r6, r10
+	str r3, [sp, #420]
+	uadd16 r3, r10, r12
+	str r3, [sp, #404]
+	uadd16 r3, r6, r12
+	str r3, [sp, #388]
+	uadd16 r4, r4, r3
+	str r4, [sp, #324]
+	uadd16 r4, r10, r8
+	str r4, [sp, #372]
+	uadd16 r3, r3, r4
+	ldr r9, [r1, #64]
+	ldr r11, [r1, #48]
+	str r3, [sp, #308]
+	uadd16 r3, r12, r9
+	uadd16 r3, r4, r3
+	str r3, [sp, #292]
+	uadd16 r3, r6, r9
+	str r3, [sp, #244]
+	uadd16 r4, lr, r3
+	str r4, [sp, #276]
+	uadd16 r6, r7, r4
+	str r6, [sp, #68]
+	uadd16 r6, r10, r11
+	str r6, [sp, #228]
+	uadd16 r7, r5, r6
+	str r7, [sp, #260]
+	uadd16 r4, r4, r7
+	str r4, [sp, #52]
+	uadd16 r4, r5, r3
+	str r4, [sp, #212]
+	uadd16 r4, r3, r6
+	str r4, [sp, #196]
+	ldr r4, [r1, #32]
+	ldr r5, [r1, #16]
+	ldr r10, [r1]
+	ldr r11, [r1, #180]
+	ldr lr, [r1, #244]
+	uadd16 r12, r12, r4
+	uadd16 r4, r6, r12
+	str r4, [sp, #180]
+	uadd16 r3, r3, r12
+	str r3, [sp, #164]
+	uadd16 r4, r7, r3
+	str r4, [sp, #36]
+	uadd16 r8, r8, r5
+	uadd16 r4, r6, r8
+	str r4, [sp, #148]
+	uadd16 r3, r3, r4
+	str.w r3, [sp, #20]
+	uadd16 r8, r9, r10
+	uadd16 r8, r12, r8
+	uadd16 r3, r4, r8
+	str.w r3, [sp, #4]
+	uadd16 r8, lr, r11
+	ldr r3, [r1, #148]
+	ldr r4, [r1, #212]
+	ldr r5, [r1, #164]
+	ldr r6, [r1, #228]
+	ldr r7, [r1, #132]
+	ldr r9, [r1, #196]
+	ldr r10, [r1, #116]
+	ldr r12, [r1, #100]
+	uadd16 lr, r4, r3
+	uadd16 r8, r8, lr
+	uadd16 r4, r6, r5
+	str r7, [sp, #472]
+	uadd16 r6, r9, r7
+	str r6, [sp, #616]
+	uadd16 r4, r4, r6
+	str.w r4, [sp, #648]
+	uadd16 r8, r8, r4
+	str r8, [sp, #136]
+	str r10, [sp, #456]
+	uadd16 r8, r11, r10
+	str r8, [sp, #600]
+	uadd16 r9, lr, r8
+	str r9, [sp, #632]
+	uadd16 r4, r4, r9
+	str r4, [sp, #120]
+	uadd16 r4, lr, r6
+	str r4, [sp, #584]
+	uadd16 r4, r6, r8
+	str r4, [sp, #568]
+	uadd16 lr, r5, r12
+	uadd16 r4, r8, lr
+	str r4, [sp, #552]
+	uadd16 r4, r6, lr
+	str r4, [sp, #536]
+	uadd16 r6, r9, r4
+	ldr r9, [r1, #84]
+	str r6, [sp, #104]
+	uadd16 r6, r3, r9
+	uadd16 r8, r8, r6
+	str r8, [sp, #520]
+	uadd16 r4, r4, r8
+	str r4, [sp, #88]
+	uadd16 r11, r11, r3
+	uadd16 r4, r5, r7
 	str r4, [sp, #504]
-	uadd16 r3, r3, r4
-	str r3, [sp, #360]
-	uadd16 r3, r5, r11
-	str r3, [sp, #488]
-	uadd16 r4, r4, r3
+	uadd16 r5, r11, r4
+	str r5, [sp, #360]
+	uadd16 r5, r3, r10
+	str r5, [sp, #488]
+	uadd16 r4, r4, r5
 	str r4, [sp, #344]
-	uadd16 r4, r5, r9
-	str r4, [sp, #440]
-	uadd16 r4, r9, r11
-	str r4, [sp, #424]
-	uadd16 r4, r11, r12
-	str r4, [sp, #408]
-	uadd16 r4, r9, r12
-	str r4, [sp, #392]
+	uadd16 r3, r3, r7
+	str r3, [sp, #440]
+	uadd16 r3, r7, r10
+	str r3, [sp, #424]
+	uadd16 r3, r10, r12
+	str r3, [sp, #408]
+	uadd16 r3, r7, r12
+	str r3, [sp, #392]
+	uadd16 r4, r5, r3
+	str r4, [sp, #328]
+	uadd16 r4, r10, r9
+	str r4, [sp, #376]
 	uadd16 r3, r3, r4
-	str r3, [sp, #328]
-	uadd16 r3, r11, lr
-	str r3, [sp, #376]
-	uadd16 r4, r4, r3
-	ldr r5, [r0, #64]
-	ldr r7, [r0, #48]
-	str r4, [sp, #312]
-	uadd16 r4, r12, r5
-	uadd16 r3, r3, r4
+	ldr r5, [r1, #68]
+	ldr r11, [r1, #52]
+	str r3, [sp, #312]
+	uadd16 r3, r12, r5
+	uadd16 r3, r4, r3
 	str r3, [sp, #296]
-	uadd16 r3, r9, r5
+	uadd16 r3, r7, r5
 	str r3, [sp, #248]
-	uadd16 r4, r8, r3
-	str.w r4, [sp, #280]
-	uadd16 r8, r10, r4
-	str r8, [sp, #72]
-	uadd16 r7, r11, r7
-	str.w r7, [sp, #232]
+	uadd16 r4, lr, r3
+	str r4, [sp, #280]
+	uadd16 r7, r8, r4
+	str r7, [sp, #72]
+	uadd16 r7, r10, r11
+	str r7, [sp, #232]
 	uadd16 r8, r6, r7
 	str r8, [sp, #264]
 	uadd16 r4, r4, r8
@@ -2005,11 +2110,11 @@ kf_cyclic_743_level0:
 	str r4, [sp, #216]
 	uadd16 r4, r3, r7
 	str r4, [sp, #200]
-	ldr r4, [r0, #32]
-	ldr.w r6, [r0, #16]
-	ldr r9, [r0]
-	ldr r10, [r0, #180]
-	ldr r11, [r0, #244]
+	ldr r4, [r1, #36]
+	ldr.w r6, [r1, #20]
+	ldr r10, [r1, #4]
+	ldr r11, [r1, #152]
+	ldr lr, [r1, #216]
 	uadd16 r12, r12, r4
 	uadd16 r4, r7, r12
 	str r4, [sp, #184]
@@ -2017,298 +2122,243 @@ kf_cyclic_743_level0:
 	str r3, [sp, #168]
 	uadd16 r4, r8, r3
 	str r4, [sp, #40]
-	uadd16 r8, lr, r6
+	uadd16 r8, r9, r6
 	uadd16 r4, r7, r8
 	str r4, [sp, #152]
 	uadd16 r3, r3, r4
 	str.w r3, [sp, #24]
-	uadd16 r8, r5, r9
+	uadd16 r8, r5, r10
 	uadd16 r8, r12, r8
 	uadd16 r3, r4, r8
 	str.w r3, [sp, #8]
-	uadd16 r8, r11, r10
-	ldr r3, [r0, #148]
-	ldr r4, [r0, #212]
-	ldr r5, [r0, #164]
-	ldr r6, [r0, #228]
-	ldr r7, [r0, #132]
-	ldr r9, [r0, #196]
-	ldr r11, [r0, #116]
-	ldr r12, [r0, #100]
-	uadd16 lr, r4, r3
-	uadd16 r8, r8, lr
-	uadd16 r4, r6, r5
-	str r7, [sp, #476]
-	uadd16 r6, r9, r7
-	str r6, [sp, #620]
+	uadd16 r8, lr, r11
+	ldr r3, [r1, #184]
+	ldr r4, [r1, #168]
+	ldr r5, [r1, #232]
+	ldr r6, [r1, #136]
+	ldr r7, [r1, #200]
+	ldr r9, [r1, #120]
+	ldr r10, [r1, #104]
+	uadd16 r12, r3, r8
+	uadd16 lr, r5, r4
+	str r6, [sp, #476]
+	uadd16 r5, r7, r6
+	str r5, [sp, #620]
+	uadd16 r7, lr, r5
+	str.w r7, [sp, #652]
+	uadd16 r12, r12, r7
+	str r12, [sp, #140]
+	str r9, [sp, #460]
+	uadd16 r12, r3, r9
+	str r12, [sp, #604]
+	uadd16 lr, r8, r12
+	str lr, [sp, #636]
+	uadd16 r7, r7, lr
+	str r7, [sp, #124]
+	uadd16 r7, r8, r5
+	str r7, [sp, #588]
+	uadd16 r7, r5, r12
+	str r7, [sp, #572]
+	uadd16 r8, r4, r10
+	uadd16 r7, r12, r8
+	str r7, [sp, #556]
+	uadd16 r5, r5, r8
+	str r5, [sp, #540]
+	uadd16 r7, lr, r5
+	ldr lr, [r1, #88]
+	str r7, [sp, #108]
+	uadd16 r7, r11, lr
+	uadd16 r12, r12, r7
+	str r12, [sp, #524]
+	uadd16 r5, r5, r12
+	str r5, [sp, #92]
+	uadd16 r3, r3, r11
 	uadd16 r4, r4, r6
-	str.w r4, [sp, #652]
-	uadd16 r8, r8, r4
-	str r8, [sp, #140]
-	str r11, [sp, #460]
-	uadd16 r8, r10, r11
-	str r8, [sp, #604]
-	uadd16 r9, lr, r8
-	str r9, [sp, #636]
-	uadd16 r4, r4, r9
-	str r4, [sp, #124]
-	uadd16 r4, lr, r6
-	str r4, [sp, #588]
-	uadd16 r4, r6, r8
-	str r4, [sp, #572]
-	uadd16 lr, r5, r12
-	uadd16 r4, r8, lr
-	str r4, [sp, #556]
-	uadd16 r4, r6, lr
-	str r4, [sp, #540]
-	uadd16 r6, r9, r4
-	ldr r9, [r0, #84]
-	str r6, [sp, #108]
-	uadd16 r6, r3, r9
-	uadd16 r8, r8, r6
-	str r8, [sp, #524]
-	uadd16 r4, r4, r8
-	str r4, [sp, #92]
-	uadd16 r10, r10, r3
-	uadd16 r4, r5, r7
 	str r4, [sp, #508]
-	uadd16 r5, r10, r4
-	str r5, [sp, #364]
-	uadd16 r5, r3, r11
-	str r5, [sp, #492]
-	uadd16 r4, r4, r5
-	str r4, [sp, #348]
-	uadd16 r3, r3, r7
-	str r3, [sp, #444]
-	uadd16 r3, r7, r11
-	str r3, [sp, #428]
-	uadd16 r3, r11, r12
-	str r3, [sp, #412]
-	uadd16 r3, r7, r12
-	str r3, [sp, #396]
-	uadd16 r4, r5, r3
-	str r4, [sp, #332]
-	uadd16 r4, r11, r9
-	str r4, [sp, #380]
 	uadd16 r3, r3, r4
-	ldr r5, [r0, #68]
-	ldr r10, [r0, #52]
-	str r3, [sp, #316]
-	uadd16 r3, r12, r5
-	uadd16 r3, r4, r3
+	str r3, [sp, #364]
+	uadd16 r3, r11, r9
+	str r3, [sp, #492]
+	uadd16 r4, r4, r3
+	str r4, [sp, #348]
+	uadd16 r4, r11, r6
+	str r4, [sp, #444]
+	uadd16 r4, r6, r9
+	str r4, [sp, #428]
+	uadd16 r4, r9, r10
+	str r4, [sp, #412]
+	uadd16 r4, r6, r10
+	str r4, [sp, #396]
+	uadd16 r3, r3, r4
+	str r3, [sp, #332]
+	uadd16 r3, r9, lr
+	str r3, [sp, #380]
+	uadd16 r4, r4, r3
+	ldr r5, [r1, #72]
+	ldr r11, [r1, #56]
+	str r4, [sp, #316]
+	uadd16 r4, r10, r5
+	uadd16 r3, r3, r4
 	str r3, [sp, #300]
-	uadd16 r3, r7, r5
+	uadd16 r3, r6, r5
 	str r3, [sp, #252]
-	uadd16 r4, lr, r3
+	uadd16 r4, r8, r3
 	str r4, [sp, #284]
-	uadd16 r7, r8, r4
-	str r7, [sp, #76]
-	uadd16 r7, r11, r10
-	str r7, [sp, #236]
-	uadd16 r8, r6, r7
+	uadd16 r6, r12, r4
+	str r6, [sp, #76]
+	uadd16 r6, r9, r11
+	str r6, [sp, #236]
+	uadd16 r8, r7, r6
 	str r8, [sp, #268]
 	uadd16 r4, r4, r8
 	str r4, [sp, #60]
-	uadd16 r4, r6, r3
+	uadd16 r4, r7, r3
 	str r4, [sp, #220]
-	uadd16 r4, r3, r7
-	ldr r6, [r0, #36]
-	ldr r10, [r0, #20]
-	ldr r0, [r0, #4]
+	uadd16 r4, r3, r6
 	str r4, [sp, #204]
-	uadd16 r11, r12, r6
-	uadd16 r4, r7, r11
+	ldr r4, [r1, #40]
+	ldr r7, [r1, #24]
+	ldr r1, [r1, #8]
+	ldr r9, [r2, #112]
+	ldr r11, [r2, #96]
+	ldr r12, [r2, #80]
+	uadd16 r10, r10, r4
+	uadd16 r4, r6, r10
 	str r4, [sp, #188]
-	uadd16 r3, r3, r11
+	uadd16 r3, r3, r10
 	str r3, [sp, #172]
 	uadd16 r4, r8, r3
 	str r4, [sp, #44]
-	uadd16 r8, r9, r10
-	uadd16 r4, r7, r8
+	uadd16 r8, lr, r7
+	uadd16 r4, r6, r8
 	str r4, [sp, #156]
 	uadd16 r3, r3, r4
-	str r3, [sp, #28]
-	uadd16 r8, r5, r0
-	uadd16 r8, r11, r8
-	uadd16 r0, r4, r8
-	str.w r0, [sp, #12]
-	ldr r0, [r1, #152]
-	ldr r3, [r1, #216]
-	ldr r4, [r1, #184]
-	ldr r5, [r1, #168]
-	ldr r6, [r1, #232]
-	ldr r7, [r1, #136]
-	ldr r8, [r1, #200]
-	ldr r9, [r1, #120]
-	ldr r10, [r1, #104]
-	ldr r11, [r1, #88]
-	uadd16 r12, r3, r0
-	uadd16 lr, r4, r12
-	uadd16 r3, r6, r5
-	str r7, [sp, #480]
-	uadd16 r6, r8, r7
-	str r6, [sp, #624]
-	uadd16 r3, r3, r6
-	str.w r3, [sp, #656]
-	uadd16 r8, lr, r3
-	str r8, [sp, #144]
-	str r9, [sp, #464]
-	uadd16 r8, r4, r9
-	str r8, [sp, #608]
-	uadd16 lr, r12, r8
-	str lr, [sp, #640]
-	uadd16 r3, r3, lr
-	str r3, [sp, #128]
-	uadd16 r3, r12, r6
-	str r3, [sp, #592]
-	uadd16 r3, r6, r8
-	str r3, [sp, #576]
-	uadd16 r12, r5, r10
-	uadd16 r3, r8, r12
-	str r3, [sp, #560]
-	uadd16 r3, r6, r12
-	str r3, [sp, #544]
-	uadd16 r6, lr, r3
-	str r6, [sp, #112]
-	uadd16 lr, r0, r11
-	uadd16 r6, r8, lr
-	str r6, [sp, #528]
-	uadd16 r3, r3, r6
-	str r3, [sp, #96]
-	uadd16 r8, r4, r0
-	uadd16 r3, r5, r7
-	str r3, [sp, #512]
-	uadd16 r4, r8, r3
-	str r4, [sp, #368]
-	uadd16 r4, r0, r9
-	str r4, [sp, #496]
-	uadd16 r3, r3, r4
-	str r3, [sp, #352]
-	uadd16 r0, r0, r7
-	str r0, [sp, #448]
-	uadd16 r0, r7, r9
-	str r0, [sp, #432]
-	uadd16 r0, r9, r10
-	str r0, [sp, #416]
-	uadd16 r0, r7, r10
-	str r0, [sp, #400]
-	uadd16 r3, r4, r0
-	str r3, [sp, #336]
-	uadd16 r3, r9, r11
-	str r3, [sp, #384]
-	uadd16 r0, r0, r3
-	ldr r4, [r1, #72]
-	ldr r5, [r1, #56]
-	ldr r8, [r1, #40]
-	str r0, [sp, #320]
-	uadd16 r0, r10, r4
-	uadd16 r0, r3, r0
-	str r0, [sp, #304]
-	uadd16 r0, r7, r4
-	str r0, [sp, #256]
-	uadd16 r3, r12, r0
-	str r3, [sp, #288]
-	uadd16 r6, r6, r3
-	str r6, [sp, #80]
-	uadd16 r5, r9, r5
-	str r5, [sp, #240]
-	uadd16 r6, lr, r5
-	str r6, [sp, #272]
-	uadd16 r3, r3, r6
-	str r3, [sp, #64]
-	uadd16 r3, lr, r0
-	str r3, [sp, #224]
-	uadd16 r3, r0, r5
-	str r3, [sp, #208]
+	str.w r3, [sp, #28]
+	uadd16 r8, r5, r1
 	uadd16 r8, r10, r8
-	uadd16 r3, r5, r8
-	str r3, [sp, #192]
-	uadd16 r0, r0, r8
-	str r0, [sp, #176]
-	uadd16 r3, r6, r0
-	ldr r6, [r1, #24]
-	ldr r1, [r1, #8]
-	str r3, [sp, #48]
-	uadd16 r9, r11, r6
-	uadd16 r3, r5, r9
-	str r3, [sp, #160]
-	uadd16 r0, r0, r3
-	str.w r0, [sp, #32]
-	uadd16 r9, r4, r1
-	uadd16 r8, r8, r9
-	uadd16 r0, r3, r8
-	str r0, [sp, #16]
-	mov r0, r2
-	ldr r1, [r0, #112]
-	ldr r3, [r0, #96]
-	ldr r4, [r0, #80]
-	ldr r5, [r0, #64]
-	ldr r6, [r0, #48]
-	ldr r7, [r0, #32]
-	ldr r8, [r0, #16]
-	ldr r9, [r0]
-	ldr r10, [r0, #116]
-	ldr r11, [r0, #100]
-	str r1, [sp, #660]
-	str r3, [sp, #692]
-	usub16 r12, r1, r3
-	str r12, [sp, #676]
-	str r4, [sp, #756]
-	usub16 r12, r1, r4
+	uadd16 r1, r4, r8
+	str.w r1, [sp, #12]
+	str r9, [sp, #656]
+	str r11, [sp, #688]
+	usub16 r1, r9, r11
+	str r1, [sp, #672]
+	str r12, [sp, #752]
+	usub16 r1, r9, r12
+	str r1, [sp, #704]
+	ldr r3, [r2, #64]
+	ldr r4, [r2, #48]
+	ldr r5, [r2, #32]
+	ldr r6, [r2, #16]
+	ldr r7, [r2]
+	ldr r8, [r2, #116]
+	ldr r10, [r2, #100]
+	str r3, [sp, #784]
+	usub16 lr, r11, r3
+	str lr, [sp, #736]
+	usub16 r1, r1, lr
+	str r1, [sp, #720]
+	usub16 r1, r12, r3
+	str r1, [sp, #768]
+	str r4, [sp, #944]
+	usub16 r1, r9, r4
+	str r1, [sp, #800]
+	str.w r5, [sp, #976]
+	usub16 r9, r11, r5
+	str r9, [sp, #832]
+	usub16 r11, r1, r9
+	str r11, [sp, #816]
+	str r6, [sp, #1040]
+	usub16 r11, r12, r6
+	str r11, [sp, #896]
+	usub16 r1, r1, r11
+	str r1, [sp, #848]
+	str r7, [sp, #1072]
+	usub16 r3, r3, r7
+	str r3, [sp, #928]
+	usub16 r9, r9, r3
+	str r9, [sp, #880]
+	usub16 r1, r1, r9
+	str r1, [sp, #864]
+	usub16 r1, r11, r3
+	str r1, [sp, #912]
+	usub16 r1, r4, r5
+	str r1, [sp, #960]
+	usub16 r1, r4, r6
+	str r1, [sp, #992]
+	usub16 r3, r5, r7
+	str r3, [sp, #1024]
+	usub16 r1, r1, r3
+	str.w r1, [sp, #1008]
+	usub16 r1, r6, r7
+	str r1, [sp, #1056]
+	str r8, [sp, #660]
+	str r10, [sp, #692]
+	usub16 r1, r8, r10
+	str r1, [sp, #676]
+	ldr r1, [r2, #84]
+	ldr r3, [r2, #68]
+	ldr r4, [r2, #52]
+	ldr r5, [r2, #36]
+	ldr r6, [r2, #20]
+	ldr r7, [r2, #4]
+	ldr r9, [r2, #120]
+	ldr r11, [r2, #104]
+	str r1, [sp, #756]
+	usub16 r12, r8, r1
 	str r12, [sp, #708]
-	str r5, [sp, #788]
-	usub16 lr, r3, r5
+	str.w r3, [sp, #788]
+	usub16 lr, r10, r3
 	str lr, [sp, #740]
 	usub16 r12, r12, lr
 	str r12, [sp, #724]
-	usub16 r12, r4, r5
-	str r12, [sp, #772]
-	str r6, [sp, #948]
-	usub16 r1, r1, r6
-	str r1, [sp, #804]
-	str r7, [sp, #980]
-	usub16 r3, r3, r7
-	str r3, [sp, #836]
 	usub16 r12, r1, r3
+	str r12, [sp, #772]
+	str r4, [sp, #948]
+	usub16 r8, r8, r4
+	str r8, [sp, #804]
+	str r5, [sp, #980]
+	usub16 r10, r10, r5
+	str r10, [sp, #836]
+	usub16 r12, r8, r10
 	str r12, [sp, #820]
-	str r8, [sp, #1044]
-	usub16 r4, r4, r8
-	str r4, [sp, #900]
-	usub16 r1, r1, r4
-	str r1, [sp, #852]
-	str r9, [sp, #1076]
-	usub16 r5, r5, r9
-	str r5, [sp, #932]
-	usub16 r3, r3, r5
-	str r3, [sp, #884]
+	str r6, [sp, #1044]
+	usub16 r1, r1, r6
+	str.w r1, [sp, #900]
+	usub16 r8, r8, r1
+	str r8, [sp, #852]
+	str r7, [sp, #1076]
+	usub16 r3, r3, r7
+	str.w r3, [sp, #932]
+	usub16 r10, r10, r3
+	str r10, [sp, #884]
+	usub16 r8, r8, r10
+	str r8, [sp, #868]
 	usub16 r1, r1, r3
-	str r1, [sp, #868]
-	usub16 r1, r4, r5
 	str r1, [sp, #916]
-	usub16 r1, r6, r7
+	usub16 r1, r4, r5
 	str r1, [sp, #964]
-	usub16 r1, r6, r8
-	str r1, [sp, #996]
-	usub16 r3, r7, r9
+	usub16 r1, r4, r6
+	str.w r1, [sp, #996]
+	usub16 r3, r5, r7
 	str r3, [sp, #1028]
 	usub16 r1, r1, r3
 	str.w r1, [sp, #1012]
-	usub16 r1, r8, r9
+	usub16 r1, r6, r7
 	str r1, [sp, #1060]
-	str r10, [sp, #664]
+	str r9, [sp, #664]
 	str r11, [sp, #696]
-	usub16 r1, r10, r11
+	usub16 r1, r9, r11
 	str r1, [sp, #680]
-	ldr r1, [r0, #84]
-	ldr r3, [r0, #68]
-	ldr r4, [r0, #52]
-	ldr r5, [r0, #36]
-	ldr r6, [r0, #20]
-	ldr r7, [r0, #4]
-	ldr r8, [r0, #120]
-	ldr r9, [r0, #104]
+	ldr r1, [r2, #88]
+	ldr r3, [r2, #72]
+	ldr r4, [r2, #56]
+	ldr r5, [r2, #40]
+	ldr r6, [r2, #24]
+	ldr r7, [r2, #8]
+	ldr r8, [r2, #108]
+	ldr r10, [r2, #92]
 	str r1, [sp, #760]
-	usub16 r12, r10, r1
+	usub16 r12, r9, r1
 	str r12, [sp, #712]
 	str.w r3, [sp, #792]
 	usub16 lr, r11, r3
@@ -2318,25 +2368,25 @@ kf_cyclic_743_level0:
 	usub16 r12, r1, r3
 	str r12, [sp, #776]
 	str r4, [sp, #952]
-	usub16 r10, r10, r4
-	str r10, [sp, #808]
+	usub16 r9, r9, r4
+	str r9, [sp, #808]
 	str r5, [sp, #984]
 	usub16 r11, r11, r5
 	str r11, [sp, #840]
-	usub16 r12, r10, r11
+	usub16 r12, r9, r11
 	str r12, [sp, #824]
 	str r6, [sp, #1048]
 	usub16 r1, r1, r6
 	str.w r1, [sp, #904]
-	usub16 r10, r10, r1
-	str r10, [sp, #856]
+	usub16 r9, r9, r1
+	str r9, [sp, #856]
 	str r7, [sp, #1080]
 	usub16 r3, r3, r7
 	str.w r3, [sp, #936]
 	usub16 r11, r11, r3
 	str r11, [sp, #888]
-	usub16 r10, r10, r11
-	str r10, [sp, #872]
+	usub16 r9, r9, r11
+	str r9, [sp, #872]
 	usub16 r1, r1, r3
 	str r1, [sp, #920]
 	usub16 r1, r4, r5
@@ -2346,1946 +2396,1890 @@ kf_cyclic_743_level0:
 	usub16 r3, r5, r7
 	str r3, [sp, #1032]
 	usub16 r1, r1, r3
-	str.w r1, [sp, #1016]
+	str r1, [sp, #1016]
 	usub16 r1, r6, r7
 	str r1, [sp, #1064]
-	str r8, [sp, #668]
-	str r9, [sp, #700]
-	usub16 r1, r8, r9
-	ldr r3, [r0, #88]
-	ldr r4, [r0, #72]
-	ldr r5, [r0, #56]
-	ldr r6, [r0, #40]
-	ldr r7, [r0, #24]
-	ldr r0, [r0, #8]
-	str r1, [sp, #684]
-	str r3, [sp, #764]
-	usub16 r1, r8, r3
-	str r1, [sp, #716]
-	str r4, [sp, #796]
-	usub16 r10, r9, r4
-	str r10, [sp, #748]
-	usub16 r1, r1, r10
-	str r1, [sp, #732]
-	usub16 r1, r3, r4
-	str r1, [sp, #780]
-	str r5, [sp, #956]
-	usub16 r1, r8, r5
-	str r1, [sp, #812]
-	str.w r6, [sp, #988]
-	usub16 r8, r9, r6
-	str r8, [sp, #844]
-	usub16 r9, r1, r8
-	str r9, [sp, #828]
-	str r7, [sp, #1052]
-	usub16 r3, r3, r7
-	str r3, [sp, #908]
-	usub16 r1, r1, r3
-	str r1, [sp, #860]
-	str r0, [sp, #1084]
-	usub16 r4, r4, r0
-	str.w r4, [sp, #940]
-	usub16 r8, r8, r4
-	str r8, [sp, #892]
-	usub16 r1, r1, r8
-	str r1, [sp, #876]
-	usub16 r1, r3, r4
-	str r1, [sp, #924]
-	usub16 r1, r5, r6
-	str r1, [sp, #972]
-	usub16 r1, r5, r7
-	str r1, [sp, #1004]
-	usub16 r3, r6, r0
-	str r3, [sp, #1036]
-	usub16 r1, r1, r3
-	str r1, [sp, #1020]
-	usub16 r0, r7, r0
-	str r0, [sp, #1068]
-	movs r0, #0
-	ldr r1, [r2, #108]
-	ldr r3, [r2, #92]
-	ldr r4, [r2, #76]
-	ldr r5, [r2, #60]
-	ldr r6, [r2, #44]
-	ldr r7, [r2, #28]
-	ldr.w r2, [r2, #12]
-	ldr r8, [sp, #660]
-	ldr r9, [sp, #20]
-	ldr r10, [sp, #664]
-	ldr r11, [sp, #16]
-	usub16 r12, r0, r1
-	str r12, [sp, #688]
-	str r1, [sp, #704]
-	usub16 r12, r0, r3
-	str r12, [sp, #720]
-	str r3, [sp, #768]
-	str.w r4, [sp, #800]
+	movs r1, #0
+	usub16 r3, r1, r8
+	str r3, [sp, #684]
+	str r8, [sp, #700]
+	usub16 r3, r1, r10
+	str r3, [sp, #716]
+	str r10, [sp, #764]
+	ldr r3, [r2, #76]
+	ldr r4, [r2, #60]
+	ldr r5, [r2, #44]
+	ldr r6, [r2, #28]
+	ldr r2, [r2, #12]
+	ldr r7, [sp, #656]
+	ldr r9, [sp, #16]
+	ldr r11, [sp, #660]
+	str.w r3, [sp, #796]
+	usub16 r12, r8, r3
+	str r12, [sp, #748]
+	uadd16 r12, r12, r10
+	usub16 r12, r1, r12
+	str r12, [sp, #732]
+	usub16 r12, r10, r3
+	str r12, [sp, #780]
 	usub16 r12, r1, r4
-	str r12, [sp, #752]
-	uadd16 r12, r12, r3
-	usub16 r12, r0, r12
-	str r12, [sp, #736]
-	usub16 r12, r3, r4
-	str r12, [sp, #784]
-	usub16 r12, r0, r5
-	str r12, [sp, #816]
-	str r5, [sp, #960]
-	str r6, [sp, #992]
-	usub16 r1, r1, r6
-	str.w r1, [sp, #848]
-	uadd16 r12, r1, r5
-	usub16 r12, r0, r12
-	str r12, [sp, #832]
-	str r7, [sp, #1056]
-	usub16 r3, r3, r7
-	str.w r3, [sp, #912]
-	uadd16 r12, r3, r5
-	usub16 lr, r0, r12
-	str lr, [sp, #864]
-	str r2, [sp, #1088]
-	usub16 r4, r4, r2
-	str r4, [sp, #944]
-	usub16 r1, r1, r4
-	str r1, [sp, #896]
-	uadd16 r12, r1, r12
-	usub16 r1, r0, r12
-	str r1, [sp, #880]
-	usub16 r1, r3, r4
-	str r1, [sp, #928]
-	usub16 r1, r5, r6
-	str r1, [sp, #976]
-	usub16 r1, r5, r7
-	str r1, [sp, #1008]
-	usub16 r3, r6, r2
-	str r3, [sp, #1040]
-	usub16 r1, r1, r3
-	str r1, [sp, #1024]
-	usub16 r1, r7, r2
-	str r1, [sp, #1072]
-	str r0, [sp, #672]
-	smuadx r12, r9, r8
-	smladx r12, r11, r10, r12
-	ldr r0, [sp, #668]
+	str r12, [sp, #812]
+	str r4, [sp, #956]
+	str r5, [sp, #988]
+	usub16 r8, r8, r5
+	str r8, [sp, #844]
+	uadd16 r12, r8, r4
+	usub16 r12, r1, r12
+	str r12, [sp, #828]
+	str r6, [sp, #1052]
+	usub16 r10, r10, r6
+	str r10, [sp, #908]
+	uadd16 r12, r10, r4
+	usub16 lr, r1, r12
+	str lr, [sp, #860]
+	str r2, [sp, #1084]
+	usub16 r3, r3, r2
+	str.w r3, [sp, #940]
+	usub16 r8, r8, r3
+	str r8, [sp, #892]
+	uadd16 r8, r8, r12
+	usub16 r8, r1, r8
+	str r8, [sp, #876]
+	usub16 r3, r10, r3
+	str r3, [sp, #924]
+	usub16 r3, r4, r5
+	str r3, [sp, #972]
+	usub16 r3, r4, r6
+	str.w r3, [sp, #1004]
+	usub16 r4, r5, r2
+	str r4, [sp, #1036]
+	usub16 r3, r3, r4
+	str r3, [sp, #1020]
+	usub16 r2, r6, r2
+	str r2, [sp, #1068]
+	str r1, [sp, #668]
+	smuadx r8, r9, r7
 	ldr r1, [sp, #12]
-	ldr r2, [sp, #672]
+	ldr r2, [sp, #664]
 	ldr r3, [sp, #8]
-	ldr r4, [sp, #24]
-	ldr r5, [sp, #28]
-	ldr r6, [sp, #32]
-	ldr.w r7, [sp, #4]
-	ldr lr, [sp, #676]
-	smladx r12, r1, r0, r12
-	smladx r12, r3, r2, r12
-	strh r12, [sp, #1094]
-	smuadx r12, r1, r2
-	smladx r12, r11, r0, r12
-	smladx r12, r9, r10, r12
-	smladx r12, r4, r8, r12
-	strh r12, [sp, #1098]
-	smuadx r12, r5, r8
-	smladx r12, r4, r10, r12
-	smladx r12, r9, r0, r12
-	smladx r12, r11, r2, r12
-	strh r12, [sp, #1102]
-	smuadx r12, r9, r2
-	smladx r12, r4, r0, r12
-	smladx r12, r5, r10, r12
-	smladx r12, r6, r8, r12
-	strh r12, [sp, #1106]
-	pkhbt r12, r6, r5
-	smuad r12, r12, r8
-	pkhbt r5, r5, r4
-	smlad r12, r5, r10, r12
-	pkhbt r4, r4, r9
-	smlad r12, r4, r0, r12
-	pkhbt r9, r9, r11
-	smlad r6, r9, r2, r12
-	strh r6, [sp, #1104]
-	pkhbt r11, r11, r1
-	smuad r12, r11, r2
-	smlad r12, r9, r0, r12
-	smlad r12, r4, r10, r12
-	smlad r5, r5, r8, r12
-	strh r5, [sp, #1100]
-	smuad r12, r4, r8
-	smlad r12, r9, r10, r12
-	smlad r12, r11, r0, r12
-	pkhbt r1, r1, r3
-	smlad r4, r1, r2, r12
-	strh r4, [sp, #1096]
-	pkhbt r12, r3, r7
-	smuad r12, r12, r2
-	smlad r12, r1, r0, r12
-	smlad r10, r11, r10, r12
-	smlad r0, r9, r8, r10
-	strh r0, [sp, #1092]
-	ldr r0, [sp, #164]
-	ldr r1, [sp, #680]
+	ldr r4, [sp, #668]
+	ldr r5, [sp, #4]
+	ldr r6, [sp, #20]
+	ldr r10, [sp, #24]
+	ldr r12, [sp, #28]
+	ldr lr, [sp]
+	smladx r8, r1, r11, r8
+	smladx r8, r3, r2, r8
+	smladx r8, r5, r4, r8
+	strh r8, [sp, #1090]
+	smuadx r8, r3, r4
+	smladx r8, r1, r2, r8
+	smladx r8, r9, r11, r8
+	smladx r8, r6, r7, r8
+	strh r8, [sp, #1094]
+	smuadx r8, r10, r7
+	smladx r8, r6, r11, r8
+	smladx r8, r9, r2, r8
+	smladx r8, r1, r4, r8
+	strh r8, [sp, #1098]
+	smuadx r8, r9, r4
+	smladx r8, r6, r2, r8
+	smladx r8, r10, r11, r8
+	smladx r8, r12, r7, r8
+	strh r8, [sp, #1102]
+	pkhbt r8, r12, r10
+	smuad r8, r8, r7
+	pkhbt r10, r10, r6
+	smlad r8, r10, r11, r8
+	pkhbt r12, r6, r9
+	smlad r8, r12, r2, r8
+	pkhbt r9, r9, r1
+	smlad r6, r9, r4, r8
+	strh r6, [sp, #1100]
+	pkhbt r8, r1, r3
+	smuad r1, r8, r4
+	smlad r1, r9, r2, r1
+	smlad r1, r12, r11, r1
+	smlad r1, r10, r7, r1
+	strh r1, [sp, #1096]
+	smuad r10, r12, r7
+	smlad r10, r9, r11, r10
+	smlad r10, r8, r2, r10
+	pkhbt r12, r3, r5
+	smlad r1, r12, r4, r10
+	strh r1, [sp, #1092]
+	pkhbt r10, r5, lr
+	smuad r10, r10, r4
+	smlad r10, r12, r2, r10
+	smlad r8, r8, r11, r10
+	smlad r1, r9, r7, r8
+	strh r1, [sp, #1088]
+	ldr r1, [sp, #672]
 	ldr r2, [sp, #160]
-	ldr r3, [sp, #684]
+	ldr r3, [sp, #676]
 	ldr r4, [sp, #156]
-	ldr r5, [sp, #688]
+	ldr r5, [sp, #680]
 	ldr r6, [sp, #152]
-	ldr r7, [sp, #168]
-	ldr r8, [sp, #172]
-	ldr r9, [sp, #176]
-	ldr r10, [sp, #148]
-	ldr r11, [sp, #692]
-	smuadx r12, r0, lr
-	smladx r12, r2, r1, r12
-	smladx r12, r4, r3, r12
-	smladx r12, r6, r5, r12
-	strh r12, [sp, #6]
-	smuadx r12, r4, r5
-	smladx r12, r2, r3, r12
-	smladx r12, r0, r1, r12
-	smladx r12, r7, lr, r12
-	strh r12, [sp, #10]
-	smuadx r12, r8, lr
-	smladx r12, r7, r1, r12
-	smladx r12, r0, r3, r12
-	smladx r12, r2, r5, r12
-	strh r12, [sp, #14]
-	smuadx r12, r0, r5
-	smladx r12, r7, r3, r12
-	smladx r12, r8, r1, r12
-	smladx r12, r9, lr, r12
-	strh r12, [sp, #18]
-	pkhbt r9, r9, r8
-	smuad r9, r9, lr
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt r12, r7, r0
-	smlad r9, r12, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #16]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, r12, r1, r2
-	smlad r2, r8, lr, r2
-	strh r2, [sp, #12]
-	smuad r8, r12, lr
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt r12, r4, r6
-	smlad r2, r12, r5, r8
-	strh r2, [sp, #8]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, r12, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, lr, r8
-	strh r0, [sp, #4]
-	ldr r0, [sp, #36]
-	ldr r1, [sp, #696]
-	ldr r2, [sp, #32]
-	ldr r3, [sp, #700]
-	ldr r4, [sp, #28]
-	ldr r5, [sp, #704]
-	ldr r6, [sp, #24]
-	ldr r7, [sp, #40]
-	ldr r8, [sp, #44]
-	ldr r9, [sp, #48]
-	ldr r10, [sp, #20]
-	ldr r12, [sp, #708]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #150]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #154]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #158]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #162]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #160]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #156]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #152]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #148]
-	ldr r0, [sp, #196]
-	ldr r1, [sp, #712]
-	ldr r2, [sp, #192]
-	ldr r3, [sp, #716]
-	ldr r4, [sp, #188]
-	ldr r5, [sp, #720]
-	ldr r6, [sp, #184]
-	ldr r7, [sp, #200]
-	ldr r8, [sp, #204]
-	ldr r9, [sp, #208]
-	ldr r10, [sp, #180]
-	ldr r11, [sp, #724]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #22]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #26]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #30]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #34]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #32]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #28]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #24]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #20]
-	ldr r0, [sp, #244]
-	ldr r1, [sp, #728]
-	ldr r2, [sp, #240]
-	ldr r3, [sp, #732]
-	ldr r4, [sp, #236]
-	ldr r5, [sp, #736]
-	ldr r6, [sp, #232]
-	ldr r7, [sp, #248]
-	ldr r8, [sp, #252]
-	ldr r9, [sp, #256]
-	ldr r10, [sp, #228]
-	ldr r12, [sp, #740]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #166]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #170]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #174]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #178]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #176]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #172]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #168]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #164]
-	ldr r0, [sp, #212]
-	ldr r1, [sp, #744]
-	ldr r2, [sp, #208]
-	ldr r3, [sp, #748]
-	ldr r4, [sp, #204]
-	ldr r5, [sp, #752]
-	ldr r6, [sp, #200]
-	ldr r7, [sp, #216]
-	ldr r8, [sp, #220]
-	ldr r9, [sp, #224]
-	ldr r10, [sp, #196]
-	ldr r11, [sp, #756]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #182]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #186]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #190]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #194]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #192]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #188]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #184]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #180]
-	ldr r0, [sp, #52]
-	ldr r1, [sp, #760]
-	ldr r2, [sp, #48]
-	ldr r3, [sp, #764]
-	ldr r4, [sp, #44]
-	ldr r5, [sp, #768]
-	ldr r6, [sp, #40]
-	ldr r7, [sp, #56]
-	ldr r8, [sp, #60]
-	ldr r9, [sp, #64]
-	ldr r10, [sp, #36]
-	ldr r12, [sp, #772]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #198]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #202]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #206]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #210]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #208]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #204]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #200]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #196]
-	ldr r0, [sp, #276]
-	ldr r1, [sp, #776]
-	ldr r2, [sp, #272]
-	ldr r3, [sp, #780]
-	ldr r4, [sp, #268]
-	ldr r5, [sp, #784]
-	ldr r6, [sp, #264]
-	ldr r7, [sp, #280]
-	ldr r8, [sp, #284]
-	ldr r9, [sp, #288]
-	ldr r10, [sp, #260]
-	ldr r11, [sp, #788]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #38]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #42]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #46]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #50]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #48]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #44]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #40]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #36]
-	ldr r0, [sp, #68]
-	ldr r1, [sp, #792]
-	ldr r2, [sp, #64]
-	ldr r3, [sp, #796]
-	ldr r4, [sp, #60]
-	ldr r5, [sp, #800]
-	ldr r6, [sp, #56]
-	ldr r7, [sp, #72]
-	ldr r8, [sp, #76]
-	ldr r9, [sp, #80]
-	ldr r10, [sp, #52]
-	ldr r12, [sp, #804]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #214]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #218]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #222]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #226]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #224]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #220]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #216]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #212]
-	ldr r0, [sp, #308]
-	ldr r1, [sp, #808]
-	ldr r2, [sp, #304]
-	ldr r3, [sp, #812]
-	ldr r4, [sp, #300]
-	ldr r5, [sp, #816]
-	ldr r6, [sp, #296]
-	ldr r7, [sp, #312]
-	ldr r8, [sp, #316]
-	ldr r9, [sp, #320]
-	ldr r10, [sp, #292]
-	ldr r11, [sp, #820]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #54]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #58]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #62]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #66]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #64]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #60]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #56]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #52]
-	ldr r0, [sp, #388]
-	ldr r1, [sp, #824]
-	ldr r2, [sp, #384]
-	ldr r3, [sp, #828]
-	ldr r4, [sp, #380]
-	ldr r5, [sp, #832]
-	ldr r6, [sp, #376]
-	ldr r7, [sp, #392]
-	ldr r8, [sp, #396]
-	ldr r9, [sp, #400]
-	ldr r10, [sp, #372]
-	ldr r12, [sp, #836]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #230]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #234]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #238]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #242]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #240]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #236]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #232]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #228]
-	ldr r0, [sp, #324]
-	ldr r1, [sp, #840]
-	ldr r2, [sp, #320]
-	ldr r3, [sp, #844]
-	ldr r4, [sp, #316]
-	ldr r5, [sp, #848]
-	ldr r6, [sp, #312]
-	ldr r7, [sp, #328]
-	ldr r8, [sp, #332]
-	ldr r9, [sp, #336]
-	ldr r10, [sp, #308]
-	ldr r11, [sp, #852]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #246]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #250]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #254]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #258]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #256]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #252]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #248]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #244]
-	ldr r0, [sp, #420]
-	ldr r1, [sp, #856]
-	ldr r2, [sp, #416]
-	ldr r3, [sp, #860]
-	ldr r4, [sp, #412]
-	ldr r5, [sp, #864]
-	ldr r6, [sp, #408]
-	ldr r7, [sp, #424]
-	ldr r8, [sp, #428]
-	ldr r9, [sp, #432]
-	ldr r10, [sp, #404]
-	ldr r12, [sp, #868]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #262]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #266]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #270]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #274]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #272]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #268]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #264]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #260]
-	ldr r0, [sp, #468]
-	ldr r1, [sp, #872]
-	ldr r2, [sp, #464]
-	ldr r3, [sp, #876]
-	ldr r4, [sp, #460]
-	ldr r5, [sp, #880]
-	ldr r6, [sp, #456]
-	ldr r7, [sp, #472]
-	ldr r8, [sp, #476]
-	ldr r9, [sp, #480]
-	ldr r10, [sp, #452]
-	ldr r11, [sp, #884]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #278]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #282]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #286]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #290]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #288]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #284]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #280]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #276]
-	ldr r0, [sp, #436]
-	ldr r1, [sp, #888]
-	ldr r2, [sp, #432]
-	ldr r3, [sp, #892]
-	ldr r4, [sp, #428]
-	ldr r5, [sp, #896]
-	ldr r6, [sp, #424]
-	ldr r7, [sp, #440]
-	ldr r8, [sp, #444]
-	ldr r9, [sp, #448]
-	ldr r10, [sp, #420]
-	ldr r12, [sp, #900]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #294]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #298]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #302]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #306]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #304]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #300]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #296]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #292]
-	ldr r0, [sp, #340]
-	ldr r1, [sp, #904]
-	ldr r2, [sp, #336]
-	ldr r3, [sp, #908]
-	ldr r4, [sp, #332]
-	ldr r5, [sp, #912]
-	ldr r6, [sp, #328]
-	ldr r7, [sp, #344]
-	ldr r8, [sp, #348]
-	ldr r9, [sp, #352]
-	ldr r10, [sp, #324]
-	ldr r11, [sp, #916]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #310]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #314]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #318]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #322]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #320]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #316]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #312]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #308]
-	ldr r0, [sp, #500]
-	ldr r1, [sp, #920]
-	ldr r2, [sp, #496]
-	ldr r3, [sp, #924]
-	ldr r4, [sp, #492]
-	ldr r5, [sp, #928]
-	ldr r6, [sp, #488]
-	ldr r7, [sp, #504]
-	ldr r8, [sp, #508]
-	ldr r9, [sp, #512]
-	ldr r10, [sp, #484]
-	ldr r12, [sp, #932]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #326]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #330]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #334]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #338]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #336]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #332]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #328]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #324]
-	ldr r0, [sp, #356]
-	ldr r1, [sp, #936]
-	ldr r2, [sp, #352]
-	ldr r3, [sp, #940]
-	ldr r4, [sp, #348]
-	ldr r5, [sp, #944]
-	ldr r6, [sp, #344]
-	ldr r7, [sp, #360]
-	ldr r8, [sp, #364]
-	ldr r9, [sp, #368]
-	ldr r10, [sp, #340]
-	ldr r11, [sp, #948]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #374]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #378]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #382]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #386]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #384]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #380]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #376]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #372]
-	ldr r0, [sp, #84]
-	ldr r1, [sp, #952]
-	ldr r2, [sp, #80]
-	ldr r3, [sp, #956]
-	ldr r4, [sp, #76]
-	ldr r5, [sp, #960]
-	ldr r6, [sp, #72]
-	ldr r7, [sp, #88]
-	ldr r8, [sp, #92]
-	ldr r9, [sp, #96]
-	ldr r10, [sp, #68]
-	ldr r12, [sp, #964]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #342]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #346]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #350]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #354]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #352]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #348]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #344]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #340]
-	ldr r0, [sp, #532]
-	ldr r1, [sp, #968]
-	ldr r2, [sp, #528]
-	ldr r3, [sp, #972]
-	ldr r4, [sp, #524]
-	ldr r5, [sp, #976]
-	ldr r6, [sp, #520]
-	ldr r7, [sp, #536]
-	ldr r8, [sp, #540]
-	ldr r9, [sp, #544]
-	ldr r10, [sp, #516]
-	ldr r11, [sp, #980]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #70]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #74]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #78]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #82]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #80]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #76]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #72]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #68]
-	ldr r0, [sp, #100]
-	ldr r1, [sp, #984]
-	ldr r2, [sp, #96]
-	ldr r3, [sp, #988]
-	ldr r4, [sp, #92]
-	ldr r5, [sp, #992]
-	ldr r6, [sp, #88]
-	ldr r7, [sp, #104]
-	ldr r8, [sp, #108]
-	ldr r9, [sp, #112]
-	ldr r10, [sp, #84]
-	ldr r12, [sp, #996]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #358]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #362]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #366]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #370]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #368]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #364]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #360]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #356]
-	ldr r0, [sp, #564]
-	ldr r1, [sp, #1000]
-	ldr r2, [sp, #560]
-	ldr r3, [sp, #1004]
-	ldr r4, [sp, #556]
-	ldr r5, [sp, #1008]
-	ldr r6, [sp, #552]
-	ldr r7, [sp, #568]
-	ldr r8, [sp, #572]
-	ldr r9, [sp, #576]
-	ldr r10, [sp, #548]
-	ldr r11, [sp, #1012]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #86]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #90]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #94]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #98]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #96]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #92]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #88]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #84]
-	ldr r0, [sp, #612]
-	ldr r1, [sp, #1016]
-	ldr r2, [sp, #608]
-	ldr r3, [sp, #1020]
-	ldr r4, [sp, #604]
-	ldr r5, [sp, #1024]
-	ldr r6, [sp, #600]
-	ldr.w r7, [sp, #616]
-	ldr r8, [sp, #620]
-	ldr r9, [sp, #624]
-	ldr r10, [sp, #596]
-	ldr r12, [sp, #1028]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #390]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #394]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #398]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #402]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #400]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #396]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #392]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #388]
-	ldr r0, [sp, #580]
-	ldr r1, [sp, #1032]
-	ldr r2, [sp, #576]
-	ldr r3, [sp, #1036]
-	ldr r4, [sp, #572]
-	ldr r5, [sp, #1040]
-	ldr r6, [sp, #568]
-	ldr.w r7, [sp, #584]
-	ldr r8, [sp, #588]
-	ldr r9, [sp, #592]
-	ldr r10, [sp, #564]
-	ldr r11, [sp, #1044]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #406]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #410]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #414]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #418]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #416]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #412]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #408]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #404]
-	ldr r0, [sp, #116]
-	ldr r1, [sp, #1048]
-	ldr r2, [sp, #112]
-	ldr r3, [sp, #1052]
-	ldr r4, [sp, #108]
-	ldr r5, [sp, #1056]
-	ldr r6, [sp, #104]
-	ldr.w r7, [sp, #120]
-	ldr r8, [sp, #124]
-	ldr r9, [sp, #128]
-	ldr r10, [sp, #100]
-	ldr r12, [sp, #1060]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #422]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #426]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #430]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #434]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #432]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #428]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #424]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #420]
-	ldr r0, [sp, #644]
-	ldr r1, [sp, #1064]
-	ldr r2, [sp, #640]
-	ldr r3, [sp, #1068]
-	ldr r4, [sp, #636]
-	ldr r5, [sp, #1072]
-	ldr r6, [sp, #632]
-	ldr.w r7, [sp, #648]
-	ldr r8, [sp, #652]
-	ldr r9, [sp, #656]
-	ldr r10, [sp, #628]
-	ldr r11, [sp, #1076]
-	smuadx lr, r0, r12
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #102]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r12, lr
-	strh lr, [sp, #106]
-	smuadx lr, r8, r12
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #110]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r12, lr
-	strh lr, [sp, #114]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r12
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #112]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r12, r2
-	strh r2, [sp, #108]
-	smuad r8, lr, r12
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #104]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r12, r8
-	strh r0, [sp, #100]
-	ldr r0, [sp, #132]
-	ldr r1, [sp, #1080]
-	ldr r2, [sp, #128]
-	ldr r3, [sp, #1084]
-	ldr r4, [sp, #124]
-	ldr r5, [sp, #1088]
-	ldr r6, [sp, #120]
-	ldr.w r7, [sp, #136]
-	ldr r8, [sp, #140]
-	ldr r9, [sp, #144]
-	ldr r10, [sp, #116]
-	ldr r12, [sp]
-	smuadx lr, r0, r11
-	smladx lr, r2, r1, lr
-	smladx lr, r4, r3, lr
-	smladx lr, r6, r5, lr
-	strh lr, [sp, #438]
-	smuadx lr, r4, r5
-	smladx lr, r2, r3, lr
-	smladx lr, r0, r1, lr
-	smladx lr, r7, r11, lr
-	strh lr, [sp, #442]
-	smuadx lr, r8, r11
-	smladx lr, r7, r1, lr
-	smladx lr, r0, r3, lr
-	smladx lr, r2, r5, lr
-	strh lr, [sp, #446]
-	smuadx lr, r0, r5
-	smladx lr, r7, r3, lr
-	smladx lr, r8, r1, lr
-	smladx lr, r9, r11, lr
-	strh lr, [sp, #450]
-	pkhbt r9, r9, r8
-	smuad r9, r9, r11
-	pkhbt r8, r8, r7
-	smlad r9, r8, r1, r9
-	pkhbt lr, r7, r0
-	smlad r9, lr, r3, r9
-	pkhbt r0, r0, r2
-	smlad r7, r0, r5, r9
-	strh r7, [sp, #448]
-	pkhbt r9, r2, r4
-	smuad r2, r9, r5
-	smlad r2, r0, r3, r2
-	smlad r2, lr, r1, r2
-	smlad r2, r8, r11, r2
-	strh r2, [sp, #444]
-	smuad r8, lr, r11
-	smlad r8, r0, r1, r8
-	smlad r8, r9, r3, r8
-	pkhbt lr, r4, r6
-	smlad r2, lr, r5, r8
-	strh r2, [sp, #440]
-	pkhbt r8, r6, r10
-	smuad r8, r8, r5
-	smlad r8, lr, r3, r8
-	smlad r8, r9, r1, r8
-	smlad r0, r0, r11, r8
-	strh r0, [sp, #436]
-	ldr r0, [sp, #4]
-	ldr r1, [sp, #1092]
-	ldr r2, [sp, #20]
-	ldr r3, [sp, #164]
-	ldr r4, [sp, #52]
-	ldr r5, [sp, #228]
-	ldr r6, [sp, #260]
-	ldr.w r7, [sp, #276]
+	ldr.w r7, [sp, #684]
 	ldr r8, [sp, #148]
-	ldr r9, [sp, #180]
-	ldr r10, [sp, #244]
-	ldr r11, [sp, #292]
-	ldr lr, [sp, #36]
-	usub16 r1, r1, r0
-	usub16 r2, r3, r2
-	uadd16 r1, r1, r2
-	usub16 r4, r5, r4
-	usub16 r6, r7, r6
-	usub16 r4, r4, r6
-	uadd16 r1, r1, r4
-	str r1, [r12]
-	uadd16 r8, r8, r0
-	uadd16 r9, r9, r3
-	usub16 r8, r8, r9
-	uadd16 r10, r10, r5
-	uadd16 r11, r11, r7
-	usub16 r10, r11, r10
-	uadd16 r0, r8, r10
-	str r0, [r12, #16]
-	ldr r0, [sp, #196]
-	ldr r1, [sp, #308]
-	ldr r3, [sp, #324]
-	ldr r5, [sp, #212]
-	ldr.w r7, [sp, #372]
-	ldr r8, [sp, #68]
-	usub16 r0, r0, lr
-	usub16 r0, r0, r2
-	usub16 r1, r3, r1
-	uadd16 r1, r1, r6
-	uadd16 r0, r0, r1
-	str r0, [r12, #32]
-	uadd16 lr, r5, lr
-	uadd16 r9, lr, r9
-	uadd16 lr, r7, r3
-	uadd16 r11, lr, r11
-	usub16 r0, r9, r11
-	str r0, [r12, #48]
-	ldr r0, [sp, #340]
-	ldr r2, [sp, #84]
-	ldr r3, [sp, #388]
-	ldr r5, [sp, #356]
-	ldr r6, [sp, #404]
-	ldr r7, [sp, #100]
-	ldr r9, [sp, #420]
-	ldr lr, [sp, #436]
-	usub16 r0, r0, r8
-	usub16 r2, r3, r2
-	uadd16 r0, r0, r2
-	usub16 r0, r0, r4
-	str r0, [r12, #64]
-	uadd16 r8, r5, r8
-	uadd16 r0, r6, r3
-	usub16 r8, r8, r0
-	usub16 r3, r8, r10
-	str r3, [r12, #80]
-	usub16 r8, r9, r7
-	usub16 r8, r8, r2
-	usub16 r1, r8, r1
-	str r1, [r12, #96]
-	uadd16 r8, lr, r7
-	uadd16 r8, r8, r0
-	uadd16 r0, r8, r11
-	str r0, [r12, #112]
-	ldr r0, [sp, #8]
-	ldr r1, [sp, #1096]
-	ldr r2, [sp, #24]
-	ldr r3, [sp, #168]
-	ldr r4, [sp, #56]
-	ldr r5, [sp, #232]
-	ldr r6, [sp, #264]
-	ldr.w r7, [sp, #280]
-	ldr r8, [sp, #152]
-	ldr r9, [sp, #184]
+	ldr r9, [sp, #164]
+	ldr r10, [sp, #168]
+	ldr r11, [sp, #172]
+	ldr r12, [sp, #144]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #2]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #6]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #10]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #14]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #12]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #8]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #4]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp]
+	ldr r1, [sp, #688]
+	ldr r2, [sp, #32]
+	ldr r3, [sp, #692]
+	ldr r4, [sp, #28]
+	ldr r5, [sp, #696]
+	ldr r6, [sp, #24]
+	ldr.w r7, [sp, #700]
+	ldr r8, [sp, #20]
+	ldr r9, [sp, #36]
+	ldr r10, [sp, #40]
+	ldr r11, [sp, #44]
+	ldr r12, [sp, #16]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #146]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #150]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #154]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #158]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #156]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #152]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #148]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #144]
+	ldr r1, [sp, #704]
+	ldr r2, [sp, #192]
+	ldr r3, [sp, #708]
+	ldr r4, [sp, #188]
+	ldr r5, [sp, #712]
+	ldr r6, [sp, #184]
+	ldr.w r7, [sp, #716]
+	ldr r8, [sp, #180]
+	ldr r9, [sp, #196]
+	ldr r10, [sp, #200]
+	ldr r11, [sp, #204]
+	ldr r12, [sp, #176]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #18]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #22]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #26]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #30]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #28]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #24]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #20]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #16]
+	ldr r1, [sp, #720]
+	ldr r2, [sp, #240]
+	ldr r3, [sp, #724]
+	ldr r4, [sp, #236]
+	ldr r5, [sp, #728]
+	ldr r6, [sp, #232]
+	ldr.w r7, [sp, #732]
+	ldr r8, [sp, #228]
+	ldr r9, [sp, #244]
 	ldr r10, [sp, #248]
-	ldr r11, [sp, #296]
-	ldr lr, [sp, #40]
-	usub16 r1, r1, r0
-	usub16 r2, r3, r2
-	uadd16 r1, r1, r2
-	usub16 r4, r5, r4
-	usub16 r6, r7, r6
-	usub16 r4, r4, r6
-	uadd16 r1, r1, r4
-	str r1, [r12, #4]
-	uadd16 r8, r8, r0
-	uadd16 r9, r9, r3
-	usub16 r8, r8, r9
-	uadd16 r10, r10, r5
-	uadd16 r11, r11, r7
-	usub16 r10, r11, r10
-	uadd16 r0, r8, r10
-	str r0, [r12, #20]
-	ldr r0, [sp, #200]
-	ldr r1, [sp, #312]
-	ldr r3, [sp, #328]
-	ldr r5, [sp, #216]
-	ldr.w r7, [sp, #376]
-	ldr r8, [sp, #72]
-	usub16 r0, r0, lr
-	usub16 r0, r0, r2
-	usub16 r1, r3, r1
-	uadd16 r1, r1, r6
-	uadd16 r0, r0, r1
-	str r0, [r12, #36]
-	uadd16 lr, r5, lr
-	uadd16 r9, lr, r9
-	uadd16 lr, r7, r3
-	uadd16 r11, lr, r11
-	usub16 r0, r9, r11
-	str r0, [r12, #52]
-	ldr r0, [sp, #344]
-	ldr r2, [sp, #88]
-	ldr r3, [sp, #392]
-	ldr r5, [sp, #360]
-	ldr r6, [sp, #408]
-	ldr r7, [sp, #104]
-	ldr r9, [sp, #424]
-	ldr lr, [sp, #440]
-	usub16 r0, r0, r8
-	usub16 r2, r3, r2
-	uadd16 r0, r0, r2
-	usub16 r0, r0, r4
-	str r0, [r12, #68]
-	uadd16 r8, r5, r8
-	uadd16 r0, r6, r3
-	usub16 r8, r8, r0
-	usub16 r3, r8, r10
-	str r3, [r12, #84]
-	usub16 r8, r9, r7
-	usub16 r8, r8, r2
-	usub16 r1, r8, r1
-	str r1, [r12, #100]
-	uadd16 r8, lr, r7
-	uadd16 r8, r8, r0
-	uadd16 r0, r8, r11
-	str r0, [r12, #116]
-	ldr r0, [sp, #12]
-	ldr r1, [sp, #1100]
-	ldr r2, [sp, #28]
-	ldr r3, [sp, #172]
+	ldr r11, [sp, #252]
+	ldr r12, [sp, #224]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #162]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #166]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #170]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #174]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #172]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #168]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #164]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #160]
+	ldr r1, [sp, #736]
+	ldr r2, [sp, #208]
+	ldr r3, [sp, #740]
+	ldr r4, [sp, #204]
+	ldr r5, [sp, #744]
+	ldr r6, [sp, #200]
+	ldr.w r7, [sp, #748]
+	ldr r8, [sp, #196]
+	ldr r9, [sp, #212]
+	ldr r10, [sp, #216]
+	ldr r11, [sp, #220]
+	ldr r12, [sp, #192]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #178]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #182]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #186]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #190]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #188]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #184]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #180]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #176]
+	ldr r1, [sp, #752]
+	ldr r2, [sp, #48]
+	ldr r3, [sp, #756]
+	ldr r4, [sp, #44]
+	ldr r5, [sp, #760]
+	ldr r6, [sp, #40]
+	ldr.w r7, [sp, #764]
+	ldr r8, [sp, #36]
+	ldr r9, [sp, #52]
+	ldr r10, [sp, #56]
+	ldr r11, [sp, #60]
+	ldr r12, [sp, #32]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #194]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #198]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #202]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #206]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #204]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #200]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #196]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #192]
+	ldr r1, [sp, #768]
+	ldr r2, [sp, #272]
+	ldr r3, [sp, #772]
+	ldr r4, [sp, #268]
+	ldr r5, [sp, #776]
+	ldr r6, [sp, #264]
+	ldr.w r7, [sp, #780]
+	ldr r8, [sp, #260]
+	ldr r9, [sp, #276]
+	ldr r10, [sp, #280]
+	ldr r11, [sp, #284]
+	ldr r12, [sp, #256]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #34]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #38]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #42]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #46]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #44]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #40]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #36]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #32]
+	ldr r1, [sp, #784]
+	ldr r2, [sp, #64]
+	ldr r3, [sp, #788]
 	ldr r4, [sp, #60]
-	ldr r5, [sp, #236]
-	ldr r6, [sp, #268]
-	ldr.w r7, [sp, #284]
-	ldr r8, [sp, #156]
-	ldr r9, [sp, #188]
-	ldr r10, [sp, #252]
-	ldr r11, [sp, #300]
-	ldr lr, [sp, #44]
-	usub16 r1, r1, r0
-	usub16 r2, r3, r2
-	uadd16 r1, r1, r2
-	usub16 r4, r5, r4
-	usub16 r6, r7, r6
-	usub16 r4, r4, r6
-	uadd16 r1, r1, r4
-	str r1, [r12, #8]
-	uadd16 r8, r8, r0
-	uadd16 r9, r9, r3
-	usub16 r8, r8, r9
-	uadd16 r10, r10, r5
-	uadd16 r11, r11, r7
-	usub16 r10, r11, r10
-	uadd16 r0, r8, r10
-	str r0, [r12, #24]
-	ldr r0, [sp, #204]
-	ldr r1, [sp, #316]
-	ldr r3, [sp, #332]
-	ldr r5, [sp, #220]
-	ldr.w r7, [sp, #380]
-	ldr r8, [sp, #76]
-	usub16 r0, r0, lr
-	usub16 r0, r0, r2
-	usub16 r1, r3, r1
-	uadd16 r1, r1, r6
-	uadd16 r0, r0, r1
-	str r0, [r12, #40]
-	uadd16 lr, r5, lr
-	uadd16 r9, lr, r9
-	uadd16 lr, r7, r3
-	uadd16 r11, lr, r11
-	usub16 r0, r9, r11
-	str r0, [r12, #56]
-	ldr r0, [sp, #348]
-	ldr r2, [sp, #92]
-	ldr r3, [sp, #396]
-	ldr r5, [sp, #364]
-	ldr r6, [sp, #412]
-	ldr r7, [sp, #108]
-	ldr r9, [sp, #428]
-	ldr lr, [sp, #444]
-	usub16 r0, r0, r8
-	usub16 r2, r3, r2
-	uadd16 r0, r0, r2
-	usub16 r0, r0, r4
-	str r0, [r12, #72]
-	uadd16 r8, r5, r8
-	uadd16 r0, r6, r3
-	usub16 r8, r8, r0
-	usub16 r3, r8, r10
-	str r3, [r12, #88]
-	usub16 r8, r9, r7
-	usub16 r8, r8, r2
-	usub16 r1, r8, r1
-	str r1, [r12, #104]
-	uadd16 r8, lr, r7
-	uadd16 r8, r8, r0
-	uadd16 r0, r8, r11
-	str r0, [r12, #120]
-	ldr r0, [sp]
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #1104]
-	ldr r3, [sp, #32]
-	ldr r4, [sp, #176]
-	ldr r5, [sp, #64]
-	ldr r6, [sp, #240]
-	ldr.w r7, [sp, #272]
-	ldr r8, [sp, #288]
-	ldr r9, [sp, #160]
-	ldr r10, [sp, #192]
-	ldr r11, [sp, #256]
+	ldr r5, [sp, #792]
+	ldr r6, [sp, #56]
+	ldr.w r7, [sp, #796]
+	ldr r8, [sp, #52]
+	ldr r9, [sp, #68]
+	ldr r10, [sp, #72]
+	ldr r11, [sp, #76]
+	ldr r12, [sp, #48]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #210]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #214]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #218]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #222]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #220]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #216]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #212]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #208]
+	ldr r1, [sp, #800]
+	ldr r2, [sp, #304]
+	ldr r3, [sp, #804]
+	ldr r4, [sp, #300]
+	ldr r5, [sp, #808]
+	ldr r6, [sp, #296]
+	ldr.w r7, [sp, #812]
+	ldr r8, [sp, #292]
+	ldr r9, [sp, #308]
+	ldr r10, [sp, #312]
+	ldr r11, [sp, #316]
+	ldr r12, [sp, #288]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #50]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #54]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #58]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #62]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #60]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #56]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #52]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #48]
+	ldr r1, [sp, #816]
+	ldr r2, [sp, #384]
+	ldr r3, [sp, #820]
+	ldr r4, [sp, #380]
+	ldr r5, [sp, #824]
+	ldr r6, [sp, #376]
+	ldr.w r7, [sp, #828]
+	ldr r8, [sp, #372]
+	ldr r9, [sp, #388]
+	ldr r10, [sp, #392]
+	ldr r11, [sp, #396]
+	ldr r12, [sp, #368]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #226]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #230]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #234]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #238]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #236]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #232]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #228]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #224]
+	ldr r1, [sp, #832]
+	ldr r2, [sp, #320]
+	ldr r3, [sp, #836]
+	ldr r4, [sp, #316]
+	ldr r5, [sp, #840]
+	ldr r6, [sp, #312]
+	ldr.w r7, [sp, #844]
+	ldr r8, [sp, #308]
+	ldr r9, [sp, #324]
+	ldr r10, [sp, #328]
+	ldr r11, [sp, #332]
 	ldr r12, [sp, #304]
-	ldr lr, [sp, #48]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #242]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #246]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #250]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #254]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #252]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #248]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #244]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #240]
+	ldr r1, [sp, #848]
+	ldr r2, [sp, #416]
+	ldr r3, [sp, #852]
+	ldr r4, [sp, #412]
+	ldr r5, [sp, #856]
+	ldr r6, [sp, #408]
+	ldr.w r7, [sp, #860]
+	ldr r8, [sp, #404]
+	ldr r9, [sp, #420]
+	ldr r10, [sp, #424]
+	ldr r11, [sp, #428]
+	ldr r12, [sp, #400]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #258]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #262]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #266]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #270]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #268]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #264]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #260]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #256]
+	ldr r1, [sp, #864]
+	ldr r2, [sp, #464]
+	ldr r3, [sp, #868]
+	ldr r4, [sp, #460]
+	ldr r5, [sp, #872]
+	ldr r6, [sp, #456]
+	ldr.w r7, [sp, #876]
+	ldr r8, [sp, #452]
+	ldr r9, [sp, #468]
+	ldr r10, [sp, #472]
+	ldr r11, [sp, #476]
+	ldr r12, [sp, #448]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #274]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #278]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #282]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #286]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #284]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #280]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #276]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #272]
+	ldr r1, [sp, #880]
+	ldr r2, [sp, #432]
+	ldr r3, [sp, #884]
+	ldr r4, [sp, #428]
+	ldr r5, [sp, #888]
+	ldr r6, [sp, #424]
+	ldr.w r7, [sp, #892]
+	ldr r8, [sp, #420]
+	ldr r9, [sp, #436]
+	ldr r10, [sp, #440]
+	ldr r11, [sp, #444]
+	ldr r12, [sp, #416]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #290]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #294]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #298]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #302]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #300]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #296]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #292]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #288]
+	ldr r1, [sp, #896]
+	ldr r2, [sp, #336]
+	ldr r3, [sp, #900]
+	ldr r4, [sp, #332]
+	ldr r5, [sp, #904]
+	ldr r6, [sp, #328]
+	ldr.w r7, [sp, #908]
+	ldr r8, [sp, #324]
+	ldr r9, [sp, #340]
+	ldr r10, [sp, #344]
+	ldr r11, [sp, #348]
+	ldr r12, [sp, #320]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #306]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #310]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #314]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #318]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #316]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #312]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #308]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #304]
+	ldr r1, [sp, #912]
+	ldr r2, [sp, #496]
+	ldr r3, [sp, #916]
+	ldr r4, [sp, #492]
+	ldr r5, [sp, #920]
+	ldr r6, [sp, #488]
+	ldr.w r7, [sp, #924]
+	ldr r8, [sp, #484]
+	ldr r9, [sp, #500]
+	ldr r10, [sp, #504]
+	ldr r11, [sp, #508]
+	ldr r12, [sp, #480]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #322]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #326]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #330]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #334]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #332]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #328]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #324]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #320]
+	ldr r1, [sp, #928]
+	ldr r2, [sp, #352]
+	ldr r3, [sp, #932]
+	ldr r4, [sp, #348]
+	ldr r5, [sp, #936]
+	ldr r6, [sp, #344]
+	ldr.w r7, [sp, #940]
+	ldr r8, [sp, #340]
+	ldr r9, [sp, #356]
+	ldr r10, [sp, #360]
+	ldr r11, [sp, #364]
+	ldr r12, [sp, #336]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #370]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #374]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #378]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #382]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #380]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #376]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #372]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #368]
+	ldr r1, [sp, #944]
+	ldr r2, [sp, #80]
+	ldr r3, [sp, #948]
+	ldr r4, [sp, #76]
+	ldr r5, [sp, #952]
+	ldr r6, [sp, #72]
+	ldr.w r7, [sp, #956]
+	ldr r8, [sp, #68]
+	ldr r9, [sp, #84]
+	ldr r10, [sp, #88]
+	ldr r11, [sp, #92]
+	ldr r12, [sp, #64]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #338]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #342]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #346]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #350]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #348]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #344]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #340]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #336]
+	ldr r1, [sp, #960]
+	ldr r2, [sp, #528]
+	ldr r3, [sp, #964]
+	ldr r4, [sp, #524]
+	ldr r5, [sp, #968]
+	ldr r6, [sp, #520]
+	ldr.w r7, [sp, #972]
+	ldr r8, [sp, #516]
+	ldr r9, [sp, #532]
+	ldr r10, [sp, #536]
+	ldr r11, [sp, #540]
+	ldr r12, [sp, #512]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #66]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #70]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #74]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #78]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #76]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #72]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #68]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #64]
+	ldr r1, [sp, #976]
+	ldr r2, [sp, #96]
+	ldr r3, [sp, #980]
+	ldr r4, [sp, #92]
+	ldr r5, [sp, #984]
+	ldr r6, [sp, #88]
+	ldr.w r7, [sp, #988]
+	ldr r8, [sp, #84]
+	ldr r9, [sp, #100]
+	ldr r10, [sp, #104]
+	ldr r11, [sp, #108]
+	ldr r12, [sp, #80]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #354]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #358]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #362]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #366]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #364]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #360]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #356]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #352]
+	ldr r1, [sp, #992]
+	ldr r2, [sp, #560]
+	ldr r3, [sp, #996]
+	ldr r4, [sp, #556]
+	ldr r5, [sp, #1000]
+	ldr r6, [sp, #552]
+	ldr.w r7, [sp, #1004]
+	ldr r8, [sp, #548]
+	ldr r9, [sp, #564]
+	ldr r10, [sp, #568]
+	ldr r11, [sp, #572]
+	ldr r12, [sp, #544]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #82]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #86]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #90]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #94]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #92]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #88]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #84]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #80]
+	ldr r1, [sp, #1008]
+	ldr r2, [sp, #608]
+	ldr r3, [sp, #1012]
+	ldr r4, [sp, #604]
+	ldr r5, [sp, #1016]
+	ldr r6, [sp, #600]
+	ldr.w r7, [sp, #1020]
+	ldr r8, [sp, #596]
+	ldr r9, [sp, #612]
+	ldr r10, [sp, #616]
+	ldr r11, [sp, #620]
+	ldr r12, [sp, #592]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #386]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #390]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #394]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #398]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #396]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #392]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #388]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #384]
+	ldr r1, [sp, #1024]
+	ldr r2, [sp, #576]
+	ldr r3, [sp, #1028]
+	ldr r4, [sp, #572]
+	ldr r5, [sp, #1032]
+	ldr.w r6, [sp, #568]
+	ldr r7, [sp, #1036]
+	ldr r8, [sp, #564]
+	ldr r9, [sp, #580]
+	ldr r10, [sp, #584]
+	ldr r11, [sp, #588]
+	ldr r12, [sp, #560]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #402]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #406]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #410]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #414]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #412]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #408]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #404]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #400]
+	ldr r1, [sp, #1040]
+	ldr r2, [sp, #112]
+	ldr r3, [sp, #1044]
+	ldr r4, [sp, #108]
+	ldr r5, [sp, #1048]
+	ldr.w r6, [sp, #104]
+	ldr r7, [sp, #1052]
+	ldr r8, [sp, #100]
+	ldr r9, [sp, #116]
+	ldr r10, [sp, #120]
+	ldr r11, [sp, #124]
+	ldr r12, [sp, #96]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #418]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #422]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #426]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #430]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #428]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #424]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #420]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #416]
+	ldr r1, [sp, #1056]
+	ldr r2, [sp, #640]
+	ldr r3, [sp, #1060]
+	ldr r4, [sp, #636]
+	ldr r5, [sp, #1064]
+	ldr.w r6, [sp, #632]
+	ldr r7, [sp, #1068]
+	ldr r8, [sp, #628]
+	ldr r9, [sp, #644]
+	ldr r10, [sp, #648]
+	ldr r11, [sp, #652]
+	ldr r12, [sp, #624]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #98]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #102]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #106]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #110]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #108]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #104]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #100]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #96]
+	ldr r1, [sp, #1072]
+	ldr r2, [sp, #128]
+	ldr r3, [sp, #1076]
+	ldr r4, [sp, #124]
+	ldr r5, [sp, #1080]
+	ldr.w r6, [sp, #120]
+	ldr r7, [sp, #1084]
+	ldr r8, [sp, #116]
+	ldr r9, [sp, #132]
+	ldr r10, [sp, #136]
+	ldr r11, [sp, #140]
+	ldr r12, [sp, #112]
+	smuadx lr, r2, r1
+	smladx lr, r4, r3, lr
+	smladx lr, r6, r5, lr
+	smladx lr, r8, r7, lr
+	strh lr, [sp, #434]
+	smuadx lr, r6, r7
+	smladx lr, r4, r5, lr
+	smladx lr, r2, r3, lr
+	smladx lr, r9, r1, lr
+	strh lr, [sp, #438]
+	smuadx lr, r10, r1
+	smladx lr, r9, r3, lr
+	smladx lr, r2, r5, lr
+	smladx lr, r4, r7, lr
+	strh lr, [sp, #442]
+	smuadx lr, r2, r7
+	smladx lr, r9, r5, lr
+	smladx lr, r10, r3, lr
+	smladx lr, r11, r1, lr
+	strh lr, [sp, #446]
+	pkhbt r11, r11, r10
+	smuad r11, r11, r1
+	pkhbt r10, r10, r9
+	smlad r11, r10, r3, r11
+	pkhbt r9, r9, r2
+	smlad r11, r9, r5, r11
+	pkhbt lr, r2, r4
+	smlad r2, lr, r7, r11
+	strh r2, [sp, #444]
+	pkhbt r11, r4, r6
+	smuad r2, r11, r7
+	smlad r2, lr, r5, r2
+	smlad r2, r9, r3, r2
+	smlad r2, r10, r1, r2
+	strh r2, [sp, #440]
+	smuad r9, r9, r1
+	smlad r9, lr, r3, r9
+	smlad r9, r11, r5, r9
+	pkhbt r10, r6, r8
+	smlad r2, r10, r7, r9
+	strh r2, [sp, #436]
+	pkhbt r8, r8, r12
+	smuad r8, r8, r7
+	smlad r8, r10, r5, r8
+	smlad r8, r11, r3, r8
+	smlad r1, lr, r1, r8
+	strh r1, [sp, #432]
+	ldr r1, [sp]
+	ldr r2, [sp, #1088]
+	ldr r3, [sp, #16]
+	ldr r4, [sp, #160]
+	ldr r5, [sp, #48]
+	ldr r6, [sp, #224]
+	ldr r7, [sp, #256]
+	ldr r8, [sp, #272]
+	ldr r9, [sp, #144]
+	ldr r10, [sp, #176]
+	ldr r11, [sp, #240]
+	ldr r12, [sp, #288]
+	ldr lr, [sp, #32]
+	usub16 r2, r2, r1
+	usub16 r3, r4, r3
+	uadd16 r2, r2, r3
+	usub16 r5, r6, r5
+	usub16 r7, r8, r7
+	usub16 r5, r5, r7
+	uadd16 r2, r2, r5
+	str.w r2, [r0]
+	uadd16 r9, r9, r1
+	uadd16 r10, r10, r4
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r6
+	uadd16 r8, r12, r8
+	usub16 r11, r8, r11
+	uadd16 r1, r9, r11
+	str r1, [r0, #16]
+	ldr r1, [sp, #192]
+	ldr r2, [sp, #304]
+	ldr r4, [sp, #320]
+	ldr.w r6, [sp, #208]
+	ldr r9, [sp, #368]
+	ldr r12, [sp, #64]
+	usub16 r1, r1, lr
+	usub16 r1, r1, r3
+	usub16 r2, r4, r2
+	uadd16 r2, r2, r7
+	uadd16 r1, r1, r2
+	str.w r1, [r0, #32]
+	uadd16 lr, r6, lr
+	uadd16 r10, lr, r10
+	uadd16 r9, r9, r4
+	uadd16 r8, r9, r8
+	usub16 r1, r10, r8
+	str r1, [r0, #48]
+	ldr r1, [sp, #336]
+	ldr r3, [sp, #80]
+	ldr r4, [sp, #384]
+	ldr r6, [sp, #352]
+	ldr r7, [sp, #400]
+	ldr r9, [sp, #96]
+	ldr r10, [sp, #416]
+	ldr lr, [sp, #432]
+	usub16 r1, r1, r12
+	usub16 r3, r4, r3
+	uadd16 r1, r1, r3
+	usub16 r1, r1, r5
+	str.w r1, [r0, #64]
+	uadd16 r12, r6, r12
+	uadd16 r1, r7, r4
+	usub16 r12, r12, r1
+	usub16 r4, r12, r11
+	str.w r4, [r0, #80]
+	usub16 r10, r10, r9
+	usub16 r10, r10, r3
+	usub16 r2, r10, r2
+	str.w r2, [r0, #96]
+	uadd16 r9, lr, r9
+	uadd16 r9, r9, r1
+	uadd16 r1, r9, r8
+	str r1, [r0, #112]
+	ldr r1, [sp, #4]
+	ldr r2, [sp, #1092]
+	ldr r3, [sp, #20]
+	ldr r4, [sp, #164]
+	ldr r5, [sp, #52]
+	ldr r6, [sp, #228]
+	ldr.w r7, [sp, #260]
+	ldr r8, [sp, #276]
+	ldr r9, [sp, #148]
+	ldr r10, [sp, #180]
+	ldr r11, [sp, #244]
+	ldr r12, [sp, #292]
+	ldr lr, [sp, #36]
+	usub16 r2, r2, r1
+	usub16 r3, r4, r3
+	uadd16 r2, r2, r3
+	usub16 r5, r6, r5
+	usub16 r7, r8, r7
+	usub16 r5, r5, r7
+	uadd16 r2, r2, r5
+	str.w r2, [r0, #4]
+	uadd16 r9, r9, r1
+	uadd16 r10, r10, r4
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r6
+	uadd16 r8, r12, r8
+	usub16 r11, r8, r11
+	uadd16 r1, r9, r11
+	str r1, [r0, #20]
+	ldr r1, [sp, #196]
+	ldr r2, [sp, #308]
+	ldr r4, [sp, #324]
+	ldr.w r6, [sp, #212]
+	ldr r9, [sp, #372]
+	ldr r12, [sp, #68]
+	usub16 r1, r1, lr
+	usub16 r1, r1, r3
+	usub16 r2, r4, r2
+	uadd16 r2, r2, r7
+	uadd16 r1, r1, r2
+	str.w r1, [r0, #36]
+	uadd16 lr, r6, lr
+	uadd16 r10, lr, r10
+	uadd16 r9, r9, r4
+	uadd16 r8, r9, r8
+	usub16 r1, r10, r8
+	str r1, [r0, #52]
+	ldr r1, [sp, #340]
+	ldr r3, [sp, #84]
+	ldr r4, [sp, #388]
+	ldr r6, [sp, #356]
+	ldr r7, [sp, #404]
+	ldr r9, [sp, #100]
+	ldr r10, [sp, #420]
+	ldr lr, [sp, #436]
+	usub16 r1, r1, r12
+	usub16 r3, r4, r3
+	uadd16 r1, r1, r3
+	usub16 r1, r1, r5
+	str.w r1, [r0, #68]
+	uadd16 r12, r6, r12
+	uadd16 r1, r7, r4
+	usub16 r12, r12, r1
+	usub16 r4, r12, r11
+	str.w r4, [r0, #84]
+	usub16 r10, r10, r9
+	usub16 r10, r10, r3
+	usub16 r2, r10, r2
+	str.w r2, [r0, #100]
+	uadd16 r9, lr, r9
+	uadd16 r9, r9, r1
+	uadd16 r1, r9, r8
+	str r1, [r0, #116]
+	ldr r1, [sp, #8]
+	ldr r2, [sp, #1096]
+	ldr r3, [sp, #24]
+	ldr r4, [sp, #168]
+	ldr r5, [sp, #56]
+	ldr r6, [sp, #232]
+	ldr.w r7, [sp, #264]
+	ldr r8, [sp, #280]
+	ldr r9, [sp, #152]
+	ldr r10, [sp, #184]
+	ldr r11, [sp, #248]
+	ldr r12, [sp, #296]
+	ldr lr, [sp, #40]
+	usub16 r2, r2, r1
+	usub16 r3, r4, r3
+	uadd16 r2, r2, r3
+	usub16 r5, r6, r5
+	usub16 r7, r8, r7
+	usub16 r5, r5, r7
+	uadd16 r2, r2, r5
+	str.w r2, [r0, #8]
+	uadd16 r9, r9, r1
+	uadd16 r10, r10, r4
+	usub16 r9, r9, r10
+	uadd16 r11, r11, r6
+	uadd16 r8, r12, r8
+	usub16 r11, r8, r11
+	uadd16 r1, r9, r11
+	str r1, [r0, #24]
+	ldr r1, [sp, #200]
+	ldr r2, [sp, #312]
+	ldr r4, [sp, #328]
+	ldr.w r6, [sp, #216]
+	ldr r9, [sp, #376]
+	ldr r12, [sp, #72]
+	usub16 r1, r1, lr
+	usub16 r1, r1, r3
+	usub16 r2, r4, r2
+	uadd16 r2, r2, r7
+	uadd16 r1, r1, r2
+	str.w r1, [r0, #40]
+	uadd16 lr, r6, lr
+	uadd16 r10, lr, r10
+	uadd16 r9, r9, r4
+	uadd16 r8, r9, r8
+	usub16 r1, r10, r8
+	str r1, [r0, #56]
+	ldr r1, [sp, #344]
+	ldr r3, [sp, #88]
+	ldr r4, [sp, #392]
+	ldr r6, [sp, #360]
+	ldr r7, [sp, #408]
+	ldr r9, [sp, #104]
+	ldr r10, [sp, #424]
+	ldr lr, [sp, #440]
+	usub16 r1, r1, r12
+	usub16 r3, r4, r3
+	uadd16 r1, r1, r3
+	usub16 r1, r1, r5
+	str.w r1, [r0, #72]
+	uadd16 r12, r6, r12
+	uadd16 r1, r7, r4
+	usub16 r12, r12, r1
+	usub16 r4, r12, r11
+	str.w r4, [r0, #88]
+	usub16 r10, r10, r9
+	usub16 r10, r10, r3
+	usub16 r2, r10, r2
+	str.w r2, [r0, #104]
+	uadd16 r9, lr, r9
+	uadd16 r9, r9, r1
+	uadd16 r1, r9, r8
+	str r1, [r0, #120]
+	ldr r1, [sp, #12]
+	ldr r2, [sp, #1100]
+	ldr r3, [sp, #28]
+	ldr r4, [sp, #172]
+	ldr r5, [sp, #60]
+	ldr r6, [sp, #236]
+	ldr.w r7, [sp, #268]
+	ldr r8, [sp, #284]
+	ldr r9, [sp, #156]
+	ldr r10, [sp, #188]
+	ldr r11, [sp, #252]
+	ldr r12, [sp, #300]
+	ldr lr, [sp, #44]
 	usub16 r2, r2, r1
 	usub16 r3, r4, r3
 	uadd16 r2, r2, r3
@@ -4302,12 +4296,12 @@ kf_cyclic_743_level0:
 	usub16 r11, r8, r11
 	uadd16 r1, r9, r11
 	str r1, [r0, #28]
-	ldr r1, [sp, #208]
-	ldr r2, [sp, #320]
-	ldr r4, [sp, #336]
-	ldr.w r6, [sp, #224]
-	ldr r9, [sp, #384]
-	ldr r12, [sp, #80]
+	ldr r1, [sp, #204]
+	ldr r2, [sp, #316]
+	ldr r4, [sp, #332]
+	ldr.w r6, [sp, #220]
+	ldr r9, [sp, #380]
+	ldr r12, [sp, #76]
 	usub16 r1, r1, lr
 	usub16 r1, r1, r3
 	usub16 r2, r4, r2
@@ -4320,13 +4314,13 @@ kf_cyclic_743_level0:
 	uadd16 r8, r9, r8
 	usub16 r1, r10, r8
 	str r1, [r0, #60]
-	ldr r1, [sp, #352]
-	ldr r3, [sp, #96]
-	ldr r4, [sp, #400]
-	ldr r6, [sp, #368]
-	ldr r7, [sp, #416]
-	ldr r8, [sp, #112]
-	ldr r9, [sp, #432]
+	ldr r1, [sp, #348]
+	ldr r3, [sp, #92]
+	ldr r4, [sp, #396]
+	ldr r6, [sp, #364]
+	ldr r7, [sp, #412]
+	ldr r8, [sp, #108]
+	ldr r9, [sp, #428]
 	usub16 r10, r1, r12
 	usub16 lr, r4, r3
 	uadd16 r10, r10, lr
@@ -4341,7 +4335,7 @@ kf_cyclic_743_level0:
 	usub16 r8, r8, lr
 	usub16 r1, r8, r2
 	str r1, [r0, #108]
-	addw sp, sp, #1108
+	add sp, sp, #1104
 	pop {pc}
 	.size kf_cyclic_743_level0, . - kf_cyclic_743_level0
 

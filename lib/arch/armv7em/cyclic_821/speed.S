@@ -180,176 +180,175 @@ kf_cyclic_821:
 	subs r3, r4, #1
 	str r3, [sp, #12]
 	bne.w .Lkf_cyclic_821_0
-	ldr r0, [sp, #4]
-	ldr r1, [r0, #680]
-	ldr r2, [r0, #16]
-	ldr r3, [r0, #994]
-	ldr r4, [r0, #330]
-	ldr r5, [r0, #348]
-	ldr r6, [r0, #1326]
-	ldr r7, [r0, #662]
-	add r8, sp, #52
-	addw r9, sp, #4036
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r10
-	usub16 r10, r10, r2
-	uadd16 r11, r2, r2
-	uadd16 r11, r11, r11
-	usub16 r12, r11, r3
-	usub16 r11, r1, r11
-	uadd16 lr, r12, r12
-	uadd16 lr, lr, lr
-	usub16 r1, r10, lr
-	str.w r1, [sp, #12]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r11, r11, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
-	uadd16 r3, r3, r3
-	usub16 r3, r12, r3
-	usub16 lr, r12, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r12, r10, r12
-	uadd16 r10, r10, r10
-	uadd16 r4, r10, r10
-	str.w r4, [sp, #16]
-	usub16 r1, r1, r3
-	str r1, [r9, #996]
+	add r0, sp, #52
+	addw r1, sp, #4036
+	ldr r2, [sp, #4]
+	ldr r3, [r2, #680]
+	ldr.w r4, [r2, #16]
+	ldr r5, [r2, #994]
+	ldr r6, [r2, #330]
+	ldr r7, [r2, #348]
+	ldr r8, [r2, #1326]
+	ldr r9, [r2, #662]
 	uadd16 r10, r3, r3
-	uadd16 r10, r10, r3
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r1
-	str.w r1, [sp, #20]
-	usub16 r1, r1, r6
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 r4, r3, r7
-	usub16 r3, r5, r3
-	uadd16 r5, r7, r7
-	uadd16 r5, r5, r5
-	usub16 r6, r6, r5
-	usub16 r6, r3, r6
-	usub16 r2, r6, r2
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r11, r6
-	uadd16 r7, r11, r11
-	uadd16 r11, r7, r11
-	uadd16 r7, r4, r4
-	uadd16 r7, r7, r7
-	usub16 r7, r1, r7
-	usub16 r10, r7, r10
-	str r10, [sp, #24]
-	ldrh r10, [r0]
-	lsl r10, r10, #16
-	usub16 r10, r5, r10
 	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r4, r10
-	usub16 r10, r7, r10
-	uadd16 r5, r10, r10
-	uadd16 r10, r5, r10
-	ldr r5, [r9, #996]
-	usub16 r10, r5, r10
-	str r10, [r8]
-	uadd16 r10, r5, r5
-	uadd16 r10, r10, r5
-	usub16 r4, r1, r4
-	usub16 lr, r4, lr
-	uadd16 lr, lr, lr
-	uadd16 r5, r4, r4
-	uadd16 r4, r5, r4
-	usub16 r4, r12, r4
-	uadd16 r5, r4, lr
-	str r5, [r8, #2324]
-	usub16 r5, r4, lr
-	str r5, [r8, #2988]
-	uadd16 lr, r4, r4
-	uadd16 r4, r12, r12
-	uadd16 r12, r4, r12
-	ldr r4, [r0, #1012]
-	ldr.w r5, [sp, #20]
-	usub16 r5, r4, r5
-	usub16 r3, r5, r3
-	usub16 r11, r3, r11
-	uadd16 r11, r11, r11
-	uadd16 r3, r11, r6
-	str r3, [r8, #1328]
-	usub16 r3, r11, r6
-	str r3, [r8, #1992]
-	uadd16 r11, r6, r6
-	uadd16 r3, r11, r2
-	str r3, [r8, #996]
-	usub16 r2, r11, r2
-	str r2, [r8, #1660]
+	usub16 r10, r10, r4
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	ldr r2, [r0, #348]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #24]
-	ldr r5, [r0, #1344]
-	ldr r0, [r0, #680]
-	ldr.w r6, [sp, #16]
-	usub16 r11, r11, r2
-	uadd16 r2, r1, r1
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r11, r11, r1
-	usub16 r11, r11, r12
-	uadd16 r1, r11, lr
-	str r1, [r8, #2656]
-	usub16 r1, r11, lr
-	str r1, [r8, #3320]
-	usub16 r1, r2, r7
-	str r1, [r9, #1328]
-	usub16 r10, r1, r10
-	str r10, [r8, #332]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r7
+	usub16 r12, r11, r5
 	usub16 r11, r3, r11
-	uadd16 r1, r11, r4
-	str r1, [r8, #3652]
-	usub16 r1, r11, r4
-	str r1, [r9, #332]
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r3
-	usub16 r12, r2, r12
-	uadd16 r1, r12, r11
-	str r1, [r9]
-	usub16 r1, r12, r11
-	str r1, [r9, #664]
-	uadd16 r9, r5, r5
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #12]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
+	usub16 r4, r4, r5
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
+	uadd16 r10, r10, r10
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #16]
+	usub16 r3, r3, r5
+	str r3, [r1, #996]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
+	uadd16 r3, r3, r3
+	str.w r3, [sp, #20]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r0
-	usub16 r9, r9, r6
-	usub16 r9, r9, r3
-	usub16 r0, r9, r10
-	ldr r1, [sp, #4]
-	str r0, [r8, #664]
+	uadd16 r9, r9, r9
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #24]
+	ldrh r10, [r2]
+	lsl r10, r10, #16
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r1, #996]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
+	uadd16 r6, r10, r10
+	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #2324]
+	usub16 r6, r10, lr
+	str r6, [r0, #2988]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r2, #1012]
+	ldr lr, [sp, #20]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1328]
+	usub16 r5, r11, r8
+	str r5, [r0, #1992]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #996]
+	usub16 r4, r8, r4
+	str r4, [r0, #1660]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r2, #348]
+	ldr r5, [sp, #12]
+	ldr r6, [sp, #24]
+	ldr r11, [r2, #1344]
+	ldr lr, [r2, #680]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #2656]
+	usub16 r3, r8, r10
+	str r3, [r0, #3320]
+	usub16 r3, r4, r7
+	str r3, [r1, #1328]
+	usub16 r8, r3, r9
+	str r8, [r0, #332]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
+	uadd16 r9, r7, r7
+	uadd16 r9, r9, r7
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r0, #3652]
+	usub16 r3, r9, r6
+	str r3, [r1, #332]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str.w r3, [r1]
+	usub16 r3, r10, r9
+	str r3, [r1, #664]
+	uadd16 r9, r11, r11
+	uadd16 r9, r9, r9
+	usub16 r9, r9, lr
+	ldr.w r1, [sp, #16]
+	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r1, r9, r8
+	str r1, [r0, #664]
 	add r0, sp, #56
-	addw r2, sp, #4040
+	addw r1, sp, #4040
 	movs r3, #73
 	str r3, [sp, #12]
 .Lkf_cyclic_821_1:
-	ldr r3, [r1, #1348]
-	ldr r4, [r1, #684]
-	ldr.w r5, [r1, #20]
-	ldr r6, [r1, #998]
-	ldr r7, [r1, #1016]
-	ldr r8, [r1, #352]
-	ldr r9, [r1, #1330]
-	ldr r10, [r1, #666]
+	ldr r3, [r2, #1348]
+	ldr r4, [r2, #684]
+	ldr r5, [r2, #20]
+	ldr r6, [r2, #998]
+	ldr r7, [r2, #1016]
+	ldr r8, [r2, #352]
+	ldr r9, [r2, #1330]
+	ldr r10, [r2, #666]
 	uadd16 r11, r3, r3
 	uadd16 r11, r11, r11
 	usub16 r11, r11, r4
@@ -398,15 +397,15 @@ kf_cyclic_821:
 	usub16 r9, r4, r9
 	usub16 r10, r4, r12
 	usub16 r4, r7, r9
-	str r4, [r2, #1328]
+	str r4, [r1, #1328]
 	uadd16 r12, r4, r4
 	uadd16 r12, r12, r4
 	usub16 r4, r11, r12
 	str r4, [r0, #664]
 	uadd16 r11, r6, r6
 	uadd16 r11, r11, r11
-	ldr.w r4, [r1, #20]
-	ldr r12, [r1, #334]
+	ldr.w r4, [r2, #20]
+	ldr r12, [r2, #334]
 	usub16 r4, r4, r11
 	usub16 r3, r3, r4
 	usub16 r11, r11, r12
@@ -444,10 +443,10 @@ kf_cyclic_821:
 	uadd16 r12, r10, r10
 	uadd16 r10, r12, r10
 	ldr r3, [sp, #20]
-	ldr r4, [r2, #1328]
+	ldr r4, [r1, #1328]
 	ldr r5, [sp, #24]
 	ldr.w r6, [sp, #16]
-	ldr r12, [r1, #2]
+	ldr r12, [r2, #2]
 	usub16 r10, r3, r10
 	usub16 lr, r10, r11
 	str lr, [r0, #2988]
@@ -462,7 +461,7 @@ kf_cyclic_821:
 	uadd16 r3, r11, r10
 	str r3, [r0, #2656]
 	usub16 r3, r6, r8
-	str r3, [r2, #996]
+	str r3, [r1, #996]
 	uadd16 r10, r8, r8
 	uadd16 r8, r10, r8
 	usub16 r8, r9, r8
@@ -473,11 +472,11 @@ kf_cyclic_821:
 	uadd16 r11, r11, r9
 	usub16 r11, r6, r11
 	usub16 r5, r10, r11
-	str r5, [r2, #664]
+	str r5, [r1, #664]
 	uadd16 r5, r10, r11
-	str.w r5, [r2]
+	str.w r5, [r1]
 	usub16 r5, r11, r8
-	str r5, [r2, #332]
+	str r5, [r1, #332]
 	uadd16 r5, r11, r8
 	str r5, [r0, #3652]
 	uadd16 r8, r3, r3
@@ -496,170 +495,169 @@ kf_cyclic_821:
 	uadd16 r8, r9, r8
 	usub16 r3, r3, r8
 	str r3, [r0]
-	adds r1, r1, #4
-	adds r0, r0, #4
 	adds r2, r2, #4
+	adds r0, r0, #4
+	adds r1, r1, #4
 	subs r3, r7, #1
 	str r3, [sp, #12]
 	bne.w .Lkf_cyclic_821_1
-	ldr.w r0, [sp, #4]
-	ldr r1, [r0, #976]
-	ldr r2, [r0, #312]
-	ldr r3, [r0, #1290]
-	ldr r4, [r0, #626]
-	ldr r5, [r0, #644]
-	ldr r6, [r0, #1622]
-	ldr r7, [r0, #958]
-	add r8, sp, #348
-	movw r9, #0x10ec
-	add.w r9, sp, r9
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r10
-	usub16 r10, r10, r2
-	uadd16 r11, r2, r2
-	uadd16 r11, r11, r11
-	usub16 r12, r11, r3
-	usub16 r11, r1, r11
-	uadd16 lr, r12, r12
-	uadd16 lr, lr, lr
-	usub16 r1, r10, lr
-	str.w r1, [sp, #12]
-	uadd16 lr, r3, r3
-	uadd16 lr, lr, lr
-	usub16 r2, r2, lr
-	usub16 r11, r11, r2
-	usub16 lr, lr, r4
-	uadd16 r4, r4, r4
-	uadd16 r4, r4, r4
-	usub16 r3, r3, r4
-	usub16 r2, r2, r3
-	uadd16 r3, r2, r2
-	uadd16 r2, r3, r2
-	uadd16 r3, lr, lr
-	uadd16 r3, r3, r3
-	usub16 r3, r12, r3
-	usub16 lr, r12, lr
-	uadd16 r4, lr, lr
-	uadd16 lr, r4, lr
-	usub16 r12, r10, r12
-	uadd16 r10, r10, r10
-	uadd16 r4, r10, r10
-	str.w r4, [sp, #16]
-	usub16 r1, r1, r3
-	str r1, [r9, #996]
+	add r0, sp, #348
+	movw r1, #0x10ec
+	add r1, sp, r1
+	ldr.w r2, [sp, #4]
+	ldr r3, [r2, #976]
+	ldr r4, [r2, #312]
+	ldr r5, [r2, #1290]
+	ldr r6, [r2, #626]
+	ldr r7, [r2, #644]
+	ldr r8, [r2, #1622]
+	ldr r9, [r2, #958]
 	uadd16 r10, r3, r3
-	uadd16 r10, r10, r3
-	uadd16 r1, r5, r5
-	uadd16 r1, r1, r1
-	str.w r1, [sp, #20]
-	usub16 r1, r1, r6
-	uadd16 r3, r6, r6
-	uadd16 r3, r3, r3
-	usub16 r4, r3, r7
-	usub16 r3, r5, r3
-	uadd16 r5, r7, r7
-	uadd16 r5, r5, r5
-	usub16 r6, r6, r5
-	usub16 r6, r3, r6
-	usub16 r2, r6, r2
-	uadd16 r7, r6, r6
-	uadd16 r6, r7, r6
-	usub16 r6, r11, r6
-	uadd16 r7, r11, r11
-	uadd16 r11, r7, r11
-	uadd16 r7, r4, r4
-	uadd16 r7, r7, r7
-	usub16 r7, r1, r7
-	usub16 r10, r7, r10
-	str r10, [sp, #24]
-	ldr r10, [r0, #294]
-	usub16 r10, r5, r10
 	uadd16 r10, r10, r10
-	uadd16 r10, r10, r10
-	usub16 r10, r4, r10
-	usub16 r10, r7, r10
-	uadd16 r5, r10, r10
-	uadd16 r10, r5, r10
-	ldr r5, [r9, #996]
-	usub16 r10, r5, r10
-	str r10, [r8]
-	uadd16 r10, r5, r5
-	uadd16 r10, r10, r5
-	usub16 r4, r1, r4
-	usub16 lr, r4, lr
-	uadd16 lr, lr, lr
-	uadd16 r5, r4, r4
-	uadd16 r4, r5, r4
-	usub16 r4, r12, r4
-	uadd16 r5, r4, lr
-	str r5, [r8, #2324]
-	usub16 r5, r4, lr
-	str r5, [r8, #2988]
-	uadd16 lr, r4, r4
-	uadd16 r4, r12, r12
-	uadd16 r12, r4, r12
-	ldr r4, [r0, #1308]
-	ldr.w r5, [sp, #20]
-	usub16 r5, r4, r5
-	usub16 r3, r5, r3
-	usub16 r11, r3, r11
-	uadd16 r11, r11, r11
-	uadd16 r3, r11, r6
-	str r3, [r8, #1328]
-	usub16 r3, r11, r6
-	str r3, [r8, #1992]
-	uadd16 r11, r6, r6
-	uadd16 r3, r11, r2
-	str r3, [r8, #996]
-	usub16 r2, r11, r2
-	str r2, [r8, #1660]
+	usub16 r10, r10, r4
 	uadd16 r11, r4, r4
 	uadd16 r11, r11, r11
-	ldr r2, [r0, #644]
-	ldr r3, [sp, #12]
-	ldr r4, [sp, #24]
-	ldrh r5, [r0, #1640]
-	ldr r0, [r0, #976]
-	ldr.w r6, [sp, #16]
-	usub16 r11, r11, r2
-	uadd16 r2, r1, r1
-	uadd16 r2, r2, r2
-	usub16 r2, r11, r2
-	usub16 r11, r11, r1
-	usub16 r11, r11, r12
-	uadd16 r1, r11, lr
-	str r1, [r8, #2656]
-	usub16 r1, r11, lr
-	str r1, [r8, #3320]
-	usub16 r1, r2, r7
-	str r1, [r9, #1328]
-	usub16 r10, r1, r10
-	str r10, [r8, #332]
-	uadd16 r10, r1, r1
-	uadd16 r10, r10, r1
-	uadd16 r11, r7, r7
-	uadd16 r11, r11, r7
+	usub16 r12, r11, r5
 	usub16 r11, r3, r11
-	uadd16 r1, r11, r4
-	str r1, [r8, #3652]
-	usub16 r1, r11, r4
-	str r1, [r9, #332]
-	uadd16 r12, r3, r3
-	uadd16 r12, r12, r3
-	usub16 r12, r2, r12
-	uadd16 r1, r12, r11
-	str r1, [r9]
-	usub16 r1, r12, r11
-	str r1, [r9, #664]
-	uadd16 r9, r5, r5
+	uadd16 lr, r12, r12
+	uadd16 lr, lr, lr
+	usub16 r3, r10, lr
+	str.w r3, [sp, #4]
+	uadd16 lr, r5, r5
+	uadd16 lr, lr, lr
+	usub16 r4, r4, lr
+	usub16 r11, r11, r4
+	usub16 lr, lr, r6
+	uadd16 r6, r6, r6
+	uadd16 r6, r6, r6
+	usub16 r5, r5, r6
+	usub16 r4, r4, r5
+	uadd16 r5, r4, r4
+	uadd16 r4, r5, r4
+	uadd16 r5, lr, lr
+	uadd16 r5, r5, r5
+	usub16 r5, r12, r5
+	usub16 lr, r12, lr
+	uadd16 r6, lr, lr
+	uadd16 lr, r6, lr
+	usub16 r12, r10, r12
+	uadd16 r10, r10, r10
+	uadd16 r6, r10, r10
+	str.w r6, [sp, #12]
+	usub16 r3, r3, r5
+	str r3, [r1, #996]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	uadd16 r3, r7, r7
+	uadd16 r3, r3, r3
+	str.w r3, [sp, #16]
+	usub16 r3, r3, r8
+	uadd16 r5, r8, r8
+	uadd16 r5, r5, r5
+	usub16 r6, r5, r9
+	usub16 r5, r7, r5
 	uadd16 r9, r9, r9
-	usub16 r9, r9, r0
-	usub16 r9, r9, r6
-	usub16 r9, r9, r3
-	usub16 r0, r9, r10
-	ldr r1, [sp, #4]
-	str r0, [r8, #664]
-	add r0, r1, #296
+	uadd16 r9, r9, r9
+	usub16 r8, r8, r9
+	usub16 r8, r5, r8
+	usub16 r4, r8, r4
+	uadd16 r7, r8, r8
+	uadd16 r8, r7, r8
+	usub16 r8, r11, r8
+	uadd16 r7, r11, r11
+	uadd16 r11, r7, r11
+	uadd16 r7, r6, r6
+	uadd16 r7, r7, r7
+	usub16 r7, r3, r7
+	usub16 r10, r7, r10
+	str r10, [sp, #20]
+	ldr r10, [r2, #294]
+	usub16 r9, r9, r10
+	uadd16 r9, r9, r9
+	uadd16 r9, r9, r9
+	usub16 r9, r6, r9
+	usub16 r9, r7, r9
+	uadd16 r10, r9, r9
+	uadd16 r9, r10, r9
+	ldr r10, [r1, #996]
+	usub16 r9, r10, r9
+	str r9, [r0]
+	uadd16 r9, r10, r10
+	uadd16 r9, r9, r10
+	usub16 r10, r3, r6
+	usub16 lr, r10, lr
+	uadd16 lr, lr, lr
+	uadd16 r6, r10, r10
+	uadd16 r10, r6, r10
+	usub16 r10, r12, r10
+	uadd16 r6, r10, lr
+	str r6, [r0, #2324]
+	usub16 r6, r10, lr
+	str r6, [r0, #2988]
+	uadd16 r10, r10, r10
+	uadd16 lr, r12, r12
+	uadd16 r12, lr, r12
+	ldr r6, [r2, #1308]
+	ldr lr, [sp, #16]
+	usub16 lr, r6, lr
+	usub16 lr, lr, r5
+	usub16 r11, lr, r11
+	uadd16 r11, r11, r11
+	uadd16 r5, r11, r8
+	str r5, [r0, #1328]
+	usub16 r5, r11, r8
+	str r5, [r0, #1992]
+	uadd16 r8, r8, r8
+	uadd16 r5, r8, r4
+	str r5, [r0, #996]
+	usub16 r4, r8, r4
+	str r4, [r0, #1660]
+	uadd16 r8, r6, r6
+	uadd16 r8, r8, r8
+	ldr r4, [r2, #644]
+	ldr r5, [sp, #4]
+	ldr r6, [sp, #20]
+	ldrh r11, [r2, #1640]
+	ldr lr, [r2, #976]
+	usub16 r8, r8, r4
+	uadd16 r4, r3, r3
+	uadd16 r4, r4, r4
+	usub16 r4, r8, r4
+	usub16 r8, r8, r3
+	usub16 r8, r8, r12
+	uadd16 r3, r8, r10
+	str r3, [r0, #2656]
+	usub16 r3, r8, r10
+	str r3, [r0, #3320]
+	usub16 r3, r4, r7
+	str r3, [r1, #1328]
+	usub16 r8, r3, r9
+	str r8, [r0, #332]
+	uadd16 r8, r3, r3
+	uadd16 r8, r8, r3
+	uadd16 r9, r7, r7
+	uadd16 r9, r9, r7
+	usub16 r9, r5, r9
+	uadd16 r3, r9, r6
+	str r3, [r0, #3652]
+	usub16 r3, r9, r6
+	str r3, [r1, #332]
+	uadd16 r10, r5, r5
+	uadd16 r10, r10, r5
+	usub16 r10, r4, r10
+	uadd16 r3, r10, r9
+	str.w r3, [r1]
+	usub16 r3, r10, r9
+	str r3, [r1, #664]
+	uadd16 r9, r11, r11
+	uadd16 r9, r9, r9
+	usub16 r9, r9, lr
+	ldr.w r1, [sp, #12]
+	usub16 r9, r9, r1
+	usub16 r9, r9, r5
+	usub16 r1, r9, r8
+	str r1, [r0, #664]
+	add r0, r2, #296
 	add r1, sp, #352
 	movw r2, #0x10f0
 	add r2, sp, r2
@@ -667,7 +665,7 @@ kf_cyclic_821:
 	str r3, [sp, #4]
 .Lkf_cyclic_821_2:
 	ldr r3, [r0, #684]
-	ldr r4, [r0, #20]
+	ldr.w r4, [r0, #20]
 	ldr r5, [r0, #998]
 	ldr r6, [r0, #1016]
 	ldr r7, [r0, #352]
@@ -886,16 +884,15 @@ kf_cyclic_821:
 	adds r1, r1, #4
 	subs r2, r2, #1
 	bne .Lkf_cyclic_821_3
-	ldr r0, [sp, #8]
-	movw r1, #0x1768
-	add r1, sp, r1
-	ldrh r2, [r0, #1640]
-	ldr r3, [r0, #976]
-	ldr r4, [r0, #312]
-	ldr r5, [r0, #1308]
-	ldr r0, [r0, #644]
-	ldr r6, [sp, #8]
-	str r2, [r1]
+	movw r0, #0x1768
+	add r0, sp, r0
+	ldr r1, [sp, #8]
+	ldrh r2, [r1, #1640]
+	ldr r3, [r1, #976]
+	ldr r4, [r1, #312]
+	ldr r5, [r1, #1308]
+	ldr r6, [r1, #644]
+	str.w r2, [r0]
 	uadd16 r8, r2, r2
 	uadd16 r8, r8, r8
 	uadd16 r8, r8, r3
@@ -904,35 +901,35 @@ kf_cyclic_821:
 	uadd16 r8, r8, r4
 	uadd16 r9, r5, r5
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r0
+	uadd16 r9, r9, r6
 	uadd16 r9, r9, r9
 	uadd16 r7, r8, r9
-	str r7, [r1, #332]
+	str r7, [r0, #332]
 	usub16 r7, r8, r9
-	str r7, [r1, #664]
+	str r7, [r0, #664]
 	uadd16 r8, r4, r4
 	uadd16 r9, r8, r8
 	uadd16 r9, r9, r3
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r9
 	uadd16 r9, r9, r2
-	uadd16 r10, r0, r0
+	uadd16 r10, r6, r6
 	uadd16 r10, r10, r10
 	uadd16 r10, r10, r5
 	uadd16 r10, r10, r10
 	uadd16 r7, r9, r10
-	str r7, [r1, #996]
+	str r7, [r0, #996]
 	usub16 r7, r9, r10
-	str r7, [r1, #1328]
+	str r7, [r0, #1328]
 	uadd16 r9, r4, r3
 	uadd16 r9, r9, r2
-	uadd16 r10, r0, r5
+	uadd16 r10, r6, r5
 	uadd16 r7, r9, r10
-	str r7, [r1, #1660]
+	str r7, [r0, #1660]
 	usub16 r7, r9, r10
-	str r7, [r1, #1992]
+	str r7, [r0, #1992]
 	uadd16 r8, r8, r4
-	uadd16 r8, r8, r0
+	uadd16 r8, r8, r6
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
 	uadd16 r8, r8, r3
@@ -941,9 +938,9 @@ kf_cyclic_821:
 	uadd16 r8, r8, r5
 	uadd16 r9, r8, r8
 	uadd16 r8, r9, r8
-	uadd16 r0, r8, r2
-	str r0, [r1, #2324]
-	add r0, r6, #316
+	uadd16 r2, r8, r2
+	str r2, [r0, #2324]
+	add r0, r1, #316
 	movw r1, #0x176c
 	add r1, sp, r1
 	movs r2, #4
@@ -1147,9 +1144,9 @@ kf_cyclic_821:
 	str r3, [r0, #1328]
 	adds r0, r0, #4
 	adds r1, r1, #4
-	subs r2, r2, #1
+	subs.w r2, r2, #1
 	bne.w .Lkf_cyclic_821_5
-	ldr r0, [sp]
+	movw r0, #0x1cc5
 	ldr r1, [sp, #3004]
 	ldr r2, [sp, #2672]
 	ldr r3, [sp, #2340]
@@ -1157,25 +1154,25 @@ kf_cyclic_821:
 	ldr r5, [sp, #1676]
 	ldr r6, [sp, #1344]
 	ldr.w r7, [sp, #348]
-	ldr r8, [r0, #312]
-	ldr r9, [sp, #3336]
-	movw r10, #0x1cc5
-	smulbb r11, r1, r10
-	smultb r10, r1, r10
-	pkhbt r10, r11, r10, lsl #16
-	movw r1, #0x8e39
-	smulbb r11, r2, r1
-	smultb r12, r2, r1
+	ldr r8, [sp]
+	ldr r9, [r8, #312]
+	ldr r10, [sp, #3336]
+	smulbb r11, r1, r0
+	smultb r12, r1, r0
 	pkhbt r11, r11, r12, lsl #16
-	movw r1, #0x1c72
-	smulbb r12, r3, r1
-	smultb lr, r3, r1
+	movw r0, #0x8e39
+	smulbb r12, r2, r0
+	smultb lr, r2, r0
 	pkhbt r12, r12, lr, lsl #16
-	uadd16 lr, r11, r12
-	usub16 r11, r12, r11
-	uadd16 r12, r10, lr
-	uadd16 r1, r10, r10
-	uadd16 r10, r1, r10
+	movw r0, #0x1c72
+	smulbb lr, r3, r0
+	smultb r0, r3, r0
+	pkhbt lr, lr, r0, lsl #16
+	uadd16 r0, r12, lr
+	usub16 r12, lr, r12
+	uadd16 lr, r11, r0
+	uadd16 r1, r11, r11
+	uadd16 r11, r1, r11
 	movw r1, #0xbcdf
 	smulbb r2, r4, r1
 	smultb r3, r4, r1
@@ -1185,7 +1182,7 @@ kf_cyclic_821:
 	smultb r3, r5, r3
 	pkhbt r3, r4, r3, lsl #16
 	uadd16 r4, r2, r3
-	uadd16 r12, r12, r4
+	uadd16 lr, lr, r4
 	uadd16 r4, r4, r4
 	uadd16 r4, r4, r4
 	usub16 r2, r3, r2
@@ -1204,52 +1201,51 @@ kf_cyclic_821:
 	uadd16 r3, r3, r3
 	uadd16 r6, r3, r3
 	uadd16 r6, r6, r6
-	uadd16 r12, r12, r6
+	uadd16 lr, lr, r6
 	movw r6, #0x5556
-	smulbb r7, r8, r6
-	smultb r8, r8, r6
-	pkhbt r8, r7, r8, lsl #16
-	uadd16 r6, r12, r8
+	smulbb r7, r9, r6
+	smultb r9, r9, r6
+	pkhbt r9, r7, r9, lsl #16
+	uadd16 r6, lr, r9
 	lsr.w r6, r6, #3
-	str r6, [r0, #312]
-	uadd16 r8, r10, r11
-	uadd16 r8, r8, r2
-	uadd16 r12, r2, r2
-	uadd16 r12, r12, r12
-	uadd16 r2, r10, r10
-	uadd16 r10, r2, r10
+	str r6, [r8, #312]
+	uadd16 r9, r11, r12
+	uadd16 r9, r9, r2
+	uadd16 lr, r2, r2
+	uadd16 lr, lr, lr
+	uadd16 r2, r11, r11
+	uadd16 r11, r2, r11
 	uadd16 r2, r1, r1
 	uadd16 r2, r2, r2
-	uadd16 r2, r8, r2
+	uadd16 r2, r9, r2
 	lsr.w r2, r2, #3
-	str r2, [r0, #644]
-	uadd16 r8, r10, lr
-	uadd16 r8, r8, r4
-	uadd16 r2, r8, r3
+	str r2, [r8, #644]
+	uadd16 r9, r11, r0
+	uadd16 r9, r9, r4
+	uadd16 r2, r9, r3
 	lsr.w r2, r2, #3
-	str r2, [r0, #976]
-	uadd16 r8, r4, r4
-	uadd16 r8, r8, r8
-	uadd16 r2, r10, r10
-	uadd16 r10, r2, r10
-	uadd16 r11, r10, r11
-	uadd16 r11, r11, r12
-	uadd16 r1, r11, r1
-	lsr.w r1, r1, #3
-	str r1, [r0, #1308]
-	uadd16 r11, r10, r10
-	uadd16 r10, r11, r10
+	str r2, [r8, #976]
+	uadd16 r9, r4, r4
 	uadd16 r9, r9, r9
-	uadd16 r9, r9, r10
-	uadd16 r9, r9, lr
-	uadd16 r8, r9, r8
-	uadd16 r1, r8, r5
-	lsrs r1, r1, #3
-	ldr r2, [sp]
-	strh r1, [r0, #1640]
-	add r0, r2, #316
+	uadd16 r2, r11, r11
+	uadd16 r11, r2, r11
+	uadd16 r12, r11, r12
+	uadd16 r12, r12, lr
+	uadd16 r1, r12, r1
+	lsr.w r1, r1, #3
+	str r1, [r8, #1308]
+	uadd16 r12, r11, r11
+	uadd16 r11, r12, r11
+	uadd16 r10, r10, r10
+	uadd16 r10, r10, r11
+	uadd16 r10, r10, r0
+	uadd16 r9, r10, r9
+	uadd16 r0, r9, r5
+	lsrs r0, r0, #3
+	strh r0, [r8, #1640]
+	add r0, r8, #316
 	add r1, sp, #352
-	movs r2, #4
+	mov.w r2, #4
 .Lkf_cyclic_821_6:
 	movw r3, #0x1cc5
 	ldr r4, [r1, #2656]
@@ -1351,38 +1347,37 @@ kf_cyclic_821_level1:
 	push {lr}
 	subw sp, sp, #1468
 	str r0, [sp]
+	ldr r3, [r1, #332]
+	ldr r4, [r1, #220]
+	ldr r5, [r1, #108]
+	ldr r6, [r1, #444]
+	ldr r7, [r1, #556]
 	str r2, [sp, #4]
-	mov r3, r1
-	ldr r4, [r3, #332]
-	ldr r5, [r3, #220]
-	ldr.w r6, [r3, #108]
-	ldr r7, [r3, #444]
-	ldr r3, [r3, #556]
-	uadd16 r8, r4, r4
-	usub16 r8, r8, r5
-	uadd16 r9, r6, r6
+	uadd16 r8, r3, r3
+	usub16 r8, r8, r4
+	uadd16 r9, r5, r5
 	usub16 r9, r8, r9
 	str r9, [sp, #8]
-	uadd16 r9, r7, r7
-	usub16 r9, r9, r4
-	uadd16 r10, r5, r5
-	usub16 r10, r10, r6
+	uadd16 r9, r6, r6
+	usub16 r9, r9, r3
+	uadd16 r10, r4, r4
+	usub16 r10, r10, r5
 	usub16 r11, r9, r10
 	str r11, [sp, #120]
-	usub16 r4, r4, r6
-	str r4, [sp, #344]
-	usub16 r4, r7, r5
-	str r4, [sp, #456]
-	uadd16 r4, r8, r10
-	str r4, [sp, #568]
-	uadd16 r4, r9, r8
-	str r4, [sp, #680]
-	usub16 r4, r8, r10
-	str r4, [sp, #792]
-	usub16 r4, r9, r8
-	str r4, [sp, #904]
-	uadd16 r9, r3, r3
-	usub16 r9, r9, r7
+	usub16 r3, r3, r5
+	str r3, [sp, #344]
+	usub16 r3, r6, r4
+	str r3, [sp, #456]
+	uadd16 r3, r8, r10
+	str r3, [sp, #568]
+	uadd16 r3, r9, r8
+	str r3, [sp, #680]
+	usub16 r3, r8, r10
+	str r3, [sp, #792]
+	usub16 r3, r9, r8
+	str r3, [sp, #904]
+	uadd16 r9, r7, r7
+	usub16 r9, r9, r6
 	usub16 r3, r9, r8
 	str r3, [sp, #232]
 	mov r3, r1
@@ -1562,67 +1557,67 @@ kf_cyclic_821_level1:
 	uadd16 r8, r10, r10
 	usub16 r8, r8, r9
 	usub16 r5, r8, r11
-	ldr r6, [r3, #340]
-	ldr r7, [r3, #228]
-	ldr r8, [r3, #116]
-	ldr r9, [r3, #4]
-	ldr r10, [r3, #452]
-	ldr r3, [r3, #564]
 	str r5, [r4, #224]
-	uadd16 r11, r6, r6
-	usub16 r11, r11, r7
-	uadd16 r12, r8, r8
-	usub16 r9, r12, r9
-	usub16 r5, r11, r9
-	str.w r5, [r4, #4]
-	uadd16 r9, r10, r10
-	usub16 r9, r9, r6
+	ldr r5, [r3, #340]
+	ldr r6, [r3, #228]
+	ldr.w r7, [r3, #116]
+	ldr r8, [r3, #4]
+	ldr r9, [r3, #452]
+	ldr r3, [r3, #564]
+	ldr r10, [r1, #440]
+	uadd16 r11, r5, r5
+	usub16 r11, r11, r6
 	uadd16 r12, r7, r7
-	usub16 r12, r12, r8
-	usub16 r5, r9, r12
-	str.w r5, [r4, #116]
-	usub16 r5, r6, r8
+	usub16 r8, r12, r8
+	usub16 r8, r11, r8
+	str r8, [r4, #4]
+	uadd16 r8, r9, r9
+	usub16 r8, r8, r5
+	uadd16 r12, r6, r6
+	usub16 r12, r12, r7
+	usub16 lr, r8, r12
+	str lr, [r4, #116]
+	usub16 r5, r5, r7
 	str r5, [r4, #340]
-	usub16 r5, r10, r7
+	usub16 r5, r9, r6
 	str r5, [r4, #452]
 	uadd16 r5, r11, r12
 	str r5, [r4, #564]
-	uadd16 r5, r9, r11
+	uadd16 r5, r8, r11
 	str r5, [r4, #676]
 	usub16 r5, r11, r12
 	str r5, [r4, #788]
-	usub16 r5, r9, r11
+	usub16 r5, r8, r11
 	str r5, [r4, #900]
 	uadd16 r8, r3, r3
-	usub16 r8, r8, r10
+	usub16 r8, r8, r9
 	usub16 r3, r8, r11
 	str r3, [r4, #228]
-	ldr r3, [r1, #440]
-	ldr r4, [r1, #328]
-	ldr r5, [r1, #216]
-	ldr.w r6, [r1, #104]
+	uadd16 r8, r10, r10
+	ldr r3, [r1, #328]
+	ldr r4, [r1, #216]
+	ldr.w r5, [r1, #104]
 	ldr r1, [r1, #552]
-	uadd16 r8, r3, r3
-	usub16 r8, r8, r4
-	uadd16 r9, r5, r5
-	usub16 r9, r9, r6
-	usub16 r6, r8, r9
-	str.w r6, [sp, #116]
+	usub16 r8, r8, r3
+	uadd16 r9, r4, r4
+	usub16 r9, r9, r5
+	usub16 r5, r8, r9
+	str.w r5, [sp, #116]
 	uadd16 r9, r1, r1
-	usub16 r9, r9, r3
-	uadd16 r10, r4, r4
-	usub16 r10, r10, r5
-	usub16 r6, r9, r10
-	str r6, [sp, #228]
-	usub16 r3, r3, r5
-	str r3, [sp, #452]
-	usub16 r3, r1, r4
+	usub16 r9, r9, r10
+	uadd16 r11, r3, r3
+	usub16 r11, r11, r4
+	usub16 r5, r9, r11
+	str r5, [sp, #228]
+	usub16 r4, r10, r4
+	str r4, [sp, #452]
+	usub16 r3, r1, r3
 	str r3, [sp, #564]
-	uadd16 r3, r8, r10
+	uadd16 r3, r8, r11
 	str r3, [sp, #676]
 	uadd16 r3, r9, r8
 	str r3, [sp, #788]
-	usub16 r3, r8, r10
+	usub16 r3, r8, r11
 	str r3, [sp, #900]
 	usub16 r3, r9, r8
 	str r3, [sp, #1012]
@@ -1703,22 +1698,24 @@ kf_cyclic_821_level1:
 	ldr r10, [r1, #232]
 	ldr r11, [r1, #120]
 	ldr r1, [r1, #8]
-	str r4, [r3]
-	uadd16 r12, r4, r4
-	uadd16 r12, r12, r5
-	uadd16 r12, r12, r12
-	uadd16 r12, r12, r6
-	str r12, [r3, #112]
-	uadd16 r12, r6, r4
-	uadd16 r4, r12, r5
+	ldr r12, [r2, #220]
+	ldr r2, [r2, #108]
+	str.w r4, [r3]
+	uadd16 lr, r4, r4
+	uadd16 lr, lr, r5
+	uadd16 lr, lr, lr
+	uadd16 lr, lr, r6
+	str lr, [r3, #112]
+	uadd16 lr, r6, r4
+	uadd16 r4, lr, r5
 	str r4, [r3, #224]
-	usub16 r4, r12, r5
+	usub16 r4, lr, r5
 	str r4, [r3, #336]
 	str.w r7, [r3, #4]
-	uadd16 r12, r7, r7
-	uadd16 r12, r12, r8
-	uadd16 r12, r12, r12
-	uadd16 r4, r12, r9
+	uadd16 lr, r7, r7
+	uadd16 lr, lr, r8
+	uadd16 lr, lr, lr
+	uadd16 r4, lr, r9
 	str.w r4, [r3, #116]
 	uadd16 r9, r9, r7
 	uadd16 r4, r9, r8
@@ -1736,14 +1733,12 @@ kf_cyclic_821_level1:
 	str r1, [r3, #232]
 	usub16 r1, r8, r11
 	str r1, [r3, #344]
-	ldr r1, [r2, #220]
-	ldr.w r2, [r2, #108]
-	uadd16 r8, r1, r1
-	uadd16 r3, r8, r2
-	str r3, [sp, #1236]
-	uadd16 r3, r2, r1
-	str r3, [sp, #1348]
-	usub16 r1, r2, r1
+	uadd16 r8, r12, r12
+	uadd16 r1, r8, r2
+	str r1, [sp, #1236]
+	uadd16 r1, r2, r12
+	str r1, [sp, #1348]
+	usub16 r1, r2, r12
 	str r1, [sp, #1460]
 	movs r1, #0
 	str r1, [sp, #1124]
@@ -1934,10 +1929,10 @@ kf_cyclic_821_level1:
 	ldr r5, [r1, #8]
 	ldr r6, [r0, #8]
 	ldr r1, [r1, #568]
-	ldr.w r7, [sp]
-	ldr r8, [sp, #564]
-	ldr r9, [sp, #452]
-	ldr r11, [sp, #116]
+	ldr.w r7, [sp, #564]
+	ldr r8, [sp, #452]
+	ldr r9, [sp, #116]
+	ldr r11, [sp]
 	uadd16 r12, r2, r12
 	uadd16 r2, r12, r10
 	lsr.w r2, r2, #1
@@ -1965,24 +1960,24 @@ kf_cyclic_821_level1:
 	lsr.w r1, r1, #1
 	str r1, [r0, #232]
 	movw r0, #0x5555
-	smulbb r10, r8, r0
-	smultb r8, r8, r0
-	pkhbt r8, r10, r8, lsl #16
-	uadd16 r10, r8, r9
-	smulbb r12, r11, r0
-	smultb r11, r11, r0
-	pkhbt r11, r12, r11, lsl #16
-	uadd16 r11, r11, r11
-	ldr.w r0, [r7, #108]
-	uadd16 r12, r0, r11
-	uadd16 r12, r12, r12
-	uadd16 r0, r10, r12
+	smulbb r10, r7, r0
+	smultb r12, r7, r0
+	pkhbt r10, r10, r12, lsl #16
+	uadd16 r12, r10, r8
+	smulbb lr, r9, r0
+	smultb r9, r9, r0
+	pkhbt r9, lr, r9, lsl #16
+	uadd16 r9, r9, r9
+	ldr r0, [r11, #108]
+	uadd16 lr, r0, r9
+	uadd16 lr, lr, lr
+	uadd16 r0, r12, lr
+	lsr.w r0, r0, #1
+	str r0, [r11, #108]
+	usub16 r8, r8, r10
+	uadd16 r0, r8, r9
 	lsrs r0, r0, #1
-	str r0, [r7, #108]
-	usub16 r8, r9, r8
-	uadd16 r0, r8, r11
-	lsrs r0, r0, #1
-	str r0, [r7, #220]
+	str r0, [r11, #220]
 	addw sp, sp, #1468
 	pop {pc}
 	.size kf_cyclic_821_level1, . - kf_cyclic_821_level1
@@ -2216,326 +2211,326 @@ kf_cyclic_821_level0:
 	str r0, [sp, #144]
 	str r7, [sp, #316]
 	uadd16 r0, r7, r9
-	str.w r0, [sp, #176]
+	str r0, [sp, #176]
 	uadd16 r8, r11, r10
 	uadd16 r3, r0, r8
-	ldr r4, [r1, #136]
-	ldr r5, [r1, #164]
-	ldr r6, [r1, #192]
-	ldr r1, [r1, #220]
 	str r3, [sp, #36]
-	str r4, [sp, #344]
-	uadd16 r3, r4, r11
-	str r3, [sp, #204]
-	uadd16 r0, r3, r0
+	ldr r3, [r1, #136]
+	ldr r4, [r1, #164]
+	ldr r5, [r1, #192]
+	ldr r1, [r1, #220]
+	ldr.w r6, [r2, #84]
+	ldr r8, [r2, #56]
+	ldr r9, [r2, #28]
+	ldr r10, [r2]
+	ldr r12, [r2, #88]
+	str.w r3, [sp, #344]
+	uadd16 lr, r3, r11
+	str lr, [sp, #204]
+	uadd16 r0, lr, r0
 	str r0, [sp, #64]
-	uadd16 r0, r5, r7
+	uadd16 r0, r4, r7
 	str r0, [sp, #372]
-	uadd16 r3, r0, r3
-	str r3, [sp, #92]
-	uadd16 r3, r7, r11
-	str r3, [sp, #232]
-	uadd16 r3, r4, r7
-	str r3, [sp, #260]
-	uadd16 r3, r5, r4
-	str r3, [sp, #288]
-	uadd16 r3, r6, r4
+	uadd16 lr, r0, lr
+	str lr, [sp, #92]
+	uadd16 r11, r7, r11
+	str r11, [sp, #232]
+	uadd16 r7, r3, r7
+	str r7, [sp, #260]
+	uadd16 r7, r4, r3
+	str r7, [sp, #288]
+	uadd16 r3, r5, r3
 	str r3, [sp, #400]
 	uadd16 r0, r3, r0
 	str r0, [sp, #120]
-	uadd16 r8, r1, r5
-	uadd16 r0, r8, r3
+	uadd16 r11, r1, r4
+	uadd16 r0, r11, r3
 	str r0, [sp, #148]
-	ldr r0, [r2, #84]
-	ldr r1, [r2, #56]
-	ldr r3, [r2, #28]
-	ldr r4, [r2]
-	ldr r5, [r2, #88]
-	ldr r6, [r2, #60]
-	ldr.w r7, [r2, #32]
-	ldr r8, [r2, #4]
-	ldr r9, [r2, #92]
-	ldr r10, [r2, #64]
-	ldr r11, [r2, #36]
-	ldr r12, [r2, #8]
-	str r0, [sp, #404]
-	str r1, [sp, #460]
-	usub16 lr, r0, r1
-	str lr, [sp, #432]
-	str r3, [sp, #572]
-	usub16 r0, r0, r3
+	str r6, [sp, #404]
+	str r8, [sp, #460]
+	usub16 r0, r6, r8
+	str r0, [sp, #432]
+	str r9, [sp, #572]
+	usub16 r0, r6, r9
 	str r0, [sp, #488]
-	str r4, [sp, #628]
-	usub16 r1, r1, r4
+	str r10, [sp, #628]
+	usub16 r1, r8, r10
 	str r1, [sp, #544]
 	usub16 r0, r0, r1
 	str r0, [sp, #516]
-	usub16 r0, r3, r4
-	str r0, [sp, #600]
-	str r5, [sp, #408]
-	str r6, [sp, #464]
-	usub16 r0, r5, r6
-	str r0, [sp, #436]
-	str r7, [sp, #576]
-	usub16 r0, r5, r7
-	str r0, [sp, #492]
-	str r8, [sp, #632]
-	usub16 r1, r6, r8
-	str r1, [sp, #548]
-	usub16 r0, r0, r1
-	str r0, [sp, #520]
-	usub16 r0, r7, r8
-	str r0, [sp, #604]
-	str r9, [sp, #412]
-	str r10, [sp, #468]
 	usub16 r0, r9, r10
+	str r0, [sp, #600]
+	str r12, [sp, #408]
+	ldr r0, [r2, #60]
+	ldr r1, [r2, #32]
+	ldr r3, [r2, #4]
+	ldr r4, [r2, #92]
+	ldr r5, [r2, #64]
+	ldr r6, [r2, #36]
+	ldr r7, [r2, #8]
+	ldr r8, [r2, #96]
+	ldr r9, [r2, #68]
+	ldr r10, [r2, #40]
+	ldr r11, [r2, #12]
+	str r0, [sp, #464]
+	usub16 lr, r12, r0
+	str lr, [sp, #436]
+	str r1, [sp, #576]
+	usub16 r12, r12, r1
+	str r12, [sp, #492]
+	str r3, [sp, #632]
+	usub16 r0, r0, r3
+	str r0, [sp, #548]
+	usub16 r0, r12, r0
+	str r0, [sp, #520]
+	usub16 r0, r1, r3
+	str r0, [sp, #604]
+	str r4, [sp, #412]
+	str r5, [sp, #468]
+	usub16 r0, r4, r5
 	str r0, [sp, #440]
-	str r11, [sp, #580]
-	usub16 r0, r9, r11
+	str r6, [sp, #580]
+	usub16 r0, r4, r6
 	str r0, [sp, #496]
-	str r12, [sp, #636]
-	usub16 r1, r10, r12
+	str r7, [sp, #636]
+	usub16 r1, r5, r7
 	str r1, [sp, #552]
 	usub16 r0, r0, r1
 	str r0, [sp, #524]
-	usub16 r0, r11, r12
-	str r0, [sp, #608]
-	ldr r0, [r2, #96]
-	ldr r1, [r2, #68]
-	ldr r3, [r2, #40]
-	ldr r4, [r2, #12]
-	ldr r5, [r2, #100]
-	ldr r6, [r2, #72]
-	ldr r7, [r2, #44]
-	ldr r8, [r2, #16]
-	ldr r9, [r2, #104]
-	ldr r10, [r2, #76]
-	ldr r11, [r2, #48]
-	ldr r12, [r2, #20]
-	str r0, [sp, #416]
-	str r1, [sp, #472]
-	usub16 lr, r0, r1
-	str lr, [sp, #444]
-	str r3, [sp, #584]
-	usub16 r0, r0, r3
+	usub16 r0, r6, r7
+	str.w r0, [sp, #608]
+	str r8, [sp, #416]
+	str r9, [sp, #472]
+	usub16 r0, r8, r9
+	str r0, [sp, #444]
+	str r10, [sp, #584]
+	usub16 r0, r8, r10
 	str r0, [sp, #500]
-	str r4, [sp, #640]
-	usub16 r1, r1, r4
+	str r11, [sp, #640]
+	usub16 r1, r9, r11
 	str r1, [sp, #556]
 	usub16 r0, r0, r1
 	str r0, [sp, #528]
-	usub16 r0, r3, r4
+	usub16 r0, r10, r11
 	str r0, [sp, #612]
-	str r5, [sp, #420]
-	str r6, [sp, #476]
-	usub16 r0, r5, r6
-	str r0, [sp, #448]
-	str r7, [sp, #588]
-	usub16 r0, r5, r7
+	ldr r0, [r2, #100]
+	ldr r1, [r2, #72]
+	ldr r3, [r2, #44]
+	ldr r4, [r2, #16]
+	ldr r5, [r2, #104]
+	ldr r6, [r2, #76]
+	ldr r7, [r2, #48]
+	ldr r8, [r2, #20]
+	ldr r9, [r2, #108]
+	ldr r10, [r2, #80]
+	ldr r11, [r2, #52]
+	ldr r2, [r2, #24]
+	ldr r12, [sp, #404]
+	str r0, [sp, #420]
+	str r1, [sp, #476]
+	usub16 lr, r0, r1
+	str lr, [sp, #448]
+	str r3, [sp, #588]
+	usub16 r0, r0, r3
 	str r0, [sp, #504]
-	str r8, [sp, #644]
-	usub16 r1, r6, r8
+	str r4, [sp, #644]
+	usub16 r1, r1, r4
 	str r1, [sp, #560]
 	usub16 r0, r0, r1
 	str r0, [sp, #532]
-	usub16 r0, r7, r8
+	usub16 r0, r3, r4
 	str r0, [sp, #616]
-	str r9, [sp, #424]
-	str r10, [sp, #480]
-	usub16 r0, r9, r10
+	str r5, [sp, #424]
+	str r6, [sp, #480]
+	usub16 r0, r5, r6
 	str r0, [sp, #452]
-	str r11, [sp, #592]
-	usub16 r0, r9, r11
+	str r7, [sp, #592]
+	usub16 r0, r5, r7
 	str r0, [sp, #508]
-	str r12, [sp, #648]
-	usub16 r1, r10, r12
+	str r8, [sp, #648]
+	usub16 r1, r6, r8
 	str r1, [sp, #564]
 	usub16 r0, r0, r1
 	str r0, [sp, #536]
-	usub16 r0, r11, r12
-	str r0, [sp, #620]
-	ldr r0, [r2, #108]
-	ldr r1, [r2, #80]
-	ldr r3, [r2, #52]
-	ldr r2, [r2, #24]
-	ldr r4, [sp, #404]
-	ldr r5, [sp, #48]
-	ldr r6, [sp, #44]
-	ldr.w r7, [sp, #40]
-	ldr r8, [sp, #408]
-	ldr r9, [sp, #36]
-	ldr r10, [sp, #412]
-	ldr r11, [sp, #32]
-	ldr r12, [sp, #416]
-	str r0, [sp, #428]
-	str r1, [sp, #484]
-	usub16 lr, r0, r1
-	str lr, [sp, #456]
-	str r3, [sp, #596]
-	usub16 r0, r0, r3
+	usub16 r0, r7, r8
+	str.w r0, [sp, #620]
+	str r9, [sp, #428]
+	str r10, [sp, #484]
+	usub16 r0, r9, r10
+	str r0, [sp, #456]
+	str r11, [sp, #596]
+	usub16 r0, r9, r11
 	str r0, [sp, #512]
 	str r2, [sp, #652]
-	usub16 r1, r1, r2
+	usub16 r1, r10, r2
 	str r1, [sp, #568]
 	usub16 r0, r0, r1
 	str r0, [sp, #540]
-	usub16 r0, r3, r2
+	usub16 r0, r11, r2
 	str r0, [sp, #624]
-	smuadx lr, r5, r4
-	smuadx r0, r6, r4
-	smuadx r1, r7, r4
-	smladx lr, r6, r8, lr
-	smladx r0, r7, r8, r0
-	smladx r8, r9, r8, r1
-	smladx lr, r7, r10, lr
-	smladx r0, r9, r10, r0
-	smladx r8, r11, r10, r8
-	smladx r10, r9, r12, lr
-	smladx lr, r11, r12, r0
-	ldr r0, [sp, #28]
-	ldr r1, [sp, #420]
-	ldr r2, [sp, #24]
+	ldr r0, [sp, #48]
+	ldr r1, [sp, #44]
+	ldr r2, [sp, #40]
+	ldr r3, [sp, #408]
+	ldr r4, [sp, #36]
+	ldr r5, [sp, #412]
+	ldr r6, [sp, #32]
+	ldr r7, [sp, #416]
+	ldr r8, [sp, #28]
+	ldr r9, [sp, #420]
+	ldr r10, [sp, #24]
+	smuadx r11, r0, r12
+	smuadx lr, r1, r12
+	smuadx r12, r2, r12
+	smladx r11, r1, r3, r11
+	smladx lr, r2, r3, lr
+	smladx r12, r4, r3, r12
+	smladx r11, r2, r5, r11
+	smladx lr, r4, r5, lr
+	smladx r12, r6, r5, r12
+	smladx r11, r4, r7, r11
+	smladx lr, r6, r7, lr
+	smladx r12, r8, r7, r12
+	smladx r11, r6, r9, r11
+	smladx lr, r8, r9, lr
+	smladx r12, r10, r9, r12
 	ldr r3, [sp, #424]
-	ldr.w r4, [sp, #20]
-	smladx r8, r0, r12, r8
-	smladx r10, r11, r1, r10
-	smladx r12, r0, r1, lr
-	smladx r8, r2, r1, r8
-	smladx r10, r0, r3, r10
-	smladx r12, r2, r3, r12
-	ldr lr, [sp, #428]
-	smladx r2, r2, lr, r10
-	strh r2, [sp, #666]
-	smladx r2, r4, lr, r12
-	strh r2, [sp, #662]
-	smladx r8, r4, r3, r8
-	ldr r2, [sp, #16]
-	ldr r4, [sp, #416]
-	ldr r10, [sp, #52]
-	ldr r12, [sp, #412]
-	smladx r2, r2, lr, r8
-	strh r2, [sp, #658]
-	smuadx r8, r0, lr
-	smuadx r0, r11, lr
-	smuadx r2, r9, lr
-	smuadx lr, r7, lr
-	smladx r8, r11, r3, r8
-	smladx r11, r9, r3, r0
-	smladx r0, r7, r3, r2
-	smladx lr, r6, r3, lr
-	smladx r8, r9, r1, r8
-	smladx r9, r7, r1, r11
-	smladx r11, r6, r1, r0
-	smladx lr, r5, r1, lr
-	smladx r8, r7, r4, r8
-	smladx r9, r6, r4, r9
-	smladx r11, r5, r4, r11
-	smladx lr, r10, r4, lr
-	smladx r8, r6, r12, r8
-	smladx r9, r5, r12, r9
-	smladx r11, r10, r12, r11
-	ldr r0, [sp, #56]
-	ldr r1, [sp, #408]
-	ldr r2, [sp, #60]
-	ldr r3, [sp, #404]
-	smladx lr, r0, r12, lr
-	smladx r8, r5, r1, r8
-	smladx r9, r10, r1, r9
-	smladx r11, r0, r1, r11
-	smladx r8, r10, r3, r8
+	ldr r5, [sp, #20]
+	ldr.w r7, [sp, #428]
+	smladx r11, r8, r3, r11
+	smladx lr, r10, r3, lr
+	smladx r10, r10, r7, r11
+	strh r10, [sp, #666]
+	smladx r10, r5, r7, lr
+	strh r10, [sp, #662]
+	smladx r10, r5, r3, r12
+	ldr.w r5, [sp, #16]
+	ldr r11, [sp, #416]
+	ldr r12, [sp, #52]
+	ldr lr, [sp, #412]
+	smladx r5, r5, r7, r10
+	strh r5, [sp, #658]
+	smuadx r8, r8, r7
+	smuadx r10, r6, r7
+	smuadx r5, r4, r7
+	smuadx r7, r2, r7
+	smladx r8, r6, r3, r8
+	smladx r10, r4, r3, r10
+	smladx r5, r2, r3, r5
+	smladx r3, r1, r3, r7
+	smladx r8, r4, r9, r8
+	smladx r10, r2, r9, r10
+	smladx r4, r1, r9, r5
+	smladx r9, r0, r9, r3
+	smladx r8, r2, r11, r8
+	smladx r10, r1, r11, r10
+	smladx r3, r0, r11, r4
+	smladx r9, r12, r11, r9
+	smladx r8, r1, lr, r8
+	smladx r10, r0, lr, r10
+	smladx r3, r12, lr, r3
+	ldr r4, [sp, #56]
+	ldr r5, [sp, #408]
+	ldr r6, [sp, #60]
+	ldr r7, [sp, #404]
+	smladx r9, r4, lr, r9
+	smladx r8, r0, r5, r8
+	smladx r10, r12, r5, r10
+	smladx r3, r4, r5, r3
+	smladx r8, r12, r7, r8
 	strh r8, [sp, #670]
-	smladx r8, r0, r3, r9
+	smladx r8, r4, r7, r10
 	strh r8, [sp, #674]
-	smladx r8, r2, r3, r11
-	strh r8, [sp, #678]
-	smladx r8, r2, r1, lr
-	ldr r9, [sp, #64]
-	ldr r11, [sp, #420]
-	ldr lr, [sp, #36]
-	smladx r8, r9, r3, r8
+	smladx r3, r6, r7, r3
+	strh r3, [sp, #678]
+	smladx r8, r6, r5, r9
+	ldr.w r3, [sp, #64]
+	ldr r9, [sp, #420]
+	ldr r10, [sp, #36]
+	smladx r8, r3, r7, r8
 	strh r8, [sp, #682]
-	pkhbt r8, r9, r2
-	smuad r8, r8, r3
-	pkhbt r9, r2, r0
-	smuad r2, r9, r3
-	pkhbt r0, r0, r10
-	smuad r3, r0, r3
-	smlad r8, r9, r1, r8
-	smlad r9, r0, r1, r2
-	pkhbt r2, r10, r5
-	str.w r2, [sp, #4]
-	smlad r10, r2, r1, r3
-	smlad r8, r0, r12, r8
-	smlad r9, r2, r12, r9
-	pkhbt r0, r5, r6
+	pkhbt r8, r3, r6
+	smuad r8, r8, r7
+	pkhbt r3, r6, r4
+	smuad r6, r3, r7
+	pkhbt r4, r4, r12
+	smuad r7, r4, r7
+	smlad r8, r3, r5, r8
+	smlad r3, r4, r5, r6
+	pkhbt r6, r12, r0
+	str.w r6, [sp, #4]
+	smlad r12, r6, r5, r7
+	smlad r8, r4, lr, r8
+	smlad r3, r6, lr, r3
+	pkhbt r0, r0, r1
 	str.w r0, [sp, #8]
-	smlad r10, r0, r12, r10
-	smlad r8, r2, r4, r8
-	smlad r9, r0, r4, r9
-	pkhbt r12, r6, r7
-	smlad r10, r12, r4, r10
-	smlad r8, r0, r11, r8
-	smlad r9, r12, r11, r9
-	pkhbt r0, r7, lr
-	smlad r10, r0, r11, r10
-	ldr r1, [sp, #424]
+	smlad r12, r0, lr, r12
+	smlad r8, r6, r11, r8
+	smlad lr, r0, r11, r3
+	pkhbt r1, r1, r2
+	smlad r11, r1, r11, r12
+	smlad r8, r0, r9, r8
+	smlad r12, r1, r9, lr
+	pkhbt lr, r2, r10
+	smlad r11, lr, r9, r11
+	ldr r0, [sp, #424]
 	ldr r2, [sp, #32]
 	ldr r3, [sp, #428]
 	ldr r4, [sp, #28]
 	ldr r5, [sp, #12]
 	ldr r6, [sp, #16]
 	ldr.w r7, [sp, #20]
-	smlad r8, r12, r1, r8
-	smlad r9, r0, r1, r9
-	pkhbt lr, lr, r2
-	smlad r10, lr, r1, r10
-	smlad r8, r0, r3, r8
+	smlad r8, r1, r0, r8
+	smlad r12, lr, r0, r12
+	pkhbt r10, r10, r2
+	smlad r11, r10, r0, r11
+	smlad r8, lr, r3, r8
 	strh r8, [sp, #680]
-	smlad r8, lr, r3, r9
+	smlad r8, r10, r3, r12
 	strh r8, [sp, #676]
 	pkhbt r8, r2, r4
-	smlad r2, r8, r3, r10
+	smlad r2, r8, r3, r11
 	strh r2, [sp, #672]
-	pkhbt r9, r6, r5
-	smuad r9, r9, r3
-	pkhbt r10, r7, r6
-	smuad r2, r10, r3
+	pkhbt r11, r6, r5
+	smuad r11, r11, r3
+	pkhbt r12, r7, r6
+	smuad r2, r12, r3
 	ldr.w r5, [sp, #24]
 	pkhbt r6, r5, r7
 	smuad r7, r6, r3
 	pkhbt r4, r4, r5
 	smuad r3, r4, r3
-	smlad r9, r10, r1, r9
-	smlad r10, r6, r1, r2
-	smlad r2, r4, r1, r7
-	smlad r1, r8, r1, r3
-	smlad r9, r6, r11, r9
-	smlad r10, r4, r11, r10
-	smlad r2, r8, r11, r2
-	smlad r11, lr, r11, r1
-	ldr r1, [sp, #416]
+	smlad r11, r12, r0, r11
+	smlad r12, r6, r0, r2
+	smlad r2, r4, r0, r7
+	smlad r0, r8, r0, r3
+	smlad r11, r6, r9, r11
+	smlad r12, r4, r9, r12
+	smlad r2, r8, r9, r2
+	smlad r9, r10, r9, r0
+	ldr r0, [sp, #416]
 	ldr r3, [sp, #412]
 	ldr r5, [sp, #408]
 	ldr r6, [sp, #8]
 	ldr.w r7, [sp, #404]
-	smlad r9, r4, r1, r9
-	smlad r10, r8, r1, r10
-	smlad r2, lr, r1, r2
-	smlad r11, r0, r1, r11
-	smlad r8, r8, r3, r9
-	smlad r9, lr, r3, r10
-	smlad r10, r0, r3, r2
-	smlad r11, r12, r3, r11
-	smlad r8, lr, r5, r8
-	smlad r9, r0, r5, r9
-	smlad r10, r12, r5, r10
-	smlad r0, r0, r7, r8
+	smlad r11, r4, r0, r11
+	smlad r12, r8, r0, r12
+	smlad r2, r10, r0, r2
+	smlad r9, lr, r0, r9
+	smlad r8, r8, r3, r11
+	smlad r11, r10, r3, r12
+	smlad r12, lr, r3, r2
+	smlad r9, r1, r3, r9
+	smlad r8, r10, r5, r8
+	smlad r10, lr, r5, r11
+	smlad r11, r1, r5, r12
+	smlad r0, lr, r7, r8
 	strh r0, [sp, #656]
-	smlad r0, r12, r7, r9
+	smlad r0, r1, r7, r10
 	strh r0, [sp, #660]
-	smlad r0, r6, r7, r10
+	smlad r0, r6, r7, r11
 	strh r0, [sp, #664]
-	smlad r8, r6, r5, r11
+	smlad r8, r6, r5, r9
 	ldr r0, [sp, #4]
 	ldr r1, [sp, #432]
 	ldr r2, [sp, #188]
@@ -3873,11 +3868,11 @@ kf_cyclic_821_level0:
 	strh r0, [sp, #272]
 	smlad r8, r6, r5, r12
 	ldr r0, [sp, #4]
-	ldr r1, [sp]
-	ldr r2, [sp, #12]
-	ldr r3, [sp, #656]
-	ldr r4, [sp, #40]
-	ldr r5, [sp, #180]
+	ldr r1, [sp, #12]
+	ldr r2, [sp, #656]
+	ldr r3, [sp, #40]
+	ldr r4, [sp, #180]
+	ldr r5, [sp]
 	ldr.w r6, [sp, #152]
 	ldr r9, [sp, #208]
 	ldr r10, [sp, #68]
@@ -3886,25 +3881,25 @@ kf_cyclic_821_level0:
 	ldr lr, [sp, #16]
 	smlad r0, r0, r7, r8
 	strh r0, [sp, #276]
-	usub16 r8, r3, r2
-	usub16 r0, r5, r4
-	uadd16 r3, r8, r0
-	str.w r3, [r1]
-	uadd16 r8, r6, r2
-	uadd16 r9, r9, r5
-	usub16 r2, r8, r9
-	str r2, [r1, #28]
+	usub16 r8, r2, r1
+	usub16 r0, r4, r3
+	uadd16 r2, r8, r0
+	str.w r2, [r5]
+	uadd16 r8, r6, r1
+	uadd16 r9, r9, r4
+	usub16 r1, r8, r9
+	str r1, [r5, #28]
 	usub16 r8, r11, r10
 	usub16 r0, r8, r0
-	str r0, [r1, #56]
+	str r0, [r5, #56]
 	uadd16 r8, r12, r10
 	uadd16 r0, r8, r9
-	str r0, [r1, #84]
+	str r0, [r5, #84]
 	ldr r0, [sp, #660]
-	ldr r2, [sp, #44]
-	ldr r3, [sp, #184]
-	ldr r4, [sp, #156]
-	ldr r5, [sp, #212]
+	ldr r1, [sp, #44]
+	ldr r2, [sp, #184]
+	ldr r3, [sp, #156]
+	ldr r4, [sp, #212]
 	ldr r6, [sp, #72]
 	ldr r7, [sp, #240]
 	ldr r8, [sp, #268]
@@ -3913,53 +3908,53 @@ kf_cyclic_821_level0:
 	ldr r11, [sp, #48]
 	ldr r12, [sp, #188]
 	usub16 r0, r0, lr
-	usub16 r2, r3, r2
-	uadd16 r0, r0, r2
-	str.w r0, [r1, #4]
-	uadd16 lr, r4, lr
-	uadd16 r0, r5, r3
-	usub16 r3, lr, r0
-	str r3, [r1, #32]
+	usub16 r1, r2, r1
+	uadd16 r0, r0, r1
+	str.w r0, [r5, #4]
+	uadd16 lr, r3, lr
+	uadd16 r0, r4, r2
+	usub16 r2, lr, r0
+	str r2, [r5, #32]
 	usub16 lr, r7, r6
-	usub16 r2, lr, r2
-	str r2, [r1, #60]
+	usub16 r1, lr, r1
+	str r1, [r5, #60]
 	uadd16 r8, r8, r6
 	uadd16 r0, r8, r0
-	str.w r0, [r1, #88]
+	str.w r0, [r5, #88]
 	usub16 r8, r10, r9
 	usub16 r10, r12, r11
 	uadd16 r0, r8, r10
-	str r0, [r1, #8]
+	str r0, [r5, #8]
 	ldr r0, [sp, #160]
-	ldr r2, [sp, #216]
-	ldr r3, [sp, #76]
-	ldr r4, [sp, #244]
-	ldr r5, [sp, #272]
+	ldr r1, [sp, #216]
+	ldr r2, [sp, #76]
+	ldr r3, [sp, #244]
+	ldr r4, [sp, #272]
 	ldr r6, [sp, #24]
 	ldr r7, [sp, #668]
 	ldr r8, [sp, #52]
 	ldr r11, [sp, #192]
 	ldr lr, [sp, #164]
 	uadd16 r9, r0, r9
-	uadd16 r12, r2, r12
+	uadd16 r12, r1, r12
 	usub16 r0, r9, r12
-	str r0, [r1, #36]
-	usub16 r9, r4, r3
+	str r0, [r5, #36]
+	usub16 r9, r3, r2
 	usub16 r0, r9, r10
-	str r0, [r1, #64]
-	uadd16 r9, r5, r3
+	str r0, [r5, #64]
+	uadd16 r9, r4, r2
 	uadd16 r0, r9, r12
-	str.w r0, [r1, #92]
+	str.w r0, [r5, #92]
 	usub16 r9, r7, r6
 	usub16 r8, r11, r8
 	uadd16 r0, r9, r8
-	str r0, [r1, #12]
+	str r0, [r5, #12]
 	uadd16 r9, lr, r6
 	ldr r0, [sp, #220]
-	ldr r2, [sp, #80]
-	ldr r3, [sp, #248]
-	ldr r4, [sp, #276]
-	ldr r5, [sp, #28]
+	ldr r1, [sp, #80]
+	ldr r2, [sp, #248]
+	ldr r3, [sp, #276]
+	ldr r4, [sp, #28]
 	ldr r6, [sp, #672]
 	ldr r7, [sp, #56]
 	ldr r10, [sp, #196]
@@ -3967,54 +3962,54 @@ kf_cyclic_821_level0:
 	ldr lr, [sp, #224]
 	uadd16 r11, r0, r11
 	usub16 r0, r9, r11
-	str r0, [r1, #40]
-	usub16 r9, r3, r2
+	str r0, [r5, #40]
+	usub16 r9, r2, r1
 	usub16 r0, r9, r8
-	str r0, [r1, #68]
-	uadd16 r8, r4, r2
+	str r0, [r5, #68]
+	uadd16 r8, r3, r1
 	uadd16 r0, r8, r11
-	str.w r0, [r1, #96]
-	usub16 r8, r6, r5
+	str.w r0, [r5, #96]
+	usub16 r8, r6, r4
 	usub16 r9, r10, r7
 	uadd16 r0, r8, r9
-	str.w r0, [r1, #16]
-	uadd16 r8, r12, r5
+	str.w r0, [r5, #16]
+	uadd16 r8, r12, r4
 	uadd16 r10, lr, r10
 	usub16 r0, r8, r10
-	str r0, [r1, #44]
+	str r0, [r5, #44]
 	ldr r0, [sp, #84]
-	ldr r2, [sp, #252]
-	ldr r3, [sp, #280]
-	ldr r4, [sp, #32]
-	ldr r5, [sp, #676]
+	ldr r1, [sp, #252]
+	ldr r2, [sp, #280]
+	ldr r3, [sp, #32]
+	ldr r4, [sp, #676]
 	ldr r6, [sp, #60]
 	ldr r7, [sp, #200]
 	ldr r8, [sp, #172]
 	ldr r11, [sp, #228]
 	ldr r12, [sp, #88]
 	ldr lr, [sp, #256]
-	usub16 r2, r2, r0
-	usub16 r2, r2, r9
-	str r2, [r1, #72]
-	uadd16 r9, r3, r0
+	usub16 r1, r1, r0
+	usub16 r1, r1, r9
+	str r1, [r5, #72]
+	uadd16 r9, r2, r0
 	uadd16 r0, r9, r10
-	str r0, [r1, #100]
-	usub16 r9, r5, r4
+	str r0, [r5, #100]
+	usub16 r9, r4, r3
 	usub16 r10, r7, r6
 	uadd16 r0, r9, r10
-	str.w r0, [r1, #20]
-	uadd16 r8, r8, r4
+	str.w r0, [r5, #20]
+	uadd16 r8, r8, r3
 	uadd16 r9, r11, r7
 	usub16 r0, r8, r9
-	str r0, [r1, #48]
+	str r0, [r5, #48]
 	usub16 r8, lr, r12
 	usub16 r0, r8, r10
-	str r0, [r1, #76]
+	str r0, [r5, #76]
 	ldr r0, [sp, #284]
-	ldr r2, [sp, #36]
-	ldr r3, [sp, #680]
-	ldr r4, [sp, #64]
-	ldr r5, [sp, #204]
+	ldr r1, [sp, #36]
+	ldr r2, [sp, #680]
+	ldr r3, [sp, #64]
+	ldr r4, [sp, #204]
 	ldr r6, [sp, #176]
 	ldr.w r7, [sp, #232]
 	ldr r8, [sp, #92]
@@ -4022,21 +4017,21 @@ kf_cyclic_821_level0:
 	ldr r11, [sp, #288]
 	uadd16 r12, r0, r12
 	uadd16 r0, r12, r9
-	str.w r0, [r1, #104]
-	usub16 r9, r3, r2
-	usub16 r12, r5, r4
+	str.w r0, [r5, #104]
+	usub16 r9, r2, r1
+	usub16 r12, r4, r3
 	uadd16 r0, r9, r12
-	str.w r0, [r1, #24]
-	uadd16 r9, r6, r2
-	uadd16 lr, r7, r5
+	str.w r0, [r5, #24]
+	uadd16 r9, r6, r1
+	uadd16 lr, r7, r4
 	usub16 r0, r9, lr
-	str r0, [r1, #52]
+	str r0, [r5, #52]
 	usub16 r9, r10, r8
 	usub16 r0, r9, r12
-	str r0, [r1, #80]
+	str r0, [r5, #80]
 	uadd16 r8, r11, r8
 	uadd16 r0, r8, lr
-	str r0, [r1, #108]
+	str r0, [r5, #108]
 	add sp, sp, #684
 	pop {pc}
 	.size kf_cyclic_821_level0, . - kf_cyclic_821_level0

@@ -27,7 +27,6 @@ kf_cyclic_509:
 	ldrh r6, [r1, #204]
 	ldrh r7, [r1, #814]
 	ldrh r8, [r1, #406]
-	ldrh r1, [r1, #202]
 	lsls r0, r0, #2
 	subs r0, r0, r2
 	lsl r9, r2, #2
@@ -76,224 +75,224 @@ kf_cyclic_509:
 	lsls r0, r4, #2
 	subs r3, r3, r0
 	subs r2, r2, r3
-	subs r0, r0, r1
-	lsls r1, r1, #2
-	subs r1, r4, r1
-	subs r1, r3, r1
-	adds r3, r1, r1
-	add r1, r1, r3
-	subs r1, r6, r1
-	adds r3, r6, r6
-	add r3, r3, r6
-	subs r3, r2, r3
-	adds r4, r2, r2
-	add r2, r2, r4
+	ldrh lr, [r1, #202]
+	sub r0, r0, lr
+	lsl lr, lr, #2
+	sub r4, r4, lr
+	subs r3, r3, r4
+	adds r4, r3, r3
+	add r3, r3, r4
+	subs r3, r6, r3
+	adds r4, r6, r6
+	add r4, r4, r6
+	subs r4, r2, r4
+	adds r6, r2, r2
+	add r2, r2, r6
 	subs r2, r5, r2
 	lsls r2, r2, #1
-	subs r4, r2, r3
-	strh r4, [sp, #1252]
-	add r2, r2, r3
+	subs r5, r2, r4
+	strh r5, [sp, #1252]
+	add r2, r2, r4
 	strh r2, [sp, #844]
-	lsls r2, r3, #1
-	subs r3, r2, r1
-	strh r3, [sp, #1048]
-	add r1, r1, r2
-	strh r1, [sp, #640]
-	lsls r1, r0, #2
-	sub r1, r10, r1
+	lsls r2, r4, #1
+	subs r4, r2, r3
+	strh r4, [sp, #1048]
+	add r2, r2, r3
+	strh r2, [sp, #640]
+	lsls r2, r0, #2
+	sub r2, r10, r2
 	sub r0, r10, r0
-	adds r2, r0, r0
-	add r0, r0, r2
+	adds r3, r0, r0
+	add r0, r0, r3
 	sub r0, r9, r0
 	lsls r0, r0, #1
-	add r2, r9, r9
-	add r2, r2, r9
-	ldr r3, [sp, #16]
-	ldr r4, [sp, #20]
-	ldr r5, [sp, #12]
-	ldr r6, [sp, #4]
-	subs r2, r3, r2
-	sub r9, r2, r0
+	add r3, r9, r9
+	add r3, r3, r9
+	ldr r4, [sp, #16]
+	ldr r5, [sp, #20]
+	ldr r6, [sp, #12]
+	subs r3, r4, r3
+	sub r9, r3, r0
 	strh r9, [sp, #1864]
-	add r0, r0, r2
+	add r0, r0, r3
 	strh r0, [sp, #1456]
-	lsls r0, r2, #1
-	adds r2, r3, r3
-	add r2, r2, r3
-	subs r2, r4, r2
-	subs r3, r2, r0
-	strh r3, [sp, #2068]
-	add r0, r0, r2
+	lsls r0, r3, #1
+	adds r3, r4, r4
+	add r3, r3, r4
+	subs r3, r5, r3
+	subs r4, r3, r0
+	strh r4, [sp, #2068]
+	add r0, r0, r3
 	strh r0, [sp, #1660]
-	subs r0, r5, r1
+	subs r0, r6, r2
 	strh r0, [sp, #3088]
-	subs r2, r0, r7
-	strh r2, [sp, #28]
-	adds r2, r0, r0
-	add r0, r0, r2
+	subs r3, r0, r7
+	strh r3, [sp, #28]
+	adds r3, r0, r0
+	add r0, r0, r3
 	sub r0, r11, r0
 	strh r0, [sp, #232]
-	adds r0, r1, r1
-	add r0, r0, r1
+	adds r0, r2, r2
+	add r0, r0, r2
 	sub r0, r8, r0
-	add r1, r8, r8
-	add r1, r1, r8
-	subs r1, r5, r1
-	subs r2, r1, r0
-	strh r2, [sp, #2680]
-	add r0, r0, r1
+	add r2, r8, r8
+	add r2, r2, r8
+	subs r2, r6, r2
+	subs r3, r2, r0
+	strh r3, [sp, #2680]
+	add r0, r0, r2
 	strh r0, [sp, #2272]
-	adds r0, r5, r5
-	add r0, r0, r5
+	adds r0, r6, r6
+	add r0, r0, r6
 	sub r0, r12, r0
-	subs r2, r0, r1
-	strh r2, [sp, #2884]
-	add r0, r0, r1
+	subs r3, r0, r2
+	strh r3, [sp, #2884]
+	add r0, r0, r2
 	strh r0, [sp, #2476]
 	add r0, sp, #30
-	movs r1, #100
-	str r1, [sp, #12]
+	movs r2, #100
+	str r2, [sp, #12]
 .Lkf_cyclic_509_0:
-	ldrh r1, [r6, #410]
-	ldrh.w r2, [r6, #2]
-	ldrh r3, [r6, #612]
-	ldrh r4, [r6, #204]
-	ldrh r5, [r6, #206]
-	ldrh r7, [r6, #816]
-	ldrh r8, [r6, #408]
-	lsl r9, r1, #2
-	sub r9, r9, r2
-	lsl r10, r2, #2
-	sub r11, r10, r3
-	sub r1, r1, r10
+	ldrh r2, [r1, #410]
+	ldrh.w r3, [r1, #2]
+	ldrh r4, [r1, #612]
+	ldrh r5, [r1, #204]
+	ldrh r6, [r1, #206]
+	ldrh r7, [r1, #816]
+	ldrh r8, [r1, #408]
+	lsl r9, r2, #2
+	sub r9, r9, r3
+	lsl r10, r3, #2
+	sub r11, r10, r4
+	sub r2, r2, r10
 	lsl r10, r11, #2
 	sub r10, r9, r10
 	str r10, [sp, #16]
-	lsl r12, r3, #2
-	sub r2, r2, r12
-	subs r1, r1, r2
-	sub r12, r12, r4
-	lsls r4, r4, #2
-	subs r3, r3, r4
+	lsl r12, r4, #2
+	sub r3, r3, r12
 	subs r2, r2, r3
-	adds r3, r2, r2
-	add r2, r2, r3
-	lsl r3, r12, #2
-	sub r3, r11, r3
-	sub r4, r11, r12
-	add r12, r4, r4
-	add.w r4, r4, r12
+	sub r12, r12, r5
+	lsls r5, r5, #2
+	subs r4, r4, r5
+	subs r3, r3, r4
+	adds r4, r3, r3
+	add r3, r3, r4
+	lsl r4, r12, #2
+	sub r4, r11, r4
+	sub r5, r11, r12
+	add r12, r5, r5
+	add.w r5, r5, r12
 	sub r11, r9, r11
 	lsl r9, r9, #2
 	str r9, [sp, #20]
-	sub r9, r10, r3
+	sub r9, r10, r4
 	strh r9, [r0, #3060]
-	add r9, r3, r3
-	add.w r3, r3, r9
-	lsl r9, r5, #2
+	add r9, r4, r4
+	add.w r4, r4, r9
+	lsl r9, r6, #2
 	sub r10, r9, r7
 	lsl r12, r7, #2
 	sub lr, r12, r8
-	sub r5, r5, r12
+	sub r6, r6, r12
 	lsl r8, r8, #2
 	sub r7, r7, r8
-	subs r7, r5, r7
-	subs r2, r7, r2
+	subs r7, r6, r7
+	subs r3, r7, r3
 	add r12, r7, r7
 	add r7, r7, r12
-	subs r7, r1, r7
-	add r12, r1, r1
-	add.w r1, r1, r12
+	subs r7, r2, r7
+	add r12, r2, r2
+	add.w r2, r2, r12
 	lsl r12, lr, #2
 	sub r12, r10, r12
-	sub r3, r12, r3
-	str r3, [sp, #24]
-	ldrh r3, [r6]
-	sub r3, r8, r3
-	lsl.w r3, r3, #2
-	sub r3, lr, r3
-	sub r3, r12, r3
-	add r8, r3, r3
-	add r3, r3, r8
-	ldrh r8, [r0, #3060]
-	sub r3, r8, r3
-	strh r3, [r0]
-	add r3, r8, r8
-	add r3, r3, r8
-	sub r8, r10, lr
+	sub r4, r12, r4
+	str r4, [sp, #24]
+	ldrh r4, [r1]
 	sub r4, r8, r4
-	lsls r4, r4, #1
+	lsl.w r4, r4, #2
+	sub r4, lr, r4
+	sub r4, r12, r4
+	add r8, r4, r4
+	add r4, r4, r8
+	ldrh r8, [r0, #3060]
+	sub r4, r8, r4
+	strh r4, [r0]
+	add r4, r8, r8
+	add r4, r4, r8
+	sub r8, r10, lr
+	sub r5, r8, r5
+	lsls r5, r5, #1
 	add lr, r8, r8
 	add.w r8, r8, lr
 	sub r8, r11, r8
-	add lr, r8, r4
+	add lr, r8, r5
 	strh lr, [r0, #1428]
-	sub r4, r8, r4
-	strh r4, [r0, #1836]
-	lsl r4, r8, #1
+	sub r5, r8, r5
+	strh r5, [r0, #1836]
+	lsl r5, r8, #1
 	add r8, r11, r11
 	add.w r8, r8, r11
-	ldrh r11, [r6, #614]
-	ldrh lr, [r6, #206]
+	ldrh r11, [r1, #614]
+	ldrh lr, [r1, #206]
 	sub r9, r11, r9
-	sub r5, r9, r5
-	subs r1, r5, r1
-	lsls r1, r1, #1
-	adds r5, r1, r7
-	strh r5, [r0, #816]
-	subs r1, r1, r7
-	strh r1, [r0, #1224]
-	lsls r1, r7, #1
-	adds r5, r1, r2
-	strh r5, [r0, #612]
-	sub.w r1, r1, r2
-	strh r1, [r0, #1020]
-	lsl r1, r11, #2
-	sub r1, r1, lr
-	lsl r2, r10, #2
-	subs r2, r1, r2
-	sub r1, r1, r10
-	sub r1, r1, r8
-	adds r5, r1, r4
-	strh r5, [r0, #1632]
-	sub.w r1, r1, r4
-	strh r1, [r0, #2040]
-	sub r1, r2, r12
-	strh r1, [r0, #3264]
-	subs r3, r1, r3
-	strh r3, [r0, #204]
-	adds r3, r1, r1
-	add r1, r1, r3
-	add r3, r12, r12
-	add r3, r3, r12
-	ldr r4, [sp, #16]
-	ldr r5, [sp, #24]
-	ldrh r7, [r6, #818]
-	ldrh r8, [r6, #410]
+	sub r6, r9, r6
+	subs r2, r6, r2
+	lsls r2, r2, #1
+	adds r6, r2, r7
+	strh r6, [r0, #816]
+	subs r2, r2, r7
+	strh r2, [r0, #1224]
+	lsls r2, r7, #1
+	adds r6, r2, r3
+	strh r6, [r0, #612]
+	sub.w r2, r2, r3
+	strh r2, [r0, #1020]
+	lsl r2, r11, #2
+	sub r2, r2, lr
+	lsl r3, r10, #2
+	subs r3, r2, r3
+	sub r2, r2, r10
+	sub r2, r2, r8
+	adds r6, r2, r5
+	strh r6, [r0, #1632]
+	sub.w r2, r2, r5
+	strh r2, [r0, #2040]
+	sub r2, r3, r12
+	strh r2, [r0, #3264]
+	subs r4, r2, r4
+	strh r4, [r0, #204]
+	adds r4, r2, r2
+	add r2, r2, r4
+	add r4, r12, r12
+	add r4, r4, r12
+	ldr r5, [sp, #16]
+	ldr r6, [sp, #24]
+	ldrh r7, [r1, #818]
+	ldrh r8, [r1, #410]
 	ldr r9, [sp, #20]
 	ldr r10, [sp, #12]
-	subs r3, r4, r3
-	add r11, r3, r5
+	subs r4, r5, r4
+	add r11, r4, r6
 	strh r11, [r0, #2244]
-	subs r5, r3, r5
-	strh r5, [r0, #2652]
-	adds r5, r4, r4
-	add r5, r5, r4
-	subs r2, r2, r5
-	adds r5, r2, r3
-	strh r5, [r0, #2448]
-	subs r2, r2, r3
-	strh r2, [r0, #2856]
-	lsls r2, r7, #2
-	sub r2, r2, r8
-	sub r2, r2, r9
-	subs r2, r2, r4
-	subs r1, r2, r1
-	strh r1, [r0, #408]
-	adds r6, r6, #2
+	subs r6, r4, r6
+	strh r6, [r0, #2652]
+	adds r6, r5, r5
+	add r6, r6, r5
+	subs r3, r3, r6
+	adds r6, r3, r4
+	strh r6, [r0, #2448]
+	subs r3, r3, r4
+	strh r3, [r0, #2856]
+	lsls r3, r7, #2
+	sub r3, r3, r8
+	sub r3, r3, r9
+	subs r3, r3, r5
+	subs r2, r3, r2
+	strh r2, [r0, #408]
+	adds r1, r1, #2
 	adds r0, r0, #2
-	subs r1, r10, #1
-	str r1, [sp, #12]
+	subs r2, r10, #1
+	str r2, [sp, #12]
 	bne.w .Lkf_cyclic_509_0
 	ldr r0, [sp, #4]
 	ldrh r1, [r0, #610]
@@ -482,55 +481,55 @@ kf_cyclic_509:
 	adds r0, r0, #2
 	subs r1, r1, #1
 	bne .Lkf_cyclic_509_1
-	ldr r0, [sp, #8]
-	ldrh r1, [r0, #610]
-	ldrh r2, [r0, #202]
-	ldrh r3, [r0, #814]
-	ldrh r0, [r0, #406]
-	ldr r4, [sp]
-	addw r5, sp, #3698
-	lsls r6, r1, #2
-	add r6, r6, r2
-	lsls r7, r3, #2
-	add r7, r7, r0
-	lsls r7, r7, #1
-	add r8, r6, r7
-	strh r8, [r5, #204]
-	subs r6, r6, r7
-	strh r6, [r5, #408]
+	addw r0, sp, #3698
+	ldr r1, [sp, #8]
+	ldrh r2, [r1, #610]
+	ldrh r3, [r1, #202]
+	ldrh r4, [r1, #814]
+	ldrh r1, [r1, #406]
+	ldr r5, [sp]
 	lsls r6, r2, #2
-	add r6, r6, r1
-	lsls r6, r6, #2
-	lsls r7, r0, #2
-	add r7, r7, r3
+	add r6, r6, r3
+	lsls r7, r4, #2
+	add r7, r7, r1
 	lsls r7, r7, #1
 	add r8, r6, r7
-	strh r8, [r5, #612]
+	strh r8, [r0, #204]
 	subs r6, r6, r7
-	strh r6, [r5, #816]
-	adds r6, r2, r1
-	adds r7, r0, r3
+	strh r6, [r0, #408]
+	lsls r6, r3, #2
+	add r6, r6, r2
+	lsls r6, r6, #2
+	lsls r7, r1, #2
+	add r7, r7, r4
+	lsls r7, r7, #1
 	add r8, r6, r7
-	strh r8, [r5, #1020]
+	strh r8, [r0, #612]
 	subs r6, r6, r7
-	strh r6, [r5, #1224]
-	adds r6, r2, r2
-	add r2, r2, r6
-	add r0, r0, r2
-	adds r2, r0, r0
-	add r0, r0, r2
-	add r0, r0, r1
-	adds r1, r0, r0
-	add r0, r0, r1
-	add r0, r0, r3
-	adds r1, r0, r0
-	add r0, r0, r1
-	strh r0, [r5, #1428]
-	movs r0, #0
-	strh r0, [r5]
+	strh r6, [r0, #816]
+	adds r6, r3, r2
+	adds r7, r1, r4
+	add r8, r6, r7
+	strh r8, [r0, #1020]
+	subs r6, r6, r7
+	strh r6, [r0, #1224]
+	adds r6, r3, r3
+	add r3, r3, r6
+	add r1, r1, r3
+	adds r3, r1, r1
+	add r1, r1, r3
+	add r1, r1, r2
+	adds r2, r1, r1
+	add r1, r1, r2
+	add r1, r1, r4
+	adds r2, r1, r1
+	add r1, r1, r2
+	strh r1, [r0, #1428]
+	movs r1, #0
+	strh r1, [r0]
 	add r1, sp, #28
 	addw r2, sp, #3496
-	mov r0, r4
+	mov r0, r5
 	bl kf_cyclic_509_level0
 	add r0, sp, #28
 	add r1, sp, #640
@@ -651,7 +650,7 @@ kf_cyclic_509:
 	adds r1, r1, #2
 	subs r2, r2, #1
 	bne .Lkf_cyclic_509_2
-	ldr.w r0, [sp]
+	movw r0, #0x1cc5
 	ldrh r1, [sp, #1862]
 	ldrh r2, [sp, #1658]
 	ldrh r3, [sp, #1454]
@@ -659,15 +658,15 @@ kf_cyclic_509:
 	ldrh r5, [sp, #1046]
 	ldrh r6, [sp, #842]
 	ldrh r7, [sp, #230]
-	ldrh r8, [r0, #202]
-	movw r9, #0x1cc5
-	mul r1, r1, r9
-	movw r9, #0x8e39
-	mul r2, r2, r9
-	movw r9, #0x1c72
-	mul r3, r3, r9
-	add r9, r2, r3
-	add r10, r1, r9
+	ldr r8, [sp]
+	ldrh r9, [r8, #202]
+	muls r1, r0, r1
+	movw r0, #0x8e39
+	muls r2, r0, r2
+	movw r0, #0x1c72
+	muls r3, r0, r3
+	adds r0, r2, r3
+	add r10, r1, r0
 	movw r11, #0xbcdf
 	mul r4, r4, r11
 	movw r12, #0xb05b
@@ -682,12 +681,12 @@ kf_cyclic_509:
 	lsl lr, r11, #2
 	add r10, r10, lr
 	movw lr, #0x5556
-	mul r8, r8, lr
-	add r8, r8, r10
-	lsr r8, r8, #3
-	strh r8, [r0, #202]
-	add r8, r1, r1
-	add r1, r1, r8
+	mul r9, r9, lr
+	add r9, r9, r10
+	lsr r9, r9, #3
+	strh r9, [r8, #202]
+	add r9, r1, r1
+	add r1, r1, r9
 	subs r2, r3, r2
 	adds r3, r1, r2
 	subs r4, r5, r4
@@ -698,23 +697,23 @@ kf_cyclic_509:
 	lsls r6, r5, #2
 	add r3, r3, r6
 	lsrs r3, r3, #3
-	strh r3, [r0, #406]
+	strh r3, [r8, #406]
 	adds r3, r1, r1
 	add r1, r1, r3
-	add r3, r1, r9
-	lsl r6, r12, #2
-	add r3, r3, r6
-	add r3, r3, r11
-	lsrs r3, r3, #3
-	strh r3, [r0, #610]
-	adds r3, r1, r1
-	add r1, r1, r3
-	add r1, r1, r2
-	lsls r2, r4, #2
-	add r1, r1, r2
-	add r1, r1, r5
-	lsr.w r1, r1, #3
-	strh r1, [r0, #814]
+	add r0, r0, r1
+	lsl r3, r12, #2
+	add r0, r0, r3
+	add r0, r0, r11
+	lsrs r0, r0, #3
+	strh r0, [r8, #610]
+	adds r0, r1, r1
+	add r0, r0, r1
+	add r0, r0, r2
+	lsls r1, r4, #2
+	add r0, r0, r1
+	add r0, r0, r5
+	lsrs r0, r0, #3
+	strh r0, [r8, #814]
 	add sp, sp, #0x1000
 	addw sp, sp, #1036
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -725,10 +724,10 @@ kf_cyclic_509:
 	.type kf_cyclic_509_level0, %function
 kf_cyclic_509_level0:
 	push {lr}
-	sub sp, sp, #1576
+	subw sp, sp, #1572
 	str r0, [sp]
 	str r2, [sp, #4]
-	add r0, sp, #46
+	add r0, sp, #42
 	movs r2, #4
 .Lkf_cyclic_509_level0_0:
 	ldrh r3, [r1, #238]
@@ -1216,7 +1215,7 @@ kf_cyclic_509_level0:
 	subs r1, r1, r3
 	add r1, r1, r4
 	strh r1, [r0, #1462]
-	add r0, sp, #114
+	add r0, sp, #110
 	mov.w r1, #4
 .Lkf_cyclic_509_level0_1:
 	ldrh r2, [r6, #170]
@@ -1423,10 +1422,9 @@ kf_cyclic_509_level0:
 	strh r1, [r0, #1020]
 	subs r1, r4, r6
 	strh r1, [r0, #1326]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #15
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_509_level0_2:
 	ldrh r1, [r0, #102]
 	ldrh r2, [r0, #76]
@@ -1842,17 +1840,15 @@ kf_cyclic_509_level0:
 	mla r2, r5, r1, r12
 	strh r2, [r0, #24]
 	mla r1, r7, r1, lr
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #22]
-	add r0, r2, #102
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #102
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_509_level0_2
 	ldr r0, [sp]
-	add r1, sp, #12
-	mov.w r2, #4
+	add r1, sp, #8
+	movs r2, #4
 .Lkf_cyclic_509_level0_3:
 	ldrh r3, [r1, #1020]
 	ldrh r4, [r1, #918]
@@ -2158,7 +2154,7 @@ kf_cyclic_509_level0:
 	add r1, r1, r5
 	lsrs r1, r1, #1
 	strh r1, [r0, #170]
-	add sp, sp, #1576
+	addw sp, sp, #1572
 	pop {pc}
 	.size kf_cyclic_509_level0, . - kf_cyclic_509_level0
 

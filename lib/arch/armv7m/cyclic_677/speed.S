@@ -788,10 +788,10 @@ kf_cyclic_677:
 	.type kf_cyclic_677_level0, %function
 kf_cyclic_677_level0:
 	push {lr}
-	sub sp, sp, #2800
+	subw sp, sp, #2796
 	str r0, [sp]
 	str r2, [sp, #4]
-	add r0, sp, #46
+	add r0, sp, #42
 	movs r2, #4
 .Lkf_cyclic_677_level0_0:
 	ldrh r3, [r1, #374]
@@ -1404,7 +1404,7 @@ kf_cyclic_677_level0:
 	add r1, r1, r5
 	add r1, r1, r3
 	strh r1, [r0]
-	add r0, sp, #114
+	add r0, sp, #110
 	mov.w r1, #4
 .Lkf_cyclic_677_level0_1:
 	ldrh r2, [r7, #238]
@@ -1681,10 +1681,9 @@ kf_cyclic_677_level0:
 	strh r1, [r0, #2244]
 	sub r1, r8, r7
 	strh r1, [r0, #2550]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	add r0, sp, #8
 	movs r1, #27
-	str r1, [sp, #8]
+	str.w r1, [sp, #4]
 .Lkf_cyclic_677_level0_2:
 	ldrh r1, [r0, #102]
 	ldrh r2, [r0, #76]
@@ -2100,20 +2099,18 @@ kf_cyclic_677_level0:
 	mla r2, r5, r1, r12
 	strh r2, [r0, #24]
 	mla r1, r7, r1, lr
-	ldr r2, [sp, #4]
-	ldr r3, [sp, #8]
 	strh r1, [r0, #22]
-	add r0, r2, #102
-	str r0, [sp, #4]
-	subs r1, r3, #1
-	str r1, [sp, #8]
+	adds r0, r0, #102
+	ldr r1, [sp, #4]
+	subs r1, r1, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_677_level0_2
 	ldr r0, [sp]
-	add r1, sp, #12
+	add r1, sp, #8
 	movs r2, #4
 .Lkf_cyclic_677_level0_3:
 	ldrh r3, [r1, #102]
-	ldrh r4, [r1]
+	ldrh.w r4, [r1]
 	ldrh r5, [r1, #306]
 	ldrh r6, [r1, #408]
 	ldrh r7, [r1, #918]
@@ -2481,7 +2478,7 @@ kf_cyclic_677_level0:
 	add r1, r1, r4
 	add r1, r1, r3
 	strh r1, [r0, #238]
-	add sp, sp, #2800
+	addw sp, sp, #2796
 	pop {pc}
 	.size kf_cyclic_677_level0, . - kf_cyclic_677_level0
 

@@ -19,76 +19,75 @@ kf_cyclic_743:
 	str r0, [sp]
 	str r1, [sp, #4]
 	str r2, [sp, #8]
-	mov r0, r1
-	movw r2, #0x100c
-	add r2, sp, r2
-	ldrh r3, [r0, #372]
-	ldrh r4, [r0]
-	ldrh r5, [r0, #1114]
-	ldrh r6, [r0, #742]
-	ldrh r7, [r0, #370]
-	ldrh r8, [r0, #744]
-	ldrh r0, [r0, #1116]
-	lsl r9, r3, #1
-	add r9, r9, r4
-	lsl r10, r5, #1
-	add r10, r10, r6
+	movw r0, #0x100c
+	add r0, sp, r0
+	ldrh r2, [r1, #372]
+	ldrh.w r3, [r1]
+	ldrh r4, [r1, #1114]
+	ldrh r5, [r1, #742]
+	ldrh r6, [r1, #370]
+	ldrh r7, [r1, #744]
+	ldrh r8, [r1, #1116]
+	lsl r9, r2, #1
+	add r9, r9, r3
+	lsl r10, r4, #1
+	add r10, r10, r5
 	sub r11, r9, r10
-	lsl r12, r7, #1
+	lsl r12, r6, #1
 	sub r12, r10, r12
 	lsl r12, r12, #2
 	sub r12, r11, r12
 	strh r12, [sp, #16]
 	lsl r10, r10, #2
 	sub r10, r9, r10
-	lsl r12, r8, #1
-	add r12, r12, r3
-	subs r3, r3, r5
-	lsl lr, r4, #1
-	add lr, lr, r5
-	subs r5, r5, r7
-	lsls r5, r5, #2
-	subs r3, r3, r5
-	strh r3, [sp, #1132]
-	sub r3, r12, lr
-	lsls r5, r6, #1
-	add r5, r5, r7
-	subs r6, r4, r6
-	lsls r6, r6, #2
-	sub r4, r8, r4
+	lsl r12, r7, #1
+	add r12, r12, r2
+	subs r2, r2, r4
+	lsl lr, r3, #1
+	add lr, lr, r4
 	subs r4, r4, r6
-	strh r4, [sp, #1504]
-	sub r4, lr, r5
-	lsls r5, r5, #2
-	sub r5, lr, r5
-	add r6, r10, r5
-	strh r6, [sp, #1876]
-	sub r5, r10, r5
-	strh r5, [sp, #2620]
-	lsl r5, lr, #2
-	sub r5, r12, r5
-	add r6, r5, r10
-	strh r6, [sp, #2248]
-	sub r5, r5, r10
-	strh r5, [sp, #2992]
-	lsls r5, r4, #2
+	lsls r4, r4, #2
+	subs r2, r2, r4
+	strh r2, [sp, #1132]
+	sub r2, r12, lr
+	lsls r4, r5, #1
+	add r4, r4, r6
 	subs r5, r3, r5
-	strh r5, [sp, #388]
-	lsl.w r4, r4, #1
-	add r5, r11, r4
-	strh r5, [sp, #3364]
-	sub r4, r11, r4
-	strh r4, [r2]
-	lsl r4, r11, #1
-	adds r5, r3, r4
-	strh r5, [sp, #3736]
-	subs r3, r3, r4
-	strh r3, [r2, #372]
-	lsl r2, r11, #2
-	lsls r0, r0, #1
-	add r0, r0, r8
-	sub r0, r0, r9
-	subs r0, r0, r2
+	lsls r5, r5, #2
+	subs r3, r7, r3
+	subs r3, r3, r5
+	strh r3, [sp, #1504]
+	sub r3, lr, r4
+	lsl.w r4, r4, #2
+	sub r4, lr, r4
+	add r5, r10, r4
+	strh r5, [sp, #1876]
+	sub r4, r10, r4
+	strh r4, [sp, #2620]
+	lsl r4, lr, #2
+	sub r4, r12, r4
+	add r5, r4, r10
+	strh r5, [sp, #2248]
+	sub r4, r4, r10
+	strh r4, [sp, #2992]
+	lsls r4, r3, #2
+	subs r4, r2, r4
+	strh r4, [sp, #388]
+	lsl.w r3, r3, #1
+	add r4, r11, r3
+	strh r4, [sp, #3364]
+	sub r3, r11, r3
+	strh r3, [r0]
+	lsl r3, r11, #1
+	adds r4, r2, r3
+	strh r4, [sp, #3736]
+	sub.w r2, r2, r3
+	strh r2, [r0, #372]
+	lsl r0, r11, #2
+	lsl r2, r8, #1
+	add r2, r2, r7
+	sub r2, r2, r9
+	subs r0, r2, r0
 	strh r0, [sp, #760]
 	add r0, sp, #18
 	movw r2, #0x100e
@@ -173,149 +172,149 @@ kf_cyclic_743:
 	subs r3, r5, #1
 	str r3, [sp, #12]
 	bne .Lkf_cyclic_743_0
-	ldr.w r0, [sp, #4]
-	ldrh r1, [r0, #742]
-	ldrh r2, [r0, #370]
-	ldrh r3, [r0, #1484]
-	ldrh r4, [r0, #1112]
-	ldrh r5, [r0, #740]
-	ldrh r6, [r0, #368]
-	ldrh r0, [r0, #1114]
-	ldr r7, [sp, #8]
-	add r8, sp, #386
-	movw r9, #0x117e
-	add r9, sp, r9
-	lsl r10, r1, #1
-	add r10, r10, r2
-	lsl r11, r3, #1
-	add r11, r11, r4
+	add r0, sp, #386
+	movw r1, #0x117e
+	add r1, sp, r1
+	ldr r2, [sp, #4]
+	ldrh r3, [r2, #742]
+	ldrh r4, [r2, #370]
+	ldrh r5, [r2, #1484]
+	ldrh r6, [r2, #1112]
+	ldrh r7, [r2, #740]
+	ldrh r8, [r2, #368]
+	ldrh r2, [r2, #1114]
+	ldr r9, [sp, #8]
+	lsl r10, r3, #1
+	add r10, r10, r4
+	lsl r11, r5, #1
+	add r11, r11, r6
 	sub r12, r10, r11
-	lsl lr, r5, #1
-	add r6, r6, lr
-	sub r6, r11, r6
-	lsls r6, r6, #2
-	sub r6, r12, r6
-	strh r6, [r8]
-	lsl r6, r11, #2
-	sub r6, r10, r6
-	sub r10, r0, r10
-	lsl r11, r0, #1
-	add r11, r11, r1
-	subs r1, r1, r3
-	subs r0, r0, r2
-	lsl lr, r2, #1
-	add lr, lr, r3
+	lsl lr, r7, #1
+	add.w r8, r8, lr
+	sub r8, r11, r8
+	lsl r8, r8, #2
+	sub r8, r12, r8
+	strh r8, [r0]
+	lsl r8, r11, #2
+	sub r8, r10, r8
+	sub r10, r2, r10
+	lsl r11, r2, #1
+	add r11, r11, r3
 	subs r3, r3, r5
+	subs r2, r2, r4
+	lsl lr, r4, #1
+	add lr, lr, r5
+	subs r5, r5, r7
+	lsls r5, r5, #2
+	subs r3, r3, r5
+	strh r3, [r0, #1116]
+	subs r3, r4, r6
 	lsls r3, r3, #2
-	subs r1, r1, r3
-	strh r1, [r8, #1116]
-	subs r1, r2, r4
-	lsls r1, r1, #2
-	subs r0, r0, r1
-	strh r0, [r8, #1488]
-	lsls r0, r4, #1
-	add r0, r0, r5
-	sub r1, r11, lr
-	sub r2, lr, r0
-	lsls r0, r0, #2
-	sub r0, lr, r0
-	adds r3, r6, r0
-	strh r3, [r8, #1860]
-	sub.w r0, r6, r0
-	strh r0, [r8, #2604]
-	lsl r0, lr, #2
-	sub r0, r11, r0
-	adds r3, r0, r6
-	strh r3, [r8, #2232]
-	subs r0, r0, r6
-	strh r0, [r8, #2976]
-	lsls r0, r2, #2
-	subs r0, r1, r0
-	strh r0, [r8, #372]
-	lsl.w r0, r2, #1
-	add r2, r12, r0
-	strh r2, [r8, #3348]
-	sub r0, r12, r0
-	strh r0, [r9]
-	lsl r0, r12, #1
-	adds r2, r1, r0
-	strh r2, [r8, #3720]
-	subs r0, r1, r0
-	strh r0, [r9, #372]
-	lsl r0, r12, #2
-	sub r0, r10, r0
-	strh r0, [r8, #744]
+	subs r2, r2, r3
+	strh r2, [r0, #1488]
+	lsls r2, r6, #1
+	add r2, r2, r7
+	sub r3, r11, lr
+	sub r4, lr, r2
+	lsl.w r2, r2, #2
+	sub r2, lr, r2
+	add r5, r8, r2
+	strh r5, [r0, #1860]
+	sub r2, r8, r2
+	strh r2, [r0, #2604]
+	lsl r2, lr, #2
+	sub r2, r11, r2
+	add r5, r2, r8
+	strh r5, [r0, #2232]
+	sub r2, r2, r8
+	strh r2, [r0, #2976]
+	lsls r2, r4, #2
+	subs r2, r3, r2
+	strh r2, [r0, #372]
+	lsl.w r2, r4, #1
+	add r4, r12, r2
+	strh r4, [r0, #3348]
+	sub r2, r12, r2
+	strh r2, [r1]
+	lsl r2, r12, #1
+	adds r4, r3, r2
+	strh r4, [r0, #3720]
+	sub.w r2, r3, r2
+	strh r2, [r1, #372]
+	lsl r1, r12, #2
+	sub r1, r10, r1
+	strh r1, [r0, #744]
 	movw r0, #0x12f4
 	add r0, sp, r0
 	movs r1, #185
+	ldr.w r2, [sp, #8]
 .Lkf_cyclic_743_1:
-	ldrh r2, [r7, #1116]
-	ldrh r3, [r7, #744]
-	ldrh r4, [r7]
-	ldrh r5, [r7, #372]
-	strh r2, [r0]
-	lsls r6, r3, #2
-	add r6, r6, r4
-	lsl r8, r2, #2
-	add.w r8, r8, r5
+	ldrh r3, [r9, #1116]
+	ldrh r4, [r9, #744]
+	ldrh r5, [r9]
+	ldrh r6, [r9, #372]
+	strh r3, [r0]
+	lsls r7, r4, #2
+	add r7, r7, r5
+	lsl r8, r3, #2
+	add r8, r8, r6
 	lsl r8, r8, #1
-	sub r6, r6, r8
-	strh r6, [r0, #372]
-	add.w r6, r5, r2
-	add r8, r4, r3
-	add r9, r6, r8
-	strh r9, [r0, #744]
-	sub r6, r6, r8
-	strh r6, [r0, #1116]
+	sub r7, r7, r8
+	strh r7, [r0, #372]
+	add.w r7, r6, r3
+	add r8, r5, r4
+	add r10, r7, r8
+	strh r10, [r0, #744]
+	sub r7, r7, r8
+	strh r7, [r0, #1116]
+	lsls r6, r6, #2
+	add r3, r3, r6
 	lsls r5, r5, #2
-	add r2, r2, r5
-	lsls r4, r4, #2
-	add r3, r3, r4
-	lsls r3, r3, #1
-	adds r4, r2, r3
-	strh r4, [r0, #1488]
-	subs r2, r2, r3
-	strh r2, [r0, #1860]
-	adds r7, r7, #2
+	add r4, r4, r5
+	lsls r4, r4, #1
+	adds r5, r3, r4
+	strh r5, [r0, #1488]
+	subs r3, r3, r4
+	strh r3, [r0, #1860]
+	add r9, r9, #2
 	adds r0, r0, #2
 	subs r1, r1, #1
 	bne .Lkf_cyclic_743_1
-	ldr r0, [sp, #8]
-	ldrh r1, [r0, #1114]
-	ldrh r2, [r0, #370]
-	ldrh r0, [r0, #742]
-	ldr r3, [sp]
-	movw r4, #0x1466
-	add r4, sp, r4
+	movw r0, #0x1466
+	add.w r0, sp, r0
+	ldrh r1, [r2, #1114]
+	ldrh r3, [r2, #370]
+	ldrh r2, [r2, #742]
+	ldr r4, [sp]
 	lsls r5, r1, #2
-	add r5, r5, r2
-	lsls r6, r0, #1
+	add r5, r5, r3
+	lsls r6, r2, #1
 	subs r5, r5, r6
-	strh r5, [r4, #372]
-	adds r5, r2, r1
-	adds r6, r0, r5
-	strh r6, [r4, #744]
-	subs r5, r0, r5
-	strh r5, [r4, #1116]
-	lsls r0, r0, #2
+	strh r5, [r0, #372]
+	adds r5, r3, r1
+	adds r6, r2, r5
+	strh r6, [r0, #744]
+	subs r5, r2, r5
+	strh r5, [r0, #1116]
 	lsls r2, r2, #2
-	add r1, r1, r2
+	lsls r3, r3, #2
+	add r1, r1, r3
 	lsls r1, r1, #1
-	adds r2, r0, r1
-	strh r2, [r4, #1488]
-	subs r0, r0, r1
-	strh r0, [r4, #1860]
-	movs r0, #0
-	strh r0, [r4]
+	adds r3, r2, r1
+	strh r3, [r0, #1488]
+	subs r1, r2, r1
+	strh r1, [r0, #1860]
+	movs r1, #0
+	strh r1, [r0]
 	add r1, sp, #16
 	movw r2, #0x12f4
 	add r2, sp, r2
-	mov r0, r3
+	mov r0, r4
 	bl kf_cyclic_743_level1
 	add r0, sp, #16
 	addw r1, sp, #1132
 	movw r2, #0x1468
-	add r2, sp, r2
+	add.w r2, sp, r2
 	bl kf_cyclic_743_level1
 	addw r0, sp, #1132
 	addw r1, sp, #1876
@@ -395,34 +394,34 @@ kf_cyclic_743:
 	adds r0, r0, #2
 	adds r1, r1, #2
 	subs r2, r2, #1
-	bne .Lkf_cyclic_743_2
-	ldr r0, [sp]
+	bne.w .Lkf_cyclic_743_2
+	movw r0, #0x71c7
 	ldrh r1, [sp, #2618]
 	ldrh r2, [sp, #2246]
 	ldrh r3, [sp, #1874]
 	ldrh r4, [sp, #1502]
 	ldrh r5, [sp, #386]
-	ldrh r6, [r0, #370]
-	movw r7, #0x71c7
-	muls r1, r7, r1
-	movw r7, #0xeeef
-	muls r2, r7, r2
-	add.w r7, r1, r2
+	ldr r6, [sp]
+	ldrh r7, [r6, #370]
+	muls r1, r0, r1
+	movw r0, #0xeeef
+	muls r2, r0, r2
+	adds r0, r1, r2
 	movw r8, #0xaaac
 	mul r3, r3, r8
 	movw r8, #0xc71c
 	mul r4, r4, r8
 	add r8, r3, r4
-	add r9, r7, r8
+	add r9, r0, r8
 	movw r10, #0xc16c
 	mul r5, r5, r10
 	lsl r10, r5, #1
 	lsl r11, r10, #2
 	sub r9, r9, r11
-	lsls r6, r6, #1
-	add r6, r6, r9
-	lsrs r6, r6, #3
-	strh r6, [r0, #370]
+	lsls r7, r7, #1
+	add r7, r7, r9
+	lsrs r7, r7, #3
+	strh r7, [r6, #370]
 	subs r1, r2, r1
 	lsls r1, r1, #1
 	subs r2, r4, r3
@@ -430,12 +429,12 @@ kf_cyclic_743:
 	lsls r2, r5, #2
 	add r1, r1, r2
 	lsrs r1, r1, #3
-	strh r1, [r0, #742]
-	lsls r1, r7, #2
-	add r1, r1, r8
-	sub r1, r1, r10
-	lsr.w r1, r1, #3
-	strh r1, [r0, #1114]
+	strh r1, [r6, #742]
+	lsls r0, r0, #2
+	add r0, r0, r8
+	sub r0, r0, r10
+	lsr.w r0, r0, #3
+	strh r0, [r6, #1114]
 	add sp, sp, #0x1000
 	addw sp, sp, #2988
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
@@ -735,423 +734,420 @@ kf_cyclic_743_level0:
 	push {lr}
 	sub sp, sp, #388
 	str r0, [sp]
-	mov r0, r1
-	ldrh r3, [r0, #46]
-	ldrh r4, [r0, #14]
-	ldrh r5, [r0, #30]
-	ldrh r6, [r0, #62]
-	ldrh r7, [r0, #78]
-	ldrh r8, [r0, #94]
-	ldrh r0, [r0, #110]
-	strh r3, [sp, #164]
-	add.w r4, r4, r3
-	strh r4, [sp, #84]
-	add r9, r4, r5
-	strh r9, [sp, #4]
-	strh r6, [sp, #180]
-	add r9, r6, r5
-	strh r9, [sp, #100]
-	add r4, r4, r9
-	strh r4, [sp, #20]
-	adds r4, r7, r3
-	strh r4, [sp, #196]
-	add r9, r9, r4
-	strh r9, [sp, #36]
-	add r5, r5, r3
-	strh r5, [sp, #116]
-	add r3, r3, r6
-	strh r3, [sp, #132]
-	adds r3, r7, r6
-	strh r3, [sp, #148]
-	add r3, r8, r6
-	strh r3, [sp, #212]
-	add r4, r4, r3
-	strh r4, [sp, #52]
-	add r0, r0, r7
-	add r0, r0, r3
-	strh r0, [sp, #68]
-	mov r0, r1
-	ldrh r3, [r0, #48]
-	ldrh r4, [r0, #16]
-	ldrh r5, [r0]
-	ldrh r6, [r0, #32]
-	ldrh r7, [r0, #64]
-	ldrh r8, [r0, #80]
-	ldrh r9, [r0, #96]
-	ldrh r10, [r0, #112]
-	ldrh r11, [r0, #50]
-	ldrh r12, [r0, #18]
-	ldrh lr, [r0, #2]
-	strh r3, [sp, #166]
-	add r4, r4, r3
-	strh r4, [sp, #86]
-	add r5, r5, r6
-	add r5, r5, r4
-	strh r5, [sp, #6]
-	strh r7, [sp, #182]
-	adds r5, r7, r6
-	strh r5, [sp, #102]
-	add.w r4, r4, r5
-	strh r4, [sp, #22]
-	add r4, r8, r3
-	strh r4, [sp, #198]
-	add r5, r5, r4
-	strh r5, [sp, #38]
-	adds r5, r3, r6
-	strh r5, [sp, #118]
-	add.w r3, r3, r7
-	strh r3, [sp, #134]
-	add r3, r8, r7
-	strh r3, [sp, #150]
-	add r3, r9, r7
-	strh r3, [sp, #214]
-	add r4, r4, r3
-	strh r4, [sp, #54]
-	add r4, r10, r8
-	add r3, r3, r4
-	strh r3, [sp, #70]
-	strh r11, [sp, #168]
-	add r3, r11, r12
-	strh r3, [sp, #88]
-	ldrh.w r4, [r0, #34]
-	ldrh r5, [r0, #66]
-	ldrh r6, [r0, #82]
-	ldrh r7, [r0, #98]
-	ldrh r8, [r0, #114]
-	ldrh r9, [r0, #52]
-	ldrh r10, [r0, #20]
-	ldrh r12, [r0, #4]
-	add lr, lr, r4
-	add lr, lr, r3
-	strh lr, [sp, #8]
-	strh r5, [sp, #184]
+	ldrh r0, [r1, #46]
+	ldrh r3, [r1, #14]
+	ldrh r4, [r1, #30]
+	ldrh.w r5, [r1, #62]
+	ldrh r6, [r1, #78]
+	ldrh r7, [r1, #94]
+	ldrh r8, [r1, #110]
+	ldrh r9, [r1, #48]
+	ldrh r10, [r1, #16]
+	ldrh r11, [r1]
+	ldrh r12, [r1, #32]
+	strh r0, [sp, #164]
+	add.w r3, r3, r0
+	strh r3, [sp, #84]
+	add lr, r3, r4
+	strh lr, [sp, #4]
+	strh r5, [sp, #180]
 	add lr, r5, r4
-	strh lr, [sp, #104]
-	add.w r3, r3, lr
-	strh r3, [sp, #24]
-	add r3, r6, r11
-	strh r3, [sp, #200]
+	strh lr, [sp, #100]
+	add r3, r3, lr
+	strh r3, [sp, #20]
+	adds r3, r6, r0
+	strh r3, [sp, #196]
 	add lr, lr, r3
-	strh lr, [sp, #40]
-	add r4, r4, r11
-	strh r4, [sp, #120]
-	add r4, r5, r11
-	strh r4, [sp, #136]
-	adds r4, r6, r5
-	strh r4, [sp, #152]
-	adds r4, r7, r5
-	strh r4, [sp, #216]
-	add r3, r3, r4
-	strh r3, [sp, #56]
-	add r3, r8, r6
-	add r3, r3, r4
-	strh r3, [sp, #72]
-	strh r9, [sp, #170]
-	add r3, r9, r10
-	strh r3, [sp, #90]
-	ldrh.w r4, [r0, #36]
-	ldrh r5, [r0, #68]
-	ldrh r6, [r0, #84]
-	ldrh r7, [r0, #100]
-	ldrh r8, [r0, #116]
-	ldrh r10, [r0, #54]
-	ldrh r11, [r0, #22]
-	ldrh lr, [r0, #6]
-	add r12, r12, r4
-	add r12, r12, r3
-	strh r12, [sp, #10]
-	strh r5, [sp, #186]
-	add r12, r5, r4
-	strh r12, [sp, #106]
-	add.w r3, r3, r12
-	strh r3, [sp, #26]
-	add r3, r6, r9
-	strh r3, [sp, #202]
-	add r12, r12, r3
-	strh r12, [sp, #42]
-	add r4, r4, r9
-	strh r4, [sp, #122]
-	add r4, r5, r9
-	strh r4, [sp, #138]
-	adds r4, r6, r5
-	strh r4, [sp, #154]
-	adds r4, r7, r5
-	strh r4, [sp, #218]
-	add r3, r3, r4
-	strh r3, [sp, #58]
-	add r3, r8, r6
-	add r3, r3, r4
-	strh r3, [sp, #74]
-	strh r10, [sp, #172]
-	add r3, r10, r11
-	strh r3, [sp, #92]
-	ldrh.w r4, [r0, #38]
-	ldrh r5, [r0, #70]
-	ldrh r6, [r0, #86]
-	ldrh r7, [r0, #102]
-	ldrh r8, [r0, #118]
-	ldrh r9, [r0, #56]
-	ldrh r11, [r0, #24]
-	ldrh r12, [r0, #8]
-	add lr, lr, r4
-	add lr, lr, r3
-	strh lr, [sp, #12]
-	strh r5, [sp, #188]
-	add lr, r5, r4
-	strh lr, [sp, #108]
-	add.w r3, r3, lr
-	strh r3, [sp, #28]
-	add r3, r6, r10
-	strh r3, [sp, #204]
-	add lr, lr, r3
-	strh lr, [sp, #44]
-	add r4, r4, r10
-	strh r4, [sp, #124]
-	add r4, r5, r10
-	strh r4, [sp, #140]
-	adds r4, r6, r5
-	strh r4, [sp, #156]
-	adds r4, r7, r5
-	strh r4, [sp, #220]
-	add r3, r3, r4
-	strh r3, [sp, #60]
-	add r3, r8, r6
-	add r3, r3, r4
-	strh r3, [sp, #76]
-	strh r9, [sp, #174]
-	add r3, r9, r11
-	strh r3, [sp, #94]
-	ldrh.w r4, [r0, #40]
-	ldrh r5, [r0, #72]
-	ldrh r6, [r0, #88]
-	ldrh r7, [r0, #104]
-	ldrh r8, [r0, #120]
-	ldrh r10, [r0, #58]
-	ldrh r11, [r0, #26]
-	ldrh lr, [r0, #10]
-	add r12, r12, r4
-	add r12, r12, r3
-	strh r12, [sp, #14]
-	strh r5, [sp, #190]
-	add r12, r5, r4
-	strh r12, [sp, #110]
-	add.w r3, r3, r12
-	strh r3, [sp, #30]
-	add r3, r6, r9
-	strh r3, [sp, #206]
-	add r12, r12, r3
-	strh r12, [sp, #46]
-	add r4, r4, r9
-	strh r4, [sp, #126]
-	add r4, r5, r9
-	strh r4, [sp, #142]
-	adds r4, r6, r5
-	strh r4, [sp, #158]
-	adds r4, r7, r5
-	strh r4, [sp, #222]
-	add r3, r3, r4
-	strh r3, [sp, #62]
-	add r3, r8, r6
-	add r3, r3, r4
-	strh r3, [sp, #78]
-	strh r10, [sp, #176]
-	add r3, r10, r11
-	ldrh.w r4, [r0, #42]
-	ldrh r5, [r0, #74]
-	ldrh r6, [r0, #90]
-	ldrh r7, [r0, #106]
-	ldrh r0, [r0, #122]
-	strh r3, [sp, #96]
-	add r8, r4, lr
-	add.w r8, r8, r3
-	strh r8, [sp, #16]
-	strh r5, [sp, #192]
-	add r8, r5, r4
-	strh r8, [sp, #112]
-	add.w r3, r3, r8
-	strh r3, [sp, #32]
-	add r3, r6, r10
-	strh r3, [sp, #208]
-	add r8, r8, r3
-	strh r8, [sp, #48]
-	add r4, r4, r10
-	strh r4, [sp, #128]
-	add r4, r5, r10
-	strh r4, [sp, #144]
-	adds r4, r6, r5
-	strh r4, [sp, #160]
-	adds r4, r7, r5
-	strh r4, [sp, #224]
-	add r3, r3, r4
-	strh r3, [sp, #64]
-	add r0, r0, r6
-	add r0, r0, r4
-	strh r0, [sp, #80]
-	ldrh r0, [r1, #60]
-	ldrh r3, [r1, #28]
-	ldrh r4, [r1, #12]
-	ldrh.w r5, [r1, #44]
-	ldrh r6, [r1, #76]
-	ldrh r7, [r1, #92]
-	ldrh r1, [r1, #108]
-	strh r0, [sp, #178]
+	strh lr, [sp, #36]
+	add r4, r4, r0
+	strh r4, [sp, #116]
+	add r0, r0, r5
+	strh r0, [sp, #132]
+	adds r0, r6, r5
+	strh r0, [sp, #148]
+	adds r0, r7, r5
+	strh r0, [sp, #212]
 	add r3, r3, r0
-	strh r3, [sp, #98]
-	add r4, r4, r5
-	add r4, r4, r3
-	strh r4, [sp, #18]
-	strh r6, [sp, #194]
-	adds r4, r6, r5
-	strh r4, [sp, #114]
-	add r3, r3, r4
-	strh r3, [sp, #34]
-	adds r3, r7, r0
-	strh r3, [sp, #210]
-	add r4, r4, r3
-	strh r4, [sp, #50]
-	adds r4, r0, r5
-	strh r4, [sp, #130]
-	add r0, r0, r6
-	strh r0, [sp, #146]
-	adds r0, r7, r6
-	strh r0, [sp, #162]
-	adds r0, r1, r6
-	strh r0, [sp, #226]
-	adds r1, r0, r3
-	strh r1, [sp, #66]
-	add r0, r0, r7
+	strh r3, [sp, #52]
+	add r3, r8, r6
+	add.w r0, r0, r3
+	strh r0, [sp, #68]
+	strh r9, [sp, #166]
+	add r0, r9, r10
+	strh r0, [sp, #86]
+	add r3, r12, r11
+	add.w r3, r3, r0
+	strh r3, [sp, #6]
+	ldrh r3, [r1, #64]
+	ldrh r4, [r1, #80]
+	ldrh r5, [r1, #96]
+	ldrh r6, [r1, #112]
+	ldrh.w r7, [r1, #50]
+	ldrh r8, [r1, #18]
+	ldrh r10, [r1, #2]
+	ldrh r11, [r1, #34]
+	strh r3, [sp, #182]
+	add lr, r3, r12
+	strh lr, [sp, #102]
+	add.w r0, r0, lr
+	strh r0, [sp, #22]
+	add r0, r4, r9
+	strh r0, [sp, #198]
+	add lr, lr, r0
+	strh lr, [sp, #38]
+	add r12, r12, r9
+	strh r12, [sp, #118]
+	add.w r9, r9, r3
+	strh r9, [sp, #134]
+	add r9, r4, r3
+	strh r9, [sp, #150]
+	add r3, r3, r5
+	strh r3, [sp, #214]
+	add r0, r0, r3
+	strh r0, [sp, #54]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #70]
+	strh r7, [sp, #168]
+	add r0, r7, r8
+	strh r0, [sp, #88]
+	add r3, r11, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #8]
+	ldrh r3, [r1, #66]
+	ldrh r4, [r1, #82]
+	ldrh r5, [r1, #98]
+	ldrh r6, [r1, #114]
+	ldrh r8, [r1, #52]
+	ldrh r9, [r1, #20]
+	ldrh r10, [r1, #4]
+	ldrh r12, [r1, #36]
+	strh r3, [sp, #184]
+	add lr, r3, r11
+	strh lr, [sp, #104]
+	add r0, r0, lr
+	strh r0, [sp, #24]
+	adds r0, r4, r7
+	strh r0, [sp, #200]
+	add lr, lr, r0
+	strh lr, [sp, #40]
+	add r11, r11, r7
+	strh r11, [sp, #120]
+	add r7, r7, r3
+	strh r7, [sp, #136]
+	adds r7, r4, r3
+	strh r7, [sp, #152]
+	add r3, r3, r5
+	strh r3, [sp, #216]
+	add r0, r0, r3
+	strh r0, [sp, #56]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #72]
+	strh r8, [sp, #170]
+	add r0, r8, r9
+	strh r0, [sp, #90]
+	add r3, r12, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #10]
+	ldrh r3, [r1, #68]
+	ldrh r4, [r1, #84]
+	ldrh r5, [r1, #100]
+	ldrh r6, [r1, #116]
+	ldrh.w r7, [r1, #54]
+	ldrh r9, [r1, #22]
+	ldrh r10, [r1, #6]
+	ldrh r11, [r1, #38]
+	strh r3, [sp, #186]
+	add lr, r3, r12
+	strh lr, [sp, #106]
+	add.w r0, r0, lr
+	strh r0, [sp, #26]
+	add r0, r4, r8
+	strh r0, [sp, #202]
+	add lr, lr, r0
+	strh lr, [sp, #42]
+	add r12, r12, r8
+	strh r12, [sp, #122]
+	add.w r8, r8, r3
+	strh r8, [sp, #138]
+	add r8, r4, r3
+	strh r8, [sp, #154]
+	add r3, r3, r5
+	strh r3, [sp, #218]
+	add r0, r0, r3
+	strh r0, [sp, #58]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #74]
+	strh r7, [sp, #172]
+	add r0, r7, r9
+	strh r0, [sp, #92]
+	add r3, r11, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #12]
+	ldrh r3, [r1, #70]
+	ldrh r4, [r1, #86]
+	ldrh r5, [r1, #102]
+	ldrh r6, [r1, #118]
+	ldrh r8, [r1, #56]
+	ldrh r9, [r1, #24]
+	ldrh r10, [r1, #8]
+	ldrh r12, [r1, #40]
+	strh r3, [sp, #188]
+	add lr, r3, r11
+	strh lr, [sp, #108]
+	add r0, r0, lr
+	strh r0, [sp, #28]
+	adds r0, r4, r7
+	strh r0, [sp, #204]
+	add lr, lr, r0
+	strh lr, [sp, #44]
+	add r11, r11, r7
+	strh r11, [sp, #124]
+	add r7, r7, r3
+	strh r7, [sp, #140]
+	adds r7, r4, r3
+	strh r7, [sp, #156]
+	add r3, r3, r5
+	strh r3, [sp, #220]
+	add r0, r0, r3
+	strh r0, [sp, #60]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #76]
+	strh r8, [sp, #174]
+	add r0, r8, r9
+	strh r0, [sp, #94]
+	add r3, r12, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #14]
+	ldrh r3, [r1, #72]
+	ldrh r4, [r1, #88]
+	ldrh r5, [r1, #104]
+	ldrh r6, [r1, #120]
+	ldrh.w r7, [r1, #58]
+	ldrh r9, [r1, #26]
+	ldrh r10, [r1, #10]
+	ldrh r11, [r1, #42]
+	strh r3, [sp, #190]
+	add lr, r3, r12
+	strh lr, [sp, #110]
+	add.w r0, r0, lr
+	strh r0, [sp, #30]
+	add r0, r4, r8
+	strh r0, [sp, #206]
+	add lr, lr, r0
+	strh lr, [sp, #46]
+	add r12, r12, r8
+	strh r12, [sp, #126]
+	add.w r8, r8, r3
+	strh r8, [sp, #142]
+	add r8, r4, r3
+	strh r8, [sp, #158]
+	add r3, r3, r5
+	strh r3, [sp, #222]
+	add r0, r0, r3
+	strh r0, [sp, #62]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #78]
+	strh r7, [sp, #176]
+	add r0, r7, r9
+	strh r0, [sp, #96]
+	add r3, r11, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #16]
+	ldrh r3, [r1, #74]
+	ldrh r4, [r1, #90]
+	ldrh r5, [r1, #106]
+	ldrh r6, [r1, #122]
+	ldrh r8, [r1, #60]
+	ldrh r9, [r1, #28]
+	ldrh r10, [r1, #12]
+	ldrh r12, [r1, #44]
+	strh r3, [sp, #192]
+	add lr, r3, r11
+	strh lr, [sp, #112]
+	add r0, r0, lr
+	strh r0, [sp, #32]
+	adds r0, r4, r7
+	strh r0, [sp, #208]
+	add lr, lr, r0
+	strh lr, [sp, #48]
+	add r11, r11, r7
+	strh r11, [sp, #128]
+	add r7, r7, r3
+	strh r7, [sp, #144]
+	adds r7, r4, r3
+	strh r7, [sp, #160]
+	add r3, r3, r5
+	strh r3, [sp, #224]
+	add r0, r0, r3
+	strh r0, [sp, #64]
+	adds r0, r6, r4
+	add r0, r0, r3
+	strh r0, [sp, #80]
+	strh r8, [sp, #178]
+	add r0, r8, r9
+	strh r0, [sp, #98]
+	add r3, r12, r10
+	add.w r3, r3, r0
+	strh r3, [sp, #18]
+	ldrh r3, [r1, #76]
+	ldrh r4, [r1, #92]
+	ldrh r1, [r1, #108]
+	ldrh r5, [r2, #48]
+	ldrh r6, [r2, #32]
+	ldrh.w r7, [r2, #16]
+	ldrh r9, [r2]
+	ldrh r10, [r2, #50]
+	ldrh r11, [r2, #34]
+	strh r3, [sp, #194]
+	add lr, r3, r12
+	strh lr, [sp, #114]
+	add.w r0, r0, lr
+	strh r0, [sp, #34]
+	add r0, r4, r8
+	strh r0, [sp, #210]
+	add lr, lr, r0
+	strh lr, [sp, #50]
+	add r12, r12, r8
+	strh r12, [sp, #130]
+	add.w r8, r8, r3
+	strh r8, [sp, #146]
+	add r8, r4, r3
+	strh r8, [sp, #162]
+	add r1, r1, r3
+	strh r1, [sp, #226]
+	add r0, r0, r1
+	strh r0, [sp, #66]
+	add.w r0, r4, r1
 	strh r0, [sp, #82]
-	mov r0, r2
-	ldrh r1, [r0, #48]
-	ldrh r3, [r0, #32]
-	ldrh r4, [r0, #16]
-	ldrh r5, [r0]
-	ldrh r6, [r0, #50]
-	ldrh r7, [r0, #34]
-	ldrh r8, [r0, #18]
-	ldrh r9, [r0, #2]
-	ldrh r10, [r0, #52]
-	ldrh r11, [r0, #36]
-	ldrh r12, [r0, #20]
-	strh r1, [sp, #228]
-	strh r3, [sp, #260]
-	sub lr, r1, r3
-	strh lr, [sp, #244]
-	strh r4, [sp, #324]
-	subs r1, r1, r4
-	strh r1, [sp, #276]
-	strh r5, [sp, #356]
-	subs r3, r3, r5
-	strh r3, [sp, #308]
-	subs r1, r1, r3
-	strh r1, [sp, #292]
-	subs r1, r4, r5
-	strh r1, [sp, #340]
-	strh r6, [sp, #230]
-	strh r7, [sp, #262]
-	sub.w r1, r6, r7
-	strh r1, [sp, #246]
-	strh r8, [sp, #326]
-	sub r1, r6, r8
-	strh r1, [sp, #278]
-	strh r9, [sp, #358]
-	sub r3, r7, r9
-	strh r3, [sp, #310]
-	sub.w r1, r1, r3
-	strh r1, [sp, #294]
-	sub r1, r8, r9
-	strh r1, [sp, #342]
-	strh r10, [sp, #232]
-	strh r11, [sp, #264]
-	sub r1, r10, r11
-	strh r1, [sp, #248]
-	strh r12, [sp, #328]
-	sub r1, r10, r12
-	strh r1, [sp, #280]
-	ldrh r3, [r0, #4]
-	ldrh r4, [r0, #54]
-	ldrh r5, [r0, #38]
-	ldrh r6, [r0, #22]
-	ldrh.w r7, [r0, #6]
-	ldrh r8, [r0, #56]
-	ldrh r9, [r0, #40]
-	ldrh r10, [r0, #24]
-	ldrh lr, [r0, #8]
-	strh r3, [sp, #360]
-	sub r11, r11, r3
-	strh r11, [sp, #312]
-	sub r1, r1, r11
-	strh r1, [sp, #296]
-	sub r1, r12, r3
-	strh r1, [sp, #344]
-	strh r4, [sp, #234]
-	strh r5, [sp, #266]
-	subs r1, r4, r5
-	strh r1, [sp, #250]
-	strh r6, [sp, #330]
+	strh r5, [sp, #228]
+	strh r6, [sp, #260]
+	subs r0, r5, r6
+	strh r0, [sp, #244]
+	strh r7, [sp, #324]
+	subs r0, r5, r7
+	strh r0, [sp, #276]
+	strh r9, [sp, #356]
+	sub r1, r6, r9
+	strh r1, [sp, #308]
+	sub.w r0, r0, r1
+	strh r0, [sp, #292]
+	sub r0, r7, r9
+	strh r0, [sp, #340]
+	strh r10, [sp, #230]
+	strh r11, [sp, #262]
+	sub r0, r10, r11
+	strh r0, [sp, #246]
+	ldrh r0, [r2, #18]
+	ldrh r1, [r2, #2]
+	ldrh r3, [r2, #52]
+	ldrh r4, [r2, #36]
+	ldrh r5, [r2, #20]
+	ldrh r6, [r2, #4]
+	ldrh.w r7, [r2, #54]
+	ldrh r8, [r2, #38]
+	ldrh r9, [r2, #22]
+	ldrh r12, [r2, #6]
+	ldrh lr, [r2, #56]
+	strh r0, [sp, #326]
+	sub r10, r10, r0
+	strh r10, [sp, #278]
+	strh r1, [sp, #358]
+	sub r11, r11, r1
+	strh r11, [sp, #310]
+	sub r10, r10, r11
+	strh r10, [sp, #294]
+	sub.w r0, r0, r1
+	strh r0, [sp, #342]
+	strh r3, [sp, #232]
+	strh r4, [sp, #264]
+	subs r0, r3, r4
+	strh r0, [sp, #248]
+	strh r5, [sp, #328]
+	subs r0, r3, r5
+	strh r0, [sp, #280]
+	strh r6, [sp, #360]
 	subs r1, r4, r6
-	strh r1, [sp, #282]
-	strh r7, [sp, #362]
-	subs r3, r5, r7
-	strh r3, [sp, #314]
-	subs r1, r1, r3
-	strh r1, [sp, #298]
-	sub.w r1, r6, r7
-	strh r1, [sp, #346]
-	strh r8, [sp, #236]
-	strh r9, [sp, #268]
-	sub r1, r8, r9
-	strh r1, [sp, #252]
-	strh r10, [sp, #332]
-	sub r1, r8, r10
-	strh r1, [sp, #284]
-	strh lr, [sp, #364]
-	sub r3, r9, lr
-	strh r3, [sp, #316]
-	sub.w r1, r1, r3
-	strh r1, [sp, #300]
-	sub r1, r10, lr
-	strh r1, [sp, #348]
-	ldrh r1, [r0, #58]
-	ldrh r3, [r0, #42]
-	ldrh r4, [r0, #26]
-	ldrh r5, [r0, #10]
-	ldrh r6, [r0, #60]
-	ldrh r7, [r0, #44]
-	ldrh r8, [r0, #28]
-	ldrh.w r0, [r0, #12]
-	strh r1, [sp, #238]
-	strh r3, [sp, #270]
-	sub r9, r1, r3
-	strh r9, [sp, #254]
-	strh r4, [sp, #334]
-	subs r1, r1, r4
-	strh r1, [sp, #286]
-	strh r5, [sp, #366]
-	subs r3, r3, r5
-	strh r3, [sp, #318]
-	subs r1, r1, r3
-	strh r1, [sp, #302]
-	subs r1, r4, r5
-	strh r1, [sp, #350]
-	strh r6, [sp, #240]
-	strh r7, [sp, #272]
-	sub.w r1, r6, r7
-	strh r1, [sp, #256]
-	strh r8, [sp, #336]
-	sub r1, r6, r8
-	strh r1, [sp, #288]
-	strh r0, [sp, #368]
-	subs r3, r7, r0
-	strh r3, [sp, #320]
-	subs r1, r1, r3
-	strh r1, [sp, #304]
-	sub r0, r8, r0
+	strh r1, [sp, #312]
+	subs r0, r0, r1
+	strh r0, [sp, #296]
+	sub.w r0, r5, r6
+	strh r0, [sp, #344]
+	strh r7, [sp, #234]
+	strh r8, [sp, #266]
+	sub r0, r7, r8
+	strh r0, [sp, #250]
+	strh r9, [sp, #330]
+	sub r0, r7, r9
+	strh r0, [sp, #282]
+	strh r12, [sp, #362]
+	sub r1, r8, r12
+	strh r1, [sp, #314]
+	sub.w r0, r0, r1
+	strh r0, [sp, #298]
+	sub r0, r9, r12
+	strh r0, [sp, #346]
+	strh lr, [sp, #236]
+	ldrh r0, [r2, #40]
+	ldrh r1, [r2, #24]
+	ldrh r3, [r2, #8]
+	ldrh r4, [r2, #58]
+	ldrh r5, [r2, #42]
+	ldrh r6, [r2, #26]
+	ldrh.w r7, [r2, #10]
+	ldrh r8, [r2, #60]
+	ldrh r9, [r2, #44]
+	ldrh r10, [r2, #28]
+	ldrh r11, [r2, #12]
+	strh r0, [sp, #268]
+	sub r12, lr, r0
+	strh r12, [sp, #252]
+	strh r1, [sp, #332]
+	sub r12, lr, r1
+	strh r12, [sp, #284]
+	strh r3, [sp, #364]
+	sub.w r0, r0, r3
+	strh r0, [sp, #316]
+	sub r0, r12, r0
+	strh r0, [sp, #300]
+	sub.w r0, r1, r3
+	strh r0, [sp, #348]
+	strh r4, [sp, #238]
+	strh r5, [sp, #270]
+	subs r0, r4, r5
+	strh r0, [sp, #254]
+	strh r6, [sp, #334]
+	subs r0, r4, r6
+	strh r0, [sp, #286]
+	strh r7, [sp, #366]
+	subs r1, r5, r7
+	strh r1, [sp, #318]
+	subs r0, r0, r1
+	strh r0, [sp, #302]
+	sub.w r0, r6, r7
+	strh r0, [sp, #350]
+	strh r8, [sp, #240]
+	strh r9, [sp, #272]
+	sub r0, r8, r9
+	strh r0, [sp, #256]
+	strh r10, [sp, #336]
+	sub r0, r8, r10
+	strh r0, [sp, #288]
+	strh r11, [sp, #368]
+	sub r1, r9, r11
+	strh r1, [sp, #320]
+	sub.w r0, r0, r1
+	strh r0, [sp, #304]
+	sub r0, r10, r11
 	strh r0, [sp, #352]
-	ldrh r0, [sp, #228]
-	ldrh r1, [r2, #46]
-	ldrh r3, [r2, #30]
+	ldrh r0, [r2, #46]
+	ldrh r1, [r2, #30]
 	ldrh.w r2, [r2, #14]
+	ldrh r3, [sp, #228]
 	ldrh r4, [sp, #26]
 	ldrh r5, [sp, #24]
 	ldrh r6, [sp, #22]
@@ -1161,33 +1157,33 @@ kf_cyclic_743_level0:
 	ldrh r10, [sp, #232]
 	ldrh r11, [sp, #16]
 	ldrh r12, [sp, #234]
-	rsb lr, r1, #0
+	rsb lr, r0, #0
 	strh lr, [sp, #258]
-	strh r1, [sp, #274]
-	rsb lr, r3, #0
+	strh r0, [sp, #274]
+	rsb lr, r1, #0
 	strh lr, [sp, #290]
-	strh r3, [sp, #338]
+	strh r1, [sp, #338]
 	strh r2, [sp, #370]
-	subs r1, r1, r2
-	strh r1, [sp, #322]
-	add r1, r1, r3
-	rsbs r1, r1, #0
-	strh r1, [sp, #306]
-	subs r1, r3, r2
-	strh r1, [sp, #354]
-	movs r1, #0
-	strh r1, [sp, #242]
-	muls r4, r0, r4
-	mul r1, r5, r0
-	mul r2, r6, r0
-	mul r0, r0, r7
+	subs r0, r0, r2
+	strh r0, [sp, #322]
+	add r0, r0, r1
+	rsbs r0, r0, #0
+	strh r0, [sp, #306]
+	subs r0, r1, r2
+	strh r0, [sp, #354]
+	movs r0, #0
+	strh r0, [sp, #242]
+	muls r4, r3, r4
+	mul r0, r5, r3
+	mul r1, r6, r3
+	mul r3, r3, r7
 	mla lr, r5, r8, r4
-	mla r1, r6, r8, r1
-	mla r2, r7, r8, r2
-	mla r8, r9, r8, r0
+	mla r0, r6, r8, r0
+	mla r1, r7, r8, r1
+	mla r8, r9, r8, r3
 	mla lr, r6, r10, lr
-	mla r0, r7, r10, r1
-	mla r1, r9, r10, r2
+	mla r0, r7, r10, r0
+	mla r1, r9, r10, r1
 	mla r8, r11, r10, r8
 	mla r10, r7, r12, lr
 	mla lr, r9, r12, r0
@@ -2094,11 +2090,11 @@ kf_cyclic_743_level0:
 	strh r0, [sp, #160]
 	mla r0, r7, r6, r11
 	strh r0, [sp, #162]
-	ldr.w r0, [sp]
-	ldrh r1, [sp, #4]
-	ldrh r2, [sp, #372]
-	ldrh r3, [sp, #20]
-	ldrh r4, [sp, #100]
+	ldrh r0, [sp, #4]
+	ldrh r1, [sp, #372]
+	ldrh r2, [sp, #20]
+	ldrh r3, [sp, #100]
+	ldr.w r4, [sp]
 	ldrh r5, [sp, #84]
 	ldrh r6, [sp, #116]
 	ldrh r7, [sp, #36]
@@ -2108,27 +2104,27 @@ kf_cyclic_743_level0:
 	ldrh r11, [sp, #374]
 	ldrh r12, [sp, #22]
 	ldrh lr, [sp, #102]
-	subs r2, r2, r1
-	subs r3, r4, r3
-	add r2, r2, r3
-	strh r2, [r0]
-	add r1, r1, r5
-	adds r2, r6, r4
-	subs r1, r1, r2
-	strh r1, [r0, #16]
-	sub r1, r8, r7
-	subs r1, r1, r3
-	strh r1, [r0, #32]
-	add r1, r9, r7
+	subs r1, r1, r0
+	subs r2, r3, r2
 	add r1, r1, r2
-	strh r1, [r0, #48]
-	sub r1, r11, r10
-	sub r2, lr, r12
-	add r1, r1, r2
-	strh r1, [r0, #2]
-	ldrh r1, [sp, #86]
-	ldrh r3, [sp, #118]
-	ldrh r4, [sp, #38]
+	strh r1, [r4]
+	add r0, r0, r5
+	adds r1, r6, r3
+	subs r0, r0, r1
+	strh r0, [r4, #16]
+	sub r0, r8, r7
+	subs r0, r0, r2
+	strh r0, [r4, #32]
+	add r0, r9, r7
+	add r0, r0, r1
+	strh r0, [r4, #48]
+	sub r0, r11, r10
+	sub r1, lr, r12
+	add r0, r0, r1
+	strh r0, [r4, #2]
+	ldrh r0, [sp, #86]
+	ldrh r2, [sp, #118]
+	ldrh r3, [sp, #38]
 	ldrh r5, [sp, #134]
 	ldrh r6, [sp, #150]
 	ldrh r7, [sp, #8]
@@ -2136,23 +2132,23 @@ kf_cyclic_743_level0:
 	ldrh r9, [sp, #24]
 	ldrh r11, [sp, #104]
 	ldrh r12, [sp, #88]
-	add r1, r1, r10
-	add r3, r3, lr
-	subs r1, r1, r3
-	strh r1, [r0, #18]
-	subs r1, r5, r4
-	subs r1, r1, r2
-	strh r1, [r0, #34]
-	adds r1, r6, r4
-	add r1, r1, r3
-	strh r1, [r0, #50]
-	sub r1, r8, r7
-	sub r2, r11, r9
-	add r1, r1, r2
-	strh r1, [r0, #4]
-	add r1, r12, r7
-	ldrh r3, [sp, #120]
-	ldrh r4, [sp, #40]
+	add r0, r0, r10
+	add r2, r2, lr
+	subs r0, r0, r2
+	strh r0, [r4, #18]
+	subs r0, r5, r3
+	subs r0, r0, r1
+	strh r0, [r4, #34]
+	adds r0, r6, r3
+	add r0, r0, r2
+	strh r0, [r4, #50]
+	sub r0, r8, r7
+	sub r1, r11, r9
+	add r0, r0, r1
+	strh r0, [r4, #4]
+	add r0, r12, r7
+	ldrh r2, [sp, #120]
+	ldrh r3, [sp, #40]
 	ldrh r5, [sp, #136]
 	ldrh r6, [sp, #152]
 	ldrh r7, [sp, #10]
@@ -2161,25 +2157,25 @@ kf_cyclic_743_level0:
 	ldrh r10, [sp, #106]
 	ldrh r12, [sp, #90]
 	ldrh lr, [sp, #122]
-	add r3, r3, r11
-	subs r1, r1, r3
-	strh r1, [r0, #20]
-	subs r1, r5, r4
-	subs r1, r1, r2
-	strh r1, [r0, #36]
-	adds r1, r6, r4
-	add r1, r1, r3
-	strh r1, [r0, #52]
-	sub r1, r8, r7
-	sub r2, r10, r9
-	add r1, r1, r2
-	strh r1, [r0, #6]
-	add r1, r12, r7
-	add r3, lr, r10
-	subs r1, r1, r3
-	strh.w r1, [r0, #22]
-	ldrh r1, [sp, #42]
-	ldrh r4, [sp, #138]
+	add r2, r2, r11
+	subs r0, r0, r2
+	strh r0, [r4, #20]
+	subs r0, r5, r3
+	subs r0, r0, r1
+	strh r0, [r4, #36]
+	adds r0, r6, r3
+	add r0, r0, r2
+	strh r0, [r4, #52]
+	sub r0, r8, r7
+	sub r1, r10, r9
+	add r0, r0, r1
+	strh r0, [r4, #6]
+	add r0, r12, r7
+	add r2, lr, r10
+	subs r0, r0, r2
+	strh.w r0, [r4, #22]
+	ldrh r0, [sp, #42]
+	ldrh r3, [sp, #138]
 	ldrh r5, [sp, #154]
 	ldrh r6, [sp, #12]
 	ldrh r7, [sp, #380]
@@ -2189,26 +2185,26 @@ kf_cyclic_743_level0:
 	ldrh r11, [sp, #124]
 	ldrh r12, [sp, #44]
 	ldrh lr, [sp, #140]
-	subs r4, r4, r1
-	subs r2, r4, r2
-	strh r2, [r0, #38]
-	add r1, r1, r5
-	add r1, r1, r3
-	strh r1, [r0, #54]
-	subs r1, r7, r6
-	sub r2, r9, r8
-	add r1, r1, r2
-	strh r1, [r0, #8]
-	add r1, r10, r6
-	add r3, r11, r9
-	subs r1, r1, r3
-	strh r1, [r0, #24]
-	sub r1, lr, r12
-	subs r1, r1, r2
-	strh.w r1, [r0, #40]
-	ldrh r1, [sp, #156]
-	ldrh r2, [sp, #14]
-	ldrh r4, [sp, #382]
+	subs r3, r3, r0
+	subs r1, r3, r1
+	strh r1, [r4, #38]
+	add r0, r0, r5
+	add r0, r0, r2
+	strh r0, [r4, #54]
+	subs r0, r7, r6
+	sub r1, r9, r8
+	add r0, r0, r1
+	strh r0, [r4, #8]
+	add r0, r10, r6
+	add r2, r11, r9
+	subs r0, r0, r2
+	strh r0, [r4, #24]
+	sub r0, lr, r12
+	subs r0, r0, r1
+	strh.w r0, [r4, #40]
+	ldrh r0, [sp, #156]
+	ldrh r1, [sp, #14]
+	ldrh r3, [sp, #382]
 	ldrh r5, [sp, #30]
 	ldrh r6, [sp, #110]
 	ldrh r7, [sp, #94]
@@ -2217,65 +2213,64 @@ kf_cyclic_743_level0:
 	ldrh r10, [sp, #142]
 	ldrh r11, [sp, #158]
 	ldrh lr, [sp, #16]
-	add r1, r1, r12
-	add r1, r1, r3
-	strh r1, [r0, #56]
-	subs r1, r4, r2
-	subs r3, r6, r5
-	add r1, r1, r3
-	strh r1, [r0, #10]
-	adds r1, r7, r2
-	add r2, r8, r6
-	subs r1, r1, r2
-	strh r1, [r0, #26]
-	sub r1, r10, r9
-	subs r1, r1, r3
-	strh r1, [r0, #42]
-	add r1, r11, r9
-	add r1, r1, r2
-	strh r1, [r0, #58]
-	ldrh r1, [sp, #384]
-	ldrh r2, [sp, #32]
-	ldrh r3, [sp, #112]
-	ldrh r4, [sp, #96]
+	add r0, r0, r12
+	add r0, r0, r2
+	strh r0, [r4, #56]
+	subs r0, r3, r1
+	subs r2, r6, r5
+	add r0, r0, r2
+	strh r0, [r4, #10]
+	adds r0, r7, r1
+	add r1, r8, r6
+	subs r0, r0, r1
+	strh r0, [r4, #26]
+	sub r0, r10, r9
+	subs r0, r0, r2
+	strh r0, [r4, #42]
+	add r0, r11, r9
+	add r0, r0, r1
+	strh r0, [r4, #58]
+	ldrh r0, [sp, #384]
+	ldrh r1, [sp, #32]
+	ldrh r2, [sp, #112]
+	ldrh r3, [sp, #96]
 	ldrh r5, [sp, #128]
 	ldrh r6, [sp, #48]
 	ldrh r7, [sp, #144]
 	ldrh r8, [sp, #160]
-	ldr r9, [sp]
-	ldrh r10, [sp, #18]
-	ldrh r11, [sp, #386]
-	ldrh r12, [sp, #34]
-	sub r1, r1, lr
-	subs r2, r3, r2
-	add r1, r1, r2
-	strh r1, [r0, #12]
-	add r1, r4, lr
-	add r3, r3, r5
-	subs r1, r1, r3
-	strh r1, [r0, #28]
-	subs r1, r7, r6
-	subs r1, r1, r2
-	strh r1, [r0, #44]
-	add r1, r8, r6
-	add r1, r1, r3
-	strh.w r1, [r0, #60]
-	sub r0, r11, r10
-	ldrh r1, [sp, #114]
+	ldrh r9, [sp, #18]
+	ldrh r10, [sp, #386]
+	ldrh r11, [sp, #34]
+	ldrh r12, [sp, #114]
+	sub r0, r0, lr
+	subs r1, r2, r1
+	add r0, r0, r1
+	strh r0, [r4, #12]
+	add r0, r3, lr
+	add r2, r2, r5
+	subs r0, r0, r2
+	strh r0, [r4, #28]
+	subs r0, r7, r6
+	subs r0, r0, r1
+	strh r0, [r4, #44]
+	add r0, r8, r6
+	add r0, r0, r2
+	strh r0, [r4, #60]
+	sub r0, r10, r9
+	sub r1, r12, r11
+	add r0, r0, r1
 	ldrh r2, [sp, #98]
 	ldrh r3, [sp, #130]
-	ldrh r4, [sp, #50]
-	ldrh r5, [sp, #146]
-	sub r6, r1, r12
-	add r0, r0, r6
-	strh r0, [r9, #14]
-	add r0, r2, r10
-	add r1, r1, r3
+	ldrh r5, [sp, #50]
+	ldrh r6, [sp, #146]
+	strh r0, [r4, #14]
+	add r0, r2, r9
+	add r2, r3, r12
+	subs r0, r0, r2
+	strh r0, [r4, #30]
+	subs r0, r6, r5
 	subs r0, r0, r1
-	strh r0, [r9, #30]
-	subs r0, r5, r4
-	subs r0, r0, r6
-	strh r0, [r9, #46]
+	strh r0, [r4, #46]
 	add sp, sp, #388
 	pop {pc}
 	.size kf_cyclic_743_level0, . - kf_cyclic_743_level0

@@ -1331,49 +1331,48 @@ kf_cyclic_821_level1:
 	.type kf_cyclic_821_level0, %function
 kf_cyclic_821_level0:
 	push {lr}
-	sub sp, sp, #796
+	sub sp, sp, #792
 	str r0, [sp]
-	mov r0, r1
-	ldrh r3, [r0, #82]
-	ldrh r4, [r0, #26]
-	ldrh.w r5, [r0, #54]
-	ldrh r6, [r0, #110]
-	ldrh r7, [r0, #138]
-	ldrh r8, [r0, #166]
-	ldrh r0, [r0, #194]
-	strh r3, [sp, #376]
-	add.w r4, r4, r3
-	strh r4, [sp, #124]
-	add r9, r4, r5
-	strh r9, [sp, #40]
-	strh r6, [sp, #404]
-	add r9, r6, r5
-	strh r9, [sp, #152]
-	add r4, r4, r9
-	strh r4, [sp, #68]
-	strh r4, [sp, #208]
-	adds r4, r7, r3
-	strh r4, [sp, #628]
-	add r9, r9, r4
-	strh r9, [sp, #236]
-	strh r9, [sp, #544]
-	add r5, r5, r3
-	strh r5, [sp, #292]
-	add r3, r3, r6
-	strh r3, [sp, #320]
-	strh r3, [sp, #460]
-	adds r3, r7, r6
-	strh r3, [sp, #488]
+	ldrh r0, [r1, #82]
+	ldrh r3, [r1, #26]
+	ldrh r4, [r1, #54]
+	ldrh r5, [r1, #110]
+	ldrh r6, [r1, #138]
+	ldrh r7, [r1, #166]
+	ldrh r8, [r1, #194]
+	strh r0, [sp, #372]
+	add.w r3, r3, r0
+	strh r3, [sp, #120]
+	add r9, r3, r4
+	strh r9, [sp, #36]
+	strh r5, [sp, #400]
+	add r9, r5, r4
+	strh r9, [sp, #148]
+	add r3, r3, r9
+	strh r3, [sp, #64]
+	strh r3, [sp, #204]
+	adds r3, r6, r0
+	strh r3, [sp, #624]
+	add r9, r9, r3
+	strh r9, [sp, #232]
+	strh r9, [sp, #540]
+	add r4, r4, r0
+	strh r4, [sp, #288]
+	add r0, r0, r5
+	strh r0, [sp, #316]
+	strh r0, [sp, #456]
+	adds r0, r6, r5
+	strh r0, [sp, #484]
+	adds r0, r7, r5
+	strh r0, [sp, #652]
+	add r3, r3, r0
+	strh r3, [sp, #568]
+	strh r3, [sp, #708]
 	add r3, r8, r6
-	strh r3, [sp, #656]
-	add r4, r4, r3
-	strh r4, [sp, #572]
-	strh r4, [sp, #712]
-	add r0, r0, r7
 	add r0, r0, r3
-	strh r0, [sp, #740]
+	strh r0, [sp, #736]
 	mov r0, r1
-	add r3, sp, #42
+	add r3, sp, #38
 	movs r4, #3
 .Lkf_cyclic_821_level0_0:
 	ldrh r5, [r0, #84]
@@ -1547,39 +1546,39 @@ kf_cyclic_821_level0:
 	ldrh r6, [r1, #136]
 	ldrh r7, [r1, #164]
 	ldrh r1, [r1, #192]
-	strh r0, [sp, #402]
+	strh r0, [sp, #398]
 	add r3, r3, r0
-	strh r3, [sp, #150]
+	strh r3, [sp, #146]
 	add r4, r4, r5
 	add r4, r4, r3
-	strh r4, [sp, #66]
-	strh r6, [sp, #430]
+	strh r4, [sp, #62]
+	strh r6, [sp, #426]
 	adds r4, r6, r5
-	strh r4, [sp, #178]
+	strh r4, [sp, #174]
 	add r3, r3, r4
-	strh r3, [sp, #94]
-	strh r3, [sp, #234]
+	strh r3, [sp, #90]
+	strh r3, [sp, #230]
 	adds r3, r7, r0
-	strh r3, [sp, #654]
+	strh r3, [sp, #650]
 	add r4, r4, r3
-	strh r4, [sp, #262]
-	strh r4, [sp, #570]
+	strh r4, [sp, #258]
+	strh r4, [sp, #566]
 	adds r4, r0, r5
-	strh r4, [sp, #318]
+	strh r4, [sp, #314]
 	add r0, r0, r6
-	strh r0, [sp, #346]
-	strh r0, [sp, #486]
+	strh r0, [sp, #342]
+	strh r0, [sp, #482]
 	adds r0, r7, r6
-	strh r0, [sp, #514]
+	strh r0, [sp, #510]
 	adds r0, r1, r6
-	strh r0, [sp, #682]
+	strh r0, [sp, #678]
 	adds r1, r0, r3
-	strh r1, [sp, #598]
-	strh r1, [sp, #738]
+	strh r1, [sp, #594]
+	strh r1, [sp, #734]
 	add r0, r0, r7
-	strh r0, [sp, #766]
+	strh r0, [sp, #762]
 	mov r0, r2
-	add r1, sp, #96
+	add r1, sp, #92
 	movs r3, #3
 .Lkf_cyclic_821_level0_1:
 	ldrh r4, [r0, #84]
@@ -1662,10 +1661,13 @@ kf_cyclic_821_level0:
 	ldrh r4, [r0, #56]
 	ldrh r5, [r0, #28]
 	ldrh r0, [r0]
-	strh r3, [r1]
+	ldrh r6, [r2, #82]
+	ldrh r7, [r2, #54]
+	ldrh r2, [r2, #26]
+	strh.w r3, [r1]
 	strh r4, [r1, #168]
-	subs r6, r3, r4
-	strh r6, [r1, #84]
+	sub r8, r3, r4
+	strh r8, [r1, #84]
 	strh r5, [r1, #504]
 	subs r3, r3, r5
 	strh r3, [r1, #252]
@@ -1676,29 +1678,25 @@ kf_cyclic_821_level0:
 	strh r3, [r1, #336]
 	subs r0, r5, r0
 	strh r0, [r1, #588]
-	ldrh r0, [r2, #82]
-	ldrh r1, [r2, #54]
-	ldrh r2, [r2, #26]
-	rsbs r3, r0, #0
-	strh r3, [sp, #206]
-	strh r0, [sp, #290]
-	rsbs r3, r1, #0
-	strh r3, [sp, #374]
-	strh r1, [sp, #626]
-	strh r2, [sp, #794]
-	subs r0, r0, r2
-	strh r0, [sp, #542]
-	add r0, r0, r1
+	rsbs r0, r6, #0
+	strh r0, [sp, #202]
+	strh r6, [sp, #286]
+	rsbs r0, r7, #0
+	strh r0, [sp, #370]
+	strh r7, [sp, #622]
+	strh r2, [sp, #790]
+	subs r0, r6, r2
+	strh r0, [sp, #538]
+	add r0, r0, r7
 	rsbs r0, r0, #0
-	strh r0, [sp, #458]
-	subs r0, r1, r2
-	strh r0, [sp, #710]
+	strh r0, [sp, #454]
+	subs r0, r7, r2
+	strh r0, [sp, #706]
 	movs r0, #0
-	strh r0, [sp, #122]
-	add r0, sp, #12
-	str r0, [sp, #4]
+	strh r0, [sp, #118]
+	add r0, sp, #8
 	movs r1, #9
-	str r1, [sp, #8]
+	str r1, [sp, #4]
 .Lkf_cyclic_821_level0_2:
 	ldrh r1, [r0, #84]
 	ldrh r2, [r0, #62]
@@ -1706,7 +1704,7 @@ kf_cyclic_821_level0:
 	ldrh r4, [r0, #58]
 	ldrh r5, [r0, #56]
 	ldrh r6, [r0, #86]
-	ldrh r7, [r0, #54]
+	ldrh.w r7, [r0, #54]
 	ldrh r8, [r0, #88]
 	ldrh r9, [r0, #52]
 	ldrh r10, [r0, #90]
@@ -1985,7 +1983,6 @@ kf_cyclic_821_level0:
 	ldrh r1, [r0, #110]
 	ldrh r3, [r0, #48]
 	ldr r5, [sp, #4]
-	ldr lr, [sp, #8]
 	mla r4, r4, r1, r8
 	strh r4, [r0, #26]
 	mla r4, r7, r1, r9
@@ -1996,18 +1993,17 @@ kf_cyclic_821_level0:
 	strh r2, [r0, #20]
 	mla r1, r3, r1, r12
 	strh r1, [r0, #18]
-	add r0, r5, #84
-	str r0, [sp, #4]
-	subs r1, lr, #1
-	str r1, [sp, #8]
+	adds r0, r0, #84
+	subs r1, r5, #1
+	str r1, [sp, #4]
 	bne.w .Lkf_cyclic_821_level0_2
 	ldr r0, [sp]
 	ldr r1, [sp]
-	add r2, sp, #12
+	add r2, sp, #8
 	movs r3, #3
 .Lkf_cyclic_821_level0_3:
 	ldrh r4, [r2, #84]
-	ldrh r5, [r2]
+	ldrh.w r5, [r2]
 	ldrh r6, [r2, #252]
 	ldrh r7, [r2, #336]
 	ldrh r8, [r2, #168]
@@ -2111,9 +2107,9 @@ kf_cyclic_821_level0:
 	ldrh r9, [r2, #588]
 	ldrh r10, [r2, #504]
 	ldrh r2, [r2, #672]
-	ldrh r11, [sp, #122]
-	ldrh r12, [sp, #38]
-	ldrh lr, [sp, #290]
+	ldrh r11, [sp, #118]
+	ldrh r12, [sp, #34]
+	ldrh lr, [sp, #286]
 	subs r4, r4, r3
 	subs r5, r6, r5
 	add r4, r4, r5
@@ -2129,11 +2125,11 @@ kf_cyclic_821_level0:
 	add.w r2, r2, r4
 	strh r2, [r0, #84]
 	sub r0, r12, r11
-	ldrh r2, [sp, #374]
-	ldrh r3, [sp, #206]
-	ldrh r4, [sp, #458]
-	ldrh r5, [sp, #626]
-	ldrh r6, [sp, #542]
+	ldrh r2, [sp, #370]
+	ldrh r3, [sp, #202]
+	ldrh r4, [sp, #454]
+	ldrh r5, [sp, #622]
+	ldrh r6, [sp, #538]
 	sub r7, r2, lr
 	add r0, r0, r7
 	strh r0, [r1, #26]
@@ -2144,7 +2140,7 @@ kf_cyclic_821_level0:
 	subs r0, r6, r5
 	subs r0, r0, r7
 	strh r0, [r1, #82]
-	add sp, sp, #796
+	add sp, sp, #792
 	pop {pc}
 	.size kf_cyclic_821_level0, . - kf_cyclic_821_level0
 
