@@ -11,7 +11,8 @@ LINT_TOOLS := clang-format verilator
 TEST_TOOLS := $(ARM_TOOLS) chromium clang cmake g++ git libclang-rt-dev lld qemu-system-arm verilator yosys
 
 PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
-C_FILES = $(shell find lib src rtl examples tests -name '*.[ch]' -o -name '*.cpp')
+# Generated files are held to their generators instead.
+C_FILES = $(shell grep -rL 'make generate' --include='*.[ch]' --include='*.inc' --include='*.cpp' cmake examples lib rtl src tests)
 
 .PHONY: help bench test test-long generate figures lint clean
 

@@ -65,7 +65,7 @@ def test_commands_run_and_examples_compile(tmp_path, page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_and_make_targets_exist(page):
     text = page.read_text()
-    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", _BLOCK.sub("", text))
+    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", re.sub(r"`[^`]*`", "", _BLOCK.sub("", text)))
     assert not [link for link in links if not (page.parent / link).exists()]
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
     assert not set(re.findall(r"(?:`|^)make ([a-z-]+)(?=`|$| +#| [A-Z]+=)", text, re.MULTILINE)) - set(targets)
