@@ -81,7 +81,7 @@ KF_NOINLINE void kf_sponge_of(kf_sponge *sponge, unsigned function, const uint8_
     kf_sponge_finish(sponge);
 }
 
-void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length)
+KF_NOINLINE void kf_hash(unsigned function, uint8_t *out, size_t out_length, const uint8_t *in, size_t in_length)
 {
     kf_sponge sponge;
     kf_sponge_of(&sponge, function, in, in_length);
