@@ -12,8 +12,8 @@
 #define T_BYTES (K * 32 * (VERSION == 1 ? DU : Q_BITS)) /* pk = t | rho */
 #define U_BYTES (K * 32 * DU)                           /* ct = u | v */
 #define SK_PK(sk) ((sk) + K * POLY_BYTES)               /* sk = s | pk | H(pk) | z */
-#define SK_HASH(sk) ((sk) + BYTES(SK) - 64)
-#define SK_Z(sk) ((sk) + BYTES(SK) - 32)
+#define SK_HASH(sk) ((sk) + (BYTES(SK) - 64))
+#define SK_Z(sk) ((sk) + (BYTES(SK) - 32))
 
 #define JOINED(name, number) RING(name##number)
 #define KERNEL(name, number) JOINED(name, number)

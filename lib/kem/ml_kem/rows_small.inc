@@ -32,7 +32,7 @@ static KF_NOINLINE void step(workspace *w, const kf_coefficient *row, unsigned a
     const unsigned from = at & -KF_CODEC_STEP(Q_BITS);
     RING(unpack)(secret.at, w->secret + from * Q_BITS / 8, KF_CODEC_STEP(Q_BITS));
     RING(piece)
-    (w->sum.at + at % KF_N, row, secret.at + at - from, RING(gammas) + at % KF_N / 4, at < KF_N ? weight : UNFACTOR);
+    (w->sum.at + at % KF_N, row, secret.at + (at - from), RING(gammas) + at % KF_N / 4, at < KF_N ? weight : UNFACTOR);
 }
 
 static inline void times_polys(workspace *w, const kf_coefficient *row, int32_t weight)
