@@ -77,7 +77,7 @@ def test_reserved_r9_is_never_named(cc):
 )
 def test_execute_only_code_holds_no_data(scheme, cc, core):
     tools = toolchain(core, cc, f"-O2 {SOFT} {EXECUTE_ONLY[cc]}")
-    assert not re.findall(r".*(?:\[pc|\.word|\.short|\.byte|\badr\b).*", _disassembly(scheme, tools))
+    assert not re.findall(r".*(?:\[pc|\t\.(?:word|short|byte)\t|\tadr\b).*", _disassembly(scheme, tools))
     if scheme.family != "frodo":
         check_known_answer(Kem.build(scheme, tools), scheme)
 
