@@ -143,6 +143,11 @@ def test_budgets_trade_cycles_for_room():
     assert max(lean.cost.cycles, short.cost.cycles) < 1.6 * free.cycles
 
 
+@pytest.mark.parametrize("spare", [40, 80, 160])
+def test_a_budget_that_only_just_holds_the_buffers_still_gets_a_transform(spare):
+    assert polymul(128, 4591, "ntruprime", small=1, max_stack=1024 + 128 + spare).plan.method == "ntt"
+
+
 def test_the_front_runs_from_the_fastest_to_the_smallest():
     plans = [plan for plan, _ in front(60, 3329, "cyclic", small=2)]
     assert (plans[0].method, plans[-1].method) == ("ntt", "schoolbook_mod")

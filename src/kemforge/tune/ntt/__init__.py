@@ -34,6 +34,7 @@ _OPTIONS = {
 }
 _STYLES = ((8, 24), (8, 8), (8, 3), (4, 1), (2, 1))  # merge and unroll, from the fastest to the smallest
 _FRAME = 36  # bytes that every transform takes for saved registers
+_SPILLS = 320  # and more than any takes for spilled ones
 
 Styles = Sequence[tuple[int, int]]
 Emit = Callable[[str, Target], list[Routine]]
@@ -63,10 +64,20 @@ def _options(plan: Plan) -> dict[str, int]:
 
 
 def _built(request: Request, plan: Plan, emit: Emit, sizes: Sizes | None = None) -> Candidate:
-    routines = emit(STAND_IN, Target(request.core, request.core.fpu))
-    parts = {part.name: part.size for routine in routines for part in routine.closure()}
-    cycles = sum(routine.cycles for routine in routines if not routine.name.endswith("_accumulate"))
-    return Candidate(plan, Cost(cycles, max(r.stack for r in routines), sum(parts.values())), emit, sizes)
+    """A budget must hold without an FPU too, so that build is counted where it may matter."""
+
+    def cost(fpu: bool) -> Cost:
+        routines = emit(STAND_IN, Target(request.core, fpu))
+        parts = {part.name: part.size for routine in routines for part in routine.closure()}
+        cycles = sum(routine.cycles for routine in routines if not routine.name.endswith("_accumulate"))
+        return Cost(cycles, max(routine.stack for routine in routines), sum(parts.values()))
+
+    first = cost(request.core.fpu)
+    close = first.fits(request) and not Cost(0, first.stack + _SPILLS, first.flash * 11 // 10).fits(request)
+    plain = cost(False) if close else first
+    return Candidate(
+        plan, Cost(first.cycles, max(first.stack, plain.stack), max(first.flash, plain.flash)), emit, sizes
+    )
 
 
 def _schoolbooks(request: Request, chosen: Mapping[str, int]) -> Iterator[Candidate]:
@@ -135,7 +146,10 @@ def _shortlist(
     fitting = [(route, lean) for route, lean in ways if route.buffer_bytes(lean) <= room]
     fast = [way for way in fitting[:2] if _guess(way) <= 1.04 * _guess(fitting[0])]
     flash, front, served = request.max_flash or NO_BUDGET, request.max_flash == NO_BUDGET, False
-    for way in fast:
+    roomy = [(route, lean) for route, lean in fitting if route.buffer_bytes(lean) + _SPILLS <= room]
+    for way in dict.fromkeys(fast + roomy[:1]):
+        if served and way not in fast:
+            break
         lone_word = way[0].width == 4 and len(way[0].primes) == 1  # no other repays the most unrolling
         cramped = flash < 6000 * len(way[0].primes) and request.n > 100
         for candidate in styled(*way, _STYLES[2 if cramped else 0 if lone_word else 1 :]):

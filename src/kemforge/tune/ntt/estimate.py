@@ -69,5 +69,7 @@ def cycles(prices: Prices, shape: Shape, padded: bool, terms: int, p: int) -> fl
     forward, inverse = (merge(prices, shape, 8, 0, inverse, padded)[0] for inverse in (False, True))
     product = prices.product if 2 * shape.leaf + 4 <= prices.registers else prices.crowded_product
     leaves = shape.leaf * product + prices.output + prices.output / shape.leaf
-    reductions = prices.butterfly * max(min(p, 12000) - 5000, 0) / 2200 if prices.words < 2 else 0  # to keep within 16 bits
+    reductions = (
+        prices.butterfly * max(min(p, 12000) - 5000, 0) / 2200 if prices.words < 2 else 0
+    )  # to keep within 16 bits
     return shape.length * ((terms + 1) * forward + terms * leaves + inverse + reductions)
