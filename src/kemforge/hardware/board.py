@@ -14,7 +14,7 @@ from . import driver
 from .design import Design
 
 REGISTERS = 0x4000_0000
-_STATUS = 0
+_STATUS, _PC = 0, 15
 _ENTRIES = [f"kf_firmware_{name}" for name in ("open", "encaps", "decaps", "zeroize")]
 
 
@@ -30,7 +30,7 @@ class Device(Protocol):
 
 class Timed(NamedTuple):
     run: Run
-    waiting: int  # cycles that the firmware spent polling in vain
+    waiting: int  # cycles that the firmware spent going round a polling loop
 
 
 class Board:
@@ -54,7 +54,7 @@ class Board:
         self._machine.attach(REGISTERS, 16, self._read, self._write)
         self._device, self._ratio = device, ratio
         self._origin = self._waiting = 0
-        self._polled: int | None = None  # when the last access began, if it read STATUS
+        self._polled: tuple[int, int] | None = None  # the last access, if it read STATUS: its instruction and its time
 
     def call(self, name: str, *arguments: Argument, offset: int = 0) -> Timed:
         self._origin, self._waiting, self._polled = self._device.now, 0, None
@@ -66,10 +66,10 @@ class Board:
         self._device.run_until(self._origin + floor(cycles * self._ratio))
 
     def _begin(self, polls: bool) -> int:
-        began = self._machine.cycles
-        if polls and self._polled is not None:
-            self._waiting += began - self._polled
-        self._polled = began if polls else None
+        began, place = self._machine.cycles, self._machine.register(_PC)
+        if self._polled and self._polled[0] == place:
+            self._waiting += began - self._polled[1]
+        self._polled = (place, began) if polls else None
         self._catch_up(began)
         return began
 
