@@ -12,7 +12,7 @@ from kemforge.kernels.product.steps import Program
 from kemforge.tune.family import Cost
 from kemforge.tune.plan import Plan
 
-_FRAME = Cost(10, 16, 12)  # of a private routine that calls: saving its link and parameters, and making room
+FRAME = Cost(10, 16, 12)  # of a private routine that calls: saving its link and parameters, and making room
 _LEAF = Cost(5, 4, 4)
 PUBLIC = Cost(16, 32, 4)  # on top of either, to keep the calling convention
 
@@ -31,7 +31,7 @@ class Design:
 
 def cost_of(program: Program, inner: Design | None) -> Cost:
     price, below = program.price, inner.cost if inner else Cost(0, 0, 0)
-    frame = _FRAME if inner or program.scratch else _LEAF
+    frame = FRAME if inner or program.scratch else _LEAF
     return Cost(
         frame.cycles + price.cycles + price.calls * below.cycles,
         frame.stack + 2 * program.scratch + price.spills + below.stack,

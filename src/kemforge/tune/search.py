@@ -72,14 +72,8 @@ def best(request: Request, plan: Plan | None = None, terms: int | None = None) -
         last_resort = _smallest(request, _floor(request), None)
     else:
         last_resort = None
-    found = candidates(request, plan, terms)
-    if not found:
-        raise RequestError(
-            f"{plan or 'no plan'} cannot be completed for n = {request.n} on {request.core.name}: "
-            "name fewer options or levels, or leave the plan out (docs/tuner.md says where each applies)"
-        )
     winner, effort = None, 0
-    for candidate in found:
+    for candidate in candidates(request, plan, terms):
         cost, keen = candidate.cost, effort < _EFFORT
         if winner and (cost.cycles >= winner.cost.cycles * 1.01 + 20 or not keen):
             break
@@ -101,6 +95,11 @@ def _floor(request: Request) -> Plan:
 def _smallest(request: Request, plan: Plan | None, terms: int | None) -> Candidate:
     """The last hope for a tight budget is what takes least. If that fails too, say what would work."""
     found = candidates(every_size(request), plan, terms)
+    if not found:
+        raise RequestError(
+            f"{plan or 'the request'} cannot be completed for n = {request.n} on {request.core.name}: "
+            "name fewer options or levels, or leave the plan out (docs/tuner.md says where each applies)"
+        )
     ends = [min(found, key=lambda c: (c.cost.stack, c.cost.flash)), min(found, key=lambda c: c.cost.flash)]
     ends = [replace(end, cost=exact(end, request)) for end in ends]
     if fitting := [end for end in ends if end.cost.fits(request)]:

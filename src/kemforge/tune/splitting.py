@@ -6,9 +6,10 @@ recursion that remembers each shape's Pareto front.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from itertools import chain
 
 from kemforge.asm import Routine, Target
 from kemforge.catalogue.cores import Arch, Core
@@ -19,7 +20,7 @@ from kemforge.kernels.product.levels import Level
 from kemforge.kernels.product.stages import stages
 from kemforge.kernels.product.steps import Program
 from kemforge.kernels.product.tile import Shape
-from kemforge.tune.designs import PUBLIC, Design, build, cost_of, thin
+from kemforge.tune.designs import FRAME, PUBLIC, Design, build, cost_of, thin
 from kemforge.tune.family import NO_BUDGET, Candidate, Cost, Sizes
 from kemforge.tune.grammar import AUTO, METHODS, check, spent
 from kemforge.tune.plan import Option, Plan
@@ -36,6 +37,7 @@ _SWEEPS = (  # the methods that may share one sweep; longer chains run out of re
     ("toom3", "toom3"),
 )
 _MOST_IN_LINE = 20_000  # products in the tiles of one routine: it bounds the size of the code and the time to write it
+_TINY = 4096  # bytes of flash, above which no plan needs to loop over tiles to fit
 _SMALLEST = 6  # block that is worth a split
 
 
@@ -46,22 +48,28 @@ def candidates(request: Request, plan: Plan | None, terms: int | None) -> Iterat
         return
     bits = 17 - request.q.bit_length()
     plan = check(plan, request, bits) if plan else AUTO
-    for search in _searches(request):
-        found = list((_apart if terms else _whole)(search, request, plan, bits))
-        weighed = replace(request, max_stack=None, max_flash=request.max_flash if search.flash else None)
+    for searches in _searches(request, free=AUTO in plan.levels() and not terms):
+        found = [offer for search in searches for offer in (_apart if terms else _whole)(search, request, plan, bits)]
+        flash = searches[0].flash
+        weighed = replace(request, max_stack=None, max_flash=request.max_flash if flash else None)
         fastest = min((candidate.cost for candidate in found if candidate.cost.fits(weighed)), default=None)
-        if fastest and (fastest + Cost(0, 32, 0 if search.flash else fastest.flash // 20)).fits(request):
+        if fastest and (fastest + Cost(0, 32, 0 if flash else fastest.flash // 20)).fits(request):
             break
-    yield from found
+    yield from {(candidate.plan, candidate.cost): candidate for candidate in found}.values()
 
 
-def _searches(request: Request) -> Iterator[Search]:
+def _searches(request: Request, free: bool) -> Iterator[list[Search]]:
     """Ever wider. A budget that the fastest plan meets anyway need not be searched along, which saves much time."""
-    flash = request.max_flash is not None
-    if request.max_flash != NO_BUDGET:
-        yield Search(request.core, False, False)
-        yield Search(request.core, False, flash)
-    yield Search(request.core, request.max_stack is not None, flash)
+    flash, tiny = request.max_flash is not None, request.max_flash == NO_BUDGET or (request.max_flash or _TINY) < _TINY
+    widest = Search(request.core, request.max_stack is not None, flash, tiny)
+    short = free and request.max_stack is not None and request.max_stack < 7 * request.n  # for any fastest plan
+    if request.max_flash != NO_BUDGET and not short:
+        yield [Search(request.core, False, False)]
+        yield [replace(widest, stack=False)]
+    if free and request.max_stack not in (None, NO_BUDGET):  # the static cost may be a few words out
+        yield [replace(widest, room=(request.max_stack or 0) - PUBLIC.stack - margin) for margin in (-40, 0, 40)]
+    else:
+        yield [widest]
 
 
 def _whole(search: Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
@@ -95,10 +103,24 @@ class Search:
     core: Core
     stack: bool  # whether it counts
     flash: bool
+    tiny: bool = False  # whether the least code is of interest
+    room: int | None = None  # the stack that is left, if only the plans that fit in it are wanted
 
     @property
     def largest_tile(self) -> int:
         return {Arch.ARMV7EM: 32, Arch.ARMV7M: 20, Arch.ARMV6M: 16}[self.core.arch]
+
+    def _thin(self, designs: Iterable[Design]) -> list[Design]:
+        fitting = (design for design in designs if self.room is None or design.cost.stack <= self.room)
+        return thin(fitting, self.stack and self.room is None, self.flash)
+
+    def _below(self, program: Program, plan: Plan, bits: int) -> list[Design]:
+        """The front for what a program calls."""
+        assert program.callee
+        if self.room is None:
+            return self.front(program.callee, plan, bits)
+        room = self.room - 2 * program.scratch - FRAME.stack
+        return replace(self, room=room).front(program.callee, plan, bits) if room > 0 else []
 
     def whole(self, request: Request, plan: Plan, bits: int) -> list[Design]:
         n, wrap = request.n, request.ring.wrap
@@ -108,8 +130,8 @@ class Search:
         beaten = plan == AUTO and len(wrap) == 1 and n > 2 * self.largest_tile  # a split is better in Toeplitz form
         for columns in _choices(plan, "columns", (1, 8)):
             options = (("columns", columns),)
-            if inside := _inside(plan, "fold"):
-                inners = self.front(Shape(n, 2 * n), _TILE if beaten else inside, bits)
+            if (inside := _inside(plan, "fold")) and (self.tiny or not beaten):
+                inners = self._below(frugal.fold(n, wrap, columns, self.core, False), _TILE if beaten else inside, bits)
                 found += self._reduce(Plan("fold", None, options), partial(frugal.fold, n, wrap, columns), inners)
             if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")):
                 inners = list(self._schoolbook(Shape(n, n, toeplitz=True), inside))
@@ -119,7 +141,7 @@ class Search:
         if len(wrap) == 1 and (inside := _inside(plan, "toeplitz")) and not plan.options:
             splits = self._splits(Shape(n, n, toeplitz=True), inside, bits, wrap[0])
             found += (replace(design, plan=Plan("toeplitz", design.plan)) for design in splits)
-        return thin(found, self.stack, self.flash) if n > self.largest_tile else found
+        return self._thin(found) if n > self.largest_tile else found
 
     def _reduce(self, level: Plan, make: Callable[[Core, bool], Program], inners: list[Design]) -> Iterator[Design]:
         calling = make(self.core, False)
@@ -130,8 +152,14 @@ class Search:
 
     @lru_cache(maxsize=4096)  # noqa: B019 - a search is a small value
     def front(self, shape: Shape, plan: Plan, bits: int) -> list[Design]:
-        found = [*self._schoolbook(shape, plan), *self._splits(shape, plan, bits), *self._in_place(shape, plan, bits)]
-        return thin(found, self.stack, self.flash)
+        if plan == AUTO and bits > shape.n.bit_length():  # more are of no use
+            return self.front(shape, plan, shape.n.bit_length())
+        if self.room is not None and self.room > 8 * shape.n:
+            lavish = replace(self, stack=False, room=None).front(shape, plan, bits)
+            if lavish and lavish[0].cost.stack <= self.room:
+                return self._thin(lavish)
+        makers = (self._splits(shape, plan, bits), self._in_place(shape, plan, bits))
+        return self._thin(chain(self._schoolbook(shape, plan), *makers))
 
     def _schoolbook(self, shape: Shape, plan: Plan) -> Iterator[Design]:
         if plan.method not in (AUTO.method, "schoolbook"):
@@ -140,7 +168,7 @@ class Search:
             yield Design.of(_TILE, frugal.schoolbook(shape, self.core))
             if not self.flash:
                 return
-        if plan == AUTO and not (self.stack or self.flash):
+        if plan == AUTO and not (self.tiny or (self.stack and (self.room or 0) < 4 * shape.n)):
             return
         usual = [size for size in (1, 2, 4, 8, 12, 16, 24, 32) if size <= self.largest_tile]
         exact = [size for size in range(2, self.largest_tile + 1, 2) if shape.n % size == 0]
@@ -168,15 +196,17 @@ class Search:
         if not inside or shape.toeplitz or not (self.stack or plan.options):
             return
         step = 2 * lanes(self.core)
-        for edge in _choices(plan, "edge", sorted({shape.n % step, shape.n % (2 * step)})):
+        steps = (
+            (step, 2 * step, 4 * step) if shape.addend is None else (step,)
+        )  # the outermost may trim for those below it too
+        for edge in _choices(plan, "edge", sorted({shape.n % multiple for multiple in steps})):
             size = (shape.n - edge) // 2
             if size < (_SMALLEST if plan == AUTO else 1) or (shape.n - edge) % step:
                 continue
             for columns in _choices(plan, "columns", (4,)):
                 options = (("inplace", None), ("columns", columns), *([("edge", edge)] if edge else []))
                 program = frugal.in_place(self._peeled(shape, edge), columns, self.core)
-                assert program.callee
-                for inner in self.front(program.callee, inside, bits) if plan.allows(options) else ():
+                for inner in self._below(program, inside, bits) if plan.allows(options) else ():
                     yield self._peel(Design.of(Plan(_K, inner.plan, options), program, inner), shape, edge)
 
     def sweeps(self, shape: Shape, plan: Plan, bits: int) -> Iterator[tuple[tuple[str, ...], Plan, Plan]]:
@@ -200,18 +230,21 @@ class Search:
                 options = ((mode, None), ("columns", columns))
                 if not last.allows(options):
                     continue
+                least = level.size * (4 if mode == "serial" else 2 * split.products - 3)  # coefficients of stack
+                if self.room is not None and 2 * least > self.room:
+                    continue
                 program = _level(replace(level, unroll=columns), mode, in_line)
                 if not program.callee:
                     yield Design.of(_nest(methods, options, _TILE), program)
                     continue
-                for inner in self.front(program.callee, inside, bits - split.bits):
+                for inner in self._below(program, inside, bits - split.bits):
                     if mode == "looped" and inner.plan == _TILE and self._fits_in_line(level):
                         continue  # that text names the loop with its tile in line
                     yield Design.of(_nest(methods, options, inner.plan), program, inner)
 
     def _promising(self, level: Level, bits: int) -> bool:
         """Most splits can be ruled out by a rough count, before any code is drafted."""
-        if level.size < _SMALLEST:
+        if level.size < _SMALLEST or (level.shape.addend is not None and level.split.products > 9):
             return False
         rough = _rough_level(level.split, level.size, bits, self.core)
         return level.split.parts == 2 or rough <= (1.2 if self.stack else 1.1) * _rough(level.shape.n, bits, self.core)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def registers(core: Core) -> int:
     return 14 if core.arch >= Arch.ARMV7M else 8
 
 
-@dataclass
+@dataclass(eq=False)
 class Draft:
     """Arithmetic and stores in their final order. Loads and constants are only named, for `place` to insert."""
 
@@ -136,8 +136,13 @@ def _price(core: Core, before: str, now: str) -> int:
 
 def place(draft: Draft, core: Core, available: int, slack: int = 0) -> Body:
     """Keep `slack` of the available registers free of values for reuse, so that loads can gather in longer runs."""
-    ops = list(_load_on_demand(draft, available - slack))
+    ops = _loaded(draft, available - slack)
     return Body(core, tuple(ops if core.arch == Arch.ARMV6M else _gather(ops, available)))
+
+
+@lru_cache(maxsize=2048)
+def _loaded(draft: Draft, capacity: int) -> list[Op]:
+    return list(_load_on_demand(draft, capacity))
 
 
 def _load_on_demand(draft: Draft, capacity: int) -> Iterator[Op]:

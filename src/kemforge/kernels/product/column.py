@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kemforge.catalogue.cores import Arch, Core
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 def columns(column: Column, count: int, core: Core, available: int, thorough: bool) -> Body:
     """Code for `count` neighbouring columns, in the best of a few orders, or else in the likeliest."""
     orders = _program(column).orders if thorough else [_likeliest(column, core)]
-    drafts = [_program(column).draft(order, count, core) for order in orders]
+    drafts = [_draft(column, order, count, core) for order in orders]
     slacks = range(3 if thorough and core.arch > Arch.ARMV6M else 1)
     bodies = (place(draft, core, available, slack) for draft in drafts for slack in slacks)
     best = min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
@@ -33,10 +33,15 @@ def columns(column: Column, count: int, core: Core, available: int, thorough: bo
     return columns(column, count, core, available, True) if doubtful else best
 
 
+@lru_cache(maxsize=1024)
+def _draft(column: Column, order: tuple[int, ...], count: int, core: Core) -> Draft:
+    return _program(column).draft(order, count, core)
+
+
 @cache
 def _likeliest(column: Column, core: Core) -> tuple[int, ...]:
     program, available = _program(column), registers(core) - 3
-    return min(program.orders, key=lambda order: place(program.draft(order, 1, core), core, available).cycles)
+    return min(program.orders, key=lambda order: place(_draft(column, order, 1, core), core, available).cycles)
 
 
 def _is_cheap(factor: int) -> bool:

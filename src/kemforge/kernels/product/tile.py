@@ -7,7 +7,7 @@ its words, and are repacked or loaded off the word boundary.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kemforge.catalogue.cores import Arch, Core
@@ -66,6 +66,7 @@ def tile(shape: Shape, core: Core, available: int) -> Body:
     return min(bodies, key=lambda body: (body.cycles, body.spill_bytes))
 
 
+@lru_cache(maxsize=256)
 def _draft(shape: Shape, core: Core, order: Order) -> Draft:
     draft, n = Draft(), shape.n
     lengths = {A: 2 * n if shape.toeplitz else n, B: shape.width or n}
