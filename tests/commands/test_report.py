@@ -59,11 +59,11 @@ def test_in_a_browser(tmp_path):
     assert not re.search(r"https?:|\bsrc=\"", (tmp_path / "report.html").read_text())
 
     seen = visit(tmp_path)
-    assert seen["sections"][:4] == ["Figures", "Cycles against size", "Rivals", "Profiles"]
+    assert seen["sections"] == ["Figures", "Cycles against size", "Rivals", "Profiles", "Hardware ranking"]
     assert (seen["up"][:2], seen["up"][-1], seen["down"]) == (["900", "10,000"], "20,000,000", seen["up"][::-1])
     assert seen["names"] == [MARKUP, "saber", "set-512", "set-1024"]
     assert seen["statuses"] == ["alternative", "", "", ""]
-    assert {MARKUP, "<b>.json", "kf_keccak_permute", "all others"} <= set(seen["cells"])
+    assert {MARKUP, "<b>.json", "kf_keccak_permute", "all others", "ntruhps4096821"} <= set(seen["cells"])
     assert f"{MARKUP}, <b>.json: 2,700 cycles, 100 bytes of stack" in seen["points"]
     assert any("pqm4" in point for point in seen["points"])
     assert (seen["injected"], seen["fetched"], seen["overflows"]) == (False, 0, False)

@@ -59,7 +59,7 @@ def cycles_against_size(core: str, ours: Sequence[Result], rivals: Sequence[Resu
         titles = _scatter(left, "stack", ours, rivals) | _scatter(right, "flash", ours, rivals)
         left.set_ylabel("cycles of keypair + encaps + decaps")
         keys = [_marker(_COLOURS[family], True, family) for family in _COLOURS if family in map(_family, ours)]
-        keys += [_marker("0.4", False, "a rival")] * bool(rivals)
+        keys += [_marker("0.4", False, "a rival")] * any(rival.stack or rival.flash for rival in rivals)
         figure.legend(handles=keys, loc="outside right upper", frameon=False)
         figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
 
