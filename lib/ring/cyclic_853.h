@@ -8,7 +8,7 @@
 
 /* clang-format off */
 #if KF_ARCH == KF_ARMV7EM && !defined(KF_SMALL)
-#define KF_CYCLIC_853_STACK 14652
+#define KF_CYCLIC_853_STACK 11656
 void kf_cyclic_853(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ARCH == KF_ARMV7M && !defined(KF_SMALL)
 #define KF_CYCLIC_853_STACK 11560

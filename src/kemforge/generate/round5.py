@@ -8,6 +8,7 @@ from kemforge.tune import polymul
 from ._products import product_unit
 
 _FLASH = {M4: 24_000, M3: 9_000, M0: 6_000}
+_STACK = {587: 10_000, 853: 13_000, 1171: 18_500}
 
 # For each ring (n + 1, q), the splits that a free search picks on each core. Naming them keeps regeneration quick.
 _K = "karatsuba"
@@ -23,7 +24,7 @@ def files() -> dict[str, str]:
     for (n, q), splits in _SPLITS.items():
         plans = ("(".join(("toeplitz", *split, "schoolbook")) + ")" * (len(split) + 1) for split in splits)
         speed = [
-            polymul(n, q, "cyclic", core, max_flash=flash, plan=plan)
+            polymul(n, q, "cyclic", core, max_stack=_STACK[n], max_flash=flash, plan=plan)
             for (core, flash), plan in zip(_FLASH.items(), plans, strict=True)
         ]
         found |= product_unit(f"ring/cyclic_{n}.h", speed)
