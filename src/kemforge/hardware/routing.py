@@ -23,6 +23,10 @@ class Block(NamedTuple):
     module: str
     parameters: dict[str, int]
 
+    @property
+    def instance(self) -> str:
+        return f"{self.module} #({', '.join(f'.{name}({value})' for name, value in self.parameters.items())}) block"
+
 
 # The arrays repeat one tile, so a few tiles show their clock.
 BLOCKS = {
@@ -51,13 +55,12 @@ def _harness(block: Block, ports: dict[str, tuple[bool, int]]) -> str:
     for name, (is_input, width) in ports.items():
         connections.append(f".{name}({'inputs' if is_input else 'outputs'}[{widths[is_input]}+:{width}])")
         widths[is_input] += width
-    parameters = ", ".join(f".{name}({value})" for name, value in block.parameters.items())
     return f"""\
 module routed (input clk, input in, output out);
   reg [{widths[True] - 1}:0] inputs;
   reg [{widths[False] - 1}:0] caught, shifted;
   wire [{widths[False] - 1}:0] outputs;
-  {block.module} #({parameters}) block ({", ".join(connections)});
+  {block.instance} ({", ".join(connections)});
   always @(posedge clk) begin
     inputs <= {{inputs, in}};
     caught <= outputs;
@@ -68,11 +71,13 @@ endmodule
 """
 
 
-def _ports(block: Block, netlist: Path) -> dict[str, tuple[bool, int]]:
+def _ports(block: Block, folder: Path) -> dict[str, tuple[bool, int]]:
     """Whether each is an input, and its width."""
-    changes = "".join(f" -chparam {name} {value}" for name, value in block.parameters.items())
-    run_yosys(rtl_sources(block.module), f"hierarchy -top {block.module}{changes}; blackbox *", netlist)
-    ports = json.loads(netlist.read_bytes())["modules"][block.module]["ports"]
+    probe, netlist = folder / "probe.v", folder / "probe.json"
+    probe.write_text(f"module probe; {block.instance} (); endmodule\n")
+    run_yosys([*rtl_sources(block.module), probe], "hierarchy -top probe; blackbox *kf_*", netlist)
+    modules = json.loads(netlist.read_bytes())["modules"]
+    ports = modules[modules["probe"]["cells"]["block"]["type"]]["ports"]
     return {name: (port["direction"] == "input", len(port["bits"])) for name, port in ports.items() if name != "clk_i"}
 
 
@@ -85,7 +90,7 @@ def route(name: str) -> Clock:
 
     def make(output: Path) -> None:
         netlist, harness, report = (output.with_name(file) for file in ("netlist.json", "routed.v", "report.json"))
-        harness.write_text(_harness(block, _ports(block, netlist)))
+        harness.write_text(_harness(block, _ports(block, output.parent)))
         run_yosys([*sources, harness], "synth_ecp5 -nowidelut -top routed", netlist)
         # It runs in a sandbox, which sees the folder that it starts in.
         command = [nextpnr, *_OPTIONS, "--quiet", "--json", netlist.name, "--report", report.name]
