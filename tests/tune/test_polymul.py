@@ -83,6 +83,11 @@ def test_random_searches(seed):
     check(polymul(n, 1 << chance.randint(8, 16), list(RINGS)[seed % 4], CORES[seed % 3], None, *budgets))
 
 
+def test_scratch_that_needs_more_pointers_than_there_are_registers():
+    plan = "toeplitz(toom3[fused](karatsuba[fused](karatsuba[looped,columns=1](schoolbook))))"
+    check(polymul(2003, 4096, "cyclic", plan=plan))
+
+
 @pytest.mark.parametrize("core", CORES[:3])
 @pytest.mark.parametrize("ring", RINGS)
 def test_the_smallest_sizes(ring, core):

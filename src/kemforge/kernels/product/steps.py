@@ -156,7 +156,8 @@ class _Stretch:
 
     def _bodies(self, count: int, thorough: bool = True) -> Iterator[tuple[Body, int]]:
         """Small columns go several at a time, to share their runs of loads."""
-        available = registers(self.core) - len(self.streams.held) - self.streams.moving
+        least = 4 if self.core.arch == Arch.ARMV6M else 6  # past that, pointers into a large scratch are spilled
+        available = max(registers(self.core) - len(self.streams.held) - self.streams.moving, least)
         loads = len({stream for terms in self.column.inputs for stream, _ in terms})
         group = 1 if self.core.arch == Arch.ARMV6M else 4 if loads <= 3 else 2 if loads <= 6 else 1
         for start in range(0, count, group):
