@@ -38,6 +38,7 @@ _SWEEPS = (  # the methods that may share one sweep; longer chains run out of re
 )
 _MOST_IN_LINE = 20_000  # products in the tiles of one routine: it bounds the size of the code and the time to write it
 _TINY = 4096  # bytes of flash, above which no plan needs to loop over tiles to fit
+_LARGE = 1200  # coefficients, above which a wide sweep has its blocks too far apart to share pointers
 _SMALLEST = 6  # block that is worth a split
 
 
@@ -244,7 +245,8 @@ class Search:
 
     def _promising(self, level: Level, bits: int) -> bool:
         """Most splits can be ruled out by a rough count, before any code is drafted."""
-        if level.size < _SMALLEST or (level.shape.addend is not None and level.split.products > 9):
+        lean = level.shape.addend is not None or level.shape.n > _LARGE
+        if level.size < _SMALLEST or (lean and level.split.products > 9):
             return False
         rough = _rough_level(level.split, level.size, bits, self.core)
         return level.split.parts == 2 or rough <= (1.2 if self.stack else 1.1) * _rough(level.shape.n, bits, self.core)
