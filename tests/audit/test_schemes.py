@@ -55,8 +55,8 @@ def test_the_matrix_of_ml_kem(core, cc, level, assembly):
 @pytest.mark.long
 @pytest.mark.parametrize(("turn", "name"), list(enumerate(scheme.name for scheme in SCHEMES)))
 def test_every_set(turn, name):
-    """Each family meets several builds. FrodoKEM's larger sets run for billions of instructions on a lesser core."""
-    slow = find_scheme(name).sizes.pk > 10_000
+    """Each family meets several builds. FrodoKEM runs for billions of instructions on a lesser core."""
+    slow = find_scheme(name).family == "frodo"
     require_pass(name, *(BUILDS[turn % len(BUILDS)] if not slow else ()))
 
 
