@@ -54,8 +54,8 @@ Levels are the LUTs and multipliers on the longest path, and then the same with 
 ## Routed clocks
 
 Each block was routed alone, between registers, on an {part} by {router}.
-The engine includes the Keccak sponge. The arrays have 64 lanes here and the sorter 32 cells. No whole accelerator has
-been routed, and one would be slower than its slowest block.
+`kemforge route` takes the engine with its Keccak sponge, the arrays with 64 lanes and the sorter with 32 cells. A block
+that is not listed has no recorded clock. No whole accelerator has been routed, and one would be slower than its blocks.
 
 {clocks}
 """
