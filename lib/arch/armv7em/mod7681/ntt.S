@@ -15,149 +15,67 @@
 	.type kf_mod7681_forward, %function
 kf_mod7681_forward:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	vmov s6, r0
-	vmov s7, r1
-	add r2, r0, #64
-	vmov s5, r2
-	ldr r2, [r1, #24]
-	ldr r3, [r1, #20]
-	ldr r4, [r1, #16]
-	ldr r5, [r1, #12]
-	ldr r6, [r1, #8]
-	ldr r7, [r1, #4]
-	ldr.w r1, [r1]
-	vmov s4, r2
-	vmov s3, r3
-	vmov s2, r1
-	movw r1, #0x7804
-	movw r2, #0x1e01
+	vmov s0, r0
+	mov r2, r0
+	add r3, r2, #128
+	ldr r4, [r1, #8]
+	ldr r5, [r1, #4]
+	ldr r6, [r1]
+	movw r7, #0x7804
+	movw r8, #0x1e01
 .Lkf_mod7681_forward_0:
-	ldr r3, [r0], #4
-	ldr r8, [r0, #252]
-	ldr r9, [r0, #316]
-	ldr r10, [r0, #60]
-	ldr r11, [r0, #380]
-	vmov r12, s2
-	smulwb lr, r12, r8
-	smlabb lr, lr, r2, r1
-	smulwt r8, r12, r8
-	smlabb r8, r8, r2, r1
-	pkhtb r8, r8, lr, asr #16
-	usub16 lr, r3, r8
-	vmov s1, lr
-	uadd16 r8, r3, r8
-	smulwb lr, r12, r9
-	smlabb lr, lr, r2, r1
-	smulwt r9, r12, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, lr, asr #16
-	usub16 lr, r10, r9
-	vmov s0, lr
-	uadd16 r9, r10, r9
-	smulwb r10, r12, r11
-	smlabb r10, r10, r2, r1
-	smulwt r11, r12, r11
-	smlabb r11, r11, r2, r1
-	pkhtb r10, r11, r10, asr #16
-	ldr.w r3, [r0, #124]
-	ldr r11, [r0, #444]
-	usub16 lr, r3, r10
-	uadd16 r10, r3, r10
-	smulwb r3, r12, r11
-	smlabb r3, r3, r2, r1
-	smulwt r11, r12, r11
-	smlabb r11, r11, r2, r1
-	pkhtb r11, r11, r3, asr #16
-	ldr r3, [r0, #188]
-	usub16 r12, r3, r11
-	uadd16 r11, r3, r11
-	smulwb r3, r7, r10
-	smlabb r3, r3, r2, r1
-	smulwt r10, r7, r10
-	smlabb r10, r10, r2, r1
-	pkhtb r10, r10, r3, asr #16
-	usub16 r3, r8, r10
-	uadd16 r8, r8, r10
-	smulwb r10, r7, r11
-	smlabb r10, r10, r2, r1
-	smulwt r11, r7, r11
-	smlabb r11, r11, r2, r1
-	pkhtb r10, r11, r10, asr #16
-	usub16 r11, r9, r10
+	ldr r9, [r2], #4
+	ldr r10, [r2, #252]
+	ldr r11, [r2, #380]
+	ldr r12, [r2, #124]
+	smulwb lr, r6, r10
+	smlabb lr, lr, r8, r7
+	smulwt r10, r6, r10
+	smlabb r10, r10, r8, r7
+	pkhtb r10, r10, lr, asr #16
+	usub16 lr, r9, r10
 	uadd16 r9, r9, r10
-	smulwb r10, r5, r9
-	smlabb r10, r10, r2, r1
-	smulwt r9, r5, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, r10, asr #16
-	usub16 r10, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r0, #-4]
-	str r10, [r0, #60]
-	smulwb r8, r4, r11
-	smlabb r8, r8, r2, r1
-	smulwt r9, r4, r11
-	smlabb r9, r9, r2, r1
-	pkhtb r8, r9, r8, asr #16
-	usub16 r9, r3, r8
-	uadd16 r3, r3, r8
-	str.w r3, [r0, #124]
-	str r9, [r0, #188]
-	smulwb r8, r6, lr
-	smlabb r8, r8, r2, r1
-	smulwt r9, r6, lr
-	smlabb r9, r9, r2, r1
-	pkhtb r8, r9, r8, asr #16
-	vmov r9, s1
-	usub16 r10, r9, r8
-	uadd16 r8, r9, r8
-	smulwb r9, r6, r12
-	smlabb r9, r9, r2, r1
-	smulwt r11, r6, r12
-	smlabb r11, r11, r2, r1
-	pkhtb r9, r11, r9, asr #16
-	vmov r11, s0
-	usub16 r12, r11, r9
-	uadd16 r9, r11, r9
-	vmov r11, s3
-	smulwb lr, r11, r9
-	smlabb lr, lr, r2, r1
-	smulwt r9, r11, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, lr, asr #16
-	usub16 r3, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r0, #252]
-	str r3, [r0, #316]
-	vmov r8, s4
-	smulwb r9, r8, r12
-	smlabb r9, r9, r2, r1
-	smulwt r8, r8, r12
-	smlabb r8, r8, r2, r1
-	pkhtb r8, r8, r9, asr #16
-	usub16 r3, r10, r8
-	uadd16 r8, r10, r8
-	str r8, [r0, #380]
-	str r3, [r0, #444]
-	vmov r3, s5
-	cmp r0, r3
-	bne.w .Lkf_mod7681_forward_0
-	vmov r0, s7
-	adds r0, r0, #28
-	vmov r1, s6
-	add r2, r1, #512
+	smulwb r10, r6, r11
+	smlabb r10, r10, r8, r7
+	smulwt r11, r6, r11
+	smlabb r11, r11, r8, r7
+	pkhtb r10, r11, r10, asr #16
+	usub16 r11, r12, r10
+	uadd16 r10, r12, r10
+	smulwb r12, r5, r10
+	smlabb r12, r12, r8, r7
+	smulwt r10, r5, r10
+	smlabb r10, r10, r8, r7
+	pkhtb r10, r10, r12, asr #16
+	usub16 r12, r9, r10
+	uadd16 r9, r9, r10
+	str r9, [r2, #-4]
+	str r12, [r2, #124]
+	smulwb r9, r4, r11
+	smlabb r9, r9, r8, r7
+	smulwt r10, r4, r11
+	smlabb r10, r10, r8, r7
+	pkhtb r9, r10, r9, asr #16
+	usub16 r10, lr, r9
+	uadd16 r9, lr, r9
+	str r9, [r2, #252]
+	str r10, [r2, #380]
+	cmp r2, r3
+	bne .Lkf_mod7681_forward_0
+	add.w r1, r1, #12
+	add r2, r0, #512
 	movw r3, #0x7804
 	movw r4, #0x1e01
 .Lkf_mod7681_forward_1:
-	add r5, r1, #16
-	ldr r6, [r0, #8]
-	ldr r7, [r0, #4]
-	ldr r8, [r0]
+	add r5, r0, #32
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
 .Lkf_mod7681_forward_2:
-	ldr r9, [r1], #4
-	ldr r10, [r1, #28]
-	ldr r11, [r1, #44]
-	ldr r12, [r1, #12]
+	ldr r9, [r0], #4
+	ldr r10, [r0, #60]
+	ldr r11, [r0, #92]
+	ldr r12, [r0, #28]
 	smulwb lr, r8, r10
 	smlabb lr, lr, r4, r3
 	smulwt r10, r8, r10
@@ -179,8 +97,8 @@ kf_mod7681_forward:
 	pkhtb r10, r10, r12, asr #16
 	usub16 r12, r9, r10
 	uadd16 r9, r9, r10
-	str r9, [r1, #-4]
-	str r12, [r1, #12]
+	str r9, [r0, #-4]
+	str r12, [r0, #28]
 	smulwb r9, r6, r11
 	smlabb r9, r9, r4, r3
 	smulwt r10, r6, r11
@@ -188,83 +106,103 @@ kf_mod7681_forward:
 	pkhtb r9, r10, r9, asr #16
 	usub16 r10, lr, r9
 	uadd16 r9, lr, r9
-	str r9, [r1, #28]
-	str r10, [r1, #44]
-	cmp r1, r5
+	str r9, [r0, #60]
+	str r10, [r0, #92]
+	cmp r0, r5
 	bne .Lkf_mod7681_forward_2
-	adds r1, r1, #48
-	adds r0, r0, #12
-	cmp r1, r2
+	adds r0, r0, #96
+	adds r1, r1, #12
+	cmp r0, r2
 	bne .Lkf_mod7681_forward_1
-	vmov r1, s6
-	add r2, r1, #512
+	vmov r0, s0
+	add r2, r0, #512
+	movw r3, #0x7804
+	movw r4, #0x1e01
+.Lkf_mod7681_forward_3:
+	add r5, r0, #8
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
+.Lkf_mod7681_forward_4:
+	ldr r9, [r0], #4
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #20]
+	ldr r12, [r0, #4]
+	smulwb lr, r8, r10
+	smlabb lr, lr, r4, r3
+	smulwt r10, r8, r10
+	smlabb r10, r10, r4, r3
+	pkhtb r10, r10, lr, asr #16
+	usub16 lr, r9, r10
+	uadd16 r9, r9, r10
+	smulwb r10, r8, r11
+	smlabb r10, r10, r4, r3
+	smulwt r11, r8, r11
+	smlabb r11, r11, r4, r3
+	pkhtb r10, r11, r10, asr #16
+	usub16 r11, r12, r10
+	uadd16 r10, r12, r10
+	smulwb r12, r7, r10
+	smlabb r12, r12, r4, r3
+	smulwt r10, r7, r10
+	smlabb r10, r10, r4, r3
+	pkhtb r10, r10, r12, asr #16
+	usub16 r12, r9, r10
+	uadd16 r9, r9, r10
+	str r9, [r0, #-4]
+	str r12, [r0, #4]
+	smulwb r9, r6, r11
+	smlabb r9, r9, r4, r3
+	smulwt r10, r6, r11
+	smlabb r10, r10, r4, r3
+	pkhtb r9, r10, r9, asr #16
+	usub16 r10, lr, r9
+	uadd16 r9, lr, r9
+	str r9, [r0, #12]
+	str r10, [r0, #20]
+	cmp r0, r5
+	bne .Lkf_mod7681_forward_4
+	adds r0, r0, #24
+	adds r1, r1, #12
+	cmp r0, r2
+	bne .Lkf_mod7681_forward_3
+	vmov r0, s0
+	add r2, r0, #512
 	movw r3, #0x7804
 	movw r4, #0x8840
 	movt r4, #8
 	movw r5, #0x1e01
-	vmov r6, s6
-.Lkf_mod7681_forward_3:
-	ldr r7, [r1], #16
-	ldr r8, [r1, #-8]
-	ldr r9, [r0]
-	ldr r10, [r1, #-4]
-	ldr r11, [r1, #-12]
-	ldr r12, [r0, #4]
-	smulwb lr, r9, r8
-	smlabb lr, lr, r5, r3
+	vmov r6, s0
+.Lkf_mod7681_forward_5:
+	ldr r7, [r0], #8
+	ldr r8, [r0, #-4]
+	ldr r9, [r1]
+	smulwb r10, r9, r8
+	smlabb r10, r10, r5, r3
 	smulwt r8, r9, r8
 	smlabb r8, r8, r5, r3
-	pkhtb r8, r8, lr, asr #16
-	usub16 lr, r7, r8
-	uadd16 r8, r7, r8
-	smulwb r7, r9, r10
-	smlabb r7, r7, r5, r3
-	smulwt r9, r9, r10
+	pkhtb r8, r8, r10, asr #16
+	smulwb r9, r4, r7
 	smlabb r9, r9, r5, r3
-	pkhtb r9, r9, r7, asr #16
-	usub16 r10, r11, r9
-	uadd16 r9, r11, r9
-	smulwb r11, r12, r9
-	smlabb r11, r11, r5, r3
-	smulwt r9, r12, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r9, r9, r11, asr #16
-	smulwb r11, r4, r8
-	smlabb r11, r11, r5, r3
-	smulwt r8, r4, r8
-	smlabb r8, r8, r5, r3
-	pkhtb r8, r8, r11, asr #16
-	usub16 r7, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r1, #-16]
-	str r7, [r1, #-12]
-	smulwb r8, r4, lr
-	ldr.w r7, [r0, #8]
-	smulwb r9, r7, r10
-	smlabb r9, r9, r5, r3
-	smulwt r10, r7, r10
+	smulwt r10, r4, r7
 	smlabb r10, r10, r5, r3
 	pkhtb r9, r10, r9, asr #16
-	smlabb r8, r8, r5, r3
-	smulwt r10, r4, lr
-	smlabb r10, r10, r5, r3
-	pkhtb r8, r10, r8, asr #16
-	usub16 r7, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r1, #-8]
-	str r7, [r1, #-4]
-	adds r0, r0, #12
-	cmp r1, r2
-	bne .Lkf_mod7681_forward_3
-	add r1, r6, #512
+	usub16 r7, r9, r8
+	uadd16 r8, r9, r8
+	str r8, [r0, #-8]
+	str r7, [r0, #-4]
+	adds r1, r1, #4
+	cmp r0, r2
+	bne .Lkf_mod7681_forward_5
+	add r0, r6, #512
 	movs r2, #4
 	movw r3, #0x8840
 	movt r3, #8
 	movw r4, #0x1e01
-.Lkf_mod7681_forward_4:
+.Lkf_mod7681_forward_6:
 	ldrsh r5, [r6], #4
 	ldrsh r7, [r6, #-2]
-	ldr r8, [r0]
+	ldr r8, [r1]
 	mul r7, r7, r8
 	add r7, r2, r7, asr #16
 	muls r7, r4, r7
@@ -280,9 +218,9 @@ kf_mod7681_forward:
 	muls r5, r4, r5
 	asrs r5, r5, #16
 	strh r5, [r6, #-2]
-	adds r0, r0, #4
-	cmp r6, r1
-	bne .Lkf_mod7681_forward_4
+	adds r1, r1, #4
+	cmp r6, r0
+	bne .Lkf_mod7681_forward_6
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_forward, . - kf_mod7681_forward
 #else
@@ -292,150 +230,68 @@ kf_mod7681_forward:
 	.type kf_mod7681_forward, %function
 kf_mod7681_forward:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #32
+	sub sp, sp, #4
 	str r0, [sp]
-	str r1, [sp, #4]
-	add r2, r0, #64
-	str r2, [sp, #8]
-	ldr r2, [r1, #24]
-	ldr r3, [r1, #20]
-	ldr r4, [r1, #16]
-	ldr r5, [r1, #12]
-	ldr r6, [r1, #8]
-	ldr r7, [r1, #4]
-	ldr r1, [r1]
-	str r2, [sp, #12]
-	str r3, [sp, #16]
-	str r1, [sp, #20]
-	movw r1, #0x7804
-	movw r2, #0x1e01
+	mov r2, r0
+	add r3, r2, #128
+	ldr r4, [r1, #8]
+	ldr r5, [r1, #4]
+	ldr r6, [r1]
+	movw r7, #0x7804
+	movw r8, #0x1e01
 .Lkf_mod7681_forward_0:
-	ldr r3, [r0], #4
-	ldr r8, [r0, #252]
-	ldr r9, [sp, #20]
-	ldr r10, [r0, #316]
-	ldr r11, [r0, #60]
-	ldr r12, [r0, #380]
-	smulwb lr, r9, r8
-	smlabb lr, lr, r2, r1
-	smulwt r8, r9, r8
-	smlabb r8, r8, r2, r1
-	pkhtb r8, r8, lr, asr #16
-	usub16 lr, r3, r8
-	str lr, [sp, #24]
-	uadd16 r8, r3, r8
-	smulwb lr, r9, r10
-	smlabb lr, lr, r2, r1
-	smulwt r10, r9, r10
-	smlabb r10, r10, r2, r1
+	ldr r9, [r2], #4
+	ldr r10, [r2, #252]
+	ldr r11, [r2, #380]
+	ldr r12, [r2, #124]
+	smulwb lr, r6, r10
+	smlabb lr, lr, r8, r7
+	smulwt r10, r6, r10
+	smlabb r10, r10, r8, r7
 	pkhtb r10, r10, lr, asr #16
-	usub16 r3, r11, r10
-	str.w r3, [sp, #28]
-	uadd16 r10, r11, r10
-	smulwb r11, r9, r12
-	smlabb r11, r11, r2, r1
-	smulwt r12, r9, r12
-	smlabb r12, r12, r2, r1
-	pkhtb r11, r12, r11, asr #16
-	ldr.w r3, [r0, #124]
-	ldr r12, [r0, #444]
-	usub16 lr, r3, r11
-	uadd16 r11, r3, r11
-	smulwb r3, r9, r12
-	smlabb r3, r3, r2, r1
-	smulwt r9, r9, r12
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, r3, asr #16
-	ldr r3, [r0, #188]
-	usub16 r12, r3, r9
-	uadd16 r9, r3, r9
-	smulwb r3, r7, r11
-	smlabb r3, r3, r2, r1
-	smulwt r11, r7, r11
-	smlabb r11, r11, r2, r1
-	pkhtb r11, r11, r3, asr #16
-	usub16 r3, r8, r11
-	uadd16 r8, r8, r11
-	smulwb r11, r7, r9
-	smlabb r11, r11, r2, r1
-	smulwt r9, r7, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, r11, asr #16
-	usub16 r11, r10, r9
-	uadd16 r9, r10, r9
-	smulwb r10, r5, r9
-	smlabb r10, r10, r2, r1
-	smulwt r9, r5, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, r10, asr #16
-	usub16 r10, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r0, #-4]
-	str r10, [r0, #60]
-	smulwb r8, r4, r11
-	smlabb r8, r8, r2, r1
-	smulwt r9, r4, r11
-	smlabb r9, r9, r2, r1
-	pkhtb r8, r9, r8, asr #16
-	usub16 r9, r3, r8
-	uadd16 r3, r3, r8
-	str.w r3, [r0, #124]
-	str r9, [r0, #188]
-	smulwb r8, r6, lr
-	smlabb r8, r8, r2, r1
-	smulwt r9, r6, lr
-	smlabb r9, r9, r2, r1
-	pkhtb r8, r9, r8, asr #16
-	ldr.w r3, [sp, #24]
-	ldr r9, [sp, #28]
-	ldr r10, [sp, #16]
-	ldr r11, [sp, #12]
-	usub16 lr, r3, r8
-	uadd16 r8, r3, r8
-	smulwb r3, r6, r12
-	smlabb r3, r3, r2, r1
-	smulwt r12, r6, r12
-	smlabb r12, r12, r2, r1
-	pkhtb r12, r12, r3, asr #16
-	usub16 r3, r9, r12
-	uadd16 r9, r9, r12
-	smulwb r12, r10, r9
-	smlabb r12, r12, r2, r1
-	smulwt r9, r10, r9
-	smlabb r9, r9, r2, r1
-	pkhtb r9, r9, r12, asr #16
-	usub16 r10, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r0, #252]
-	str r10, [r0, #316]
-	smulwb r8, r11, r3
-	smlabb r8, r8, r2, r1
-	smulwt r9, r11, r3
-	smlabb r9, r9, r2, r1
-	pkhtb r8, r9, r8, asr #16
-	usub16 r3, lr, r8
-	uadd16 r8, lr, r8
-	str r8, [r0, #380]
-	str r3, [r0, #444]
-	ldr r3, [sp, #8]
-	cmp r0, r3
-	bne.w .Lkf_mod7681_forward_0
-	ldr r0, [sp, #4]
-	ldr r1, [sp]
-	add.w r0, r0, #28
-	add r2, r1, #512
+	usub16 lr, r9, r10
+	uadd16 r9, r9, r10
+	smulwb r10, r6, r11
+	smlabb r10, r10, r8, r7
+	smulwt r11, r6, r11
+	smlabb r11, r11, r8, r7
+	pkhtb r10, r11, r10, asr #16
+	usub16 r11, r12, r10
+	uadd16 r10, r12, r10
+	smulwb r12, r5, r10
+	smlabb r12, r12, r8, r7
+	smulwt r10, r5, r10
+	smlabb r10, r10, r8, r7
+	pkhtb r10, r10, r12, asr #16
+	usub16 r12, r9, r10
+	uadd16 r9, r9, r10
+	str r9, [r2, #-4]
+	str r12, [r2, #124]
+	smulwb r9, r4, r11
+	smlabb r9, r9, r8, r7
+	smulwt r10, r4, r11
+	smlabb r10, r10, r8, r7
+	pkhtb r9, r10, r9, asr #16
+	usub16 r10, lr, r9
+	uadd16 r9, lr, r9
+	str r9, [r2, #252]
+	str r10, [r2, #380]
+	cmp r2, r3
+	bne .Lkf_mod7681_forward_0
+	add.w r1, r1, #12
+	add r2, r0, #512
 	movw r3, #0x7804
 	movw r4, #0x1e01
 .Lkf_mod7681_forward_1:
-	add r5, r1, #16
-	ldr r6, [r0, #8]
-	ldr r7, [r0, #4]
-	ldr r8, [r0]
+	add r5, r0, #32
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
 .Lkf_mod7681_forward_2:
-	ldr r9, [r1], #4
-	ldr r10, [r1, #28]
-	ldr r11, [r1, #44]
-	ldr r12, [r1, #12]
+	ldr r9, [r0], #4
+	ldr r10, [r0, #60]
+	ldr r11, [r0, #92]
+	ldr r12, [r0, #28]
 	smulwb lr, r8, r10
 	smlabb lr, lr, r4, r3
 	smulwt r10, r8, r10
@@ -457,8 +313,8 @@ kf_mod7681_forward:
 	pkhtb r10, r10, r12, asr #16
 	usub16 r12, r9, r10
 	uadd16 r9, r9, r10
-	str r9, [r1, #-4]
-	str r12, [r1, #12]
+	str r9, [r0, #-4]
+	str r12, [r0, #28]
 	smulwb r9, r6, r11
 	smlabb r9, r9, r4, r3
 	smulwt r10, r6, r11
@@ -466,83 +322,103 @@ kf_mod7681_forward:
 	pkhtb r9, r10, r9, asr #16
 	usub16 r10, lr, r9
 	uadd16 r9, lr, r9
-	str r9, [r1, #28]
-	str r10, [r1, #44]
-	cmp r1, r5
+	str r9, [r0, #60]
+	str r10, [r0, #92]
+	cmp r0, r5
 	bne .Lkf_mod7681_forward_2
-	adds r1, r1, #48
-	adds r0, r0, #12
-	cmp r1, r2
+	adds r0, r0, #96
+	adds r1, r1, #12
+	cmp r0, r2
 	bne .Lkf_mod7681_forward_1
-	ldr r1, [sp]
+	ldr.w r0, [sp]
+	add r2, r0, #512
+	movw r3, #0x7804
+	movw r4, #0x1e01
+.Lkf_mod7681_forward_3:
+	add r5, r0, #8
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
+.Lkf_mod7681_forward_4:
+	ldr r9, [r0], #4
+	ldr r10, [r0, #12]
+	ldr r11, [r0, #20]
+	ldr r12, [r0, #4]
+	smulwb lr, r8, r10
+	smlabb lr, lr, r4, r3
+	smulwt r10, r8, r10
+	smlabb r10, r10, r4, r3
+	pkhtb r10, r10, lr, asr #16
+	usub16 lr, r9, r10
+	uadd16 r9, r9, r10
+	smulwb r10, r8, r11
+	smlabb r10, r10, r4, r3
+	smulwt r11, r8, r11
+	smlabb r11, r11, r4, r3
+	pkhtb r10, r11, r10, asr #16
+	usub16 r11, r12, r10
+	uadd16 r10, r12, r10
+	smulwb r12, r7, r10
+	smlabb r12, r12, r4, r3
+	smulwt r10, r7, r10
+	smlabb r10, r10, r4, r3
+	pkhtb r10, r10, r12, asr #16
+	usub16 r12, r9, r10
+	uadd16 r9, r9, r10
+	str r9, [r0, #-4]
+	str r12, [r0, #4]
+	smulwb r9, r6, r11
+	smlabb r9, r9, r4, r3
+	smulwt r10, r6, r11
+	smlabb r10, r10, r4, r3
+	pkhtb r9, r10, r9, asr #16
+	usub16 r10, lr, r9
+	uadd16 r9, lr, r9
+	str r9, [r0, #12]
+	str r10, [r0, #20]
+	cmp r0, r5
+	bne .Lkf_mod7681_forward_4
+	adds r0, r0, #24
+	adds r1, r1, #12
+	cmp r0, r2
+	bne .Lkf_mod7681_forward_3
+	ldr r0, [sp]
 	ldr r2, [sp]
-	add r3, r1, #512
+	add r3, r0, #512
 	movw r4, #0x7804
 	movw r5, #0x8840
 	movt r5, #8
 	movw r6, #0x1e01
-.Lkf_mod7681_forward_3:
-	ldr r7, [r1], #16
-	ldr r8, [r1, #-8]
-	ldr r9, [r0]
-	ldr r10, [r1, #-4]
-	ldr r11, [r1, #-12]
-	ldr r12, [r0, #4]
-	smulwb lr, r9, r8
-	smlabb lr, lr, r6, r4
+.Lkf_mod7681_forward_5:
+	ldr r7, [r0], #8
+	ldr r8, [r0, #-4]
+	ldr r9, [r1]
+	smulwb r10, r9, r8
+	smlabb r10, r10, r6, r4
 	smulwt r8, r9, r8
 	smlabb r8, r8, r6, r4
-	pkhtb r8, r8, lr, asr #16
-	usub16 lr, r7, r8
-	uadd16 r8, r7, r8
-	smulwb r7, r9, r10
-	smlabb r7, r7, r6, r4
-	smulwt r9, r9, r10
+	pkhtb r8, r8, r10, asr #16
+	smulwb r9, r5, r7
 	smlabb r9, r9, r6, r4
-	pkhtb r9, r9, r7, asr #16
-	usub16 r10, r11, r9
-	uadd16 r9, r11, r9
-	smulwb r11, r12, r9
-	smlabb r11, r11, r6, r4
-	smulwt r9, r12, r9
-	smlabb r9, r9, r6, r4
-	pkhtb r9, r9, r11, asr #16
-	smulwb r11, r5, r8
-	smlabb r11, r11, r6, r4
-	smulwt r8, r5, r8
-	smlabb r8, r8, r6, r4
-	pkhtb r8, r8, r11, asr #16
-	usub16 r7, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r1, #-16]
-	str r7, [r1, #-12]
-	smulwb r8, r5, lr
-	ldr.w r7, [r0, #8]
-	smulwb r9, r7, r10
-	smlabb r9, r9, r6, r4
-	smulwt r10, r7, r10
+	smulwt r10, r5, r7
 	smlabb r10, r10, r6, r4
 	pkhtb r9, r10, r9, asr #16
-	smlabb r8, r8, r6, r4
-	smulwt r10, r5, lr
-	smlabb r10, r10, r6, r4
-	pkhtb r8, r10, r8, asr #16
-	usub16 r7, r8, r9
-	uadd16 r8, r8, r9
-	str r8, [r1, #-8]
-	str r7, [r1, #-4]
-	adds r0, r0, #12
-	cmp r1, r3
-	bne .Lkf_mod7681_forward_3
-	add r1, r2, #512
+	usub16 r7, r9, r8
+	uadd16 r8, r9, r8
+	str r8, [r0, #-8]
+	str r7, [r0, #-4]
+	adds r1, r1, #4
+	cmp r0, r3
+	bne .Lkf_mod7681_forward_5
+	add r0, r2, #512
 	movs r3, #4
 	movw r4, #0x8840
 	movt r4, #8
 	movw r5, #0x1e01
-.Lkf_mod7681_forward_4:
+.Lkf_mod7681_forward_6:
 	ldrsh r6, [r2], #4
 	ldrsh r7, [r2, #-2]
-	ldr r8, [r0]
+	ldr r8, [r1]
 	mul r7, r7, r8
 	add r7, r3, r7, asr #16
 	muls r7, r5, r7
@@ -558,10 +434,10 @@ kf_mod7681_forward:
 	muls r6, r5, r6
 	asrs r6, r6, #16
 	strh r6, [r2, #-2]
-	adds r0, r0, #4
-	cmp r2, r1
-	bne .Lkf_mod7681_forward_4
-	add sp, sp, #32
+	adds r1, r1, #4
+	cmp r2, r0
+	bne .Lkf_mod7681_forward_6
+	add sp, sp, #4
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_forward, . - kf_mod7681_forward
 #endif
@@ -571,22 +447,22 @@ kf_mod7681_forward:
 	.global kf_mod7681_forward_roots
 	.type kf_mod7681_forward_roots, %object
 kf_mod7681_forward_roots:
-	.word 0x8f3f7de2, 0x286d95f2, 0xbfd778d1, 0xee6f84d1, 0x1c4bdb57, 0xc66851db, 0x136e4920, 0x2d870408
-	.word 0xf5005ddb, 0x5827ba69, 0x5cc9b502, 0xe2bcb571, 0xb43e4231, 0xb8be1bcc, 0xa43ecab5, 0x8637426d
-	.word 0xa7beacd8, 0x3d867b84, 0xf3d5bd24, 0x470eb2b6, 0x4ff4cd2c, 0x63fcaac7, 0xfcc45fdb, 0xdaf02b32
-	.word 0xc435316d, 0xb0a4c74f, 0x670da1ae, 0x2adc701e, 0xae7a2f21, 0x4b971490, 0x167f4006, 0xc068850d
-	.word 0x801ddcdf, 0xf55e3898, 0x5ac9c613, 0x0d7f8cd1, 0x9f7226dd, 0xaf3e6cda, 0x428650db, 0xe3097faf
-	.word 0x2e0f8804, 0x366d1e7f, 0xc401ffef, 0xe8d61aff, 0x9f588e1d, 0x44c1f989, 0x1aa13ee4, 0x0699614a
-	.word 0xcb1b5cf4, 0x3e7deabc, 0xf8b3717c, 0x74af4f7d, 0x2e06ffc4, 0x6a40b993, 0xe2aba4f2, 0xadb5f167
-	.word 0xd981487e, 0xb48b0c6f, 0x70a6e95f, 0x99947b0d, 0x76d9e7ab, 0x1718d481, 0x3edbc579, 0x55c1687d
-	.word 0xc6dfc557, 0xd756b04f, 0x556c15ff, 0x66740d33, 0x97d8ce1b, 0x5df455b9, 0x18659637, 0x7e48972e
-	.word 0x2eba2cff, 0x73e28984, 0x68afb5e0, 0x9603886a, 0x9958c14f, 0x0890c7f9, 0xcebd6016, 0xf9447db8
-	.word 0x216dd1ac, 0x3dc23542, 0xf7e6ab83, 0x655a7cfc, 0xa1365c0e, 0x1987aead, 0x2eed5e7d, 0xdd345c1f
-	.word 0x9ffaaad8, 0x5ab8b594, 0x21187f2f, 0xdc013329, 0x5ffccce8, 0x8a4830cb, 0xac24edb4, 0xd0d6e7c5
-	.word 0x380f32b2, 0x71af6916, 0x66962e32, 0x55638dc0, 0xaafa4cfd, 0x1598e14e, 0x98b6a494, 0x1376d15f
-	.word 0xe86fb802, 0x63a7584a, 0xc8d72c07, 0x595ae35f, 0x2fed55f5, 0x39fe1122, 0x8204330f, 0xda813ff5
-	.word 0xa38b9d7b, 0x0de5efcd, 0x566c0d77, 0xee66fc91, 0x441fdcce, 0xbef11a19, 0x8d0c5d74, 0xcaf93bf5
-	.word 0xbc68a72e, 0x9dfabbe9, 0xc26873fc, 0xedab4717, 0x5396d04e, 0x28ed91ae, 0x248fd912, 0x0210ff6f
+	.word 0x8f3f7de2, 0x286d95f2, 0xbfd778d1, 0xee6f84d1, 0x2d870408, 0x5cc9b502, 0x1c4bdb57, 0xb8be1bcc
+	.word 0xa7beacd8, 0xc66851db, 0x470eb2b6, 0xfcc45fdb, 0x136e4920, 0xb0a4c74f, 0xae7a2f21, 0xf5005ddb
+	.word 0xc068850d, 0x5ac9c613, 0x5827ba69, 0xaf3e6cda, 0x2e0f8804, 0xe2bcb571, 0xe8d61aff, 0x1aa13ee4
+	.word 0xb43e4231, 0x3e7deabc, 0x2e06ffc4, 0xa43ecab5, 0xadb5f167, 0x70a6e95f, 0x8637426d, 0x1718d481
+	.word 0xc6dfc557, 0x3d867b84, 0x66740d33, 0x18659637, 0xf3d5bd24, 0x73e28984, 0x9958c14f, 0x4ff4cd2c
+	.word 0xf9447db8, 0xf7e6ab83, 0x63fcaac7, 0x1987aead, 0x9ffaaad8, 0xdaf02b32, 0xdc013329, 0xac24edb4
+	.word 0xc435316d, 0x71af6916, 0xaafa4cfd, 0x670da1ae, 0x1376d15f, 0xc8d72c07, 0x2adc701e, 0x39fe1122
+	.word 0xa38b9d7b, 0x4b971490, 0xee66fc91, 0x8d0c5d74, 0x167f4006, 0x9dfabbe9, 0x5396d04e, 0x801ddcdf
+	.word 0xf55e3898, 0x0d7f8cd1, 0x9f7226dd, 0x428650db, 0xe3097faf, 0x366d1e7f, 0xc401ffef, 0x9f588e1d
+	.word 0x44c1f989, 0x0699614a, 0xcb1b5cf4, 0xf8b3717c, 0x74af4f7d, 0x6a40b993, 0xe2aba4f2, 0xd981487e
+	.word 0xb48b0c6f, 0x99947b0d, 0x76d9e7ab, 0x3edbc579, 0x55c1687d, 0xd756b04f, 0x556c15ff, 0x97d8ce1b
+	.word 0x5df455b9, 0x7e48972e, 0x2eba2cff, 0x68afb5e0, 0x9603886a, 0x0890c7f9, 0xcebd6016, 0x216dd1ac
+	.word 0x3dc23542, 0x655a7cfc, 0xa1365c0e, 0x2eed5e7d, 0xdd345c1f, 0x5ab8b594, 0x21187f2f, 0x5ffccce8
+	.word 0x8a4830cb, 0xd0d6e7c5, 0x380f32b2, 0x66962e32, 0x55638dc0, 0x1598e14e, 0x98b6a494, 0xe86fb802
+	.word 0x63a7584a, 0x595ae35f, 0x2fed55f5, 0x8204330f, 0xda813ff5, 0x0de5efcd, 0x566c0d77, 0x441fdcce
+	.word 0xbef11a19, 0xcaf93bf5, 0xbc68a72e, 0xc26873fc, 0xedab4717, 0x28ed91ae, 0x248fd912, 0x0210ff6f
 	.word 0xb1607cc9, 0xca8a50b9, 0x762f42b1, 0xbf022a98, 0xda5f1ef6, 0x0d43d313, 0xb4b5b5ad, 0x06b2fa09
 	.word 0x78d9d69b, 0xbe0abb60, 0xa02ddc57, 0x358f4806, 0x378f36f6, 0xc7e8450f, 0x419769e3, 0x5616bafa
 	.word 0x599f255d, 0xe9b3f178, 0xa71407de, 0xc73517d5, 0x81621655, 0xe691ea12, 0x0dc3cece, 0x5d49b0be
@@ -635,55 +511,21 @@ kf_mod7681_inverse:
 	mov r2, r0
 	add r3, r2, #512
 	movw r4, #0x7804
-	movw r5, #0x8840
-	movt r5, #8
-	movw r6, #0x1e01
+	movw r5, #0x1e01
 .Lkf_mod7681_inverse_1:
-	ldr r7, [r2], #16
-	ldr r8, [r2, #-12]
-	ldr r9, [r1, #4]
-	ldr r10, [r2, #-4]
-	ldr r11, [r2, #-8]
-	ldr r12, [r1, #8]
-	usub16 lr, r7, r8
-	uadd16 r8, r7, r8
-	smulwb r7, r9, lr
-	smlabb r7, r7, r6, r4
-	smulwt r9, r9, lr
-	smlabb r9, r9, r6, r4
-	pkhtb r9, r9, r7, asr #16
-	usub16 lr, r11, r10
-	uadd16 r10, r11, r10
-	smulwb r11, r12, lr
-	smlabb r11, r11, r6, r4
-	smulwt r12, r12, lr
-	smlabb r12, r12, r6, r4
-	pkhtb r11, r12, r11, asr #16
-	usub16 r12, r8, r10
-	uadd16 r8, r8, r10
-	smulwb r10, r5, r8
-	smlabb r10, r10, r6, r4
-	smulwt r8, r5, r8
-	smlabb r8, r8, r6, r4
-	pkhtb r7, r8, r10, asr #16
+	ldr r6, [r2], #8
+	ldr r7, [r2, #-4]
 	ldr r8, [r1]
-	str r7, [r2, #-16]
-	smulwb r10, r8, r12
-	smlabb r10, r10, r6, r4
-	smulwt r12, r8, r12
-	smlabb r12, r12, r6, r4
-	pkhtb r7, r12, r10, asr #16
-	str r7, [r2, #-8]
-	usub16 r10, r9, r11
-	uadd16 r7, r9, r11
-	str r7, [r2, #-12]
-	smulwb r9, r8, r10
-	smlabb r9, r9, r6, r4
-	smulwt r8, r8, r10
-	smlabb r8, r8, r6, r4
-	pkhtb r7, r8, r9, asr #16
-	str r7, [r2, #-4]
-	adds r1, r1, #12
+	usub16 r9, r6, r7
+	uadd16 r6, r6, r7
+	str r6, [r2, #-8]
+	smulwb r10, r8, r9
+	smlabb r10, r10, r5, r4
+	smulwt r8, r8, r9
+	smlabb r8, r8, r5, r4
+	pkhtb r6, r8, r10, asr #16
+	str r6, [r2, #-4]
+	adds r1, r1, #4
 	cmp r2, r3
 	bne.w .Lkf_mod7681_inverse_1
 	add r2, r0, #512
@@ -693,15 +535,81 @@ kf_mod7681_inverse:
 	movt r3, #8
 	movw r4, #0x1e01
 .Lkf_mod7681_inverse_2:
-	add r5, r0, #16
+	add r5, r0, #8
 	ldr r6, [r1, #8]
 	ldr r7, [r1, #4]
 	ldr r8, [r1]
 .Lkf_mod7681_inverse_3:
 	ldr r9, [r0], #4
-	ldr r10, [r0, #12]
-	ldr r11, [r0, #44]
-	ldr r12, [r0, #28]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #20]
+	ldr r12, [r0, #12]
+	usub16 lr, r9, r10
+	uadd16 r9, r9, r10
+	smulwb r10, r7, lr
+	smlabb r10, r10, r4, r2
+	smulwt lr, r7, lr
+	smlabb lr, lr, r4, r2
+	pkhtb r10, lr, r10, asr #16
+	usub16 lr, r12, r11
+	uadd16 r11, r12, r11
+	smulwb r12, r6, lr
+	smlabb r12, r12, r4, r2
+	smulwt lr, r6, lr
+	smlabb lr, lr, r4, r2
+	pkhtb r12, lr, r12, asr #16
+	smulwb lr, r3, r9
+	smlabb lr, lr, r4, r2
+	smulwt r9, r3, r9
+	smlabb r9, r9, r4, r2
+	pkhtb r9, r9, lr, asr #16
+	smulwb lr, r3, r11
+	smlabb lr, lr, r4, r2
+	smulwt r11, r3, r11
+	smlabb r11, r11, r4, r2
+	pkhtb r11, r11, lr, asr #16
+	usub16 lr, r9, r11
+	uadd16 r9, r9, r11
+	str r9, [r0, #-4]
+	smulwb r9, r8, lr
+	smlabb r9, r9, r4, r2
+	smulwt r11, r8, lr
+	smlabb r11, r11, r4, r2
+	pkhtb r9, r11, r9, asr #16
+	str r9, [r0, #12]
+	usub16 r9, r10, r12
+	uadd16 r10, r10, r12
+	str r10, [r0, #4]
+	smulwb r10, r8, r9
+	smlabb r10, r10, r4, r2
+	smulwt r9, r8, r9
+	smlabb r9, r9, r4, r2
+	pkhtb r9, r9, r10, asr #16
+	str r9, [r0, #20]
+	cmp r0, r5
+	bne .Lkf_mod7681_inverse_3
+	adds r0, r0, #24
+	adds r1, r1, #12
+	vmov r5, s0
+	cmp r0, r5
+	bne .Lkf_mod7681_inverse_2
+	vmov r0, s1
+	add r2, r0, #512
+	vmov s0, r2
+	movw r2, #0x7804
+	movw r3, #0x8840
+	movt r3, #8
+	movw r4, #0x1e01
+.Lkf_mod7681_inverse_4:
+	add r5, r0, #32
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
+.Lkf_mod7681_inverse_5:
+	ldr r9, [r0], #4
+	ldr r10, [r0, #28]
+	ldr r11, [r0, #92]
+	ldr r12, [r0, #60]
 	usub16 lr, r9, r10
 	uadd16 r9, r9, r10
 	smulwb r10, r7, lr
@@ -729,188 +637,80 @@ kf_mod7681_inverse:
 	smulwt r11, r8, lr
 	smlabb r11, r11, r4, r2
 	pkhtb r9, r11, r9, asr #16
-	str r9, [r0, #28]
+	str r9, [r0, #60]
 	usub16 r9, r10, r12
 	uadd16 r10, r10, r12
-	str r10, [r0, #12]
+	str r10, [r0, #28]
 	smulwb r10, r8, r9
 	smlabb r10, r10, r4, r2
 	smulwt r9, r8, r9
 	smlabb r9, r9, r4, r2
 	pkhtb r9, r9, r10, asr #16
-	str r9, [r0, #44]
+	str r9, [r0, #92]
 	cmp r0, r5
-	bne .Lkf_mod7681_inverse_3
-	adds r0, r0, #48
+	bne .Lkf_mod7681_inverse_5
+	adds r0, r0, #96
 	adds r1, r1, #12
 	vmov r5, s0
 	cmp r0, r5
-	bne .Lkf_mod7681_inverse_2
+	bne .Lkf_mod7681_inverse_4
 	vmov r0, s1
-	add r2, r0, #64
-	vmov s8, r2
-	ldr r2, [r1, #28]
-	ldr r3, [r1, #24]
-	ldr r4, [r1, #20]
-	ldr r5, [r1, #16]
-	ldr r6, [r1, #12]
-	ldr r7, [r1, #8]
-	ldr r8, [r1, #4]
-	ldr.w r1, [r1]
-	vmov s7, r2
-	vmov s6, r3
-	vmov s5, r4
-	vmov s4, r5
-	vmov s3, r6
-	vmov s2, r7
-	movw r3, #0x7804
-	movw r4, #0x8840
-	movt r4, #8
-	movw r5, #0x1e01
-.Lkf_mod7681_inverse_4:
-	ldr r6, [r0], #4
-	ldr.w r7, [r0, #60]
-	ldr r9, [r0, #188]
-	ldr r10, [r0, #124]
-	ldr r11, [r0, #316]
-	usub16 r12, r6, r7
-	uadd16 lr, r6, r7
-	vmov r6, s4
-	smulwb r7, r6, r12
-	smlabb r7, r7, r5, r3
-	smulwt r12, r6, r12
-	smlabb r12, r12, r5, r3
-	pkhtb r12, r12, r7, asr #16
-	usub16 r6, r10, r9
-	uadd16 r9, r10, r9
-	vmov r10, s5
-	smulwb r7, r10, r6
-	smlabb r7, r7, r5, r3
-	smulwt r10, r10, r6
-	smlabb r10, r10, r5, r3
-	pkhtb r10, r10, r7, asr #16
-	usub16 r6, lr, r9
-	uadd16 r9, lr, r9
-	vmov lr, s2
-	smulwb r7, lr, r6
-	smlabb r7, r7, r5, r3
-	smulwt r6, lr, r6
-	smlabb r6, r6, r5, r3
-	pkhtb r6, r6, r7, asr #16
-	vmov s0, r6
-	usub16 r6, r12, r10
-	uadd16 r10, r12, r10
-	smulwb r12, lr, r6
-	smlabb r12, r12, r5, r3
-	smulwt lr, lr, r6
-	smlabb lr, lr, r5, r3
-	pkhtb r12, lr, r12, asr #16
-	vmov s1, r12
-	ldr r6, [r0, #252]
-	ldr r7, [r0, #444]
-	usub16 r12, r6, r11
-	uadd16 r11, r6, r11
-	vmov lr, s6
-	smulwb r6, lr, r12
-	smlabb r6, r6, r5, r3
-	smulwt r12, lr, r12
-	smlabb r12, r12, r5, r3
-	pkhtb r12, r12, r6, asr #16
-	ldr r6, [r0, #380]
-	usub16 lr, r6, r7
-	uadd16 r6, r6, r7
-	smulwb r7, r2, lr
-	smlabb r7, r7, r5, r3
-	smulwt lr, r2, lr
-	smlabb lr, lr, r5, r3
-	pkhtb lr, lr, r7, asr #16
-	usub16 r2, r11, r6
-	uadd16 r11, r11, r6
-	vmov r6, s3
-	smulwb r7, r6, r2
-	smlabb r7, r7, r5, r3
-	smulwt r2, r6, r2
-	smlabb r2, r2, r5, r3
-	pkhtb r2, r2, r7, asr #16
-	usub16 r7, r12, lr
-	uadd16 r12, r12, lr
-	smulwb lr, r6, r7
-	smlabb lr, lr, r5, r3
-	smulwt r6, r6, r7
-	smlabb r6, r6, r5, r3
-	pkhtb lr, r6, lr, asr #16
-	smulwb r6, r4, r9
-	smlabb r6, r6, r5, r3
-	smulwt r9, r4, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r9, r9, r6, asr #16
-	smulwb r6, r4, r11
-	smlabb r6, r6, r5, r3
-	smulwt r11, r4, r11
-	smlabb r11, r11, r5, r3
-	pkhtb r11, r11, r6, asr #16
-	usub16 r6, r9, r11
+	add r2, r0, #128
+	ldr r3, [r1, #12]
+	ldr r4, [r1, #8]
+	ldr r5, [r1, #4]
+	ldr r1, [r1]
+	movw r6, #0x7804
+	movw r7, #0x1e01
+.Lkf_mod7681_inverse_6:
+	ldr r8, [r0], #4
+	ldr r9, [r0, #124]
+	ldr r10, [r0, #380]
+	ldr r11, [r0, #252]
+	usub16 r12, r8, r9
+	uadd16 r8, r8, r9
+	smulwb r9, r4, r12
+	smlabb r9, r9, r7, r6
+	smulwt r12, r4, r12
+	smlabb r12, r12, r7, r6
+	pkhtb r9, r12, r9, asr #16
+	usub16 r12, r11, r10
+	uadd16 r10, r11, r10
+	smulwb r11, r3, r12
+	smlabb r11, r11, r7, r6
+	smulwt r12, r3, r12
+	smlabb r12, r12, r7, r6
+	pkhtb r11, r12, r11, asr #16
+	usub16 r12, r8, r10
+	uadd16 r8, r8, r10
+	smulwb r10, r1, r8
+	smlabb r10, r10, r7, r6
+	smulwt r8, r1, r8
+	smlabb r8, r8, r7, r6
+	pkhtb r8, r8, r10, asr #16
+	str r8, [r0, #-4]
+	smulwb r8, r5, r12
+	smlabb r8, r8, r7, r6
+	smulwt r10, r5, r12
+	smlabb r10, r10, r7, r6
+	pkhtb r8, r10, r8, asr #16
+	str r8, [r0, #252]
+	usub16 r8, r9, r11
 	uadd16 r9, r9, r11
-	smulwb r11, r1, r9
-	smlabb r11, r11, r5, r3
+	smulwb r10, r1, r9
+	smlabb r10, r10, r7, r6
 	smulwt r9, r1, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r7, r9, r11, asr #16
-	str r7, [r0, #-4]
-	smulwb r9, r8, r6
-	smlabb r9, r9, r5, r3
-	smulwt r11, r8, r6
-	smlabb r11, r11, r5, r3
-	pkhtb r6, r11, r9, asr #16
-	str r6, [r0, #252]
-	usub16 r9, r10, r12
-	uadd16 r10, r10, r12
-	smulwb r11, r1, r10
-	smlabb r11, r11, r5, r3
-	smulwt r10, r1, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r6, r10, r11, asr #16
-	str.w r6, [r0, #60]
-	smulwb r10, r8, r9
-	smlabb r10, r10, r5, r3
-	smulwt r9, r8, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r6, r9, r10, asr #16
-	str r6, [r0, #316]
-	vmov r9, s0
-	usub16 r10, r9, r2
-	uadd16 r9, r9, r2
-	smulwb r11, r1, r9
-	smlabb r11, r11, r5, r3
-	smulwt r9, r1, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r2, r9, r11, asr #16
-	str.w r2, [r0, #124]
-	smulwb r9, r8, r10
-	smlabb r9, r9, r5, r3
-	smulwt r10, r8, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r2, r10, r9, asr #16
-	str r2, [r0, #380]
-	vmov r9, s1
-	usub16 r10, r9, lr
-	uadd16 r9, r9, lr
-	smulwb r11, r1, r9
-	smlabb r11, r11, r5, r3
-	smulwt r9, r1, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r2, r9, r11, asr #16
-	str r2, [r0, #188]
-	smulwb r9, r8, r10
-	smlabb r9, r9, r5, r3
-	smulwt r10, r8, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r2, r10, r9, asr #16
-	str r2, [r0, #444]
-	vmov r2, s8
-	cmp.w r0, r2
-	vmov r2, s7
-	bne.w .Lkf_mod7681_inverse_4
+	smlabb r9, r9, r7, r6
+	pkhtb r9, r9, r10, asr #16
+	str r9, [r0, #124]
+	smulwb r9, r5, r8
+	smlabb r9, r9, r7, r6
+	smulwt r8, r5, r8
+	smlabb r8, r8, r7, r6
+	pkhtb r8, r8, r9, asr #16
+	str r8, [r0, #380]
+	cmp r0, r2
+	bne .Lkf_mod7681_inverse_6
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_inverse, . - kf_mod7681_inverse
 #else
@@ -920,7 +720,7 @@ kf_mod7681_inverse:
 	.type kf_mod7681_inverse, %function
 kf_mod7681_inverse:
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
-	sub sp, sp, #36
+	sub sp, sp, #8
 	str r0, [sp]
 	mov r2, r0
 	add r3, r2, #512
@@ -944,55 +744,21 @@ kf_mod7681_inverse:
 	mov r2, r0
 	add r3, r2, #512
 	movw r4, #0x7804
-	movw r5, #0x8840
-	movt r5, #8
-	movw r6, #0x1e01
+	movw r5, #0x1e01
 .Lkf_mod7681_inverse_1:
-	ldr r7, [r2], #16
-	ldr r8, [r2, #-12]
-	ldr r9, [r1, #4]
-	ldr r10, [r2, #-4]
-	ldr r11, [r2, #-8]
-	ldr r12, [r1, #8]
-	usub16 lr, r7, r8
-	uadd16 r8, r7, r8
-	smulwb r7, r9, lr
-	smlabb r7, r7, r6, r4
-	smulwt r9, r9, lr
-	smlabb r9, r9, r6, r4
-	pkhtb r9, r9, r7, asr #16
-	usub16 lr, r11, r10
-	uadd16 r10, r11, r10
-	smulwb r11, r12, lr
-	smlabb r11, r11, r6, r4
-	smulwt r12, r12, lr
-	smlabb r12, r12, r6, r4
-	pkhtb r11, r12, r11, asr #16
-	usub16 r12, r8, r10
-	uadd16 r8, r8, r10
-	smulwb r10, r5, r8
-	smlabb r10, r10, r6, r4
-	smulwt r8, r5, r8
-	smlabb r8, r8, r6, r4
-	pkhtb r7, r8, r10, asr #16
+	ldr r6, [r2], #8
+	ldr r7, [r2, #-4]
 	ldr r8, [r1]
-	str r7, [r2, #-16]
-	smulwb r10, r8, r12
-	smlabb r10, r10, r6, r4
-	smulwt r12, r8, r12
-	smlabb r12, r12, r6, r4
-	pkhtb r7, r12, r10, asr #16
-	str r7, [r2, #-8]
-	usub16 r10, r9, r11
-	uadd16 r7, r9, r11
-	str r7, [r2, #-12]
-	smulwb r9, r8, r10
-	smlabb r9, r9, r6, r4
-	smulwt r8, r8, r10
-	smlabb r8, r8, r6, r4
-	pkhtb r7, r8, r9, asr #16
-	str r7, [r2, #-4]
-	adds r1, r1, #12
+	usub16 r9, r6, r7
+	uadd16 r6, r6, r7
+	str r6, [r2, #-8]
+	smulwb r10, r8, r9
+	smlabb r10, r10, r5, r4
+	smulwt r8, r8, r9
+	smlabb r8, r8, r5, r4
+	pkhtb r6, r8, r10, asr #16
+	str r6, [r2, #-4]
+	adds r1, r1, #4
 	cmp r2, r3
 	bne .Lkf_mod7681_inverse_1
 	add r2, r0, #512
@@ -1002,15 +768,81 @@ kf_mod7681_inverse:
 	movt r3, #8
 	movw r4, #0x1e01
 .Lkf_mod7681_inverse_2:
-	add r5, r0, #16
+	add r5, r0, #8
 	ldr r6, [r1, #8]
 	ldr r7, [r1, #4]
 	ldr r8, [r1]
 .Lkf_mod7681_inverse_3:
 	ldr r9, [r0], #4
-	ldr r10, [r0, #12]
-	ldr r11, [r0, #44]
-	ldr r12, [r0, #28]
+	ldr r10, [r0, #4]
+	ldr r11, [r0, #20]
+	ldr r12, [r0, #12]
+	usub16 lr, r9, r10
+	uadd16 r9, r9, r10
+	smulwb r10, r7, lr
+	smlabb r10, r10, r4, r2
+	smulwt lr, r7, lr
+	smlabb lr, lr, r4, r2
+	pkhtb r10, lr, r10, asr #16
+	usub16 lr, r12, r11
+	uadd16 r11, r12, r11
+	smulwb r12, r6, lr
+	smlabb r12, r12, r4, r2
+	smulwt lr, r6, lr
+	smlabb lr, lr, r4, r2
+	pkhtb r12, lr, r12, asr #16
+	smulwb lr, r3, r9
+	smlabb lr, lr, r4, r2
+	smulwt r9, r3, r9
+	smlabb r9, r9, r4, r2
+	pkhtb r9, r9, lr, asr #16
+	smulwb lr, r3, r11
+	smlabb lr, lr, r4, r2
+	smulwt r11, r3, r11
+	smlabb r11, r11, r4, r2
+	pkhtb r11, r11, lr, asr #16
+	usub16 lr, r9, r11
+	uadd16 r9, r9, r11
+	str r9, [r0, #-4]
+	smulwb r9, r8, lr
+	smlabb r9, r9, r4, r2
+	smulwt r11, r8, lr
+	smlabb r11, r11, r4, r2
+	pkhtb r9, r11, r9, asr #16
+	str r9, [r0, #12]
+	usub16 r9, r10, r12
+	uadd16 r10, r10, r12
+	str r10, [r0, #4]
+	smulwb r10, r8, r9
+	smlabb r10, r10, r4, r2
+	smulwt r9, r8, r9
+	smlabb r9, r9, r4, r2
+	pkhtb r9, r9, r10, asr #16
+	str r9, [r0, #20]
+	cmp r0, r5
+	bne .Lkf_mod7681_inverse_3
+	adds r0, r0, #24
+	adds r1, r1, #12
+	ldr r5, [sp, #4]
+	cmp r0, r5
+	bne .Lkf_mod7681_inverse_2
+	ldr r0, [sp]
+	add r2, r0, #512
+	str.w r2, [sp, #4]
+	movw r2, #0x7804
+	movw r3, #0x8840
+	movt r3, #8
+	movw r4, #0x1e01
+.Lkf_mod7681_inverse_4:
+	add r5, r0, #32
+	ldr r6, [r1, #8]
+	ldr r7, [r1, #4]
+	ldr r8, [r1]
+.Lkf_mod7681_inverse_5:
+	ldr r9, [r0], #4
+	ldr r10, [r0, #28]
+	ldr r11, [r0, #92]
+	ldr r12, [r0, #60]
 	usub16 lr, r9, r10
 	uadd16 r9, r9, r10
 	smulwb r10, r7, lr
@@ -1038,189 +870,81 @@ kf_mod7681_inverse:
 	smulwt r11, r8, lr
 	smlabb r11, r11, r4, r2
 	pkhtb r9, r11, r9, asr #16
-	str r9, [r0, #28]
+	str r9, [r0, #60]
 	usub16 r9, r10, r12
 	uadd16 r10, r10, r12
-	str r10, [r0, #12]
+	str r10, [r0, #28]
 	smulwb r10, r8, r9
 	smlabb r10, r10, r4, r2
 	smulwt r9, r8, r9
 	smlabb r9, r9, r4, r2
 	pkhtb r9, r9, r10, asr #16
-	str r9, [r0, #44]
+	str r9, [r0, #92]
 	cmp r0, r5
-	bne .Lkf_mod7681_inverse_3
-	adds r0, r0, #48
+	bne .Lkf_mod7681_inverse_5
+	adds r0, r0, #96
 	adds r1, r1, #12
 	ldr r5, [sp, #4]
 	cmp r0, r5
-	bne .Lkf_mod7681_inverse_2
+	bne .Lkf_mod7681_inverse_4
 	ldr r0, [sp]
-	ldr r2, [r1, #28]
-	ldr r3, [r1, #24]
-	ldr r4, [r1, #20]
-	ldr r5, [r1, #16]
-	ldr r6, [r1, #12]
-	ldr r7, [r1, #8]
-	ldr r8, [r1, #4]
+	ldr r2, [r1, #12]
+	ldr r3, [r1, #8]
+	ldr r4, [r1, #4]
 	ldr r1, [r1]
-	add r9, r0, #64
-	str r9, [sp]
-	str r2, [sp, #4]
-	str r3, [sp, #8]
-	str r4, [sp, #12]
-	str r5, [sp, #16]
-	str r6, [sp, #20]
-	str.w r7, [sp, #24]
-	movw r3, #0x7804
-	movw r4, #0x8840
-	movt r4, #8
-	movw r5, #0x1e01
-.Lkf_mod7681_inverse_4:
-	ldr r6, [r0], #4
-	ldr.w r7, [r0, #60]
-	ldr r9, [sp, #16]
-	ldr r10, [r0, #188]
-	ldr r11, [r0, #124]
-	ldr r12, [sp, #12]
-	usub16 lr, r6, r7
-	uadd16 r6, r6, r7
-	smulwb r7, r9, lr
-	smlabb r7, r7, r5, r3
-	smulwt r9, r9, lr
-	smlabb r9, r9, r5, r3
-	pkhtb r9, r9, r7, asr #16
-	usub16 lr, r11, r10
-	uadd16 r10, r11, r10
-	smulwb r11, r12, lr
-	smlabb r11, r11, r5, r3
-	smulwt r12, r12, lr
-	smlabb r12, r12, r5, r3
-	pkhtb r11, r12, r11, asr #16
-	usub16 r12, r6, r10
-	uadd16 r10, r6, r10
-	ldr.w r6, [sp, #24]
-	ldr r7, [r0, #316]
-	smulwb lr, r6, r12
-	smlabb lr, lr, r5, r3
-	smulwt r12, r6, r12
-	smlabb r12, r12, r5, r3
-	pkhtb r12, r12, lr, asr #16
-	str r12, [sp, #28]
-	usub16 r12, r9, r11
-	uadd16 r9, r9, r11
-	smulwb r11, r6, r12
-	smlabb r11, r11, r5, r3
-	smulwt r12, r6, r12
-	smlabb r12, r12, r5, r3
-	pkhtb r6, r12, r11, asr #16
+	add r5, r0, #128
+	movw r6, #0x7804
+	movw r7, #0x1e01
+.Lkf_mod7681_inverse_6:
+	ldr r8, [r0], #4
+	ldr r9, [r0, #124]
+	ldr r10, [r0, #380]
 	ldr r11, [r0, #252]
-	ldr r12, [sp, #8]
-	ldr lr, [r0, #444]
-	str.w r6, [sp, #32]
-	usub16 r6, r11, r7
-	uadd16 r11, r11, r7
-	smulwb r7, r12, r6
-	smlabb r7, r7, r5, r3
-	smulwt r12, r12, r6
-	smlabb r12, r12, r5, r3
-	pkhtb r12, r12, r7, asr #16
-	ldr r6, [r0, #380]
-	usub16 r7, r6, lr
-	uadd16 lr, r6, lr
-	smulwb r6, r2, r7
-	smlabb r6, r6, r5, r3
-	smulwt r2, r2, r7
-	smlabb r2, r2, r5, r3
-	pkhtb r2, r2, r6, asr #16
-	usub16 r6, r11, lr
-	uadd16 r11, r11, lr
-	ldr.w r7, [sp, #20]
-	smulwb lr, r7, r6
-	smlabb lr, lr, r5, r3
-	smulwt r6, r7, r6
-	smlabb r6, r6, r5, r3
-	pkhtb lr, r6, lr, asr #16
-	usub16 r6, r12, r2
-	uadd16 r12, r12, r2
-	smulwb r2, r7, r6
-	smlabb r2, r2, r5, r3
-	smulwt r6, r7, r6
-	smlabb r6, r6, r5, r3
-	pkhtb r6, r6, r2, asr #16
-	smulwb r2, r4, r10
-	smlabb r2, r2, r5, r3
-	smulwt r10, r4, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r10, r10, r2, asr #16
-	smulwb r2, r4, r11
-	smlabb r2, r2, r5, r3
-	smulwt r11, r4, r11
-	smlabb r11, r11, r5, r3
-	pkhtb r11, r11, r2, asr #16
-	usub16 r2, r10, r11
-	uadd16 r10, r10, r11
-	smulwb r11, r1, r10
-	smlabb r11, r11, r5, r3
-	smulwt r10, r1, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r7, r10, r11, asr #16
-	str r7, [r0, #-4]
-	smulwb r10, r8, r2
-	smlabb r10, r10, r5, r3
-	smulwt r11, r8, r2
-	smlabb r11, r11, r5, r3
-	pkhtb r2, r11, r10, asr #16
-	str r2, [r0, #252]
-	usub16 r10, r9, r12
-	uadd16 r9, r9, r12
-	smulwb r11, r1, r9
-	smlabb r11, r11, r5, r3
+	usub16 r12, r8, r9
+	uadd16 r8, r8, r9
+	smulwb r9, r3, r12
+	smlabb r9, r9, r7, r6
+	smulwt r12, r3, r12
+	smlabb r12, r12, r7, r6
+	pkhtb r9, r12, r9, asr #16
+	usub16 r12, r11, r10
+	uadd16 r10, r11, r10
+	smulwb r11, r2, r12
+	smlabb r11, r11, r7, r6
+	smulwt r12, r2, r12
+	smlabb r12, r12, r7, r6
+	pkhtb r11, r12, r11, asr #16
+	usub16 r12, r8, r10
+	uadd16 r8, r8, r10
+	smulwb r10, r1, r8
+	smlabb r10, r10, r7, r6
+	smulwt r8, r1, r8
+	smlabb r8, r8, r7, r6
+	pkhtb r8, r8, r10, asr #16
+	str r8, [r0, #-4]
+	smulwb r8, r4, r12
+	smlabb r8, r8, r7, r6
+	smulwt r10, r4, r12
+	smlabb r10, r10, r7, r6
+	pkhtb r8, r10, r8, asr #16
+	str r8, [r0, #252]
+	usub16 r8, r9, r11
+	uadd16 r9, r9, r11
+	smulwb r10, r1, r9
+	smlabb r10, r10, r7, r6
 	smulwt r9, r1, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r2, r9, r11, asr #16
-	str.w r2, [r0, #60]
-	smulwb r9, r8, r10
-	smlabb r9, r9, r5, r3
-	smulwt r10, r8, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r7, r10, r9, asr #16
-	ldr r9, [sp, #28]
-	ldr r10, [sp, #32]
-	ldr r11, [sp]
-	ldr.w r2, [sp, #4]
-	str r7, [r0, #316]
-	usub16 r12, r9, lr
-	uadd16 r9, r9, lr
-	smulwb lr, r1, r9
-	smlabb lr, lr, r5, r3
-	smulwt r9, r1, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r7, r9, lr, asr #16
-	str.w r7, [r0, #124]
-	smulwb r9, r8, r12
-	smlabb r9, r9, r5, r3
-	smulwt r12, r8, r12
-	smlabb r12, r12, r5, r3
-	pkhtb r7, r12, r9, asr #16
-	str r7, [r0, #380]
-	usub16 r9, r10, r6
-	uadd16 r10, r10, r6
-	smulwb r12, r1, r10
-	smlabb r12, r12, r5, r3
-	smulwt r10, r1, r10
-	smlabb r10, r10, r5, r3
-	pkhtb r6, r10, r12, asr #16
-	str r6, [r0, #188]
-	smulwb r10, r8, r9
-	smlabb r10, r10, r5, r3
-	smulwt r9, r8, r9
-	smlabb r9, r9, r5, r3
-	pkhtb r6, r9, r10, asr #16
-	str r6, [r0, #444]
-	cmp r0, r11
-	bne.w .Lkf_mod7681_inverse_4
-	add sp, sp, #36
+	smlabb r9, r9, r7, r6
+	pkhtb r9, r9, r10, asr #16
+	str r9, [r0, #124]
+	smulwb r9, r4, r8
+	smlabb r9, r9, r7, r6
+	smulwt r8, r4, r8
+	smlabb r8, r8, r7, r6
+	pkhtb r8, r8, r9, asr #16
+	str r8, [r0, #380]
+	cmp r0, r5
+	bne .Lkf_mod7681_inverse_6
+	add sp, sp, #8
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.size kf_mod7681_inverse, . - kf_mod7681_inverse
 #endif
@@ -1246,22 +970,22 @@ kf_mod7681_inverse_roots:
 	.word 0xf23c3132, 0x196e15ee, 0x7e9de9ab, 0x38cae82b, 0x58ebf822, 0x164c0e88, 0xa660daa3, 0xa9e94506
 	.word 0xbe68961d, 0x3817baf1, 0xc870c90a, 0xca70b7fa, 0x5fd223a9, 0x41f544a0, 0x87262965, 0xf94d05f7
 	.word 0x4b4a4a53, 0xf2bc2ced, 0x25a0e10a, 0x40fdd568, 0x89d0bd4f, 0x3575af47, 0x4e9f8337, 0xfdef0091
-	.word 0xac692fb2, 0xdb7026ee, 0xd7126e52, 0x62054417, 0x1254b8e9, 0x3d978c04, 0x72f3a28c, 0x439758d2
-	.word 0x3506c40b, 0x1199036f, 0x410ee5e7, 0xbbe02332, 0x5c746285, 0xa993f289, 0xf21a1033, 0xc601eede
-	.word 0x257ec00b, 0x7dfbccf1, 0x3728d3f9, 0xd012aa0b, 0xa6a51ca1, 0xec892ea1, 0x9c58a7b6, 0x179047fe
-	.word 0x5505b303, 0x67495b6c, 0xea671eb2, 0x8e5096ea, 0xaa9c7240, 0x9969d1ce, 0x53db124c, 0xc7f0cd4e
-	.word 0x2f29183b, 0x23feccd7, 0x75b7cf35, 0xa0033318, 0x60055528, 0xdee780d1, 0xa5474a6c, 0xe6785153
-	.word 0x22cba3e1, 0xd112a183, 0x0819547d, 0x5ec9a3f2, 0x9aa58304, 0x06bb8248, 0xc23dcabe, 0xde922e54
-	.word 0x66a73eb1, 0x31429fea, 0xf76f3807, 0x8c1d767c, 0x69fc7796, 0x97504a20, 0xe79a69c9, 0xd145d301
-	.word 0x81b768d2, 0x998bf2cd, 0xa20baa47, 0x682731e5, 0x39203aa9, 0xaa93ea01, 0x28a94fb1, 0xe8e72b7f
-	.word 0xaa3e9783, 0xc1243a87, 0x8f5916a1, 0x89261855, 0x666b84f3, 0x524a0e99, 0x4b74f391, 0x267eb782
-	.word 0xd1f9003c, 0x1d545b0e, 0x95bf466d, 0xc1821544, 0x8b50b083, 0x074c8e84, 0xe55ec11c, 0x34e4a30c
-	.word 0xf9669eb6, 0x1729e501, 0xbb3e0677, 0x60a771e3, 0xd1f077fc, 0x3bfe0011, 0xc992e181, 0x50c19326
-	.word 0x1cf68051, 0xbd79af25, 0xa53639ed, 0x608dd923, 0xf280732f, 0x3f977af3, 0x0aa1c768, 0x7fe22321
-	.word 0x5185d0df, 0xe980bffa, 0xb468eb70, 0x4f5b38b1, 0xd5238fe2, 0x98f25e52, 0x033ba025, 0x3bcace93
-	.word 0x250fd4ce, 0xb8f14d4a, 0x9c035539, 0xb00b32d4, 0x58415328, 0x0c2a42dc, 0xc279847c, 0x4741e434
-	.word 0x79c8bd93, 0x5bc1354b, 0xa3364afe, 0x4bc1bdcf, 0x1d434a8f, 0xd278fbf8, 0xa7d84597, 0x0affa225
-	.word 0xc046640e, 0xe2343176, 0x4028872f, 0xd7926a0e, 0xec91b6e0, 0x3997ae25, 0xe3b424a9, 0x11907b2f
+	.word 0xdb7026ee, 0xd7126e52, 0x1254b8e9, 0x3d978c04, 0x439758d2, 0x3506c40b, 0x410ee5e7, 0xbbe02332
+	.word 0xa993f289, 0xf21a1033, 0x257ec00b, 0x7dfbccf1, 0xd012aa0b, 0xa6a51ca1, 0x9c58a7b6, 0x179047fe
+	.word 0x67495b6c, 0xea671eb2, 0xaa9c7240, 0x9969d1ce, 0xc7f0cd4e, 0x2f29183b, 0x75b7cf35, 0xa0033318
+	.word 0xdee780d1, 0xa5474a6c, 0x22cba3e1, 0xd112a183, 0x5ec9a3f2, 0x9aa58304, 0xc23dcabe, 0xde922e54
+	.word 0x31429fea, 0xf76f3807, 0x69fc7796, 0x97504a20, 0xd145d301, 0x81b768d2, 0xa20baa47, 0x682731e5
+	.word 0xaa93ea01, 0x28a94fb1, 0xaa3e9783, 0xc1243a87, 0x89261855, 0x666b84f3, 0x4b74f391, 0x267eb782
+	.word 0x1d545b0e, 0x95bf466d, 0x8b50b083, 0x074c8e84, 0x34e4a30c, 0xf9669eb6, 0xbb3e0677, 0x60a771e3
+	.word 0x3bfe0011, 0xc992e181, 0x1cf68051, 0xbd79af25, 0x608dd923, 0xf280732f, 0x0aa1c768, 0x7fe22321
+	.word 0xe980bffa, 0xac692fb2, 0x62054417, 0xb468eb70, 0x72f3a28c, 0x1199036f, 0xd5238fe2, 0x5c746285
+	.word 0xc601eede, 0x98f25e52, 0x3728d3f9, 0xec892ea1, 0x3bcace93, 0x5505b303, 0x8e5096ea, 0x250fd4ce
+	.word 0x53db124c, 0x23feccd7, 0x9c035539, 0x60055528, 0xe6785153, 0xb00b32d4, 0x0819547d, 0x06bb8248
+	.word 0x0c2a42dc, 0x66a73eb1, 0x8c1d767c, 0xc279847c, 0xe79a69c9, 0x998bf2cd, 0x79c8bd93, 0x39203aa9
+	.word 0xe8e72b7f, 0x5bc1354b, 0x8f5916a1, 0x524a0e99, 0x4bc1bdcf, 0xd1f9003c, 0xc1821544, 0x1d434a8f
+	.word 0xe55ec11c, 0x1729e501, 0xa7d84597, 0xd1f077fc, 0x50c19326, 0x0affa225, 0xa53639ed, 0x3f977af3
+	.word 0xec91b6e0, 0x5185d0df, 0x4f5b38b1, 0x3997ae25, 0x033ba025, 0xb8f14d4a, 0xe3b424a9, 0x58415328
+	.word 0x4741e434, 0x11907b2f, 0xa3364afe, 0xd278fbf8, 0xc046640e, 0xe2343176, 0x4028872f, 0xd7926a0e
 	.size kf_mod7681_inverse_roots, . - kf_mod7681_inverse_roots
 #else
 	.syntax unified

@@ -24,7 +24,8 @@ class _Pass:
 
 
 def _passes(modulus: Modulus, target: Target, small: bool) -> list[_Pass]:
-    depths = [*_DEPTHS[min(target.arch, Arch.ARMV7M) if small else target.arch]]
+    shallower = Arch.ARMV7M if modulus.layers == 7 else Arch.ARMV6M  # eight layers need twice the tables
+    depths = [*_DEPTHS[shallower if small and target.arch is Arch.ARMV7EM else target.arch]]
     dsp = target.arch is Arch.ARMV7EM
     if modulus.layers == 8:  # the last layer pairs neighbours, which would share a register
         depths = [*depths, 1] if dsp else [*depths[:-1], depths[-1] + 1]
