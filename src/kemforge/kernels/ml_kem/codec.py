@@ -13,13 +13,10 @@ import numpy as np
 
 from kemforge.asm import Function, RangeError, Reg, Routine, Target
 
+from ..modular.roots import centred
 from .modulus import INT16, Modulus, N
 
 _EVERY = np.arange(INT16.low, INT16.high + 1, dtype=np.int64)
-
-
-def _signed(x: int) -> int:
-    return (x + 2**31) % 2**32 - 2**31
 
 
 @contextmanager
@@ -65,8 +62,8 @@ def read_fields(f: Function, words: Iterator[Reg], width: int, stride: int) -> I
 def compress(modulus: Modulus, target: Target, width: int) -> Routine:
     """The rounded top word of x 2^(32 + width) / q. A scale past 2^31 wraps, and adding x makes up for that."""
     q, scale = modulus.q, ((2 << 32 + width) // modulus.q + 1) // 2
-    wraps = scale != _signed(scale)
-    result = (_EVERY * _signed(scale) + 2**31 >> 32) + wraps * _EVERY
+    wraps = scale != centred(scale, 2**32)
+    result = (_EVERY * centred(scale, 2**32) + 2**31 >> 32) + wraps * _EVERY
     if np.any((result - ((_EVERY % q << width) + q // 2) // q) % (1 << width)):
         raise RangeError(f"compression to {width} bits is not exact")
 
@@ -86,7 +83,7 @@ def pack(modulus: Modulus, target: Target) -> Routine:
     q, middle = modulus.q, modulus.q // 2
     shift = round((0.3 - middle) * 2**16 / q)
     for w in (1, modulus.unfactor):
-        fraction = ((_EVERY * _signed(modulus.multiplier(w)) >> 16) + shift).astype(np.int16).astype(np.int64)
+        fraction = ((_EVERY * centred(modulus.multiplier(w), 2**32) >> 16) + shift).astype(np.int16).astype(np.int64)
         if np.any((fraction * q >> 16) + middle != _EVERY * w % q):
             raise RangeError("packing is not exact")
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from kemforge.asm import Range
 
+from ..modular.roots import centred
+
 N = 256
 INT16 = Range(-(2**15), 2**15 - 1)
 
@@ -59,7 +61,7 @@ class Modulus:
         return pow(self.q, -1, 2**32)
 
     def centred(self, x: int) -> int:
-        return (x + self.q // 2) % self.q - self.q // 2
+        return centred(x, self.q)
 
     @property
     def unfactor(self) -> int:
