@@ -6,12 +6,12 @@ import argparse
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from kemforge.build.measure import measure_build
 from kemforge.build.stack import declared_depths
 from kemforge.catalogue import Profile, figures, find_schemes, stacks
 from kemforge.errors import CheckError, RequestError
 from kemforge.files import ROOT, write_file
 from kemforge.generate import generate
+from kemforge.measure.scheme import measure_build
 
 
 def record_stacks(patterns: list[str]) -> None:

@@ -7,12 +7,12 @@ from support import kemforge, toolchain
 
 from kemforge.audit import audit_scheme
 from kemforge.build import scheme_sources
-from kemforge.build.kem import Kem
 from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.cores import ALL_CORES, M33
 from kemforge.catalogue.parts import find_part
 from kemforge.files import LIBRARY
 from kemforge.kat import seeds
+from kemforge.measure.kem import Kem
 from kemforge.sim import Image, Machine
 
 LEVELS = ("-O0", "-Os", "-O2", "-O3")

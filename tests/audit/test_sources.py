@@ -6,9 +6,9 @@ import pytest
 from support import kemforge, toolchain
 
 from kemforge.audit import audit_sources
-from kemforge.build.foreign import build_sources
 from kemforge.catalogue import find_scheme
 from kemforge.errors import RequestError
+from kemforge.measure.foreign import build_sources
 
 API = """#define CRYPTO_PUBLICKEYBYTES 32
 #define CRYPTO_SECRETKEYBYTES 96

@@ -7,11 +7,11 @@ from support import kemforge, need, toolchain
 
 from kemforge import kat
 from kemforge.build import Source
-from kemforge.build.kem import Kem
-from kemforge.build.measure import measure
 from kemforge.catalogue import OPERATIONS, SCHEMES, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import CheckError
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import measure
 from kemforge.sim import Machine
 
 SEED = hashlib.sha384(b"another case").hexdigest()

@@ -6,11 +6,11 @@ import json
 import pytest
 from support import kemforge, toolchain
 
-from kemforge.build.foreign import build_sources, measure_sources
-from kemforge.build.measure import measure_scheme
 from kemforge.catalogue import Profile, find_scheme
 from kemforge.errors import CheckError, RequestError
 from kemforge.kat import Drbg, seeds
+from kemforge.measure.foreign import build_sources, measure_sources
+from kemforge.measure.scheme import measure_scheme
 
 API = """#include "params.h"
 #define @CRYPTO_PUBLICKEYBYTES SEED

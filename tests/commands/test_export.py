@@ -10,12 +10,12 @@ from support.cases import case
 
 from kemforge import kat
 from kemforge.build.export import MANIFEST, exported_files, write_export
-from kemforge.build.kem import Kem
-from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import RequestError
 from kemforge.files import ROOT
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import check_known_answer
 from kemforge.sim import Machine, Out
 
 ML_KEM = find_scheme("ml-kem-768")

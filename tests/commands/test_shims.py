@@ -12,7 +12,7 @@ from kemforge.build import Source
 from kemforge.files import ROOT
 from kemforge.sim import InOut, Out
 
-SHIMS = ROOT / "src/kemforge/build/shims"
+SHIMS = ROOT / "src/kemforge/measure/shims"
 DATA = random.Random(1).randbytes(400)
 LENGTHS = (0, 1, 55, 56, 64, 111, 112, 136, 168, 400)
 STEPS = """

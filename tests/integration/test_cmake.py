@@ -4,11 +4,11 @@ import pytest
 from support import kem, need, run
 
 from kemforge.build import unit_sources
-from kemforge.build.kem import Kem
-from kemforge.build.measure import check_known_answer
 from kemforge.build.units import DRIVER
 from kemforge.catalogue import ALL_CORES, OPERATIONS, SCHEMES, find_scheme
 from kemforge.files import LIBRARY, ROOT
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import check_known_answer
 from kemforge.sim import Machine
 
 ML_KEM = find_scheme("ml-kem-768")

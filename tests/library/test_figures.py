@@ -6,10 +6,10 @@ import pytest
 from support import need
 from support.cases import is_heavy
 
-from kemforge.build.measure import measure_build
 from kemforge.catalogue.figures import builds, recorded
 from kemforge.catalogue.rivals import all_rivals
 from kemforge.files import ROOT
+from kemforge.measure.scheme import measure_build
 
 
 def test_every_build_is_recorded_and_every_rival_is_met():

@@ -8,10 +8,10 @@ from support.cases import case, one_of_each_family
 from support.sanitized import WARNINGS
 
 from kemforge.build import Source, scheme_sources
-from kemforge.build.kem import Kem
-from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, find_scheme
 from kemforge.files import LIBRARY
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import check_known_answer
 from kemforge.sim import Machine
 
 ML_KEM = find_scheme("ml-kem-768")

@@ -5,9 +5,9 @@ from support import run, toolchain
 from support.cases import case
 
 from kemforge.build import profile_flags, scheme_sources
-from kemforge.build.kem import Kem
-from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import OPERATIONS, SCHEMES
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import check_known_answer
 from kemforge.sim import Machine
 
 COMPILER_SUPPORT = ("__aeabi_", "__gnu_thumb1_case_", "memcpy", "memmove", "memset")  # any C may be compiled into these

@@ -10,10 +10,10 @@ from support.sanitized import WARNINGS
 
 from kemforge import kat
 from kemforge.build import Source, scheme_sources
-from kemforge.build.kem import Kem
 from kemforge.catalogue import SCHEMES, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.files import LIBRARY
+from kemforge.measure.kem import Kem
 from kemforge.sim import Machine
 
 ML_KEM = find_scheme("ml-kem-768")

@@ -8,11 +8,11 @@ from support import kemforge, run, toolchain
 from support.qemu import run_in_qemu, self_test
 
 from kemforge.build import Source
-from kemforge.build.measure import measure_scheme
 from kemforge.catalogue import Profile, find_scheme
 from kemforge.catalogue.parts import find_part
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY
+from kemforge.measure.scheme import measure_scheme
 
 ML_KEM = find_scheme("ml-kem-768")
 SECURE = Source("secure.S", ".global secure\n.set secure, 1\n")

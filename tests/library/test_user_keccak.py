@@ -6,10 +6,10 @@ import pytest
 from support import host, machine
 from support.cases import case, one_of_each_family
 
-from kemforge.build.kem import Kem
-from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import OPERATIONS, find_scheme
 from kemforge.errors import RequestError
+from kemforge.measure.kem import Kem
+from kemforge.measure.scheme import check_known_answer
 
 PERMUTATION, FLAGS = Path(__file__).with_name("user_keccak.c"), ["-DKF_USER_KECCAK"]
 ML_KEM = find_scheme("ml-kem-512")

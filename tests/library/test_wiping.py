@@ -6,10 +6,10 @@ from support.cases import case, one_of_each_family
 
 from kemforge import kat
 from kemforge.build import Source
-from kemforge.build.kem import Kem
 from kemforge.build.stack import declared_depths
 from kemforge.catalogue import OPERATIONS, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.stacks import recorded
+from kemforge.measure.kem import Kem
 from kemforge.sim import Machine, Out
 
 MARGIN = 48  # bytes of every wipe that no build here may need, for compilers and flags that are not here

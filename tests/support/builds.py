@@ -6,9 +6,9 @@ A `Source` may include private headers from lib/, as in `#include "common/pack.h
 
 from kemforge.build import Toolchain, profile_flags, unit_sources
 from kemforge.build.families import FAMILIES
-from kemforge.build.kem import Kem
 from kemforge.catalogue import OPERATIONS, find_core, find_profile, find_scheme
 from kemforge.files import LIBRARY
+from kemforge.measure.kem import Kem
 from kemforge.sim import Machine
 from support.sanitized import WARNINGS, Host
 from support.tools import need

@@ -11,10 +11,10 @@ from kemforge import kat
 from kemforge.audit.exercises import altered
 from kemforge.audit.findings import Audit, Finding, Log
 from kemforge.build import Toolchain
-from kemforge.build.foreign import HEAP, link_sources
-from kemforge.build.measure import check_known_answer
 from kemforge.catalogue import Scheme
 from kemforge.errors import CheckError
+from kemforge.measure.foreign import HEAP, link_sources
+from kemforge.measure.scheme import check_known_answer
 from kemforge.sim import Machine, Out
 from kemforge.sim.arguments import mask
 from kemforge.sim.taint import Secret, TaintMachine

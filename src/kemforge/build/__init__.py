@@ -1,4 +1,4 @@
-"""From sources to measurements: compilers, the library's units, export, and schemes running in the simulator."""
+"""From sources to images: compilers, the library's units, and export."""
 
 from kemforge.build.toolchain import Source, Toolchain
 from kemforge.build.units import profile_flags, scheme_sources, unit_sources

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemforge.build.function import measure_function
 from kemforge.catalogue import find_core
 from kemforge.catalogue.parts import MAX_WAIT_STATES, find_part, part_names
 from kemforge.errors import RequestError
 from kemforge.machine.core import Core
 from kemforge.machine.part import Part
+from kemforge.measure.function import measure_function
 from kemforge.sim import Argument, Image
 from kemforge.sim.arguments import plain_arguments
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -44,6 +47,20 @@ SeedOption = Annotated[
     typer.Option("--seed", metavar="HEX", help="The 48-byte seed of a known-answer case. The default is case 0."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+SourcesOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--sources", metavar="DIR", help="The folder of an implementation with NIST's api.h. A SCHEME names its answer."
+    ),
+]
+IncludeOption = Annotated[
+    list[Path] | None,
+    typer.Option("--include", metavar="DIR", help="A folder of headers and shared code that --sources uses."),
+]
+DefineOption = Annotated[
+    list[str] | None,
+    typer.Option("--define", "-D", metavar="NAME[=VALUE]", help="A macro for --sources. It leaves the flags alone."),
+]
 
 
 def choose_target(core: str | None, part: str | None, wait_states: int | None = None) -> tuple[Core, Part | None]:
@@ -74,3 +91,11 @@ def parse_seed(text: str | None) -> bytes | None:
     if len(seed) != SEED_BYTES:
         raise RequestError(f"--seed takes {SEED_BYTES} bytes ({2 * SEED_BYTES} hexadecimal digits), not {len(seed)}")
     return seed
+
+
+def define_flags(defines: Sequence[str] | None) -> tuple[str, ...]:
+    """The compiler's flags for --define."""
+    for text in defines or ():
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?", text, re.ASCII):
+            raise RequestError(f"--define takes NAME or NAME=VALUE, once for each macro, not {text!r}")
+    return tuple(f"-D{text}" for text in defines or ())

@@ -7,7 +7,6 @@ import typer
 
 from kemforge import kat
 from kemforge.build import Toolchain
-from kemforge.build.kem import Kem
 from kemforge.catalogue import find_profile, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.cli._options import (
@@ -24,6 +23,7 @@ from kemforge.cli._options import (
 from kemforge.cli._output import note, progress
 from kemforge.errors import CheckError, RequestError
 from kemforge.files import write_file
+from kemforge.measure.kem import Kem
 
 
 def command(

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from kemforge.build import Toolchain
-from kemforge.build.measure import measure_scheme
 from kemforge.catalogue import SCHEMES, Status, find_profile, find_schemes
 from kemforge.cli._options import (
     CcOption,
@@ -20,6 +19,7 @@ from kemforge.cli._options import (
 from kemforge.cli._output import note, progress
 from kemforge.errors import RequestError
 from kemforge.files import write_file
+from kemforge.measure.scheme import measure_scheme
 from kemforge.report import measured, read_results, recorded_results, render
 
 

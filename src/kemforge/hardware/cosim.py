@@ -10,13 +10,13 @@ from typing import Any
 
 from kemforge import kat
 from kemforge.build import Toolchain
-from kemforge.build.kem import Kem
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import CheckError
 from kemforge.hardware.board import Board, Timed
 from kemforge.hardware.design import AcceleratorDesign
 from kemforge.hardware.model import Model
 from kemforge.hardware.protocol import Opcode, ReplyStatus, frame
+from kemforge.measure.kem import Kem
 from kemforge.sim import Argument, Out, Rng, Run
 
 

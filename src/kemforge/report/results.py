@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kemforge.build.measure import Measurement
 from kemforge.catalogue import OPERATIONS
 from kemforge.catalogue.figures import recorded
 from kemforge.catalogue.headline import contested_parts
 from kemforge.catalogue.rivals import all_rivals
 from kemforge.errors import RequestError
+from kemforge.measure.scheme import Measurement
 
 MAX_BYTES = 16 << 20
 MAX_RESULTS = 1000  # in one file

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kemforge.build.foreign import HEAP
 from kemforge.machine.core import Core
 from kemforge.machine.part import Part
+from kemforge.measure.foreign import HEAP
 from kemforge.sim import Argument, Image, Machine, Out
 
 BUDGET = 2_000_000_000  # instructions in one call

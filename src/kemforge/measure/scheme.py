@@ -9,7 +9,6 @@ from pathlib import Path
 from elftools.elf.sections import SymbolTableSection
 
 from kemforge import kat
-from kemforge.build.kem import Exchange, Kem, PreparedKem
 from kemforge.build.toolchain import Toolchain
 from kemforge.catalogue import Profile, Scheme, find_core, find_profile, find_scheme
 from kemforge.catalogue.answers import known_digests
@@ -18,6 +17,7 @@ from kemforge.catalogue.headline import OnPart
 from kemforge.catalogue.parts import find_part, part_names
 from kemforge.errors import CheckError, RequestError
 from kemforge.machine.part import Part
+from kemforge.measure.kem import Exchange, Kem, PreparedKem
 from kemforge.sim import Image
 
 _HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from kemforge.build import gather
-from kemforge.build.gather import Builder, Unit
-from kemforge.build.kem import Kem, Random
-from kemforge.build.measure import Measurement, measure
 from kemforge.build.toolchain import Source, Toolchain
 from kemforge.build.units import unit_sources
 from kemforge.catalogue import Scheme, Sizes
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY
+from kemforge.measure import gather
+from kemforge.measure.gather import Builder, Unit
+from kemforge.measure.kem import Kem, Random
+from kemforge.measure.scheme import Measurement, measure
 from kemforge.sim import Fault, Machine, Rng
 
 HEAP = 4 << 20

@@ -1,0 +1,82 @@
+"""What `bench` prints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kemforge.catalogue import OPERATIONS
+from kemforge.catalogue.rivals import rivals
+from kemforge.cli._output import print_table
+from kemforge.measure.function import FunctionMeasurement
+from kemforge.measure.scheme import Measurement
+
+_SHOWN_SHARE = 0.005  # of an operation, below which a function is not listed
+
+
+def _rows(result: Measurement, target: str) -> Iterator[list[object]]:
+    operations = result.operations.values()
+    yield [result.scheme, *(operation.cycles for operation in operations), result.stack, result.flash]
+    yield ["  share spent hashing", *(f"{operation.hashing / operation.cycles:.0%}" for operation in operations)]
+    if result.part:
+        yield ["  microseconds", *(f"{operation.microseconds:,.1f}" for operation in operations)]
+        yield ["  cycles lost to fetch", *(sum(operation.fetch_stalls.values()) for operation in operations)]
+        yield ["  and to constants", *(sum(operation.read_stalls.values()) for operation in operations)]
+    for rival in rivals(result.scheme, target, result.profile or "")[:1]:
+        theirs = [*rival.cycles.values(), rival.stack, rival.flash]
+        ours = [*(operation.cycles for operation in operations), result.stack, result.flash]
+        yield [f"  {rival.name} ({rival.method})", *theirs]
+        yield ["  ours / theirs", *(b and f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True))]
+
+
+def _print_functions(result: Measurement) -> None:
+    operations = result.operations.values()
+    names = {name for o in operations for name, cycles in o.functions.items() if cycles >= _SHOWN_SHARE * o.cycles}
+    order = sorted(names, key=lambda name: (-sum(o.functions.get(name, 0) for o in operations), name))
+    cycles = {name: [o.functions.get(name, 0) for o in operations] for name in order}
+    cycles["all others"] = [sum(n for name, n in o.functions.items() if name not in names) for o in operations]
+    print()
+    print_table(
+        [result.scheme, *OPERATIONS],
+        (
+            [name, *(f"{n:,} {n / o.cycles:6.1%}" if n else "" for n, o in zip(row, operations, strict=True))]
+            for name, row in cycles.items()
+        ),
+    )
+
+
+def _target(result: Measurement | FunctionMeasurement) -> str:
+    return f"{result.part} ({result.core} at {result.megahertz:g} MHz)" if result.part else result.core
+
+
+def _memory(waits: int) -> str:
+    return f"{waits or 'no'} wait state{'s' * (waits != 1)}"
+
+
+def print_function(result: FunctionMeasurement) -> None:
+    print(f"{result.function} on {_target(result)}\n")
+    time = f", {result.microseconds:,.3f} microseconds" if result.part else ""
+    print(f"{result.cycles:,} cycles{time}, {result.instructions:,} instructions, {result.stack:,} bytes of stack")
+    print(f"{result.cold_cycles:,} cycles in the first call, with caches and the branch predictor empty\n")
+    columns = result.functions, result.fetch_stalls, result.read_stalls
+    rows = [
+        ["".join(filter(str.isprintable, name)), *(c.get(name, 0) for c in columns), f"{n / result.cycles:.1%}"]
+        for name, n in result.functions.items()
+    ]
+    rows.append(["in all", *(sum(column.values()) for column in columns), ""])
+    print_table(["function", "cycles", "lost to fetch", "lost to constants", "share"], rows)
+    print(f"\nIt returned {result.status}. Cycles are simulated, with {_memory(result.wait_states)}.")
+
+
+def print_schemes(results: list[Measurement], target: str, functions: bool, prepared: bool) -> None:
+    first = results[0]
+    setting = _target(first), first.profile and f"{first.profile} profile", prepared and "prepared keys", first.compiler
+    print(", ".join(part for part in setting if part), first.flags, end="\n\n")
+    print_table(["", *OPERATIONS, "stack", "flash"], (row for result in results for row in _rows(result, target)))
+    checked = "Known answers match." if first.known_answer else "Both sides agree; no known answer was compared."
+    print(f"\n{checked} Cycles are simulated, with {_memory(first.wait_states)}. Stack and flash are in bytes.")
+    if first.wait_states:
+        print("Each operation starts with its caches empty.")
+    if first.static_ram:
+        print(f"Writable globals take {first.static_ram:,} bytes more.")
+    for result in results if functions else ():
+        _print_functions(result)
