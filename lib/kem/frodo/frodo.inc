@@ -163,4 +163,16 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
     (sizeof(encryption) + sizeof(stack_panel) + sizeof(panel) + sizeof(matrix) + \
      KF_MAX(KF_KECCAK_STACK, KF_ASM_FRODO_TILE_STACK))
 #define DECAPS_STACK ENCAPS_STACK
+
+/* A row of S^T is at least 640 coefficients, which are never blank by chance. */
+static int blank_sk(const uint8_t *sk)
+{
+    int blank =
+        kf_has_blank(sk, SS_BYTES) || kf_has_blank(sk + SK_PK, PK_BYTES) || kf_has_blank(sk + SK_PK_HASH, SS_BYTES);
+    for (size_t row = 0; row < 8; row++)
+        blank |= kf_is_blank(sk + SK_S + 2 * N * row, 2 * N);
+    return blank;
+}
+#define BLANK_SK blank_sk
+
 #include "../entry.inc"

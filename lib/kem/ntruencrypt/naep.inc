@@ -159,4 +159,6 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
     return KF_OK;
 }
 
+#define BLANK_PK(pk) kf_has_blank(pk + 1, POLY_BYTES)
+#define BLANK_SK(sk) (kf_has_blank(sk + 1, TRIT_BYTES) || BLANK_PK(sk + PK_AT))
 #include "../entry.inc"

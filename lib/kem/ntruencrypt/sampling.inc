@@ -27,7 +27,7 @@ static int place(kf_positions *taken, unsigned missing, const kf_rng *rng)
     for (unsigned words = 0; missing; words++) {
         uint8_t word[8];
         uint32_t positions[POSITIONS];
-        if (words == SAMPLE_WORDS_MAX || kf_random(rng, word, sizeof word))
+        if (words == SAMPLE_WORDS_MAX || kf_random_piece(rng, word, sizeof word))
             return KF_ERROR_RNG;
         split(positions, word);
         for (unsigned i = 0; i < POSITIONS && missing; i++) {

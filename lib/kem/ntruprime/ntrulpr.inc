@@ -147,4 +147,7 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define KEYPAIR_STACK (sizeof(poly) + KF_MAX(TIMES_STACK, sizeof(sample) + KF_AES_FRAME_BYTES))
 #define ENCAPS_STACK (KEYPAIR_STACK + SMALL_BYTES + TOP_BYTES + 3 * HASH_BYTES)
 #define DECAPS_STACK ENCAPS_STACK
+#define BLANK_SK(sk)                                                   \
+    (kf_has_blank(sk, SK_PK) || kf_has_blank(sk + SK_PK, BYTES(PK)) || \
+     kf_has_blank(sk + SK_RHO, MESSAGE_BYTES + HASH_BYTES))
 #include "../entry.inc"

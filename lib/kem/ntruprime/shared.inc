@@ -63,11 +63,11 @@ static void conclude(uint8_t ss[HASH_BYTES], uint8_t input[HASH_BYTES], const ui
 static int draw(sample words, const kf_rng *rng)
 {
     for (uint32_t *word = words; word != words + P; word++) {
-        if (kf_random(rng, (uint8_t *)word, 4) != KF_OK)
+        if (kf_random_piece(rng, (uint8_t *)word, 4) != KF_OK)
             return KF_ERROR_RNG;
         *word = kf_load32((const uint8_t *)word);
     }
-    return KF_OK;
+    return kf_stuck((const uint8_t *)words, 4 * P) ? KF_ERROR_RNG : KF_OK;
 }
 
 /* Encodes the small polynomial whose codes are the low two bits of the words. */

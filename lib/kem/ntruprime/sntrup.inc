@@ -151,4 +151,5 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define KEYPAIR_STACK (OWN_STACK + KF_MAX(TIMES_STACK, KF_INVERT_MODQ_FRAME_BYTES))
 #define ENCAPS_STACK (OWN_STACK + KF_MAX(TIMES_STACK, sizeof(sample)))
 #define DECAPS_STACK (OWN_STACK + KF_MAX(TIMES_STACK, 16 * MOD3_WORDS + KF_MUL_MOD3_STACK(MOD3_WORDS)))
+#define BLANK_SK(sk) (kf_has_blank(sk, SK_RHO) || kf_has_blank(sk + SK_RHO, SMALL_BYTES + HASH_BYTES))
 #include "../entry.inc"

@@ -112,7 +112,7 @@ static KF_NOINLINE int sample_secret(poly *s, const kf_rng *rng)
     kf_positions_start(&positive, N);
     for (;;) {
         if (used > sizeof pool - 4) { /* also after the last coefficient, as in the reference */
-            if (++pools > MAX_POOLS || kf_random(rng, pool, sizeof pool))
+            if (++pools > MAX_POOLS || kf_random_piece(rng, pool, sizeof pool))
                 return KF_ERROR_RNG;
             used = 0;
         }
@@ -300,4 +300,7 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define ENTRY(operation) kf_rlizard_1024_##operation
 #define BYTES(object) KF_RLIZARD_1024_##object##_BYTES
 #define SELF_TEST_ANSWER 0xc05bb795u
+/* Three coefficients of s in four are zero, so each half of it is blank by chance less than once in 2^200. */
+#define BLANK_SK(sk) \
+    (kf_is_blank(sk, N / 2) || kf_is_blank(sk + N / 2, N / 2) || kf_has_blank(sk + SK_Z, DELTA_BYTES + PK_BYTES))
 #include "../entry.inc"

@@ -184,4 +184,5 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define KEYPAIR_STACK (sizeof(workspace) + KF_MAX(PRODUCT_STACK, 2 * sizeof(kf_positions) + KF_HASH_STACK))
 #define ENCAPS_STACK (KEYPAIR_STACK + 4 * SEED_BYTES + V_BYTES)
 #define DECAPS_STACK ENCAPS_STACK
+#define BLANK_SK(sk) (kf_has_blank(sk, 2 * SEED_BYTES) || kf_has_blank(sk + 2 * SEED_BYTES, PK_BYTES))
 #include "../entry.inc"

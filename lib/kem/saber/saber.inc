@@ -192,4 +192,9 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 #define ENCAPS_STACK (KEYPAIR_STACK + 3 * SEED)
 #define DECAPS_STACK ENCAPS_STACK
 
+/* Each end of s is 78 coefficients, which are blank by chance less than once in 2^130. */
+#define BLANK_SK(sk)                                                      \
+    (kf_is_blank(sk, 128) || kf_is_blank(sk + SECRET_BYTES - 128, 128) || \
+     kf_has_blank(sk + SECRET_BYTES, BYTES(PK)) || kf_has_blank(sk + SECRET_BYTES + BYTES(PK), 2 * SEED))
+
 #include "../entry.inc"
