@@ -4,7 +4,7 @@
  *
  * MODEL is `stack`, `fpu`, `fewest`, `thumb1` or `rv32`. An order costs the loads and stores that the generator's
  * spilling adds to it, in a stream of equal rounds, and in the first two models a stall for each run of loads.
- * kernels/keccak/steps.py says what the steps are. */
+ * kernels/keccak/round.py says what the steps are. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

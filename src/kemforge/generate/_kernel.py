@@ -39,12 +39,13 @@ class Variant:
     def condition(self) -> str:
         tuned = [f"KF_TUNE == KF_TUNE_{self.core.tuning.upper()}"] if self.core.tuning else []
         profiled = ["(defined(KF_SMALL) || KF_TUNE == KF_TUNE_FLASH)"] if self.compact else _PROFILES[self.profile]
-        shown = ["KF_CONDITIONS_SHOW"] * self.masked
+        shown = ["KF_CONDITIONS_SHOW"] if self.masked else []
         return " && ".join([*shown, f"KF_RUNS(KF_{self.core.isa.name.upper()})", *tuned, *profiled])
 
     def path(self, kernel: str) -> str:
-        suffix = "_".join(filter(None, (self.profile, self.core.tuning, "masked" * self.masked)))
-        return f"arch/{self.core.isa.name}/{kernel}{('_' if '/' in kernel else '/') * bool(suffix)}{suffix}.S"
+        suffix = "_".join(filter(None, (self.profile, self.core.tuning, "masked" if self.masked else "")))
+        stem = f"{kernel}{'_' if '/' in kernel else '/'}{suffix}" if suffix else kernel
+        return f"arch/{self.core.isa.name}/{stem}.S"
 
 
 def variant(

@@ -29,12 +29,14 @@ def _sigma(f: Function, x: Word, *rotations: int, shift: int = 0) -> Word:
         pairs = ((near.lsr(n), far.lsl(32 - n)) if n < 32 else (far.lsr(n - 32), near.lsl(64 - n)) for n in rotations)
         return [term for pair in pairs for term in pair]
 
-    top = _xor(f, [high.lsr(shift)] * bool(shift) + rotated(high, low))
+    def shifted(near: Reg) -> list[Shifted]:
+        return [near.lsr(shift), high.lsl(32 - shift)] if shift else []
+
+    top = _xor(f, shifted(high)[:1] + rotated(high, low))
     if not f.target.has(Feature.ROTATE):
-        return _xor(f, [low.lsr(shift), high.lsl(32 - shift)] * bool(shift) + rotated(low, high)), top
+        return _xor(f, shifted(low) + rotated(low, high)), top
     both = f.op("eor", low, high)
-    shifted = [both.lsr(shift), high.lsl(32 - shift)] * bool(shift)
-    return _xor(f, [top, *map(both.ror, rotations), *shifted]), top
+    return _xor(f, [top, *map(both.ror, rotations), *shifted(both)]), top
 
 
 def _add(f: Function, a: Word, b: Word, to: Word | None = None) -> Word:

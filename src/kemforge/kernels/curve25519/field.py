@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from kemforge.asm import Feature, Function, Range, Reg, Routine, Target
+from kemforge.asm import Function, Range, Reg, Routine, Target
 from kemforge.kernels.curve25519.halfwords import CARRY, Halfwords
 from kemforge.kernels.curve25519.words import WORD, WORDS, Element, Product, Words, element
 
@@ -53,8 +53,8 @@ class FieldRoutine(NamedTuple):
 
 def _begin(name: str, target: Target, contract: str, *regions: str | None) -> tuple[Multiplier, list[Reg]]:
     f = Function(f"kf_field25519_{name}", target, private=True, contract=contract)
-    has_long = target.has(Feature.DSP) or not target.has(Feature.FLAGS)  # Cortex-M3's takes a time that varies
-    return (Words if has_long else Halfwords)(f), [f.argument(region) for region in regions]
+    whole = any(map(target.has, Words.NEEDS_ONE_OF))
+    return (Words if whole else Halfwords)(f), [f.argument(region) for region in regions]
 
 
 def _folded(m: Multiplier, low: Element, high: Element, factor: int, pending: Reg | None = None) -> Iterator[Reg]:

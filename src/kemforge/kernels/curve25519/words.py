@@ -30,6 +30,8 @@ def element(f: Function, pointer: Reg) -> Element:
 
 
 class Words:
+    NEEDS_ONE_OF = (Feature.DSP, Feature.HIGH_PRODUCT)  # for `umaal`, or `mulhu`
+
     def __init__(self, f: Function) -> None:
         self.f, self._constant = f, cache(f.const)
         self._pools: dict[int, list[Reg]] = defaultdict(list)

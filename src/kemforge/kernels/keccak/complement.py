@@ -10,7 +10,7 @@ from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
-from kemforge.kernels.keccak.steps import beside, neighbours, origin
+from kemforge.kernels.keccak.round import beside, neighbours, origin
 
 _LANES = ((1, 0), (2, 0), (3, 1), (2, 2), (2, 3), (0, 4))
 INVERTED = frozenset(10 * y + 5 * half + x for x, y in _LANES for half in (0, 1))

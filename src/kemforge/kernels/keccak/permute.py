@@ -7,8 +7,8 @@ from functools import cache
 from itertools import combinations
 
 from kemforge.asm import AssemblyError, Feature, Function, Reg, Routine, Table, Target
-from kemforge.kernels.keccak import complement, rotations, steps
-from kemforge.kernels.keccak.steps import (
+from kemforge.kernels.keccak import complement, rotations
+from kemforge.kernels.keccak.round import (
     CHI,
     CONSTANT,
     EFFECT,
@@ -18,6 +18,7 @@ from kemforge.kernels.keccak.steps import (
     ROUNDS,
     beside,
     neighbours,
+    order,
     origin,
     round_constants,
 )
@@ -64,7 +65,7 @@ class _Permutation:
         self.f = Function(name, target, contract=contract)
         self.memory = self.f.argument("state")
         self.lazy = target.has(Feature.SHIFTED_OPERAND)
-        self.order = steps.order(_model(target))
+        self.order = order(_model(target))
         self.debts = rotations.steady(self.order) if self.lazy else rotations.NONE
         self.chi = complement.PLAIN if target.has(Feature.AND_NOT) else complement.complemented()
         self.inverted = frozenset[int]() if target.has(Feature.AND_NOT) else complement.INVERTED

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from kemforge.kernels.keccak.steps import EFFECT, PARITY, beside, origin
+from kemforge.kernels.keccak.round import EFFECT, PARITY, beside, origin
 
 # From tools/keccak_debts.c, for the order `fewest`. They come round under any order.
 _EFFECTS = (6, 12, 13, 24, 16, 2, 15, 16, 20, 16)

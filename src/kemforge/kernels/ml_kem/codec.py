@@ -88,7 +88,7 @@ def compress(modulus: Modulus, target: Target, width: int) -> Routine:
     """The rounded top word of x 2^(32 + width) / q. A scale past 2^31 wraps, and adding x makes up for that."""
     q, scale = modulus.q, ((2 << 32 + width) // modulus.q + 1) // 2
     wraps = scale != centred(scale, 2**32)
-    result = (EVERY * centred(scale, 2**32) + 2**31 >> 32) + wraps * EVERY
+    result = (EVERY * centred(scale, 2**32) + 2**31 >> 32) + (EVERY if wraps else 0)
     if np.any((result - ((EVERY % q << width) + q // 2) // q) % (1 << width)):
         raise RangeError(f"compression to {width} bits is not exact")
 

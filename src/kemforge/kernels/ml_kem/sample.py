@@ -95,7 +95,7 @@ def _packed_noise(f: Function, poly: Reg, lanes: Reg, adds: bool) -> None:
                 both = f.op("pkhtb", f.op("lsr", word, 2), word.asr(16)) if top else f.op("pkhbt", word, word.lsl(14))
                 total = f.op("sub", f.op("add", f.op("and", ones, both), total), f.op("and", ones, both.lsr(1)))
             assert isinstance(total, Reg)
-            old = [f.load(poly, 4 * n) for n in range(4 * adds)]  # all before the first store, to make one run
+            old = [f.load(poly, 4 * n) for n in range(4) if adds]  # all before the first store, to make one run
             for nibble in range(4):
                 pair = f.op("usub16", f.op("and", nibbles, total.lsr(4 * nibble)), twos)
                 f.store(f.op("uadd16", pair, old[nibble]) if adds else pair, poly, step=4)
