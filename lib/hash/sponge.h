@@ -3,16 +3,12 @@
 #ifndef KF_HASH_SPONGE_H
 #define KF_HASH_SPONGE_H
 
+#include <kemforge/sha3.h>
 #include "keccak.h"
 
-/* A function is its rate in bytes, and above that its domain bits with the first bit of padding. */
-#define KF_SPONGE(rate, domain) ((rate) | (domain) << 8)
+#define KF_SPONGE(rate, domain) ((rate) | (domain) << 8) /* a function, as those of sha3.h are */
 #define KF_SHAKE128_RATE 168
 #define KF_SHAKE256_RATE 136
-#define KF_SHAKE128 KF_SPONGE(KF_SHAKE128_RATE, 0x1f)
-#define KF_SHAKE256 KF_SPONGE(KF_SHAKE256_RATE, 0x1f)
-#define KF_SHA3_256 KF_SPONGE(136, 0x06)
-#define KF_SHA3_512 KF_SPONGE(72, 0x06)
 
 typedef struct {
     kf_lane state[25];
