@@ -8,7 +8,7 @@ READY := $(VENV)/.ready
 HOST_TOOLS := gcc libc6-dev python3-venv
 ARM_TOOLS := gcc-arm-none-eabi libnewlib-arm-none-eabi
 LINT_TOOLS := clang-format verilator
-TEST_TOOLS := $(ARM_TOOLS) bzip2 chromium clang cmake g++ gcc-riscv64-unknown-elf git libclang-rt-dev lld patch picolibc-riscv64-unknown-elf qemu-system-arm qemu-system-misc verilator yosys
+TEST_TOOLS := $(ARM_TOOLS) arduino-builder bzip2 chromium clang cmake g++ gcc-riscv64-unknown-elf git libclang-rt-dev libmbedtls-dev lld patch picolibc-riscv64-unknown-elf qemu-system-arm qemu-system-misc verilator yosys
 
 PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
 # Generated files are held to their generators instead.

@@ -6,6 +6,7 @@ set(KEMFORGE_PROFILE speed CACHE STRING "speed, or small for least stack and fla
 set(KEMFORGE_TUNE "" CACHE STRING "default, flash, m33 or m7; if empty, the compiler's flags decide")
 set(KEMFORGE_NIST_API "" CACHE STRING "The one parameter set, if any, behind NIST's api.h and crypto_kem_*")
 set(KEMFORGE_EXTRA_WIPE_BYTES 0 CACHE STRING "Bytes of stack to erase beyond what the library's own frames need")
+option(KEMFORGE_HPKE "Add HPKE and its schemes. Link the target kemforge to your PSA Crypto." OFF)
 option(KEMFORGE_NO_ASM "Portable C only" OFF)
 option(KEMFORGE_NO_FPU "Run no FPU instruction, so that the FPU may be off" OFF)
 option(KEMFORGE_RESERVE_R9 "Never write r9, even briefly" OFF)

@@ -30,11 +30,11 @@ function(kemforge_find_schemes out lib)
     set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to the C and assembly of some sets, and of the accelerators' driver.
+# Sets `out` to the C and assembly of some sets, of SHA-3 and HPKE, and of the accelerators' driver.
 # Each file guards itself, so those of every architecture are listed.
 function(kemforge_find_sources out lib)
     set(found "")
-    file(GLOB waiting "${lib}/driver/*.c")
+    file(GLOB waiting "${lib}/driver/*.c" "${lib}/hash/sha3.c" "${lib}/hpke/hpke.c")
     foreach(identifier IN LISTS ARGN)
         file(GLOB root "${lib}/kem/*/${identifier}.c")
         list(APPEND waiting ${root})

@@ -19,6 +19,7 @@ from support import need, run
 
 from kemforge import kat
 from kemforge.build import unit_sources
+from kemforge.build.units import HPKE, SHA3
 from kemforge.catalogue import ALL_CORES, SCHEMES, Status
 from kemforge.files import LIBRARY, ROOT
 from kemforge.sim import Machine, Out
@@ -125,7 +126,7 @@ def test_platformio_compiles_the_standard_and_the_hybrids_and_nothing_else():
     nothing, *patterns = MANIFEST["build"]["srcFilter"]
     assert nothing == "-<*>"
     roots = [scheme.source for scheme in SCHEMES if scheme.status in (Status.STANDARD, Status.HYBRID)]
-    needed = {path for core in ALL_CORES for path in unit_sources(roots, core)}
+    needed = {path for core in ALL_CORES for path in unit_sources([*roots, SHA3, HPKE], core)}
     assert {path for pattern in patterns for path in LIBRARY.glob(pattern[2:-1])} == needed
 
 

@@ -3,6 +3,7 @@
  *
  *   KF_SMALL             the `small` profile: least stack and flash, the same bytes
  *   KF_TUNE              the schedule of the kernels: KF_TUNE_DEFAULT, KF_TUNE_FLASH, KF_TUNE_M33 or KF_TUNE_M7
+ *   KF_HPKE              compile HPKE, which needs PSA Crypto
  *   KF_NO_ASM            portable C only
  *   KF_NO_FPU            run no FPU instruction, so that the FPU may be off
  *   KF_RESERVE_R9        never write r9, even briefly; selects portable C

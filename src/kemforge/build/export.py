@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kemforge.build.units import DRIVER, PUBLIC, kernel_sets, unit_files
+from kemforge.build.units import DRIVER, HPKE, PUBLIC, kernel_sets, unit_files
 from kemforge.catalogue import Core, Profile, Scheme
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY, ROOT, write_file
@@ -19,13 +19,15 @@ _CONFIG = "kemforge/config.h"
 _CONFIG_GUARD = "#define KEMFORGE_CONFIG_H\n"
 
 
-def _config(core: Core, profile: Profile) -> bytes:
+def _config(core: Core, profile: Profile, units: Sequence[str]) -> bytes:
     lines = f"\n/* Exported for {core.name}, in the {profile} profile. Other architectures get portable C. */\n"
     lines += f"#define KF_EXPORTED_ARCH KF_{kernel_sets(core)[-1].name.upper()}\n"
     if core.tuning:
         lines += f"#ifndef KF_TUNE\n#define KF_TUNE KF_TUNE_{core.tuning.upper()}\n#endif\n"
     if profile == Profile.SMALL:
         lines += "#ifndef KF_SMALL\n#define KF_SMALL 1\n#endif\n"
+    if HPKE in units:
+        lines += "#ifndef KF_HPKE\n#define KF_HPKE 1\n#endif\n"
     return (PUBLIC / _CONFIG).read_text().replace(_CONFIG_GUARD, _CONFIG_GUARD + lines).encode()
 
 
@@ -40,18 +42,38 @@ def _exported_name(path: Path) -> str:
     return f"src/{(name.with_name('_'.join(name.parts[1:])) if name.suffix == '.S' else name).as_posix()}"
 
 
-def exported_files(schemes: Sequence[Scheme], core: Core, profile: Profile, driver: bool = False) -> dict[str, bytes]:
-    paths = unit_files([*(scheme.source for scheme in schemes), *(DRIVER if driver else ())], core)
+def exported_files(
+    schemes: Sequence[Scheme], core: Core, profile: Profile, driver: bool = False, units: Sequence[str] = ()
+) -> dict[str, bytes]:
+    """`units` are further roots, given from lib/."""
+    paths = unit_files([*(scheme.source for scheme in schemes), *(DRIVER if driver else ()), *units], core)
     files = {_exported_name(path): path.read_bytes() for path in paths}
-    return files | {_CONFIG: _config(core, profile), "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
+    return files | {_CONFIG: _config(core, profile, units), "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
+
+
+def _filled(folder: str, scheme: Scheme, **fields: str) -> dict[str, bytes]:
+    """The templates in a folder of the library, with each @FIELD@ replaced."""
+    fields |= {"NAME": scheme.name, "IDENTIFIER": scheme.identifier, "MACRO": scheme.identifier.upper()}
+    return {
+        template.stem: re.sub(r"@(\w+)@", lambda field: fields[field[1]], template.read_text()).encode()
+        for template in sorted((LIBRARY / folder).glob("*.in"))
+    }
 
 
 def nist_files(scheme: Scheme) -> dict[str, bytes]:
     """NIST's api.h and crypto_kem_* for one scheme, from the templates that CMake fills in too."""
-    fields = {"NAME": scheme.name, "IDENTIFIER": scheme.identifier, "MACRO": scheme.identifier.upper()}
-    return {
-        template.stem: re.sub(r"@(\w+)@", lambda field: fields[field[1]], template.read_text()).encode()
-        for template in sorted((LIBRARY / "nist").glob("*.in"))
+    return _filled("nist", scheme)
+
+
+def arduino_library(files: dict[str, bytes], schemes: Sequence[Scheme], core: Core) -> dict[str, bytes]:
+    """An export's files as Arduino wants them, with a sketch for the first scheme."""
+    includes = "\n".join(f'#include "{name}"' for name in sorted(files) if re.fullmatch(r"kemforge/\w+\.h", name))
+    names = ", ".join(scheme.name for scheme in schemes)
+    made = _filled("arduino", schemes[0], INCLUDES=includes, NAMES=names, CORE=core.name, VERSION=_library_version())
+    return {f"src/{name}": data for name, data in files.items()} | {
+        "library.properties": made["library.properties"],
+        "src/kemforge.h": made["kemforge.h"],
+        "examples/Exchange/Exchange.ino": made["Exchange.ino"],
     }
 
 

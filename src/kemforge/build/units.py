@@ -15,6 +15,8 @@ from kemforge.machine.isa import InstructionSet
 
 PUBLIC = LIBRARY / "include"
 DRIVER = ("driver/accel.c", "driver/bridge.c")  # the roots of the accelerators' driver
+SHA3, HPKE = "hash/sha3.c", "hpke/hpke.c"
+HPKE_SCHEMES = ("ml-kem-768", "x-wing")
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 
