@@ -63,6 +63,12 @@ static KF_INLINE void kf_store_word(void *out, uint32_t x)
         *(kf_word *)out = x;
 }
 
+/* Whether two buffers share a byte, or one is empty and starts within the other. */
+static inline int kf_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
+{
+    return (uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes;
+}
+
 /* The buffers must not overlap. */
 void kf_copy(void *out, const void *in, size_t length);
 
