@@ -39,12 +39,27 @@ class Unit(IntEnum):
     FLOAT_DIVIDE = auto()
     DOUBLE = auto()  # any other arithmetic in double precision
     SYSTEM = auto()  # barriers and special registers
+    LOOP = auto()  # the end of a loop that the core counts: `le`
+    VECTOR_LOGIC = auto()  # bitwise, and moves of a whole vector
+    VECTOR_ADD = auto()  # sums, shifts, and other plain work on lanes
+    VECTOR_ROUND = auto()  # a shift that rounds or saturates; a carry-less product
+    VECTOR_NARROW = auto()
+    VECTOR_COMPARE = auto()  # also a move of one lane
+    VECTOR_MULTIPLY = auto()  # also a sum across lanes
+    VECTOR_CONTROL = auto()  # makes or applies a predicate
+    VECTOR_LOAD = auto()
+    VECTOR_STORE = auto()
+    INTERLEAVED_LOAD = auto()  # one step of `vld2` or `vld4`
+    GATHER = auto()  # each lane has an address of its own
+    SCATTER = auto()
 
 
-LOADS = frozenset((Unit.LOAD, Unit.LOAD_MANY))
-STORES = frozenset((Unit.STORE, Unit.STORE_MANY))
+LOADS = frozenset((Unit.LOAD, Unit.LOAD_MANY, Unit.VECTOR_LOAD, Unit.INTERLEAVED_LOAD, Unit.GATHER))
+STORES = frozenset((Unit.STORE, Unit.STORE_MANY, Unit.VECTOR_STORE, Unit.SCATTER))
 ACCESSES = LOADS | STORES
-BRANCHES = frozenset((Unit.BRANCH, Unit.CALL, Unit.INDIRECT))
+VECTOR_ACCESSES = ACCESSES - {Unit.LOAD, Unit.LOAD_MANY, Unit.STORE, Unit.STORE_MANY}
+SCATTERED = frozenset((Unit.GATHER, Unit.SCATTER))
+BRANCHES = frozenset((Unit.BRANCH, Unit.CALL, Unit.INDIRECT, Unit.LOOP))
 MULTIPLIES = frozenset((Unit.MULTIPLY, Unit.MULTIPLY_ADD, Unit.MULTIPLY_LONG, Unit.MULTIPLY_LONG_ADD))
 
 
@@ -86,7 +101,9 @@ class Facts(NamedTuple):
     skipped: bool = False  # it was predicated, and its condition failed
     taken: bool = False
     mispredicted: bool = False  # the predictor expected another instruction after it, be it taken or not
-    address: int = 0  # of its data: the bits below its width, and the pipeline's `bank_bits`
+    # Of its data: the bits below its width, and the pipeline's `bank_bits`. For a gather or a scatter it is instead
+    # the number of neighbouring pairs of lanes that want different words of one bank.
+    address: int = 0
     halfword: bool = False  # the instruction itself starts in the middle of a word
 
 
