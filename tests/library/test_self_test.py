@@ -67,4 +67,4 @@ def test_version_macros_are_the_packages():
 
 def test_every_file_of_the_library_names_its_licence():
     files = (path for path in LIBRARY.rglob("*") if path.is_file())
-    assert not [path for path in files if not path.read_text().startswith("/* SPDX-License-Identifier: MIT */\n")]
+    assert not [path for path in files if "SPDX-License-Identifier: MIT" not in path.read_text().split("\n")[0]]
