@@ -73,7 +73,7 @@ def test_every_word_gives_its_sample(n):
     #include "kem/frodo/frodokem_{n}_shake.c"
     void sample_in_place(uint8_t *words, size_t count) {{ sample(words, NULL, count); }}
     """
-    units = ["hash/sponge.h", "common/ct.h", "common/wipe.h", UNIT]
+    units = ["hash/sponge.h", "common/ct.h", "common/random.h", "common/wipe.h", UNIT]
     every = np.concatenate([np.arange(1 << 16), np.random.default_rng(n).permutation(1 << 16)])
     run = host([*units, Source("sampler.c", text)]).call("sample_in_place", InOut(words(every)), len(every))
     magnitudes = np.searchsorted(MODELS[f"frodokem-{n}-shake"].thresholds, every // 2)

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from models import kindi
-from support import host_kem, kem
+from support import ANY_BYTES, host_kem, kem
 
 NAME = "kindi-256-3-4-2"
 MODEL = kindi.SCHEMES[NAME]
@@ -14,7 +14,7 @@ KF_ERROR_CIPHERTEXT = -4
 
 @pytest.fixture(scope="module", params=["host", "cortex-m4", "cortex-m3", "cortex-m0"])
 def built(request):
-    return host_kem(NAME) if request.param == "host" else kem(NAME, request.param)
+    return host_kem(NAME, flags=[ANY_BYTES]) if request.param == "host" else kem(NAME, request.param, flags=[ANY_BYTES])
 
 
 def test_a_multiple_of_8_added_to_any_polynomial_is_rejected():

@@ -1,12 +1,12 @@
 """NTRU: the checks and the inputs that known answers do not reach."""
 
 import random
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from models import MODELS
-from support import host_kem, kem
+from support import ANY_BYTES, host_kem, kem
 
 HPS = ["ntruhps2048509", "ntruhps2048677", "ntruhps4096821"]
 ROUND_3 = [*HPS, "ntruhrss701"]
@@ -14,7 +14,9 @@ SETS = [*ROUND_3, "ntruhrss701-r1"]
 ERROR_CIPHERTEXT = -4
 
 
-@pytest.fixture(params=[cache(host_kem), cache(kem)], ids=["host", "cortex-m4"])
+@pytest.fixture(
+    params=[cache(partial(build, flags=[ANY_BYTES])) for build in (host_kem, kem)], ids=["host", "cortex-m4"]
+)
 def library(request, name):
     return request.param(name)
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from models import ntruencrypt as model
-from support import host, host_kem, kem
+from support import ANY_BYTES, host, host_kem, kem
 
 from kemforge.build import Source
 from kemforge.sim import InOut, Out
@@ -28,12 +28,20 @@ POLY_BYTES = 2 * (model.N + 3)
 
 @pytest.fixture(scope="module", params=[host_kem, kem], ids=["host", "cortex-m4"])
 def library(request):
-    return request.param(NAME)
+    return request.param(NAME, flags=[ANY_BYTES])
 
 
 @pytest.fixture(scope="module")
 def samplers():
-    units = ["common/ct.h", "common/sparse.h", "common/wipe.h", "ring/newton.h", "ring/cyclic_743.h", "hash/sha512.h"]
+    units = [
+        "common/ct.h",
+        "common/sparse.h",
+        "common/random.h",
+        "common/wipe.h",
+        "ring/newton.h",
+        "ring/cyclic_743.h",
+        "hash/sha512.h",
+    ]
     return host([*units, Source("chosen_chain.c", CHOSEN_CHAIN)])
 
 

@@ -1,13 +1,13 @@
 """NTRU Prime: the paths and the inputs that known answers do not reach."""
 
 import random
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from models import MODELS
 from models.ntruprime import tagged_hash
-from support import host_kem, kem
+from support import ANY_BYTES, host_kem, kem
 
 from kemforge import kat
 
@@ -15,7 +15,9 @@ STREAMLINED = ["sntrup653", "sntrup761", "sntrup857"]
 SETS = [*STREAMLINED, "ntrulpr653", "ntrulpr761", "ntrulpr857"]
 
 
-@pytest.fixture(params=[cache(host_kem), cache(kem)], ids=["host", "cortex-m4"])
+@pytest.fixture(
+    params=[cache(partial(build, flags=[ANY_BYTES])) for build in (host_kem, kem)], ids=["host", "cortex-m4"]
+)
 def library(request, name):
     return request.param(name)
 
@@ -106,7 +108,7 @@ def test_any_bytes_as_keys_and_ciphertexts_follow_the_model(library, name):
 
 @pytest.mark.parametrize(("name", "core"), [("sntrup761", "cortex-m4"), ("ntrulpr857", "cortex-m0")])
 def test_any_bytes_leave_room_for_both_operands_in_one_array(name, core):
-    check_any_bytes(kem(name, core, "small"), name)
+    check_any_bytes(kem(name, core, "small", flags=[ANY_BYTES]), name)
 
 
 @pytest.mark.parametrize(("name", "stack"), [("sntrup761", 10_240), ("ntrulpr761", 9_216)])

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 from models import rlizard
-from support import host_kem, kem
+from support import ANY_BYTES, host_kem, kem
 
 NAME = "rlizard-1024"
 MODEL = rlizard.SCHEMES[NAME]
@@ -15,7 +15,7 @@ KF_ERROR_RNG = -1
 
 @pytest.fixture(scope="module", params=["host", "cortex-m4", "cortex-m3", "cortex-m0"])
 def built(request):
-    return host_kem(NAME) if request.param == "host" else kem(NAME, request.param)
+    return host_kem(NAME, flags=[ANY_BYTES]) if request.param == "host" else kem(NAME, request.param, flags=[ANY_BYTES])
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from models import round5
-from support import host_kem, kem, machine
+from support import ANY_BYTES, host_kem, kem, machine
 
 from kemforge.catalogue import find_scheme
 from kemforge.files import LIBRARY
@@ -48,7 +48,7 @@ def test_no_seed_can_be_found_whose_draws_fall_short(name):
 )
 def pair(request):
     place, name = request.param
-    return (host_kem if place == "host" else kem)(name), round5.SCHEMES[name]
+    return (host_kem if place == "host" else kem)(name, flags=[ANY_BYTES]), round5.SCHEMES[name]
 
 
 def test_padding_and_v_are_checked(pair):

@@ -38,6 +38,6 @@ def test_decaps_writes_each_byte_once(scheme):
 
 def test_so_does_decaps_prepared():
     scheme = find_scheme("ml-kem-512")
-    machine, (pk, sk) = kem(scheme, also=scheme.extras).machine, MODELS[scheme.name].keypair(bytes)
+    machine, (pk, sk) = kem(scheme, also=scheme.extras).machine, MODELS[scheme.name].keypair(random.Random(0).randbytes)
     (key,) = machine.call(scheme.symbol("prepare_sk"), Out(4 * scheme.prepared_words[1]), sk).outputs
     _assert_written_once(machine, scheme.symbol("decaps_prepared"), In(key), MODELS[scheme.name].encaps(pk, bytes)[0])

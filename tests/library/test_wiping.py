@@ -89,7 +89,8 @@ def test_recorded_depths_are_those_that_the_sources_declare(scheme, profile):
 
 
 def test_users_can_deepen_the_wipe():
-    plain, deeper = (kem("ml-kem-512", flags=flags).keypair(bytes) for flags in ([], ["-DKF_EXTRA_WIPE_BYTES=1000"]))
+    draw = kat.Drbg(kat.seeds(1)[0])
+    plain, deeper = (kem("ml-kem-512", flags=flags).keypair(draw) for flags in ([], ["-DKF_EXTRA_WIPE_BYTES=1000"]))
     assert deeper.stack - plain.stack in range(992, 1017)
     assert bytes(deeper.stack - 128) in deeper.dead_stack
 
