@@ -8,7 +8,7 @@ from support import kemforge, toolchain
 from kemforge.audit import audit_sources
 from kemforge.catalogue import find_scheme
 from kemforge.errors import RequestError
-from kemforge.measure.foreign import build_sources
+from kemforge.measure.foreign import link_sources
 
 API = """#define CRYPTO_PUBLICKEYBYTES 32
 #define CRYPTO_SECRETKEYBYTES 96
@@ -96,7 +96,8 @@ def test_a_secret_division_is_caught_and_a_site_may_be_accepted(tmp_path):
     assert "'absent' matches no finding" in done.stderr
 
 
-def test_the_layout_of_mlkem_native(tmp_path):
+def test_the_layout_of_mlkem_native(tmp_path, monkeypatch):
+    monkeypatch.setattr("kemforge.measure.foreign.answering", lambda program, _: program)  # a toy has no answer
     common = """#ifndef MLK_CONFIG_PARAMETER_SET
     #define MLK_CONFIG_PARAMETER_SET 768
     #endif
@@ -113,7 +114,8 @@ def test_the_layout_of_mlkem_native(tmp_path):
     home = write(tmp_path / "clone" / "mlkem", files)
     for folder, name in ((home, None), (home.parent, "ml-kem-512"), (home / "src", "ml-kem-1024")):
         scheme = find_scheme(name or "ml-kem-768")
-        kem = build_sources([folder], [], toolchain(), name and scheme)
+        program = link_sources([folder], [], toolchain(), name and scheme)
+        kem = program.running_on(program.machine())
         assert (kem.sizes, f"ml-kem-{256 * kem.keypair(bytes).status}") == (scheme.sizes, scheme.name)
     with pytest.raises(RequestError, match=r"did you mean \S*/clone/mlkem\?"):
-        build_sources([tmp_path], [], toolchain())
+        link_sources([tmp_path], [], toolchain())

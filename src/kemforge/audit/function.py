@@ -9,7 +9,7 @@ from pathlib import Path
 from kemforge.audit.findings import Audit, Log
 from kemforge.catalogue import Core
 from kemforge.errors import RequestError
-from kemforge.measure.foreign import HEAP
+from kemforge.measure.nist import HEAP
 from kemforge.sim import Fault, Image
 from kemforge.sim.arguments import FILLINGS, Parameter, place
 from kemforge.sim.attributes import Attributes, read_attributes

@@ -13,9 +13,11 @@ from kemforge.audit.findings import Audit, Finding, Log
 from kemforge.build import Toolchain
 from kemforge.catalogue import Scheme
 from kemforge.errors import CheckError
-from kemforge.measure.foreign import HEAP, link_sources
-from kemforge.measure.scheme import check_known_answer
-from kemforge.sim import Machine, Out
+from kemforge.measure.foreign import link_sources
+from kemforge.measure.nist import HEAP, Program, Signer
+from kemforge.measure.scheme import Spread
+from kemforge.measure.signature import sample
+from kemforge.sim import Out
 from kemforge.sim.arguments import mask
 from kemforge.sim.taint import Secret, TaintMachine
 
@@ -54,13 +56,22 @@ def audit_sources(
 def _audit_build(
     sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None, accept: Sequence[str]
 ) -> Audit:
-    """A plain exchange comes first, to learn the public key and so what is public on the way to it."""
     program = link_sources(sources, include, replace(toolchain, options=(*toolchain.options, "-g")), scheme)
-    plain = program.running_on(Machine(program.image, toolchain.core, heap=HEAP))
-    case = (check_known_answer(plain, scheme) if scheme else plain.exchange(kat.seeds(1)[0])).case
     machine = TaintMachine(program.image, toolchain.core, heap=HEAP)
-    kem, log, (keypair, encaps, decaps) = program.running_on(machine), Log(machine), program.entries
-    level = "".join([f", at {flag}" for flag in toolchain.options if flag.startswith("-O")][-1:])
+    log, level = Log(machine), "".join([f", at {flag}" for flag in toolchain.options if flag.startswith("-O")][-1:])
+    notes = (
+        _run_signer(program, machine, log, level)
+        if program.api.signs
+        else _run_kem(program, machine, log, level, scheme)
+    )
+    notes += [*program.notes, "secrets left in memory and registers are not looked for"]
+    return log.audit(program.api.name, accept, notes)
+
+
+def _run_kem(program: Program, machine: TaintMachine, log: Log, level: str, scheme: Scheme | None) -> list[str]:
+    """A plain exchange comes first, to learn the public key and so what is public on the way to it."""
+    case = program.running_on(program.machine()).exchange(kat.seeds(1)[0]).case
+    kem, (keypair, encaps, decaps) = program.running_on(machine), program.entries
     random, public = kat.Drbg(case.seed), _public_in_sk(case, scheme)
     key, ss = Secret(case.sk, mask(len(case.sk), public)), Out(kem.sizes.ss)
 
@@ -75,8 +86,32 @@ def _audit_build(
     log.add(decaps, f"decaps, valid ciphertext{level}")
     machine.call(decaps, ss, altered(case.ct), key, watch=0)
     log.add(decaps, f"decaps, invalid ciphertext{level}")
-    notes = [f"bytes {part.start}..{part.stop} of the secret key are taken as public" for part in public]
-    return log.audit(kem.name, accept, [*notes, "secrets left in memory and registers are not looked for"])
+    return _taken_as_public(public)
+
+
+def _run_signer(program: Program, machine: TaintMachine, log: Log, level: str) -> list[str]:
+    """Opening has no secret, so it runs only to check the signature."""
+    plain, request = Signer(program, program.machine()), kat.requests(1, signs=True)[0]
+    case, signer = plain.signing(request["seed"], request["msg"]).case, Signer(program, machine)
+    random, public = kat.Drbg(case.seed), _public_in_signing_key(case)
+
+    machine.published = _seeds(case.pk)
+    signer.keypair(random)
+    log.add(program.entries[0], f"keypair{level}")
+    machine.published = _seeds(case.sm.replace(case.msg, b""))
+    signer.host.begin("sign", random)
+    machine.call(program.entries[1], *signer.sign_arguments(case.msg), Secret(case.sk, mask(len(case.sk), public)))
+    log.add(program.api.entries[1], f"sign{level}")
+    samples, notes = sample(plain), _taken_as_public(public)
+    for operation in ("keypair", "sign"):
+        spread = Spread.of([runs[operation] for runs in samples])
+        cycles = f"{spread.min:,}" if spread.min == spread.max else f"from {spread.min:,} to {spread.max:,}"
+        notes.append(f"{operation} takes {cycles} cycles over {spread.seeds} seeds{level}")
+    return [*notes, "a rejection or a part of the signature that the scheme makes public is a finding: --accept it"]
+
+
+def _taken_as_public(parts: Sequence[range]) -> list[str]:
+    return [f"bytes {part.start}..{part.stop} of the secret key are taken as public" for part in parts]
 
 
 def _seeds(pk: bytes) -> list[bytes]:
@@ -89,5 +124,15 @@ def _public_in_sk(case: kat.Case, scheme: Scheme | None) -> Sequence[range]:
     """What the catalogue says, or else the copies of the public key and of its hash."""
     if scheme:
         return scheme.public_in_sk
-    copies = (case.pk, hashlib.sha3_256(case.pk).digest())
-    return [range(at, at + len(copy)) for copy in copies if (at := case.sk.find(copy)) >= 0]
+    return _copies(case.sk, [case.pk, hashlib.sha3_256(case.pk).digest()])
+
+
+def _public_in_signing_key(case: kat.Signed) -> Sequence[range]:
+    """The copy of the public key, or else of the seeds at its ends, and that of its hash."""
+    ends = [block for block in (case.pk[: 2 * _BLOCK], case.pk[-2 * _BLOCK :]) if len(set(block)) > _BLOCK]
+    hashes = (_copies(case.sk, [hashlib.shake_256(case.pk).digest(size)]) for size in (64, 48, 32))
+    return [*(_copies(case.sk, [case.pk]) or _copies(case.sk, ends)), *next(filter(None, hashes), [])]
+
+
+def _copies(sk: bytes, strings: Sequence[bytes]) -> list[range]:
+    return [range(at, at + len(string)) for string in strings if (at := sk.find(string)) >= 0]

@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from kemforge.catalogue import OPERATIONS
 from kemforge.catalogue.rivals import rivals
 from kemforge.cli._output import print_table
 from kemforge.measure.function import FunctionMeasurement
 from kemforge.measure.scheme import Measurement
+from kemforge.measure.signature import SignatureMeasurement
+
+Result = Measurement | SignatureMeasurement
 
 _SHOWN_SHARE = 0.005  # of an operation, below which a function is not listed
 
 
-def _rows(result: Measurement, target: str) -> Iterator[list[object]]:
+def _rows(result: Result, target: str) -> Iterator[list[object]]:
     operations = result.operations.values()
     yield [result.scheme, *(operation.cycles for operation in operations), result.stack, result.flash]
     yield ["  share spent hashing", *(f"{operation.hashing / operation.cycles:.0%}" for operation in operations)]
+    spreads = [operation.spread for operation in operations if operation.spread]
+    if any(spread.min != spread.max for spread in spreads):
+        for word, field in (("least", "min"), ("median", "median"), ("mean", "mean"), ("most", "max")):
+            yield [f"  {word} of {spreads[0].seeds} seeds", *(getattr(spread, field) for spread in spreads)]
+    elif spreads:
+        yield [f"  the same for {spreads[0].seeds} seeds"]
     if result.part:
         yield ["  microseconds", *(f"{operation.microseconds:,.1f}" for operation in operations)]
         yield ["  cycles lost to fetch", *(sum(operation.fetch_stalls.values()) for operation in operations)]
         yield ["  and to constants", *(sum(operation.read_stalls.values()) for operation in operations)]
+    if isinstance(result, SignatureMeasurement):
+        return
     for rival in rivals(result.scheme, target, result.profile or "")[:1]:
         theirs = [*rival.cycles.values(), rival.stack, rival.flash]
         ours = [*(operation.cycles for operation in operations), result.stack, result.flash]
@@ -28,7 +38,7 @@ def _rows(result: Measurement, target: str) -> Iterator[list[object]]:
         yield ["  ours / theirs", *(b and f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True))]
 
 
-def _print_functions(result: Measurement) -> None:
+def _print_functions(result: Result) -> None:
     operations = result.operations.values()
     names = {name for o in operations for name, cycles in o.functions.items() if cycles >= _SHOWN_SHARE * o.cycles}
     order = sorted(names, key=lambda name: (-sum(o.functions.get(name, 0) for o in operations), name))
@@ -36,7 +46,7 @@ def _print_functions(result: Measurement) -> None:
     cycles["all others"] = [sum(n for name, n in o.functions.items() if name not in names) for o in operations]
     print()
     print_table(
-        [result.scheme, *OPERATIONS],
+        [result.scheme, *result.operations],
         (
             [name, *(f"{n:,} {n / o.cycles:6.1%}" if n else "" for n, o in zip(row, operations, strict=True))]
             for name, row in cycles.items()
@@ -44,7 +54,7 @@ def _print_functions(result: Measurement) -> None:
     )
 
 
-def _target(result: Measurement | FunctionMeasurement) -> str:
+def _target(result: Result | FunctionMeasurement) -> str:
     return f"{result.part} ({result.core} at {result.megahertz:g} MHz)" if result.part else result.core
 
 
@@ -67,16 +77,25 @@ def print_function(result: FunctionMeasurement) -> None:
     print(f"\nIt returned {result.status}. Cycles are simulated, with {_memory(result.wait_states)}.")
 
 
-def print_schemes(results: list[Measurement], target: str, functions: bool, prepared: bool) -> None:
+def print_schemes(results: Sequence[Result], target: str, functions: bool, prepared: bool) -> None:
     first = results[0]
-    setting = _target(first), first.profile and f"{first.profile} profile", prepared and "prepared keys", first.compiler
+    if isinstance(first, SignatureMeasurement):
+        kind, checked = (
+            f"messages of {first.message_bytes} bytes",
+            "Each signature opens; no known answer was compared.",
+        )
+    else:
+        kind = f"{first.profile} profile" if first.profile else ""
+        checked = "Known answers match." if first.known_answer else "Both sides agree; no known answer was compared."
+    setting = _target(first), kind, prepared and "prepared keys", first.compiler
     print(", ".join(part for part in setting if part), first.flags, end="\n\n")
-    print_table(["", *OPERATIONS, "stack", "flash"], (row for result in results for row in _rows(result, target)))
-    checked = "Known answers match." if first.known_answer else "Both sides agree; no known answer was compared."
+    print_table(["", *first.operations, "stack", "flash"], (row for result in results for row in _rows(result, target)))
     print(f"\n{checked} Cycles are simulated, with {_memory(first.wait_states)}. Stack and flash are in bytes.")
     if first.wait_states:
         print("Each operation starts with its caches empty.")
     if first.static_ram:
         print(f"Writable globals take {first.static_ram:,} bytes more.")
+    for note in first.notes:
+        print(note)
     for result in results if functions else ():
         _print_functions(result)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from textwrap import fill
@@ -30,9 +31,10 @@ from kemforge.cli._options import (
 from kemforge.cli._output import note, print_json, print_table, progress
 from kemforge.errors import RequestError
 from kemforge.machine.part import Part
-from kemforge.measure.foreign import build_sources
+from kemforge.measure.foreign import measure_sources
 from kemforge.measure.function import BUDGET, measure_function
-from kemforge.measure.scheme import Measurement, measure, measure_scheme
+from kemforge.measure.scheme import Measurement, measure_scheme
+from kemforge.measure.signature import SignatureMeasurement
 from kemforge.sim import Image
 from kemforge.sim.arguments import plain_arguments
 from kemforge.sim.attributes import core_for
@@ -49,6 +51,7 @@ class _Bench:
     cc: str | None
     cflags: str | None
     seed: bytes | None
+    seeds: int | None
     functions: bool
     as_json: bool
 
@@ -63,7 +66,7 @@ class _Bench:
         is_listed = self.part.name in part_names() and self.part == find_part(self.part.name)
         return self.part.name if is_listed else ""
 
-    def show(self, results: list[Measurement], prepared: bool = False) -> None:
+    def show(self, results: Sequence[Measurement | SignatureMeasurement], prepared: bool = False) -> None:
         if self.as_json:
             print_json([asdict(result) for result in results])
         else:
@@ -72,7 +75,8 @@ class _Bench:
 
 def _bench_schemes(bench: _Bench, schemes: list[Scheme], profile: Profile, prepared: bool) -> None:
     toolchain, each = bench.toolchain(), progress(schemes, lambda scheme: scheme.name)
-    bench.show([measure_scheme(s, toolchain, profile, bench.seed, prepared, bench.part) for s in each], prepared)
+    results = [measure_scheme(s, toolchain, profile, bench.seed, prepared, bench.part, bench.seeds or 1) for s in each]
+    bench.show(results, prepared)
 
 
 def _bench_parts(bench: _Bench, schemes: list[Scheme], profile: Profile) -> None:
@@ -100,8 +104,7 @@ def _bench_sources(
     scheme, toolchain = next(iter(schemes), None), bench.toolchain()
     toolchain = replace(toolchain, options=(*toolchain.options, *defines))
     note(f"building {sources[0]} with {toolchain.name}")
-    kem = build_sources(sources, include, toolchain, scheme)
-    bench.show([measure(kem, toolchain, scheme, None, bench.seed, bench.part)])
+    bench.show([measure_sources(sources, include, toolchain, scheme, bench.seed, bench.part, bench.seeds)])
 
 
 def _bench_function(bench: _Bench, elf: Path, core_named: bool, function: str, words: list[str], budget: int) -> None:
@@ -129,6 +132,9 @@ def command(
     cc: CcOption = None,
     cflags: CflagsOption = None,
     seed: SeedOption = None,
+    seeds: Annotated[
+        int | None, typer.Option("--seeds", metavar="N", min=1, max=10_000, help="Show the spread over N seeds.")
+    ] = None,
     functions: Annotated[
         bool, typer.Option("--functions", help="Also show the cycles spent in each function.")
     ] = False,
@@ -147,13 +153,13 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Build schemes, check them against known answers, and measure their cycles, stack and flash."""
-    bench = _Bench(*choose_target(core, part, wait_states), cc, cflags, parse_seed(seed), functions, as_json)
-    if parts and (core or part or elf or function or sources or functions or prepared):
+    bench = _Bench(*choose_target(core, part, wait_states), cc, cflags, parse_seed(seed), seeds, functions, as_json)
+    if parts and (core or part or elf or function or sources or functions or prepared or seeds):
         raise RequestError("--parts measures our own schemes on parts of its choice: it takes only build options")
     if elf or function or arguments:
         if not (elf and function):
             raise RequestError("--elf and --function go together, and --arg needs both")
-        if cc or cflags or seed or prepared or sources or include or define:
+        if cc or cflags or seed or seeds or prepared or sources or include or define:
             raise RequestError(
                 "--elf is already built: leave out --cc, --cflags, --seed, --prepared, and --sources with its options"
             )

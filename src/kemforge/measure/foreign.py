@@ -3,102 +3,32 @@
 from __future__ import annotations
 
 import re
-import struct
 import tempfile
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-from elftools.elf.elffile import ELFFile
 
 from kemforge.build.toolchain import Source, Toolchain
 from kemforge.build.units import unit_sources
-from kemforge.catalogue import Scheme, Sizes
+from kemforge.catalogue import Scheme
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY
+from kemforge.machine.part import Part
 from kemforge.measure import gather
+from kemforge.measure.answers import answering
+from kemforge.measure.api import ADAPTERS, Api, Header
 from kemforge.measure.gather import Builder, Unit
-from kemforge.measure.kem import Kem, Random
+from kemforge.measure.nist import SERVED, Program
 from kemforge.measure.scheme import Measurement, measure
-from kemforge.sim import Fault, Machine, Rng
-
-HEAP = 4 << 20
+from kemforge.measure.signature import SignatureMeasurement, measure_signer
 
 _SHIMS = Path(__file__).with_name("shims")
 _MLKEM_NATIVE = _SHIMS / "mlkem_native_api.h"
-_ENTRIES = ("crypto_kem_keypair", "crypto_kem_enc", "crypto_kem_dec")
-_SIZES = ("CRYPTO_PUBLICKEYBYTES", "CRYPTO_SECRETKEYBYTES", "CRYPTO_CIPHERTEXTBYTES", "CRYPTO_BYTES")
-_SERVED = re.compile(r"\w*randombytes|exit|abort|__assert_func")
+_AS_PQM4 = "The sources test PQM4, so it is defined, as in pqm4. -UPQM4 in --cflags leaves it out."
+_VOID = rb"\bvoid\s+(?:#.*\n\s*)*%s\s*\([^;{}]*\)\s*(?:#.*\n\s*)*\{"
+# NIST's `randombytes` takes its length in 64 bits, and so in other registers than PQClean's does.
 _LONG_LENGTH = re.compile(rb"randombytes\s*\([^(),]*,\s*(const\s+)?(unsigned\s+long\s+long|uint64_t)")
-
-
-class _Api(NamedTuple):
-    name: str
-    sizes: Sizes
-    entries: list[str]  # as api.h's macros spell them, perhaps still without a prefix
-
-
-class _NistKem(Kem):
-    """Randomness comes from a global `randombytes`, and not from an argument."""
-
-    def __init__(self, api: _Api, machine: Machine, symbols: Sequence[str], long_length: bool) -> None:
-        super().__init__(api.name, api.sizes, machine, symbols)
-        self._random: Random = bytes
-        self._long_length = long_length
-        machine.relax()
-        for name in filter(_SERVED.fullmatch, machine.image.symbols):
-            machine.serve(name, self._randombytes if "randombytes" in name else partial(self._stop, name))
-
-    def _generator(self, random: Random) -> list[Rng]:
-        self._random = random
-        return []
-
-    def _randombytes(self, out: int, r1: int, r2: int, _: int) -> int:
-        skips = self._long_length and self.machine.image.family == "thumb"  # Arm starts a pair at an even register
-        return self.machine.draw(self._random, out, r2 if skips else r1)
-
-    def _stop(self, function: str, *_: int) -> int:
-        raise Fault(f"{self.name} gave up: it called {function}")
-
-
-class Program(NamedTuple):
-    """An implementation, linked."""
-
-    image: Path
-    api: _Api
-    entries: list[str]  # the symbols of the three operations
-    long_length: bool  # whether `randombytes` takes its length in 64 bits
-
-    def running_on(self, machine: Machine) -> Kem:
-        """The machine must hold `image`, and have a heap."""
-        return _NistKem(self.api, machine, self.entries, self.long_length)
-
-
-def _read_api(header: Path, builder: Builder) -> _Api:
-    """Ask the compiler, since the sizes may be any constant expressions."""
-    probe = f"#include <{header.name}>\n"
-    macros = builder.compile(Source("api.c", probe).file(), "-E", "-dM").read_text(errors="replace")
-    prefixes = re.findall(rf"^#define (\w*){_SIZES[0]}\b", macros, re.MULTILINE)
-    prefix = min(prefixes, key=len, default="")
-    for name in _SIZES:
-        if not re.search(rf"^#define {prefix}{name}\b", macros, re.MULTILINE):
-            raise RequestError(f"{header} does not define {name}, as the api.h of a KEM does")
-    title = f"{prefix}CRYPTO_ALGNAME" if f"#define {prefix}CRYPTO_ALGNAME " in macros else '""'
-    words = ' " " '.join(f"KF_SPELL({name})" for name in _ENTRIES)
-    probe += f"""
-        #define KF_QUOTE(name) #name
-        #define KF_SPELL(name) KF_QUOTE(name)
-        __attribute__((section(".probe"))) const struct {{ unsigned sizes[4]; char text[1024]; }} kf_probe =
-            {{{{{", ".join(prefix + name for name in _SIZES)}}}, {words} " " {title}}};
-    """
-    with builder.compile(Source("api.c", probe).file(), "-fno-lto", "-w").open("rb") as stream:
-        section = ELFFile(stream).get_section_by_name(".probe")
-        assert section
-        data = section.data()
-    *entries, name = data[16:].split(b"\0")[0].decode(errors="replace").split(" ", len(_ENTRIES))
-    name = "".join(letter if letter.isprintable() else "?" for letter in name or header.parent.name)
-    return _Api(name, Sizes(*struct.unpack("<4I", data[:16])), entries)
 
 
 def _find_layout(folders: Sequence[Path], shared: Sequence[Path]) -> tuple[Path, list[Path]]:
@@ -109,18 +39,22 @@ def _find_layout(folders: Sequence[Path], shared: Sequence[Path]) -> tuple[Path,
     if header := next((f / "api.h" for f in folders if (f / "api.h").is_file()), None):
         return header.absolute(), [folder.resolve() for folder in folders]
     first, *others = (folder.resolve() for folder in folders)
-    for home in (first, first / "mlkem", *[first.parent] * (first.name == "src")):
+    root = first.parent if first.name == "src" else first
+    for home in (first, first / "mlkem", root):
         if (home / "mlkem_native.h").is_file():
             return _MLKEM_NATIVE, [home, *others]
-    if header := next((f / "api.h" for f in shared if (f / "api.h").is_file()), None):
+    if header := next(
+        (f / "api.h" for f in (*shared, root / "include", root / "inc", first / "src") if (f / "api.h").is_file()), None
+    ):
         return header.absolute(), [first, *others]
     headers = (path for depth in ("*", "*/*", "*/*/*") for path in sorted(folders[0].glob(f"{depth}/*.h")))
-    below = [str(path.parent) for path in headers if path.name == "mlkem_native.h" or _is_api_of_kem(path)]
-    raise RequestError(f"{folders[0]} has no api.h" + f": did you mean {' or '.join(below[:4])}?" * bool(below))
+    below = [str(path.parent) for path in headers if path.name == "mlkem_native.h" or _is_api(path)]
+    advice = f": did you mean {' or '.join(below[:4])}?" if below else ""
+    raise RequestError(f"{folders[0]} has no api.h{advice}")
 
 
-def _is_api_of_kem(header: Path) -> bool:
-    return header.name == "api.h" and header.is_file() and _SIZES[0].encode() in header.read_bytes()
+def _is_api(header: Path) -> bool:
+    return header.name == "api.h" and header.is_file() and b"PUBLICKEYBYTES" in header.read_bytes()
 
 
 def _choose_set(toolchain: Toolchain, scheme: Scheme | None) -> list[str]:
@@ -128,11 +62,6 @@ def _choose_set(toolchain: Toolchain, scheme: Scheme | None) -> list[str]:
     if not scheme or not scheme.name.startswith("ml-kem-") or "MLK_CONFIG_PARAMETER_SET" in " ".join(toolchain.flags):
         return []
     return [f"-DMLK_CONFIG_PARAMETER_SET={scheme.name.removeprefix('ml-kem-')}"]
-
-
-def _entry(spelling: str, units: Sequence[Unit]) -> str | None:
-    names = [name for unit in units for name in sorted(unit.defines) if name.endswith(spelling)]
-    return spelling if spelling in names else next(iter(names), None)
 
 
 def _shims(toolchain: Toolchain) -> list[Unit]:
@@ -151,15 +80,19 @@ def _stubs(toolchain: Toolchain, names: Sequence[str]) -> Path:
 
 
 def _gather(
-    builder: Builder, api: _Api, folders: Sequence[Path], shared: Sequence[Path]
-) -> tuple[list[Unit], list[str]]:
+    builder: Builder, header: Header, folders: Sequence[Path], shared: Sequence[Path]
+) -> tuple[list[Unit], Api, list[str]]:
     """The units to link, and the symbols of the three operations."""
     required, optional = gather.find_sources(folders, shared)
     units, spare = [builder.unit(source) for source in required], builder.units_that_compile(optional)
-    entries = [_entry(spelling, units + spare) or "" for spelling in api.entries]
-    if not all(entries):
-        raise builder.failure(f"no source in {folders[0]} defines {api.entries[entries.index('')]}")
-    units = gather.complete(units, spare + _shims(builder.toolchain), entries, _SERVED)
+    try:
+        api = header.api({name for unit in units + spare for name in unit.defines})
+    except RequestError as error:
+        raise builder.failure(str(error)) from None
+    entries = api.entries
+    if api.signs:
+        units, entries = [*units, header.adapters(api)], [entries[0], *ADAPTERS]
+    units = gather.complete(units, spare + _shims(builder.toolchain), entries, SERVED)
 
     # Our code cannot work with the contexts of their header, so theirs gives way: if it came with no code.
     headers = [unit.source.with_suffix(".h") for unit in units if unit.source.parent == _SHIMS]
@@ -170,44 +103,82 @@ def _gather(
         builder.put_first(ours)
     if clashes:
         units = [unit if unit.source not in required + optional else builder.unit(unit.source) for unit in units]
-    return units, entries
+    return units, api, entries
+
+
+def _link(
+    header: Path, folders: Sequence[Path], shared: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None
+) -> Program:
+    flags = [f"-I{folder}" for folder in dict.fromkeys((*folders, *shared, header.parent, _SHIMS))]
+    flags += [f"-idirafter{folder}" for folder in (_SHIMS / "libc", LIBRARY)]
+    if header == _MLKEM_NATIVE:
+        flags += _choose_set(toolchain, scheme)
+    with tempfile.TemporaryDirectory() as scratch:
+        builder = Builder(toolchain, flags, Path(scratch))
+        units, api, entries = _gather(builder, Header(header, builder), folders, shared)
+        stubs = _stubs(toolchain, sorted(filter(SERVED.fullmatch, gather.missing(units))))
+        try:
+            image = toolchain.link_objects([*(unit.object for unit in units), stubs], entries)
+        except RequestError as error:
+            raise builder.failure(str(error)) from None
+
+        def text(names: set[str], defined: bool) -> bytes:
+            """Of the C that defines or else names these symbols, preprocessed."""
+            found = [u.source for u in units if names & (u.defines if defined else u.defines | u.needs)]
+            return b"".join(builder.compile(source, "-E").read_bytes() for source in found if source.suffix == ".c")
+
+        # A definition outranks api.h, which may declare another type.
+        definitions = text(set(entries), defined=True)
+        void = {name for name in entries if re.search(_VOID % name.encode(), definitions)}
+        generators = {name for unit in units for name in unit.needs | unit.defines if name.endswith("randombytes")}
+        long_length = bool(_LONG_LENGTH.search(text(generators, defined=False)))
+    return Program(image, toolchain, api, entries, void, long_length)
 
 
 def link_sources(
     sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None = None
 ) -> Program:
+    """With a `scheme`, the code must also give that scheme's known answer."""
     (header, folders), shared = _find_layout(sources, include), [folder.resolve() for folder in include]
-    flags = [f"-I{folder}" for folder in (*folders, *shared, _SHIMS)]
-    flags += [f"-idirafter{folder}" for folder in (_SHIMS / "libc", LIBRARY)]
-    flags += _choose_set(toolchain, scheme) * (header == _MLKEM_NATIVE)
-    with tempfile.TemporaryDirectory() as scratch:
-        builder = Builder(toolchain, flags, Path(scratch))
-        api = _read_api(header, builder)
-        units, entries = _gather(builder, api, folders, shared)
-        stubs = _stubs(toolchain, sorted(filter(_SERVED.fullmatch, gather.missing(units))))
-        try:
-            image = toolchain.link_objects([*(unit.object for unit in units), stubs], entries)
-        except RequestError as error:
-            raise builder.failure(str(error)) from None
-        drawing = [u.source for u in units if any(name.endswith("randombytes") for name in u.needs | u.defines)]
-        long_length = any(_takes_long_length(builder, source) for source in drawing if source.suffix == ".c")
-    return Program(image, api, entries, long_length)
+    flags = " ".join(toolchain.flags)
+    tested = gather.conditions(folders if header == _MLKEM_NATIVE else [*folders, header.parent])
+    unset = {name: values for name, values in tested.items() if not re.search(rf"-[DU] ?{name}\b", flags)}
+    program = None
+    if "PQM4" in unset:  # pqm4 defines it for every build, but code that lives elsewhere too may need more with it
+        with suppress(RequestError):
+            as_pqm4 = replace(toolchain, options=(*toolchain.options, "-DPQM4"))
+            program = replace(_link(header, folders, shared, as_pqm4, scheme), notes=(_AS_PQM4,))
+    try:
+        program = program or _link(header, folders, shared, toolchain, scheme)
+    except RequestError as error:
+        raise RequestError("\n".join([str(error), *_advice(unset)])) from None
+    return answering(program, scheme) if scheme else program
 
 
-def build_sources(
-    sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None = None
-) -> Kem:
-    program = link_sources(sources, include, toolchain, scheme)
-    return program.running_on(Machine(program.image, toolchain.core, heap=HEAP))
-
-
-def _takes_long_length(builder: Builder, source: Path) -> bool:
-    """NIST's `randombytes` takes its length in 64 bits, and so in other registers than PQClean's does."""
-    return bool(_LONG_LENGTH.search(builder.compile(source, "-E").read_bytes()))
+def _advice(unset: dict[str, list[str]]) -> list[str]:
+    """For a build that failed: the macros that the sources' own build may give."""
+    choices = [(name, values) for name, values in unset.items() if len(values) > 1][:4]
+    lines = [
+        f"Nothing defines {name}, which is tested: try --define {name}={values[0]} (or {', '.join(values[1:8])})."
+        for name, values in choices
+    ]
+    if "PQM4" in unset:
+        lines.append("It does not build with PQM4 defined either: --define PQM4 shows why. pqm4's folders need")
+        lines.append("--include pqm4/mupq/common --include pqm4/common.")
+    return lines
 
 
 def measure_sources(
-    sources: Sequence[Path], include: Sequence[Path], toolchain: Toolchain, scheme: Scheme | None, seed: bytes | None
-) -> Measurement:
-    """With a `scheme`, the code must also give that scheme's known answer."""
-    return measure(build_sources(sources, include, toolchain, scheme), toolchain, scheme, None, seed)
+    sources: Sequence[Path],
+    include: Sequence[Path],
+    toolchain: Toolchain,
+    scheme: Scheme | None = None,
+    seed: bytes | None = None,
+    part: Part | None = None,
+    seeds: int | None = None,
+) -> Measurement | SignatureMeasurement:
+    program = link_sources(sources, include, toolchain, scheme)
+    if program.api.signs:
+        return measure_signer(program, seed, part, seeds)
+    kem = program.running_on(program.machine())
+    return replace(measure(kem, program.toolchain, scheme, None, seed, part, seeds or 1), notes=program.notes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kemforge.machine.core import Core
 from kemforge.machine.part import Part
-from kemforge.measure.foreign import HEAP
+from kemforge.measure.nist import HEAP
 from kemforge.sim import Argument, Image, Machine, Out
 
 BUDGET = 2_000_000_000  # instructions in one call

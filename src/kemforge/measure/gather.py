@@ -44,6 +44,18 @@ def find_sources(folders: Sequence[Path], shared: Sequence[Path]) -> tuple[list[
     return required, [path for path in whole if path not in required]
 
 
+def conditions(folders: Sequence[Path]) -> dict[str, list[str]]:
+    """The macros that these folders test but never define, each with the values that it is compared with."""
+    paths = [path for folder in folders for depth in ("*", "*/*") for path in sorted(folder.glob(f"{depth}.[chS]"))]
+    text = "\n".join(path.read_text("latin-1") for path in paths[: 2 * MAX_FILES] if path.is_file())
+    defined, found = set(re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.MULTILINE)), dict[str, list[str]]()
+    for line in re.findall(r"^[ \t]*#[ \t]*(?:if|elif|ifdef|ifndef)\b([^/\n]*)", text, re.MULTILINE):
+        for name, value in re.findall(r"\b([A-Za-z]\w*)\b(?:\s*==\s*(\w+))?", line):
+            if name not in defined:
+                found[name] = list(dict.fromkeys(filter(None, [*found.get(name, []), value])))
+    return found
+
+
 class Builder:
     """Nothing of the user's is cached, because assembly may `.include` files that no scan would find."""
 
@@ -58,7 +70,8 @@ class Builder:
 
     def failure(self, message: str) -> RequestError:
         """An error that also tells why each optional source did not compile, since one may be the cause."""
-        return RequestError("\n".join([message, *map(str, self._failures)]))
+        openings = [line for failure in self._failures for line in _opening(str(failure).splitlines())]
+        return RequestError("\n".join([message, *openings]))
 
     def compile(self, source: Path, *flags: str) -> Path:
         self._count += 1
@@ -66,9 +79,9 @@ class Builder:
             self._scratch / f"{self._count}-{source.stem}.o", source, [*self._flags, *flags]
         )
 
-    def unit(self, source: Path) -> Unit:
-        built = self.compile(source)
-        return describe(source, built, self.compile(source, "-fno-lto") if uses_lto(self.toolchain) else built)
+    def unit(self, source: Path, *flags: str) -> Unit:
+        built = self.compile(source, *flags)
+        return describe(source, built, self.compile(source, *flags, "-fno-lto") if uses_lto(self.toolchain) else built)
 
     def units_that_compile(self, sources: Iterable[Path]) -> list[Unit]:
         """Shared folders also hold code for boards and desktops. Its errors matter only if the link then fails."""
@@ -79,6 +92,12 @@ class Builder:
             except RequestError as error:
                 self._failures.append(error)
         return units
+
+
+def _opening(lines: list[str]) -> list[str]:
+    """Of a compiler's complaint: its heading, and its first error with the lines that show it."""
+    first = next((number for number, line in enumerate(lines) if number and "error" in line.lower()), 1)
+    return [*lines[:1], *lines[first : first + 3]]
 
 
 def uses_lto(toolchain: Toolchain) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import statistics
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,13 +20,33 @@ from kemforge.catalogue.parts import find_part, part_names
 from kemforge.errors import CheckError, RequestError
 from kemforge.machine.part import Part
 from kemforge.measure.kem import Exchange, Kem, PreparedKem
-from kemforge.sim import Image
+from kemforge.sim import Image, Run
 
 _HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
+class Spread:
+    """Of the cycles of several seeds."""
+
+    seeds: int
+    min: int
+    median: int
+    mean: int
+    max: int
+
+    @classmethod
+    def of(cls, runs: Sequence[Run]) -> Spread:
+        cycles = [run.cycles for run in runs]
+        return cls(
+            len(runs), min(cycles), round(statistics.median(cycles)), round(statistics.mean(cycles)), max(cycles)
+        )
+
+
+@dataclass(frozen=True)
 class OperationFigures:
+    """Of the first seed, but for the stack, which is the deepest of any."""
+
     cycles: int
     stack: int
     hashing: int  # cycles inside hash functions and ciphers
@@ -32,6 +54,7 @@ class OperationFigures:
     fetch_stalls: dict[str, int]  # those among them spent waiting for instructions
     read_stalls: dict[str, int]  # and for constants
     microseconds: float | None  # on a part
+    spread: Spread | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +76,7 @@ class Measurement:
     part: str | None = None
     megahertz: float | None = None
     wait_states: int = 0
+    notes: tuple[str, ...] = ()
 
     @property
     def operations(self) -> dict[str, OperationFigures]:
@@ -80,6 +104,26 @@ def _hash_functions(image: Image) -> set[str]:
     return names
 
 
+def operation_figures(
+    image: Image, samples: Sequence[Mapping[str, Run]], part: Part | None
+) -> dict[str, OperationFigures]:
+    """Each sample has the runs of one seed."""
+    hashes = _hash_functions(image)
+    return {
+        name: OperationFigures(
+            run.cycles,
+            max(runs[name].stack for runs in samples),
+            sum(n for f, n in run.profile.items() if f in hashes),
+            run.profile,
+            run.fetch_stalls,
+            run.read_stalls,
+            part.microseconds(run.cycles) if part else None,
+            Spread.of([runs[name] for runs in samples]) if samples[1:] else None,
+        )
+        for name, run in samples[0].items()
+    }
+
+
 def check_known_answer(kem: Kem, scheme: Scheme) -> Exchange:
     """Run case 0, and compare it with the scheme's digest."""
     exchange = kem.exchange(kat.seeds(1)[0])
@@ -95,25 +139,15 @@ def measure(
     profile: Profile | None,
     seed: bytes | None = None,
     part: Part | None = None,
+    seeds: int = 1,
 ) -> Measurement:
     """Whatever the seed, an implementation of a catalogued scheme must first give the known answer."""
     kem.machine.flash = part.flash if part else None
     exchange = check_known_answer(kem, scheme) if scheme else None
     if not exchange or (seed and seed != exchange.case.seed):
         exchange = kem.exchange(seed or kat.seeds(1)[0])
-    hashes = _hash_functions(kem.machine.image)
-    operations = {
-        name: OperationFigures(
-            run.cycles,
-            run.stack,
-            sum(n for f, n in run.profile.items() if f in hashes),
-            run.profile,
-            run.fetch_stalls,
-            run.read_stalls,
-            part.microseconds(run.cycles) if part else None,
-        )
-        for name, run in exchange.runs.items()
-    }
+    samples = [exchange.runs, *(kem.exchange(other).runs for other in kat.seeds_from(seed, seeds)[1:])]
+    operations = operation_figures(kem.machine.image, samples, part)
     return Measurement(
         scheme=kem.name,
         core=toolchain.core.name,
@@ -127,6 +161,7 @@ def measure(
         part=part.name if part else None,
         megahertz=part.megahertz if part else None,
         wait_states=part.flash.wait_states if part else 0,
+        notes=(),
         **operations,
     )
 
@@ -138,11 +173,12 @@ def measure_scheme(
     seed: bytes | None = None,
     prepared: bool = False,
     part: Part | None = None,
+    seeds: int = 1,
 ) -> Measurement:
     if prepared and not scheme.prepared_words:
         raise RequestError(f"{scheme.name} has no prepared keys: only ML-KEM does")
     kem = (PreparedKem if prepared else Kem).build(scheme, toolchain, profile)
-    return measure(kem, toolchain, scheme, profile, seed, part)
+    return measure(kem, toolchain, scheme, profile, seed, part, seeds)
 
 
 def measure_build(build: Build) -> Figures:

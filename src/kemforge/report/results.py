@@ -75,6 +75,8 @@ def _object(value: object, name: str) -> dict[str, Any]:
 
 
 def _result(row: dict[str, Any], author: str) -> Result:
+    if "sign" in row:
+        raise TypeError("the scheme signs, but the report compares KEMs")
     operations = [_object(row[name], f"`{name}`") for name in OPERATIONS]
     profiles = [_object(operation.get("functions", {}), "`functions`") for operation in operations]
     return Result(
