@@ -31,7 +31,7 @@ enum Status : uint64_t { bad_version = 1, bad_operation, bad_set, bad_length, no
 kf_model *model;
 std::vector<Exchange> script;
 std::mt19937_64 dice;
-uint64_t reset_at, longest_rest;
+uint64_t longest_rest;
 
 void require(bool holds, const std::string &what)
 {
@@ -75,12 +75,6 @@ uint64_t good(const Exchange &exchange, const std::string &when, const kf_hazard
     return cycles;
 }
 
-void reset()
-{
-    kf_model_reset(model);
-    reset_at = kf_model_now(model);
-}
-
 void refused(const Words &request, Status status, const std::string &what)
 {
     const kf_hazards hazards = {20, 20, 0};
@@ -115,7 +109,7 @@ void resets(const Exchange &load, const Exchange &use)
             Words reply;
             rest();
             require(!send(victim->request, reply, &hazards), "no full reply " + when);
-            reset();
+            kf_model_reset(model);
             refused(use.request, no_key, use.name + " " + when);
             good(load, when);
             if (victim == &use || part == parts - 1)
@@ -173,7 +167,7 @@ void survives(const Exchange &load, const Exchange &use)
 std::string state()
 {
     /* The bridge has a counter that never stops, so look when it has come round. */
-    kf_model_run_until(model, reset_at + ((kf_model_now(model) - reset_at + longest_rest) / 256 + 2) * 256);
+    kf_model_run_until(model, ((kf_model_now(model) + longest_rest) / 256 + 2) * 256);
     size_t bytes;
     const char *memory = static_cast<const char *>(kf_model_state(model, &bytes));
     return std::string(memory, bytes);
@@ -236,9 +230,48 @@ void forgets_key(const Exchange &one, const Exchange &other)
         good(key, "to be reset");
         rest();
         send(named("decaps").request, reply, &hazards);
-        reset();
+        kf_model_reset(model);
     });
     forgets_aborts(one, other);
+}
+
+/* The reply stays in the bridge's queue. */
+void through_bridge(const Exchange &exchange)
+{
+    enum { status = 0, data = 4, last = 8 };
+    for (const uint64_t &word : exchange.request) {
+        while (!(kf_model_read(model, status) & 0xff))
+            ;
+        kf_model_write(model, data, static_cast<uint32_t>(word));
+        kf_model_write(model, &word == &exchange.request.back() ? last : data, word >> 32);
+    }
+    kf_model_run_until(model, kf_model_now(model) + exchange.cycles);
+}
+
+/* A tamper line holds the reset and never lets go: at rest, in mid-use, or with a secret in the bridge's queues. */
+void forgets_in_reset(const Exchange &one, const Exchange &other)
+{
+    const Exchange &use = named("decaps");
+    const kf_hazards hazards = {0, 0, 1 + dice() % (use.cycles - 1)};
+    for (const std::string moment : {"at rest", "in mid-use", "with words queued"}) {
+        leaves_nothing(one, other, "then a reset held " + moment, [&](const Exchange &key) {
+            Words reply;
+            kf_model_reset(model);
+            good(key, "to be reset");
+            rest();
+            if (moment == "in mid-use")
+                send(use.request, reply, &hazards);
+            if (moment == "with words queued") {
+                through_bridge(use);
+                for (uint64_t word : {use.request[0], key.request.back(), key.request.back()})
+                    for (int half : {0, 32})
+                        kf_model_write(model, 4, static_cast<uint32_t>(word >> half));
+            }
+            kf_model_hold_reset(model);
+        });
+    }
+    kf_model_reset(model);
+    refused(use.request, no_key, "decaps after a long reset");
 }
 
 /* A key that the accelerator made must look like one that it was given: its seed and its noise are gone. */
@@ -279,6 +312,7 @@ int main(int, char **arguments)
     forgets_use(named("load_pk"), named("encaps"), named("other_encaps"));
     forgets_use(named("load_sk"), named("decaps"), named("noise_decaps"));
     forgets_key(named("load_sk"), named("other_sk"));
+    forgets_in_reset(named("load_sk"), named("other_sk"));
     if (makes_keys) {
         survives(named("keypair"), named("decaps"));
         forgets_key(named("keypair"), named("other_keypair"));

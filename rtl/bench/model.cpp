@@ -82,15 +82,21 @@ void kf_model_close(kf_model *model)
     delete model;
 }
 
-void kf_model_reset(kf_model *model)
+void kf_model_hold_reset(kf_model *model)
 {
     Vkf_harness &top = *model->top;
-    top.direct = top.in_valid = top.awvalid = top.wvalid = top.arvalid = 0;
+    top.direct = top.in_valid = top.awvalid = top.wvalid = top.arvalid = top.wdata = 0;
     top.out_ready = top.bready = top.rready = 1;
     top.rst_n = 0;
     model->tick();
-    top.rst_n = 1;
+}
+
+void kf_model_reset(kf_model *model)
+{
+    kf_model_hold_reset(model);
+    model->top->rst_n = 1;
     model->tick(); /* the bridge passes the reset on */
+    model->tick(); /* the framer sees it end */
 }
 
 int kf_model_failed(const kf_model *model)

@@ -19,6 +19,7 @@ struct kf_hazards {
 /* Every register and memory starts from values that the nonzero seed picks, and a reset follows. */
 kf_model *kf_model_open(const char *waveform, int seed);
 void kf_model_close(kf_model *model);
+void kf_model_hold_reset(kf_model *model); /* until kf_model_reset */
 void kf_model_reset(kf_model *model);
 int kf_model_failed(const kf_model *model); /* whether an assertion has */
 uint64_t kf_model_now(const kf_model *model);

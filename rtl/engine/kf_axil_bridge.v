@@ -63,12 +63,14 @@ module kf_axil_bridge #(
   assign m_axis_tvalid                 = request_head != request_tail;
   assign s_axis_tready                 = waiting != DEPTH;
 
-  // Keys and secrets pass through the queues, so an empty queue wipes itself, one word a cycle.
-  reg  [A-1:0] sweep;
+  // Keys and secrets pass through the queues, so an empty queue wipes itself, one word a cycle. That goes on during a
+  // reset, and may start from any word: the first value is only for simulators.
+  reg  [A-1:0] sweep = 0;
   wire [A-1:0] request_slot = push ? request_tail[A-1:0] : sweep;
   wire [A-1:0] reply_slot   = receive ? reply_tail[A-1:0] : sweep;
 
   always @(posedge aclk) begin
+    sweep <= sweep + 1'b1;
     if (push || !m_axis_tvalid) requests[request_slot] <= push ? {s_axi_awaddr[3:2] == LAST, s_axi_wdata, low} : 65'd0;
     if (receive || waiting == 0) replies[reply_slot] <= receive ? s_axis_tdata : 64'd0;
   end
@@ -87,9 +89,8 @@ module kf_axil_bridge #(
   always @(posedge aclk)
     if (!aresetn || !core_aresetn) begin
       {request_head, request_tail, reply_head, reply_tail, low} <= 64'd0;
-      {write_high, read_high, fault, sweep}                     <= {A + 3{1'b0}};
+      {write_high, read_high, fault}                            <= 3'd0;
     end else begin
-      sweep <= sweep + 1'b1;
       if (put && put_ok) {write_high, low} <= write_high ? 33'd0 : {1'b1, s_axi_wdata};
       if (push) request_tail <= request_tail + 1'b1;
       if (m_axis_tvalid && m_axis_tready) request_head <= request_head + 1'b1;

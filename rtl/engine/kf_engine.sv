@@ -1,5 +1,5 @@
 // All of an accelerator but its program and its family's stages. Both streams are registered, and the reset is
-// synchronous. The stages take stage_rst_no, which follows a cycle later and also falls when a request is aborted.
+// synchronous. The stages' stage_rst_no falls for a cycle at each edge of it, and when a request is aborted.
 module kf_engine #(
   parameter logic [15:0]  SetId        = '0,
   parameter int unsigned  Operations   = 6,

@@ -3,6 +3,9 @@
 //
 // abort_o resets the mover and the stages, and the framer then starts a program that clears up and has no reply. After
 // a reset or a bad key that program is zeroize. The next request waits until no program runs.
+//
+// Zeroize runs while the reset is held, so only the reset's edges abort. Its end must do so too, because at power-up
+// nothing shows that it has begun.
 module kf_framer #(
   parameter logic [15:0]  SetId        = '0,
   parameter int unsigned  Operations   = 6,
@@ -38,6 +41,7 @@ module kf_framer #(
   logic [15:0] request_bytes, reply_bytes, sent_bytes;
   logic [12:0] left_q;  // words of the request, and later of the reply
   logic        bare_q, has_public_q, has_secret_q, aborted_q, sets_secret, sets_key, evicts, begins, misframed;
+  logic        held_q;  // the reset, a cycle ago
 
   assign operation     = header_q[15:8];
   assign request_bytes = RequestBytes[{operation[2:0], 4'd0}+:16];
@@ -119,9 +123,10 @@ module kf_framer #(
         else state_q <= Reply;
       end
     endcase
-    if (!rst_ni) begin
+    held_q <= !rst_ni;
+    if (!rst_ni || held_q) begin
       state_q                      <= Header;
-      {abort_o, entry_o}           <= {1'b1, Zeroize};
+      {abort_o, entry_o}           <= {rst_ni == held_q, Zeroize};
       {has_public_q, has_secret_q} <= '0;
     end
   end
@@ -129,6 +134,6 @@ module kf_framer #(
 `ifndef SYNTHESIS
   ReadsBeforeItWrites_A: assert property (@(posedge clk_i) disable iff (!rst_ni) state_q == Receive |-> !reply_valid_i);
   ReadsAll_A: assert property (@(posedge clk_i) disable iff (!rst_ni) state_q == Receive |-> busy_i);
-  WritesNoMore_A: assert property (@(posedge clk_i) disable iff (abort_o) state_q == Header |-> !reply_valid_i);
+  WritesNoMore_A: assert property (@(posedge clk_i) disable iff (abort_o || held_q) state_q == Header |-> !reply_valid_i);
 `endif
 endmodule
