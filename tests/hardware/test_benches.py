@@ -1,6 +1,7 @@
 """Every accelerator goes through rtl/bench/bench.cpp, with answers from the Python models."""
 
 import os
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -9,7 +10,8 @@ from support import need, run
 from support.hardware import EVERY_DESIGN, encapsulate, flipped, make_keys
 
 from kemforge.build.cache import cached
-from kemforge.hardware.model import BENCH, build_model
+from kemforge.hardware.families import DESIGNS
+from kemforge.hardware.model import BENCH, Model, build_model
 from kemforge.hardware.protocol import NAME_BYTES, Opcode, ReplyStatus, frame
 
 
@@ -61,3 +63,12 @@ def test_stalls_resets_malformed_requests_equal_cycles_and_no_secret_left(design
     cycles = dict(line.split() for line in printed.splitlines())
     for operation, runs in ("encaps", 2), ("decaps", 5):
         assert [count for name, count in cycles.items() if name.endswith(operation)] == [cycles[operation]] * runs
+
+
+@pytest.mark.parametrize("transcript", sorted(Path(__file__).with_name("protocol-1").iterdir()), ids=lambda p: p.stem)
+def test_version_1_requests_get_the_replies_of_its_first_release(transcript):
+    need("verilator", "g++")
+    _, *lines = transcript.read_text().splitlines()
+    with Model(DESIGNS[transcript.stem]) as model:
+        for name, request, reply in map(str.split, lines):
+            assert model.exchange(bytes.fromhex(request)).reply.hex() == reply, name

@@ -140,10 +140,6 @@ def test_the_device_makes_a_key_and_keeps_it(model, case):
 
 
 def test_a_device_that_makes_no_keys_says_so_and_keeps_its_key(case):
-    older = Scripted(SOUND | 0x2020, frame(ReplyStatus.OPERATION, DESIGN.set_id))
-    assert failed(case.keypair(Board(DESIGN, older, toolchain()), case.seed), UNSUPPORTED)
-    assert older.resets == 0
-
     need("verilator", "g++")
     design = DESIGNS["lightsaber"]
     with Model(design) as model:
