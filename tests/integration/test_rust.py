@@ -1,16 +1,15 @@
 """The Rust crate, as `cargo package` makes it and outside the checkout: on the host, and as firmware in QEMU."""
 
-import fcntl
 import os
 import re
 import shutil
 import tomllib
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import pytest
 from models import MODELS
 from support import need, run
+from support.tools import alone
 
 from kemforge.files import LIBRARY, ROOT
 
@@ -77,15 +76,6 @@ BOARDS["m7-retuned"] = replace(
 BOARDS |= {f"{name}-clang": replace(BOARDS[name], variables={"TARGET_CC": "clang"}) for name in ("m33", "hazard3")}
 
 
-@contextmanager
-def _alone():
-    """Keeps parallel workers out of the shared folder."""
-    WORK.mkdir(parents=True, exist_ok=True)
-    with (WORK / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
 def _cargo(folder, *arguments, status=0, **variables):
     """Builds share one folder, so that the dependencies and each target's `core` are compiled once."""
     path = f"{WORK / 'toolchain' / 'bin'}{os.pathsep}{os.environ['PATH']}"
@@ -97,7 +87,7 @@ def _cargo(folder, *arguments, status=0, **variables):
 def crate(tmp_path_factory):
     """The unpacked package, with the firmware beside its sources. The firmware needs Rust with the source of `core`."""
     folder, name = tmp_path_factory.mktemp("rust"), f"kemforge-{PACKAGE['package']['version']}"
-    with _alone():
+    with alone(WORK):
         if not (WORK / "toolchain" / "bin" / "cargo").exists():
             need("micromamba")
             run("micromamba", "create", "-y", "-p", WORK / "toolchain", "-c", "conda-forge", "rust=1.95", "rust-src")
@@ -158,7 +148,7 @@ def test_firmware_runs_our_assembly_and_leaves_no_secret(crate, board, tmp_path)
     link = [f"-Clink-arg={flag}" for flag in (*memory, "-Timage.ld")]
     command = "rustc", "--release", "-Zbuild-std=core", "--target", board.target, "--features", board.features
     variables = {"RUSTC_BOOTSTRAP": "1", "RUSTFLAGS": board.rustflags, **board.variables}
-    with _alone():
+    with alone(WORK):
         assert "warning" not in _cargo(crate / "firmware", *command, "--", *link, **variables).stderr
         shutil.copy(WORK / "target" / board.target / "release" / "firmware", image := tmp_path / "firmware.elf")
     assert set(board.kernels) <= set(re.findall(r"lib/arch/([\w/]+)\.S", image.read_text("latin-1")))

@@ -1,9 +1,11 @@
 """Finding and running system tools."""
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -43,6 +45,15 @@ def kemforge(*arguments, status=0, **options):
     done = run(sys.executable, "-m", "kemforge", *arguments, status=status, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+@contextmanager
+def alone(folder):
+    """Keeps parallel workers out of a folder that they share."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def copy_checkout(folder):
