@@ -92,7 +92,8 @@ def test_the_command_covers_every_entry_point():
     [result] = json.loads(kemforge("audit", "ML_KEM_512", "--json").stdout)
     assert (result["subject"], result["core"], result["findings"]) == ("ml-kem-512", "cortex-m4", [])
     assert {run.split(",")[0] for run in result["runs"]} == {*OPERATIONS, *find_scheme("ml-kem-512").extras}
-    assert sum("invalid ciphertext" in run for run in result["runs"]) == 2
+    assert sum(run.endswith("invalid ciphertext") for run in result["runs"]) >= 2
+    assert result["builds"] == [f"{result['compiler']} {result['flags']}"]
 
 
 def test_the_entry_points_in_an_image_of_the_user(tmp_path):
@@ -101,7 +102,7 @@ def test_the_entry_points_in_an_image_of_the_user(tmp_path):
     entries = [scheme.symbol("decaps"), scheme.symbol("decaps_prepared")]
     elf = tools.link(scheme_sources([scheme], tools.core), entries, script=tmp_path / "board.ld")
     [result] = json.loads(kemforge("audit", "ml-kem-512", "--elf", elf, "--json").stdout)
-    assert [run.split(",")[0] for run in result["runs"]] == ["decaps"] * 2 + ["decaps_prepared"] * 3
+    assert {run.split(",")[0] for run in result["runs"]} == {"decaps", "decaps_prepared"}
     assert (result["findings"], result["compiler"]) == ([], None)
 
 

@@ -1,6 +1,7 @@
 """`audit --sources`, on a toy KEM that has ML-KEM's habits and no marks."""
 
 import json
+import re
 
 import pytest
 from support import kemforge, toolchain
@@ -21,7 +22,7 @@ KEM = """#include <stdlib.h>
 #include "fips202.h"
 #include "randombytes.h"
 #define EXTRA(key, ss) @
-volatile int sink;
+volatile int sink; volatile uint8_t stash[4];
 __attribute__((noinline)) static void sample(const uint8_t *seed)
 {
     for (int i = 0; i < 32; i++)
@@ -68,6 +69,7 @@ def write(folder, files):
 
 
 def toy(folder, extra=""):
+    extra = extra.replace("DIVIDE", "volatile int quotient = (16 * (key[0] << 4) + 1664) / 3329")
     return write(folder, {"api.h": API, "kem.c": KEM.replace("@", extra)})
 
 
@@ -87,13 +89,41 @@ def test_only_what_the_public_key_shows_is_public(tmp_path, extra, found):
 
 def test_a_secret_division_is_caught_and_a_site_may_be_accepted(tmp_path):
     toolchain()
-    command = "audit", "--sources", toy(tmp_path, "sink = (16 * (key[0] << 4) + 1664) / 3329")
+    command = "audit", "--sources", toy(tmp_path, "DIVIDE")
     [result] = json.loads(kemforge(*command, "--json", status=1).stdout)
     [finding] = result["findings"]
     assert (finding["kind"], finding["source"][-8:], finding["run"][-3:]) == ("division", "kem.c:40", "-Os")
     done = kemforge(*command, "--cflags=-Os", "--accept", "kem.c:40", "--accept", "absent")
     assert "accepted as public: division in crypto_kem_dec" in done.stdout
     assert "'absent' matches no finding" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "levels"),
+    [
+        (["--define", "Q=1"], ["-O3", "-Os"]),
+        (["--cflags=-O3 -DQ=1"], ["-O3", "-Os"]),
+        (["--cflags=-O2", "--define", "Q"], ["-O2"]),
+    ],
+)
+def test_configuring_the_code_keeps_the_build_for_size_and_each_build_is_named(tmp_path, options, levels):
+    toolchain()
+    done = kemforge("audit", "--sources", toy(tmp_path, "sink = Q; DIVIDE"), *options, status=len(levels) - 1)
+    assert re.findall(r"build: .* (-O\w) .*-DQ", done.stdout) == levels
+
+
+@pytest.mark.parametrize(
+    ("extra", "kind", "words"),
+    [
+        ("if ((uintptr_t)key % 4 == 3) sample(key)", "conditional-access", "+3"),
+        ("if ((uintptr_t)key % 4 == 2) return 0", "alignment", "crypto_kem_dec gives another result"),
+        ("stash[2] = key[0]", "residue", "1 secret byte in the global stash"),
+    ],
+)
+def test_other_addresses_and_globals(tmp_path, extra, kind, words):
+    [finding] = audit_sources([toy(tmp_path, extra)], [], [toolchain()]).findings
+    assert finding.kind == kind
+    assert words in finding.message + finding.run
 
 
 def test_the_layout_of_mlkem_native(tmp_path, monkeypatch):

@@ -7,15 +7,14 @@ from functools import cache
 
 from kemforge import kat
 from kemforge.audit.findings import Log
+from kemforge.audit.placements import LONG, Arguments, placements, taped
 from kemforge.catalogue import Scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.catalogue.hybrid import PUBLIC_IN_DK, X_WING_EXPANDED_BYTES
 from kemforge.errors import CheckError
-from kemforge.sim import Argument, In, InOut, Out, Rng, Run
+from kemforge.sim import Argument, Fault, In, InOut, Out, Rng, Run
 from kemforge.sim.arguments import mask
 from kemforge.sim.taint import Secret, TaintMachine
-
-_ODD = 1  # the offset of unaligned buffers, for which kernels have paths of their own
 
 
 def altered(data: bytes, position: int = 0) -> bytes:
@@ -42,6 +41,8 @@ class Exercises:
     def __init__(self, scheme: Scheme, machine: TaintMachine, stand_in: Callable[[], TaintMachine]) -> None:
         self.scheme, self.machine, self.stand_in, self.log = scheme, machine, cache(stand_in), Log(machine)
         self.seed = kat.seeds(1)[0]
+        self._moved: set[str] = set()  # the operations that have succeeded at every placement
+        self._draws: dict[str, int] = {}  # how many each operation makes
         sizes = scheme.sizes
         self.keys, self.message = (Out(sizes.pk), Out(sizes.sk)), (Out(sizes.ct), Out(sizes.ss))
 
@@ -57,14 +58,29 @@ class Exercises:
         if "expand_sk" in self.scheme.extras:
             self.x_wing_extras(case)
 
-    def call(self, operation: str, how: str, *arguments: Argument | Secret, offset: int = 0) -> Run:
-        entry = self.scheme.symbol(operation)
+    def call(self, operation: str, how: str, *arguments: Argument | Secret) -> Run:
+        """Run with aligned buffers, and then require the same result of them elsewhere."""
+        entry, name = self.scheme.symbol(operation), f"{operation}, {how}" if how else operation
         if entry not in self.machine.image.symbols:
-            return self.stand_in().call(entry, *arguments, offset=offset)
+            return self.stand_in().call(entry, *arguments)
+        given = taped(arguments)
+        aligned = self._logged(entry, name, given)
+        short, first = aligned.instructions < LONG, operation not in self._moved and aligned.status == 0
+        self._moved |= {operation} if first else set()
+        if short or first:
+            for where, others in placements(given, apart=short and first):
+                run = self._logged(entry, f"{name}, {where}", others)
+                if (run.status, run.outputs) != (aligned.status, aligned.outputs):
+                    self.log.add_wrong_result(entry)
+        return aligned
+
+    def _logged(self, entry: str, name: str, arguments: Arguments) -> Run:
         try:
-            run = self.machine.call(entry, *arguments, offset=offset, watch=0 if "invalid ciphertext" in how else None)
+            run = self.machine.call(entry, *arguments, watch=0 if "invalid ciphertext" in name else None)
+        except Fault as fault:
+            raise Fault(f"in the run {name!r}, {fault}") from None
         finally:
-            self.log.add(entry, f"{operation}, {how}" if how else operation)
+            self.log.add(entry, name)
         self.log.add_residue(entry)
         return run
 
@@ -73,9 +89,11 @@ class Exercises:
 
     def exchange(self) -> kat.Case:
         """The known answer shows that the paths audited are the working ones."""
-        rng = Rng(kat.Drbg(self.seed))
-        pk, sk = self.call("keypair", "", *self.keys, rng).outputs
-        ct, ss = self.call("encaps", "", *self.message, pk, rng).outputs
+        draws = _Draws(self.seed)
+        pk, sk = self.call("keypair", "", *self.keys, Rng(draws)).outputs
+        self._draws["keypair"] = draws.count
+        ct, ss = self.call("encaps", "", *self.message, pk, Rng(draws)).outputs
+        self._draws["encaps"] = draws.count - self._draws["keypair"]
         received = self.call("decaps", "valid ciphertext", self.message[1], ct, self.secret_key(sk)).outputs[0]
         case = kat.Case(self.seed, pk, sk, ct, ss)
         if received != ss or kat.digest([case]) != known_digests(self.scheme)[1]:
@@ -84,14 +102,13 @@ class Exercises:
 
     def bad_paths(self, case: kat.Case) -> None:
         key, ss = self.secret_key(case.sk), self.message[1]
-        self.call("decaps", "invalid ciphertext, unaligned", ss, altered(case.ct), key, offset=_ODD)
+        self.call("decaps", "invalid ciphertext", ss, altered(case.ct), key)
         if self.scheme.explicit_rejection:  # which may come at several points
             self.call("decaps", "invalid ciphertext, altered midway", ss, altered(case.ct, len(case.ct) // 2), key)
         for operation, arguments in (("keypair", self.keys), ("encaps", (*self.message, case.pk))):
-            draws = _Draws(self.seed[::-1])
-            self.call(operation, "unaligned", *arguments, Rng(draws), offset=_ODD)
-            for failing in sorted({1, min(2, draws.count), draws.count}):
-                rng = Rng(_Draws(self.seed[::-1], failing))
+            count = self._draws[operation]
+            for failing in sorted({1, min(2, count), count}):
+                rng = Rng(_Draws(self.seed, failing))
                 self.call(operation, f"generator failing at draw {failing}", *arguments, rng)
 
     def small_order(self, case: kat.Case) -> None:
@@ -105,7 +122,7 @@ class Exercises:
         [expanded] = self.call("expand_sk", "", Out(X_WING_EXPANDED_BYTES), Secret(case.sk)).outputs
         key, ss = Secret(expanded, mask(len(expanded), PUBLIC_IN_DK)), self.message[1]
         self.call("decaps_expanded", "valid ciphertext", ss, case.ct, key)
-        self.call("decaps_expanded", "invalid ciphertext, unaligned", ss, altered(case.ct), key, offset=_ODD)
+        self.call("decaps_expanded", "invalid ciphertext", ss, altered(case.ct), key)
 
     def key_files(self, case: kat.Case) -> None:
         def tagged(tag: int, body: bytes) -> bytes:
@@ -155,13 +172,7 @@ class Exercises:
             self.call("check_prepared_sk", how, stored_sk)
         self.call("encaps_prepared", "key cut short", *self.message, cut_pk, Rng(kat.Drbg(self.seed)))
         self.call("decaps_prepared", "key cut short", self.message[1], case.ct, cut_key)
-        for how, offset, rng in (
-            ("", 0, kat.Drbg(self.seed)),
-            ("unaligned", _ODD, kat.Drbg(self.seed)),
-            ("generator failing", 0, _Draws(self.seed, 1)),
-        ):
-            self.call("encaps_prepared", how, *self.message, prepared_pk, Rng(rng), offset=offset)
+        for how, rng in (("", kat.Drbg(self.seed)), ("generator failing", _Draws(self.seed, 1))):
+            self.call("encaps_prepared", how, *self.message, prepared_pk, Rng(rng))
         self.call("decaps_prepared", "valid ciphertext", self.message[1], case.ct, key)
-        self.call(
-            "decaps_prepared", "invalid ciphertext, unaligned", self.message[1], altered(case.ct), key, offset=_ODD
-        )
+        self.call("decaps_prepared", "invalid ciphertext", self.message[1], altered(case.ct), key)

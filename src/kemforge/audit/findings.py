@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kemforge.audit.lines import source_lines
+from kemforge.audit.variables import variables_at
 from kemforge.sim.image import Image
 from kemforge.sim.steps import Leak
 from kemforge.sim.taint import Residue, Sighting, TaintMachine
@@ -75,30 +76,44 @@ class Audit:
     profile: str | None = None
     compiler: str | None = None
     flags: str | None = None
+    builds: list[str] = field(default_factory=list)  # each compiler and its flags, or the image that was given
 
 
 class Log:
-    """Gathers what one machine's runs show."""
+    """Gathers what the runs of one image show."""
 
     def __init__(self, machine: TaintMachine) -> None:
-        self._machine = machine
+        self.machine = machine
         self.entry_points: list[str] = []
         self.runs: list[str] = []
         self.instructions = 0
         self._sightings: dict[Sighting, str] = {}
         self._stack: dict[str, tuple[str, Residue]] = {}
         self._registers: dict[str, tuple[str, list[str]]] = {}
+        self._globals: dict[str, tuple[str, str, int, int]] = {}  # by variable: the entry, run, bytes and writer
+        self._wrong: dict[str, str] = {}  # by entry: the run
 
     def add(self, entry: str, run: str) -> None:
         """Note the run that has just ended, well or badly."""
         self.entry_points += [entry] * (entry not in self.entry_points)
         self.runs.append(run)
-        self.instructions += self._machine.instructions
-        self._sightings |= {sighting: run for sighting in self._machine.sightings if sighting not in self._sightings}
+        self.instructions += self.machine.instructions
+        self._sightings |= {sighting: run for sighting in self.machine.sightings if sighting not in self._sightings}
+
+    def add_wrong_result(self, entry: str) -> None:
+        """Note that this run's result changed with the addresses of its buffers."""
+        self._wrong.setdefault(entry, self.runs[-1])
+
+    def add_globals(self, entry: str) -> None:
+        """Note the secrets that this run left in variables."""
+        writers = self.machine.residue.globals
+        for name, addresses in variables_at(self.machine.image, writers).items():
+            self._globals.setdefault(name, (entry, self.runs[-1], len(addresses), writers[addresses[0]]))
 
     def add_residue(self, entry: str) -> None:
         """Note what that run, of this entry point, left behind."""
-        residue = self._machine.residue
+        residue = self.machine.residue
+        self.add_globals(entry)
         if residue.depths:
             self._stack.setdefault(entry, (self.runs[-1], residue))
         if residue.registers:
@@ -109,18 +124,19 @@ class Log:
         """Sites are accepted first, so that one accepted caller of a function does not hide another."""
         found = self._findings()
         public = [finding for finding in found if any(map(finding.is_at, accept))]
-        leaks, core = once(finding for finding in found if finding not in public), self._machine.core.name
+        leaks, core = once(finding for finding in found if finding not in public), self.machine.core.name
         return Audit(subject, core, self.entry_points, self.runs, self.instructions, leaks, once(public), list(notes))
 
     def _findings(self) -> list[Finding]:
-        image = self._machine.image
+        image = self.machine.image
         wanted = {address for sighting in self._sightings for address in (sighting.address, *sighting.callers)}
         wanted |= {residue.writer for _, residue in self._stack.values() if residue.writer}
+        wanted |= {writer for *_, writer in self._globals.values() if writer}
         lines = source_lines(image, wanted)
 
         def finding(leak: Leak, message: str, address: int, run: str, callers: Iterable[int] = ()) -> Finding:
             here, *chain = (Call(_function(image, at), at, lines.get(at)) for at in (address, *callers))
-            text = self._machine.disassemble(address) if image.is_code(address) else None
+            text = self.machine.disassemble(address) if image.is_code(address) else None
             return Finding(
                 leak.name.lower().replace("_", "-"), message, here.function, address, here.source, text, chain, run
             )
@@ -141,6 +157,12 @@ class Log:
         for entry, (run, names) in self._registers.items():
             message = f"{entry} returns with secrets in {', '.join(names)}"
             found.append(Finding("residue", message, entry, image.entry(entry), None, None, [], run))
+        for name, (entry, run, count, writer) in self._globals.items():
+            message = f"{entry} leaves {count} secret byte{'s' * (count != 1)} in the global {name}, stored here"
+            found.append(finding(Leak.RESIDUE, message, writer or image.entry(entry), run))
+        for entry, run in self._wrong.items():
+            message = f"{entry} gives another result than it does with aligned buffers"
+            found.append(Finding("alignment", message, entry, image.entry(entry), None, None, [], run))
         return found
 
 

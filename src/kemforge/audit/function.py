@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kemforge.audit.findings import Audit, Log
+from kemforge.audit.placements import LONG, Arguments, moved, placements
+from kemforge.audit.variables import variables_at
 from kemforge.catalogue import Core
 from kemforge.errors import RequestError
 from kemforge.measure.nist import HEAP
-from kemforge.sim import Fault, Image
+from kemforge.sim import Fault, Image, Run
 from kemforge.sim.arguments import FILLINGS, Parameter, place
 from kemforge.sim.attributes import Attributes, read_attributes
 from kemforge.sim.debug import Kind, prototype
@@ -38,6 +42,8 @@ def audit_function(
     if not any(parameter.role == "secret" for parameter in parameters):
         raise RequestError("no argument is secret, so there is nothing to audit: give secret:BYTES or secret=NUMBER")
     log, unfinished = Log(machine), []
+    notes: list[str] = []
+    left: dict[str, None] = {}
     varies = any(p.size and p.role != "out" and not p.data for p in parameters)
     for filling in FILLINGS if varies else ("zeros",):
         run = f"buffers of {filling}" if varies else "the given arguments"
@@ -45,8 +51,9 @@ def audit_function(
         unset = [*registers[len(words) :], *(n for n in abi.float_arguments if n not in floats)]
         if len(words) > len(registers) and len(words) % 2:  # in case the last is only half of a 64-bit argument
             words.append(Secret(0))
+        call, aligned = partial(machine.call, function, budget=budget, registers=floats, unset=unset), None
         try:
-            machine.call(function, *words, budget=budget, registers=floats, unset=unset)
+            aligned = call(*words)
         except Fault as fault:
             unfinished.append(f"with {run}, {fault}")
         if machine.read_unset:
@@ -54,13 +61,43 @@ def audit_function(
         log.add(function, run)
         if machine.instructions >= budget or machine.read_unset:
             break
-    audit = log.audit(function, accept, _notes(machine, function))
+        if aligned:
+            left |= dict.fromkeys(variables_at(image, machine.residue.globals))
+            notes = _run_elsewhere(log, function, run, words, aligned, call) or notes
+    notes += [f"it leaves secrets in the global {name}" for name in left]
+    audit = log.audit(function, accept, [*notes, *_notes(machine, function)])
     if not audit.findings and unfinished:
         hint = "" if machine.read_unset else ". Check the sizes, or give contents that it takes with public:@FILE"
         raise RequestError(f"{function} was not audited to its end: {unfinished[0]}{hint}")
     if not machine.has_read_a_secret:
         raise RequestError(f"{function} never read a secret: check the arguments, or give contents with public:@FILE")
-    return replace(audit, unfinished=unfinished)
+    return replace(audit, unfinished=unfinished, builds=[str(image.path)])
+
+
+def _run_elsewhere(
+    log: Log, function: str, run: str, words: Arguments, aligned: Run, call: Callable[..., Run]
+) -> list[str]:
+    """A function may need aligned buffers, and so fault on others. But it must not give another result in silence.
+
+    A result that holds an address, or depends on earlier calls, changes anyway. A second aligned run shows that.
+    """
+    before = [getattr(word.argument if isinstance(word, Secret) else word, "data", None) for word in words]
+    only_returns = aligned.buffers == [data for data in before if data is not None]
+
+    def differs(other: Run) -> bool:
+        return other.buffers != aligned.buffers or (only_returns and other.status != aligned.status)
+
+    notes: list[str] = []
+    for where, others in placements(words, apart=aligned.instructions < LONG):
+        try:
+            other = call(*others)
+        except Fault as fault:
+            other, notes = None, notes or [f"audited only until it faults with {where}: {fault}"]
+        log.add(function, f"{run}, {where}")
+        with suppress(Fault):
+            if other and differs(other) and not differs(call(*moved(words, [64] * len(words)))):
+                log.add_wrong_result(function)
+    return notes
 
 
 def _kinds(image: Image, function: str, parameters: Sequence[Parameter], abi: Attributes, registers: int) -> list[Kind]:

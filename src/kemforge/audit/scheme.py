@@ -49,13 +49,17 @@ def audit_scheme(
     absent = [entry for entry in entries if entry not in present]
     audit = exercises.log.audit(scheme.name, accept, [f"not in the image: {', '.join(absent)}"] * bool(absent))
     if not elf:
-        return replace(audit, profile=profile.value, compiler=toolchain.name, flags=" ".join(toolchain.flags))
+        flags, builds = (
+            " ".join(toolchain.flags),
+            [" ".join([toolchain.name, *toolchain.flags, *profile_flags(profile)])],
+        )
+        return replace(audit, profile=profile.value, compiler=toolchain.name, flags=flags, builds=builds)
     if audit.findings and not machine.marks and build(present).marks:
         raise RequestError(
             f"the declassification marks are missing from {image.path}, so public values would seem to leak. "
             "They are in the section .debug_kemforge, which `strip -g` removes: audit the image as it was linked"
         )
-    return audit
+    return replace(audit, builds=[str(image.path)])
 
 
 def _require_entry_points(scheme: Scheme, image: Image, present: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kemforge import kat
@@ -17,11 +18,24 @@ from kemforge.measure.foreign import link_sources
 from kemforge.measure.nist import HEAP, Program, Signer
 from kemforge.measure.scheme import Spread
 from kemforge.measure.signature import sample
-from kemforge.sim import Out
+from kemforge.sim import Fault, Out, Run
 from kemforge.sim.arguments import mask
 from kemforge.sim.taint import Secret, TaintMachine
 
 _BLOCK = 16  # bytes: too many to match by chance
+
+
+def builds_to_audit(toolchain: Toolchain, cflags: str | None, defines: Sequence[str]) -> list[Toolchain]:
+    """Compilers emit a division by a constant only when they optimise for size, so that build is added.
+
+    Only flags that choose a level, and do not also configure the code, ask for one build alone.
+    """
+    levels = [flag for flag in toolchain.options if flag.startswith("-O")]
+    configures = any(flag.startswith(("-D", "-U", "-I", "-include")) for flag in toolchain.options)
+    given = replace(toolchain, options=(*toolchain.options, *defines))
+    if levels[-1:] in (["-Os"], ["-Oz"]) or (cflags and levels and not configures):
+        return [given]
+    return [given, replace(given, options=("-Os", *(flag for flag in given.options if flag not in levels)))]
 
 
 def audit_sources(
@@ -48,6 +62,8 @@ def audit_sources(
         instructions=sum(audit.instructions for audit in audits),
         findings=merged(lambda audit: audit.findings),
         accepted=merged(lambda audit: audit.accepted),
+        notes=list(dict.fromkeys(note for audit in audits for note in audit.notes)),
+        builds=[build for audit in audits for build in audit.builds],
         compiler=toolchains[0].name,
         flags="; ".join(" ".join(toolchain.flags) for toolchain in toolchains),
     )
@@ -59,34 +75,50 @@ def _audit_build(
     program = link_sources(sources, include, replace(toolchain, options=(*toolchain.options, "-g")), scheme)
     machine = TaintMachine(program.image, toolchain.core, heap=HEAP)
     log, level = Log(machine), "".join([f", at {flag}" for flag in toolchain.options if flag.startswith("-O")][-1:])
-    notes = (
-        _run_signer(program, machine, log, level)
-        if program.api.signs
-        else _run_kem(program, machine, log, level, scheme)
-    )
-    notes += [*program.notes, "secrets left in memory and registers are not looked for"]
-    return log.audit(program.api.name, accept, notes)
+    notes = _run_signer(program, machine, log, level) if program.api.signs else _run_kem(program, log, level, scheme)
+    notes += [*program.notes, "secrets left in the stack, the heap and registers are not looked for"]
+    build = " ".join([toolchain.name, *(flag for flag in program.toolchain.flags if flag != "-g")])
+    return replace(log.audit(program.api.name, accept, notes), builds=[build])
 
 
-def _run_kem(program: Program, machine: TaintMachine, log: Log, level: str, scheme: Scheme | None) -> list[str]:
+def _run_kem(program: Program, log: Log, level: str, scheme: Scheme | None) -> list[str]:
     """A plain exchange comes first, to learn the public key and so what is public on the way to it."""
     case = program.running_on(program.machine()).exchange(kat.seeds(1)[0]).case
-    kem, (keypair, encaps, decaps) = program.running_on(machine), program.entries
-    random, public = kat.Drbg(case.seed), _public_in_sk(case, scheme)
-    key, ss = Secret(case.sk, mask(len(case.sk), public)), Out(kem.sizes.ss)
+    (keypair, encaps, decaps), public = program.entries, _public_in_sk(case, scheme)
+    key, ss, notes = Secret(case.sk, mask(len(case.sk), public)), Out(len(case.ss)), _taken_as_public(public)
 
-    machine.published = _seeds(case.pk)
-    kem.keypair(random)
-    log.add(keypair, f"keypair{level}")
-    machine.published = []
-    kem.encaps(case.pk, random)
-    log.add(encaps, f"encaps{level}")
-    if machine.call(decaps, ss, case.ct, key).outputs != [case.ss]:
-        raise CheckError(f"{kem.name}: decaps gives another shared secret each time")
-    log.add(decaps, f"decaps, valid ciphertext{level}")
-    machine.call(decaps, ss, altered(case.ct), key, watch=0)
-    log.add(decaps, f"decaps, invalid ciphertext{level}")
-    return _taken_as_public(public)
+    def exchange(offset: int) -> None:
+        """The buffers lie that far past a word boundary. Only a new machine looks for what is published."""
+        machine = log.machine = TaintMachine(log.machine.image, log.machine.core, heap=HEAP) if offset else log.machine
+        kem = program.running_on(machine)
+        random, where = kat.Drbg(case.seed), f", buffers at +{offset}" * bool(offset)
+
+        def step(entry: str, name: str, call: Callable[[], Run], wanted: list[bytes] | None) -> None:
+            try:
+                outputs = call().outputs
+            finally:
+                log.add(entry, f"{name}{where}{level}")
+            log.add_globals(entry)
+            if wanted and outputs != wanted:
+                if not offset:
+                    raise CheckError(f"{kem.name}: {name} gives another result each time")
+                log.add_wrong_result(entry)
+
+        machine.published = _seeds(case.pk)
+        step(keypair, "keypair", partial(kem.keypair, random, offset), [case.pk, case.sk])
+        machine.published = []
+        step(encaps, "encaps", partial(kem.encaps, case.pk, random, offset), [case.ct, case.ss])
+        call = partial(machine.call, decaps, ss, offset=offset)
+        step(decaps, "decaps, valid ciphertext", partial(call, case.ct, key), [case.ss])
+        step(decaps, "decaps, invalid ciphertext", partial(call, altered(case.ct), key, watch=0), None)
+
+    exchange(0)
+    for offset in (1, 2, 3):
+        try:
+            exchange(offset)
+        except Fault as fault:  # others' assembly often needs aligned buffers
+            notes.append(f"audited only until it faults with buffers at +{offset}{level}: {fault}")
+    return notes
 
 
 def _run_signer(program: Program, machine: TaintMachine, log: Log, level: str) -> list[str]:

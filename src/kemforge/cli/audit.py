@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +8,20 @@ import typer
 
 from kemforge.audit import Audit, Finding, audit_function, audit_scheme, audit_sources, parse_argument
 from kemforge.audit.function import BUDGET
+from kemforge.audit.sources import builds_to_audit
 from kemforge.build import Toolchain
 from kemforge.catalogue import find_profile, find_schemes
 from kemforge.cli._options import (
     CcOption,
     CflagsOption,
     CoreOption,
+    DefineOption,
     JsonOption,
     OptionalSchemes,
     PartOption,
     ProfileOption,
     choose_core,
+    define_flags,
 )
 from kemforge.cli._output import note, print_json, progress
 from kemforge.errors import RequestError
@@ -57,6 +60,8 @@ def _print(audit: Audit) -> None:
     verdict = f"{count or 'no'} finding{'s' * (count != 1)}"
     runs = f"{len(audit.runs)} run{'s' * (len(audit.runs) != 1)}"
     _say(f"{audit.subject}: {verdict} in {runs} of {audit.instructions:,} instructions in all")
+    for build in audit.builds:
+        _say(f"    build: {build}")
     _say(f"    ran: {', '.join(audit.entry_points)}")
     for line in (*audit.notes, *(f"unfinished: {reason}" for reason in audit.unfinished)):
         _say(f"    {line}")
@@ -88,14 +93,15 @@ def command(
     include: Annotated[
         list[Path] | None, typer.Option("--include", metavar="DIR", help="Headers and shared code for --sources.")
     ] = None,
+    define: DefineOption = None,
     accept: Annotated[list[str] | None, typer.Option("--accept", metavar="SITE", help=_ACCEPT_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check a linked binary for timing that depends on a secret, and for secrets left behind."""
     if elf and (cc or cflags or sources):
         raise RequestError("--cc, --cflags and --sources build an image, but --elf is already built")
-    if include and not sources:
-        raise RequestError("--include goes with --sources")
+    if (include or define) and not sources:
+        raise RequestError(f"{'--include' if include else '--define'} goes with --sources")
     image, chosen, sites = Image(elf) if elf else None, find_profile(profile), accept or []
     target, named = choose_core(core, part), core is not None or part is not None
     if image and not (named and trust_core):
@@ -112,10 +118,8 @@ def command(
         if len(found := find_schemes(schemes or [])) > 1:
             raise RequestError("--sources is one implementation: name at most one scheme, whose answer it must give")
         toolchain = Toolchain.find(target, cc, cflags)
-        # Compilers emit a division by a constant only when they optimise for size.
-        for_size = replace(toolchain, options=tuple("-Os" if flag == "-O3" else flag for flag in toolchain.options))
         note(f"building {sources[0]} with {toolchain.name}")
-        builds = [toolchain] if cflags else [toolchain, for_size]
+        builds = builds_to_audit(toolchain, cflags, define_flags(define))
         audits = [audit_sources(sources, include or [], builds, next(iter(found), None), sites)]
     elif found := find_schemes(schemes or []):
         toolchain = Toolchain.find(target, cc, cflags)
@@ -131,9 +135,7 @@ def command(
     if as_json:
         print_json([asdict(audit) for audit in audits])
     else:
-        first = audits[0]
-        built = f"{first.profile} profile, " * bool(first.profile) + f"{first.compiler} {first.flags}"
-        _say(f"{target.name}, {elf or built}")
+        _say(target.name + f", {elf}" * bool(elf) + f", {audits[0].profile} profile" * bool(audits[0].profile))
         print()
         for audit in audits:
             _print(audit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -46,6 +47,7 @@ class Residue:
     registers: list[str]
     depths: list[int]  # of bytes of the dead stack, deepest first
     writer: int | None  # the instruction that stored the deepest
+    globals: dict[int, int]  # for the address of each secret byte in the image's data, the instruction that stored it
 
 
 @lru_cache(1 << 16)
@@ -66,7 +68,7 @@ class TaintMachine(Machine):
     def __init__(self, elf: Image | Path | str, core: Core | str, heap: int = 0) -> None:
         super().__init__(elf, core, heap=heap)
         self._sightings: dict[Sighting, None] = {}  # a set, in order
-        self.residue = Residue([], [], None)
+        self.residue = Residue([], [], None, {})
         self.shadows: list[bytes] = []
         self.read_unset: tuple[int, int] | None = None  # an instruction of the last call, and the register that it read
         self.published: list[bytes] = []
@@ -170,7 +172,10 @@ class TaintMachine(Machine):
         writer = depths and library().kfsim_writer(self._taint, sp - depths[0])
         names = {n: self.architecture.register_name(n) for n in sorted(self.core.isa.convention.scratch)}
         registers = [name for slot, name in {**names, **self._rules.flags}.items() if self._taint.slots[slot]]
-        self.residue = Residue(registers, depths, writer or None)
+        shadows = ((s.start, self._shadow(s.start, len(s.data))) for s in self.image.sections if s.writable)
+        held = [start + byte.start() for start, shadow in shadows for byte in re.finditer(rb"[^\0]", shadow)]
+        globals_ = {address: library().kfsim_writer(self._taint, address) for address in held}
+        self.residue = Residue(registers, depths, writer or None, globals_)
         self.shadows = [self._shadow(start, end - start) for start, end, _ in self._buffers]
         if passing := [by for (address, value), by in self._held.items() if self.read(address, 1)[0] != value]:
             self._sightings[passing[0]] = None
