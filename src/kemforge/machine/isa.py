@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from kemforge.machine.record import Record
 
 
 class Feature(Flag):
@@ -29,15 +32,7 @@ class Feature(Flag):
     WRITE_BACK = auto()  # a load or store may move its base
     UNALIGNED = auto()  # a word or halfword may lie at any address
     SYMBOLS = auto()  # a table's address can be formed with no data in the code
-
-
-class Operation(NamedTuple):
-    """`takes` has a letter per source: r a register, s one that may be shifted, i an immediate, o any of these."""
-
-    takes: str
-    needs: Feature = Feature.NONE
-    results: int = 1
-    in_place: bool = False  # its results are also read
+    VECTOR = auto()  # 128-bit registers of lanes
 
 
 class Convention(NamedTuple):
@@ -57,7 +52,7 @@ class InstructionSet:
     registers: tuple[int, ...] = field(compare=False, repr=False)  # that every instruction can name
     spare: tuple[int, ...] = field(compare=False, repr=False)  # that can only hold a value, one move away from use
     convention: Convention = field(compare=False, repr=False)
-    operations: Mapping[str, Operation] = field(compare=False, repr=False)  # of its family
+    operations: Mapping[str, Record] = field(compare=False, repr=False)  # that a kernel may ask for
 
     def has(self, features: Feature) -> bool:
         return features in self.features

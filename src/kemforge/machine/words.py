@@ -22,6 +22,7 @@ class Term:
 
     variable (name)    add, sub, mul (a, b)    div, mod (a, positive number)    and, or, xor (a, b), both unsigned
     field (a, at, width)    signed (a, width), of an unsigned a    join (part, width, part, width...), lowest first
+    select (bit, one, zero)    opaque (a, b...), a word of which we know only that it may depend on these
     """
 
     __slots__ = ("args", "high", "low", "op", "serial")
@@ -196,6 +197,8 @@ def _bitwise(op: str, a: Term, b: Value) -> Value:
     assert a.low >= 0 and bounds(b)[0] >= 0, "bitwise operations take unsigned values"
     if b == 0:
         return 0 if op == "and" else a
+    if b is a:
+        return 0 if op == "xor" else a
     for x, y in ((a, b), (b, a)):
         if op == "xor" and isinstance(x, Term) and x.op == "xor" and y in x.args:
             return x.args[x.args[0] == y]  # type: ignore[no-any-return]
@@ -225,11 +228,25 @@ def less(a: Value, b: Value) -> Value:
 def select(bit: Value, one: Value, zero: Value) -> Value:
     if not isinstance(bit, Term):
         return one if bit else zero
-    chosen = zero + bit * (one - zero)
-    if isinstance(chosen, Term) and chosen is not zero:
-        lows, highs = zip(bounds(one), bounds(zero), strict=True)
-        return Term("add", (chosen, 0), min(lows), max(highs))
-    return chosen
+    if one is zero or one == zero:
+        return zero
+    lows, highs = zip(bounds(one), bounds(zero), strict=True)
+    return Term("select", (bit, one, zero), min(lows), max(highs))
+
+
+def opaque(*causes: Value) -> Value:
+    return Term("opaque", causes, 0, 2**32 - 1)
+
+
+def saturate(x: Value, width: int, is_signed: bool) -> Value:
+    """The nearest number that fits."""
+    low = -(1 << width - 1) if is_signed else 0
+    high, (least, most) = low + (1 << width) - 1, bounds(x)
+    if low <= least and most <= high:
+        return x
+    sign = max(most - low, high - least).bit_length()
+    chosen = select(field(x - low, sign, 1), low, select(field(high - x, sign, 1), high, x))
+    return Term(chosen.op, chosen.args, max(low, least), min(high, most)) if isinstance(chosen, Term) else chosen
 
 
 def by_amount(shift: Callable[[Value, int], Value], x: Value, amount: Value) -> Value:
@@ -252,6 +269,24 @@ def shift_right(x: Value, bits: int) -> Value:
 def shift_right_signed(x: Value, bits: int) -> Value:
     bits = min(bits, 31)
     return word(signed(x, 32 - bits, bits))
+
+
+SHIFTS: dict[str, Callable[[Value, int], Value]] = {
+    "lsl": shift_left,
+    "lsr": shift_right,
+    "asr": shift_right_signed,
+    "ror": rotate_right,
+}
+
+
+def lanes(x: Value, width: int, is_signed: bool = False, bits: int = 128) -> list[Value]:
+    """The lanes of a vector, lowest first."""
+    return [signed(x, width, at) if is_signed else field(x, at, width) for at in range(0, bits, width)]
+
+
+def lanewise(width: int, function: Callable[..., Value], is_signed: bool = False) -> Callable[..., Value]:
+    """The same function of each lane of some vectors."""
+    return lambda *vectors: join((x, width) for x in map(function, *(lanes(v, width, is_signed) for v in vectors)))
 
 
 def shuffle(x: Value, order: Iterable[int], width: int = 1) -> Value:
@@ -290,5 +325,6 @@ _REBUILD: dict[str, Callable[..., Value]] = {
     "mod": operator.mod,
     "field": field,
     "signed": signed,
+    "select": select,
     "join": lambda *args: join(zip(args[::2], args[1::2], strict=True)),
 }

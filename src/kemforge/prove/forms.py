@@ -148,6 +148,8 @@ class Forms:
                 half, (low, high) = 1 << width - 1, bounds(x)
                 wraps = self._shifted(combine((self.of(x), 1), (_constant(half), 1)), width, low + half, high + half)
                 return self._named(combine((self.of(x), 1), (wraps, -1 << width)), term)
+            case "select", (bit, one, zero):
+                return self.of(zero + bit * (one - zero))
             case "join", _:
                 return combine(*self._placed(parts(term)))
             case "and", (x, y) if (bit := _spread_bit(y)) is not None:

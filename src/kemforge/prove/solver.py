@@ -59,6 +59,8 @@ def _evaluate(shape: _Shape, variable: Callable[[_Node], Any]) -> Any:
                 value = x >> at & (1 << width) - 1
             case "signed", [x, width]:
                 value = (x ^ 1 << width - 1) - (1 << width - 1)
+            case "select", [bit, one, zero]:
+                value = zero + bit * (one - zero)
             case "join", args:
                 placed = (part * (1 << sum(args[1 : 2 * n : 2])) for n, part in enumerate(args[::2]))
                 value = reduce(operator.or_, placed)

@@ -4,27 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.machine.isa import Convention, Feature, InstructionSet, Operation
-from kemforge.machine.thumb.operations import OPERATIONS as THUMB
+from kemforge.machine.isa import Convention, Feature, InstructionSet
+from kemforge.machine.riscv.records import RISCV
+from kemforge.machine.riscv.registers import ARGUMENTS, GP, NAMES, RA, SAVED, SP, TEMPORARIES, TP, ZERO
+from kemforge.machine.thumb.records import OPERATIONS as THUMB
 
-NAMES = (
-    *("zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"),
-    *(f"a{n}" for n in range(8)),
-    *(f"s{n}" for n in range(2, 12)),
-    *(f"t{n}" for n in range(3, 7)),
-)
-ZERO, RA, SP, GP, TP = range(5)
-ARGUMENTS, SAVED, TEMPORARIES = (tuple(x for x in range(5, 32) if NAMES[x][0] == letter) for letter in "ast")
+__all__ = ["ARGUMENTS", "GP", "NAMES", "RA", "RV32IM", "RV32IM_ZB", "SAVED", "SP", "TEMPORARIES", "TP", "ZERO"]
 
 ILP32 = Convention(ARGUMENTS, frozenset((RA, *ARGUMENTS, *TEMPORARIES)), frozenset((RA,)), 16)
 
 # What every machine offers goes by Thumb's name. The rest have their own.
 OPERATIONS = {
     **{name: each for name, each in THUMB.items() if not each.needs and not name.startswith("rev")},
-    **dict.fromkeys(("mulh", "mulhu"), Operation("rr", Feature.HIGH_PRODUCT)),
-    **dict.fromkeys(("slt", "sltu"), Operation("ro")),
-    **dict.fromkeys(("pack", "packh"), Operation("rr", Feature.ZIP)),
-    **dict.fromkeys(("zip", "unzip"), Operation("r", Feature.ZIP)),
+    **{name: replace(RISCV.records[name], needs=Feature.HIGH_PRODUCT) for name in ("mulh", "mulhu")},
+    **{name: replace(RISCV.records[name], operands=THUMB["sub"].operands) for name in ("slt", "sltu")},
+    **{name: replace(RISCV.records[name], needs=Feature.ZIP) for name in ("pack", "packh", "zip", "unzip")},
 }
 
 _BASE = Feature.THREE_OPERANDS | Feature.LONG_IMMEDIATES | Feature.HIGH_PRODUCT | Feature.SYMBOLS

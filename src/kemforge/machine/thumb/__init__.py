@@ -1,17 +1,14 @@
-"""The Thumb instruction sets, from Arm's ARMv6-M and ARMv7-M Architecture Reference Manuals and its AAPCS.
-
-Registers 0 to 15 are the core's, and 16 to 47 the FPU's.
-"""
+"""The Thumb instruction sets, from Arm's ARMv6-M and ARMv7-M Architecture Reference Manuals and its AAPCS."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from kemforge.machine.isa import Convention, Feature, InstructionSet
-from kemforge.machine.thumb.operations import OPERATIONS
+from kemforge.machine.thumb.records import OPERATIONS
+from kemforge.machine.thumb.registers import FPU, LR, PC, R12, S0, SP
 
-R12, SP, LR, PC, S0 = 12, 13, 14, 15, 16
-FPU = tuple(range(S0, S0 + 32))
+__all__ = ["AAPCS", "ARMV6M", "ARMV7EM", "ARMV7M", "ARMV81M", "FPU", "LR", "PC", "R12", "S0", "SP"]
 
 # A linker's veneer may use r12.
 AAPCS = Convention((0, 1, 2, 3), frozenset((0, 1, 2, 3, R12, LR, *FPU[:16])), frozenset((R12, LR)), 8)
@@ -36,3 +33,4 @@ _THUMB2 = (
 ARMV6M = InstructionSet("armv6m", "thumb", _THUMB1, tuple(range(8)), (R12, LR, 8, 9, 10, 11), AAPCS, OPERATIONS)
 ARMV7M = InstructionSet("armv7m", "thumb", _THUMB2, (*range(13), LR), (), AAPCS, OPERATIONS)
 ARMV7EM = replace(ARMV7M, name="armv7em", features=_THUMB2 | Feature.DSP)
+ARMV81M = replace(ARMV7EM, name="armv81m", features=ARMV7EM.features | Feature.VECTOR)
