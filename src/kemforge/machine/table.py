@@ -107,8 +107,8 @@ class Family:
                 if (operands := self._operands(each, record, fields)) is None:
                     continue
                 # Under a condition, the short forms that would set the flags leave them alone.
-                sets = record.may_set_flags and (getattr(fields, "S", 0) or "S" in each.rules)
-                sets = record.compares or (bool(sets) and not (condition and len(code) == 2))
+                sets = record.may_set_flags and ("S" in each.rules or vars(fields).get("S") == 1)
+                sets = record.compares or (sets and not (condition and len(code) == 2))
                 chosen = record.masked if masked and record.masked else record
                 found = Instruction(chosen, operands, len(code), sets, condition, each.extensions or "")
                 if not self._guards or _is_predictable(found):

@@ -64,8 +64,8 @@ def _wide(op: str, d: str = "dddd", n: str = "nnnn", sp: str = "") -> tuple[Form
 
 
 def _short(op: str, **rules: Any) -> Form:
-    rules = {"n": "d", "S": 1} | rules
-    return form(f"010000 {op} mmm ddd", **rules)
+    usual: dict[str, Any] = {"n": "d", "S": 1}
+    return form(f"010000 {op} mmm ddd", **usual | rules)
 
 
 def _flexible(name: str, operands: str, compute: Function, *forms: Form, **traits: Any) -> None:
