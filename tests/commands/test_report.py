@@ -2,11 +2,16 @@
 
 import html
 import json
+import random
 import re
+from itertools import combinations, product
 
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from support import kemforge, need, run, toolchain
 
+from kemforge import plotting
 from kemforge.errors import RequestError
 from kemforge.report import read_results, recorded_results, render
 
@@ -75,6 +80,28 @@ def test_in_a_browser(tmp_path):
     assert f"{MARKUP}, <b>.json: 2,700 cycles, 100 bytes of stack" in seen["points"]
     assert any("pqm4" in point for point in seen["points"])
     assert (seen["injected"], seen["fetched"], seen["overflows"]) == (False, 0, False)
+
+
+def test_each_result_from_a_file_is_named_beside_a_mark_of_its_own(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([result("_one"), result("saber"), result("\u4e09 $x^$")]))
+    texts = re.findall(r">([^<>]*)</text>", render(read_results(tmp_path / "a.json")))
+    assert {"_one (a.json)", "saber (a.json)", "\u4e09 $x^$ (a.json)"} <= set(texts)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_every_axis_has_enough_ticks(binary):
+    for low, ratio in product((1, 37, 990, 4100, 1_300_000), (1.01, 1.2, 1.9, 3, 9, 150, 1e7)):
+        ticks = plotting.log_ticks(low, low * ratio, binary)
+        assert 3 <= len(set(map(plotting.count, ticks))) == len(ticks) <= 10
+
+
+def test_labels_of_crowded_points_do_not_collide():
+    axes, chance = Figure(figsize=(8, 6)).subplots(), random.Random(1)
+    axes.set(xlim=(0, 10), ylim=(0, 10))
+    plotting.label_points(axes, [(f"scheme-{n}", (chance.uniform(4, 6), chance.uniform(4, 6))) for n in range(10)])
+    axes.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(text) for text in axes.texts]
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 def test_the_same_results_give_the_same_page(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from support import kemforge
 
 from kemforge.cli import main
-from kemforge.tune.explore import Row, crossovers
+from kemforge.tune.explore import Row, crossovers, early_leaders
 
 
 def test_the_header_tells_the_truth_and_its_command_writes_the_same_file(tmp_path):
@@ -88,3 +88,4 @@ def test_a_crossover_ignores_a_stray_win_and_a_stray_loss():
     lines = {"old": [10] * 9, "new": [11, 9, 11, 11, 9, 9, 11, 9, 9], "never": [12] * 9}
     table = [Row(n, method, "", cycles, 0, 0) for method, line in lines.items() for n, cycles in enumerate(line)]
     assert crossovers(table) == {"new": 4}
+    assert (crossovers(later := [row for row in table if row.n >= 4]), early_leaders(later)) == ({}, {"new": 4})

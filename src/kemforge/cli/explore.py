@@ -91,6 +91,8 @@ def command(
         print("\nCycles are static counts. `kemforge polymul` gives exact ones.")
         for method, n in overtakes.items():
             print(f"{method} overtakes the columns before it at about n = {n}.")
+        for method, n in explore.early_leaders(table).items():
+            print(f"{method} already leads the columns before it at n = {n}, where the comparison starts.")
 
 
 def _csv(table: Sequence[Row]) -> str:

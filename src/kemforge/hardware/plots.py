@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
+from kemforge import plotting
 from kemforge.hardware.ranking import GROUPS, OPERATIONS, Standing
 
 _SERIES = {
@@ -35,6 +36,7 @@ def cycles(standings: Sequence[Standing]) -> bytes:
                 axes.plot([getattr(s, field) for s in members], [s.scheme for s in members], "o", label=label)
             axes.set(xscale="log", title=f"{operation}, {GROUPS[group]}")
             axes.grid(color="0.9")
+    plotting.tick(figure.axes[0].xaxis)
     figure.supxlabel("simulated cycles")
     figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=3, frameon=False)
     return _svg(figure)
@@ -50,10 +52,10 @@ def area(standings: Sequence[Standing]) -> bytes:
     for number, group in enumerate(GROUPS):
         names = dict.fromkeys(s.scheme for s in standings if s.group == group)
         axes.plot([points[n][0] for n in names], [points[n][1] for n in names], "os^"[number], label=GROUPS[group])
-    for name, point in points.items():
-        axes.annotate(name, point, xytext=(6, -3), textcoords="offset points", fontsize=8)
     axes.set(yscale="log", xlabel="LUTs, as Yosys counts them", ylabel="stream cycles of encaps + decaps")
     axes.margins(x=0.1)
     axes.grid(color="0.9")
-    axes.legend(frameon=False)
+    plotting.tick(axes.yaxis)
+    figure.legend(loc="outside upper center", ncols=len(GROUPS), frameon=False)
+    plotting.label_points(axes, list(points.items()))
     return _svg(figure)

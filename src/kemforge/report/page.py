@@ -58,7 +58,7 @@ def _ratio(ours: int | None, theirs: int | None) -> Cell:
 
 def _rivals(results: Sequence[Result]) -> Iterator[Element]:
     rows: list[list[Cell]] = []
-    for ours in (result for result in results if result.author == "kemforge"):
+    for ours in (result for result in results if result.author == "kemforge" and not result.from_file):
         for rival in rival_results([ours]):
             theirs = [*rival.cycles, rival.stack, rival.flash]
             ratios = map(_ratio, [*ours.cycles, ours.stack, ours.flash], theirs)

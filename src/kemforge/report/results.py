@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Result:
     stack: int | None
     flash: int | None
     functions: tuple[dict[str, int], ...] = field(default=(), compare=False)  # by operation
+    from_file: bool = False
 
     @property
     def total(self) -> int:
@@ -112,7 +113,7 @@ def read_results(path: Path) -> list[Result]:
     results = []
     for number, row in enumerate(rows, 1):
         try:
-            results.append(_result(_object(row, "it"), path.name))
+            results.append(replace(_result(_object(row, "it"), path.name), from_file=True))
         except KeyError as error:
             raise RequestError(f"{refusal}: result {number} has no `{error.args[0]}`") from None
         except TypeError as error:

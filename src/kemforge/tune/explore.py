@@ -67,24 +67,32 @@ def rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Ite
             yield Row(request.n, method.name, str(found.plan), found.cost.cycles, found.cost.stack, found.cost.flash)
 
 
-def crossovers(table: Sequence[Row]) -> dict[str, int]:
-    """The size at which each method overtakes all those before it, if it does.
+def _leads(table: Sequence[Row]) -> Iterator[tuple[str, int, bool]]:
+    """Each method that gets ahead of all before it, the size from which it does, and whether it was behind below that.
 
     Padding makes the lead change hands many times. This is the size from which its wins most outnumber its losses.
     """
     lines: dict[str, dict[int, int]] = {}
     for row in table:
         lines.setdefault(row.method, {})[row.n] = row.cycles
-    found: dict[str, int] = {}
     before: dict[int, int] = {}
     for method, line in lines.items():
         shared = sorted(line.keys() & before.keys(), reverse=True)
         leads = accumulate(1 if line[n] < before[n] else -1 for n in shared)
-        lead, n = max(zip(leads, shared, strict=True), default=(0, 0))
+        lead, n = max(zip(leads, shared, strict=True), key=lambda pair: (pair[0], -pair[1]), default=(0, 0))
         if lead > 0:
-            found[method] = n
+            yield method, n, n > shared[-1]
         before |= {n: min(cycles, before.get(n, cycles)) for n, cycles in line.items()}
-    return found
+
+
+def crossovers(table: Sequence[Row]) -> dict[str, int]:
+    """The size at which each method overtakes all those before it, if the sweep shows it behind them first."""
+    return {method: n for method, n, was_behind in _leads(table) if was_behind}
+
+
+def early_leaders(table: Sequence[Row]) -> dict[str, int]:
+    """The methods that are ahead from the first size at which they were compared, with that size."""
+    return {method: n for method, n, was_behind in _leads(table) if not was_behind}
 
 
 def front_rows(request: Request) -> list[Row]:

@@ -9,14 +9,12 @@ from statistics import fmean
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from kemforge import plotting
 from kemforge.tune.explore import Row, crossovers
 
-_PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}")
-_BYTES = FuncFormatter(lambda value, _: f"{value / 1024:g}K" if value >= 1024 else f"{value:g}")
 _MOST_EXCESS = 40  # per cent
-_WINDOW = 1.3  # of the running mean, as a ratio of sizes: padding makes the points jump
+_WINDOW = 1.3  # of the running mean at most, as a ratio of sizes: padding makes the points jump
 
 
 def _png(figure: Figure) -> bytes:
@@ -30,9 +28,9 @@ def _style(axes: Axes, x: str, y: str) -> None:
     axes.set_xscale("log", base=2)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(_PLAIN)
-        axis.set_minor_formatter(NullFormatter())
+    plotting.tick(axes.xaxis, binary=True)
+    if axes.get_yscale() == "log":
+        plotting.tick(axes.yaxis)
 
 
 def sweep_plot(table: Sequence[Row], title: str) -> bytes:
@@ -40,24 +38,28 @@ def sweep_plot(table: Sequence[Row], title: str) -> bytes:
     figure = Figure(figsize=(9, 8), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True)
     fastest = {row.n: row.cycles for row in sorted(table, key=lambda row: -row.cycles)}
-    overtakes = crossovers(table)
+    overtakes, window = crossovers(table), min(_WINDOW, (max(fastest) / min(fastest)) ** (1 / 8))
     for method in dict.fromkeys(row.method for row in table):
         line = [row for row in table if row.method == method]
         label = method + (f", overtakes at n = {overtakes[method]}" if method in overtakes else "")
         sizes, marker = [row.n for row in line], "o" if len(line) < 24 else ""
         (drawn,) = top.plot(sizes, [row.cycles for row in line], label=label, linewidth=1.2, marker=marker, ms=3)
         excess = [100 * (row.cycles / fastest[row.n] - 1) for row in line]
-        near = ([e for m, e in zip(sizes, excess, strict=True) if n / _WINDOW <= m <= n * _WINDOW] for n in sizes)
+        near = ([e for m, e in zip(sizes, excess, strict=True) if n / window <= m <= n * window] for n in sizes)
         bottom.plot(sizes, excess, ".", color=drawn.get_color(), markersize=2.5, alpha=0.4)
         bottom.plot(sizes, list(map(fmean, near)), color=drawn.get_color(), linewidth=1.8)
         if method in overtakes:
             bottom.axvline(overtakes[method], color=drawn.get_color(), linestyle=":")
     top.set(yscale="log", title=title)
-    top.set_xlim(left=max(min(fastest), min(8, max(fastest) / 4)) / 1.1)
+    if min(fastest) < 8 and max(fastest) >= 32:  # the first few sizes would take half the width
+        top.set_xlim(left=8 / 1.1)
     top.legend(frameon=False)
+    shown = [row.cycles for row in table if row.n >= top.get_xlim()[0]]
+    top.set_ylim(min(shown) / 1.2, max(shown) * 1.2)
     bottom.set_ylim(-1, _MOST_EXCESS)
     _style(top, "", "cycles (estimated)")
     _style(bottom, "coefficients, n", "per cent above the fastest (line: running mean)")
+    bottom.xaxis.set_major_formatter("{x:,g}")
     return _png(figure)
 
 
@@ -68,12 +70,12 @@ def front_plot(front: Sequence[Row], title: str) -> bytes:
     shown = [row for row in front if row.cycles <= 4 * front[0].cycles]
     for axes, (size, other) in zip(figure.subplots(1, 2), (("flash", "stack"), ("stack", "flash")), strict=True):
         x, shade = ([max(getattr(row, key), 1) for row in shown] for key in (size, other))
-        dots = axes.scatter(x, [row.cycles for row in shown], c=shade, norm=LogNorm(), s=14)
+        norm = LogNorm(min(shade) / 1.05, max(shade) * 1.05)
+        dots = axes.scatter(x, [row.cycles for row in shown], c=shade, norm=norm, s=14)
         steps = sorted(set(x))
         least = [min(row.cycles for row, used in zip(shown, x, strict=True) if used <= step) for step in steps]
         axes.step(steps, least, where="post", color="grey", linewidth=1)
-        bar = figure.colorbar(dots, ax=axes, label=f"bytes of {other}", ticks=LogLocator(base=2), format=_BYTES)
-        bar.minorticks_off()
+        plotting.tick(figure.colorbar(dots, ax=axes, label=f"bytes of {other}").ax.yaxis, binary=True)
         _style(axes, f"bytes of {size}", "cycles (estimated)")
-        axes.xaxis.set_major_formatter(_BYTES)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
     return _png(figure)
