@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kemforge.machine.pipeline import Fetch, Pending, Pipeline, Predictor, promise, wait_for
-from kemforge.machine.usage import ACCESSES, BRANCHES, LOADS, MULTIPLIES, SCATTERED, VECTOR_ACCESSES, Facts, Unit, Usage
+from kemforge.machine.usage import BRANCHES, LOADS, MULTIPLIES, SCATTERED, VECTOR_ACCESSES, Facts, Unit, Usage
 
 # What only one instruction of a pair can have. A vector instruction holds its pipe in the next cycle too.
 _SPECIAL, _MULTIPLIER, _BRANCH, _SCALAR, _LOAD, _STORE, _A, _B, *_BANKS = (1 << n for n in range(12))
@@ -136,6 +136,6 @@ def _needs(usage: Usage, facts: Facts) -> int:
     unit = usage.unit
     if unit in _PIPES or unit in _SECOND_STAGE or unit in (Unit.TO_FPU, Unit.FROM_FPU, *_VECTOR_LATENCY):
         return _SPECIAL
-    if unit in ACCESSES:
+    if unit in LOADS:  # stores wait in a buffer, and so claim no bank
         return sum(_BANKS[(facts.address // 4 + word) % 4] for word in range(min(usage.words, 4)))
     return _MULTIPLIER if unit in MULTIPLIES else _BRANCH if unit in BRANCHES else 0
