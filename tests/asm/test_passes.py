@@ -1,10 +1,12 @@
-"""The check of register assignments, the search for a schedule, and the guards."""
+"""The checks of register assignments, of new orders and of neighbours; the search for a schedule; errors; guards."""
 
+import inspect
 from dataclasses import replace
 
 import pytest
 
-from kemforge.asm import AssemblyError, Function, Listing, Target, allocate
+from kemforge.asm import AssemblyError, Function, Listing, Target, allocate, dependence, flow, schedule_search
+from kemforge.asm.neighbours import Neighbours
 from kemforge.catalogue.cores import M0PLUS, M3, M4, M7, M33, Profile
 from kemforge.generate._kernel import FOR_M7, Variant, ranked
 
@@ -30,6 +32,78 @@ def test_two_live_values_in_one_register_are_refused(monkeypatch):
         _sum_of_squares(Target(M4))
 
 
+def _overwrites(target, through_memory):
+    """Each late value would fill a stall, if only it could come first."""
+    f = Function("f", target)
+    p, x, y = f.argument(), f.argument(), f.argument()
+    if through_memory:
+        f.store(f.op("mul", f.load(p, 4), x), p)
+        return f.finish(f.op("mul", f.load(y), x))
+    total = f.op("add", f.op("mul", f.load(p), y), x)
+    return f.finish(total, f.op("mul", f.op("add", x, 1, to=x), y))
+
+
+@pytest.mark.parametrize("through_memory", [False, True])
+def test_a_wrong_order_is_refused(monkeypatch, through_memory):
+    def careless(a, b):
+        hazard = a.writes & b.reads if through_memory else set()
+        return not (b.writes & a.reads or hazard or a.instr.op.fixed or b.instr.op.fixed)
+
+    _overwrites(Target(M7, effort=8), through_memory)
+    monkeypatch.setattr(dependence.Node, "commutes", careless)
+    with pytest.raises(AssemblyError, match="new order"):
+        _overwrites(Target(M7, effort=8), through_memory)
+
+
+def _two_shares(parted=True, others=2):
+    """As written, the shares follow one another on the buses, and the second could take the first one's register."""
+    f = Function("f", Target(M4))
+    shares, public = [f.argument("a"), f.argument("b")], f.argument("public")
+    x = [f.variable(), f.variable()]
+    for value, pointer in zip(x, shares, strict=True):
+        f.store(f.load(pointer, to=value), pointer, 4)
+    for n in range(others):
+        f.store(f.load(public, 8 * n), public, 8 * n + 4)
+    if parted:
+        f.keep_apart(*x)
+    code = [i for i in f.finish().blocks[0].code if i.op.width]
+    return "".join(i.region[0] for i in code), {i.outs for i in code if i.outs and i.region != "public"}
+
+
+def test_values_that_must_stay_apart_share_no_register_and_never_meet_on_a_bus():
+    order, _ = _two_shares(parted=False)
+    assert "ab" in order or "ba" in order
+    order, registers = _two_shares()
+    assert "ab" not in order and "ba" not in order and len(registers) == 2
+    with pytest.raises(AssemblyError, match="must stay apart"):
+        _two_shares(others=0)
+
+
+def test_passes_that_ignore_the_constraint_are_caught(monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(AssemblyError, match="must stay apart"):
+        patch.setattr(schedule_search, "_MEETING", 0)
+        _two_shares()
+    monkeypatch.setattr(flow.Webs, "_part", lambda *_: None)
+    monkeypatch.setattr(Neighbours, "ports", lambda *_: iter(()))
+    f = Function("f", Target(M4))
+    f.keep_apart(x := f.argument(), y := f.variable())
+    with pytest.raises(AssemblyError, match="register"):
+        f.finish(f.op("mvn", x, to=y))
+
+
+def test_an_error_in_a_pass_names_the_line_of_the_kernel():
+    f = Function("f", Target(M0PLUS))
+    x, line = f.argument(), inspect.currentframe().f_lineno
+    f.compare("cmp", x, 1)
+    y = f.op("eor", x, f.argument())
+    f.branch(done := f.label(), "eq")
+    f.place(done)
+    with pytest.raises(AssemblyError, match=rf"test_passes.py:{line + 2}: in f: eor would change flags"):
+        f.finish(y)
+    with pytest.raises(AssemblyError, match=rf"test_passes.py:{line + 8}: in f: cortex-m0plus has no smlad"):
+        f.op("smlad", x, x, x)
+
+
 def test_the_search_hides_every_latency_of_the_m33():
     routine = _sum_of_squares(Target(M33, effort=8))
     loop = max(routine.blocks, key=lambda block: block.times)
@@ -45,7 +119,7 @@ def test_the_search_pairs_instructions_on_the_m7():
 
 
 def test_a_run_of_accesses_moves_its_pointer_once():
-    code = [i for block in _sum_of_squares(Target(M4)).blocks for i in block.code if i.op == "ldr"]
+    code = [i for block in _sum_of_squares(Target(M4)).blocks for i in block.code if i.name == "ldr"]
     assert [(i.mode.name, *i.imms) for i in code] == [("AFTER", 24), *(("OFFSET", at) for at in range(-20, 0, 4))]
 
 

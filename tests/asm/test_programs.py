@@ -209,7 +209,8 @@ class Program:
         count, at, to = self.chance.randint(1, 4), *self.chance.choices([0, 8, 400, 1100], k=2)
         advance, pointer = self.chance.random() < 0.5, self.f.op("add", self.base, at)
         words = self.f.load_many(pointer, count, advance=True) if advance else self.f.load_many(self.base, count, at)
-        self.f.store_many(words[::-1], self.base, to)
+        for n, word in enumerate(reversed(words)):
+            self.f.store(word, self.base, to + 4 * n)
 
         def step(_, memory):
             struct.pack_into(f"<{count}I", memory, to, *struct.unpack_from(f"<{count}I", memory, at)[::-1])

@@ -62,107 +62,107 @@ kf_curve25519_ladder_step:
 	addi t1, t0, 160
 	addi t0, t0, 32
 	call kf_field25519_multiply
-	addi a4, t0, 64
-	lw a3, 64(a4)
-	lw s0, 0(a4)
-	lw s1, 0(sp)
-	xor a3, a3, s0
-	and a3, a3, s1
-	xor a3, a3, s0
-	lw s0, 68(a4)
-	lw a0, 4(a4)
-	sw a3, 0(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 72(a4)
-	lw a0, 8(a4)
-	sw s0, 4(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 76(a4)
-	lw a0, 12(a4)
-	sw a3, 8(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 80(a4)
-	lw a0, 16(a4)
-	sw s0, 12(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 84(a4)
-	lw a0, 20(a4)
-	sw a3, 16(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 88(a4)
-	lw a0, 24(a4)
-	sw s0, 20(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 92(a4)
-	lw a0, 28(a4)
-	sw a3, 24(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 96(a4)
-	lw a0, 32(a4)
-	sw s0, 28(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 100(a4)
-	lw a0, 36(a4)
-	sw a3, 32(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 104(a4)
-	lw a0, 40(a4)
-	sw s0, 36(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 108(a4)
-	lw a0, 44(a4)
-	sw a3, 40(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 112(a4)
-	lw a0, 48(a4)
-	sw s0, 44(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 116(a4)
-	lw a0, 52(a4)
-	sw a3, 48(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	lw a3, 120(a4)
-	lw a0, 56(a4)
-	sw s0, 52(a4)
-	xor a3, a3, a0
-	and a3, a3, s1
-	xor a3, a3, a0
-	lw s0, 124(a4)
-	lw a0, 60(a4)
-	sw a3, 56(a4)
-	xor s0, s0, a0
-	and s0, s0, s1
-	xor s0, s0, a0
-	sw s0, 60(a4)
-	addi t2, a4, -64
-	addi t1, a4, -96
-	addi t0, a4, 64
+	addi s0, t0, 64
+	lw s1, 64(s0)
+	lw a0, 0(s0)
+	lw a1, 0(sp)
+	xor s1, s1, a0
+	and s1, s1, a1
+	xor s1, s1, a0
+	lw a0, 68(s0)
+	lw a2, 4(s0)
+	sw s1, 0(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 72(s0)
+	lw a2, 8(s0)
+	sw a0, 4(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 76(s0)
+	lw a2, 12(s0)
+	sw s1, 8(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 80(s0)
+	lw a2, 16(s0)
+	sw a0, 12(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 84(s0)
+	lw a2, 20(s0)
+	sw s1, 16(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 88(s0)
+	lw a2, 24(s0)
+	sw a0, 20(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 92(s0)
+	lw a2, 28(s0)
+	sw s1, 24(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 96(s0)
+	lw a2, 32(s0)
+	sw a0, 28(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 100(s0)
+	lw a2, 36(s0)
+	sw s1, 32(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 104(s0)
+	lw a2, 40(s0)
+	sw a0, 36(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 108(s0)
+	lw a2, 44(s0)
+	sw s1, 40(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 112(s0)
+	lw a2, 48(s0)
+	sw a0, 44(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 116(s0)
+	lw a2, 52(s0)
+	sw s1, 48(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	lw s1, 120(s0)
+	lw a2, 56(s0)
+	sw a0, 52(s0)
+	xor s1, s1, a2
+	and s1, s1, a1
+	xor s1, s1, a2
+	lw a0, 124(s0)
+	lw a2, 60(s0)
+	sw s1, 56(s0)
+	xor a0, a0, a2
+	and a0, a0, a1
+	xor a0, a0, a2
+	sw a0, 60(s0)
+	addi t2, s0, -64
+	addi t1, s0, -96
+	addi t0, s0, 64
 	call kf_field25519_add_subtract
 	mv t1, t0
 	addi t0, t1, -160
@@ -234,146 +234,146 @@ kf_curve25519_ladder_step:
 	.type kf_field25519_add_subtract, %function
 kf_field25519_add_subtract:
 	.cfi_startproc
-	lw a4, 28(t2)
-	lw a3, 28(t1)
-	srli a0, a4, 2
-	srli a1, a3, 2
-	sub a0, a0, a1
-	lui a1, 0x28000
-	add a0, a0, a1
-	srli a0, a0, 29
-	sub a1, a3, a4
-	slli a2, a0, 31
-	add a1, a1, a2
+	lw a0, 28(t2)
+	lw a1, 28(t1)
+	srli a2, a0, 2
+	srli a3, a1, 2
+	sub a2, a2, a3
+	lui a3, 0x28000
+	add a2, a2, a3
+	srli a2, a2, 29
+	sub a3, a1, a0
+	slli a4, a2, 31
+	add a3, a3, a4
 	li a6, 19
-	mul a0, a0, a6
-	lw a2, 0(t1)
-	not a1, a1
+	mul a2, a2, a6
+	lw a4, 0(t1)
+	not a3, a3
 	lw a5, 0(t2)
-	not a6, a2
+	not a6, a4
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 32(t0)
-	add a4, a4, a3
-	sltu a3, a4, a3
-	add a3, a3, a3
-	srli a6, a4, 31
-	add a3, a3, a6
+	add a0, a0, a1
+	sltu a1, a0, a1
+	add a1, a1, a1
+	srli a6, a0, 31
+	add a1, a1, a6
 	li a6, 19
-	mul a3, a3, a6
-	slli a4, a4, 1
-	srli a4, a4, 1
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a2, a2, a3
-	lw a3, 4(t1)
+	mul a1, a1, a6
+	slli a0, a0, 1
+	srli a0, a0, 1
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a4, a4, a1
+	lw a1, 4(t1)
 	sw a5, 0(t0)
 	lw a5, 4(t2)
-	not a6, a3
+	not a6, a1
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 36(t0)
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a3, a3, a2
-	lw a2, 8(t1)
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a1, a1, a4
+	lw a4, 8(t1)
 	sw a5, 4(t0)
 	lw a5, 8(t2)
-	not a6, a2
+	not a6, a4
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 40(t0)
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a2, a2, a3
-	lw a3, 12(t1)
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a4, a4, a1
+	lw a1, 12(t1)
 	sw a5, 8(t0)
 	lw a5, 12(t2)
-	not a6, a3
+	not a6, a1
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 44(t0)
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a3, a3, a2
-	lw a2, 16(t1)
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a1, a1, a4
+	lw a4, 16(t1)
 	sw a5, 12(t0)
 	lw a5, 16(t2)
-	not a6, a2
+	not a6, a4
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 48(t0)
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a2, a2, a3
-	lw a3, 20(t1)
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a4, a4, a1
+	lw a1, 20(t1)
 	sw a5, 16(t0)
 	lw a5, 20(t2)
-	not a6, a3
+	not a6, a1
 	add a7, a5, a6
 	sltu a6, a7, a6
-	add a7, a7, a0
-	sltu a0, a7, a0
-	add a0, a0, a6
+	add a7, a7, a2
+	sltu a2, a7, a2
+	add a2, a2, a6
 	not a6, a7
 	sw a6, 52(t0)
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a3, a3, a2
-	lw a2, 24(t1)
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a1, a1, a4
+	lw a4, 24(t1)
 	sw a5, 20(t0)
 	lw a5, 24(t2)
-	not t1, a2
+	not t1, a4
 	add t2, a5, t1
 	sltu t1, t2, t1
-	add t2, t2, a0
-	sltu a0, t2, a0
-	add a0, a0, t1
+	add t2, t2, a2
+	sltu a2, t2, a2
+	add a2, a2, t1
 	not t1, t2
 	sw t1, 56(t0)
-	add a5, a5, a2
-	sltu a2, a5, a2
-	add a5, a5, a3
-	sltu a3, a5, a3
-	add a2, a2, a3
+	add a5, a5, a4
+	sltu a4, a5, a4
+	add a5, a5, a1
+	sltu a1, a5, a1
+	add a4, a4, a1
 	sw a5, 24(t0)
-	add a1, a1, a0
-	not t1, a1
+	add a3, a3, a2
+	not t1, a3
 	sw t1, 60(t0)
-	add a4, a4, a2
-	sw a4, 28(t0)
+	add a0, a0, a4
+	sw a0, 28(t0)
 	ret
 	.cfi_endproc
 	.size kf_field25519_add_subtract, . - kf_field25519_add_subtract
@@ -389,193 +389,128 @@ kf_field25519_multiply:
 	sw ra, 12(sp)
 	.cfi_rel_offset 1, 12
 	sw t0, 0(sp)
-	lw t0, 0(t1)
-	lw ra, 0(t2)
+	lw ra, 0(t1)
+	lw t0, 0(t2)
 	lw a6, 4(t1)
-	mul a4, t0, ra
-	mulhu a3, t0, ra
-	mul s0, a6, ra
+	mul s0, ra, t0
+	mulhu s1, ra, t0
+	mul a0, a6, t0
 	lw a7, 8(t1)
-	mulhu s1, a6, ra
-	mul a0, a7, ra
+	mulhu a1, a6, t0
+	mul a2, a7, t0
 	lw s2, 12(t1)
-	mulhu a1, a7, ra
-	mul a2, s2, ra
+	mulhu a3, a7, t0
+	mul a4, s2, t0
 	lw s3, 16(t1)
-	mulhu a5, s2, ra
-	mul s4, s3, ra
+	mulhu a5, s2, t0
+	mul s4, s3, t0
 	lw s5, 20(t1)
-	mulhu s6, s3, ra
-	mul s7, s5, ra
+	mulhu s6, s3, t0
+	mul s7, s5, t0
 	lw s8, 24(t1)
-	mulhu s9, s5, ra
-	mul s10, s8, ra
+	mulhu s9, s5, t0
+	mul s10, s8, t0
 	lw t1, 28(t1)
-	mulhu s11, s8, ra
-	mul t3, t1, ra
+	mulhu s11, s8, t0
+	mul t3, t1, t0
 	lw t4, 4(t2)
-	mulhu ra, t1, ra
-	mul t5, t0, t4
-	mulhu t6, t0, t4
-	add t5, t5, s0
-	sltu s0, t5, s0
-	add s0, s0, t6
-	add t5, t5, a3
-	sltu a3, t5, a3
-	add s0, s0, a3
-	mul a3, a6, t4
-	mulhu t6, a6, t4
-	add a3, a3, s0
-	sltu s0, a3, s0
-	add s0, s0, t6
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add s0, s0, a0
-	mul a0, a7, t4
-	mulhu t6, a7, t4
-	add a0, a0, s0
-	sltu s0, a0, s0
-	add s0, s0, t6
-	add a0, a0, a2
-	sltu a2, a0, a2
-	add s0, s0, a2
-	mul a2, s2, t4
-	mulhu t6, s2, t4
-	add a2, a2, s0
-	sltu s0, a2, s0
-	add s0, s0, t6
-	add a2, a2, s4
-	sltu s4, a2, s4
-	add s0, s0, s4
-	mul s4, s3, t4
-	mulhu t6, s3, t4
-	add s4, s4, s0
-	sltu s0, s4, s0
-	add s0, s0, t6
-	add s4, s4, s7
-	sltu s7, s4, s7
-	add s0, s0, s7
-	mul s7, s5, t4
-	mulhu t6, s5, t4
-	add s7, s7, s0
-	sltu s0, s7, s0
-	add s0, s0, t6
-	add s7, s7, s10
-	sltu s10, s7, s10
-	add s0, s0, s10
-	mul s10, s8, t4
-	mulhu t6, s8, t4
-	add s10, s10, s0
-	sltu s0, s10, s0
-	add s0, s0, t6
-	add s10, s10, t3
-	sltu t3, s10, t3
-	add s0, s0, t3
-	mul t3, t1, t4
-	mulhu t4, t1, t4
-	add t3, t3, s0
-	sltu s0, t3, s0
-	add s0, s0, t4
-	add t3, t3, ra
-	sltu ra, t3, ra
-	lw t4, 8(t2)
-	add s0, s0, ra
-	mul ra, t0, t4
-	mulhu t6, t0, t4
-	add ra, ra, a3
-	sltu a3, ra, a3
-	add a3, a3, t6
-	add ra, ra, s1
-	sltu s1, ra, s1
-	add a3, a3, s1
+	mulhu t0, t1, t0
+	mul t5, ra, t4
+	mulhu t6, ra, t4
+	add t5, t5, a0
+	sltu a0, t5, a0
+	add a0, a0, t6
+	add t5, t5, s1
+	sltu s1, t5, s1
+	add a0, a0, s1
 	mul s1, a6, t4
 	mulhu t6, a6, t4
-	add s1, s1, a3
-	sltu a3, s1, a3
-	add a3, a3, t6
 	add s1, s1, a0
 	sltu a0, s1, a0
-	add a3, a3, a0
-	mul a0, a7, t4
-	mulhu t6, a7, t4
-	add a0, a0, a3
-	sltu a3, a0, a3
-	add a3, a3, t6
+	add a0, a0, t6
+	add s1, s1, a2
+	sltu a2, s1, a2
 	add a0, a0, a2
-	sltu a2, a0, a2
-	add a3, a3, a2
-	mul a2, s2, t4
+	mul a2, a7, t4
+	mulhu t6, a7, t4
+	add a2, a2, a0
+	sltu a0, a2, a0
+	add a0, a0, t6
+	add a2, a2, a4
+	sltu a4, a2, a4
+	add a0, a0, a4
+	mul a4, s2, t4
 	mulhu t6, s2, t4
-	add a2, a2, a3
-	sltu a3, a2, a3
-	add a3, a3, t6
-	add a2, a2, s4
-	sltu s4, a2, s4
-	add a3, a3, s4
+	add a4, a4, a0
+	sltu a0, a4, a0
+	add a0, a0, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
+	add a0, a0, s4
 	mul s4, s3, t4
 	mulhu t6, s3, t4
-	add s4, s4, a3
-	sltu a3, s4, a3
-	add a3, a3, t6
+	add s4, s4, a0
+	sltu a0, s4, a0
+	add a0, a0, t6
 	add s4, s4, s7
 	sltu s7, s4, s7
-	add a3, a3, s7
+	add a0, a0, s7
 	mul s7, s5, t4
 	mulhu t6, s5, t4
-	add s7, s7, a3
-	sltu a3, s7, a3
-	add a3, a3, t6
+	add s7, s7, a0
+	sltu a0, s7, a0
+	add a0, a0, t6
 	add s7, s7, s10
 	sltu s10, s7, s10
-	add a3, a3, s10
+	add a0, a0, s10
 	mul s10, s8, t4
 	mulhu t6, s8, t4
-	add s10, s10, a3
-	sltu a3, s10, a3
-	add a3, a3, t6
+	add s10, s10, a0
+	sltu a0, s10, a0
+	add a0, a0, t6
 	add s10, s10, t3
 	sltu t3, s10, t3
-	add a3, a3, t3
+	add a0, a0, t3
 	mul t3, t1, t4
 	mulhu t4, t1, t4
-	add t3, t3, a3
-	sltu a3, t3, a3
-	add a3, a3, t4
-	add t3, t3, s0
-	sltu s0, t3, s0
-	lw t4, 12(t2)
-	add a3, a3, s0
-	mul s0, t0, t4
-	mulhu t6, t0, t4
-	add s0, s0, s1
-	sltu s1, s0, s1
+	add t3, t3, a0
+	sltu a0, t3, a0
+	add a0, a0, t4
+	add t3, t3, t0
+	sltu t0, t3, t0
+	lw t4, 8(t2)
+	add a0, a0, t0
+	mul t0, ra, t4
+	mulhu t6, ra, t4
+	add t0, t0, s1
+	sltu s1, t0, s1
 	add s1, s1, t6
-	add s0, s0, a1
-	sltu a1, s0, a1
+	add t0, t0, a1
+	sltu a1, t0, a1
 	add s1, s1, a1
 	mul a1, a6, t4
 	mulhu t6, a6, t4
 	add a1, a1, s1
 	sltu s1, a1, s1
 	add s1, s1, t6
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add s1, s1, a0
-	mul a0, a7, t4
-	mulhu t6, a7, t4
-	add a0, a0, s1
-	sltu s1, a0, s1
-	add s1, s1, t6
-	add a0, a0, a2
-	sltu a2, a0, a2
+	add a1, a1, a2
+	sltu a2, a1, a2
 	add s1, s1, a2
-	mul a2, s2, t4
-	mulhu t6, s2, t4
+	mul a2, a7, t4
+	mulhu t6, a7, t4
 	add a2, a2, s1
 	sltu s1, a2, s1
 	add s1, s1, t6
-	add a2, a2, s4
-	sltu s4, a2, s4
+	add a2, a2, a4
+	sltu a4, a2, a4
+	add s1, s1, a4
+	mul a4, s2, t4
+	mulhu t6, s2, t4
+	add a4, a4, s1
+	sltu s1, a4, s1
+	add s1, s1, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
 	add s1, s1, s4
 	mul s4, s3, t4
 	mulhu t6, s3, t4
@@ -606,41 +541,41 @@ kf_field25519_multiply:
 	add t3, t3, s1
 	sltu s1, t3, s1
 	add s1, s1, t4
-	add t3, t3, a3
-	sltu a3, t3, a3
-	lw t4, 16(t2)
-	add s1, s1, a3
-	mul a3, t0, t4
-	mulhu t6, t0, t4
-	add a3, a3, a1
-	sltu a1, a3, a1
-	add a1, a1, t6
-	add a3, a3, a5
-	sltu a5, a3, a5
-	add a1, a1, a5
-	mul a5, a6, t4
-	mulhu t6, a6, t4
-	add a5, a5, a1
-	sltu a1, a5, a1
-	add a1, a1, t6
-	add a5, a5, a0
-	sltu a0, a5, a0
-	add a1, a1, a0
-	mul a0, a7, t4
-	mulhu t6, a7, t4
+	add t3, t3, a0
+	sltu a0, t3, a0
+	lw t4, 12(t2)
+	add s1, s1, a0
+	mul a0, ra, t4
+	mulhu t6, ra, t4
 	add a0, a0, a1
 	sltu a1, a0, a1
 	add a1, a1, t6
-	add a0, a0, a2
-	sltu a2, a0, a2
+	add a0, a0, a3
+	sltu a3, a0, a3
+	add a1, a1, a3
+	mul a3, a6, t4
+	mulhu t6, a6, t4
+	add a3, a3, a1
+	sltu a1, a3, a1
+	add a1, a1, t6
+	add a3, a3, a2
+	sltu a2, a3, a2
 	add a1, a1, a2
-	mul a2, s2, t4
-	mulhu t6, s2, t4
+	mul a2, a7, t4
+	mulhu t6, a7, t4
 	add a2, a2, a1
 	sltu a1, a2, a1
 	add a1, a1, t6
-	add a2, a2, s4
-	sltu s4, a2, s4
+	add a2, a2, a4
+	sltu a4, a2, a4
+	add a1, a1, a4
+	mul a4, s2, t4
+	mulhu t6, s2, t4
+	add a4, a4, a1
+	sltu a1, a4, a1
+	add a1, a1, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
 	add a1, a1, s4
 	mul s4, s3, t4
 	mulhu t6, s3, t4
@@ -673,39 +608,104 @@ kf_field25519_multiply:
 	add a1, a1, t4
 	add t3, t3, s1
 	sltu s1, t3, s1
-	lw t4, 20(t2)
+	lw t4, 16(t2)
 	add a1, a1, s1
-	mul s1, t0, t4
-	mulhu t6, t0, t4
+	mul s1, ra, t4
+	mulhu t6, ra, t4
+	add s1, s1, a3
+	sltu a3, s1, a3
+	add a3, a3, t6
 	add s1, s1, a5
 	sltu a5, s1, a5
+	add a3, a3, a5
+	mul a5, a6, t4
+	mulhu t6, a6, t4
+	add a5, a5, a3
+	sltu a3, a5, a3
+	add a3, a3, t6
+	add a5, a5, a2
+	sltu a2, a5, a2
+	add a3, a3, a2
+	mul a2, a7, t4
+	mulhu t6, a7, t4
+	add a2, a2, a3
+	sltu a3, a2, a3
+	add a3, a3, t6
+	add a2, a2, a4
+	sltu a4, a2, a4
+	add a3, a3, a4
+	mul a4, s2, t4
+	mulhu t6, s2, t4
+	add a4, a4, a3
+	sltu a3, a4, a3
+	add a3, a3, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
+	add a3, a3, s4
+	mul s4, s3, t4
+	mulhu t6, s3, t4
+	add s4, s4, a3
+	sltu a3, s4, a3
+	add a3, a3, t6
+	add s4, s4, s7
+	sltu s7, s4, s7
+	add a3, a3, s7
+	mul s7, s5, t4
+	mulhu t6, s5, t4
+	add s7, s7, a3
+	sltu a3, s7, a3
+	add a3, a3, t6
+	add s7, s7, s10
+	sltu s10, s7, s10
+	add a3, a3, s10
+	mul s10, s8, t4
+	mulhu t6, s8, t4
+	add s10, s10, a3
+	sltu a3, s10, a3
+	add a3, a3, t6
+	add s10, s10, t3
+	sltu t3, s10, t3
+	add a3, a3, t3
+	mul t3, t1, t4
+	mulhu t4, t1, t4
+	add t3, t3, a3
+	sltu a3, t3, a3
+	add a3, a3, t4
+	add t3, t3, a1
+	sltu a1, t3, a1
+	lw t4, 20(t2)
+	add a3, a3, a1
+	mul a1, ra, t4
+	mulhu t6, ra, t4
+	add a1, a1, a5
+	sltu a5, a1, a5
 	add a5, a5, t6
-	add s1, s1, s6
-	sltu s6, s1, s6
+	add a1, a1, s6
+	sltu s6, a1, s6
 	add a5, a5, s6
 	mul s6, a6, t4
 	mulhu t6, a6, t4
 	add s6, s6, a5
 	sltu a5, s6, a5
 	add a5, a5, t6
-	add s6, s6, a0
-	sltu a0, s6, a0
-	add a5, a5, a0
-	mul a0, a7, t4
-	mulhu t6, a7, t4
-	add a0, a0, a5
-	sltu a5, a0, a5
-	add a5, a5, t6
-	add a0, a0, a2
-	sltu a2, a0, a2
+	add s6, s6, a2
+	sltu a2, s6, a2
 	add a5, a5, a2
-	mul a2, s2, t4
-	mulhu t6, s2, t4
+	mul a2, a7, t4
+	mulhu t6, a7, t4
 	add a2, a2, a5
 	sltu a5, a2, a5
 	add a5, a5, t6
-	add a2, a2, s4
-	sltu s4, a2, s4
+	add a2, a2, a4
+	sltu a4, a2, a4
+	add a5, a5, a4
+	mul a4, s2, t4
+	mulhu t6, s2, t4
+	add a4, a4, a5
+	sltu a5, a4, a5
+	add a5, a5, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
 	add a5, a5, s4
 	mul s4, s3, t4
 	mulhu t6, s3, t4
@@ -736,218 +736,218 @@ kf_field25519_multiply:
 	add t3, t3, a5
 	sltu a5, t3, a5
 	add a5, a5, t4
-	add t3, t3, a1
-	sltu a1, t3, a1
+	add t3, t3, a3
+	sltu a3, t3, a3
 	lw t4, 24(t2)
-	add a5, a5, a1
-	mul a1, t0, t4
-	mulhu t6, t0, t4
-	add a1, a1, s6
-	sltu s6, a1, s6
+	add a5, a5, a3
+	mul a3, ra, t4
+	mulhu t6, ra, t4
+	add a3, a3, s6
+	sltu s6, a3, s6
 	add s6, s6, t6
-	add a1, a1, s9
-	sltu s9, a1, s9
+	add a3, a3, s9
+	sltu s9, a3, s9
 	add s6, s6, s9
 	mul s9, a6, t4
 	mulhu t6, a6, t4
 	add s9, s9, s6
 	sltu s6, s9, s6
 	add s6, s6, t6
-	add s9, s9, a0
-	sltu a0, s9, a0
-	add a0, a0, s6
+	add s9, s9, a2
+	sltu a2, s9, a2
+	add a2, a2, s6
 	mul s6, a7, t4
 	mulhu t6, a7, t4
-	add s6, s6, a0
-	sltu a0, s6, a0
-	add a0, a0, t6
 	add s6, s6, a2
 	sltu a2, s6, a2
-	add a0, a0, a2
-	mul a2, s2, t4
+	add a2, a2, t6
+	add s6, s6, a4
+	sltu a4, s6, a4
+	add a2, a2, a4
+	mul a4, s2, t4
 	mulhu t6, s2, t4
-	add a2, a2, a0
-	sltu a0, a2, a0
-	add a0, a0, t6
+	add a4, a4, a2
+	sltu a2, a4, a2
+	add a2, a2, t6
+	add a4, a4, s4
+	sltu s4, a4, s4
 	add a2, a2, s4
-	sltu s4, a2, s4
-	add a0, a0, s4
 	mul s4, s3, t4
 	mulhu t6, s3, t4
-	add s4, s4, a0
-	sltu a0, s4, a0
-	add a0, a0, t6
+	add s4, s4, a2
+	sltu a2, s4, a2
+	add a2, a2, t6
 	add s4, s4, s7
 	sltu s7, s4, s7
-	add a0, a0, s7
+	add a2, a2, s7
 	mul s7, s5, t4
 	mulhu t6, s5, t4
-	add s7, s7, a0
-	sltu a0, s7, a0
-	add a0, a0, t6
+	add s7, s7, a2
+	sltu a2, s7, a2
+	add a2, a2, t6
 	add s7, s7, s10
 	sltu s10, s7, s10
-	add a0, a0, s10
+	add a2, a2, s10
 	mul s10, s8, t4
 	mulhu t6, s8, t4
-	add s10, s10, a0
-	sltu a0, s10, a0
-	add a0, a0, t6
+	add s10, s10, a2
+	sltu a2, s10, a2
+	add a2, a2, t6
 	add s10, s10, t3
 	sltu t3, s10, t3
-	add a0, a0, t3
+	add a2, a2, t3
 	mul t3, t1, t4
 	mulhu t4, t1, t4
-	add t3, t3, a0
-	sltu a0, t3, a0
-	add a0, a0, t4
+	add t3, t3, a2
+	sltu a2, t3, a2
+	add a2, a2, t4
 	add t3, t3, a5
 	sltu a5, t3, a5
 	lw t2, 28(t2)
-	add a0, a0, a5
-	mul a5, t0, t2
-	mulhu t0, t0, t2
+	add a2, a2, a5
+	mul a5, ra, t2
+	mulhu ra, ra, t2
 	add a5, a5, s9
 	sltu s9, a5, s9
-	add t0, t0, s9
+	add ra, ra, s9
 	add a5, a5, s11
 	sltu s9, a5, s11
-	add t0, t0, s9
+	add ra, ra, s9
 	mul s9, a6, t2
 	mulhu a6, a6, t2
-	add s9, s9, t0
-	sltu t0, s9, t0
-	add t0, t0, a6
+	add s9, s9, ra
+	sltu ra, s9, ra
+	add ra, ra, a6
 	add a6, s9, s6
 	sltu s6, a6, s6
-	add t0, t0, s6
+	add ra, ra, s6
 	mul s6, a7, t2
 	mulhu a7, a7, t2
-	add s6, s6, t0
-	sltu t0, s6, t0
-	add t0, t0, a7
-	add a7, s6, a2
-	sltu a2, a7, a2
-	add a2, a2, t0
-	mul t0, s2, t2
+	add s6, s6, ra
+	sltu ra, s6, ra
+	add ra, ra, a7
+	add a7, s6, a4
+	sltu a4, a7, a4
+	add a4, a4, ra
+	mul ra, s2, t2
 	mulhu s2, s2, t2
-	add t0, t0, a2
-	sltu a2, t0, a2
-	add a2, a2, s2
-	add t0, t0, s4
-	sltu s2, t0, s4
-	add a2, a2, s2
+	add ra, ra, a4
+	sltu a4, ra, a4
+	add a4, a4, s2
+	add ra, ra, s4
+	sltu s2, ra, s4
+	add a4, a4, s2
 	mul s2, s3, t2
 	mulhu s3, s3, t2
-	add s2, s2, a2
-	sltu a2, s2, a2
-	add a2, a2, s3
+	add s2, s2, a4
+	sltu a4, s2, a4
+	add a4, a4, s3
 	add s2, s2, s7
 	sltu s3, s2, s7
-	add a2, a2, s3
+	add a4, a4, s3
 	mul s3, s5, t2
 	mulhu s4, s5, t2
-	add s3, s3, a2
-	sltu a2, s3, a2
-	add a2, a2, s4
+	add s3, s3, a4
+	sltu a4, s3, a4
+	add a4, a4, s4
 	add s3, s3, s10
 	sltu s4, s3, s10
-	add a2, a2, s4
+	add a4, a4, s4
 	mul s4, s8, t2
 	mulhu s5, s8, t2
-	add s4, s4, a2
-	sltu a2, s4, a2
-	add a2, a2, s5
+	add s4, s4, a4
+	sltu a4, s4, a4
+	add a4, a4, s5
 	add s4, s4, t3
 	sltu s5, s4, t3
-	add a2, a2, s5
+	add a4, a4, s5
 	mul s5, t1, t2
 	mulhu t1, t1, t2
-	add t2, s5, a2
-	sltu a2, t2, a2
-	add a2, a2, t1
-	add t1, t2, a0
-	sltu a0, t1, a0
-	add a2, a2, a0
+	add t2, s5, a4
+	sltu a4, t2, a4
+	add a4, a4, t1
+	add t1, t2, a2
+	sltu a2, t1, a2
+	add a4, a4, a2
 	li t2, 38
-	mul a0, a2, t2
-	mulhu a2, a2, t2
-	add a0, a0, a5
-	sltu a5, a0, a5
+	mul a2, a4, t2
+	mulhu a4, a4, t2
 	add a2, a2, a5
-	add a2, a2, a2
-	srli a5, a0, 31
-	add a2, a2, a5
+	sltu a5, a2, a5
+	add a4, a4, a5
+	add a4, a4, a4
+	srli a5, a2, 31
+	add a4, a4, a5
 	li s5, 19
-	mul a2, a2, s5
-	slli a0, a0, 1
-	srli a0, a0, 1
+	mul a4, a4, s5
+	slli a2, a2, 1
+	srli a2, a2, 1
 	mul a5, a6, t2
 	mulhu a6, a6, t2
+	add a5, a5, s0
+	sltu s0, a5, s0
+	add s0, s0, a6
 	add a5, a5, a4
 	sltu a4, a5, a4
-	add a4, a4, a6
-	add a5, a5, a2
-	sltu a2, a5, a2
 	lw a6, 0(sp)
-	add a4, a4, a2
+	add s0, s0, a4
 	sw a5, 0(a6)
-	mul a2, a7, t2
+	mul a4, a7, t2
 	mulhu a5, a7, t2
-	add a2, a2, t5
-	sltu a7, a2, t5
+	add a4, a4, t5
+	sltu a7, a4, t5
 	add a5, a5, a7
-	add a2, a2, a4
-	sltu a4, a2, a4
-	add a5, a5, a4
-	sw a2, 4(a6)
-	mul a4, t0, t2
-	mulhu a2, t0, t2
+	add a4, a4, s0
+	sltu s0, a4, s0
+	add a5, a5, s0
+	sw a4, 4(a6)
+	mul s0, ra, t2
+	mulhu a4, ra, t2
+	add s0, s0, t0
+	sltu ra, s0, t0
 	add a4, a4, ra
-	sltu t0, a4, ra
-	add a2, a2, t0
+	add s0, s0, a5
+	sltu a5, s0, a5
 	add a4, a4, a5
-	sltu a5, a4, a5
-	add a2, a2, a5
-	sw a4, 8(a6)
-	mul a4, s2, t2
+	sw s0, 8(a6)
+	mul s0, s2, t2
 	mulhu a5, s2, t2
-	add a4, a4, s0
-	sltu s0, a4, s0
-	add a5, a5, s0
-	add a4, a4, a2
-	sltu s0, a4, a2
-	add a5, a5, s0
-	sw a4, 12(a6)
-	mul a4, s3, t2
-	mulhu s0, s3, t2
-	add a4, a4, a3
-	sltu a3, a4, a3
-	add s0, s0, a3
-	add a4, a4, a5
-	sltu a3, a4, a5
-	add s0, s0, a3
-	sw a4, 16(a6)
-	mul a4, s4, t2
-	mulhu a3, s4, t2
-	add a4, a4, s1
-	sltu s1, a4, s1
-	add a3, a3, s1
-	add a4, a4, s0
-	sltu s0, a4, s0
-	add a3, a3, s0
-	sw a4, 20(a6)
-	mul a4, t1, t2
-	mulhu s0, t1, t2
-	add a4, a4, a1
-	sltu s1, a4, a1
+	add s0, s0, a0
+	sltu a0, s0, a0
+	add a5, a5, a0
+	add s0, s0, a4
+	sltu a0, s0, a4
+	add a5, a5, a0
+	sw s0, 12(a6)
+	mul s0, s3, t2
+	mulhu a0, s3, t2
 	add s0, s0, s1
-	add a4, a4, a3
-	sltu a3, a4, a3
+	sltu s1, s0, s1
+	add a0, a0, s1
+	add s0, s0, a5
+	sltu s1, s0, a5
+	add a0, a0, s1
+	sw s0, 16(a6)
+	mul s0, s4, t2
+	mulhu s1, s4, t2
+	add s0, s0, a1
+	sltu a1, s0, a1
+	add s1, s1, a1
+	add s0, s0, a0
+	sltu a0, s0, a0
+	add s1, s1, a0
+	sw s0, 20(a6)
+	mul s0, t1, t2
+	mulhu a0, t1, t2
 	add s0, s0, a3
-	sw a4, 24(a6)
-	add a0, a0, s0
-	sw a0, 28(a6)
+	sltu a1, s0, a3
+	add a0, a0, a1
+	add s0, s0, s1
+	sltu s1, s0, s1
+	add a0, a0, s1
+	sw s0, 24(a6)
+	add a2, a2, a0
+	sw a2, 28(a6)
 	mv t0, a6
 	lw ra, 12(sp)
 	.cfi_restore 1
@@ -963,62 +963,62 @@ kf_field25519_multiply:
 	.type kf_field25519_square, %function
 kf_field25519_square:
 	.cfi_startproc
-	lw a4, 0(t1)
-	mul a3, a4, a4
-	mulhu s0, a4, a4
-	lw s1, 4(t1)
-	srai a0, a4, 31
-	and a0, a0, s1
-	slli a1, a4, 1
-	mul a2, a1, s1
-	mulhu a5, a1, s1
-	add a2, a2, s0
-	sltu s0, a2, s0
+	lw s0, 0(t1)
+	mul s1, s0, s0
+	mulhu a0, s0, s0
+	lw a1, 4(t1)
+	srai a2, s0, 31
+	and a2, a2, a1
+	slli a3, s0, 1
+	mul a4, a3, a1
+	mulhu a5, a3, a1
+	add a4, a4, a0
+	sltu a0, a4, a0
 	lw t2, 8(t1)
-	add a5, a5, s0
-	mul s0, a1, t2
-	mulhu a6, a1, t2
-	add s0, s0, a5
-	sltu a5, s0, a5
-	add a5, a5, a6
-	add s0, s0, a0
-	sltu a0, s0, a0
 	add a5, a5, a0
-	mul a0, s1, s1
-	mulhu a6, s1, s1
-	add a0, a0, s0
-	sltu s0, a0, s0
-	add s0, s0, a6
-	srai a6, s1, 31
+	mul a0, a3, t2
+	mulhu a6, a3, t2
+	add a0, a0, a5
+	sltu a5, a0, a5
+	add a5, a5, a6
+	add a0, a0, a2
+	sltu a2, a0, a2
+	add a5, a5, a2
+	mul a2, a1, a1
+	mulhu a6, a1, a1
+	add a2, a2, a0
+	sltu a0, a2, a0
+	add a0, a0, a6
+	srai a6, a1, 31
 	and a6, a6, t2
-	slli a7, s1, 1
-	srli a4, a4, 31
+	slli a7, a1, 1
+	srli s0, s0, 31
 	lw s2, 12(t1)
-	or a4, a4, a7
-	mul a7, a1, s2
-	mulhu s3, a1, s2
-	add a7, a7, s0
-	sltu s0, a7, s0
-	add s0, s0, s3
+	or s0, s0, a7
+	mul a7, a3, s2
+	mulhu s3, a3, s2
+	add a7, a7, a0
+	sltu a0, a7, a0
+	add a0, a0, s3
 	add a7, a7, a5
 	sltu a5, a7, a5
-	add s0, s0, a5
-	mul a5, a4, t2
-	mulhu s3, a4, t2
+	add a0, a0, a5
+	mul a5, s0, t2
+	mulhu s3, s0, t2
 	add a5, a5, a7
 	sltu a7, a5, a7
 	lw s4, 16(t1)
 	add a7, a7, s3
-	mul s3, a1, s4
-	mulhu s5, a1, s4
+	mul s3, a3, s4
+	mulhu s5, a3, s4
 	add s3, s3, a7
 	sltu a7, s3, a7
 	add a7, a7, s5
-	add s3, s3, s0
-	sltu s0, s3, s0
-	add s0, s0, a7
-	mul a7, a4, s2
-	mulhu s5, a4, s2
+	add s3, s3, a0
+	sltu a0, s3, a0
+	add a0, a0, a7
+	mul a7, s0, s2
+	mulhu s5, s0, s2
 	add a7, a7, s3
 	sltu s3, a7, s3
 	add s3, s3, s5
@@ -1033,49 +1033,49 @@ kf_field25519_square:
 	srai s5, t2, 31
 	and s5, s5, s2
 	slli s6, t2, 1
-	srli s1, s1, 31
+	srli a1, a1, 31
 	lw s7, 20(t1)
-	or s1, s1, s6
-	mul s6, a1, s7
-	mulhu t3, a1, s7
+	or a1, a1, s6
+	mul s6, a3, s7
+	mulhu t3, a3, s7
 	add s6, s6, a7
 	sltu a7, s6, a7
 	add a7, a7, t3
 	add s6, s6, a6
 	sltu a6, s6, a6
 	add a6, a6, a7
-	mul a7, a4, s4
-	mulhu t3, a4, s4
+	mul a7, s0, s4
+	mulhu t3, s0, s4
 	add a7, a7, s6
 	sltu s6, a7, s6
 	add s6, s6, t3
-	add a7, a7, s0
-	sltu s0, a7, s0
-	add s0, s0, s6
-	mul s6, s1, s2
-	mulhu t3, s1, s2
+	add a7, a7, a0
+	sltu a0, a7, a0
+	add a0, a0, s6
+	mul s6, a1, s2
+	mulhu t3, a1, s2
 	add s6, s6, a7
 	sltu a7, s6, a7
 	lw t4, 24(t1)
 	add a7, a7, t3
-	mul t3, a1, t4
-	mulhu t5, a1, t4
+	mul t3, a3, t4
+	mulhu t5, a3, t4
 	add t3, t3, a7
 	sltu a7, t3, a7
 	add a7, a7, t5
-	add t3, t3, s0
-	sltu s0, t3, s0
-	add s0, s0, a7
-	mul a7, a4, s7
-	mulhu t5, a4, s7
+	add t3, t3, a0
+	sltu a0, t3, a0
+	add a0, a0, a7
+	mul a7, s0, s7
+	mulhu t5, s0, s7
 	add a7, a7, t3
 	sltu t3, a7, t3
 	add t3, t3, t5
 	add a7, a7, a6
 	sltu a6, a7, a6
 	add a6, a6, t3
-	mul t3, s1, s4
-	mulhu t5, s1, s4
+	mul t3, a1, s4
+	mulhu t5, a1, s4
 	add t3, t3, a7
 	sltu a7, t3, a7
 	add a7, a7, t5
@@ -1093,119 +1093,119 @@ kf_field25519_square:
 	srli t2, t2, 31
 	lw t1, 28(t1)
 	or t2, t2, t6
-	mul t6, a1, t1
-	mulhu a1, a1, t1
+	mul t6, a3, t1
+	mulhu a3, a3, t1
 	add t6, t6, t3
 	sltu t3, t6, t3
-	add a1, a1, t3
+	add a3, a3, t3
 	add t3, t6, a7
 	sltu a7, t3, a7
-	add a1, a1, a7
-	mul a7, a4, t4
-	mulhu t6, a4, t4
+	add a3, a3, a7
+	mul a7, s0, t4
+	mulhu t6, s0, t4
 	add a7, a7, t3
 	sltu t3, a7, t3
 	add t3, t3, t6
 	add a7, a7, a6
 	sltu a6, a7, a6
 	add a6, a6, t3
-	mul t3, s1, s7
-	mulhu t6, s1, s7
+	mul t3, a1, s7
+	mulhu t6, a1, s7
 	add t3, t3, a7
 	sltu a7, t3, a7
 	add a7, a7, t6
-	add t3, t3, s0
-	sltu s0, t3, s0
-	add s0, s0, a7
+	add t3, t3, a0
+	sltu a0, t3, a0
+	add a0, a0, a7
 	mul a7, t2, s4
 	mulhu t6, t2, s4
 	add a7, a7, t3
 	sltu t3, a7, t3
 	add t3, t3, t6
-	mul t6, a4, t1
-	mulhu a4, a4, t1
+	mul t6, s0, t1
+	mulhu s0, s0, t1
 	add t6, t6, t3
 	sltu t3, t6, t3
-	add a4, a4, t3
-	add t3, t6, s0
-	sltu s0, t3, s0
-	add a4, a4, s0
-	mul s0, s1, t4
-	mulhu t6, s1, t4
 	add s0, s0, t3
-	sltu t3, s0, t3
+	add t3, t6, a0
+	sltu a0, t3, a0
+	add s0, s0, a0
+	mul a0, a1, t4
+	mulhu t6, a1, t4
+	add a0, a0, t3
+	sltu t3, a0, t3
 	add t3, t3, t6
-	add s0, s0, a6
-	sltu a6, s0, a6
+	add a0, a0, a6
+	sltu a6, a0, a6
 	add a6, a6, t3
 	mul t3, t2, s7
 	mulhu t6, t2, s7
-	add t3, t3, s0
-	sltu s0, t3, s0
-	add s0, s0, t6
-	add t3, t3, a1
-	sltu a1, t3, a1
-	add s0, s0, a1
-	mul a1, s4, s4
+	add t3, t3, a0
+	sltu a0, t3, a0
+	add a0, a0, t6
+	add t3, t3, a3
+	sltu a3, t3, a3
+	add a0, a0, a3
+	mul a3, s4, s4
 	mulhu t6, s4, s4
-	add a1, a1, t3
-	sltu t3, a1, t3
+	add a3, a3, t3
+	sltu t3, a3, t3
 	add t3, t3, t6
-	add a1, a1, t5
-	sltu t5, a1, t5
+	add a3, a3, t5
+	sltu t5, a3, t5
 	add t3, t3, t5
 	srai t5, s4, 31
 	and t5, t5, s7
 	slli t6, s4, 1
 	srli s2, s2, 31
 	or s2, s2, t6
-	mul t6, s1, t1
-	mulhu s1, s1, t1
+	mul t6, a1, t1
+	mulhu a1, a1, t1
 	add t6, t6, t3
 	sltu t3, t6, t3
-	add s1, s1, t3
-	add t3, t6, s0
-	sltu s0, t3, s0
-	add s1, s1, s0
-	mul s0, t2, t4
+	add a1, a1, t3
+	add t3, t6, a0
+	sltu a0, t3, a0
+	add a1, a1, a0
+	mul a0, t2, t4
 	mulhu t6, t2, t4
-	add s0, s0, t3
-	sltu t3, s0, t3
+	add a0, a0, t3
+	sltu t3, a0, t3
 	add t3, t3, t6
-	add s0, s0, a6
-	sltu a6, s0, a6
+	add a0, a0, a6
+	sltu a6, a0, a6
 	add a6, a6, t3
 	mul t3, s2, s7
 	mulhu t6, s2, s7
+	add t3, t3, a0
+	sltu a0, t3, a0
+	add a0, a0, t6
 	add t3, t3, s0
 	sltu s0, t3, s0
-	add s0, s0, t6
-	add t3, t3, a4
-	sltu a4, t3, a4
-	add s0, s0, a4
-	mul a4, t2, t1
+	add a0, a0, s0
+	mul s0, t2, t1
 	mulhu t2, t2, t1
-	add a4, a4, s0
-	sltu s0, a4, s0
-	add s0, s0, t2
-	add a4, a4, a6
-	sltu t2, a4, a6
-	add s0, s0, t2
+	add s0, s0, a0
+	sltu a0, s0, a0
+	add a0, a0, t2
+	add s0, s0, a6
+	sltu t2, s0, a6
+	add a0, a0, t2
 	mul t2, s2, t4
 	mulhu a6, s2, t4
-	add t2, t2, a4
-	sltu a4, t2, a4
-	add a4, a4, a6
-	add t2, t2, s1
-	sltu s1, t2, s1
-	add a4, a4, s1
-	mul s1, s7, s7
+	add t2, t2, s0
+	sltu s0, t2, s0
+	add s0, s0, a6
+	add t2, t2, a1
+	sltu a1, t2, a1
+	add s0, s0, a1
+	mul a1, s7, s7
 	mulhu a6, s7, s7
-	add s1, s1, t2
-	sltu t2, s1, t2
+	add a1, a1, t2
+	sltu t2, a1, t2
 	add t2, t2, a6
-	add s1, s1, t5
-	sltu a6, s1, t5
+	add a1, a1, t5
+	sltu a6, a1, t5
 	add t2, t2, a6
 	srai a6, s7, 31
 	and a6, a6, t4
@@ -1217,32 +1217,32 @@ kf_field25519_square:
 	add t5, t5, t2
 	sltu t2, t5, t2
 	add t2, t2, s2
-	add s2, t5, a4
-	sltu a4, s2, a4
-	add a4, a4, t2
+	add s2, t5, s0
+	sltu s0, s2, s0
+	add s0, s0, t2
 	mul t2, s4, t4
 	mulhu t5, s4, t4
 	add t2, t2, s2
 	sltu s2, t2, s2
 	add s2, s2, t5
-	add t2, t2, s0
-	sltu s0, t2, s0
-	add s0, s0, s2
+	add t2, t2, a0
+	sltu a0, t2, a0
+	add a0, a0, s2
 	mul s2, s4, t1
 	mulhu s4, s4, t1
+	add s2, s2, a0
+	sltu a0, s2, a0
+	add a0, a0, s4
 	add s2, s2, s0
 	sltu s0, s2, s0
-	add s0, s0, s4
-	add s2, s2, a4
-	sltu a4, s2, a4
-	add s0, s0, a4
-	mul a4, t4, t4
+	add a0, a0, s0
+	mul s0, t4, t4
 	mulhu s4, t4, t4
-	add a4, a4, s2
-	sltu s2, a4, s2
+	add s0, s0, s2
+	sltu s2, s0, s2
 	add s2, s2, s4
-	add a4, a4, a6
-	sltu a6, a4, a6
+	add s0, s0, a6
+	sltu a6, s0, a6
 	add a6, a6, s2
 	srai s2, t4, 31
 	and s2, s2, t1
@@ -1254,95 +1254,95 @@ kf_field25519_square:
 	add s7, s7, a6
 	sltu a6, s7, a6
 	add a6, a6, s4
-	add s4, s7, s0
-	sltu s0, s4, s0
-	add s0, s0, a6
+	add s4, s7, a0
+	sltu a0, s4, a0
+	add a0, a0, a6
 	mul a6, t1, t1
 	mulhu t1, t1, t1
-	add a6, a6, s0
-	sltu s0, a6, s0
-	add s0, s0, t1
+	add a6, a6, a0
+	sltu a0, a6, a0
+	add a0, a0, t1
 	add t1, a6, s2
 	sltu a6, t1, s2
-	add s0, s0, a6
+	add a0, a0, a6
 	li a6, 38
-	mul s2, s0, a6
-	mulhu s0, s0, a6
+	mul s2, a0, a6
+	mulhu a0, a0, a6
 	add s2, s2, a7
 	sltu a7, s2, a7
-	add s0, s0, a7
-	add s0, s0, s0
+	add a0, a0, a7
+	add a0, a0, a0
 	srli a7, s2, 31
-	add s0, s0, a7
+	add a0, a0, a7
 	li a7, 19
-	mul s0, s0, a7
+	mul a0, a0, a7
 	slli a7, s2, 1
 	srli a7, a7, 1
-	mul s2, a1, a6
-	mulhu a1, a1, a6
-	add s2, s2, a3
-	sltu a3, s2, a3
-	add a1, a1, a3
-	add a3, s2, s0
-	sltu s0, a3, s0
-	add a1, a1, s0
-	sw a3, 0(t0)
-	mul a3, t3, a6
-	mulhu s0, t3, a6
-	add a3, a3, a2
-	sltu a2, a3, a2
-	add s0, s0, a2
-	add a3, a3, a1
-	sltu a1, a3, a1
-	add s0, s0, a1
-	sw a3, 4(t0)
-	mul a3, s1, a6
-	mulhu s1, s1, a6
+	mul s2, a3, a6
+	mulhu a3, a3, a6
+	add s2, s2, s1
+	sltu s1, s2, s1
+	add a3, a3, s1
+	add s1, s2, a0
+	sltu a0, s1, a0
 	add a3, a3, a0
-	sltu a0, a3, a0
+	sw s1, 0(t0)
+	mul s1, t3, a6
+	mulhu a0, t3, a6
+	add s1, s1, a4
+	sltu a4, s1, a4
+	add a0, a0, a4
+	add s1, s1, a3
+	sltu a3, s1, a3
+	add a0, a0, a3
+	sw s1, 4(t0)
+	mul s1, a1, a6
+	mulhu a1, a1, a6
+	add s1, s1, a2
+	sltu a2, s1, a2
+	add a1, a1, a2
 	add s1, s1, a0
-	add a3, a3, s0
-	sltu s0, a3, s0
-	add s1, s1, s0
-	sw a3, 8(t0)
-	mul a3, t2, a6
-	mulhu s0, t2, a6
-	add a3, a3, a5
-	sltu a0, a3, a5
+	sltu a0, s1, a0
+	add a1, a1, a0
+	sw s1, 8(t0)
+	mul s1, t2, a6
+	mulhu a0, t2, a6
+	add s1, s1, a5
+	sltu a2, s1, a5
+	add a0, a0, a2
+	add s1, s1, a1
+	sltu a1, s1, a1
+	add a0, a0, a1
+	sw s1, 12(t0)
+	mul s1, s0, a6
+	mulhu s0, s0, a6
+	add s1, s1, s3
+	sltu a1, s1, s3
+	add s0, s0, a1
+	add s1, s1, a0
+	sltu a0, s1, a0
 	add s0, s0, a0
-	add a3, a3, s1
-	sltu s1, a3, s1
-	add s0, s0, s1
-	sw a3, 12(t0)
-	mul a3, a4, a6
-	mulhu a4, a4, a6
-	add a3, a3, s3
-	sltu s1, a3, s3
-	add a4, a4, s1
-	add a3, a3, s0
-	sltu s0, a3, s0
-	add a4, a4, s0
-	sw a3, 16(t0)
-	mul a3, s4, a6
-	mulhu s0, s4, a6
-	add a3, a3, s6
-	sltu s1, a3, s6
-	add s0, s0, s1
-	add a3, a3, a4
-	sltu a4, a3, a4
-	add s0, s0, a4
-	sw a3, 20(t0)
-	mul a4, t1, a6
-	mulhu a3, t1, a6
-	add a4, a4, s5
-	sltu s1, a4, s5
-	add a3, a3, s1
-	add a4, a4, s0
-	sltu s0, a4, s0
-	add a3, a3, s0
-	sw a4, 24(t0)
-	add a3, a3, a7
-	sw a3, 28(t0)
+	sw s1, 16(t0)
+	mul s1, s4, a6
+	mulhu a0, s4, a6
+	add s1, s1, s6
+	sltu a1, s1, s6
+	add a0, a0, a1
+	add s1, s1, s0
+	sltu s0, s1, s0
+	add a0, a0, s0
+	sw s1, 20(t0)
+	mul s0, t1, a6
+	mulhu s1, t1, a6
+	add s0, s0, s5
+	sltu a1, s0, s5
+	add s1, s1, a1
+	add s0, s0, a0
+	sltu a0, s0, a0
+	add s1, s1, a0
+	sw s0, 24(t0)
+	add s1, s1, a7
+	sw s1, 28(t0)
 	ret
 	.cfi_endproc
 	.size kf_field25519_square, . - kf_field25519_square
@@ -1353,92 +1353,92 @@ kf_field25519_square:
 	.type kf_field25519_subtract, %function
 kf_field25519_subtract:
 	.cfi_startproc
-	lw a4, 28(t2)
-	lw a3, 28(t1)
-	srli a0, a4, 2
-	srli a1, a3, 2
-	sub a0, a0, a1
-	lui a1, 0x28000
-	add a0, a0, a1
-	srli a0, a0, 29
-	sub a3, a3, a4
-	slli a4, a0, 31
-	add a3, a3, a4
+	lw a0, 28(t2)
+	lw a1, 28(t1)
+	srli a2, a0, 2
+	srli a3, a1, 2
+	sub a2, a2, a3
+	lui a3, 0x28000
+	add a2, a2, a3
+	srli a2, a2, 29
+	sub a1, a1, a0
+	slli a0, a2, 31
+	add a1, a1, a0
 	li a6, 19
-	mul a4, a0, a6
+	mul a0, a2, a6
 	lw a6, 0(t1)
-	not a3, a3
-	lw a0, 0(t2)
-	not a1, a6
-	add a0, a0, a1
-	sltu a1, a0, a1
-	add a0, a0, a4
-	sltu a4, a0, a4
-	add a1, a1, a4
-	not a6, a0
-	lw a4, 4(t1)
-	sw a6, 0(t0)
-	lw a0, 4(t2)
-	not a4, a4
-	add a0, a0, a4
-	sltu a4, a0, a4
-	add a0, a0, a1
-	sltu a1, a0, a1
-	add a4, a4, a1
-	not a6, a0
-	lw a0, 8(t1)
-	sw a6, 4(t0)
-	lw a1, 8(t2)
-	not a0, a0
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add a1, a1, a4
-	sltu a4, a1, a4
-	add a0, a0, a4
-	not a6, a1
-	lw a4, 12(t1)
-	sw a6, 8(t0)
-	lw a1, 12(t2)
-	not a4, a4
-	add a1, a1, a4
-	sltu a4, a1, a4
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add a4, a4, a0
-	not a6, a1
-	lw a0, 16(t1)
-	sw a6, 12(t0)
-	lw a1, 16(t2)
-	not a0, a0
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add a1, a1, a4
-	sltu a4, a1, a4
-	add a0, a0, a4
-	not a6, a1
-	lw a4, 20(t1)
-	sw a6, 16(t0)
-	lw a1, 20(t2)
-	not a4, a4
-	add a1, a1, a4
-	sltu a4, a1, a4
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add a4, a4, a0
-	not a6, a1
-	lw a0, 24(t1)
-	sw a6, 20(t0)
-	lw a1, 24(t2)
-	not a0, a0
-	add a1, a1, a0
-	sltu a0, a1, a0
-	add a1, a1, a4
-	sltu a4, a1, a4
-	add a0, a0, a4
-	not a6, a1
-	sw a6, 24(t0)
+	not a1, a1
+	lw a2, 0(t2)
+	not a3, a6
+	add a2, a2, a3
+	sltu a3, a2, a3
+	add a2, a2, a0
+	sltu a0, a2, a0
 	add a3, a3, a0
+	not a6, a2
+	lw a0, 4(t1)
+	sw a6, 0(t0)
+	lw a2, 4(t2)
+	not a0, a0
+	add a2, a2, a0
+	sltu a0, a2, a0
+	add a2, a2, a3
+	sltu a3, a2, a3
+	add a0, a0, a3
+	not a6, a2
+	lw a2, 8(t1)
+	sw a6, 4(t0)
+	lw a3, 8(t2)
+	not a2, a2
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a2, a2, a0
 	not a6, a3
+	lw a0, 12(t1)
+	sw a6, 8(t0)
+	lw a3, 12(t2)
+	not a0, a0
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a0, a0, a2
+	not a6, a3
+	lw a2, 16(t1)
+	sw a6, 12(t0)
+	lw a3, 16(t2)
+	not a2, a2
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a2, a2, a0
+	not a6, a3
+	lw a0, 20(t1)
+	sw a6, 16(t0)
+	lw a3, 20(t2)
+	not a0, a0
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a0, a0, a2
+	not a6, a3
+	lw a2, 24(t1)
+	sw a6, 20(t0)
+	lw a3, 24(t2)
+	not a2, a2
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a2, a2, a0
+	not a6, a3
+	sw a6, 24(t0)
+	add a1, a1, a2
+	not a6, a1
 	sw a6, 28(t0)
 	ret
 	.cfi_endproc
@@ -1453,98 +1453,98 @@ kf_field25519_add_a24:
 	lw a6, 28(t2)
 	lui a7, 0x1e
 	addi a7, a7, -1214
-	mul a4, a6, a7
-	lw a3, 28(t1)
-	mulhu a0, a6, a7
-	add a4, a4, a3
-	sltu a3, a4, a3
-	add a0, a0, a3
-	add a0, a0, a0
-	srli a3, a4, 31
-	add a0, a0, a3
-	li a6, 19
-	mul a3, a0, a6
-	slli a4, a4, 1
-	lw a6, 0(t2)
-	srli a4, a4, 1
 	mul a0, a6, a7
-	lw a1, 0(t1)
+	lw a1, 28(t1)
 	mulhu a2, a6, a7
 	add a0, a0, a1
 	sltu a1, a0, a1
 	add a2, a2, a1
-	add a0, a0, a3
-	sltu a3, a0, a3
+	add a2, a2, a2
+	srli a1, a0, 31
+	add a2, a2, a1
+	li a6, 19
+	mul a1, a2, a6
+	slli a0, a0, 1
+	lw a6, 0(t2)
+	srli a0, a0, 1
+	mul a2, a6, a7
+	lw a3, 0(t1)
+	mulhu a4, a6, a7
 	add a2, a2, a3
+	sltu a3, a2, a3
+	add a4, a4, a3
+	add a2, a2, a1
+	sltu a1, a2, a1
+	add a4, a4, a1
 	lw a6, 4(t2)
-	sw a0, 0(t0)
-	mul a3, a6, a7
-	lw a0, 4(t1)
-	mulhu a1, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a1, a1, a0
+	sw a2, 0(t0)
+	mul a1, a6, a7
+	lw a2, 4(t1)
+	mulhu a3, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
 	add a3, a3, a2
-	sltu a0, a3, a2
-	add a1, a1, a0
+	add a1, a1, a4
+	sltu a2, a1, a4
+	add a3, a3, a2
 	lw a6, 8(t2)
-	sw a3, 4(t0)
-	mul a3, a6, a7
-	lw a0, 8(t1)
-	mulhu a2, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a2, a2, a0
-	add a3, a3, a1
-	sltu a0, a3, a1
-	add a2, a2, a0
-	lw a6, 12(t2)
-	sw a3, 8(t0)
-	mul a3, a6, a7
-	lw a0, 12(t1)
-	mulhu a1, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a1, a1, a0
-	add a3, a3, a2
-	sltu a0, a3, a2
-	add a1, a1, a0
-	lw a6, 16(t2)
-	sw a3, 12(t0)
-	mul a3, a6, a7
-	lw a0, 16(t1)
-	mulhu a2, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a2, a2, a0
-	add a3, a3, a1
-	sltu a0, a3, a1
-	add a2, a2, a0
-	lw a6, 20(t2)
-	sw a3, 16(t0)
-	mul a3, a6, a7
-	lw a0, 20(t1)
-	mulhu a1, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a1, a1, a0
-	add a3, a3, a2
-	sltu a0, a3, a2
-	add a1, a1, a0
-	lw a6, 24(t2)
-	sw a3, 20(t0)
-	mul a3, a6, a7
-	lw a0, 24(t1)
-	mulhu a2, a6, a7
-	add a3, a3, a0
-	sltu a0, a3, a0
-	add a2, a2, a0
-	add a3, a3, a1
-	sltu a0, a3, a1
-	add a2, a2, a0
-	sw a3, 24(t0)
+	sw a1, 4(t0)
+	mul a1, a6, a7
+	lw a2, 8(t1)
+	mulhu a4, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
 	add a4, a4, a2
-	sw a4, 28(t0)
+	add a1, a1, a3
+	sltu a2, a1, a3
+	add a4, a4, a2
+	lw a6, 12(t2)
+	sw a1, 8(t0)
+	mul a1, a6, a7
+	lw a2, 12(t1)
+	mulhu a3, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
+	add a3, a3, a2
+	add a1, a1, a4
+	sltu a2, a1, a4
+	add a3, a3, a2
+	lw a6, 16(t2)
+	sw a1, 12(t0)
+	mul a1, a6, a7
+	lw a2, 16(t1)
+	mulhu a4, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
+	add a4, a4, a2
+	add a1, a1, a3
+	sltu a2, a1, a3
+	add a4, a4, a2
+	lw a6, 20(t2)
+	sw a1, 16(t0)
+	mul a1, a6, a7
+	lw a2, 20(t1)
+	mulhu a3, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
+	add a3, a3, a2
+	add a1, a1, a4
+	sltu a2, a1, a4
+	add a3, a3, a2
+	lw a6, 24(t2)
+	sw a1, 20(t0)
+	mul a1, a6, a7
+	lw a2, 24(t1)
+	mulhu a4, a6, a7
+	add a1, a1, a2
+	sltu a2, a1, a2
+	add a4, a4, a2
+	add a1, a1, a3
+	sltu a2, a1, a3
+	add a4, a4, a2
+	sw a1, 24(t0)
+	add a0, a0, a4
+	sw a0, 28(t0)
 	ret
 	.cfi_endproc
 	.size kf_field25519_add_a24, . - kf_field25519_add_a24

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import random
+from collections import defaultdict
 from itertools import pairwise
 
 from kemforge.asm.flow import Web, Webs
-from kemforge.asm.ir import VIRTUAL, Block, Instr
+from kemforge.asm.ir import COPY, VIRTUAL, Block, Instr, VariableClass
+from kemforge.asm.neighbours import Neighbours
 from kemforge.asm.target import Target
 
 _PATIENCE = 100  # failed tries before a colouring is given up
@@ -15,15 +17,14 @@ _NARROWING = 20  # trades tried for each instruction that could be 16 bits wide
 _HEAT = 0.3  # at first, in such instructions of the hottest block
 
 
-def allocate(blocks: list[Block], target: Target, private: bool) -> bool:
-    """Rename the variables to registers. Return False, with nothing changed, if no way was found."""
-    registers = frozenset(target.registers)
+def allocate(blocks: list[Block], target: Target, kind: VariableClass, private: bool, neighbours: Neighbours) -> bool:
+    """Rename the variables of a class to registers. Return False, with nothing changed, if no way was found."""
     for merge in (True, False):
-        webs = Webs(blocks, lambda r: r >= VIRTUAL or r in registers)
-        colouring = _Colouring(webs, target, private)
+        webs = Webs(blocks, target.member_of(kind), neighbours)
+        colouring = _Colouring(webs, target, kind, private)
         if merge:
             colouring.merge_copies()
-        if colouring.colour():
+        if colouring.colour(_PATIENCE):
             if target.fetch_bound:
                 colouring.narrow({i: block.times for block in blocks for i in block.code})
             colouring.order_lists()
@@ -34,15 +35,26 @@ def allocate(blocks: list[Block], target: Target, private: bool) -> bool:
     return False
 
 
+def can_allocate(blocks: list[Block], target: Target, neighbours: Neighbours) -> bool:
+    """Whether registers are found with ease."""
+    all_webs = ((kind, Webs(blocks, target.member_of(kind), neighbours)) for kind in target.classes)
+    return all(_Colouring(webs, target, kind, True).colour(_PATIENCE // 10) for kind, webs in all_webs)
+
+
 def _is_copy(i: Instr) -> bool:
-    return i.op == "mov" and not i.cond
+    return i.op is COPY and not i.cond
 
 
 class _Colouring:
-    def __init__(self, webs: Webs, target: Target, private: bool) -> None:
+    def __init__(self, webs: Webs, target: Target, kind: VariableClass, private: bool) -> None:
         self.webs, self.backend = webs, target.backend
         self.merged: dict[Web, Web] = {}
-        self.order = self.backend.allocation_order(private)
+        self.order = self.backend.allocation_order(private) if kind is target.classes[0] else kind.registers
+        self.barred: dict[Web, set[int]] = defaultdict(set)
+        for i, read in webs.read.items():
+            for r, allowed in self.backend.restrictions(i).items():
+                if web := read.get(r) or webs.written[i].get(r):
+                    self.barred[web] |= set(self.order).difference(allowed)
         self.enough = self._most_live()
         self.busy = dict.fromkeys(self.order, 0)
         self.members: dict[int, dict[Web, None]] = {r: {} for r in self.order}
@@ -72,6 +84,7 @@ class _Colouring:
                 if min(first.variable, second.variable) >= VIRTUAL:
                     first.points |= second.points
                     first.mentions += second.mentions
+                    self.barred[first] |= self.barred[second]
                     self.merged[second] = first
 
     def _put(self, web: Web, register: int | None) -> None:
@@ -83,12 +96,12 @@ class _Colouring:
             self.busy[register] ^= web.points
             self.members[register][web] = None
 
-    def colour(self) -> bool:
-        chance, patience = random.Random(0), _PATIENCE
+    def colour(self, patience: int) -> bool:
+        chance = random.Random(0)
         for web in self.webs.all:
             if web.variable < VIRTUAL:
                 self._put(web, web.variable)
-        for web in self.webs.all:
+        for web in sorted(self.webs.all, key=lambda web: -len(self.barred[web])):
             while web.place is None and web not in self.merged:
                 register = next((r for r in self._preferences(web) if not self.busy[r] & web.points), None)
                 self._put(web, self._free_by_swapping(web, chance) if register is None else register)
@@ -111,7 +124,7 @@ class _Colouring:
         compact = self.backend.is_compact
         usual = sorted(self.order[: self.enough], key=lambda r: (compact(r) != narrowable, r))
         hints = [r for r in copies if r is not None] + [r for r in overwritten if r is not None and compact(r)]
-        return [*hints, *usual, *self.order[self.enough :]]
+        return [r for r in (*hints, *usual, *self.order[self.enough :]) if r not in self.barred[web]]
 
     def _chain(self, seeds: list[Web], a: int, b: int) -> list[Web] | None:
         """The webs that must trade registers a and b along with the seeds (a Kempe chain), unless one is pinned."""
@@ -128,7 +141,8 @@ class _Colouring:
                 else:
                     outside.append(web)
             if len(outside) == len(rest):
-                return chain if all(web.variable >= VIRTUAL for web in chain) else None
+                free = all(web.variable >= VIRTUAL and self.barred[web].isdisjoint((a, b)) for web in chain)
+                return chain if free else None
             rest = outside[::-1]
 
     def _trade(self, chain: list[Web], a: int, b: int) -> None:
@@ -138,7 +152,8 @@ class _Colouring:
     def _free_by_swapping(self, web: Web, chance: random.Random) -> int | None:
         """Clear a register for the web by one trade. Failing that, trade at random, so that a later try may succeed."""
         clashes = {r: [other for other in self.members[r] if other.points & web.points] for r in self.order}
-        likely = sorted(self.order, key=lambda r: (self.busy[r] & web.points).bit_count())[:4]
+        allowed = (r for r in self.order if r not in self.barred[web])
+        likely = sorted(allowed, key=lambda r: (self.busy[r] & web.points).bit_count())[:4]
         for a in likely:
             for b in self.order:
                 chain = self._chain(clashes[a], a, b) if a != b else None
@@ -173,30 +188,25 @@ class _Colouring:
                 continue
             self._trade(chain, mine, other)
             now = {i: self._is_wide(i) for each in chain for i in each.mentions if i in wide}
-            worse = sum(times[i] * (is_wide - wide[i]) for i, is_wide in now.items())
+            worse = sum(times[i] if is_wide else -times[i] for i, is_wide in now.items() if is_wide != wide[i])
             if worse <= chance.expovariate(1) * _HEAT * hottest * (1 - move / moves) ** 2:
                 wide |= now
             else:
                 self._trade(chain, mine, other)
 
-    def _listed(self, i: Instr) -> list[Web]:
-        sources, results = self._operands(i)
-        return results if i.op == "ldm" else sources[-(len(i.ins) - 1) :]
-
     def _flaws(self, i: Instr) -> int:
         """Extra instructions: a list is split wherever its registers descend, and a copy between two stays."""
         if _is_copy(i):
             return len({web.place for side in self._operands(i) for web in side}) - 1
-        if i.op not in ("ldm", "stm"):
-            return 0
-        return sum((a.place or 0) >= (b.place or 0) for a, b in pairwise(self._listed(i)))
+        listed = self._operands(i)[1] if i.op.loads else []
+        return sum((a.place or 0) >= (b.place or 0) for a, b in pairwise(listed))
 
     def order_lists(self) -> None:
-        """Trade registers so that those of each ldm and stm ascend."""
+        """Trade registers so that those of each load of a list ascend."""
         for i in self.webs.read:
-            if i.op not in ("ldm", "stm") or not self._flaws(i):
+            if not i.op.loads or not self._flaws(i):
                 continue
-            listed, trades = self._listed(i), []
+            listed, trades = self._operands(i)[1], []
             before: dict[Instr, int] = {}
             for web, wanted in zip(listed, sorted(web.place or 0 for web in listed), strict=True):
                 now = web.place or 0

@@ -3,37 +3,43 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import contains
+from pathlib import Path
 
 from kemforge.asm.ir import (
     ARGUMENTS,
     BUFFERS,
-    CAN_SET_FLAGS,
-    COMPARES,
-    LOADS,
-    SHIFTS,
-    SP,
-    STORES,
+    CALL,
+    COPY,
+    FRAME,
+    JUMP,
+    RETURN,
+    SYMBOL,
     VIRTUAL,
     WORD,
     AssemblyError,
     Block,
     Instr,
     Mode,
+    Opcode,
     Routine,
     Table,
 )
-from kemforge.asm.passes import assemble
+from kemforge.asm.neighbours import Neighbours
+from kemforge.asm.passes import Program, assemble
 from kemforge.asm.target import Target
 from kemforge.machine.isa import Feature
-from kemforge.machine.thumb.operations import SETS_GE
+
+_OURS = (str(Path(__file__).with_name("builder.py")), str(Path(contextmanager.__code__.co_filename)))
 
 
 @dataclass(frozen=True)
 class Reg:
-    """A 32-bit variable. If it is a pointer, `region` may name what it points into."""
+    """A variable, of any class. If it is a pointer, `region` may name what it points into."""
 
     number: int
     region: str | None = None
@@ -74,6 +80,13 @@ class Label:
 Operand = Reg | Shifted | int
 
 
+def _authors_line() -> tuple[str, int]:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename in _OURS:
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
+
+
 class Function:
     """A function under construction. A public one keeps the calling convention; a private one is for `call` alone.
 
@@ -82,18 +95,50 @@ class Function:
 
     def __init__(self, name: str, target: Target, *, private: bool = False, contract: str = "") -> None:
         self.name, self.target, self.private, self.contract = name, target, private, contract
-        self._convention = target.isa.convention
+        self.neighbours = Neighbours()
+        self._convention, self._sp = target.isa.convention, target.backend.file.sp
         self._blocks = [Block()]
-        self._fresh = itertools.count(VIRTUAL).__next__
+        self._fresh = itertools.count(VIRTUAL, len(target.classes)).__next__
         self._labels = itertools.count()
         self._arguments = self._buffers = 0
         self._needs: dict[str, Routine | Table] = {}
 
     def _emit(self, i: Instr) -> None:
-        self._blocks[-1].code += self.target.backend.legalise(i, self._fresh)
+        line = _authors_line()
+        try:
+            for step in self.target.backend.legalise(i, self._fresh):
+                step.line = line
+                self._blocks[-1].code.append(step)
+        except AssemblyError as error:
+            raise self._refuse(str(error)) from None
 
-    def _refuse(self, reason: str) -> AssemblyError:
-        return AssemblyError(f"{self.name}: {reason}")
+    def _refuse(self, reason: str, line: tuple[str, int] | None = None) -> AssemblyError:
+        path, number = line or _authors_line()
+        return AssemblyError(f"{path}:{number}: in {self.name}: {reason}")
+
+    def _opcode(self, name: str, fits: Callable[[Opcode], bool] = bool) -> Opcode:
+        if name not in self.target.backend.opcodes:
+            raise self._refuse(f"{self.target.core.name} has no {name}")
+        if op := next(filter(fits, self.target.backend.opcodes[name]), None):
+            return op
+        forms = " or ".join(str(op.takes) for op in self.target.backend.opcodes[name])
+        raise self._refuse(f"{name} cannot be used so, or with such operands: it takes {forms}")
+
+    def _computing(self, name: str, sources: Sequence[Operand]) -> Opcode:
+        kinds = [*map(self._kind, sources)]
+        return self._opcode(name, lambda op: len(kinds) == len(op.takes) and all(map(contains, op.takes, kinds)))
+
+    def _accessing(self, name: str, offset: Operand, value: Reg | None) -> Opcode:
+        """The load, or with a value the store."""
+        index = offset.reg if isinstance(offset, Shifted) else offset
+        wanted = (self._kind(value),) if value else (), self._kind(index) == "q"
+        return self._opcode(name, lambda op: op.width > 0 and (op.takes, op.scatters) == wanted)
+
+    def _kind(self, operand: Operand) -> str:
+        """As `Opcode.takes` spells it."""
+        if isinstance(operand, Reg):
+            return self.target.class_of(operand.number).letter
+        return "i" if isinstance(operand, int) else "s" if self._kind(operand.reg) == "r" else "?"
 
     def _passed(self, private: bool) -> tuple[int, ...]:
         """The registers that carry arguments and results."""
@@ -102,27 +147,34 @@ class Function:
 
     # Values
 
-    def variable(self, region: str | None = None) -> Reg:
-        """A variable with no value yet, to be written with `to=`."""
-        return Reg(self._fresh(), region)
+    def variable(self, region: str | None = None, kind: str = "r") -> Reg:
+        """A variable with no value yet, to be written with `to=`. `kind` is its class: r, or q for a vector."""
+        letters = [each.letter for each in self.target.classes]
+        if kind not in letters:
+            raise self._refuse(f"{self.target.core.name} has no registers of class {kind}")
+        return Reg(self._fresh() + letters.index(kind), region)
+
+    def keep_apart(self, a: Reg, b: Reg) -> None:
+        """Their values must never follow one another through a register, a slot or a port: see neighbours.py."""
+        self.neighbours.part(a.number, b.number)
 
     def argument(self, region: str | None = None) -> Reg:
         """The next argument. Naming regions promises that those of different names never overlap."""
         reg, n = self.variable(region), self._arguments
         passed = self._passed(self.private)
         if n < len(passed):
-            fetch = Instr("mov", (reg.number,), (passed[n],))
+            fetch = Instr(COPY, (reg.number,), (passed[n],))
         else:
-            fetch = Instr("ldr", (reg.number,), (SP,), (4 * (n - len(passed)),), region=ARGUMENTS)
+            fetch = Instr(self._opcode("ldr"), (reg.number,), (self._sp,), (4 * (n - len(passed)),), region=ARGUMENTS)
         self._blocks[0].code.insert(n, fetch)
         self._arguments += 1
         return reg
 
     def const(self, value: int, *, to: Reg | None = None) -> Reg:
-        return self.op("mov", value & WORD, to=to)
+        return self.op(COPY.name, value & WORD, to=to)
 
     def copy(self, value: Operand, *, to: Reg | None = None) -> Reg:
-        return self.op("mov", value, to=to)
+        return self.op(COPY.name, value, to=to)
 
     def symbol(self, what: Table | str) -> Reg:
         """The address of a table or of an outside symbol. ARMv6-M has no way to form one without data in code."""
@@ -130,7 +182,7 @@ class Function:
             raise self._refuse(f"pass addresses as arguments on {self.target.isa.name}")
         name = what if isinstance(what, str) else self._needs.setdefault(what.name, what).name
         reg = self.variable(name)
-        self._emit(Instr("symbol", (reg.number,), name=name))
+        self._emit(Instr(SYMBOL, (reg.number,), symbol=name))
         return reg
 
     def buffer(self, size: int) -> Buffer:
@@ -139,7 +191,7 @@ class Function:
 
     def address(self, buffer: Buffer, offset: int = 0, *, to: Reg | None = None) -> Reg:
         reg = to or self.variable(BUFFERS)
-        self._emit(Instr("frame", (reg.number,), imms=(buffer.offset + offset,)))
+        self._emit(Instr(FRAME, (reg.number,), imms=(buffer.offset + offset,)))
         return reg
 
     # Arithmetic
@@ -148,41 +200,39 @@ class Function:
         self, name: str, *operands: Operand, to: Reg | None = None, flags: bool = False, cond: str | None = None
     ) -> Reg:
         """One instruction, whose result goes to a new variable or to `to`. `flags` says that they will be read."""
-        first = operands[0]
+        op, first = self._computing(name, operands), operands[0]
         points = first.region if isinstance(first, Reg) and name in ("add", "sub", "mov") else None
-        result = to or self.variable(points)
-        self._compute(name, operands, (result,), to is not None, flags, cond)
+        result = to or self.variable(points, self._gives(op, operands)[:1] or "r")
+        self._compute(op, operands, (result,), to is not None, flags, cond)
         return result
 
     def long(self, name: str, a: Reg, b: Reg, *, to: tuple[Reg, Reg] | None = None) -> tuple[Reg, Reg]:
         """A multiply with the 64-bit result (low, high). One that accumulates does so in `to`."""
         result = to or (self.variable(), self.variable())
-        self._compute(name, (a, b), result, to is not None, False, None)
+        self._compute(self._computing(name, (a, b)), (a, b), result, to is not None, False, None)
         return result
 
     def compare(self, name: str, a: Reg, b: Operand, *, cond: str | None = None) -> None:
-        self._compute(name, (a, b), (), True, True, cond)
+        self._compute(self._computing(name, (a, b)), (a, b), (), True, True, cond)
+
+    def _gives(self, op: Opcode, sources: Sequence[Operand]) -> str:
+        return self._kind(sources[0]) if op is COPY and isinstance(sources[0], Reg) else op.gives
 
     def _compute(
-        self, name: str, sources: Sequence[Operand], results: Sequence[Reg], given: bool, flags: bool, cond: str | None
+        self, op: Opcode, sources: Sequence[Operand], results: Sequence[Reg], given: bool, flags: bool, cond: str | None
     ) -> None:
-        op = self.target.isa.operations.get(name)
-        if op is None or not self.target.has(op.needs) or op.results != len(results):
-            raise self._refuse(f"{self.target.core.name} has no {name} with {len(results)} result(s)")
-        allowed = {"r": (Reg,), "s": (Reg, Shifted), "i": (int,), "o": (Reg, int) if name in SHIFTS else Operand}
-        if len(sources) != len(op.takes) or not all(map(isinstance, sources, map(allowed.get, op.takes))):  # type: ignore[arg-type]
-            raise self._refuse(f"{name} takes operands {op.takes!r}, not {sources}")
+        if (gives := self._gives(op, sources)) != "".join(map(self._kind, results)):
+            raise self._refuse(f"{op.name} gives {len(gives)} result(s), of class {gives or 'none'}")
         if (op.in_place or cond) and not given:
-            raise self._refuse(f"{name} keeps part of its result: give `to`")
-        if flags and name not in CAN_SET_FLAGS | SETS_GE | COMPARES:
-            raise self._refuse(f"{name} cannot set flags")
-        if name == "sel":
-            next(i for i in reversed(self._blocks[-1].code) if i.op in SETS_GE).flags = True
+            raise self._refuse(f"{op.name} keeps part of its result: give `to`")
+        if flags and not (op.may_set_flags or op.sets):
+            raise self._refuse(f"{op.name} cannot set flags")
         outs = tuple(r.number for r in results)
         ins = tuple((s.reg if isinstance(s, Shifted) else s).number for s in sources if not isinstance(s, int))
         imms = tuple(s for s in sources if isinstance(s, int))
         shift = next(((s.kind, s.bits) for s in sources if isinstance(s, Shifted)), None)
-        self._emit(Instr(name, outs, ins, imms, shift, outs if op.in_place or cond else (), flags, cond))
+        kept = outs if op.in_place or cond else ()
+        self._emit(Instr(op, outs, ins, imms, shift, kept, flags and op.may_set_flags, cond))
 
     # Memory
 
@@ -196,11 +246,15 @@ class Function:
         to: Reg | None = None,
         cond: str | None = None,
     ) -> Reg:
-        """Read at base + offset, then add `step` to the base. That is one instruction if offset is 0 or the step."""
-        if op not in LOADS:
-            raise self._refuse(f"{op} is no load")
-        result = to or self.variable()
-        self._access(op, base, offset, step, (result.number,), (), cond)
+        """Read at base + offset, then add `step` to the base. That is one instruction if offset is 0 or the step.
+
+        An offset that is a vector makes this a gather, and a store a scatter.
+        """
+        opcode = self._accessing(op, offset, None)
+        result = to or self.variable(kind=opcode.gives)
+        if self._kind(result) != opcode.gives:
+            raise self._refuse(f"{op} is no load of this class")
+        self._access(opcode, base, offset, step, (result.number,), (), cond)
         return result
 
     def store(
@@ -213,13 +267,12 @@ class Function:
         step: int = 0,
         cond: str | None = None,
     ) -> None:
-        if op not in STORES:
-            raise self._refuse(f"{op} is no store")
-        self._access(op, base, offset, step, (), (value.number,), cond)
+        opcode = self._accessing(op, offset, value)
+        self._access(opcode, base, offset, step, (), (value.number,), cond)
 
     def _access(
         self,
-        op: str,
+        op: Opcode,
         base: Reg | Buffer,
         offset: Operand,
         step: int,
@@ -231,7 +284,7 @@ class Function:
         if isinstance(base, Buffer):
             if step or not isinstance(offset, int) or not 0 <= offset < base.size:
                 raise self._refuse(f"{offset} is no fixed offset within a buffer of {base.size} bytes")
-            i.ins, i.imms, i.region = (SP, *values), (base.offset + offset,), BUFFERS
+            i.ins, i.imms, i.region = (self._sp, *values), (base.offset + offset,), BUFFERS
         elif isinstance(offset, int):
             i.ins, i.imms, i.region = (base.number, *values), (offset,), base.region
             if step and offset in (0, step):
@@ -246,25 +299,33 @@ class Function:
 
     def load_many(self, base: Reg, count: int, offset: int = 0, *, advance: bool = False) -> list[Reg]:
         """Consecutive aligned words, in few bytes of code: ldm or ldrd. `advance` moves the base past them."""
-        values = [self.variable() for _ in range(count)]
-        self._list("ldm", base, offset, advance, tuple(r.number for r in values), ())
-        return values
-
-    def store_many(self, values: Sequence[Reg], base: Reg, offset: int = 0, *, advance: bool = False) -> None:
-        self._list("stm", base, offset, advance, (), tuple(r.number for r in values))
-
-    def _list(
-        self, op: str, base: Reg, offset: int, advance: bool, outs: tuple[int, ...], values: tuple[int, ...]
-    ) -> None:
         if advance and offset:
             raise self._refuse("a list that advances has no offset")
+        values = [self.variable() for _ in range(count)]
         stays = self.target.has(Feature.LONG_IMMEDIATES)  # Thumb-1 has no list that leaves its base alone
-        if not advance and (not stays or not 0 <= offset <= 1024 - 4 * len(outs + values) or offset % 4):
+        if not advance and (not stays or not 0 <= offset <= 1024 - 4 * count or offset % 4):
             base, offset = self.op("add", base, offset) if offset else self.copy(base), 0
             advance = not stays
-        kept = (base.number,) if advance or outs else ()  # so that no result takes the base's register
-        mode = Mode.AFTER if advance else Mode.OFFSET
-        self._emit(Instr(op, outs, (base.number, *values), (offset,), kept=kept, mode=mode, region=base.region))
+        i = Instr(self._opcode("ldm"), tuple(r.number for r in values), (base.number,), (offset,), region=base.region)
+        i.kept, i.mode = i.ins, Mode.AFTER if advance else Mode.OFFSET  # kept, so that no result takes its register
+        self._emit(i)
+        return values
+
+    def load_interleaved(self, base: Reg) -> list[Reg]:
+        """Sixteen words, dealt in turn to four vectors. The base moves past them."""
+        values = [self.variable(kind="q") for _ in range(4)]
+        self._interleaved("vld4", base, tuple(r.number for r in values), ())
+        return values
+
+    def store_interleaved(self, values: Sequence[Reg], base: Reg) -> None:
+        self._interleaved("vst4", base, (), tuple(r.number for r in values))
+
+    def _interleaved(self, name: str, base: Reg, outs: tuple[int, ...], values: tuple[int, ...]) -> None:
+        for n in range(4):  # each moves a quarter of every vector
+            i = Instr(self._opcode(f"{name}{n}.32"), outs, (base.number, *values), (0,), region=base.region)
+            i.kept = (outs if n else ()) + (i.ins[:1] if n == 3 else ())
+            i.mode = Mode.AFTER if n == 3 else Mode.OFFSET
+            self._emit(i)
 
     # Control
 
@@ -274,16 +335,19 @@ class Function:
     def place(self, label: Label, times: float | None = None) -> None:
         """`times` is how often the code after it runs in one call; by default, as often as the code before."""
         block = Block(label.name, self._blocks[-1].times if times is None else times)
-        jumped = any(i.op == "b" and not i.cond for before in self._blocks[-2:-1] for i in before.code[-1:])
+        jumped = any(i.op is JUMP and not i.cond for before in self._blocks[-2:-1] for i in before.code[-1:])
         if jumped and not self._blocks[-1].label:
             self._blocks.pop()  # nothing reaches it
         self._blocks.append(block)
 
     def branch(self, label: Label, cond: str | None = None, taken: float = 0) -> None:
         """`taken` is how often in one call. Never branch on a secret."""
-        block = self._blocks[-1]
-        block.code.append(Instr("b", cond=cond, name=label.name, taken=taken if cond else block.times))
-        self._blocks.append(Block(times=max(block.times - block.code[-1].taken, 0)))
+        self._jump(Instr(JUMP, cond=cond), label, taken if cond else self._blocks[-1].times)
+
+    def _jump(self, i: Instr, label: Label, taken: float) -> None:
+        i.symbol, i.taken, i.line = label.name, taken, _authors_line()
+        self._blocks[-1].code.append(i)
+        self._blocks.append(Block(times=max(self._blocks[-1].times - taken, 0)))
 
     def here(self) -> Block:
         """The straight-line code being written, for `back_in`."""
@@ -305,17 +369,31 @@ class Function:
         self.branch(top, cond, entries * (turns - 1))
 
     @contextmanager
-    def loop(self, count: int | Reg, turns: float = 8) -> Iterator[None]:
-        """Repeat the body `count` >= 1 times. A variable is counted down to zero, and `turns` is its usual value."""
+    def loop(self, count: int | Reg, turns: float = 8, *, overlap: bool = False) -> Iterator[None]:
+        """Repeat the body `count` >= 1 times. A variable is counted down to zero, and `turns` is its usual value.
+
+        `overlap` promises that no turn touches memory that another writes, and lets one begin before the last ends.
+        """
         if isinstance(count, int) and count < 2:
             if count < 1:
                 raise self._refuse(f"a loop of {count} turns")
             yield
             return
         counter = self.const(count) if isinstance(count, int) else count
-        with self.do_while("ne", count if isinstance(count, int) else turns):
-            yield
+        before, top, turns = self._blocks[-1], self.label(), count if isinstance(count, int) else turns
+        self.place(top, before.times * turns)
+        start = len(self._blocks) - 1
+        yield
+        body, end = self._blocks[start:], self.target.backend.loop_end()
+        if end is None or any({counter.number, *end.ins} & {*i.uses, *i.defs} for b in body for i in b.code):
             self.op("sub", counter, 1, to=counter, flags=True)
+            self.branch(top, "ne", before.times * (turns - 1))
+            return
+        with self.back_in(before):
+            self.copy(count, to=Reg(end.ins[0]))
+        body[0].overlaps = overlap and isinstance(count, int) and len(body) == 1
+        self._jump(end, top, before.times * (turns - 1))
+        self.const(0, to=counter)
 
     def call(self, callee: Routine | str, *arguments: Reg | int, results: int = 0) -> list[Reg]:
         """Call a finished routine, or by name any function that keeps the calling convention."""
@@ -327,10 +405,10 @@ class Function:
             self._needs[routine.name] = routine
         for register, argument in zip(passed, arguments, strict=False):
             self.copy(argument, to=Reg(register))
-        changed = (routine.clobbers if routine else self._convention.scratch) | self._convention.linkage
-        changed |= set(passed[:results])
+        clobbers = routine.clobbers if routine else self._convention.scratch
+        changed = self.target.backend.overlapping({*clobbers, *self._convention.linkage, *passed[:results]})
         name = routine.name if routine else str(callee)
-        self._emit(Instr("bl", tuple(sorted(changed)), passed[: len(arguments)], name=name, callee=routine))
+        self._emit(Instr(CALL, tuple(sorted(changed)), passed[: len(arguments)], symbol=name, callee=routine))
         return [self.copy(Reg(register)) for register in passed[:results]]
 
     def finish(self, *results: Reg, moves: int = 0) -> Routine:
@@ -338,19 +416,10 @@ class Function:
         passed = self._passed(self.private)[: len(results)]
         for register, result in zip(passed, results, strict=True):
             self.copy(result, to=Reg(register))
-        self._emit(Instr("ret", ins=passed))
+        self._emit(Instr(RETURN, ins=passed))
         needs = tuple(self._needs.values())
+        about = self.name, self.target, self.private, self.contract
         try:
-            return assemble(
-                self.name,
-                self._blocks,
-                self.target,
-                private=self.private,
-                contract=self.contract,
-                buffers=self._buffers,
-                needs=needs,
-                fresh=self._fresh,
-                moves=moves,
-            )
+            return assemble(Program(*about, self._blocks, self._buffers, needs, self.neighbours, moves), self._fresh)
         except AssemblyError as error:
-            raise self._refuse(str(error)) from None
+            raise self._refuse(str(error), error.line) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import accumulate
 
-from kemforge.asm.ir import WIDTH, Block, Instr, Mode
+from kemforge.asm.ir import Block, Instr, Mode
 from kemforge.asm.target import Target
 from kemforge.machine.core import Core
 from kemforge.machine.pipeline import State
@@ -16,9 +16,9 @@ _RETURN = Usage(Unit.INDIRECT, size=2, jumps=True)
 
 def facts(i: Instr, core: Core) -> Facts:
     """An access is taken to have a base that is aligned to eight bytes, unless its offset is odd."""
-    if i.op not in WIDTH or i.mode is not Mode.OFFSET or i.imms[0] % 2:
+    if not i.op.width or i.mode is not Mode.OFFSET or i.imms[0] % 2:
         return ORDINARY
-    return Facts(address=i.imms[0] & (WIDTH[i.op] - 1 | core.pipeline.bank_bits))
+    return Facts(address=i.imms[0] & (i.op.width - 1 | core.pipeline.bank_bits))
 
 
 def count_cycles(blocks: list[Block], core: Core) -> int:
@@ -26,7 +26,7 @@ def count_cycles(blocks: list[Block], core: Core) -> int:
     pipeline, usage = core.pipeline, Target(core).backend.usage
     jumps: dict[str, float] = defaultdict(float)
     for i in (i for block in blocks for i in block.code if i.taken):
-        jumps[i.name] += i.taken
+        jumps[i.symbol] += i.taken
     landed = pipeline.step(pipeline.start, Usage(Unit.BRANCH, jumps=True), TAKEN)[1]
     whole = [i for block in blocks for i in block.code]
     starts = dict(zip(whole, accumulate((i.size for i in whole), initial=0), strict=False))

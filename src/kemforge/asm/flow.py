@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import combinations
 
-from kemforge.asm.ir import COMPARES, FLAGS, READS_CARRY, SP, VIRTUAL, WRITES_MEMORY, Block, Instr
-from kemforge.asm.verify import Places, verify_places
-from kemforge.machine.thumb.operations import SETS_GE
-
-_HAS_EFFECT = WRITES_MEMORY | {"b", "bl", "ret"}
+from kemforge.asm.ir import FLAGS, VIRTUAL, Block, Instr, Places
+from kemforge.asm.neighbours import Neighbours
+from kemforge.asm.verify import verify_places
 
 
 def successors(blocks: list[Block]) -> list[list[int]]:
     places = {block.label: n for n, block in enumerate(blocks)}
     found = []
     for n, block in enumerate(blocks):
-        branch = block.code[-1] if block.code and block.code[-1].op == "b" else None
-        falls = n + 1 < len(blocks) and (branch is None or branch.cond is not None)
-        found.append(([places[branch.name]] if branch else []) + ([n + 1] if falls else []))
+        branch = block.code[-1] if block.code and block.code[-1].op.jumps else None
+        falls = n + 1 < len(blocks) and (branch is None or bool(branch.cond or branch.ins))
+        found.append(([places[branch.symbol]] if branch else []) + ([n + 1] if falls else []))
     return found
 
 
@@ -28,12 +27,11 @@ def loops(blocks: list[Block]) -> list[range]:
 
 
 def reads(i: Instr) -> tuple[int, ...]:
-    return (*i.uses, FLAGS) if i.cond or i.op in READS_CARRY else i.uses
+    return i.uses + i.op.tests + ((FLAGS,) if i.cond else ())
 
 
 def writes(i: Instr) -> tuple[int, ...]:
-    sets = (i.flags and not i.cond and i.op not in SETS_GE) or i.op == "bl" or (i.op in COMPARES and not i.cond)
-    return (*i.defs, FLAGS) if sets else i.defs
+    return i.defs + i.op.sets + ((FLAGS,) if i.flags else ())
 
 
 def liveness(blocks: list[Block]) -> tuple[list[set[int]], list[set[int]]]:
@@ -46,7 +44,7 @@ def liveness(blocks: list[Block]) -> tuple[list[set[int]], list[set[int]]]:
         for i in block.code:
             used.update(r for r in reads(i) if r not in defined)
             defined.update(writes(i))
-        into.append(used - {SP})
+        into.append(used)
         written.append(defined)
     out: list[set[int]] = [set() for _ in blocks]
     changed = True
@@ -82,12 +80,12 @@ def remove_dead(blocks: list[Block]) -> None:
         for block, live, needed in zip(blocks, out, into, strict=True):
             code = []
             for i in reversed(block.code):
-                if i.flags or i.op in _HAS_EFFECT or not live.isdisjoint(i.defs):
+                if i.flags or i.op.stores or i.op.fixed or not live.isdisjoint(writes(i)):
                     live.difference_update(writes(i))
                     live.update(reads(i))
                     code.append(i)
             block.code = code[::-1]
-            settled &= live - {SP} == needed
+            settled &= live == needed
         if settled:
             return
 
@@ -110,7 +108,7 @@ class Web:
 class Webs:
     """The webs of the variables that `chosen` accepts, in order of their first point."""
 
-    def __init__(self, blocks: list[Block], chosen: Callable[[int], bool]) -> None:
+    def __init__(self, blocks: list[Block], chosen: Callable[[int], bool], neighbours: Neighbours) -> None:
         self._blocks = blocks
         into, out = liveness(blocks)
         spans: list[list[int]] = []  # variable, first point, last point, parent
@@ -135,7 +133,7 @@ class Webs:
                 self.position[i] = p
                 used = {r: current[r] for r in i.uses if chosen(r)}
                 for r, span in used.items():
-                    spans[span][2] = 2 * p + (r in i.kept)
+                    spans[span][2] = 2 * p + (r in i.kept or i.op.apart)
                 made = {r: used[r] if r in i.kept else begin(r, 2 * p + 1) for r in i.defs if chosen(r)}
                 current.update(made)
                 if used or made:
@@ -162,6 +160,14 @@ class Webs:
             for web in (*self.read[i].values(), *self.written[i].values()):
                 web.weight += times
                 web.mentions.append(i)
+        self._part(neighbours, 2 * p + 2)
+
+    def _part(self, neighbours: Neighbours, point: int) -> None:
+        """Two webs that must stay apart share a point of their own, past the end of the code."""
+        parted = [web for web in self.all if neighbours.foes.get(abs(web.variable))]
+        for a, b in combinations(parted, 2):
+            if abs(b.variable) in neighbours.foes[abs(a.variable)]:
+                a.points, b.points, point = a.points | 1 << point, b.points | 1 << point, point + 1
 
     def rename(self) -> None:
         """Put each web's place in the instructions that mention it, once that is shown to be sound."""
@@ -174,3 +180,4 @@ class Webs:
         for i, (read, written) in places.items():
             i.ins, i.kept = tuple(read.get(r, r) for r in i.ins), tuple(read.get(r, r) for r in i.kept)
             i.outs = tuple(written.get(r, r) for r in i.outs)
+            i.places += (places[i],)

@@ -6,18 +6,21 @@ and makes it again in place of a spill. Memory is a set of numbered streams, whi
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from kemforge.asm.builder import Buffer, Function, Operand, Reg, Shifted
 from kemforge.asm.cost import count_cycles
-from kemforge.asm.ir import LOADS, SLOTS, SP, STORES, VIRTUAL, Block, Instr
+from kemforge.asm.ir import COPY, RELOAD, SLOTS, VIRTUAL, Block, Instr, Opcode
 from kemforge.asm.spill import rematerialise
 from kemforge.asm.target import Target
 from kemforge.machine.isa import Feature
 
 Locate = Callable[[int, int], tuple[Reg | Buffer, int]]  # from a stream and an offset in it, to a base and an offset
+
+_named = cache(Opcode)  # a fragment has no target yet, so it knows no more of an instruction than this
 
 
 class Fragment:
@@ -27,43 +30,47 @@ class Fragment:
         self._code: list[Instr] = []
         self._recipes: dict[int, Instr] = {}
         self._values: dict[Hashable, int] = {}
+        self._loaded: dict[tuple[int, ...], list[int]] = defaultdict(list)  # by stream and offset
 
-    def _value(self, op: str, ins: tuple[int, ...], imms: tuple[int, ...], shift: tuple[str, int] | None = None) -> int:
+    def _value(
+        self, op: Opcode, ins: tuple[int, ...], imms: tuple[int, ...], shift: tuple[str, int] | None = None
+    ) -> int:
         key = (op, ins, imms, shift)
         if key not in self._values:
             self._values[key] = value = VIRTUAL + len(self._values)
             i = Instr(op, (value,), ins, imms, shift)
             self._code.append(i) if ins else self._recipes.setdefault(value, i)
+            if op.loads:
+                self._loaded[imms].append(value)
         return self._values[key]
 
     def load(self, op: str, stream: int, offset: int) -> int:
         """What memory held before any store. Loads and stores of one place must name the same stream and offset."""
-        return self._value(op, (), (stream, offset))
+        return self._value(_named(op, loads=True), (), (stream, offset))
 
     def const(self, value: int) -> int:
-        return self._value("mov", (), (value,))
+        return self._value(COPY, (), (value,))
 
     def op(self, name: str, *operands: int, imm: int | None = None, shift: tuple[str, int] | None = None) -> int:
-        return self._value(name, operands, () if imm is None else (imm,), shift)
+        return self._value(_named(name), operands, () if imm is None else (imm,), shift)
 
     def store(self, op: str, value: int, stream: int, offset: int) -> None:
-        self._code.append(Instr(op, (), (value,), (stream, offset)))
+        self._code.append(Instr(_named(op, stores=True), (), (value,), (stream, offset)))
 
     @cached_property
     def _finished(self) -> list[Instr]:
         """A store over a value that is still wanted takes that value into a register, and ends its recipe."""
         last = {value: p for p, i in enumerate(self._code) for value in i.ins}
         for p, i in enumerate(self._code):
-            if i.op in STORES:
-                lost = (self._values.get((load, (), i.imms, None), 0) for load in LOADS)
-                i.kept = tuple(value for value in lost if last.get(value, 0) > p)
+            if i.op.stores:
+                i.kept = tuple(value for value in self._loaded[i.imms] if last.get(value, 0) > p)
         return self._code
 
     def fit(self, target: Target, registers: int, slack: int = 0) -> Fitted:
         """`slack` of the registers hold no value for reuse, which leaves the scheduler room to move loads."""
         code, spills = rematerialise(self._finished, self._recipes, target, registers - slack)
-        straddling = sum(i.op == "ldr" and i.imms[1] % 4 > 0 for i in code)
-        return Fitted(target, registers, tuple(i for i in code if i.op != "reload"), len(code) + spills + straddling)
+        straddling = sum(i.name == "ldr" and i.imms[1] % 4 > 0 for i in code)
+        return Fitted(target, registers, tuple(i for i in code if i.op is not RELOAD), len(code) + spills + straddling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,20 +85,20 @@ class Fitted:
     @cached_property
     def accesses(self) -> list[Instr]:
         """Each has its stream and offset in `imms`."""
-        return [i for i in self.code if i.op in LOADS or i.op in STORES]
+        return [i for i in self.code if i.op.loads or i.op.stores]
 
     def paste(self, f: Function, locate: Locate) -> None:
         values: dict[int, Reg] = {}
         for i in self.code:
-            if i.op in STORES:
-                f.store(values[i.ins[0]], *locate(*i.imms), i.op)
-            elif i.op in LOADS:
-                values[i.outs[0]] = f.load(*locate(*i.imms), i.op)
+            if i.op.stores:
+                f.store(values[i.ins[0]], *locate(*i.imms), i.name)
+            elif i.op.loads:
+                values[i.outs[0]] = f.load(*locate(*i.imms), i.name)
             else:
                 operands: list[Operand] = [*(values[value] for value in i.ins), *i.imms]
                 if i.shift:
                     operands[-1] = Shifted(values[i.ins[-1]], *i.shift)
-                values[i.outs[0]] = f.op(i.op, *operands)
+                values[i.outs[0]] = f.op(i.name, *operands)
 
     @cached_property
     def _trial(self) -> list[Instr]:
@@ -99,14 +106,15 @@ class Fitted:
         core, registers = self.target.core, self.target.core.isa.registers
         fewer = replace(core, isa=replace(core.isa, registers=registers[: self.registers + 1]))
         f = Function("trial", replace(self.target, core=fewer), private=True)
-        base = f.argument() if self.registers < len(registers) else Reg(SP)
+        held = [f.argument()] if self.registers < len(registers) else []
+        base = held[0] if held else Reg(f.target.backend.file.sp)
         far = self.target.has(Feature.LONG_IMMEDIATES)
 
         def locate(stream: int, offset: int) -> tuple[Reg, int]:
             return Reg(base.number, str(stream)), offset + 128 * min(stream, 1) if far else offset % 64
 
         self.paste(f, locate)
-        (block,) = f.finish(*[base] * (base.number != SP)).blocks
+        (block,) = f.finish(*held).blocks
         return [i for i in block.code[:-1] if not i.unwind]
 
     @cached_property

@@ -1,35 +1,26 @@
 """The values that pass between the builder, the passes and the printer.
 
-Operations have Thumb's names on every machine. A register is a number: those below FLAGS are the machine's, with the
-stack pointer at SP and the return address at LR, and those from VIRTUAL on are variables that have no place yet. While
-variable v is out of the registers it waits in the spill slot -v.
+A register is a number. Those below FLAGS are the machine's, and the rest are variables that have no place yet;
+`Target.class_of` tells what kind of register either is. While variable v is out of the registers it waits in the spill
+slot -v. The common passes know an instruction only by what its `Opcode` says.
 """
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
-from kemforge.machine.thumb.operations import OPERATIONS
+from kemforge.machine.isa import Feature
+from kemforge.machine.record import Record
+from kemforge.machine.usage import SCATTERED, Unit
 
-SP, LR = 13, 14
-FLAGS = 48
-VIRTUAL = 64
+WIDE = 64  # registers of several words are numbered from here, after the machine's single words
+FLAGS = 127  # the condition flags, as one register
+VIRTUAL = 128
 WORD = 0xFFFFFFFF
-
-LOADS = {"ldr": 4, "ldrh": 2, "ldrsh": 2, "ldrb": 1, "ldrsb": 1}
-STORES = {"str": 4, "strh": 2, "strb": 1}
-WIDTH = LOADS | STORES
-LISTS = frozenset(("ldm", "stm", "ldrd", "strd", "push", "pop", "vpush", "vpop"))
-WRITES_MEMORY = frozenset((*STORES, "stm", "strd"))
-SHIFTS = frozenset(("lsl", "lsr", "asr", "ror"))
-COMPARES = frozenset(("cmp", "cmn", "tst", "teq"))
-READS_CARRY = frozenset(("adc", "sbc"))
-CAN_SET_FLAGS = frozenset(name for name, operation in OPERATIONS.items() if "o" in operation.takes)
-COMMUTES = frozenset(("add", "adc", "and", "orr", "eor", "mul"))
-
-_PAIRS = ("eq ne", "cs cc", "hs lo", "mi pl", "vs vc", "hi ls", "ge lt", "gt le")
-OPPOSITE = {a: b for pair in _PAIRS for a, b in (pair.split(), pair.split()[::-1])}
+SHIFTS = frozenset(("lsl", "lsr", "asr", "ror"))  # the kinds of `Instr.shift`, and the names of the plain shifts
 
 # The regions of the stack frame, from sp upwards.
 SLOTS, BUFFERS, ARGUMENTS = "<slots>", "<buffers>", "<arguments>"
@@ -37,6 +28,76 @@ SLOTS, BUFFERS, ARGUMENTS = "<slots>", "<buffers>", "<arguments>"
 
 class AssemblyError(Exception):
     """A program that cannot be turned into correct code."""
+
+    def __init__(self, reason: str, culprit: Instr | None = None) -> None:
+        super().__init__(reason)
+        self.line = culprit.line if culprit else None
+
+
+@dataclass(frozen=True, eq=False)
+class VariableClass:
+    """A kind of variable, and the registers that can hold one."""
+
+    letter: str
+    size: int  # bytes, in a register and in a spill slot
+    registers: tuple[int, ...]
+    moves: tuple[Opcode, Opcode, Opcode]  # that load, store and copy one
+    covers: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # the single words that each register overlays
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Opcode:
+    """What the passes may ask of an instruction. All but the few below come from the machine's records."""
+
+    name: str
+    takes: tuple[str, ...] = ()  # for each source, what it may be: a class's letter, s if shifted, i an integer
+    gives: str = "r"  # the class of each result
+    needs: Feature = Feature.NONE
+    in_place: bool = False  # its results are also read
+    apart: bool = False  # no result may share a register with a source
+    commutes: bool = False
+    may_set_flags: bool = False
+    tests: tuple[int, ...] = ()  # registers that it always reads but never names, such as FLAGS
+    sets: tuple[int, ...] = ()  # and that it writes
+    loads: bool = False
+    stores: bool = False
+    width: int = 0  # the bytes that it accesses, unless it takes a list of registers
+    scatters: bool = False  # each lane has its own offset
+    jumps: bool = False  # to a label
+    fixed: bool = False  # it passes control elsewhere, so nothing moves across it
+    record: Record | None = None
+
+    @staticmethod
+    def of(record: Record) -> Opcode:
+        takes, gives = [], ""
+        for _, role, kind in record.operands:
+            letter = "q" if kind.registers and kind.registers.words == 4 else "r"
+            if role.is_written:
+                gives += letter
+            elif kind.letter != "a":
+                takes.append({"s": "rs", "o": "rsi", "i": "i"}.get(kind.letter, letter))
+        tests, sets = ((FLAGS if r in record.file.flags else r for r in side) for side in (record.reads, record.writes))
+        traits = record.needs, record.in_place, record.apart, record.commutes, record.may_set_flags
+        memory = record.loads, record.stores, record.width if record.unit in (Unit.LOAD, Unit.STORE) else 0
+        return Opcode(
+            record.mnemonic,
+            (*takes,),
+            gives,
+            *traits,
+            (*tests,),
+            (*sets,),
+            *memory,
+            record.unit in SCATTERED,
+            record=record,
+        )
+
+
+# What every machine has, or its back end expands.
+COPY = Opcode("mov", ("rsiq",), may_set_flags=True)
+CONST, FRAME, SYMBOL = Opcode("const"), Opcode("frame"), Opcode("symbol")  # a number, a buffer's address, a symbol's
+SPILL, RELOAD = Opcode("spill"), Opcode("reload")
+JUMP = Opcode("b", jumps=True, fixed=True)
+CALL, RETURN = Opcode("bl", sets=(FLAGS,), fixed=True), Opcode("ret", fixed=True)
 
 
 class Mode(Enum):
@@ -46,11 +107,18 @@ class Mode(Enum):
     AFTER = auto()  # [base], #imm
 
 
+class Places(NamedTuple):
+    """Where one instruction finds each variable that it reads, and puts each that it writes."""
+
+    read: Mapping[int, int]
+    written: Mapping[int, int]
+
+
 @dataclass(slots=True, eq=False)
 class Instr:
     """One instruction. An access has its base, and index if any, first in `ins`, and its offset in `imms`."""
 
-    op: str
+    op: Opcode
     outs: tuple[int, ...] = ()
     ins: tuple[int, ...] = ()
     imms: tuple[int, ...] = ()
@@ -60,11 +128,17 @@ class Instr:
     cond: str | None = None
     mode: Mode = Mode.OFFSET
     region: str | None = None  # accesses to different regions never overlap; None may be any but the slots
-    name: str = ""  # a label or symbol
+    symbol: str = ""  # or label
     callee: Routine | None = None
     taken: float = 0  # times that a branch is taken in one call
     size: int = 0  # bytes, once encoded
     unwind: tuple[str, ...] = ()  # call frame directives for what it does to the frame, without `.cfi_`
+    line: tuple[str, int] | None = None  # of the kernel that asked for it
+    places: tuple[Places, ...] = ()  # of the variables that its registers have replaced
+
+    @property
+    def name(self) -> str:
+        return self.op.name
 
     @property
     def uses(self) -> tuple[int, ...]:
@@ -78,6 +152,11 @@ class Instr:
     def address(self) -> tuple[int, ...]:
         return self.ins[: 2 if self.mode is Mode.INDEX else 1]
 
+    @property
+    def is_load(self) -> bool:
+        """Of one item."""
+        return self.op.loads and self.op.width > 0
+
 
 @dataclass(eq=False)
 class Block:
@@ -86,6 +165,7 @@ class Block:
     label: str = ""
     times: float = 1  # that it runs in one call
     code: list[Instr] = field(default_factory=list)
+    overlaps: bool = False  # it is a whole loop, and no turn touches memory that another writes
 
 
 @dataclass(frozen=True)
@@ -94,6 +174,7 @@ class Table:
 
     name: str
     words: tuple[int, ...]
+    alignment: int = 4  # bytes
 
     @property
     def size(self) -> int:

@@ -53,9 +53,9 @@ def _sections(items: Items, backend: BackEnd) -> dict[str, str]:
     return found
 
 
-def _symbol(name: str, section: str, kind: str, public: bool) -> Iterator[str]:
+def _symbol(name: str, section: str, kind: str, public: bool, alignment: int = 4) -> Iterator[str]:
     yield f'\t.section .{section}.{name},"{"ax" if kind == "function" else "a"}",%progbits'
-    yield "\t.p2align 2"
+    yield f"\t.p2align {alignment.bit_length() - 1}"
     if public:
         yield f"\t.global {name}"
     yield f"\t.type {name}, %{kind}"
@@ -63,7 +63,7 @@ def _symbol(name: str, section: str, kind: str, public: bool) -> Iterator[str]:
 
 
 def _table(table: Table, public: bool) -> Iterator[str]:
-    yield from _symbol(table.name, "rodata", "object", public)
+    yield from _symbol(table.name, "rodata", "object", public, table.alignment)
     words = iter(table.words)
     while row := list(islice(words, 8)):
         yield "\t.word " + ", ".join(f"{word & WORD:#010x}" for word in row)

@@ -9,9 +9,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from kemforge.asm.dependence import Node, nodes_of
-from kemforge.asm.flow import live_after, liveness
-from kemforge.asm.ir import LOADS, VIRTUAL, Block
+from kemforge.asm.dependence import Limits, Node, counted_nodes, nodes_of, reorder
+from kemforge.asm.ir import CONST, Block
 from kemforge.asm.target import Target
 from kemforge.machine.pipeline import Pipeline
 from kemforge.machine.usage import Unit, Usage
@@ -23,40 +22,23 @@ _PLAIN = Usage(Unit.LOGIC)
 
 def sink_loads(blocks: list[Block], target: Target) -> None:
     """Delay each load until its value is needed. So too a constant, unless setting it changes the flags."""
-    for block in blocks:
-        nodes = nodes_of(block)
+    for block, nodes in zip(blocks, nodes_of(blocks), strict=True):
         for start in reversed(range(len(nodes))):
             node, end = nodes[start], start
-            if node.instr.op in LOADS or (node.instr.op == "const" and target.backend.can_rebuild(0)):
+            if node.instr.is_load or (node.instr.op is CONST and target.backend.can_rebuild(0)):
                 while end + 1 < min(len(nodes), start + _REACH) and node.commutes(nodes[end + 1]):
                     end += 1
                 nodes[start : end + 1] = [*nodes[start + 1 : end + 1], node]
-        block.code = [node.instr for node in nodes]
+        reorder(block, [node.instr for node in nodes])
 
 
-def counted_nodes(blocks: list[Block], target: Target) -> list[tuple[list[Node], int]]:
-    """Each block's nodes, and the number of registers in use as it begins."""
-    registers = frozenset(target.registers)
-
-    def counted(r: int) -> bool:
-        return r >= VIRTUAL or r in registers
-
-    found = []
-    for block, lives, entering in zip(blocks, live_after(blocks), liveness(blocks)[0], strict=True):
-        nodes = nodes_of(block)
-        for node, live in zip(nodes, lives, strict=True):
-            node.count(live, counted)
-        found.append((nodes, sum(map(counted, entering))))
-    return found
-
-
-def schedule(blocks: list[Block], target: Target, limit: int) -> None:
-    for block, (nodes, entering) in zip(blocks, counted_nodes(blocks, target), strict=True):
-        line = _Line(nodes, target, limit, entering)
+def schedule(blocks: list[Block], target: Target, limits: Limits) -> None:
+    for block, (nodes, entering) in zip(blocks, counted_nodes(blocks, limits), strict=True):
+        line = _Line(nodes, target, limits, entering)
         if target.favours_runs:
             line.gather_loads()
         line.fill_stalls()
-        block.code = [node.instr for node in nodes]
+        reorder(block, [node.instr for node in nodes])
 
 
 @cache
@@ -67,31 +49,30 @@ def _cycles_after(pipeline: Pipeline, before: Usage, now: Usage) -> int:
 def seen_from(usage: Usage, before: Usage) -> Usage:
     """The same with its registers renamed: 1 is a result of the instruction before, 2 its base, and 4 any other."""
     results, base = before.writes, before.updates
-    masks = [mask and (bool(mask & results) | 2 * bool(mask & base) or 4) for mask in usage[2:9]]
+    masks = [mask and ((1 if mask & results else 0) | (2 if mask & base else 0) or 4) for mask in usage[2:9]]
     return Usage._make((*usage[:2], *masks, *usage[9:]))
 
 
 class _Line:
     """One block. `live[p]` counts the registers in use before instruction p."""
 
-    def __init__(self, nodes: list[Node], target: Target, limit: int, entering: int) -> None:
-        self.nodes, self.pipeline, self.limit = nodes, target.core.pipeline, limit
+    def __init__(self, nodes: list[Node], target: Target, limits: Limits, entering: int) -> None:
+        self.nodes, self.pipeline, self.limits = nodes, target.core.pipeline, limits
         self.usages = {node: target.backend.usage(node.instr) for node in nodes}
         self.alone = {node: seen_from(usage, usage) for node, usage in self.usages.items()}
         self.apart = {node: seen_from(usage, _PLAIN) for node, usage in self.usages.items()}
         self.live = [entering]
         for node in nodes:
-            self.live.append(self.live[-1] + node.born - len(node.kills))
+            self.live.append(self.live[-1] + node.born - sum(node.kills.values()))
 
     def _swap(self, p: int) -> bool:
         """Exchange instructions p and p + 1, and return whether the registers still suffice."""
         first, second = self.nodes[p + 1], self.nodes[p]
         self.nodes[p : p + 2] = first, second
-        handed = first.kills & second.reads
-        first.kills -= handed
-        second.kills |= handed
-        self.live[p + 1] = self.live[p] + first.born - len(first.kills)
-        return max(self.live[p + 1] + first.dead, self.live[p + 2] + second.dead) <= self.limit
+        for r in second.reads.intersection(first.kills):
+            second.kills[r] = first.kills.pop(r)
+        self.live[p + 1] = self.live[p] + first.born - sum(first.kills.values())
+        return self.limits.allow(self.live[p + 1] + first.dead) and self.limits.allow(self.live[p + 2] + second.dead)
 
     def _cycles(self, before: int, now: int) -> int:
         """Of the instruction at `now`, if it followed the one at `before`."""
@@ -103,7 +84,7 @@ class _Line:
         first = self.nodes[before]
         apart = first.writes.isdisjoint(second.reads)
         seen = self.apart[second] if apart else seen_from(self.usages[second], self.usages[first])
-        opens_block = bool(second.instr.cond and not first.instr.cond and not second.fixed)  # and so needs an `it`
+        opens_block = bool(second.instr.cond and not first.instr.cond and not second.instr.op.fixed)  # with an `it`
         return _cycles_after(self.pipeline, self.alone[first], seen) + opens_block
 
     def _move(self, start: int, end: int, gain: int = 1) -> bool:
@@ -133,7 +114,7 @@ class _Line:
         """Each load joins the run before it if it can, and else begins a run."""
         run_end = None
         for p in range(len(self.nodes)):
-            if self.nodes[p].instr.op in LOADS:
+            if self.nodes[p].instr.is_load:
                 joins = run_end is not None and 0 < p - run_end < _REACH and self._move(p, run_end, 0)
                 run_end = (run_end if joins and run_end else p) + 1
 

@@ -10,7 +10,7 @@ import random
 from typing import NamedTuple
 
 from kemforge.asm.flow import Web, Webs, live_after, liveness
-from kemforge.asm.ir import LOADS, VIRTUAL, Block
+from kemforge.asm.ir import RELOAD, VIRTUAL, Block
 
 _HEAT = 0.2  # at first, in cycles for each turn of the hottest block
 _PER_LOAD = 0.15  # leads the search towards runs that are nearly gone
@@ -24,8 +24,8 @@ class _Load(NamedTuple):
 def _loads(block: Block, lives: list[set[int]], entering: set[int], webs: Webs) -> list[_Load]:
     loads, live, busiest = [], {r for r in entering if r >= VIRTUAL}, 0
     for i, needed in zip(block.code, lives, strict=True):
-        if i.op == "reload" or i.op in LOADS:
-            loads.append(_Load(webs.read[i][i.ins[0]] if i.op == "reload" else None, busiest))
+        if i.op is RELOAD or i.is_load:
+            loads.append(_Load(webs.read[i][i.ins[0]] if i.op is RELOAD else None, busiest))
             busiest = 0
         live.difference_update(i.uses)
         live.update(r for r in needed if r >= VIRTUAL)

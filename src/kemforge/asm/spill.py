@@ -11,23 +11,23 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from kemforge.asm.flow import loops, remove_dead, successors
-from kemforge.asm.ir import VIRTUAL, AssemblyError, Block, Instr
+from kemforge.asm.ir import CONST, COPY, RELOAD, SPILL, VIRTUAL, AssemblyError, Block, Instr, VariableClass
 from kemforge.asm.target import Target
 
 _BEYOND_LOOP = 100_000  # added to the distance of a use that comes only after a loop ends
 _CLEAN_BIAS = 2  # a value that is already in its slot leaves with no store, so it counts as this much further
 
 
-def spill(blocks: list[Block], target: Target, limit: int) -> list[Block]:
-    """Return a copy of the blocks in which at most `limit` variables are ever live in registers."""
-    plan = _Plan(blocks, target, limit)
+def spill(blocks: list[Block], target: Target, kind: VariableClass, limit: int) -> list[Block]:
+    """Return a copy of the blocks in which at most `limit` variables of this class are ever live in registers."""
+    plan = _Plan(blocks, target, kind, limit)
     walks = [_Walk(plan, {})]
     while walks[-1].reloads and plan.loops and len(walks) < 3:  # enter each loop as its last turn left it
         walks.append(_Walk(plan, walks[-1].at_latch))
     best = min(walks, key=lambda walk: walk.reloads)
 
     def spills(variables: Collection[int]) -> list[Instr]:
-        return [Instr("spill", (-r,), (r,)) for r in variables if r in best.reloaded]
+        return [Instr(SPILL, (-r,), (r,)) for r in variables if r in best.reloaded]
 
     result = []
     for n, (block, code) in enumerate(zip(blocks, best.code, strict=True)):
@@ -37,9 +37,9 @@ def spill(blocks: list[Block], target: Target, limit: int) -> list[Block]:
         full = spills([r for r in best.entry[n] if r in changed])
         for i in code:
             full.append(replace(i))
-            if i.op != "reload" or i.ins[0] != -i.outs[0]:
+            if i.op is not RELOAD or i.ins[0] != -i.outs[0]:
                 full += spills(i.defs)
-        result.append(Block(block.label, block.times, full))
+        result.append(replace(block, code=full))
     remove_dead(result)
     return result
 
@@ -49,7 +49,7 @@ def rematerialise(code: list[Instr], recipes: dict[int, Instr], target: Target, 
 
     Each recipe sets a variable that the code only reads. It stands for every reload until the variable is `kept`.
     """
-    plan = _Plan([Block(code=code)], target, limit)
+    plan = _Plan([Block(code=code)], target, target.classes[0], limit)
     plan.recipes |= recipes
     walk = _Walk(plan, {})
     return walk.code[0], len(walk.reloaded)
@@ -58,17 +58,17 @@ def rematerialise(code: list[Instr], recipes: dict[int, Instr], target: Target, 
 class _Plan:
     """What every walk needs to know of the program."""
 
-    def __init__(self, blocks: list[Block], target: Target, limit: int) -> None:
+    def __init__(self, blocks: list[Block], target: Target, kind: VariableClass, limit: int) -> None:
         self.blocks, self.limit = blocks, limit
         self.loops = loops(blocks)
         self.after = successors(blocks)
-        self._registers = frozenset(target.registers)
+        self._is_member = target.member_of(kind)
         counts = Counter(r for block in blocks for i in block.code for r in i.defs)
         self.recipes = {
             i.outs[0]: i
             for block in blocks
             for i in block.code
-            if i.op == "const" and counts[i.outs[0]] == 1 and target.backend.can_rebuild(i.imms[0])
+            if i.op is CONST and counts[i.outs[0]] == 1 and target.backend.can_rebuild(i.imms[0])
         }
         self.on_entry: list[dict[int, int]] = [{} for _ in blocks]
         scans = [self._scan(block) for block in blocks]
@@ -81,7 +81,7 @@ class _Plan:
                 self.on_entry[n] = now
 
     def tracked(self, registers: tuple[int, ...]) -> list[int]:
-        return [r for r in dict.fromkeys(registers) if r >= VIRTUAL or r in self._registers]
+        return list(filter(self._is_member, dict.fromkeys(registers)))
 
     def _scan(self, block: Block) -> tuple[dict[int, int], set[int]]:
         first: dict[int, int] = {}
@@ -113,6 +113,7 @@ class _Walk:
     code: list[list[Instr]] = field(default_factory=list)
     reloaded: set[int] = field(default_factory=set)
     reloads: float = 0
+    instr: Instr | None = None  # the one being served
 
     def __post_init__(self) -> None:
         self.recipes = dict(self.plan.recipes)
@@ -136,11 +137,14 @@ class _Walk:
         self.times, self.now = block.times, 0
         self.code.append([])
         for self.now, i, uses, defs, next_use in reversed(rows):
-            if i.op == "b":
+            self.instr = i
+            if i.op.jumps:
                 self._edge(n, plan.after[n][0], leaving, uses)
-            elif i.op == "mov" and uses and uses[0] not in self.held and not (i.flags or i.cond):
+            elif i.op is COPY and uses and defs and uses[0] not in self.held and not (i.flags or i.cond):
                 i, uses = self._reload(defs[0], uses[0]), []
             self._fetch(dict.fromkeys(uses, self.now))
+            if i.op.apart:
+                self._make_room([r for r in defs if r not in self.held], uses + defs)
             self._settle(uses, next_use)
             self._make_room([r for r in defs if r not in self.held], defs)
             self.code[-1].append(i)
@@ -185,7 +189,7 @@ class _Walk:
         if recipe := self.recipes.get(variable):
             return recipe if out == variable else replace(recipe, outs=(out,))
         self.reloaded.add(variable)
-        return Instr("reload", (out,), (-variable,))
+        return Instr(RELOAD, (out,), (-variable,), line=self.instr.line if self.instr else None)
 
     def _make_room(self, coming: list[int], staying: Collection[int]) -> None:
         def distance(r: int) -> int:
@@ -196,5 +200,5 @@ class _Walk:
             if not victims and max(coming, default=0) < VIRTUAL:
                 return  # a call may change every register, whatever the limit
             if not victims:
-                raise AssemblyError(f"one instruction needs more than {self.plan.limit} registers")
+                raise AssemblyError(f"one instruction needs more than {self.plan.limit} registers", self.instr)
             del self.held[max(victims, key=distance)]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from kemforge.asm.backend import BackEnd
+from kemforge.asm.ir import VIRTUAL, VariableClass
 from kemforge.asm.riscv import RiscVBackEnd
 from kemforge.asm.thumb import ThumbBackEnd
 from kemforge.machine.core import FLASH, Core
 from kemforge.machine.isa import Feature, InstructionSet
-from kemforge.machine.thumb import FPU
 from kemforge.machine.usage import Unit, Usage
 
 _BACK_ENDS = {"thumb": ThumbBackEnd, "riscv": RiscVBackEnd}
@@ -24,12 +25,11 @@ class Target:
 
     @property
     def isa(self) -> InstructionSet:
-        """With its registers numbered as in ir.py."""
-        return self.backend.isa
+        return self.core.isa
 
     @cached_property
     def backend(self) -> BackEnd:
-        return _BACK_ENDS[self.core.isa.family](self.core.isa, self.fetch_bound)
+        return _BACK_ENDS[self.isa.family](self.isa, self.fetch_bound)
 
     @property
     def fetch_bound(self) -> bool:
@@ -55,6 +55,14 @@ class Target:
         return self.isa.registers
 
     @property
-    def spill_registers(self) -> tuple[int, ...]:
-        """Those that can stand in for a spill slot."""
-        return FPU if self.fpu else self.isa.spare
+    def classes(self) -> tuple[VariableClass, ...]:
+        return self.backend.classes
+
+    def class_of(self, number: int) -> VariableClass:
+        """Of a register, a variable or a slot."""
+        return self.backend.class_of(number)
+
+    def member_of(self, kind: VariableClass) -> Callable[[int], bool]:
+        """The test for its variables, and for the registers that they may get."""
+        registers, count, place = frozenset(kind.registers), len(self.classes), self.classes.index(kind)
+        return lambda r: r % count == place if r >= VIRTUAL else r in registers

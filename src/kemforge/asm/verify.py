@@ -1,18 +1,10 @@
-"""Checks an assignment of places to variables, by following values through the program and not by its live ranges."""
+"""Checks what the passes did, by following values through the program and not by the passes' own reasoning."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
-from kemforge.asm.ir import AssemblyError, Block, Instr
-
-
-class Places(NamedTuple):
-    """Where one instruction finds each variable that it reads, and puts each that it writes."""
-
-    read: Mapping[int, int]
-    written: Mapping[int, int]
+from kemforge.asm.ir import AssemblyError, Block, Instr, Places
 
 
 def verify_places(
@@ -28,12 +20,13 @@ def verify_places(
         for i in filter(places.__contains__, blocks[n].code):
             read, written = places[i]
             if any(where.get(v) != p or holder[p] != v for v, p in read.items()):
-                raise AssemblyError(f"{i.op} would read a value that is not in its place")
-            if any(written[v] != read[v] for v in i.kept if v in read) or len(set(written.values())) < len(written):
-                raise AssemblyError(f"{i.op} would write a result to the wrong place")
+                raise AssemblyError(f"{i.name} would read a value that is not in its place", i)
+            taken = [*written.values(), *({p for v, p in read.items() if v not in i.kept} if i.op.apart else ())]
+            if any(written[v] != read[v] for v in i.kept if v in read) or len(set(taken)) < len(taken):
+                raise AssemblyError(f"{i.name} would write a result to the wrong place", i)
             for variable, place in written.items():
                 if pinned(variable) and place != variable:
-                    raise AssemblyError(f"{i.op} would move a register that the calling convention fixes")
+                    raise AssemblyError(f"{i.name} would move a register that the calling convention fixes", i)
                 where[variable], holder[place] = place, variable
         leaving = {(variable, place) for variable, place in where.items() if holder[place] == variable}
         for to in successors[n]:

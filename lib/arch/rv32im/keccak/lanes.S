@@ -16,10 +16,10 @@
 	.type kf_keccak_absorb, %function
 kf_keccak_absorb:
 	.cfi_startproc
-	lui a4, 0xff0
-	addi a4, a4, 255
-	lui a3, 0xf0f1
-	addi a3, a3, -241
+	lui a3, 0xff0
+	addi a3, a3, 255
+	lui a4, 0xf0f1
+	addi a4, a4, -241
 	lui a5, 0x33333
 	addi a5, a5, 819
 	lui t0, 0x55555
@@ -55,13 +55,13 @@ kf_keccak_absorb:
 	xor t1, t1, a6
 	srli a6, t1, 8
 	xor a6, a6, t2
-	and a6, a6, a4
+	and a6, a6, a3
 	xor t2, t2, a6
 	slli a6, a6, 8
 	xor t1, t1, a6
 	srli a6, t1, 4
 	xor a6, a6, t2
-	and a6, a6, a3
+	and a6, a6, a4
 	xor t2, t2, a6
 	slli a6, a6, 4
 	xor t1, t1, a6
@@ -99,10 +99,10 @@ kf_keccak_absorb:
 	.type kf_keccak_extract, %function
 kf_keccak_extract:
 	.cfi_startproc
-	lui a4, 0xff0
-	addi a4, a4, 255
-	lui a3, 0xf0f1
-	addi a3, a3, -241
+	lui a3, 0xff0
+	addi a3, a3, 255
+	lui a4, 0xf0f1
+	addi a4, a4, -241
 	lui a5, 0x33333
 	addi a5, a5, 819
 	lui t0, 0x55555
@@ -125,13 +125,13 @@ kf_keccak_extract:
 	xor t1, t1, a7
 	srli a7, t1, 4
 	xor a7, a7, a6
-	and a7, a7, a3
+	and a7, a7, a4
 	xor a6, a6, a7
 	slli a7, a7, 4
 	xor t1, t1, a7
 	srli a7, t1, 8
 	xor a7, a7, a6
-	and a7, a7, a4
+	and a7, a7, a3
 	xor a6, a6, a7
 	slli a7, a7, 8
 	xor t1, t1, a7

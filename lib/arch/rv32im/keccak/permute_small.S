@@ -44,170 +44,170 @@ kf_keccak_permute:
 	.cfi_rel_offset 26, 224
 	sw s11, 220(sp)
 	.cfi_rel_offset 27, 220
-	lw t0, 8(a0)
-	lw t1, 16(a0)
-	not t0, t0
-	sw t0, 8(a0)
-	not t0, t1
-	lw t1, 12(a0)
-	sw t0, 16(a0)
-	not t0, t1
-	lw t1, 20(a0)
-	sw t0, 12(a0)
-	not t0, t1
-	lw t1, 64(a0)
-	sw t0, 20(a0)
-	not t0, t1
-	lw t1, 68(a0)
-	sw t0, 64(a0)
-	not t0, t1
-	lw t1, 96(a0)
-	sw t0, 68(a0)
-	not t0, t1
-	lw t1, 100(a0)
-	sw t0, 96(a0)
-	not t0, t1
-	lw t1, 136(a0)
-	sw t0, 100(a0)
-	not t0, t1
-	lw t1, 140(a0)
-	sw t0, 136(a0)
-	not t0, t1
-	lw t1, 160(a0)
-	sw t0, 140(a0)
-	not t0, t1
-	lw t1, 164(a0)
-	sw t0, 160(a0)
-	not t0, t1
-	sw t0, 164(a0)
-	lw a4, 40(a0)
-	lw a3, 0(a0)
-	lw s0, 80(a0)
-	xor a3, a3, a4
-	lw a4, 120(a0)
-	xor a3, a3, s0
-	lw s0, 160(a0)
-	xor a3, a3, a4
-	xor a3, a3, s0
-	lw a4, 48(a0)
-	lw s0, 8(a0)
-	lw s1, 88(a0)
-	xor s0, s0, a4
-	lw a4, 128(a0)
-	xor s0, s0, s1
-	lw s1, 168(a0)
-	xor s0, s0, a4
-	xor s0, s0, s1
-	lw a4, 56(a0)
-	lw s1, 16(a0)
-	lw a1, 96(a0)
-	xor s1, s1, a4
-	lw a4, 136(a0)
-	xor s1, s1, a1
-	lw a1, 176(a0)
-	xor s1, s1, a4
-	xor s1, s1, a1
-	lw a4, 64(a0)
-	lw a1, 24(a0)
-	lw a2, 104(a0)
-	xor a1, a1, a4
-	lw a4, 144(a0)
-	xor a1, a1, a2
-	lw a2, 184(a0)
-	xor a1, a1, a4
-	xor a1, a1, a2
-	lw a4, 72(a0)
-	lw a2, 32(a0)
-	lw a5, 112(a0)
-	xor a2, a2, a4
-	lw a4, 152(a0)
-	xor a2, a2, a5
-	lw a5, 192(a0)
-	xor a2, a2, a4
-	xor a2, a2, a5
-	lw a4, 44(a0)
-	lw a5, 4(a0)
-	lw t0, 84(a0)
-	xor a5, a5, a4
-	lw a4, 124(a0)
-	xor a5, a5, t0
-	lw t0, 164(a0)
-	xor a5, a5, a4
-	xor a5, a5, t0
-	lw a4, 52(a0)
+	lw ra, 8(a0)
+	lw t0, 16(a0)
+	not ra, ra
+	sw ra, 8(a0)
+	not ra, t0
 	lw t0, 12(a0)
-	lw t1, 92(a0)
-	xor a4, a4, t0
-	lw t0, 132(a0)
-	xor a4, a4, t1
-	lw t1, 172(a0)
-	xor a4, a4, t0
-	xor a4, a4, t1
-	lw t0, 60(a0)
-	lw t1, 20(a0)
-	lw t2, 100(a0)
+	sw ra, 16(a0)
+	not ra, t0
+	lw t0, 20(a0)
+	sw ra, 12(a0)
+	not ra, t0
+	lw t0, 64(a0)
+	sw ra, 20(a0)
+	not ra, t0
+	lw t0, 68(a0)
+	sw ra, 64(a0)
+	not ra, t0
+	lw t0, 96(a0)
+	sw ra, 68(a0)
+	not ra, t0
+	lw t0, 100(a0)
+	sw ra, 96(a0)
+	not ra, t0
+	lw t0, 136(a0)
+	sw ra, 100(a0)
+	not ra, t0
+	lw t0, 140(a0)
+	sw ra, 136(a0)
+	not ra, t0
+	lw t0, 160(a0)
+	sw ra, 140(a0)
+	not ra, t0
+	lw t0, 164(a0)
+	sw ra, 160(a0)
+	not ra, t0
+	sw ra, 164(a0)
+	lw s0, 40(a0)
+	lw s1, 0(a0)
+	lw a1, 80(a0)
+	xor s1, s1, s0
+	lw s0, 120(a0)
+	xor s1, s1, a1
+	lw a1, 160(a0)
+	xor s1, s1, s0
+	xor s1, s1, a1
+	lw s0, 48(a0)
+	lw a1, 8(a0)
+	lw a2, 88(a0)
+	xor a1, a1, s0
+	lw s0, 128(a0)
+	xor a1, a1, a2
+	lw a2, 168(a0)
+	xor a1, a1, s0
+	xor a1, a1, a2
+	lw s0, 56(a0)
+	lw a2, 16(a0)
+	lw a3, 96(a0)
+	xor a2, a2, s0
+	lw s0, 136(a0)
+	xor a2, a2, a3
+	lw a3, 176(a0)
+	xor a2, a2, s0
+	xor a2, a2, a3
+	lw s0, 64(a0)
+	lw a3, 24(a0)
+	lw a4, 104(a0)
+	xor a3, a3, s0
+	lw s0, 144(a0)
+	xor a3, a3, a4
+	lw a4, 184(a0)
+	xor a3, a3, s0
+	xor a3, a3, a4
+	lw s0, 72(a0)
+	lw a4, 32(a0)
+	lw a5, 112(a0)
+	xor a4, a4, s0
+	lw s0, 152(a0)
+	xor a4, a4, a5
+	lw a5, 192(a0)
+	xor a4, a4, s0
+	xor a4, a4, a5
+	lw s0, 44(a0)
+	lw a5, 4(a0)
+	lw ra, 84(a0)
+	xor a5, a5, s0
+	lw s0, 124(a0)
+	xor a5, a5, ra
+	lw ra, 164(a0)
+	xor a5, a5, s0
+	xor a5, a5, ra
+	lw s0, 52(a0)
+	lw ra, 12(a0)
+	lw t0, 92(a0)
+	xor s0, s0, ra
+	lw ra, 132(a0)
+	xor s0, s0, t0
+	lw t0, 172(a0)
+	xor s0, s0, ra
+	xor s0, s0, t0
+	lw ra, 60(a0)
+	lw t0, 20(a0)
+	lw t1, 100(a0)
+	xor ra, ra, t0
+	lw t0, 140(a0)
+	xor ra, ra, t1
+	lw t1, 180(a0)
+	xor ra, ra, t0
+	xor ra, ra, t1
+	lw t0, 68(a0)
+	lw t1, 28(a0)
+	lw t2, 108(a0)
 	xor t0, t0, t1
-	lw t1, 140(a0)
+	lw t1, 148(a0)
 	xor t0, t0, t2
-	lw t2, 180(a0)
+	lw t2, 188(a0)
 	xor t0, t0, t1
 	xor t0, t0, t2
-	lw t1, 68(a0)
-	lw t2, 28(a0)
-	lw ra, 108(a0)
-	xor t1, t1, t2
-	lw t2, 148(a0)
-	xor t1, t1, ra
-	lw ra, 188(a0)
-	xor t1, t1, t2
-	xor t1, t1, ra
-	lw t2, 76(a0)
-	lw ra, 36(a0)
+	lw t1, 76(a0)
+	lw t2, 36(a0)
 	lw a6, 116(a0)
-	xor t2, t2, ra
-	lw ra, 156(a0)
-	xor t2, t2, a6
+	xor t1, t1, t2
+	lw t2, 156(a0)
+	xor t1, t1, a6
 	lw a6, 196(a0)
-	xor t2, t2, ra
-	xor t2, t2, a6
-	lla ra, kf_keccak_constants
-	sw ra, 0(sp)
+	xor t1, t1, t2
+	xor t1, t1, a6
+	lla t2, kf_keccak_constants
+	sw t2, 0(sp)
 	addi a6, sp, 8
 	li a7, 24
 	sw a7, 4(sp)
 	.p2align 2
 .Lkf_keccak_permute_0:
-	srli a7, a4, 31
-	slli s2, a4, 1
+	srli a7, s0, 31
+	slli s2, s0, 1
 	or a7, a7, s2
-	xor a7, a7, a2
-	srli s2, t0, 31
-	slli s3, t0, 1
+	xor a7, a7, a4
+	srli s2, ra, 31
+	slli s3, ra, 1
 	or s2, s2, s3
 	lw s3, 48(a0)
-	xor s2, s2, a3
+	xor s2, s2, s1
 	xor s3, s3, s2
 	srli s4, s3, 10
 	slli s3, s3, 22
 	or s3, s3, s4
-	xor a4, a4, a1
+	xor s0, s0, a3
 	lw s4, 148(a0)
-	xor a2, a2, t0
-	xor t0, s4, a2
-	srli s4, t0, 21
-	slli t0, t0, 11
+	xor a4, a4, ra
+	xor ra, s4, a4
+	srli s4, ra, 21
+	slli ra, ra, 11
 	lw s5, 100(a0)
-	or t0, t0, s4
-	xor s4, s5, a4
+	or ra, ra, s4
+	xor s4, s5, s0
 	srli s5, s4, 10
 	slli s4, s4, 22
 	or s4, s4, s5
 	not s5, s4
-	or s5, s5, t0
+	or s5, s5, ra
 	xor s5, s5, s3
 	sw s5, 8(a6)
 	lw s6, 0(a0)
-	lw s7, 0(ra)
+	lw s7, 0(t2)
 	xor s6, s6, a7
 	or s8, s4, s3
 	xor s8, s8, s6
@@ -217,61 +217,61 @@ kf_keccak_permute:
 	slli s9, a5, 1
 	or s8, s8, s9
 	lw s9, 192(a0)
-	xor a1, a1, s8
-	xor s8, s9, a1
+	xor a3, a3, s8
+	xor s8, s9, a3
 	srli s9, s8, 25
 	slli s8, s8, 7
 	or s8, s8, s9
-	and s9, s8, t0
+	and s9, s8, ra
 	xor s4, s4, s9
 	sw s4, 16(a6)
 	or s9, s6, s8
-	xor t0, t0, s9
-	sw t0, 24(a6)
+	xor ra, ra, s9
+	sw ra, 24(a6)
 	and s3, s3, s6
 	xor s3, s3, s8
 	sw s3, 32(a6)
-	srli s6, t2, 31
-	slli s8, t2, 1
+	srli s6, t1, 31
+	slli s8, t1, 1
 	or s6, s6, s8
 	lw s8, 184(a0)
-	xor s6, s6, s1
+	xor s6, s6, a2
 	xor s8, s8, s6
 	srli s9, s8, 4
 	slli s8, s8, 28
 	or s8, s8, s9
-	xor t2, t2, s0
-	srli s9, t1, 31
-	slli s10, t1, 1
+	xor t1, t1, a1
+	srli s9, t0, 31
+	slli s10, t0, 1
 	or s9, s9, s10
 	lw s10, 40(a0)
-	xor s0, s0, s9
+	xor a1, a1, s9
 	xor s9, s10, a7
 	srli s10, s9, 14
 	slli s9, s9, 18
 	or s9, s9, s10
-	xor t1, t1, a3
-	lw a3, 36(a0)
-	xor a5, a5, s1
-	xor a3, a3, t1
-	srli s1, a3, 18
-	slli a3, a3, 14
-	or s1, s1, a3
-	or a3, s9, s1
-	xor a3, a3, s8
-	sw a3, 152(a6)
+	xor t0, t0, s1
+	lw s1, 36(a0)
+	xor a5, a5, a2
+	xor s1, s1, t0
+	srli a2, s1, 18
+	slli s1, s1, 14
+	or a2, a2, s1
+	or s1, s9, a2
+	xor s1, s1, s8
+	sw s1, 152(a6)
 	lw s10, 88(a0)
-	xor a3, a3, s3
+	xor s1, s1, s3
 	xor s3, s10, s2
 	srli s10, s3, 27
 	slli s3, s3, 5
 	or s3, s3, s10
 	and s10, s3, s9
-	xor s10, s10, s1
+	xor s10, s10, a2
 	sw s10, 120(a6)
 	lw s11, 140(a0)
 	xor s7, s7, s10
-	xor s10, s11, a4
+	xor s10, s11, s0
 	srli s11, s10, 24
 	slli s10, s10, 8
 	or s10, s10, s11
@@ -284,27 +284,27 @@ kf_keccak_permute:
 	xor s3, s3, s10
 	sw s3, 136(a6)
 	xor s3, s3, s4
-	and s1, s1, s8
-	xor s1, s1, s9
-	sw s1, 144(a6)
+	and a2, a2, s8
+	xor a2, a2, s9
+	sw a2, 144(a6)
 	lw s4, 56(a0)
-	xor s1, s1, t0
-	xor t0, s4, s0
-	srli s4, t0, 29
-	slli t0, t0, 3
+	xor a2, a2, ra
+	xor ra, s4, a1
+	srli s4, ra, 29
+	slli ra, ra, 3
 	lw s8, 152(a0)
-	or t0, t0, s4
-	xor s4, s8, a1
+	or ra, ra, s4
+	xor s4, s8, a3
 	srli s8, s4, 28
 	slli s4, s4, 4
 	lw s9, 108(a0)
 	or s4, s4, s8
-	xor s8, s9, a2
+	xor s8, s9, a4
 	srli s9, s8, 19
 	slli s8, s8, 13
 	or s8, s8, s9
 	and s9, s4, s8
-	xor s9, s9, t0
+	xor s9, s9, ra
 	sw s9, 88(a6)
 	lw s10, 160(a0)
 	xor s5, s5, s9
@@ -325,22 +325,22 @@ kf_keccak_permute:
 	or s11, s10, s9
 	xor s4, s4, s11
 	sw s4, 104(a6)
-	xor s1, s1, s4
-	and s4, t0, s10
+	xor a2, a2, s4
+	and s4, ra, s10
 	xor s4, s4, s9
 	sw s4, 112(a6)
-	xor a3, a3, s4
-	or t0, t0, s8
-	xor t0, t0, s10
-	sw t0, 80(a6)
+	xor s1, s1, s4
+	or ra, ra, s8
+	xor ra, ra, s10
+	sw ra, 80(a6)
 	lw s4, 180(a0)
-	xor t0, t0, s7
-	xor s4, s4, a4
+	xor ra, ra, s7
+	xor s4, s4, s0
 	srli s7, s4, 1
 	slli s4, s4, 31
 	lw s8, 72(a0)
 	or s4, s4, s7
-	xor s7, s8, a1
+	xor s7, s8, a3
 	srli s8, s7, 22
 	slli s7, s7, 10
 	lw s9, 24(a0)
@@ -353,8 +353,8 @@ kf_keccak_permute:
 	xor s9, s9, s4
 	sw s9, 72(a6)
 	lw s10, 84(a0)
-	xor a3, a3, s9
-	xor s9, s10, t2
+	xor s1, s1, s9
+	xor s9, s10, t1
 	srli s10, s9, 30
 	slli s9, s9, 2
 	or s9, s9, s10
@@ -362,7 +362,7 @@ kf_keccak_permute:
 	xor s10, s10, s8
 	sw s10, 40(a6)
 	lw s11, 132(a0)
-	xor t0, t0, s10
+	xor ra, ra, s10
 	xor s10, s11, a5
 	srli s11, s10, 9
 	slli s10, s10, 23
@@ -380,23 +380,23 @@ kf_keccak_permute:
 	xor s4, s4, s10
 	sw s4, 64(a6)
 	lw s7, 188(a0)
-	xor s4, s4, s1
-	xor s1, s7, a2
-	srli s7, s1, 4
-	slli s1, s1, 28
+	xor s4, s4, a2
+	xor a2, s7, a4
+	srli s7, a2, 4
+	slli a2, a2, 28
 	lw s8, 44(a0)
-	or s1, s1, s7
-	xor s7, s8, t2
+	or a2, a2, s7
+	xor s7, s8, t1
 	srli s8, s7, 14
 	slli s7, s7, 18
 	lw s9, 32(a0)
 	or s7, s7, s8
-	xor s8, s9, a1
+	xor s8, s9, a3
 	srli s9, s8, 19
 	slli s8, s8, 13
 	or s8, s8, s9
 	or s9, s7, s8
-	xor s9, s9, s1
+	xor s9, s9, a2
 	lw s10, 92(a0)
 	sw s9, 156(a6)
 	xor s10, s10, a5
@@ -407,7 +407,7 @@ kf_keccak_permute:
 	xor s11, s11, s8
 	lw t3, 136(a0)
 	sw s11, 124(a6)
-	xor t3, t3, s0
+	xor t3, t3, a1
 	srli t4, t3, 25
 	slli t3, t3, 7
 	or t3, t3, t4
@@ -415,16 +415,16 @@ kf_keccak_permute:
 	xor s7, s7, t4
 	sw s7, 132(a6)
 	not t3, t3
-	or t4, s1, t3
+	or t4, a2, t3
 	xor s10, s10, t4
 	sw s10, 140(a6)
-	and s1, s1, s8
-	xor s1, s1, t3
+	and a2, a2, s8
+	xor a2, a2, t3
 	lw s8, 4(a0)
-	sw s1, 148(a6)
+	sw a2, 148(a6)
 	lw t3, 96(a0)
-	xor s8, s8, t2
-	xor t3, t3, s0
+	xor s8, s8, t1
+	xor t3, t3, a1
 	srli t4, t3, 11
 	slli t3, t3, 21
 	lw t5, 52(a0)
@@ -434,12 +434,12 @@ kf_keccak_permute:
 	slli t4, t4, 22
 	or t4, t4, t5
 	or t5, t3, t4
-	lw ra, 4(ra)
+	lw t2, 4(t2)
 	xor t5, t5, s8
-	xor ra, ra, t5
-	sw ra, 4(a6)
+	xor t2, t2, t5
+	sw t2, 4(a6)
 	lw t5, 144(a0)
-	xor ra, ra, s11
+	xor t2, t2, s11
 	xor s11, t5, s6
 	srli t5, s11, 22
 	slli s11, s11, 10
@@ -450,7 +450,7 @@ kf_keccak_permute:
 	sw t5, 12(a6)
 	lw t6, 196(a0)
 	xor s7, s7, t5
-	xor t5, t6, t1
+	xor t5, t6, t0
 	srli t6, t5, 25
 	slli t5, t5, 7
 	or t5, t5, t6
@@ -461,37 +461,37 @@ kf_keccak_permute:
 	or t3, s8, t5
 	xor s11, s11, t3
 	sw s11, 28(a6)
-	xor s1, s1, s11
+	xor a2, a2, s11
 	and s8, s8, t4
 	xor s8, s8, t5
 	sw s8, 36(a6)
 	lw s11, 20(a0)
 	xor s8, s8, s9
-	xor s9, s11, a4
+	xor s9, s11, s0
 	srli s11, s9, 1
 	slli s9, s9, 31
 	lw t3, 112(a0)
 	or s9, s9, s11
-	xor a1, a1, t3
-	srli s11, a1, 13
-	slli a1, a1, 19
+	xor a3, a3, t3
+	srli s11, a3, 13
+	slli a3, a3, 19
 	lw t3, 64(a0)
-	or a1, a1, s11
+	or a3, a3, s11
 	xor s11, t3, s6
 	srli t3, s11, 5
 	slli s11, s11, 27
 	or s11, s11, t3
 	not t3, s11
-	and t4, a1, t3
+	and t4, a3, t3
 	xor t4, t4, s9
 	sw t4, 164(a6)
 	lw t5, 120(a0)
-	xor ra, ra, t4
+	xor t2, t2, t4
 	xor t4, t5, a7
 	srli t5, t4, 12
 	slli t4, t4, 20
 	or t4, t4, t5
-	or t5, t4, a1
+	or t5, t4, a3
 	xor t3, t3, t5
 	sw t3, 172(a6)
 	lw t5, 172(a0)
@@ -501,13 +501,13 @@ kf_keccak_permute:
 	slli a5, a5, 1
 	or a5, a5, t3
 	and t3, a5, t4
-	xor a1, a1, t3
-	sw a1, 180(a6)
-	xor a1, a1, s10
+	xor a3, a3, t3
+	sw a3, 180(a6)
+	xor a3, a3, s10
 	or s10, s9, a5
 	xor s10, s10, t4
 	sw s10, 188(a6)
-	xor s1, s1, s10
+	xor a2, a2, s10
 	and s9, s9, s11
 	xor a5, a5, s9
 	sw a5, 196(a6)
@@ -518,12 +518,12 @@ kf_keccak_permute:
 	slli s8, s8, 22
 	lw s10, 28(a0)
 	or s8, s8, s9
-	xor s9, s10, a2
+	xor s9, s10, a4
 	srli s10, s9, 18
 	slli s9, s9, 14
 	lw s11, 176(a0)
 	or s9, s9, s10
-	xor s10, s11, s0
+	xor s10, s11, a1
 	srli s11, s10, 2
 	slli s10, s10, 30
 	or s10, s10, s11
@@ -531,12 +531,12 @@ kf_keccak_permute:
 	xor s11, s11, s8
 	sw s11, 68(a6)
 	lw t3, 76(a0)
-	xor s11, s11, s1
-	xor s1, t3, t1
-	srli t3, s1, 22
-	slli s1, s1, 10
-	or s1, s1, t3
-	and t3, s1, s9
+	xor s11, s11, a2
+	xor a2, t3, t0
+	srli t3, a2, 22
+	slli a2, a2, 10
+	or a2, a2, t3
+	and t3, a2, s9
 	xor t3, t3, s10
 	sw t3, 76(a6)
 	lw t4, 80(a0)
@@ -545,154 +545,154 @@ kf_keccak_permute:
 	srli t3, a7, 31
 	slli a7, a7, 1
 	or a7, a7, t3
-	or t3, a7, s1
+	or t3, a7, a2
 	xor s9, s9, t3
 	sw s9, 44(a6)
-	xor ra, ra, s9
+	xor t2, t2, s9
 	and s9, s8, a7
-	xor s1, s1, s9
-	sw s1, 52(a6)
-	xor s7, s7, s1
-	not s1, s10
-	or s1, s1, s8
-	xor s1, s1, a7
-	sw s1, 60(a6)
-	lw a7, 168(a0)
-	xor s8, a1, s1
-	xor s1, a7, s2
-	srli a1, s1, 31
-	slli s1, s1, 1
-	lw a7, 68(a0)
-	or a1, a1, s1
+	xor a2, a2, s9
+	sw a2, 52(a6)
+	xor s7, s7, a2
+	not a2, s10
+	or a2, a2, s8
 	xor a2, a2, a7
-	srli s1, a2, 4
-	slli a2, a2, 28
+	sw a2, 60(a6)
+	lw a7, 168(a0)
+	xor s8, a3, a2
+	xor a2, a7, s2
+	srli a3, a2, 31
+	slli a2, a2, 1
+	lw a7, 68(a0)
+	or a3, a3, a2
+	xor a4, a4, a7
+	srli a2, a4, 4
+	slli a4, a4, 28
 	lw a7, 16(a0)
-	or s1, s1, a2
-	xor s0, s0, a7
-	srli a2, s0, 1
-	slli s0, s0, 31
-	or a7, a2, s0
-	and s0, s1, a7
-	xor s0, s0, a1
-	sw s0, 192(a6)
+	or a2, a2, a4
+	xor a1, a1, a7
+	srli a4, a1, 1
+	slli a1, a1, 31
+	or a7, a4, a1
+	and a1, a2, a7
+	xor a1, a1, a3
+	sw a1, 192(a6)
 	lw s9, 116(a0)
-	xor a2, a3, s0
-	xor a3, s9, t1
-	srli s0, a3, 12
-	slli a3, a3, 20
-	or s9, s0, a3
-	not s0, s1
-	and a3, s9, s0
-	xor a3, a3, a7
-	sw a3, 160(a6)
-	lw s1, 124(a0)
-	xor a3, a3, t0
-	xor s1, s1, t2
-	srli t0, s1, 11
-	slli s1, s1, 21
-	or t0, t0, s1
-	or s1, t0, s9
-	xor s0, s0, s1
-	sw s0, 168(a6)
-	xor s0, s0, s5
-	and s1, a1, t0
-	xor s1, s1, s9
-	sw s1, 176(a6)
-	xor s1, s1, s3
-	or a1, a1, a7
-	xor a1, a1, t0
-	sw a1, 184(a6)
-	lw t0, 104(a0)
-	xor a1, a1, s4
-	xor t0, t0, s6
-	srli a7, t0, 20
-	slli t0, t0, 12
+	xor a4, s1, a1
+	xor s1, s9, t0
+	srli a1, s1, 12
+	slli s1, s1, 20
+	or s9, a1, s1
+	not a1, a2
+	and s1, s9, a1
+	xor s1, s1, a7
+	sw s1, 160(a6)
+	lw a2, 124(a0)
+	xor s1, s1, ra
+	xor a2, a2, t1
+	srli ra, a2, 11
+	slli a2, a2, 21
+	or ra, ra, a2
+	or a2, ra, s9
+	xor a1, a1, a2
+	sw a1, 168(a6)
+	xor a1, a1, s5
+	and a2, a3, ra
+	xor a2, a2, s9
+	sw a2, 176(a6)
+	xor a2, a2, s3
+	or a3, a3, a7
+	xor a3, a3, ra
+	sw a3, 184(a6)
+	lw ra, 104(a0)
+	xor a3, a3, s4
+	xor ra, ra, s6
+	srli a7, ra, 20
+	slli ra, ra, 12
 	lw s3, 164(a0)
-	or a7, a7, t0
-	xor t0, s3, t2
-	srli t2, t0, 23
-	slli t0, t0, 9
+	or a7, a7, ra
+	xor ra, s3, t1
+	srli t1, ra, 23
+	slli ra, ra, 9
 	lw s3, 156(a0)
-	or t2, t2, t0
-	xor t0, s3, t1
-	srli t1, t0, 28
-	slli t0, t0, 4
-	or s3, t1, t0
-	not t1, s3
-	and t0, t2, t1
-	xor t0, t0, a7
-	sw t0, 100(a6)
+	or t1, t1, ra
+	xor ra, s3, t0
+	srli t0, ra, 28
+	slli ra, ra, 4
+	or s3, t0, ra
+	not t0, s3
+	and ra, t1, t0
+	xor ra, ra, a7
+	sw ra, 100(a6)
 	lw s4, 8(a0)
-	xor t0, t0, s8
+	xor ra, ra, s8
 	xor s2, s2, s4
-	or s4, s2, t2
-	xor t1, t1, s4
-	sw t1, 108(a6)
+	or s4, s2, t1
+	xor t0, t0, s4
+	sw t0, 108(a6)
 	lw s4, 60(a0)
-	xor t1, t1, s11
-	xor a4, a4, s4
-	srli s4, a4, 29
-	slli a4, a4, 3
-	or a4, a4, s4
-	and s4, a4, s2
-	xor t2, t2, s4
-	sw t2, 116(a6)
-	xor t2, t2, a5
-	or a5, a7, a4
+	xor t0, t0, s11
+	xor s0, s0, s4
+	srli s4, s0, 29
+	slli s0, s0, 3
+	or s0, s0, s4
+	and s4, s0, s2
+	xor t1, t1, s4
+	sw t1, 116(a6)
+	xor t1, t1, a5
+	or a5, a7, s0
 	xor a5, a5, s2
 	sw a5, 84(a6)
-	xor a5, a5, ra
-	and ra, s3, a7
-	xor a4, a4, ra
-	sw a4, 92(a6)
-	xor a4, a4, s7
-	mv ra, a6
+	xor a5, a5, t2
+	and t2, s3, a7
+	xor s0, s0, t2
+	sw s0, 92(a6)
+	xor s0, s0, s7
+	mv t2, a6
 	mv a6, a0
 	lw a7, 0(sp)
-	mv a0, ra
-	addi ra, a7, 8
+	mv a0, t2
+	addi t2, a7, 8
 	lw a7, 4(sp)
-	sw ra, 0(sp)
+	sw t2, 0(sp)
 	addi a7, a7, -1
 	sw a7, 4(sp)
 	bne a7, zero, .Lkf_keccak_permute_0
-	lw t0, 8(a0)
-	lw t1, 16(a0)
-	not t0, t0
-	sw t0, 8(a0)
-	not t0, t1
-	lw t1, 12(a0)
-	sw t0, 16(a0)
-	not t0, t1
-	lw t1, 20(a0)
-	sw t0, 12(a0)
-	not t0, t1
-	lw t1, 64(a0)
-	sw t0, 20(a0)
-	not t0, t1
-	lw t1, 68(a0)
-	sw t0, 64(a0)
-	not t0, t1
-	lw t1, 96(a0)
-	sw t0, 68(a0)
-	not t0, t1
-	lw t1, 100(a0)
-	sw t0, 96(a0)
-	not t0, t1
-	lw t1, 136(a0)
-	sw t0, 100(a0)
-	not t0, t1
-	lw t1, 140(a0)
-	sw t0, 136(a0)
-	not t0, t1
-	lw t1, 160(a0)
-	sw t0, 140(a0)
-	not t0, t1
-	lw t1, 164(a0)
-	sw t0, 160(a0)
-	not t0, t1
-	sw t0, 164(a0)
+	lw ra, 8(a0)
+	lw t0, 16(a0)
+	not ra, ra
+	sw ra, 8(a0)
+	not ra, t0
+	lw t0, 12(a0)
+	sw ra, 16(a0)
+	not ra, t0
+	lw t0, 20(a0)
+	sw ra, 12(a0)
+	not ra, t0
+	lw t0, 64(a0)
+	sw ra, 20(a0)
+	not ra, t0
+	lw t0, 68(a0)
+	sw ra, 64(a0)
+	not ra, t0
+	lw t0, 96(a0)
+	sw ra, 68(a0)
+	not ra, t0
+	lw t0, 100(a0)
+	sw ra, 96(a0)
+	not ra, t0
+	lw t0, 136(a0)
+	sw ra, 100(a0)
+	not ra, t0
+	lw t0, 140(a0)
+	sw ra, 136(a0)
+	not ra, t0
+	lw t0, 160(a0)
+	sw ra, 140(a0)
+	not ra, t0
+	lw t0, 164(a0)
+	sw ra, 160(a0)
+	not ra, t0
+	sw ra, 164(a0)
 	lw ra, 268(sp)
 	.cfi_restore 1
 	lw s0, 264(sp)

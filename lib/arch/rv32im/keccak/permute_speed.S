@@ -44,1913 +44,1913 @@ kf_keccak_permute:
 	.cfi_rel_offset 26, 224
 	sw s11, 220(sp)
 	.cfi_rel_offset 27, 220
-	mv a2, a0
-	sw a2, 0(sp)
-	lw s4, 40(a2)
-	lw s7, 0(a2)
-	lw s0, 80(a2)
-	xor a3, s7, s4
-	lw a4, 120(a2)
-	xor a3, a3, s0
-	lw t0, 160(a2)
-	xor a3, a3, a4
-	not t4, t0
-	lw t0, 8(a2)
-	xor a6, a3, t4
-	lw a0, 48(a2)
-	not s0, t0
-	lw s1, 88(a2)
-	xor s0, s0, a0
-	lw a7, 128(a2)
-	xor s0, s0, s1
-	lw s1, 168(a2)
-	xor s0, s0, a7
-	lw t0, 16(a2)
-	xor t3, s0, s1
-	lw a0, 56(a2)
-	not s1, t0
-	lw t0, 96(a2)
-	xor s1, s1, a0
-	not a0, t0
-	lw t0, 136(a2)
-	xor s1, s1, a0
-	not a0, t0
-	lw t2, 176(a2)
-	xor s1, s1, a0
-	lw t0, 64(a2)
-	xor s1, s1, t2
-	lw a0, 24(a2)
-	not a1, t0
-	lw t5, 104(a2)
-	xor a0, a0, a1
-	lw a1, 144(a2)
-	xor s11, a0, t5
-	lw a0, 184(a2)
-	xor s11, s11, a1
-	xor t5, s11, a0
-	lw a1, 72(a2)
-	lw s11, 32(a2)
-	lw a5, 112(a2)
-	xor s11, s11, a1
-	lw a1, 152(a2)
-	xor s10, s11, a5
-	lw a5, 192(a2)
-	xor s11, s10, a1
-	xor s4, s11, a5
-	lw a1, 44(a2)
-	lw a5, 4(a2)
-	lw t0, 84(a2)
-	xor a5, a5, a1
-	lw a1, 124(a2)
-	xor a5, a5, t0
-	lw t0, 164(a2)
-	xor a5, a5, a1
-	not a4, t0
-	lw t0, 12(a2)
-	xor a5, a5, a4
-	lw a1, 52(a2)
-	not t0, t0
-	lw t1, 92(a2)
-	xor a1, a1, t0
-	lw t0, 132(a2)
-	xor a1, a1, t1
-	lw t1, 172(a2)
-	xor a1, a1, t0
-	lw t0, 20(a2)
-	xor s6, a1, t1
-	lw t1, 60(a2)
-	not t0, t0
-	lw t2, 100(a2)
-	xor t0, t0, t1
-	not t1, t2
-	lw t2, 140(a2)
-	xor t0, t0, t1
-	not t1, t2
-	lw t2, 180(a2)
-	xor t0, t0, t1
-	lw t1, 68(a2)
-	xor t0, t0, t2
-	lw t2, 28(a2)
-	not t1, t1
-	lw ra, 108(a2)
-	xor t1, t1, t2
-	lw t2, 148(a2)
-	xor t1, t1, ra
-	lw ra, 188(a2)
-	xor t1, t1, t2
-	xor s3, t1, ra
-	lw t2, 76(a2)
-	lw a4, 36(a2)
-	lw ra, 116(a2)
-	xor t2, t2, a4
-	lw a4, 156(a2)
-	xor t2, t2, ra
-	lw ra, 196(a2)
-	xor t2, t2, a4
-	xor t2, t2, ra
-	srli ra, s6, 31
-	slli a4, s6, 1
-	or ra, ra, a4
-	xor a7, s4, ra
-	srli a4, t0, 31
-	slli s2, t0, 1
-	or a4, a4, s2
-	lw s2, 48(a2)
-	xor s0, a6, a4
-	xor s2, s2, s0
-	srli s7, s2, 11
-	slli s2, s2, 21
-	or s5, s7, s2
-	xor a3, s6, t5
-	lw s7, 148(a2)
-	xor a1, t0, s4
-	xor t0, s7, a1
-	srli s7, t0, 22
-	slli ra, t0, 10
-	lw t0, 100(a2)
-	or a4, s7, ra
-	not s7, t0
-	xor s7, s7, a3
-	srli t0, s7, 11
-	slli s7, s7, 21
-	or s7, s7, t0
-	not t0, s7
-	or t0, t0, a4
-	xor t0, t0, s5
-	lw ra, 0(a2)
-	sw t0, 4(sp)
-	xor ra, ra, a7
-	srli s2, ra, 1
-	slli ra, ra, 31
-	or ra, ra, s2
-	or s2, s7, s5
-	xor s2, s2, ra
-	lui s6, 0x80000
-	xor s2, s2, s6
-	sw s2, 8(sp)
-	srli s6, a5, 31
-	slli a0, a5, 1
-	or s6, s6, a0
-	lw s11, 192(a2)
-	xor s4, t5, s6
-	xor s6, s11, s4
-	srli s11, s6, 26
-	slli s6, s6, 6
-	or s6, s6, s11
-	and s11, s6, a4
-	xor s7, s7, s11
-	sw s7, 12(sp)
-	or s11, ra, s6
-	xor a4, a4, s11
-	sw a4, 16(sp)
-	and s5, s5, ra
-	xor a0, s6, s5
-	sw a0, 20(sp)
-	srli ra, t2, 31
-	slli s6, t2, 1
-	or ra, ra, s6
-	lw s6, 184(a2)
-	xor s5, s1, ra
-	xor s6, s6, s5
-	srli s11, s6, 5
-	slli s6, s6, 27
-	or s6, s6, s11
-	xor t2, t2, t3
-	srli s11, s3, 31
-	slli s8, s3, 1
-	or s11, s11, s8
-	lw s8, 40(a2)
-	xor t5, t3, s11
-	xor s11, s8, a7
-	srli s8, s11, 15
-	slli s11, s11, 17
-	or s11, s11, s8
-	xor t1, s3, a6
-	lw s3, 36(a2)
-	xor s1, s1, a5
-	xor a6, s3, t1
-	srli s3, a6, 19
-	slli a6, a6, 13
-	or a6, a6, s3
-	or s3, s11, a6
-	xor s3, s3, s6
-	sw s3, 24(sp)
-	lw s8, 88(a2)
-	xor s3, s3, a0
-	xor a0, s8, s0
-	srli s8, a0, 28
-	slli a0, a0, 4
-	or t3, s8, a0
-	and s8, t3, s11
-	xor s8, s8, a6
-	sw s8, 28(sp)
-	lw s9, 140(a2)
-	xor s2, s2, s8
-	not s8, s9
-	xor s8, s8, a3
-	srli s9, s8, 25
-	slli s8, s8, 7
-	or s8, s8, s9
-	or s9, s8, t3
-	xor a0, s11, s9
-	sw a0, 32(sp)
-	xor t0, t0, a0
-	not a0, s8
-	or s8, s6, a0
-	xor t3, t3, s8
-	sw t3, 36(sp)
-	xor t3, t3, s7
-	and a6, a6, s6
-	xor a6, a6, a0
-	sw a6, 40(sp)
-	lw s7, 56(a2)
-	xor a6, a6, a4
-	xor ra, s7, t5
-	srli s7, ra, 30
-	slli ra, ra, 2
-	lw s6, 152(a2)
-	or a0, s7, ra
-	xor s7, s6, s4
-	srli s6, s7, 29
-	slli s7, s7, 3
-	lw ra, 108(a2)
-	or s7, s7, s6
-	xor s6, ra, a1
-	srli ra, s6, 20
-	slli s6, s6, 12
-	or s6, s6, ra
-	and ra, s7, s6
-	xor a4, a0, ra
-	sw a4, 44(sp)
-	lw s8, 160(a2)
-	xor ra, t0, a4
-	not t0, s8
-	xor t0, t0, a7
-	srli s8, t0, 24
-	slli t0, t0, 8
-	or t0, t0, s8
-	not s7, s7
-	and s8, t0, s7
-	xor s8, s8, s6
-	sw s8, 48(sp)
-	lw s9, 12(a2)
-	xor t3, t3, s8
-	not s8, s9
-	xor s8, s8, s1
-	or s9, s8, t0
-	xor s7, s7, s9
-	sw s7, 52(sp)
-	xor s10, a6, s7
-	and s7, a0, s8
-	xor s7, s7, t0
-	sw s7, 56(sp)
-	xor s3, s3, s7
-	or a0, a0, s6
-	xor a0, a0, s8
-	sw a0, 60(sp)
-	lw s7, 180(a2)
-	xor a0, a0, s2
-	xor s7, s7, a3
-	srli s2, s7, 2
-	slli s7, s7, 30
-	lw s6, 72(a2)
-	or s7, s7, s2
-	xor s2, s6, s4
-	srli s6, s2, 23
-	slli t0, s2, 9
-	lw s2, 24(a2)
-	or t0, t0, s6
-	xor s6, s2, s5
-	srli a6, s6, 19
-	slli s6, s6, 13
-	or s6, s6, a6
-	and s2, t0, s6
-	xor s2, s2, s7
-	sw s2, 64(sp)
-	lw s8, 84(a2)
-	xor a6, s3, s2
-	xor s2, s8, t2
-	srli s8, s2, 31
-	slli s2, s2, 1
-	or s2, s2, s8
-	or s8, s2, t0
-	xor s8, s8, s6
-	sw s8, 68(sp)
-	lw s9, 132(a2)
-	xor a0, a0, s8
-	xor s8, s9, s1
-	srli s9, s8, 10
-	slli s8, s8, 22
-	or s8, s8, s9
-	and s9, s8, s2
-	xor t0, t0, s9
-	sw t0, 72(sp)
-	xor ra, ra, t0
-	not t0, s7
-	or t0, t0, s8
-	xor s2, s2, t0
-	sw s2, 76(sp)
-	xor a4, t3, s2
-	or s7, s7, s6
-	xor s7, s7, s8
-	sw s7, 80(sp)
-	lw s6, 188(a2)
-	xor s2, s10, s7
-	xor s7, s6, a1
-	srli s10, s7, 5
-	slli s7, s7, 27
-	lw s6, 44(a2)
-	or s7, s7, s10
-	xor s10, s6, t2
-	srli s6, s10, 15
-	slli t0, s10, 17
-	lw s10, 32(a2)
-	or a5, s6, t0
-	xor s6, s10, s4
-	srli t0, s6, 20
-	slli s6, s6, 12
-	or s6, s6, t0
-	or t0, a5, s6
-	xor t0, t0, s7
-	lw s8, 92(a2)
-	sw t0, 84(sp)
-	xor s8, s8, s1
-	srli s9, s8, 28
-	slli s8, s8, 4
-	or s8, s8, s9
-	and s9, s8, a5
-	xor s9, s9, s6
-	lw s10, 136(a2)
-	sw s9, 88(sp)
-	not s10, s10
-	xor s10, s10, t5
-	srli s11, s10, 26
-	slli s10, s10, 6
-	or s10, s10, s11
-	or s11, s10, s8
-	xor a5, a5, s11
-	sw a5, 92(sp)
-	not s10, s10
-	or s11, s7, s10
-	xor s8, s8, s11
-	sw s8, 96(sp)
-	and s7, s7, s6
-	lw s6, 4(a2)
-	xor s7, s7, s10
-	xor s6, s6, t2
-	srli s10, s6, 1
-	slli s6, s6, 31
-	lw s11, 96(a2)
-	or s6, s6, s10
-	not s10, s11
-	xor s10, s10, t5
-	srli s11, s10, 12
-	slli s10, s10, 20
-	lw s3, 52(a2)
-	or s10, s10, s11
-	xor s11, s3, s1
-	srli s3, s11, 11
-	slli s11, s11, 21
-	or s3, s3, s11
-	or s11, s10, s3
-	xor t4, s6, s11
-	li s11, 0
-	xor s11, s11, t4
-	sw s11, 100(sp)
-	lw t4, 144(a2)
-	xor s9, s9, s11
-	xor s11, t4, s5
-	srli t4, s11, 23
-	slli s11, s11, 9
-	or s11, s11, t4
-	not t4, s10
-	or t4, t4, s11
-	xor t4, t4, s3
-	sw t4, 104(sp)
-	lw t3, 196(a2)
-	xor a5, a5, t4
-	xor t4, t3, t1
-	srli t3, t4, 26
-	slli t4, t4, 6
-	or t4, t4, t3
-	and t3, t4, s11
-	xor s10, s10, t3
-	sw s10, 108(sp)
-	xor s8, s8, s10
-	or s10, s6, t4
-	xor s10, s10, s11
-	sw s10, 112(sp)
-	xor s10, s10, s7
-	and s6, s6, s3
-	xor s6, s6, t4
-	sw s6, 116(sp)
-	lw s11, 20(a2)
-	xor s6, s6, t0
-	not t0, s11
-	xor t0, t0, a3
-	srli s11, t0, 2
-	slli t0, t0, 30
-	lw s3, 112(a2)
-	or t0, t0, s11
-	xor s4, s4, s3
-	srli s11, s4, 14
-	slli s4, s4, 18
-	lw s3, 64(a2)
-	or s4, s4, s11
-	not s11, s3
-	xor s11, s11, s5
-	srli s3, s11, 6
-	slli s11, s11, 26
-	or s11, s11, s3
-	not s3, s11
-	and t4, s4, s3
-	xor t4, t4, t0
-	sw t4, 120(sp)
-	lw t3, 120(a2)
-	xor s9, s9, t4
-	xor t4, t3, a7
-	srli t3, t4, 13
-	slli t4, t4, 19
-	or t4, t4, t3
-	or t3, t4, s4
-	xor s3, s3, t3
-	sw s3, 124(sp)
-	lw t3, 172(a2)
-	xor a5, a5, s3
-	xor s1, s1, t3
-	and s3, s1, t4
-	xor s4, s4, s3
-	xor s8, s8, s4
-	or s3, t0, s1
-	xor s3, s3, t4
-	xor s10, s10, s3
-	and t0, t0, s11
-	xor t0, t0, s1
-	sw t0, 128(sp)
-	lw s1, 128(a2)
-	xor t0, t0, s6
-	xor s6, s1, s0
-	srli s1, s6, 11
-	slli s6, s6, 21
-	lw s11, 28(a2)
-	or s6, s6, s1
-	xor s1, s11, a1
-	srli s11, s1, 19
-	slli s1, s1, 13
-	lw t4, 176(a2)
-	or s1, s1, s11
-	xor s11, t4, t5
-	srli t4, s11, 3
-	slli s11, s11, 29
-	or s11, s11, t4
-	or t4, s1, s11
-	xor t4, t4, s6
-	sw t4, 132(sp)
-	lw t3, 76(a2)
-	xor s10, s10, t4
-	xor t4, t3, t1
-	srli t3, t4, 23
-	slli t4, t4, 9
-	or t4, t4, t3
-	and t3, t4, s1
-	xor t3, t3, s11
-	sw t3, 136(sp)
-	lw t6, 80(a2)
-	xor t0, t0, t3
-	xor t3, t6, a7
-	or a7, t3, t4
-	xor s1, s1, a7
-	sw s1, 140(sp)
-	xor s1, s1, s9
-	and s9, s6, t3
-	xor s9, s9, t4
-	sw s9, 144(sp)
-	xor a5, a5, s9
-	not s9, s11
-	or s6, s6, s9
-	xor t3, t3, s6
-	sw t3, 148(sp)
-	lw s6, 168(a2)
-	xor t3, t3, s8
-	lw s8, 68(a2)
-	xor s6, s6, s0
-	not s8, s8
-	xor a1, a1, s8
-	srli s8, a1, 5
-	slli a1, a1, 27
-	lw s9, 16(a2)
-	or a1, a1, s8
-	not s8, s9
-	xor t5, t5, s8
-	srli s8, t5, 2
-	slli t5, t5, 30
-	or t5, t5, s8
-	and s8, a1, t5
-	xor s8, s8, s6
-	lw s9, 116(a2)
-	xor a7, a6, s8
-	xor s9, s9, t1
-	srli s11, s9, 13
-	slli s9, s9, 19
-	or s9, s9, s11
-	not a6, a1
-	and s11, s9, a6
-	xor s11, s11, t5
-	lw t4, 124(a2)
-	xor a0, a0, s11
-	xor t4, t4, t2
-	srli a1, t4, 12
-	slli t4, t4, 20
-	or t4, t4, a1
-	or a1, t4, s9
-	xor a6, a6, a1
-	sw a6, 152(sp)
-	xor a6, a6, ra
-	and ra, s6, t4
-	xor ra, ra, s9
-	sw ra, 156(sp)
-	xor a4, a4, ra
-	or t5, t5, s6
+	mv t3, a0
+	sw t3, 0(sp)
+	lw s0, 40(t3)
+	lw s2, 0(t3)
+	lw s8, 80(t3)
+	xor a2, s2, s0
+	lw s0, 120(t3)
+	xor t0, a2, s8
+	lw ra, 160(t3)
+	xor a2, t0, s0
+	not s0, ra
+	lw ra, 8(t3)
+	xor t2, a2, s0
+	lw s2, 48(t3)
+	not a2, ra
+	lw t0, 88(t3)
+	xor a2, a2, s2
+	lw s0, 128(t3)
+	xor a2, a2, t0
+	lw t0, 168(t3)
+	xor a2, a2, s0
+	lw ra, 16(t3)
+	xor a5, a2, t0
+	lw a7, 56(t3)
+	not a1, ra
+	lw ra, 96(t3)
+	xor a1, a1, a7
+	not s0, ra
+	lw ra, 136(t3)
+	xor a1, a1, s0
+	not s0, ra
+	lw t4, 176(t3)
+	xor a1, a1, s0
+	lw ra, 64(t3)
+	xor a1, a1, t4
+	lw s0, 24(t3)
+	not a6, ra
+	lw s6, 104(t3)
+	xor s0, s0, a6
+	lw a6, 144(t3)
+	xor a4, s0, s6
+	lw t5, 184(t3)
+	xor s0, a4, a6
+	xor s5, s0, t5
+	lw t6, 72(t3)
+	lw t5, 32(t3)
+	lw t4, 112(t3)
+	xor t5, t5, t6
+	lw a6, 152(t3)
 	xor t5, t5, t4
-	lw ra, 104(a2)
-	xor t4, s2, t5
-	xor ra, ra, s5
-	srli s5, ra, 21
-	slli ra, ra, 11
-	lw s6, 164(a2)
-	or s5, s5, ra
-	not ra, s6
-	xor t2, t2, ra
-	srli ra, t2, 24
-	slli t2, t2, 8
-	lw s6, 156(a2)
-	or t2, t2, ra
-	xor t1, t1, s6
-	srli ra, t1, 29
-	slli t1, t1, 3
-	or s9, ra, t1
-	not a1, s9
-	and s6, t2, a1
-	xor s6, s6, s5
-	lw ra, 8(a2)
-	xor t1, t3, s6
-	not ra, ra
-	xor ra, ra, s0
-	srli s0, ra, 1
-	slli ra, ra, 31
-	or ra, ra, s0
-	or s0, ra, t2
-	xor s2, a1, s0
-	lw a2, 60(a2)
-	xor s0, s10, s2
-	xor a2, a2, a3
-	srli a3, a2, 30
-	slli a2, a2, 2
-	or a3, a3, a2
-	and a2, a3, ra
-	xor a2, a2, t2
-	sw a2, 160(sp)
-	xor s10, t0, a2
-	or a2, s5, a3
-	xor a2, a2, ra
-	xor t0, s1, a2
-	and s9, s9, s5
-	xor a1, a3, s9
-	xor ra, a5, a1
-	lla s5, kf_keccak_constants
+	lw t4, 192(t3)
+	xor t5, t5, a6
+	xor t1, t5, t4
+	lw a6, 44(t3)
+	lw t4, 4(t3)
+	lw a4, 84(t3)
+	xor a3, t4, a6
+	lw a6, 124(t3)
+	xor t4, a3, a4
+	lw a4, 164(t3)
+	xor t4, t4, a6
+	not a6, a4
+	lw a4, 12(t3)
+	xor s7, t4, a6
+	lw s4, 52(t3)
+	not a4, a4
+	lw s6, 92(t3)
+	xor a6, a4, s4
+	lw a4, 132(t3)
+	xor a0, a6, s6
+	lw s6, 172(t3)
+	xor s3, a0, a4
+	lw a6, 20(t3)
+	xor s6, s6, s3
+	lw t5, 60(t3)
+	not a4, a6
+	lw s4, 100(t3)
+	xor a4, a4, t5
+	not t5, s4
+	lw t0, 140(t3)
+	xor a4, a4, t5
+	not t5, t0
+	lw t0, 180(t3)
+	xor a4, a4, t5
+	lw a3, 68(t3)
+	xor a6, a4, t0
+	lw t5, 28(t3)
+	not a3, a3
+	lw t4, 108(t3)
+	xor t0, t5, a3
+	lw a3, 148(t3)
+	xor s1, t0, t4
+	lw t0, 188(t3)
+	xor s3, s1, a3
+	xor s10, s3, t0
+	lw t0, 76(t3)
+	lw a3, 36(t3)
+	lw t4, 116(t3)
+	xor t0, t0, a3
+	lw a3, 156(t3)
+	xor t0, t0, t4
+	lw t4, 196(t3)
+	xor t0, t0, a3
+	xor t0, t0, t4
+	srli a3, s6, 31
+	slli t4, s6, 1
+	or a3, a3, t4
+	xor s2, t1, a3
+	srli s3, a6, 31
+	slli a7, a6, 1
+	or t4, s3, a7
+	lw s4, 48(t3)
+	xor s1, t2, t4
+	xor s4, s4, s1
+	srli a4, s4, 11
+	slli s4, s4, 21
+	or s0, a4, s4
+	xor t5, s6, s5
+	lw t4, 148(t3)
+	xor s9, a6, t1
+	xor t4, t4, s9
+	srli s11, t4, 22
+	slli t4, t4, 10
+	lw s6, 100(t3)
+	or t1, s11, t4
+	not s11, s6
+	xor s11, s11, t5
+	srli s6, s11, 11
+	slli s11, s11, 21
+	or a7, s6, s11
+	not a0, a7
+	or s6, t1, a0
+	xor t4, s0, s6
+	lw a3, 0(t3)
+	sw t4, 4(sp)
+	xor a3, a3, s2
+	srli a4, a3, 1
+	slli a3, a3, 31
+	or s3, a4, a3
+	or a4, a7, s0
+	xor a4, a4, s3
+	lui s4, 0x80000
+	xor s6, a4, s4
+	sw s6, 8(sp)
+	srli s4, s7, 31
+	slli a0, s7, 1
+	or s4, s4, a0
+	lw a0, 192(t3)
+	xor a3, s5, s4
+	xor t6, a0, a3
+	srli a0, t6, 26
+	slli t6, t6, 6
+	or t6, t6, a0
+	and a0, t6, t1
+	xor a2, a7, a0
+	sw a2, 12(sp)
+	or a7, s3, t6
+	xor s4, t1, a7
+	sw s4, 16(sp)
+	and s0, s0, s3
+	xor s0, s0, t6
+	sw s0, 20(sp)
+	srli s3, t0, 31
+	slli s11, t0, 1
+	or s3, s3, s11
+	lw s11, 184(t3)
+	xor ra, a1, s3
+	xor s11, s11, ra
+	srli a7, s11, 5
+	slli s11, s11, 27
+	or s11, s11, a7
+	xor a7, t0, a5
+	srli s3, s10, 31
+	slli s5, s10, 1
+	or s3, s3, s5
+	lw s5, 40(t3)
+	xor a0, a5, s3
+	xor s3, s5, s2
+	srli s5, s3, 15
+	slli s3, s3, 17
+	or t1, s5, s3
+	xor t2, t2, s10
+	lw s10, 36(t3)
+	xor s8, s7, a1
+	xor s7, s10, t2
+	srli s10, s7, 19
+	slli s7, s7, 13
+	or s5, s10, s7
+	or s10, t1, s5
+	xor s10, s10, s11
+	sw s10, 24(sp)
+	lw a1, 88(t3)
+	xor s10, s10, s0
+	xor a6, a1, s1
+	srli a1, a6, 28
+	slli a6, a6, 4
+	or a6, a6, a1
+	and a1, a6, t1
+	xor a1, a1, s5
+	sw a1, 28(sp)
+	lw s3, 140(t3)
+	xor s6, s6, a1
+	not a1, s3
+	xor a1, a1, t5
+	srli s3, a1, 25
+	slli a1, a1, 7
+	or s7, s3, a1
+	or s3, s7, a6
+	xor t1, t1, s3
+	sw t1, 32(sp)
+	xor t1, t1, t4
+	not a5, s7
+	or t4, s11, a5
+	xor a6, a6, t4
+	sw a6, 36(sp)
+	xor a2, a2, a6
+	and a6, s5, s11
+	xor a6, a6, a5
+	sw a6, 40(sp)
+	lw s5, 56(t3)
+	xor s11, s4, a6
+	xor t4, s5, a0
+	srli s5, t4, 30
+	slli a6, t4, 2
+	lw a5, 152(t3)
+	or a6, a6, s5
+	xor s5, a5, a3
+	srli a5, s5, 29
+	slli s5, s5, 3
+	lw t0, 108(t3)
+	or s0, a5, s5
+	xor a5, t0, s9
+	srli s4, a5, 20
+	slli a5, a5, 12
+	or s7, s4, a5
+	and s4, s0, s7
+	xor s4, s4, a6
+	sw s4, 44(sp)
+	lw a4, 160(t3)
+	xor t4, t1, s4
+	not s4, a4
+	xor s4, s4, s2
+	srli a4, s4, 24
+	slli s5, s4, 8
+	or s4, a4, s5
+	not s5, s0
+	and a4, s4, s5
+	xor a4, a4, s7
+	sw a4, 48(sp)
+	lw a1, 12(t3)
+	xor s3, a2, a4
+	not a4, a1
+	xor a4, a4, s8
+	or a1, a4, s4
+	xor s5, s5, a1
+	sw s5, 52(sp)
+	xor a5, s11, s5
+	and s5, a6, a4
+	xor s5, s5, s4
+	sw s5, 56(sp)
+	xor s11, s10, s5
+	or a6, a6, s7
+	xor a6, a6, a4
+	sw a6, 60(sp)
+	lw s5, 180(t3)
+	xor s6, s6, a6
+	xor s5, s5, t5
+	srli s4, s5, 2
+	slli s5, s5, 30
+	lw t0, 72(t3)
+	or s0, s4, s5
+	xor s10, t0, a3
+	srli t0, s10, 23
+	slli s4, s10, 9
+	lw a6, 24(t3)
+	or s4, s4, t0
+	xor s7, a6, ra
+	srli a6, s7, 19
+	slli s7, s7, 13
+	or t1, a6, s7
+	and a6, s4, t1
+	xor a6, a6, s0
+	sw a6, 64(sp)
+	lw s7, 84(t3)
+	xor a4, s11, a6
+	xor a6, s7, a7
+	srli s5, a6, 31
+	slli a2, a6, 1
+	or a1, s5, a2
+	or s5, a1, s4
+	xor s5, s5, t1
+	sw s5, 68(sp)
+	lw a6, 132(t3)
+	xor s11, s6, s5
+	xor s5, a6, s8
+	srli s6, s5, 10
+	slli s5, s5, 22
+	or s5, s5, s6
+	and s6, s5, a1
+	xor s4, s4, s6
+	sw s4, 72(sp)
+	xor a6, t4, s4
+	not t4, s0
+	or t4, t4, s5
+	xor t4, t4, a1
+	sw t4, 76(sp)
+	xor s3, s3, t4
+	or s0, s0, t1
+	xor s0, s0, s5
+	sw s0, 80(sp)
+	lw t6, 188(t3)
+	xor s6, a5, s0
+	xor a1, t6, s9
+	srli a5, a1, 5
+	slli a1, a1, 27
+	lw t6, 44(t3)
+	or t0, a5, a1
+	xor t1, t6, a7
+	srli s5, t1, 15
+	slli a5, t1, 17
+	lw t1, 32(t3)
+	or s4, s5, a5
+	xor a5, t1, a3
+	srli a1, a5, 20
+	slli a5, a5, 12
+	or t6, a1, a5
+	or t1, s4, t6
+	xor s10, t0, t1
+	lw a5, 92(t3)
+	sw s10, 84(sp)
+	xor a5, a5, s8
+	srli t1, a5, 28
+	slli a5, a5, 4
+	or a5, a5, t1
+	and t1, a5, s4
+	xor t1, t1, t6
+	lw s5, 136(t3)
+	sw t1, 88(sp)
+	not s5, s5
+	xor s5, s5, a0
+	srli a1, s5, 26
+	slli s5, s5, 6
+	or s5, s5, a1
+	or a1, s5, a5
+	xor a1, a1, s4
+	sw a1, 92(sp)
+	not s5, s5
+	or s4, t0, s5
+	xor t4, a5, s4
+	sw t4, 96(sp)
+	and t0, t0, t6
+	lw s4, 4(t3)
+	xor t6, s5, t0
+	xor a5, s4, a7
+	srli s5, a5, 1
+	slli a5, a5, 31
+	lw t0, 96(t3)
+	or s5, s5, a5
+	not a5, t0
+	xor a5, a5, a0
+	srli t0, a5, 12
+	slli a5, a5, 20
+	lw s4, 52(t3)
+	or a5, a5, t0
+	xor t0, s4, s8
+	srli s4, t0, 11
+	slli t0, t0, 21
+	or s7, s4, t0
+	or s4, a5, s7
+	xor s4, s4, s5
+	li a2, 0
+	xor s4, s4, a2
+	sw s4, 100(sp)
+	lw a2, 144(t3)
+	xor t0, t1, s4
+	xor s4, a2, ra
+	srli a2, s4, 23
+	slli s4, s4, 9
+	or s4, s4, a2
+	not a2, a5
+	or a2, a2, s4
+	xor a2, a2, s7
+	sw a2, 104(sp)
+	lw t1, 196(t3)
+	xor a1, a1, a2
+	xor a2, t1, t2
+	srli t1, a2, 26
+	slli a2, a2, 6
+	or a2, a2, t1
+	and t1, a2, s4
+	xor a5, a5, t1
+	sw a5, 108(sp)
+	xor t4, t4, a5
+	or a5, s5, a2
+	xor a5, a5, s4
+	sw a5, 112(sp)
+	xor a5, a5, t6
+	and s5, s5, s7
+	xor s5, s5, a2
+	sw s5, 116(sp)
+	lw t1, 20(t3)
+	xor s4, s10, s5
+	not s10, t1
+	xor s10, s10, t5
+	srli t1, s10, 2
+	slli s10, s10, 30
+	lw s5, 112(t3)
+	or a2, t1, s10
+	xor s5, s5, a3
+	srli a3, s5, 14
+	slli s5, s5, 18
+	lw s10, 64(t3)
+	or a3, a3, s5
+	not s5, s10
+	xor s5, s5, ra
+	srli s10, s5, 6
+	slli s5, s5, 26
+	or s5, s5, s10
+	not t1, s5
+	and s10, a3, t1
+	xor s10, s10, a2
+	sw s10, 120(sp)
+	lw s7, 120(t3)
+	xor s10, s10, t0
+	xor t0, s7, s2
+	srli s7, t0, 13
+	slli t0, t0, 19
+	or t0, t0, s7
+	or s7, t0, a3
+	xor t1, t1, s7
+	sw t1, 124(sp)
+	lw s0, 172(t3)
+	xor a1, a1, t1
+	xor s8, s8, s0
+	and t1, s8, t0
+	xor t1, t1, a3
+	xor a3, t4, t1
+	or s7, a2, s8
+	xor t4, t0, s7
+	xor a5, a5, t4
+	and a2, a2, s5
+	xor a2, a2, s8
+	sw a2, 128(sp)
+	lw s8, 128(t3)
+	xor a2, a2, s4
+	xor s4, s8, s1
+	srli s8, s4, 11
+	slli s4, s4, 21
+	lw s5, 28(t3)
+	or t0, s8, s4
+	xor s8, s5, s9
+	srli s5, s8, 19
+	slli s7, s8, 13
+	lw s8, 176(t3)
+	or s7, s7, s5
+	xor s5, s8, a0
+	srli s8, s5, 3
+	slli s5, s5, 29
+	or s5, s5, s8
+	or s8, s7, s5
+	xor s8, s8, t0
+	sw s8, 132(sp)
+	lw s4, 76(t3)
+	xor s0, a5, s8
+	xor s8, s4, t2
+	srli s4, s8, 23
+	slli s8, s8, 9
+	or s8, s8, s4
+	and s4, s8, s7
+	xor s4, s4, s5
+	sw s4, 136(sp)
+	lw a5, 80(t3)
+	xor s4, s4, a2
+	xor s2, s2, a5
+	or a2, s2, s8
+	xor s7, s7, a2
+	sw s7, 140(sp)
+	xor s10, s10, s7
+	and s7, t0, s2
+	xor s7, s7, s8
+	sw s7, 144(sp)
+	xor s7, s7, a1
+	not s5, s5
+	or t0, t0, s5
+	xor s5, s2, t0
+	sw s5, 148(sp)
+	lw a2, 168(t3)
+	xor s2, a3, s5
+	lw t0, 68(t3)
+	xor a3, a2, s1
+	not t0, t0
+	xor a5, t0, s9
+	srli t0, a5, 5
+	slli a5, a5, 27
+	lw a1, 16(t3)
+	or a5, a5, t0
+	not t0, a1
+	xor a0, a0, t0
+	srli t0, a0, 2
+	slli a0, a0, 30
+	or s9, t0, a0
+	and t0, a5, s9
+	xor t0, t0, a3
+	lw a0, 116(t3)
+	xor a4, a4, t0
+	xor a0, a0, t2
+	srli a1, a0, 13
+	slli a0, a0, 19
+	or a0, a0, a1
+	not a5, a5
+	and a1, a0, a5
+	xor s8, s9, a1
+	lw a1, 124(t3)
+	xor s11, s11, s8
+	xor a1, a1, a7
+	srli s5, a1, 12
+	slli a1, a1, 20
+	or a1, a1, s5
+	or s5, a1, a0
+	xor a5, a5, s5
+	sw a5, 152(sp)
+	xor a5, a5, a6
+	and a2, a3, a1
+	xor a2, a2, a0
+	sw a2, 156(sp)
+	xor s3, s3, a2
+	or s9, s9, a3
+	xor a2, a1, s9
+	lw a3, 104(t3)
+	xor a1, s6, a2
+	xor a3, a3, ra
+	srli s5, a3, 21
+	slli a3, a3, 11
+	lw s6, 164(t3)
+	or s9, s5, a3
+	not a3, s6
+	xor s6, a3, a7
+	srli a3, s6, 24
+	slli s6, s6, 8
+	lw a7, 156(t3)
+	or ra, a3, s6
+	xor a0, a7, t2
+	srli a3, a0, 29
+	slli a0, a0, 3
+	or a6, a3, a0
+	not a7, a6
+	and a3, ra, a7
+	xor a3, a3, s9
+	lw a0, 8(t3)
+	xor t2, s2, a3
+	not a0, a0
+	xor s1, s1, a0
+	srli a0, s1, 1
+	slli s1, s1, 31
+	or s1, s1, a0
+	or a0, s1, ra
+	xor s6, a7, a0
+	lw t3, 60(t3)
+	xor a0, s0, s6
+	xor t3, t3, t5
+	srli s0, t3, 30
+	slli t3, t3, 2
+	or s2, s0, t3
+	and t3, s2, s1
+	xor t3, t3, ra
+	sw t3, 160(sp)
+	xor s5, s4, t3
+	or s4, s9, s2
+	xor t3, s1, s4
+	xor s1, s10, t3
+	and a6, a6, s9
+	xor s9, s2, a6
+	xor s0, s7, s9
+	lla t5, kf_keccak_constants
 	.p2align 2
 .Lkf_keccak_permute_0:
-	srli s9, ra, 31
-	slli a5, ra, 1
-	or s9, s9, a5
-	xor s1, a7, s9
-	slli a5, t1, 1
-	srli a3, t1, 31
-	or a5, a5, a3
-	lw a3, 72(sp)
-	xor a5, a5, a0
-	xor a3, a3, a5
-	srli t2, a3, 11
-	xor s9, ra, t4
-	slli a3, a3, 21
-	or a3, a3, t2
-	xor a7, a7, t1
-	xor t1, s7, a7
-	srli t3, t1, 22
-	slli t1, t1, 10
-	or t3, t3, t1
-	xor s7, s6, s9
-	srli s6, s7, 11
-	slli s7, s7, 21
-	or t1, s6, s7
-	not s6, t1
-	or s6, s6, t3
-	xor s6, s6, a3
-	sw s6, 164(sp)
-	lw t2, 8(sp)
-	lw ra, 0(s5)
-	xor t2, t2, s1
-	srli s7, t2, 1
-	slli t2, t2, 31
-	or t6, t1, a3
-	or t2, t2, s7
-	xor s7, t2, t6
-	xor ra, ra, s7
-	sw ra, 8(sp)
-	srli s7, t0, 31
-	slli t6, t0, 1
-	or s7, s7, t6
-	xor s7, s7, t4
-	xor s8, s8, s7
-	srli t4, s8, 26
-	slli s8, s8, 6
-	or s8, s8, t4
-	and t4, s8, t3
-	xor t1, t1, t4
-	sw t1, 168(sp)
-	or t4, t2, s8
-	xor t3, t3, t4
-	sw t3, 72(sp)
-	and a3, a3, t2
-	xor s8, s8, a3
-	sw s8, 172(sp)
-	srli t4, s10, 31
-	slli t2, s10, 1
-	or t4, t4, t2
-	xor t4, t4, a4
-	xor t2, t5, t4
-	srli t5, t2, 5
-	slli t2, t2, 27
-	xor s10, s10, a6
-	or t2, t2, t5
-	slli t5, s0, 1
-	srli a3, s0, 31
+	srli a7, s0, 31
+	slli s10, s0, 1
+	or a7, a7, s10
+	xor s10, a4, a7
+	slli s2, t2, 1
+	srli ra, t2, 31
+	or s2, s2, ra
+	lw ra, 72(sp)
+	xor s2, s2, s11
+	xor ra, ra, s2
+	srli a7, ra, 11
+	xor s7, s0, a1
+	slli ra, ra, 21
+	or s0, a7, ra
+	xor a4, a4, t2
+	xor s4, t6, a4
+	srli t6, s4, 22
+	slli s4, s4, 10
+	or s4, s4, t6
+	xor t6, a3, s7
+	srli a3, t6, 11
+	slli t6, t6, 21
+	or t6, t6, a3
+	not a3, t6
+	or a3, a3, s4
+	xor a3, a3, s0
+	sw a3, 164(sp)
+	lw a6, 8(sp)
+	lw t2, 0(t5)
+	xor a6, a6, s10
+	srli a7, a6, 1
+	slli a6, a6, 31
+	or ra, t6, s0
+	or a6, a6, a7
+	xor a7, a6, ra
+	xor t2, t2, a7
+	sw t2, 8(sp)
+	srli a7, s1, 31
+	slli ra, s1, 1
+	or a7, a7, ra
+	xor ra, a1, a7
+	xor a1, t0, ra
+	srli t0, a1, 26
+	slli a1, a1, 6
+	or t0, t0, a1
+	and a1, t0, s4
+	xor a7, t6, a1
+	sw a7, 168(sp)
+	or a1, a6, t0
+	xor a1, a1, s4
+	sw a1, 72(sp)
+	and a6, a6, s0
+	xor a6, a6, t0
+	sw a6, 172(sp)
+	srli t0, s5, 31
+	slli s0, s5, 1
+	or t0, t0, s0
+	xor t0, t0, s3
+	xor s4, a2, t0
+	srli s0, s4, 5
+	slli a2, s4, 27
+	xor s5, s5, a5
+	or a2, a2, s0
+	slli s0, a0, 1
+	srli s4, a0, 31
 	lw t6, 68(sp)
-	or t5, t5, a3
-	xor a6, a6, t5
-	xor t5, t6, s1
-	srli a3, t5, 15
-	slli t5, t5, 17
-	or t5, t5, a3
-	xor s0, s0, a0
+	or s0, s0, s4
+	xor a5, a5, s0
+	xor s4, t6, s10
+	srli s0, s4, 15
+	slli s4, s4, 17
+	or s4, s4, s0
+	xor s11, s11, a0
 	lw a0, 116(sp)
-	xor t0, t0, a4
-	xor a4, a0, s0
-	srli a0, a4, 19
-	slli a4, a4, 13
-	or a4, a4, a0
-	or a0, t5, a4
-	xor a0, a0, t2
-	sw a0, 68(sp)
-	lw a3, 44(sp)
-	xor s8, s8, a0
-	xor a0, a3, a5
-	srli a3, a0, 28
-	slli a0, a0, 4
-	or a0, a0, a3
-	and a3, a0, t5
-	xor a3, a3, a4
-	sw a3, 176(sp)
-	lw t6, 96(sp)
-	xor ra, ra, a3
-	xor a3, t6, s9
-	srli t6, a3, 25
-	slli a3, a3, 7
-	or a3, a3, t6
-	or t6, a3, a0
-	xor t5, t5, t6
-	sw t5, 180(sp)
-	xor t5, t5, s6
-	not s6, a3
-	or a3, t2, s6
-	xor a0, a0, a3
-	sw a0, 96(sp)
-	xor t1, t1, a0
-	and t2, t2, a4
-	xor t2, t2, s6
-	sw t2, 116(sp)
-	lw a4, 76(sp)
-	xor t2, t2, t3
-	xor a0, a4, a6
-	srli a4, a0, 30
-	slli a0, a0, 2
-	lw t3, 24(sp)
-	or a0, a0, a4
-	xor a4, t3, s7
-	srli t3, a4, 29
-	slli a4, a4, 3
-	or s6, t3, a4
-	xor a4, s2, a7
-	slli t3, a4, 12
-	srli a4, a4, 20
-	or a4, a4, t3
-	and t3, s6, a4
-	xor t3, t3, a0
-	xor s2, s11, s1
-	sw t3, 44(sp)
-	xor t5, t5, t3
-	srli t3, s2, 24
-	slli s2, s2, 8
-	lw a3, 104(sp)
-	not s6, s6
-	or t3, t3, s2
-	and s2, t3, s6
-	xor s2, s2, a4
-	sw s2, 184(sp)
-	xor t1, t1, s2
-	xor s2, a3, t0
-	or a3, s2, t3
-	xor s6, s6, a3
-	sw s6, 188(sp)
-	xor t2, t2, s6
-	and s6, a0, s2
-	xor s6, s6, t3
-	sw s6, 192(sp)
-	xor s6, s6, s8
-	or a0, a0, a4
-	xor a0, a0, s2
-	sw a0, 196(sp)
-	xor s2, ra, a0
-	xor a4, s4, s9
-	srli s4, a4, 2
-	slli a4, a4, 30
-	lw s11, 64(sp)
-	or a4, a4, s4
-	xor s4, s11, s7
-	srli s11, s4, 23
-	slli s4, s4, 9
-	lw t3, 16(sp)
-	or s4, s4, s11
-	xor s11, t3, t4
-	srli t3, s11, 19
-	slli s11, s11, 13
-	or s11, s11, t3
-	and t3, s4, s11
-	xor t3, t3, a4
-	sw t3, 64(sp)
-	xor s6, s6, t3
-	xor a2, a2, s10
-	srli t3, a2, 31
-	slli a2, a2, 1
-	or a2, a2, t3
-	or t3, a2, s4
-	xor t3, t3, s11
-	sw t3, 24(sp)
-	lw a0, 92(sp)
-	xor s2, s2, t3
-	xor t3, a0, t0
-	srli a0, t3, 10
-	slli t3, t3, 22
-	or t3, t3, a0
-	and a0, t3, a2
-	xor s4, s4, a0
-	xor t5, t5, s4
-	not a0, a4
-	or a3, a0, t3
-	xor a2, a2, a3
-	sw a2, 76(sp)
-	xor a2, a2, t1
-	or a4, a4, s11
-	xor a4, a4, t3
-	sw a4, 200(sp)
-	xor a3, t2, a4
-	xor a4, s3, a7
-	srli t1, a4, 5
-	slli a4, a4, 27
-	lw s11, 140(sp)
-	or a4, a4, t1
-	xor t1, s11, s10
-	srli s11, t1, 15
-	slli t1, t1, 17
-	lw t3, 20(sp)
-	or t1, t1, s11
-	xor s11, t3, s7
-	srli t3, s11, 20
-	slli s11, s11, 12
-	or s11, s11, t3
-	or t3, t1, s11
-	xor t3, t3, a4
-	sw t3, 204(sp)
-	xor a1, a1, t0
-	srli t2, a1, 28
-	slli a1, a1, 4
-	or a1, a1, t2
-	and t2, a1, t1
-	xor a0, s11, t2
-	lw s3, 36(sp)
-	sw a0, 208(sp)
-	xor s3, s3, a6
-	srli s8, s3, 26
-	slli s3, s3, 6
-	or s3, s3, s8
-	or s8, s3, a1
-	xor t1, t1, s8
-	sw t1, 92(sp)
-	not s3, s3
-	or s8, a4, s3
-	xor a1, a1, s8
-	sw a1, 36(sp)
-	and a4, a4, s11
-	lw s11, 100(sp)
-	xor a4, a4, s3
-	xor s11, s11, s10
-	srli s3, s11, 1
-	slli s11, s11, 31
-	lw s8, 48(sp)
-	or s11, s11, s3
-	xor s3, s8, a6
-	srli s8, s3, 12
-	slli s3, s3, 20
-	lw ra, 144(sp)
-	or s3, s3, s8
-	xor s8, ra, t0
-	srli ra, s8, 11
-	slli s8, s8, 21
-	or s8, s8, ra
-	or ra, s3, s8
-	lw t2, 4(s5)
-	xor ra, ra, s11
-	xor ra, ra, t2
-	sw ra, 100(sp)
-	lw t2, 40(sp)
-	xor a0, a0, ra
-	xor ra, t2, t4
-	srli t2, ra, 23
-	slli ra, ra, 9
-	or ra, ra, t2
-	not t2, s3
-	or t2, t2, ra
-	xor t2, t2, s8
-	sw t2, 104(sp)
-	lw t6, 128(sp)
-	xor t1, t1, t2
-	xor t2, t6, s0
-	srli t6, t2, 26
-	slli t2, t2, 6
-	or t2, t2, t6
-	and t6, t2, ra
-	xor s3, s3, t6
-	sw s3, 128(sp)
-	or t6, s11, t2
-	xor ra, ra, t6
-	xor t6, a4, ra
-	sw ra, 140(sp)
-	xor a1, a1, s3
-	and s11, s11, s8
-	xor s11, s11, t2
-	sw s11, 40(sp)
-	lw s3, 108(sp)
-	xor s11, s11, t3
-	xor t3, s3, s9
-	srli s3, t3, 2
-	slli t3, t3, 30
-	lw s8, 56(sp)
-	or ra, s3, t3
-	xor s7, s7, s8
-	srli s3, s7, 14
-	slli s7, s7, 18
-	lw s8, 80(sp)
-	or s7, s7, s3
-	xor s3, s8, t4
-	srli t3, s3, 6
-	slli s3, s3, 26
-	or t3, t3, s3
-	not s3, t3
-	and s8, s7, s3
-	xor s8, s8, ra
-	sw s8, 212(sp)
-	lw t2, 28(sp)
-	xor a0, a0, s8
-	xor s8, t2, s1
-	srli t2, s8, 13
-	slli s8, s8, 19
-	or s8, s8, t2
-	or t2, s8, s7
-	xor s3, s3, t2
-	sw s3, 144(sp)
-	lw t2, 124(sp)
-	xor t1, t1, s3
-	xor t2, t2, t0
-	and s3, t2, s8
-	xor s7, s7, s3
-	xor a1, a1, s7
-	or s3, ra, t2
-	xor s3, s3, s8
-	xor s8, t6, s3
-	and ra, ra, t3
-	xor t2, t2, ra
-	sw t2, 108(sp)
-	lw ra, 32(sp)
-	xor t3, s11, t2
-	xor s11, ra, a5
-	srli ra, s11, 11
-	slli s11, s11, 21
-	lw t2, 112(sp)
-	or s11, s11, ra
-	xor ra, t2, a7
-	srli t2, ra, 19
-	slli ra, ra, 13
-	lw t0, 156(sp)
-	or ra, ra, t2
-	xor t2, t0, a6
-	srli t0, t2, 3
-	slli t2, t2, 29
-	or t2, t2, t0
-	or t0, ra, t2
-	xor t0, t0, s11
-	sw t0, 156(sp)
-	lw t6, 136(sp)
-	xor s8, s8, t0
-	xor t0, t6, s0
-	srli t6, t0, 23
-	slli t0, t0, 9
-	or t0, t0, t6
-	and t6, t0, ra
-	xor t6, t6, t2
-	sw t6, 136(sp)
-	xor t3, t3, t6
-	lw t6, 60(sp)
-	not t2, t2
-	xor s1, s1, t6
-	or t6, s1, t0
-	xor ra, ra, t6
-	sw ra, 112(sp)
-	xor ra, ra, a0
-	and a0, s11, s1
-	xor t0, t0, a0
-	sw t0, 124(sp)
-	xor t1, t1, t0
-	or s11, s11, t2
-	xor t0, s1, s11
-	sw t0, 216(sp)
-	lw s11, 152(sp)
-	xor a0, a1, t0
-	lw t0, 132(sp)
-	xor s11, s11, a5
-	xor a1, t0, a7
-	srli t0, a1, 5
-	slli a1, a1, 27
-	lw s1, 12(sp)
-	or a1, a1, t0
-	xor a6, a6, s1
-	srli t0, a6, 2
-	slli a6, a6, 30
-	or a6, a6, t0
-	and t0, a1, a6
-	xor s1, s11, t0
-	lw t0, 160(sp)
-	xor s6, s6, s1
-	xor t0, t0, s0
-	srli t2, t0, 13
-	slli t0, t0, 19
-	or t0, t0, t2
-	not a7, a1
-	and t2, t0, a7
-	xor t2, t2, a6
-	lw a1, 88(sp)
-	xor s2, s2, t2
-	xor a1, a1, s10
-	srli t6, a1, 12
-	slli a1, a1, 20
-	or a1, a1, t6
-	or t6, a1, t0
-	xor a7, a7, t6
-	sw a7, 152(sp)
-	xor a7, a7, t5
-	and t5, s11, a1
-	xor t5, t5, t0
-	sw t5, 132(sp)
-	xor a2, a2, t5
-	or a6, a6, s11
-	xor a6, a6, a1
-	lw t5, 52(sp)
-	xor a1, a3, a6
-	xor t5, t5, t4
-	srli s11, t5, 21
-	slli t5, t5, 11
-	lw t4, 120(sp)
-	or t5, t5, s11
-	xor s10, s10, t4
-	srli s11, s10, 24
-	slli s10, s10, 8
-	lw t4, 84(sp)
-	or s10, s10, s11
-	xor s11, t4, s0
-	srli s0, s11, 29
-	slli s11, s11, 3
-	or s11, s11, s0
-	not s0, s11
-	and t4, s10, s0
-	xor t4, t4, t5
-	lw t0, 4(sp)
-	xor a0, a0, t4
-	xor a5, a5, t0
-	srli t0, a5, 1
-	slli a5, a5, 31
-	or a5, a5, t0
-	or t0, a5, s10
-	xor s0, s0, t0
-	lw t0, 148(sp)
-	xor s8, s8, s0
-	xor s9, s9, t0
-	srli t0, s9, 30
-	slli s9, s9, 2
-	or s9, s9, t0
-	and t0, s9, a5
-	xor s10, s10, t0
-	sw s10, 160(sp)
-	xor s10, s10, t3
-	or a3, t5, s9
-	xor a3, a3, a5
-	xor t0, ra, a3
-	and s11, s11, t5
-	xor s9, s9, s11
-	xor s11, t1, s9
-	srli t1, s11, 31
-	slli t5, s11, 1
-	or t1, t1, t5
-	xor t5, s6, t1
-	srli t1, a0, 31
-	slli ra, a0, 1
-	or t1, t1, ra
-	xor ra, s2, t1
-	xor t1, s4, ra
-	srli s4, t1, 11
-	slli t1, t1, 21
-	or t1, t1, s4
-	xor a5, s11, a1
-	xor a0, a0, s6
-	xor s6, a4, a0
-	srli s11, s6, 22
-	slli s6, s6, 10
-	or s6, s6, s11
-	xor s11, t4, a5
-	srli a4, s11, 11
-	slli s11, s11, 21
-	or t3, a4, s11
-	not a4, t3
-	or a4, a4, s6
-	xor a4, a4, t1
-	sw a4, 4(sp)
-	lw s4, 8(sp)
-	lw t4, 8(s5)
-	xor s4, s4, t5
-	srli s11, s4, 1
-	slli s4, s4, 31
-	or s4, s4, s11
-	or s11, t3, t1
-	xor s11, s11, s4
-	xor t4, t4, s11
-	sw t4, 8(sp)
-	srli s11, t0, 31
-	slli t6, t0, 1
-	or s11, s11, t6
-	xor a1, a1, s11
-	xor s1, s1, a1
-	srli s11, s1, 26
-	slli s1, s1, 6
-	or s1, s1, s11
-	and s11, s1, s6
-	xor s11, s11, t3
-	sw s11, 12(sp)
-	or t3, s4, s1
-	xor s6, s6, t3
-	sw s6, 16(sp)
-	and t1, t1, s4
-	xor t1, t1, s1
-	sw t1, 20(sp)
-	srli s1, s10, 31
-	slli s4, s10, 1
-	or s1, s1, s4
+	xor s3, s3, s1
+	xor t6, a0, s11
+	srli s1, t6, 19
+	slli t6, t6, 13
+	or t6, t6, s1
+	or s1, s4, t6
 	xor s1, s1, a2
-	xor a6, a6, s1
+	sw s1, 68(sp)
+	lw a0, 44(sp)
+	xor s1, s1, a6
+	xor a6, a0, s2
+	srli a0, a6, 28
+	slli a6, a6, 4
+	or s0, a0, a6
+	and a0, s0, s4
+	xor a0, a0, t6
+	sw a0, 176(sp)
+	lw a6, 96(sp)
+	xor t2, t2, a0
+	xor a0, a6, s7
+	srli a6, a0, 25
+	slli a0, a0, 7
+	or a0, a0, a6
+	or a6, a0, s0
+	xor s4, s4, a6
+	sw s4, 180(sp)
+	xor a3, a3, s4
+	not a0, a0
+	or s4, a2, a0
+	xor a6, s0, s4
+	sw a6, 96(sp)
+	xor a7, a7, a6
+	and s0, t6, a2
+	xor s4, a0, s0
+	sw s4, 116(sp)
+	lw t6, 76(sp)
+	xor a1, a1, s4
+	xor t6, t6, a5
+	srli a6, t6, 30
+	slli t6, t6, 2
+	lw a2, 24(sp)
+	or t6, t6, a6
+	xor a6, a2, ra
+	srli a2, a6, 29
+	slli a6, a6, 3
+	or a6, a6, a2
+	xor a2, s6, a4
+	slli s6, a2, 12
+	srli a2, a2, 20
+	or a2, a2, s6
+	and s6, a6, a2
+	xor s6, s6, t6
+	xor s4, s8, s10
+	sw s6, 44(sp)
+	xor a3, a3, s6
+	srli s6, s4, 24
+	slli s4, s4, 8
+	lw a0, 104(sp)
+	not s8, a6
+	or s6, s6, s4
+	and s4, s6, s8
+	xor s4, s4, a2
+	sw s4, 184(sp)
+	xor a6, a7, s4
+	xor s4, a0, s3
+	or a7, s4, s6
+	xor a0, s8, a7
+	sw a0, 188(sp)
+	xor s8, a1, a0
+	and a0, t6, s4
+	xor a1, s6, a0
+	sw a1, 192(sp)
+	xor a1, a1, s1
+	or t6, t6, a2
+	xor s1, s4, t6
+	sw s1, 196(sp)
+	xor s4, t2, s1
+	xor t6, t1, s7
+	srli a2, t6, 2
+	slli t6, t6, 30
+	lw a7, 64(sp)
+	or t6, t6, a2
+	xor a2, a7, ra
+	srli t2, a2, 23
+	slli a2, a2, 9
+	lw s1, 16(sp)
+	or t2, t2, a2
+	xor a7, s1, t0
+	srli s6, a7, 19
+	slli a7, a7, 13
+	or a7, a7, s6
+	and s6, t2, a7
+	xor s6, s6, t6
+	sw s6, 64(sp)
+	xor a1, a1, s6
+	xor t3, t3, s5
+	srli t1, t3, 31
+	slli a2, t3, 1
+	or s6, t1, a2
+	or t1, s6, t2
+	xor t1, t1, a7
+	sw t1, 24(sp)
+	lw a0, 92(sp)
+	xor a2, s4, t1
+	xor t1, a0, s3
+	srli a0, t1, 10
+	slli t1, t1, 22
+	or t1, t1, a0
+	and a0, t1, s6
+	xor t3, t2, a0
+	xor t2, a3, t3
+	not a0, t6
+	or a0, a0, t1
+	xor s0, s6, a0
+	sw s0, 76(sp)
+	xor s0, s0, a6
+	or t6, t6, a7
+	xor t6, t6, t1
+	sw t6, 200(sp)
+	xor a0, s8, t6
+	xor t6, t4, a4
+	srli s8, t6, 5
+	slli t6, t6, 27
+	lw t1, 140(sp)
+	or t4, s8, t6
+	xor s8, t1, s5
+	srli t1, s8, 15
+	slli t6, s8, 17
+	lw s1, 20(sp)
+	or s8, t1, t6
+	xor t1, s1, ra
+	srli s1, t1, 20
+	slli t1, t1, 12
+	or s1, s1, t1
+	or t1, s8, s1
+	xor t1, t1, t4
+	sw t1, 204(sp)
+	xor s9, s9, s3
+	srli t6, s9, 28
+	slli s9, s9, 4
+	or s9, s9, t6
+	and t6, s9, s8
+	xor t6, t6, s1
+	lw a7, 36(sp)
+	sw t6, 208(sp)
+	xor a7, a7, a5
+	srli s6, a7, 26
+	slli a7, a7, 6
+	or a7, a7, s6
+	or a3, a7, s9
+	xor a3, a3, s8
+	sw a3, 92(sp)
+	not a7, a7
+	or s8, t4, a7
+	xor s6, s9, s8
+	sw s6, 36(sp)
+	and s1, s1, t4
+	lw s8, 100(sp)
+	xor a7, a7, s1
+	xor s8, s8, s5
+	srli s4, s8, 1
+	slli s8, s8, 31
+	lw s1, 48(sp)
+	or s8, s8, s4
+	xor s4, s1, a5
+	srli s1, s4, 12
+	slli s9, s4, 20
+	lw s4, 144(sp)
+	or s9, s9, s1
+	xor s1, s4, s3
+	srli s4, s1, 11
+	slli s1, s1, 21
+	or s1, s1, s4
+	or s4, s9, s1
+	lw a6, 4(t5)
+	xor s4, s4, s8
+	xor a6, a6, s4
+	sw a6, 100(sp)
+	lw s4, 40(sp)
+	xor a6, a6, t6
+	xor t6, s4, t0
+	srli s4, t6, 23
+	slli t6, t6, 9
+	or t6, t6, s4
+	not s4, s9
+	or s4, s4, t6
+	xor s4, s4, s1
+	sw s4, 104(sp)
+	lw t4, 128(sp)
+	xor a3, a3, s4
+	xor s4, t4, s11
+	srli t4, s4, 26
+	slli s4, s4, 6
+	or s4, s4, t4
+	and t4, s4, t6
+	xor s9, s9, t4
+	sw s9, 128(sp)
+	or t4, s8, s4
+	xor t4, t4, t6
+	xor t6, a7, t4
+	sw t4, 140(sp)
+	xor s6, s6, s9
+	and t4, s1, s8
+	xor t4, t4, s4
+	sw t4, 40(sp)
+	lw s4, 108(sp)
+	xor s1, t1, t4
+	xor t4, s4, s7
+	srli s4, t4, 2
+	slli t4, t4, 30
+	lw t1, 56(sp)
+	or s9, s4, t4
+	xor ra, ra, t1
+	srli s4, ra, 14
+	slli ra, ra, 18
+	lw t1, 80(sp)
+	or t4, s4, ra
+	xor s4, t1, t0
+	srli t1, s4, 6
+	slli s4, s4, 26
+	or s4, s4, t1
+	not t1, s4
+	and ra, t4, t1
+	xor ra, ra, s9
+	sw ra, 212(sp)
+	lw s8, 28(sp)
+	xor a6, a6, ra
+	xor ra, s8, s10
+	srli s8, ra, 13
+	slli ra, ra, 19
+	or s8, s8, ra
+	or ra, s8, t4
+	xor t1, t1, ra
+	sw t1, 144(sp)
+	lw ra, 124(sp)
+	xor a3, a3, t1
+	xor s3, s3, ra
+	and t1, s3, s8
+	xor ra, t4, t1
+	xor s6, s6, ra
+	or t1, s9, s3
+	xor t1, t1, s8
+	xor t4, t6, t1
+	and s9, s9, s4
+	xor s3, s3, s9
+	sw s3, 108(sp)
+	lw s9, 32(sp)
+	xor s3, s3, s1
+	xor s1, s9, s2
+	srli s9, s1, 11
+	slli s4, s1, 21
+	lw s1, 112(sp)
+	or s4, s4, s9
+	xor s9, s1, a4
+	srli s1, s9, 19
+	slli s9, s9, 13
+	lw t6, 156(sp)
+	or s1, s1, s9
+	xor s9, t6, a5
+	srli t6, s9, 3
+	slli s9, s9, 29
+	or s9, s9, t6
+	or t6, s1, s9
+	xor t6, t6, s4
+	sw t6, 156(sp)
+	lw s8, 136(sp)
+	xor t4, t4, t6
+	xor t6, s8, s11
+	srli s8, t6, 23
+	slli t6, t6, 9
+	or t6, t6, s8
+	and s8, t6, s1
+	xor s8, s8, s9
+	sw s8, 136(sp)
+	xor s3, s3, s8
+	lw s8, 60(sp)
+	not s9, s9
+	xor s10, s10, s8
+	or s8, s10, t6
+	xor s1, s1, s8
+	sw s1, 112(sp)
+	xor s1, s1, a6
+	and a6, s4, s10
+	xor a6, a6, t6
+	sw a6, 124(sp)
+	xor a3, a3, a6
+	or a6, s9, s4
+	xor a6, a6, s10
+	sw a6, 216(sp)
+	lw s8, 152(sp)
+	xor s6, s6, a6
+	lw a6, 132(sp)
+	xor s8, s8, s2
+	xor a6, a6, a4
 	srli s4, a6, 5
 	slli a6, a6, 27
+	lw s9, 12(sp)
 	or a6, a6, s4
-	xor s10, s10, a7
-	srli s4, s8, 31
-	slli t3, s8, 1
-	or s4, s4, t3
-	lw t3, 24(sp)
-	xor a7, a7, s4
-	xor s4, t3, t5
-	srli t3, s4, 15
-	slli s4, s4, 17
-	or s4, s4, t3
-	xor s2, s2, s8
-	lw t3, 40(sp)
-	xor a2, a2, t0
-	xor t0, t3, s2
-	srli t3, t0, 19
-	slli t0, t0, 13
-	or t0, t0, t3
-	or t3, s4, t0
-	xor t3, t3, a6
-	sw t3, 24(sp)
-	lw s8, 44(sp)
-	xor t3, t3, t1
-	xor t1, s8, ra
-	srli s8, t1, 28
-	slli t1, t1, 4
-	or t1, t1, s8
-	and s8, t1, s4
-	xor s8, s8, t0
-	sw s8, 28(sp)
-	lw t6, 36(sp)
-	xor s8, s8, t4
-	xor t4, t6, a5
-	srli t6, t4, 25
-	slli t4, t4, 7
-	or t4, t4, t6
-	or t6, t4, t1
-	xor s4, s4, t6
-	sw s4, 32(sp)
-	xor a4, a4, s4
-	not s4, t4
-	or t4, a6, s4
-	xor t1, t1, t4
-	sw t1, 36(sp)
-	xor t1, t1, s11
-	and a6, a6, t0
-	xor a6, a6, s4
-	sw a6, 40(sp)
-	lw s4, 76(sp)
-	xor s6, s6, a6
-	xor a6, s4, a7
-	srli s4, a6, 30
-	slli a6, a6, 2
-	lw t0, 68(sp)
-	or a6, a6, s4
-	xor s4, t0, a1
-	srli t0, s4, 29
-	slli s4, s4, 3
-	or s4, s4, t0
-	xor s0, s0, a0
-	srli s11, s0, 20
-	slli s0, s0, 12
-	or s0, s0, s11
-	and t0, s4, s0
-	xor t0, t0, a6
-	sw t0, 44(sp)
-	xor t0, t0, a4
-	xor a4, t2, t5
-	srli s11, a4, 24
-	slli a4, a4, 8
-	or t6, s11, a4
-	not s4, s4
-	and s11, t6, s4
-	xor s11, s11, s0
-	sw s11, 48(sp)
-	lw t2, 104(sp)
-	xor t1, t1, s11
-	xor s11, t2, a2
-	or t2, s11, t6
-	xor s4, s4, t2
-	sw s4, 52(sp)
-	xor s6, s6, s4
-	and s4, a6, s11
-	xor a4, t6, s4
-	sw a4, 56(sp)
-	xor t3, t3, a4
-	or a6, a6, s0
-	xor a6, a6, s11
-	sw a6, 60(sp)
-	xor a6, a6, s8
-	xor s7, s7, a5
-	srli s0, s7, 2
-	lw a4, 64(sp)
-	slli s7, s7, 30
-	xor a4, a4, a1
-	srli s4, a4, 23
-	or s8, s0, s7
-	slli s7, a4, 9
-	lw a4, 72(sp)
-	or s4, s4, s7
-	xor a4, a4, s1
-	srli s7, a4, 19
-	slli a4, a4, 13
-	or a4, a4, s7
-	and s7, s4, a4
-	xor s7, s7, s8
-	sw s7, 64(sp)
-	xor s11, t3, s7
-	xor t2, a3, s10
-	srli s7, t2, 31
-	slli t2, t2, 1
-	or t2, t2, s7
-	or s7, t2, s4
-	xor s7, s7, a4
-	sw s7, 68(sp)
-	lw s0, 92(sp)
-	xor a6, a6, s7
-	xor s7, s0, a2
-	srli s0, s7, 10
-	slli s7, s7, 22
-	or s7, s7, s0
-	and s0, s7, t2
-	xor s4, s4, s0
-	sw s4, 72(sp)
-	xor t3, t0, s4
-	not s4, s8
-	or s4, s4, s7
-	xor t2, t2, s4
-	sw t2, 76(sp)
-	xor t2, t2, t1
-	or t1, a4, s8
-	xor t1, t1, s7
-	sw t1, 80(sp)
-	xor t4, s6, t1
-	xor t0, s3, a0
-	srli s0, t0, 5
-	slli t6, t0, 27
-	lw s7, 112(sp)
-	or t1, s0, t6
-	xor s0, s7, s10
-	srli s7, s0, 15
-	slli s4, s0, 17
-	lw s0, 172(sp)
-	or s4, s4, s7
-	xor s8, s0, a1
-	srli s0, s8, 20
-	slli s7, s8, 12
-	or s7, s7, s0
-	or s0, s4, s7
-	xor s0, s0, t1
-	sw s0, 84(sp)
-	xor a3, s9, a2
-	srli a4, a3, 28
-	slli s3, a3, 4
-	or s3, s3, a4
-	and a4, s3, s4
-	xor t0, s7, a4
-	lw s8, 96(sp)
-	sw t0, 88(sp)
-	xor s8, s8, a7
-	srli s6, s8, 26
-	slli s8, s8, 6
-	or s8, s8, s6
-	or s6, s8, s3
-	xor s4, s4, s6
-	sw s4, 92(sp)
-	not s8, s8
-	or s6, t1, s8
-	xor a3, s3, s6
-	sw a3, 96(sp)
-	and t1, t1, s7
-	lw s6, 100(sp)
-	xor s7, s8, t1
-	xor t1, s6, s10
-	srli s8, t1, 1
-	slli t1, t1, 31
-	lw s6, 184(sp)
-	or t1, t1, s8
-	xor s8, s6, a7
-	srli s6, s8, 12
-	slli s8, s8, 20
-	lw s3, 124(sp)
-	or s8, s8, s6
-	xor s6, s3, a2
-	srli s3, s6, 11
-	slli s6, s6, 21
-	or s6, s6, s3
-	or s3, s8, s6
-	lw s9, 12(s5)
-	xor s3, s3, t1
-	xor s3, s3, s9
-	sw s3, 100(sp)
-	lw a4, 116(sp)
-	xor t0, t0, s3
-	xor s3, a4, s1
-	srli a4, s3, 23
-	slli s3, s3, 9
-	or s3, s3, a4
-	not a4, s8
-	or a4, a4, s3
-	xor a4, a4, s6
-	sw a4, 104(sp)
-	lw t6, 108(sp)
-	xor a4, a4, s4
-	xor s4, t6, s2
-	srli t6, s4, 26
-	slli s4, s4, 6
-	or s4, s4, t6
-	and t6, s4, s3
-	xor s8, s8, t6
-	sw s8, 108(sp)
-	xor a3, a3, s8
-	or s8, t1, s4
-	xor s8, s8, s3
-	sw s8, 112(sp)
-	xor s8, s8, s7
-	and t1, t1, s6
-	xor t1, t1, s4
-	sw t1, 116(sp)
-	lw s6, 128(sp)
-	xor s0, s0, t1
-	xor t1, s6, a5
-	srli s6, t1, 2
-	slli t1, t1, 30
-	lw s3, 192(sp)
-	or s6, s6, t1
-	xor t1, s3, a1
-	srli a1, t1, 14
-	slli t1, t1, 18
-	lw s3, 200(sp)
-	or s4, a1, t1
-	xor t1, s3, s1
-	srli s3, t1, 6
-	slli t1, t1, 26
-	or t1, t1, s3
-	not s3, t1
-	and a1, s4, s3
-	xor a1, a1, s6
-	sw a1, 120(sp)
-	lw t6, 176(sp)
-	xor t0, t0, a1
-	xor a1, t6, t5
-	srli t6, a1, 13
-	slli a1, a1, 19
-	or a1, a1, t6
-	or t6, a1, s4
-	xor s3, s3, t6
-	sw s3, 124(sp)
-	lw t6, 144(sp)
-	xor a4, a4, s3
-	xor a2, a2, t6
-	and s3, a2, a1
-	xor s4, s4, s3
-	xor a3, a3, s4
-	or s3, s6, a2
-	xor s3, s3, a1
-	xor s8, s8, s3
-	and t1, t1, s6
-	xor a2, a2, t1
-	sw a2, 128(sp)
-	lw t1, 180(sp)
-	xor a2, a2, s0
-	xor t1, t1, ra
-	srli a1, t1, 11
-	slli t1, t1, 21
-	lw s6, 140(sp)
-	or t1, t1, a1
-	xor a1, s6, a0
-	srli s6, a1, 19
-	slli a1, a1, 13
-	lw s0, 132(sp)
-	or a1, a1, s6
-	xor s6, s0, a7
-	srli s0, s6, 3
-	slli s6, s6, 29
-	or s6, s6, s0
-	or s0, a1, s6
-	xor s0, s0, t1
-	sw s0, 132(sp)
-	lw t6, 136(sp)
-	xor s0, s0, s8
-	xor s8, t6, s2
-	srli t6, s8, 23
-	slli s8, s8, 9
-	or s8, s8, t6
-	and t6, s8, a1
-	xor t6, t6, s6
-	sw t6, 136(sp)
-	xor a2, a2, t6
-	lw t6, 196(sp)
-	not s6, s6
-	xor t5, t5, t6
-	or t6, t5, s8
-	xor a1, a1, t6
-	sw a1, 140(sp)
-	xor t0, t0, a1
-	and a1, t1, t5
-	xor a1, a1, s8
-	sw a1, 144(sp)
-	xor t6, a4, a1
-	or t1, t1, s6
-	xor t1, t1, t5
-	sw t1, 148(sp)
-	lw a1, 152(sp)
-	xor t1, t1, a3
-	lw t5, 156(sp)
-	xor s6, a1, ra
-	xor t5, t5, a0
-	srli a0, t5, 5
-	slli t5, t5, 27
-	lw a1, 168(sp)
-	or a0, a0, t5
-	xor t5, a1, a7
-	srli a1, t5, 2
-	slli t5, t5, 30
-	or t5, t5, a1
-	and a1, a0, t5
-	xor s8, s6, a1
-	lw a1, 160(sp)
-	xor a7, s11, s8
-	xor a1, a1, s2
-	srli a4, a1, 13
-	slli a1, a1, 19
-	or a4, a4, a1
-	not a3, a0
-	and a1, a4, a3
-	xor s11, t5, a1
-	lw a1, 208(sp)
-	xor a0, a6, s11
-	xor a6, a1, s10
-	srli a1, a6, 12
+	xor a4, s9, a5
+	srli t6, a4, 2
+	slli a4, a4, 30
+	or t6, t6, a4
+	and a4, a6, t6
+	xor a5, s8, a4
+	lw s9, 160(sp)
+	xor s4, a1, a5
+	xor s9, s9, s11
+	srli s10, s9, 13
+	slli s9, s9, 19
+	or s9, s9, s10
+	not s10, a6
+	and a6, s9, s10
+	xor a1, t6, a6
+	lw a6, 88(sp)
+	xor a2, a2, a1
+	xor a6, a6, s5
+	srli a4, a6, 12
 	slli a6, a6, 20
-	or a1, a1, a6
-	or a6, a1, a4
-	xor a3, a3, a6
-	sw a3, 152(sp)
-	xor a6, t3, a3
-	and t3, s6, a1
-	xor t3, t3, a4
-	sw t3, 156(sp)
-	xor a4, t2, t3
-	or t2, t5, s6
-	xor t5, a1, t2
-	lw a1, 188(sp)
-	xor t4, t4, t5
-	xor a1, a1, s1
-	srli s1, a1, 21
-	slli a1, a1, 11
-	lw t2, 212(sp)
-	or s1, s1, a1
-	xor s10, s10, t2
-	srli a1, s10, 24
-	slli s10, s10, 8
-	lw t2, 204(sp)
-	or s10, s10, a1
-	xor s2, s2, t2
-	srli t2, s2, 29
-	slli s2, s2, 3
-	or t2, t2, s2
-	not s2, t2
-	and s6, s10, s2
-	xor s6, s6, s1
-	lw a1, 164(sp)
-	xor t1, t1, s6
-	xor a1, a1, ra
-	srli ra, a1, 1
-	slli a1, a1, 31
-	or ra, ra, a1
-	or a1, ra, s10
-	xor s2, s2, a1
-	lw a1, 216(sp)
-	xor s0, s0, s2
-	xor a1, a1, a5
-	srli a5, a1, 30
-	slli a1, a1, 2
-	or a1, a1, a5
-	and a5, a1, ra
-	xor a5, a5, s10
-	sw a5, 160(sp)
-	xor s10, a2, a5
-	or a2, s1, a1
-	xor a2, a2, ra
-	xor t0, t0, a2
-	and s1, s1, t2
-	xor a1, a1, s1
-	xor ra, t6, a1
-	addi s5, s5, 16
-	lui t2, 0x1000
-	bne s9, t2, .Lkf_keccak_permute_0
-	sw a5, 152(sp)
-	srli s1, ra, 31
-	slli a5, ra, 1
-	or s1, s1, a5
-	xor s1, s1, a7
-	srli a5, t1, 31
-	slli t2, t1, 1
-	or a5, a5, t2
-	lw t2, 72(sp)
-	xor a5, a5, a0
-	xor t2, t2, a5
-	srli s5, t2, 19
-	slli t2, t2, 13
-	or t2, t2, s5
-	xor ra, ra, t4
-	xor t1, t1, a7
-	xor a7, s7, t1
-	srli s5, a7, 30
-	slli a7, a7, 2
+	or a6, a6, a4
+	or a4, a6, s9
+	xor s10, s10, a4
+	sw s10, 152(sp)
+	xor a4, t2, s10
+	and t2, s8, a6
+	xor t2, t2, s9
+	sw t2, 132(sp)
+	xor s10, s0, t2
+	or t6, t6, s8
+	xor s8, a6, t6
+	lw t6, 52(sp)
+	xor a0, a0, s8
+	xor t6, t6, t0
+	srli a6, t6, 21
+	slli t6, t6, 11
+	lw t0, 120(sp)
+	or t2, a6, t6
+	xor t0, t0, s5
+	srli a6, t0, 24
+	slli t0, t0, 8
+	lw s0, 84(sp)
+	or s9, a6, t0
+	xor s11, s11, s0
+	srli a6, s11, 29
+	slli s11, s11, 3
+	or t6, a6, s11
+	not t0, t6
+	and a6, s9, t0
+	xor a6, a6, t2
+	lw s0, 4(sp)
+	xor s5, s6, a6
+	xor s2, s2, s0
+	srli s6, s2, 1
+	slli s11, s2, 31
+	or s11, s11, s6
+	or s6, s11, s9
+	xor t0, t0, s6
+	lw s6, 148(sp)
+	xor t4, t4, t0
+	xor s0, s6, s7
+	srli s6, s0, 30
+	slli s0, s0, 2
+	or s7, s6, s0
+	and s6, s7, s11
+	xor s6, s6, s9
+	sw s6, 160(sp)
+	xor s6, s6, s3
+	or s9, t2, s7
+	xor s3, s11, s9
+	xor s0, s1, s3
+	and t6, t6, t2
+	xor t2, s7, t6
+	xor s9, a3, t2
+	srli t6, s9, 31
+	slli a3, s9, 1
+	or t6, t6, a3
+	xor a3, s4, t6
+	srli s7, s5, 31
+	slli t6, s5, 1
+	or t6, t6, s7
+	xor s1, a2, t6
+	xor s2, t3, s1
+	srli t3, s2, 11
+	slli s2, s2, 21
+	or t3, t3, s2
+	xor s2, s9, a0
+	xor s11, s5, s4
+	xor a7, a7, s11
+	srli s5, a7, 22
+	slli a7, a7, 10
 	or a7, a7, s5
-	xor s5, s6, ra
-	srli s6, s5, 19
-	slli s5, s5, 13
-	or s5, s5, s6
-	not s6, s5
-	or s6, s6, a7
-	xor s6, s6, t2
-	lw s7, 0(sp)
-	not s6, s6
-	lw s9, 8(sp)
-	sw s6, 8(s7)
-	xor s6, s9, s1
-	srli s9, s6, 9
-	slli s6, s6, 23
-	or s6, s6, s9
-	or s9, s5, t2
-	xor s9, s9, s6
-	li t6, 0
-	xor s9, s9, t6
-	sw s9, 0(s7)
-	srli s9, t0, 31
-	slli t6, t0, 1
-	or s9, s9, t6
-	xor s9, s9, t4
-	xor s8, s8, s9
-	srli t4, s8, 2
-	slli s8, s8, 30
-	or s8, s8, t4
-	and t4, s8, a7
-	xor s5, s5, t4
-	not s5, s5
-	sw s5, 16(s7)
-	or s5, s6, s8
-	xor a7, a7, s5
-	sw a7, 24(s7)
-	and t2, t2, s6
-	xor t2, t2, s8
-	sw t2, 32(s7)
-	srli t2, s10, 31
-	slli a7, s10, 1
-	or t2, t2, a7
-	xor t2, t2, a4
-	xor a7, t5, t2
-	srli s5, a7, 13
-	slli a7, a7, 19
-	or a7, a7, s5
-	xor s5, s10, a6
-	srli s6, s0, 31
-	slli s8, s0, 1
-	or s6, s6, s8
-	lw s8, 68(sp)
-	xor a6, a6, s6
-	xor s6, s8, s1
-	srli s8, s6, 23
-	slli s6, s6, 9
-	or s6, s6, s8
-	xor s0, s0, a0
-	lw a0, 116(sp)
-	xor a4, a4, t0
-	xor a0, a0, s0
-	srli t0, a0, 27
-	slli a0, a0, 5
-	or a0, a0, t0
-	or t0, s6, a0
-	xor t0, t0, a7
-	lw s8, 44(sp)
-	sw t0, 152(s7)
-	xor t0, s8, a5
-	srli s8, t0, 4
-	slli t0, t0, 28
-	or t0, t0, s8
-	and s8, t0, s6
-	xor s8, s8, a0
-	lw s10, 96(sp)
-	sw s8, 120(s7)
-	xor s8, s10, ra
-	srli s10, s8, 1
-	slli s8, s8, 31
-	or s8, s8, s10
-	or s10, s8, t0
-	xor s6, s6, s10
-	sw s6, 128(s7)
-	not s6, s8
-	or s8, a7, s6
-	xor t0, t0, s8
-	not t0, t0
-	sw t0, 136(s7)
-	and a0, a0, a7
-	xor a0, a0, s6
-	lw t0, 76(sp)
-	sw a0, 144(s7)
-	xor a0, t0, a6
-	srli t0, a0, 6
-	slli a0, a0, 26
-	lw a7, 24(sp)
-	or a0, a0, t0
-	xor t0, a7, s9
-	srli a7, t0, 5
-	slli t0, t0, 27
-	or t0, t0, a7
-	xor a7, s2, t1
-	srli s2, a7, 28
-	slli a7, a7, 4
-	or a7, a7, s2
-	and s2, t0, a7
-	xor s2, s2, a0
-	sw s2, 88(s7)
-	xor s2, s11, s1
-	not t0, t0
-	and s6, s2, t0
-	xor s6, s6, a7
-	not s6, s6
+	xor s5, a6, s2
+	srli s9, s5, 11
+	slli s5, s5, 21
+	or s9, s9, s5
+	not s5, s9
+	or s5, s5, a7
+	xor a6, t3, s5
+	sw a6, 4(sp)
+	lw s5, 8(sp)
+	lw s7, 8(t5)
+	xor s5, s5, a3
+	srli t6, s5, 1
+	slli s5, s5, 31
+	or s5, s5, t6
+	or t6, s9, t3
+	xor t6, t6, s5
+	xor t6, t6, s7
+	sw t6, 8(sp)
+	srli s7, s0, 31
+	slli s4, s0, 1
+	or s7, s7, s4
+	xor s7, s7, a0
+	xor a5, a5, s7
+	srli s4, a5, 26
+	slli a5, a5, 6
+	or a5, a5, s4
+	and s4, a5, a7
+	xor a0, s9, s4
+	sw a0, 12(sp)
+	or s4, s5, a5
+	xor a7, a7, s4
+	sw a7, 16(sp)
+	and t3, t3, s5
+	xor s4, a5, t3
+	sw s4, 20(sp)
+	srli t3, s6, 31
+	slli a5, s6, 1
+	or t3, t3, a5
+	xor s5, s10, t3
+	xor a5, s8, s5
+	srli t3, a5, 5
+	slli a5, a5, 27
+	or a5, a5, t3
+	xor s6, s6, a4
+	srli t3, t4, 31
+	slli s8, t4, 1
+	or t3, t3, s8
+	lw s8, 24(sp)
+	xor a4, a4, t3
+	xor t3, s8, a3
+	srli s8, t3, 15
+	slli t3, t3, 17
+	or t3, t3, s8
+	xor s9, t4, a2
+	lw t4, 40(sp)
+	xor s10, s10, s0
+	xor s0, t4, s9
+	srli t4, s0, 19
+	slli s0, s0, 13
+	or s0, s0, t4
+	or t4, t3, s0
+	xor t4, t4, a5
+	sw t4, 24(sp)
+	lw a2, 44(sp)
+	xor s4, s4, t4
+	xor t4, a2, s1
+	srli a2, t4, 28
+	slli t4, t4, 4
+	or t4, t4, a2
+	and a2, t4, t3
+	xor a2, a2, s0
+	sw a2, 28(sp)
+	lw s8, 36(sp)
+	xor t6, t6, a2
+	xor s8, s8, s2
+	srli a2, s8, 25
+	slli s8, s8, 7
+	or a2, a2, s8
+	or s8, a2, t4
+	xor t3, t3, s8
+	sw t3, 32(sp)
+	xor a6, a6, t3
+	not t3, a2
+	or a2, a5, t3
+	xor t4, t4, a2
+	sw t4, 36(sp)
+	xor a0, a0, t4
+	and t4, s0, a5
+	xor t3, t3, t4
+	sw t3, 40(sp)
+	lw a5, 76(sp)
+	xor s0, a7, t3
+	xor t3, a5, a4
+	srli a5, t3, 30
+	slli t3, t3, 2
+	lw t4, 68(sp)
+	or a7, a5, t3
+	xor a5, t4, s7
+	srli t4, a5, 29
+	slli a5, a5, 3
+	or a5, a5, t4
+	xor t4, t0, s11
+	srli s8, t4, 20
+	slli t4, t4, 12
+	or t4, t4, s8
+	and s8, a5, t4
+	xor s8, s8, a7
+	sw s8, 44(sp)
+	xor t3, a6, s8
+	xor a1, a1, a3
+	srli a6, a1, 24
+	slli a1, a1, 8
+	or a2, a6, a1
+	not a5, a5
+	and a6, a2, a5
+	xor a6, a6, t4
+	sw a6, 48(sp)
 	lw s8, 104(sp)
-	sw s6, 96(s7)
-	xor s6, s8, a4
-	srli s8, s6, 8
-	slli s6, s6, 24
-	or s6, s6, s8
-	or s8, s6, s2
-	xor t0, t0, s8
-	sw t0, 104(s7)
-	and t0, a0, s6
-	xor t0, t0, s2
-	sw t0, 112(s7)
-	or a0, a0, a7
-	xor a0, a0, s6
-	sw a0, 80(s7)
-	xor a0, s4, ra
-	srli t0, a0, 10
-	slli a0, a0, 22
-	lw a7, 64(sp)
-	or a0, a0, t0
-	xor t0, a7, s9
-	srli a7, t0, 31
-	slli t0, t0, 1
-	lw s2, 16(sp)
-	or t0, t0, a7
-	xor a7, s2, t2
-	srli s2, a7, 27
-	slli a7, a7, 5
-	or a7, a7, s2
-	and s2, t0, a7
-	xor s2, s2, a0
-	sw s2, 72(s7)
-	xor a2, a2, s5
-	srli s2, a2, 7
-	slli a2, a2, 25
-	or a2, a2, s2
-	or s2, a2, t0
-	xor s2, s2, a7
-	lw s4, 92(sp)
-	sw s2, 40(s7)
-	xor s2, s4, a4
-	srli s4, s2, 18
-	slli s2, s2, 14
-	or s2, s2, s4
-	and s4, s2, a2
-	xor t0, t0, s4
-	sw t0, 48(s7)
-	not t0, a0
-	or t0, t0, s2
+	xor a6, a6, a0
+	xor a0, s8, s10
+	or s8, a0, a2
+	xor a5, a5, s8
+	sw a5, 52(sp)
+	xor a1, s0, a5
+	and a5, a7, a0
+	xor s8, a2, a5
+	sw s8, 56(sp)
+	xor a5, s4, s8
+	or a7, a7, t4
+	xor a7, a7, a0
+	sw a7, 60(sp)
+	xor a7, a7, t6
+	xor a2, ra, s2
+	srli s4, a2, 2
+	lw s0, 64(sp)
+	slli a2, a2, 30
+	xor t6, s0, s7
+	srli s0, t6, 23
+	or a0, s4, a2
+	slli t0, t6, 9
+	lw t6, 72(sp)
+	or a2, s0, t0
+	xor t6, t6, s5
+	srli s0, t6, 19
+	slli t6, t6, 13
+	or s0, s0, t6
+	and t6, a2, s0
+	xor t6, t6, a0
+	sw t6, 64(sp)
+	xor a5, a5, t6
+	xor s4, s3, s6
+	srli t4, s4, 31
+	slli s4, s4, 1
+	or t6, t4, s4
+	or t4, t6, a2
+	xor t4, t4, s0
+	sw t4, 68(sp)
+	lw t0, 92(sp)
+	xor s4, a7, t4
+	xor t4, t0, s10
+	srli t0, t4, 10
+	slli t4, t4, 22
+	or t4, t4, t0
+	and t0, t4, t6
 	xor a2, a2, t0
-	sw a2, 56(s7)
+	sw a2, 72(sp)
+	xor s3, t3, a2
+	not ra, a0
+	or ra, ra, t4
+	xor ra, ra, t6
+	sw ra, 76(sp)
+	xor a2, a6, ra
+	or s0, s0, a0
+	xor s0, s0, t4
+	sw s0, 80(sp)
+	xor a1, a1, s0
+	xor s8, t1, s11
+	srli t1, s8, 5
+	slli s0, s8, 27
+	lw t4, 112(sp)
+	or t1, t1, s0
+	xor t4, t4, s6
+	srli t0, t4, 15
+	slli t4, t4, 17
+	lw ra, 172(sp)
+	or t6, t0, t4
+	xor t4, ra, s7
+	srli ra, t4, 20
+	slli t4, t4, 12
+	or t4, t4, ra
+	or ra, t6, t4
+	xor t0, t1, ra
+	sw t0, 84(sp)
+	xor t3, t2, s10
+	srli a7, t3, 28
+	slli a0, t3, 4
 	or a0, a0, a7
-	xor a0, a0, s2
-	not t0, a0
-	sw t0, 64(s7)
-	xor a0, s3, t1
-	srli a2, a0, 13
-	slli a0, a0, 19
-	lw t0, 140(sp)
-	or a2, a2, a0
-	xor a0, t0, s5
-	srli t0, a0, 23
-	slli a0, a0, 9
-	lw a7, 20(sp)
-	or a0, a0, t0
-	xor t0, a7, s9
-	srli a7, t0, 28
-	slli t0, t0, 4
-	or t0, t0, a7
-	or a7, a0, t0
-	xor a7, a7, a2
-	sw a7, 156(s7)
-	xor a1, a1, a4
-	srli a7, a1, 4
-	slli a1, a1, 28
-	or a1, a1, a7
-	and a7, a1, a0
-	xor a7, a7, t0
-	lw s2, 36(sp)
-	sw a7, 124(s7)
-	xor a7, s2, a6
-	srli s2, a7, 2
-	slli a7, a7, 30
-	or a7, a7, s2
-	or s2, a7, a1
-	xor a0, a0, s2
-	sw a0, 132(s7)
-	not a0, a7
-	or a7, a2, a0
-	xor a1, a1, a7
-	not a7, a1
-	sw a7, 140(s7)
-	and a2, a2, t0
-	xor a0, a0, a2
-	lw a1, 100(sp)
-	sw a0, 148(s7)
-	xor a1, a1, s5
-	srli a0, a1, 9
-	slli a1, a1, 23
-	lw a2, 48(sp)
-	or a0, a0, a1
-	xor a2, a2, a6
-	srli a1, a2, 20
-	slli a2, a2, 12
-	lw t0, 144(sp)
-	or a1, a1, a2
-	xor a2, t0, a4
-	srli t0, a2, 19
-	slli a2, a2, 13
-	or a2, a2, t0
-	or t0, a1, a2
-	xor t0, t0, a0
-	lui a7, 0x80008
-	addi a7, a7, 130
-	xor t0, t0, a7
-	lw a7, 40(sp)
-	sw t0, 4(s7)
-	xor t0, a7, t2
-	srli a7, t0, 31
-	slli t0, t0, 1
-	or t0, t0, a7
-	not a7, a1
-	or a7, a7, t0
-	xor a7, a7, a2
-	not a7, a7
-	lw s2, 128(sp)
-	sw a7, 12(s7)
-	xor a7, s2, s0
-	srli s2, a7, 2
-	slli a7, a7, 30
-	or a7, a7, s2
-	and s2, a7, t0
-	xor a1, a1, s2
-	not s2, a1
-	sw s2, 20(s7)
-	or a1, a0, a7
-	xor a1, a1, t0
-	sw a1, 28(s7)
-	and a2, a2, a0
-	xor a2, a2, a7
+	and a7, a0, t6
+	xor s8, t4, a7
+	lw s0, 96(sp)
+	sw s8, 88(sp)
+	xor s0, s0, a4
+	srli a7, s0, 26
+	slli s0, s0, 6
+	or s0, s0, a7
+	or t2, s0, a0
+	xor t2, t2, t6
+	sw t2, 92(sp)
+	not s0, s0
+	or t3, t1, s0
+	xor a6, a0, t3
+	sw a6, 96(sp)
+	and t1, t1, t4
+	lw t3, 100(sp)
+	xor t6, s0, t1
+	xor t1, t3, s6
+	srli s0, t1, 1
+	slli t1, t1, 31
+	lw a0, 184(sp)
+	or t1, t1, s0
+	xor s0, a0, a4
+	srli t3, s0, 12
+	slli s0, s0, 20
+	lw a7, 124(sp)
+	or t3, t3, s0
+	xor s0, a7, s10
+	srli a7, s0, 11
+	slli s0, s0, 21
+	or t4, a7, s0
+	or s0, t3, t4
+	lw a7, 12(t5)
+	xor s0, s0, t1
+	xor s0, s0, a7
+	sw s0, 100(sp)
+	lw a0, 116(sp)
+	xor s0, s0, s8
+	xor s8, a0, s5
+	srli a0, s8, 23
+	slli s8, s8, 9
+	or s8, s8, a0
+	not a0, t3
+	or a0, a0, s8
+	xor ra, t4, a0
+	sw ra, 104(sp)
 	lw a0, 108(sp)
-	sw a2, 36(s7)
-	xor a0, a0, ra
-	srli a1, a0, 10
-	slli a0, a0, 22
-	lw a2, 56(sp)
-	or a1, a1, a0
-	xor a2, a2, s9
-	srli a0, a2, 22
-	slli a2, a2, 10
-	lw t0, 80(sp)
-	or a0, a0, a2
-	xor a2, t0, t2
-	srli t0, a2, 14
-	slli a2, a2, 18
-	or a2, a2, t0
-	not t0, a2
-	and a7, a0, t0
-	xor a7, a7, a1
-	not a7, a7
-	lw s2, 28(sp)
-	sw a7, 164(s7)
-	xor a7, s2, s1
-	srli s2, a7, 21
-	slli a7, a7, 11
-	or a7, a7, s2
-	or s2, a7, a0
-	xor t0, t0, s2
-	lw s2, 124(sp)
-	sw t0, 172(s7)
-	xor a4, a4, s2
-	srli t0, a4, 8
-	slli a4, a4, 24
-	or a4, a4, t0
-	and t0, a4, a7
-	xor a0, a0, t0
-	sw a0, 180(s7)
-	or a0, a1, a4
-	xor a0, a0, a7
-	sw a0, 188(s7)
-	and a2, a2, a1
-	xor a4, a4, a2
-	lw a0, 32(sp)
-	sw a4, 196(s7)
-	xor a0, a0, a5
-	srli a4, a0, 19
-	slli a0, a0, 13
-	lw a1, 112(sp)
-	or a4, a4, a0
-	xor a1, a1, t1
-	srli a0, a1, 27
-	slli a1, a1, 5
-	or a0, a0, a1
-	xor a1, t3, a6
-	srli a2, a1, 11
-	slli a1, a1, 21
-	or a2, a2, a1
-	or a1, a0, a2
-	xor a1, a1, a4
-	not t0, a1
-	lw a1, 136(sp)
-	sw t0, 68(s7)
-	xor a1, a1, s0
-	srli t0, a1, 31
-	slli a1, a1, 1
-	or a1, a1, t0
-	and t0, a1, a0
-	xor t0, t0, a2
-	lw a7, 60(sp)
-	sw t0, 76(s7)
-	xor s1, s1, a7
-	srli t0, s1, 8
-	slli s1, s1, 24
-	or s1, s1, t0
-	or t0, s1, a1
-	xor a0, a0, t0
-	sw a0, 44(s7)
-	and a0, a4, s1
-	xor a1, a1, a0
-	sw a1, 52(s7)
-	not a0, a2
-	or a0, a0, a4
-	xor s1, s1, a0
-	sw s1, 60(s7)
-	xor a3, a3, a5
-	srli a4, a3, 8
-	slli a3, a3, 24
-	lw s1, 132(sp)
-	or a4, a4, a3
-	xor s1, s1, t1
-	srli a3, s1, 13
-	slli s1, s1, 19
-	lw a0, 12(sp)
-	or a3, a3, s1
-	xor a0, a0, a6
-	srli s1, a0, 10
-	slli a0, a0, 22
-	or s1, s1, a0
-	and a0, a3, s1
-	xor a0, a0, a4
-	lw a1, 152(sp)
-	sw a0, 192(s7)
-	xor a1, a1, s0
-	srli a0, a1, 21
-	slli a1, a1, 11
-	or a0, a0, a1
-	not a3, a3
-	and a1, a0, a3
-	xor a1, a1, s1
-	not t0, a1
-	lw a1, 88(sp)
-	sw t0, 160(s7)
-	xor a1, a1, s5
-	srli a2, a1, 20
-	slli a1, a1, 12
-	or a2, a2, a1
-	or a1, a2, a0
-	xor a3, a3, a1
-	sw a3, 168(s7)
-	and a3, a4, a2
-	xor a0, a0, a3
-	sw a0, 176(s7)
-	or s1, s1, a4
-	xor a2, a2, s1
-	lw a4, 52(sp)
-	sw a2, 184(s7)
-	xor a4, a4, t2
-	srli a3, a4, 29
-	slli a4, a4, 3
-	lw s1, 120(sp)
-	or a3, a3, a4
-	lw a4, 84(sp)
-	xor s1, s1, s5
-	xor a4, a4, s0
-	srli s0, a4, 5
-	slli a4, a4, 27
-	or s0, s0, a4
-	not a4, s0
-	and a0, s1, a4
-	xor a0, a0, a3
-	not t0, a0
-	lw a0, 4(sp)
-	sw t0, 100(s7)
-	xor a0, a0, a5
-	srli a1, a0, 9
-	slli a0, a0, 23
-	or a1, a1, a0
-	or a0, a1, s1
-	xor a4, a4, a0
-	lw a0, 148(sp)
-	sw a4, 108(s7)
-	xor a0, a0, ra
-	srli a4, a0, 6
+	xor t2, t2, ra
+	xor a0, a0, s9
+	srli ra, a0, 26
+	slli a0, a0, 6
+	or a0, a0, ra
+	and ra, a0, s8
+	xor t3, t3, ra
+	sw t3, 108(sp)
+	xor a6, a6, t3
+	or t3, t1, a0
+	xor t3, t3, s8
+	sw t3, 112(sp)
+	xor s8, t6, t3
+	and t1, t1, t4
+	xor t1, t1, a0
+	sw t1, 116(sp)
+	lw t4, 128(sp)
+	xor ra, t0, t1
+	xor t1, t4, s2
+	srli t3, t1, 2
+	slli t1, t1, 30
+	lw t4, 192(sp)
+	or t3, t3, t1
+	xor a0, t4, s7
+	srli t1, a0, 14
+	slli a0, a0, 18
+	lw t4, 200(sp)
+	or t1, t1, a0
+	xor a0, t4, s5
+	srli t4, a0, 6
 	slli a0, a0, 26
-	or a4, a4, a0
-	and a0, a4, a1
+	or a0, a0, t4
+	not t4, a0
+	and s7, t1, t4
+	xor s7, s7, t3
+	sw s7, 120(sp)
+	lw t0, 176(sp)
+	xor s0, s0, s7
+	xor s7, t0, a3
+	srli t0, s7, 13
+	slli s7, s7, 19
+	or s7, s7, t0
+	or t0, s7, t1
+	xor t4, t4, t0
+	sw t4, 124(sp)
+	lw t0, 144(sp)
+	xor t2, t2, t4
+	xor s10, s10, t0
+	and t4, s10, s7
+	xor t1, t1, t4
+	xor t0, a6, t1
+	or t4, t3, s10
+	xor t4, t4, s7
+	xor s8, s8, t4
+	and t3, t3, a0
+	xor t3, t3, s10
+	sw t3, 128(sp)
+	lw s10, 180(sp)
+	xor t3, t3, ra
+	xor s7, s10, s1
+	srli s10, s7, 11
+	slli s7, s7, 21
+	lw ra, 140(sp)
+	or a6, s10, s7
+	xor s10, ra, s11
+	srli ra, s10, 19
+	slli s10, s10, 13
+	lw a0, 132(sp)
+	or s7, ra, s10
+	xor ra, a0, a4
+	srli a0, ra, 3
+	slli ra, ra, 29
+	or ra, ra, a0
+	or a0, s7, ra
+	xor a0, a0, a6
+	sw a0, 132(sp)
+	lw s10, 136(sp)
+	xor a0, a0, s8
+	xor s10, s10, s9
+	srli s8, s10, 23
+	slli s10, s10, 9
+	or s10, s10, s8
+	and s8, s10, s7
+	xor s8, s8, ra
+	sw s8, 136(sp)
+	xor t3, t3, s8
+	lw s8, 196(sp)
+	not ra, ra
+	xor a3, a3, s8
+	or s8, a3, s10
+	xor s7, s7, s8
+	sw s7, 140(sp)
+	xor s0, s0, s7
+	and s7, a6, a3
+	xor s7, s7, s10
+	sw s7, 144(sp)
+	xor s10, t2, s7
+	or a6, a6, ra
+	xor ra, a3, a6
+	sw ra, 148(sp)
+	lw a6, 152(sp)
+	xor t2, t0, ra
+	lw a3, 156(sp)
+	xor s7, a6, s1
+	xor s11, s11, a3
+	srli s8, s11, 5
+	slli t0, s11, 27
+	lw a6, 168(sp)
+	or s8, s8, t0
+	xor s11, a6, a4
+	srli a3, s11, 2
+	slli s11, s11, 30
+	or a3, a3, s11
+	and a6, s8, a3
+	xor t0, s7, a6
+	lw a6, 160(sp)
+	xor a4, a5, t0
+	xor a6, a6, s9
+	srli ra, a6, 13
+	slli a6, a6, 19
+	or ra, ra, a6
+	not a5, s8
+	and a6, ra, a5
+	xor s8, a3, a6
+	lw a6, 208(sp)
+	xor s11, s4, s8
+	xor a6, a6, s6
+	srli s4, a6, 12
+	slli a6, a6, 20
+	or a6, a6, s4
+	or s4, a6, ra
+	xor s4, s4, a5
+	sw s4, 152(sp)
+	xor a5, s3, s4
+	and s3, s7, a6
+	xor ra, ra, s3
+	sw ra, 156(sp)
+	xor s3, a2, ra
+	or a2, a3, s7
+	xor a2, a2, a6
+	lw a6, 188(sp)
+	xor a1, a1, a2
+	xor s5, s5, a6
+	srli s7, s5, 21
+	slli s5, s5, 11
+	lw a3, 212(sp)
+	or a6, s7, s5
+	xor s6, s6, a3
+	srli s7, s6, 24
+	slli s6, s6, 8
+	lw a3, 204(sp)
+	or s5, s7, s6
+	xor s7, a3, s9
+	srli s9, s7, 29
+	slli s7, s7, 3
+	or s9, s9, s7
+	not s6, s9
+	and s7, s5, s6
+	xor a3, a6, s7
+	lw s7, 164(sp)
+	xor t2, t2, a3
+	xor s7, s7, s1
+	srli s1, s7, 1
+	slli s7, s7, 31
+	or s1, s1, s7
+	or s7, s1, s5
+	xor s6, s6, s7
+	lw s7, 216(sp)
+	xor a0, a0, s6
+	xor s7, s7, s2
+	srli s2, s7, 30
+	slli s7, s7, 2
+	or s7, s7, s2
+	and s2, s7, s1
+	xor s2, s2, s5
+	sw s2, 160(sp)
+	xor s5, t3, s2
+	or t3, a6, s7
+	xor t3, t3, s1
+	xor s1, s0, t3
+	and s0, s9, a6
+	xor s9, s7, s0
+	xor s0, s10, s9
+	addi t5, t5, 16
+	lui a6, 0x1000
+	bne a7, a6, .Lkf_keccak_permute_0
+	sw s2, 152(sp)
+	srli a6, s0, 31
+	slli a7, s0, 1
+	or a6, a6, a7
+	xor a6, a6, a4
+	srli a7, t2, 31
+	slli s2, t2, 1
+	or a7, a7, s2
+	lw s2, 72(sp)
+	xor a7, a7, s11
+	xor s2, s2, a7
+	srli s7, s2, 19
+	slli s2, s2, 13
+	or s2, s2, s7
+	xor s0, s0, a1
+	xor a4, a4, t2
+	xor t2, t6, a4
+	srli s7, t2, 30
+	slli t2, t2, 2
+	or t2, t2, s7
+	xor a3, a3, s0
+	srli s7, a3, 19
+	slli a3, a3, 13
+	or a3, a3, s7
+	not s7, a3
+	or s7, s7, t2
+	xor s7, s7, s2
+	lw s10, 0(sp)
+	not s7, s7
+	lw t5, 8(sp)
+	sw s7, 8(s10)
+	xor s7, t5, a6
+	srli t5, s7, 9
+	slli s7, s7, 23
+	or s7, s7, t5
+	or t5, a3, s2
+	xor t5, t5, s7
+	li t6, 0
+	xor t5, t5, t6
+	sw t5, 0(s10)
+	srli t5, s1, 31
+	slli t6, s1, 1
+	or t5, t5, t6
+	xor a1, a1, t5
+	xor t0, t0, a1
+	srli t5, t0, 2
+	slli t0, t0, 30
+	or t0, t0, t5
+	and t5, t0, t2
+	xor a3, a3, t5
+	not t5, a3
+	sw t5, 16(s10)
+	or a3, s7, t0
+	xor a3, a3, t2
+	sw a3, 24(s10)
+	and a3, s2, s7
+	xor a3, a3, t0
+	sw a3, 32(s10)
+	srli a3, s5, 31
+	slli t0, s5, 1
+	or a3, a3, t0
+	xor a3, a3, s3
+	xor a2, a2, a3
+	srli t0, a2, 13
+	slli a2, a2, 19
+	or a2, a2, t0
+	xor t0, s5, a5
+	srli t2, a0, 31
+	slli s2, a0, 1
+	or t2, t2, s2
+	lw s2, 68(sp)
+	xor a5, a5, t2
+	xor t2, s2, a6
+	srli s2, t2, 23
+	slli t2, t2, 9
+	or t2, t2, s2
+	xor a0, a0, s11
+	lw s2, 116(sp)
+	xor s1, s1, s3
+	xor s2, s2, a0
+	srli s3, s2, 27
+	slli s2, s2, 5
+	or s2, s2, s3
+	or s3, t2, s2
+	xor s3, s3, a2
+	lw s5, 44(sp)
+	sw s3, 152(s10)
+	xor s3, s5, a7
+	srli s5, s3, 4
+	slli s3, s3, 28
+	or s3, s3, s5
+	and s5, s3, t2
+	xor s5, s5, s2
+	lw s7, 96(sp)
+	sw s5, 120(s10)
+	xor s5, s7, s0
+	srli s7, s5, 1
+	slli s5, s5, 31
+	or s5, s5, s7
+	or s7, s5, s3
+	xor t2, t2, s7
+	sw t2, 128(s10)
+	not t2, s5
+	or s5, a2, t2
+	xor s3, s3, s5
+	not s3, s3
+	sw s3, 136(s10)
+	and a2, a2, s2
+	xor a2, a2, t2
+	lw t2, 76(sp)
+	sw a2, 144(s10)
+	xor a2, t2, a5
+	srli t2, a2, 6
+	slli a2, a2, 26
+	lw s2, 24(sp)
+	or a2, a2, t2
+	xor t2, s2, a1
+	srli s2, t2, 5
+	slli t2, t2, 27
+	or t2, t2, s2
+	xor s2, s6, a4
+	srli s3, s2, 28
+	slli s2, s2, 4
+	or s2, s2, s3
+	and s3, t2, s2
+	xor s3, s3, a2
+	sw s3, 88(s10)
+	xor s3, s8, a6
+	not t2, t2
+	and s5, s3, t2
+	xor s5, s5, s2
+	not s5, s5
+	lw s6, 104(sp)
+	sw s5, 96(s10)
+	xor s5, s6, s1
+	srli s6, s5, 8
+	slli s5, s5, 24
+	or s5, s5, s6
+	or s6, s5, s3
+	xor t2, t2, s6
+	sw t2, 104(s10)
+	and t2, a2, s5
+	xor t2, t2, s3
+	sw t2, 112(s10)
+	or a2, a2, s2
+	xor a2, a2, s5
+	sw a2, 80(s10)
+	xor a2, t1, s0
+	srli t1, a2, 10
+	slli a2, a2, 22
+	lw t2, 64(sp)
+	or a2, a2, t1
+	xor t1, t2, a1
+	srli t2, t1, 31
+	slli t1, t1, 1
+	lw s2, 16(sp)
+	or t1, t1, t2
+	xor t2, s2, a3
+	srli s2, t2, 27
+	slli t2, t2, 5
+	or t2, t2, s2
+	and s2, t1, t2
+	xor s2, s2, a2
+	sw s2, 72(s10)
+	xor s2, t3, t0
+	srli s3, s2, 7
+	slli s2, s2, 25
+	or s2, s2, s3
+	or s3, s2, t1
+	xor s3, s3, t2
+	lw s5, 92(sp)
+	sw s3, 40(s10)
+	xor s3, s5, s1
+	srli s5, s3, 18
+	slli s3, s3, 14
+	or s3, s3, s5
+	and s5, s3, s2
+	xor t1, t1, s5
+	sw t1, 48(s10)
+	not t1, a2
+	or t1, t1, s3
+	xor t1, t1, s2
+	sw t1, 56(s10)
+	or a2, a2, t2
+	xor a2, a2, s3
+	not t1, a2
+	sw t1, 64(s10)
+	xor a2, t4, a4
+	srli t1, a2, 13
+	slli a2, a2, 19
+	lw t2, 140(sp)
+	or a2, a2, t1
+	xor t1, t2, t0
+	srli t2, t1, 23
+	slli t1, t1, 9
+	lw s2, 20(sp)
+	or t1, t1, t2
+	xor t2, s2, a1
+	srli s2, t2, 28
+	slli t2, t2, 4
+	or t2, t2, s2
+	or s2, t1, t2
+	xor s2, s2, a2
+	sw s2, 156(s10)
+	xor s2, s9, s1
+	srli s3, s2, 4
+	slli s2, s2, 28
+	or s2, s2, s3
+	and s3, s2, t1
+	xor s3, s3, t2
+	lw s5, 36(sp)
+	sw s3, 124(s10)
+	xor s3, s5, a5
+	srli s5, s3, 2
+	slli s3, s3, 30
+	or s3, s3, s5
+	or s5, s3, s2
+	xor t1, t1, s5
+	sw t1, 132(s10)
+	not t1, s3
+	or s3, a2, t1
+	xor s2, s2, s3
+	not s2, s2
+	sw s2, 140(s10)
+	and a2, a2, t2
+	xor a2, a2, t1
+	lw t1, 100(sp)
+	sw a2, 148(s10)
+	xor a2, t1, t0
+	srli t1, a2, 9
+	slli a2, a2, 23
+	lw t2, 48(sp)
+	or a2, a2, t1
+	xor t1, t2, a5
+	srli t2, t1, 20
+	slli t1, t1, 12
+	lw s2, 144(sp)
+	or t1, t1, t2
+	xor t2, s2, s1
+	srli s2, t2, 19
+	slli t2, t2, 13
+	or t2, t2, s2
+	or s2, t1, t2
+	xor s2, s2, a2
+	lui s3, 0x80008
+	addi s3, s3, 130
+	xor s2, s2, s3
+	lw s3, 40(sp)
+	sw s2, 4(s10)
+	xor s2, s3, a3
+	srli s3, s2, 31
+	slli s2, s2, 1
+	or s2, s2, s3
+	not s3, t1
+	or s3, s3, s2
+	xor s3, s3, t2
+	not s3, s3
+	lw s5, 128(sp)
+	sw s3, 12(s10)
+	xor s3, s5, a0
+	srli s5, s3, 2
+	slli s3, s3, 30
+	or s3, s3, s5
+	and s5, s3, s2
+	xor t1, t1, s5
+	not t1, t1
+	sw t1, 20(s10)
+	or t1, a2, s3
+	xor t1, t1, s2
+	sw t1, 28(s10)
+	and a2, a2, t2
+	xor a2, a2, s3
+	lw t1, 108(sp)
+	sw a2, 36(s10)
+	xor a2, t1, s0
+	srli t1, a2, 10
+	slli a2, a2, 22
+	lw t2, 56(sp)
+	or a2, a2, t1
+	xor a1, a1, t2
+	srli t1, a1, 22
+	slli a1, a1, 10
+	lw t2, 80(sp)
+	or a1, a1, t1
+	xor t1, t2, a3
+	srli t2, t1, 14
+	slli t1, t1, 18
+	or t1, t1, t2
+	not t2, t1
+	and s2, a1, t2
+	xor s2, s2, a2
+	not s2, s2
+	lw s3, 28(sp)
+	sw s2, 164(s10)
+	xor s2, s3, a6
+	srli s3, s2, 21
+	slli s2, s2, 11
+	or s2, s2, s3
+	or s3, s2, a1
+	xor t2, t2, s3
+	lw s3, 124(sp)
+	sw t2, 172(s10)
+	xor s1, s1, s3
+	srli t2, s1, 8
+	slli s1, s1, 24
+	or s1, s1, t2
+	and t2, s1, s2
+	xor a1, a1, t2
+	sw a1, 180(s10)
+	or a1, a2, s1
+	xor a1, a1, s2
+	sw a1, 188(s10)
+	and a2, a2, t1
+	xor s1, s1, a2
+	lw a1, 32(sp)
+	sw s1, 196(s10)
+	xor a1, a1, a7
+	srli s1, a1, 19
+	slli a1, a1, 13
+	lw a2, 112(sp)
+	or s1, s1, a1
+	xor a2, a2, a4
+	srli a1, a2, 27
+	slli a2, a2, 5
+	or a1, a1, a2
+	xor a2, ra, a5
+	srli ra, a2, 11
+	slli a2, a2, 21
+	or a2, a2, ra
+	or ra, a1, a2
+	xor ra, ra, s1
+	not ra, ra
+	lw t1, 136(sp)
+	sw ra, 68(s10)
+	xor ra, t1, a0
+	srli t1, ra, 31
+	slli ra, ra, 1
+	or ra, ra, t1
+	and t1, ra, a1
+	xor t1, t1, a2
+	lw t2, 60(sp)
+	sw t1, 76(s10)
+	xor t1, t2, a6
+	srli t2, t1, 8
+	slli t1, t1, 24
+	or t1, t1, t2
+	or t2, t1, ra
+	xor a1, a1, t2
+	sw a1, 44(s10)
+	and a1, s1, t1
+	xor a1, a1, ra
+	sw a1, 52(s10)
+	not a1, a2
+	or a1, a1, s1
+	xor a1, a1, t1
+	sw a1, 60(s10)
+	xor s1, s4, a7
+	srli a1, s1, 8
+	slli s1, s1, 24
+	lw a2, 132(sp)
+	or a1, a1, s1
+	xor a2, a2, a4
+	srli s1, a2, 13
+	slli a2, a2, 19
+	lw a4, 12(sp)
+	or s1, s1, a2
+	xor a4, a4, a5
+	srli a2, a4, 10
+	slli a4, a4, 22
+	or a2, a2, a4
+	and a4, s1, a2
+	xor a4, a4, a1
+	lw a5, 152(sp)
+	sw a4, 192(s10)
+	xor a5, a5, a0
+	srli a4, a5, 21
+	slli a5, a5, 11
+	or a4, a4, a5
+	not s1, s1
+	and a5, a4, s1
+	xor a5, a5, a2
+	not ra, a5
+	lw a5, 88(sp)
+	sw ra, 160(s10)
+	xor a5, a5, t0
+	srli ra, a5, 20
+	slli a5, a5, 12
+	or a5, a5, ra
+	or ra, a5, a4
+	xor s1, s1, ra
+	sw s1, 168(s10)
+	and s1, a1, a5
+	xor a4, a4, s1
+	sw a4, 176(s10)
+	or a2, a2, a1
+	xor a5, a5, a2
+	lw s1, 52(sp)
+	sw a5, 184(s10)
+	xor s1, s1, a3
+	srli a1, s1, 29
+	slli s1, s1, 3
+	lw a2, 120(sp)
+	or a1, a1, s1
+	lw s1, 84(sp)
+	xor a2, a2, t0
 	xor s1, s1, a0
-	sw s1, 116(s7)
-	or s1, a3, a4
-	xor a1, a1, s1
-	sw a1, 84(s7)
-	and s0, s0, a3
-	xor a4, a4, s0
-	sw a4, 92(s7)
+	srli a0, s1, 5
+	slli s1, s1, 27
+	or a0, a0, s1
+	not s1, a0
+	and a3, a2, s1
+	xor a3, a3, a1
+	not ra, a3
+	lw a3, 4(sp)
+	sw ra, 100(s10)
+	xor a3, a3, a7
+	srli a4, a3, 9
+	slli a3, a3, 23
+	or a4, a4, a3
+	or a3, a4, a2
+	xor s1, s1, a3
+	lw a3, 148(sp)
+	sw s1, 108(s10)
+	xor a3, a3, s0
+	srli s0, a3, 6
+	slli a3, a3, 26
+	or s0, s0, a3
+	and s1, s0, a4
+	xor a2, a2, s1
+	sw a2, 116(s10)
+	or s1, a1, s0
+	xor a4, a4, s1
+	sw a4, 84(s10)
+	and a0, a0, a1
+	xor s0, s0, a0
+	sw s0, 92(s10)
 	lw ra, 268(sp)
 	.cfi_restore 1
 	lw s0, 264(sp)

@@ -16,11 +16,11 @@
 	.type kf_ml_kem_noise2, %function
 kf_ml_kem_noise2:
 	.cfi_startproc
-	addi a4, a1, 128
+	addi a2, a1, 128
 	lui a3, 0x88889
 	addi a3, a3, -1912
-	lui a2, 0x33333
-	addi a2, a2, 819
+	lui a4, 0x33333
+	addi a4, a4, 819
 	lui a5, 0x55555
 	addi a5, a5, 1365
 	.p2align 2
@@ -35,16 +35,16 @@ kf_ml_kem_noise2:
 	srli t1, t1, 1
 	and t1, t1, a5
 	add t0, t0, t1
-	and t1, a2, a6
+	and t1, a4, a6
 	add t1, t1, a3
-	and a7, a2, t0
+	and a7, a4, t0
 	sub t1, t1, a7
 	xor t1, t1, a3
 	srli a6, a6, 2
-	and a6, a6, a2
+	and a6, a6, a4
 	add a6, a6, a3
 	srli t0, t0, 2
-	and t0, t0, a2
+	and t0, t0, a4
 	sub t0, a6, t0
 	xor t0, t0, a3
 	slli a6, t1, 28
@@ -95,7 +95,7 @@ kf_ml_kem_noise2:
 	sh t0, 30(a0)
 	addi a1, a1, 8
 	addi a0, a0, 32
-	bne a1, a4, .Lkf_ml_kem_noise2_0
+	bne a1, a2, .Lkf_ml_kem_noise2_0
 	ret
 	.cfi_endproc
 	.size kf_ml_kem_noise2, . - kf_ml_kem_noise2
@@ -108,11 +108,11 @@ kf_ml_kem_noise2:
 	.type kf_ml_kem_add_noise2, %function
 kf_ml_kem_add_noise2:
 	.cfi_startproc
-	addi a4, a1, 128
+	addi a2, a1, 128
 	lui a3, 0x88889
 	addi a3, a3, -1912
-	lui a2, 0x33333
-	addi a2, a2, 819
+	lui a4, 0x33333
+	addi a4, a4, 819
 	lui a5, 0x55555
 	addi a5, a5, 1365
 	.p2align 2
@@ -127,16 +127,16 @@ kf_ml_kem_add_noise2:
 	srli t1, t1, 1
 	and t1, t1, a5
 	add t0, t0, t1
-	and t1, a2, a6
+	and t1, a4, a6
 	add t1, t1, a3
-	and a7, a2, t0
+	and a7, a4, t0
 	sub t1, t1, a7
 	xor t1, t1, a3
 	srli a6, a6, 2
-	and a6, a6, a2
+	and a6, a6, a4
 	add a6, a6, a3
 	srli t0, t0, 2
-	and t0, t0, a2
+	and t0, t0, a4
 	sub t0, a6, t0
 	xor t0, t0, a3
 	slli a6, t1, 28
@@ -219,7 +219,7 @@ kf_ml_kem_add_noise2:
 	sh t0, 30(a0)
 	addi a1, a1, 8
 	addi a0, a0, 32
-	bne a1, a4, .Lkf_ml_kem_add_noise2_0
+	bne a1, a2, .Lkf_ml_kem_add_noise2_0
 	ret
 	.cfi_endproc
 	.size kf_ml_kem_add_noise2, . - kf_ml_kem_add_noise2

@@ -257,10 +257,10 @@ kf_ml_kem_reject_r2:
 	addi t1, t1, -767
 	lui t2, 0xf
 	addi t2, t2, 1811
-	lui a4, 0xff0
-	addi a4, a4, 255
-	lui s0, 0xf0f1
-	addi s0, s0, -241
+	lui s0, 0xff0
+	addi s0, s0, 255
+	lui a4, 0xf0f1
+	addi a4, a4, -241
 	lui a5, 0x33333
 	addi a5, a5, 819
 	lui a6, 0x55555
@@ -283,13 +283,13 @@ kf_ml_kem_reject_r2:
 	xor a7, a7, t4
 	srli t4, a7, 4
 	xor t4, t4, t3
-	and t4, t4, s0
+	and t4, t4, a4
 	xor t3, t3, t4
 	slli t4, t4, 4
 	xor a7, a7, t4
 	srli t4, a7, 8
 	xor t4, t4, t3
-	and t4, t4, a4
+	and t4, t4, s0
 	xor t3, t3, t4
 	slli t4, t4, 8
 	xor a7, a7, t4
@@ -354,13 +354,13 @@ kf_ml_kem_reject_r2:
 	xor a7, a7, t4
 	srli t4, a7, 4
 	xor t4, t4, t3
-	and t4, t4, s0
+	and t4, t4, a4
 	xor t3, t3, t4
 	slli t4, t4, 4
 	xor a7, a7, t4
 	srli t4, a7, 8
 	xor t4, t4, t3
-	and t4, t4, a4
+	and t4, t4, s0
 	xor t3, t3, t4
 	slli t4, t4, 8
 	xor a7, a7, t4
@@ -425,13 +425,13 @@ kf_ml_kem_reject_r2:
 	xor a7, a7, t4
 	srli t4, a7, 4
 	xor t4, t4, t3
-	and t4, t4, s0
+	and t4, t4, a4
 	xor t3, t3, t4
 	slli t4, t4, 4
 	xor a7, a7, t4
 	srli t4, a7, 8
 	xor t4, t4, t3
-	and t4, t4, a4
+	and t4, t4, s0
 	xor t3, t3, t4
 	slli t4, t4, 8
 	xor a7, a7, t4

@@ -32,12 +32,12 @@ kf_mod3329_forward:
 	.cfi_rel_offset 21, 8
 	sw s6, 4(sp)
 	.cfi_rel_offset 22, 4
-	mv a4, a0
-	addi a3, a4, 64
+	mv s0, a0
+	addi s1, s0, 64
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui a2, 0x4f
+	addi a2, a2, -1043
 	lw t1, 24(a1)
 	lw t2, 20(a1)
 	lw a6, 16(a1)
@@ -47,178 +47,178 @@ kf_mod3329_forward:
 	lw s4, 0(a1)
 	.p2align 2
 .Lkf_mod3329_forward_0:
-	lh s5, 256(a4)
-	lh s1, 0(a4)
-	mul a2, s5, s4
-	add a2, a2, s0
-	mulh a2, a2, t0
-	sub a5, s1, a2
-	lh s5, 320(a4)
-	add s1, s1, a2
-	mul a2, s5, s4
-	add a2, a2, s0
-	lh s5, 64(a4)
-	mulh a2, a2, t0
-	sub s6, s5, a2
-	lh t3, 384(a4)
-	add a2, a2, s5
+	lh s5, 256(s0)
+	lh a3, 0(s0)
+	mul a4, s5, s4
+	add a4, a4, a2
+	mulh a4, a4, t0
+	sub a5, a3, a4
+	lh s5, 320(s0)
+	add a3, a3, a4
+	mul a4, s5, s4
+	add a4, a4, a2
+	lh s5, 64(s0)
+	mulh a4, a4, t0
+	sub s6, s5, a4
+	lh t3, 384(s0)
+	add a4, a4, s5
 	mul s5, t3, s4
-	add s5, s5, s0
-	lh t3, 128(a4)
+	add s5, s5, a2
+	lh t3, 128(s0)
 	mulh s5, s5, t0
 	sub t4, t3, s5
-	lh t5, 448(a4)
+	lh t5, 448(s0)
 	add s5, s5, t3
 	mul t3, t5, s4
-	add t3, t3, s0
-	lh t5, 192(a4)
+	add t3, t3, a2
+	lh t5, 192(s0)
 	mulh t3, t3, t0
 	sub t6, t5, t3
 	add t3, t3, t5
 	mul s5, s5, s3
-	add s5, s5, s0
+	add s5, s5, a2
 	mulh s5, s5, t0
-	sub t5, s1, s5
-	add s1, s1, s5
+	sub t5, a3, s5
+	add a3, a3, s5
 	mul s5, t3, s3
-	add s5, s5, s0
+	add s5, s5, a2
 	mulh s5, s5, t0
-	sub t3, a2, s5
-	add a2, a2, s5
-	mul a2, a2, a7
-	add a2, a2, s0
-	mulh a2, a2, t0
-	sub s5, s1, a2
-	add s1, s1, a2
-	sh s1, 0(a4)
-	sh s5, 64(a4)
-	mul s1, t3, a6
-	add s1, s1, s0
-	mulh s1, s1, t0
-	sub a2, t5, s1
-	add s1, s1, t5
-	sh s1, 128(a4)
-	sh a2, 192(a4)
-	mul s1, t4, s2
-	add s1, s1, s0
-	mulh s1, s1, t0
-	sub a2, a5, s1
-	add a5, a5, s1
-	mul s1, t6, s2
-	add s1, s1, s0
-	mulh s1, s1, t0
-	sub s5, s6, s1
-	add s1, s1, s6
-	mul s1, s1, t2
-	add s1, s1, s0
-	mulh s1, s1, t0
-	sub s6, a5, s1
-	add a5, a5, s1
-	sh a5, 256(a4)
-	sh s6, 320(a4)
-	mul s1, s5, t1
-	add s1, s1, s0
-	mulh s1, s1, t0
-	sub a5, a2, s1
-	add a2, a2, s1
-	sh a2, 384(a4)
-	sh a5, 448(a4)
-	addi a4, a4, 2
-	bne a4, a3, .Lkf_mod3329_forward_0
-	mv a4, a0
-	addi a3, a4, 512
+	sub t3, a4, s5
+	add a4, a4, s5
+	mul a4, a4, a7
+	add a4, a4, a2
+	mulh a4, a4, t0
+	sub s5, a3, a4
+	add a3, a3, a4
+	sh a3, 0(s0)
+	sh s5, 64(s0)
+	mul a3, t3, a6
+	add a3, a3, a2
+	mulh a3, a3, t0
+	sub a4, t5, a3
+	add a3, a3, t5
+	sh a3, 128(s0)
+	sh a4, 192(s0)
+	mul a3, t4, s2
+	add a3, a3, a2
+	mulh a3, a3, t0
+	sub a4, a5, a3
+	add a5, a5, a3
+	mul a3, t6, s2
+	add a3, a3, a2
+	mulh a3, a3, t0
+	sub s5, s6, a3
+	add a3, a3, s6
+	mul a3, a3, t2
+	add a3, a3, a2
+	mulh a3, a3, t0
+	sub s6, a5, a3
+	add a5, a5, a3
+	sh a5, 256(s0)
+	sh s6, 320(s0)
+	mul a3, s5, t1
+	add a3, a3, a2
+	mulh a3, a3, t0
+	sub a5, a4, a3
+	add a4, a4, a3
+	sh a4, 384(s0)
+	sh a5, 448(s0)
+	addi s0, s0, 2
+	bne s0, s1, .Lkf_mod3329_forward_0
+	mv s0, a0
+	addi s1, s0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui a2, 0x4f
+	addi a2, a2, -1043
 	addi a1, a1, 28
 	.p2align 2
 .Lkf_mod3329_forward_1:
-	addi s1, a4, 16
+	addi a3, s0, 16
 	lw t1, 8(a1)
 	lw t2, 4(a1)
 	lw a6, 0(a1)
 	.p2align 2
 .Lkf_mod3329_forward_2:
-	lh a7, 32(a4)
-	lh a2, 0(a4)
+	lh a7, 32(s0)
+	lh a4, 0(s0)
 	mul a5, a7, a6
-	add a5, a5, s0
+	add a5, a5, a2
 	mulh a5, a5, t0
-	sub a7, a2, a5
-	lh s2, 48(a4)
-	add a2, a2, a5
+	sub a7, a4, a5
+	lh s2, 48(s0)
+	add a4, a4, a5
 	mul a5, s2, a6
-	add a5, a5, s0
-	lh s2, 16(a4)
+	add a5, a5, a2
+	lh s2, 16(s0)
 	mulh a5, a5, t0
 	sub s3, s2, a5
 	add a5, a5, s2
 	mul a5, a5, t2
-	add a5, a5, s0
+	add a5, a5, a2
 	mulh a5, a5, t0
-	sub s2, a2, a5
-	add a2, a2, a5
-	sh a2, 0(a4)
-	sh s2, 16(a4)
-	mul a2, s3, t1
-	add a2, a2, s0
-	mulh a2, a2, t0
-	sub a5, a7, a2
-	add a2, a2, a7
-	sh a2, 32(a4)
-	sh a5, 48(a4)
-	addi a4, a4, 2
-	bne a4, s1, .Lkf_mod3329_forward_2
-	addi a4, a4, 48
+	sub s2, a4, a5
+	add a4, a4, a5
+	sh a4, 0(s0)
+	sh s2, 16(s0)
+	mul a4, s3, t1
+	add a4, a4, a2
+	mulh a4, a4, t0
+	sub a5, a7, a4
+	add a4, a4, a7
+	sh a4, 32(s0)
+	sh a5, 48(s0)
+	addi s0, s0, 2
+	bne s0, a3, .Lkf_mod3329_forward_2
+	addi s0, s0, 48
 	addi a1, a1, 12
-	bne a4, a3, .Lkf_mod3329_forward_1
-	addi a4, a0, 512
+	bne s0, s1, .Lkf_mod3329_forward_1
+	addi s0, a0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui a3, 0x4f
-	addi a3, a3, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	.p2align 2
 .Lkf_mod3329_forward_3:
-	addi s0, a0, 4
+	addi a2, a0, 4
 	lw t1, 8(a1)
 	lw t2, 4(a1)
 	lw a6, 0(a1)
 	.p2align 2
 .Lkf_mod3329_forward_4:
 	lh a7, 8(a0)
-	lh s1, 0(a0)
-	mul a2, a7, a6
-	add a2, a2, a3
-	mulh a2, a2, t0
-	sub a5, s1, a2
+	lh a3, 0(a0)
+	mul a4, a7, a6
+	add a4, a4, s1
+	mulh a4, a4, t0
+	sub a5, a3, a4
 	lh a7, 12(a0)
-	add s1, s1, a2
-	mul a2, a7, a6
-	add a2, a2, a3
+	add a3, a3, a4
+	mul a4, a7, a6
+	add a4, a4, s1
 	lh a7, 4(a0)
-	mulh a2, a2, t0
-	sub s2, a7, a2
-	add a2, a2, a7
-	mul a2, a2, t2
-	add a2, a2, a3
-	mulh a2, a2, t0
-	sub a7, s1, a2
-	add s1, s1, a2
-	sh s1, 0(a0)
+	mulh a4, a4, t0
+	sub s2, a7, a4
+	add a4, a4, a7
+	mul a4, a4, t2
+	add a4, a4, s1
+	mulh a4, a4, t0
+	sub a7, a3, a4
+	add a3, a3, a4
+	sh a3, 0(a0)
 	sh a7, 4(a0)
-	mul s1, s2, t1
-	add s1, s1, a3
-	mulh s1, s1, t0
-	sub a2, a5, s1
-	add a5, a5, s1
+	mul a3, s2, t1
+	add a3, a3, s1
+	mulh a3, a3, t0
+	sub a4, a5, a3
+	add a5, a5, a3
 	sh a5, 8(a0)
-	sh a2, 12(a0)
+	sh a4, 12(a0)
 	addi a0, a0, 2
-	bne a0, s0, .Lkf_mod3329_forward_4
+	bne a0, a2, .Lkf_mod3329_forward_4
 	addi a0, a0, 12
 	addi a1, a1, 12
-	bne a0, a4, .Lkf_mod3329_forward_3
+	bne a0, s0, .Lkf_mod3329_forward_3
 	lw s0, 28(sp)
 	.cfi_restore 8
 	lw s1, 24(sp)
@@ -285,105 +285,105 @@ kf_mod3329_inverse:
 	.cfi_rel_offset 20, 12
 	sw s5, 8(sp)
 	.cfi_rel_offset 21, 8
-	mv a4, a0
-	addi a3, a4, 512
+	mv s0, a0
+	addi s1, s0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui a2, 0x4f
+	addi a2, a2, -1043
 	.p2align 2
 .Lkf_mod3329_inverse_0:
-	addi s1, a4, 4
+	addi a3, s0, 4
 	lw t1, 8(a1)
 	lw t2, 4(a1)
 	lw a6, 0(a1)
 	.p2align 2
 .Lkf_mod3329_inverse_1:
-	lh a2, 4(a4)
-	lh a5, 0(a4)
-	lh a7, 12(a4)
-	sub s2, a5, a2
-	add a5, a5, a2
-	mul a2, s2, t2
-	add a2, a2, s0
-	lh s2, 8(a4)
-	mulh a2, a2, t0
+	lh a4, 4(s0)
+	lh a5, 0(s0)
+	lh a7, 12(s0)
+	sub s2, a5, a4
+	add a5, a5, a4
+	mul a4, s2, t2
+	add a4, a4, a2
+	lh s2, 8(s0)
+	mulh a4, a4, t0
 	sub s3, s2, a7
 	add a7, a7, s2
 	mul s2, s3, t1
-	add s2, s2, s0
+	add s2, s2, a2
 	mulh s2, s2, t0
 	sub s3, a5, a7
 	add a5, a5, a7
-	sh a5, 0(a4)
+	sh a5, 0(s0)
 	mul a5, s3, a6
-	add a5, a5, s0
+	add a5, a5, a2
 	mulh a7, a5, t0
-	sh a7, 8(a4)
-	sub a5, a2, s2
-	add a2, a2, s2
-	sh a2, 4(a4)
-	mul a2, a5, a6
-	add a2, a2, s0
-	mulh a7, a2, t0
-	sh a7, 12(a4)
-	addi a4, a4, 2
-	bne a4, s1, .Lkf_mod3329_inverse_1
-	addi a4, a4, 12
+	sh a7, 8(s0)
+	sub a5, a4, s2
+	add a4, a4, s2
+	sh a4, 4(s0)
+	mul a4, a5, a6
+	add a4, a4, a2
+	mulh a7, a4, t0
+	sh a7, 12(s0)
+	addi s0, s0, 2
+	bne s0, a3, .Lkf_mod3329_inverse_1
+	addi s0, s0, 12
 	addi a1, a1, 12
-	bne a4, a3, .Lkf_mod3329_inverse_0
-	mv a4, a0
-	addi a3, a4, 512
+	bne s0, s1, .Lkf_mod3329_inverse_0
+	mv s0, a0
+	addi s1, s0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui a2, 0x4f
+	addi a2, a2, -1043
 	.p2align 2
 .Lkf_mod3329_inverse_2:
-	addi s1, a4, 16
+	addi a3, s0, 16
 	lw t1, 8(a1)
 	lw t2, 4(a1)
 	lw a6, 0(a1)
 	.p2align 2
 .Lkf_mod3329_inverse_3:
-	lh a2, 16(a4)
-	lh a5, 0(a4)
-	lh a7, 48(a4)
-	sub s2, a5, a2
-	add a5, a5, a2
-	mul a2, s2, t2
-	add a2, a2, s0
-	lh s2, 32(a4)
-	mulh a2, a2, t0
+	lh a4, 16(s0)
+	lh a5, 0(s0)
+	lh a7, 48(s0)
+	sub s2, a5, a4
+	add a5, a5, a4
+	mul a4, s2, t2
+	add a4, a4, a2
+	lh s2, 32(s0)
+	mulh a4, a4, t0
 	sub s3, s2, a7
 	add a7, a7, s2
 	mul s2, s3, t1
-	add s2, s2, s0
+	add s2, s2, a2
 	mulh s2, s2, t0
 	sub s3, a5, a7
 	add a5, a5, a7
-	sh a5, 0(a4)
+	sh a5, 0(s0)
 	mul a5, s3, a6
-	add a5, a5, s0
+	add a5, a5, a2
 	mulh a7, a5, t0
-	sh a7, 32(a4)
-	sub a5, a2, s2
-	add a2, a2, s2
-	sh a2, 16(a4)
-	mul a2, a5, a6
-	add a2, a2, s0
-	mulh a7, a2, t0
-	sh a7, 48(a4)
-	addi a4, a4, 2
-	bne a4, s1, .Lkf_mod3329_inverse_3
-	addi a4, a4, 48
+	sh a7, 32(s0)
+	sub a5, a4, s2
+	add a4, a4, s2
+	sh a4, 16(s0)
+	mul a4, a5, a6
+	add a4, a4, a2
+	mulh a7, a4, t0
+	sh a7, 48(s0)
+	addi s0, s0, 2
+	bne s0, a3, .Lkf_mod3329_inverse_3
+	addi s0, s0, 48
 	addi a1, a1, 12
-	bne a4, a3, .Lkf_mod3329_inverse_2
-	addi a4, a0, 64
+	bne s0, s1, .Lkf_mod3329_inverse_2
+	addi s0, a0, 64
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui a3, 0x4f
-	addi a3, a3, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	lw t1, 28(a1)
 	lw t2, 24(a1)
 	lw a6, 20(a1)
@@ -394,96 +394,96 @@ kf_mod3329_inverse:
 	lw s5, 0(a1)
 	.p2align 2
 .Lkf_mod3329_inverse_4:
-	lh s0, 64(a0)
-	lh s1, 0(a0)
-	lh a1, 192(a0)
-	sub a2, s1, s0
-	add s1, s1, s0
-	mul s0, a2, a7
-	add s0, s0, a3
-	lh a2, 128(a0)
-	mulh s0, s0, t0
-	sub a5, a2, a1
+	lh a1, 64(a0)
+	lh a2, 0(a0)
+	lh a3, 192(a0)
+	sub a4, a2, a1
 	add a2, a2, a1
-	mul a1, a5, a6
-	add a1, a1, a3
+	mul a1, a4, a7
+	add a1, a1, s1
+	lh a4, 128(a0)
 	mulh a1, a1, t0
-	sub a5, s1, a2
-	add s1, s1, a2
-	mul a2, a5, s3
-	add a2, a2, a3
-	mulh a2, a2, t0
-	sub a5, s0, a1
-	add s0, s0, a1
-	mul a1, a5, s3
+	sub a5, a4, a3
+	add a4, a4, a3
+	mul a3, a5, a6
+	add a3, a3, s1
+	mulh a3, a3, t0
+	sub a5, a2, a4
+	add a2, a2, a4
+	mul a4, a5, s3
+	add a4, a4, s1
+	mulh a4, a4, t0
+	sub a5, a1, a3
 	add a1, a1, a3
+	mul a3, a5, s3
+	add a3, a3, s1
 	lh a5, 320(a0)
 	lh t3, 256(a0)
-	mulh a1, a1, t0
+	mulh a3, a3, t0
 	sub t4, t3, a5
 	add a5, a5, t3
 	mul t3, t4, t2
-	add t3, t3, a3
+	add t3, t3, s1
 	lh t4, 448(a0)
 	lh t5, 384(a0)
 	mulh t3, t3, t0
 	sub t6, t5, t4
 	add t4, t4, t5
 	mul t5, t6, t1
-	add t5, t5, a3
+	add t5, t5, s1
 	mulh t5, t5, t0
 	sub t6, a5, t4
 	add a5, a5, t4
 	mul t4, t6, s2
-	add t4, t4, a3
+	add t4, t4, s1
 	mulh t4, t4, t0
 	sub t6, t3, t5
 	add t3, t3, t5
 	mul t5, t6, s2
-	add t5, t5, a3
+	add t5, t5, s1
 	mulh t5, t5, t0
-	sub t6, s1, a5
-	add s1, s1, a5
-	mul s1, s1, s5
-	add s1, s1, a3
-	mulh s1, s1, t0
-	sh s1, 0(a0)
-	mul s1, t6, s4
-	add s1, s1, a3
-	mulh t6, s1, t0
+	sub t6, a2, a5
+	add a2, a2, a5
+	mul a2, a2, s5
+	add a2, a2, s1
+	mulh a2, a2, t0
+	sh a2, 0(a0)
+	mul a2, t6, s4
+	add a2, a2, s1
+	mulh t6, a2, t0
 	sh t6, 256(a0)
-	sub s1, s0, t3
-	add s0, s0, t3
-	mul s0, s0, s5
-	add s0, s0, a3
-	mulh t3, s0, t0
+	sub a2, a1, t3
+	add a1, a1, t3
+	mul a1, a1, s5
+	add a1, a1, s1
+	mulh t3, a1, t0
 	sh t3, 64(a0)
-	mul s0, s1, s4
-	add s0, s0, a3
-	mulh t3, s0, t0
+	mul a1, a2, s4
+	add a1, a1, s1
+	mulh t3, a1, t0
 	sh t3, 320(a0)
-	sub s0, a2, t4
-	add a2, a2, t4
-	mul s1, a2, s5
-	add s1, s1, a3
-	mulh t3, s1, t0
+	sub a1, a4, t4
+	add a4, a4, t4
+	mul a2, a4, s5
+	add a2, a2, s1
+	mulh t3, a2, t0
 	sh t3, 128(a0)
-	mul s0, s0, s4
-	add s0, s0, a3
-	mulh t3, s0, t0
+	mul a1, a1, s4
+	add a1, a1, s1
+	mulh t3, a1, t0
 	sh t3, 384(a0)
-	sub s0, a1, t5
-	add a1, a1, t5
-	mul s1, a1, s5
-	add s1, s1, a3
-	mulh t3, s1, t0
+	sub a1, a3, t5
+	add a3, a3, t5
+	mul a2, a3, s5
+	add a2, a2, s1
+	mulh t3, a2, t0
 	sh t3, 192(a0)
-	mul s0, s0, s4
-	add s0, s0, a3
-	mulh t3, s0, t0
+	mul a1, a1, s4
+	add a1, a1, s1
+	mulh t3, a1, t0
 	sh t3, 448(a0)
 	addi a0, a0, 2
-	bne a0, a4, .Lkf_mod3329_inverse_4
+	bne a0, s0, .Lkf_mod3329_inverse_4
 	lw s0, 28(sp)
 	.cfi_restore 8
 	lw s1, 24(sp)

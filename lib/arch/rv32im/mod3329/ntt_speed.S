@@ -46,23 +46,23 @@ kf_mod3329_forward:
 	.cfi_rel_offset 27, 44
 	sw a0, 0(sp)
 	sw a1, 4(sp)
-	addi a4, a0, 32
-	sw a4, 8(sp)
-	lui t0, 0x1
-	addi t0, t0, -767
-	lui a4, 0x4f
-	addi a4, a4, -1043
-	lw t1, 56(a1)
-	sw t1, 12(sp)
-	lw t1, 52(a1)
-	sw t1, 16(sp)
-	lw t1, 48(a1)
-	sw t1, 20(sp)
-	lw t1, 44(a1)
-	sw t1, 24(sp)
-	lw t1, 40(a1)
-	lw t2, 36(a1)
-	lw ra, 32(a1)
+	addi s0, a0, 32
+	sw s0, 8(sp)
+	lui ra, 0x1
+	addi ra, ra, -767
+	lui s0, 0x4f
+	addi s0, s0, -1043
+	lw t0, 56(a1)
+	sw t0, 12(sp)
+	lw t0, 52(a1)
+	sw t0, 16(sp)
+	lw t0, 48(a1)
+	sw t0, 20(sp)
+	lw t0, 44(a1)
+	sw t0, 24(sp)
+	lw t0, 40(a1)
+	lw t1, 36(a1)
+	lw t2, 32(a1)
 	lw a6, 28(a1)
 	lw a7, 24(a1)
 	sw a7, 28(sp)
@@ -78,307 +78,307 @@ kf_mod3329_forward:
 .Lkf_mod3329_forward_0:
 	lh s5, 256(a0)
 	lw s6, 36(sp)
-	lh a3, 0(a0)
-	mul s0, s5, s6
-	add s0, s0, a4
-	mulh s0, s0, t0
-	sub s1, a3, s0
-	lh s5, 288(a0)
-	add a3, a3, s0
-	mul s0, s5, s6
-	add s0, s0, a4
-	lh a1, 32(a0)
-	mulh s0, s0, t0
-	sub a2, a1, s0
-	lh s5, 320(a0)
+	lh s1, 0(a0)
+	mul a1, s5, s6
 	add a1, a1, s0
-	mul s0, s5, s6
-	add s0, s0, a4
+	mulh a1, a1, ra
+	sub a2, s1, a1
+	lh s5, 288(a0)
+	add s1, s1, a1
+	mul a1, s5, s6
+	add a1, a1, s0
+	lh a3, 32(a0)
+	mulh a1, a1, ra
+	sub a4, a3, a1
+	lh s5, 320(a0)
+	add a3, a3, a1
+	mul a1, s5, s6
+	add a1, a1, s0
 	lh a5, 64(a0)
-	mulh s0, s0, t0
-	sub s5, a5, s0
+	mulh a1, a1, ra
+	sub s5, a5, a1
 	lh s7, 352(a0)
-	add a5, a5, s0
-	mul s0, s7, s6
-	add s0, s0, a4
+	add a5, a5, a1
+	mul a1, s7, s6
+	add a1, a1, s0
 	lh s7, 96(a0)
-	mulh s0, s0, t0
-	sub s8, s7, s0
+	mulh a1, a1, ra
+	sub s8, s7, a1
 	lh s9, 384(a0)
-	add s0, s0, s7
+	add a1, a1, s7
 	mul s7, s9, s6
-	add s7, s7, a4
+	add s7, s7, s0
 	lh s9, 128(a0)
-	mulh s7, s7, t0
+	mulh s7, s7, ra
 	sub s10, s9, s7
 	lh s11, 416(a0)
 	add s7, s7, s9
 	mul s9, s11, s6
-	add s9, s9, a4
+	add s9, s9, s0
 	lh s11, 160(a0)
-	mulh s9, s9, t0
+	mulh s9, s9, ra
 	sub t3, s11, s9
 	lh t4, 448(a0)
 	add s9, s9, s11
 	mul s11, t4, s6
-	add s11, s11, a4
+	add s11, s11, s0
 	lh t4, 192(a0)
-	mulh s11, s11, t0
+	mulh s11, s11, ra
 	sub t5, t4, s11
 	lh t6, 480(a0)
 	add s11, s11, t4
 	mul s6, s6, t6
-	add s6, s6, a4
+	add s6, s6, s0
 	lh t4, 224(a0)
-	mulh s6, s6, t0
+	mulh s6, s6, ra
 	sub t6, t4, s6
 	add s6, s6, t4
 	mul s7, s7, s4
-	add s7, s7, a4
-	mulh s7, s7, t0
-	sub t4, a3, s7
-	add a3, a3, s7
+	add s7, s7, s0
+	mulh s7, s7, ra
+	sub t4, s1, s7
+	add s1, s1, s7
 	mul s7, s9, s4
-	add s7, s7, a4
-	mulh s7, s7, t0
-	sub s9, a1, s7
-	add a1, a1, s7
+	add s7, s7, s0
+	mulh s7, s7, ra
+	sub s9, a3, s7
+	add a3, a3, s7
 	mul s7, s11, s4
-	add s7, s7, a4
-	mulh s7, s7, t0
+	add s7, s7, s0
+	mulh s7, s7, ra
 	sub s11, a5, s7
 	add a5, a5, s7
 	mul s6, s6, s4
-	add s6, s6, a4
-	mulh s6, s6, t0
-	sub s7, s0, s6
-	add s0, s0, s6
+	add s6, s6, s0
+	mulh s6, s6, ra
+	sub s7, a1, s6
+	add a1, a1, s6
 	mul a5, a5, s2
-	add a5, a5, a4
-	mulh a5, a5, t0
-	sub s6, a3, a5
-	add a3, a3, a5
-	mul s0, s0, s2
-	add s0, s0, a4
-	mulh s0, s0, t0
-	sub a5, a1, s0
+	add a5, a5, s0
+	mulh a5, a5, ra
+	sub s6, s1, a5
+	add s1, s1, a5
+	mul a1, a1, s2
 	add a1, a1, s0
-	mul s0, a1, a6
-	add s0, s0, a4
-	mulh s0, s0, t0
-	sub a1, a3, s0
-	add a3, a3, s0
-	sh a3, 0(a0)
-	sh a1, 32(a0)
-	mul a3, a5, ra
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s0, s6, a3
-	add a3, a3, s6
-	sh a3, 64(a0)
-	sh s0, 96(a0)
-	mul a3, s11, a7
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s0, t4, a3
-	add a3, a3, t4
-	mul a1, s7, a7
-	add a1, a1, a4
-	mulh a1, a1, t0
-	sub a5, s9, a1
-	add a1, a1, s9
-	mul a1, a1, t2
-	add a1, a1, a4
-	mulh a1, a1, t0
-	sub s6, a3, a1
+	mulh a1, a1, ra
+	sub a5, a3, a1
 	add a3, a3, a1
-	sh a3, 128(a0)
-	sh s6, 160(a0)
-	mul a3, a5, t1
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a1, s0, a3
-	add s0, s0, a3
-	sh s0, 192(a0)
-	sh a1, 224(a0)
-	mul a3, s10, s3
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s0, s1, a3
+	mul a1, a3, a6
+	add a1, a1, s0
+	mulh a1, a1, ra
+	sub a3, s1, a1
+	add s1, s1, a1
+	sh s1, 0(a0)
+	sh a3, 32(a0)
+	mul s1, a5, t2
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a1, s6, s1
+	add s1, s1, s6
+	sh s1, 64(a0)
+	sh a1, 96(a0)
+	mul s1, s11, a7
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a1, t4, s1
+	add s1, s1, t4
+	mul a3, s7, a7
+	add a3, a3, s0
+	mulh a3, a3, ra
+	sub a5, s9, a3
+	add a3, a3, s9
+	mul a3, a3, t1
+	add a3, a3, s0
+	mulh a3, a3, ra
+	sub s6, s1, a3
 	add s1, s1, a3
-	mul a3, t3, s3
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a1, a2, a3
-	add a2, a2, a3
-	mul a3, t5, s3
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a5, s5, a3
-	add a3, a3, s5
+	sh s1, 128(a0)
+	sh s6, 160(a0)
+	mul s1, a5, t0
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a3, a1, s1
+	add a1, a1, s1
+	sh a1, 192(a0)
+	sh a3, 224(a0)
+	mul s1, s10, s3
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a1, a2, s1
+	add a2, a2, s1
+	mul s1, t3, s3
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a3, a4, s1
+	add a4, a4, s1
+	mul s1, t5, s3
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a5, s5, s1
+	add s1, s1, s5
 	mul s5, t6, s3
-	add s5, s5, a4
-	mulh s5, s5, t0
+	add s5, s5, s0
+	mulh s5, s5, ra
 	sub s6, s8, s5
 	lw s7, 32(sp)
 	add s5, s5, s8
-	mul a3, a3, s7
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s8, s1, a3
-	add s1, s1, a3
-	mul a3, s5, s7
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s5, a2, a3
+	mul s1, s1, s7
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub s8, a2, s1
+	add a2, a2, s1
+	mul s1, s5, s7
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub s5, a4, s1
 	lw s7, 24(sp)
-	add a2, a2, a3
-	mul a3, a2, s7
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a2, s1, a3
-	add s1, s1, a3
-	sh s1, 256(a0)
+	add a4, a4, s1
+	mul s1, a4, s7
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a4, a2, s1
+	add a2, a2, s1
+	sh a2, 256(a0)
 	lw s7, 20(sp)
-	sh a2, 288(a0)
-	mul a3, s5, s7
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s1, s8, a3
-	add a3, a3, s8
-	sh a3, 320(a0)
+	sh a4, 288(a0)
+	mul s1, s5, s7
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a2, s8, s1
+	add s1, s1, s8
+	sh s1, 320(a0)
 	lw s5, 28(sp)
-	sh s1, 352(a0)
-	mul a3, a5, s5
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s1, s0, a3
-	add s0, s0, a3
-	mul a3, s6, s5
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a2, a1, a3
+	sh a2, 352(a0)
+	mul s1, a5, s5
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a2, a1, s1
+	add a1, a1, s1
+	mul s1, s6, s5
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a4, a3, s1
 	lw s5, 16(sp)
-	add a1, a1, a3
-	mul a3, a1, s5
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub a1, s0, a3
-	add s0, s0, a3
-	sh s0, 384(a0)
+	add a3, a3, s1
+	mul s1, a3, s5
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a3, a1, s1
+	add a1, a1, s1
+	sh a1, 384(a0)
 	lw s5, 12(sp)
-	sh a1, 416(a0)
-	mul a3, a2, s5
-	add a3, a3, a4
-	mulh a3, a3, t0
-	sub s0, s1, a3
-	add s1, s1, a3
-	sh s1, 448(a0)
-	sh s0, 480(a0)
+	sh a3, 416(a0)
+	mul s1, a4, s5
+	add s1, s1, s0
+	mulh s1, s1, ra
+	sub a1, a2, s1
+	add a2, a2, s1
+	sh a2, 448(a0)
+	sh a1, 480(a0)
 	lw s5, 8(sp)
 	addi a0, a0, 2
 	bne a0, s5, .Lkf_mod3329_forward_0
-	lw a4, 0(sp)
-	lui t0, 0x1
-	addi t0, t0, -767
-	addi a3, a4, 512
-	lw s0, 4(sp)
-	lui s1, 0x4f
-	addi s1, s1, -1043
-	addi s0, s0, 60
+	lw s0, 0(sp)
+	lui ra, 0x1
+	addi ra, ra, -767
+	addi s1, s0, 512
+	lw a0, 4(sp)
+	lui a1, 0x4f
+	addi a1, a1, -1043
+	addi a0, a0, 60
 	.p2align 2
 .Lkf_mod3329_forward_1:
-	addi a0, a4, 4
-	lw t1, 24(s0)
-	lw t2, 20(s0)
-	lw ra, 16(s0)
-	lw a6, 12(s0)
-	lw a7, 8(s0)
-	lw s2, 4(s0)
-	lw s3, 0(s0)
+	addi a2, s0, 4
+	lw t0, 24(a0)
+	lw t1, 20(a0)
+	lw t2, 16(a0)
+	lw a6, 12(a0)
+	lw a7, 8(a0)
+	lw s2, 4(a0)
+	lw s3, 0(a0)
 	.p2align 2
 .Lkf_mod3329_forward_2:
-	lh s4, 16(a4)
-	lh a1, 0(a4)
-	mul a2, s4, s3
-	add a2, a2, s1
-	mulh a2, a2, t0
-	sub a5, a1, a2
-	lh s4, 20(a4)
-	add a1, a1, a2
-	mul a2, s4, s3
-	add a2, a2, s1
-	lh s4, 4(a4)
-	mulh a2, a2, t0
-	sub s5, s4, a2
-	lh s6, 24(a4)
-	add a2, a2, s4
+	lh s4, 16(s0)
+	lh a3, 0(s0)
+	mul a4, s4, s3
+	add a4, a4, a1
+	mulh a4, a4, ra
+	sub a5, a3, a4
+	lh s4, 20(s0)
+	add a3, a3, a4
+	mul a4, s4, s3
+	add a4, a4, a1
+	lh s4, 4(s0)
+	mulh a4, a4, ra
+	sub s5, s4, a4
+	lh s6, 24(s0)
+	add a4, a4, s4
 	mul s4, s6, s3
-	add s4, s4, s1
-	lh s6, 8(a4)
-	mulh s4, s4, t0
+	add s4, s4, a1
+	lh s6, 8(s0)
+	mulh s4, s4, ra
 	sub s7, s6, s4
-	lh s8, 28(a4)
+	lh s8, 28(s0)
 	add s4, s4, s6
 	mul s6, s8, s3
-	add s6, s6, s1
-	lh s8, 12(a4)
-	mulh s6, s6, t0
+	add s6, s6, a1
+	lh s8, 12(s0)
+	mulh s6, s6, ra
 	sub s9, s8, s6
 	add s6, s6, s8
 	mul s4, s4, s2
-	add s4, s4, s1
-	mulh s4, s4, t0
-	sub s8, a1, s4
-	add a1, a1, s4
+	add s4, s4, a1
+	mulh s4, s4, ra
+	sub s8, a3, s4
+	add a3, a3, s4
 	mul s4, s6, s2
-	add s4, s4, s1
-	mulh s4, s4, t0
-	sub s6, a2, s4
-	add a2, a2, s4
-	mul a2, a2, a6
-	add a2, a2, s1
-	mulh a2, a2, t0
-	sub s4, a1, a2
-	add a1, a1, a2
-	sh a1, 0(a4)
-	sh s4, 4(a4)
-	mul a1, s6, ra
-	add a1, a1, s1
-	mulh a1, a1, t0
-	sub a2, s8, a1
-	add a1, a1, s8
-	sh a1, 8(a4)
-	sh a2, 12(a4)
-	mul a1, s7, a7
-	add a1, a1, s1
-	mulh a1, a1, t0
-	sub a2, a5, a1
-	add a5, a5, a1
-	mul a1, s9, a7
-	add a1, a1, s1
-	mulh a1, a1, t0
-	sub s4, s5, a1
-	add a1, a1, s5
-	mul a1, a1, t2
-	add a1, a1, s1
-	mulh a1, a1, t0
-	sub s5, a5, a1
-	add a5, a5, a1
-	sh a5, 16(a4)
-	sh s5, 20(a4)
-	mul a1, s4, t1
-	add a1, a1, s1
-	mulh a1, a1, t0
-	sub a5, a2, a1
-	add a2, a2, a1
-	sh a2, 24(a4)
-	sh a5, 28(a4)
-	addi a4, a4, 2
-	bne a4, a0, .Lkf_mod3329_forward_2
-	addi a4, a4, 28
+	add s4, s4, a1
+	mulh s4, s4, ra
+	sub s6, a4, s4
+	add a4, a4, s4
+	mul a4, a4, a6
+	add a4, a4, a1
+	mulh a4, a4, ra
+	sub s4, a3, a4
+	add a3, a3, a4
+	sh a3, 0(s0)
+	sh s4, 4(s0)
+	mul a3, s6, t2
+	add a3, a3, a1
+	mulh a3, a3, ra
+	sub a4, s8, a3
+	add a3, a3, s8
+	sh a3, 8(s0)
+	sh a4, 12(s0)
+	mul a3, s7, a7
+	add a3, a3, a1
+	mulh a3, a3, ra
+	sub a4, a5, a3
+	add a5, a5, a3
+	mul a3, s9, a7
+	add a3, a3, a1
+	mulh a3, a3, ra
+	sub s4, s5, a3
+	add a3, a3, s5
+	mul a3, a3, t1
+	add a3, a3, a1
+	mulh a3, a3, ra
+	sub s5, a5, a3
+	add a5, a5, a3
+	sh a5, 16(s0)
+	sh s5, 20(s0)
+	mul a3, s4, t0
+	add a3, a3, a1
+	mulh a3, a3, ra
+	sub a5, a4, a3
+	add a4, a4, a3
+	sh a4, 24(s0)
+	sh a5, 28(s0)
+	addi s0, s0, 2
+	bne s0, a2, .Lkf_mod3329_forward_2
 	addi s0, s0, 28
-	bne a4, a3, .Lkf_mod3329_forward_1
+	addi a0, a0, 28
+	bne s0, s1, .Lkf_mod3329_forward_1
 	lw ra, 92(sp)
 	.cfi_restore 1
 	lw s0, 88(sp)
@@ -471,115 +471,115 @@ kf_mod3329_inverse:
 	.cfi_rel_offset 26, 48
 	sw s11, 44(sp)
 	.cfi_rel_offset 27, 44
-	mv a4, a0
-	addi a3, a4, 512
-	lui t0, 0x1
-	addi t0, t0, -767
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	mv s0, a0
+	addi s1, s0, 512
+	lui ra, 0x1
+	addi ra, ra, -767
+	lui a2, 0x4f
+	addi a2, a2, -1043
 	.p2align 2
 .Lkf_mod3329_inverse_0:
-	addi s1, a4, 4
-	lw t1, 24(a1)
-	lw t2, 20(a1)
-	lw ra, 16(a1)
+	addi a3, s0, 4
+	lw t0, 24(a1)
+	lw t1, 20(a1)
+	lw t2, 16(a1)
 	lw a6, 12(a1)
 	lw a7, 8(a1)
 	lw s2, 4(a1)
 	lw s3, 0(a1)
 	.p2align 2
 .Lkf_mod3329_inverse_1:
-	lh a2, 4(a4)
-	lh a5, 0(a4)
-	lh s4, 12(a4)
-	sub s5, a5, a2
-	add a5, a5, a2
-	mul a2, s5, a6
-	add a2, a2, s0
-	lh s5, 8(a4)
-	mulh a2, a2, t0
+	lh a4, 4(s0)
+	lh a5, 0(s0)
+	lh s4, 12(s0)
+	sub s5, a5, a4
+	add a5, a5, a4
+	mul a4, s5, a6
+	add a4, a4, a2
+	lh s5, 8(s0)
+	mulh a4, a4, ra
 	sub s6, s5, s4
 	add s4, s4, s5
-	mul s5, s6, ra
-	add s5, s5, s0
-	mulh s5, s5, t0
+	mul s5, s6, t2
+	add s5, s5, a2
+	mulh s5, s5, ra
 	sub s6, a5, s4
 	add a5, a5, s4
 	mul s4, s6, s2
-	add s4, s4, s0
-	mulh s4, s4, t0
-	sub s6, a2, s5
-	add a2, a2, s5
+	add s4, s4, a2
+	mulh s4, s4, ra
+	sub s6, a4, s5
+	add a4, a4, s5
 	mul s5, s6, s2
-	add s5, s5, s0
-	lh s6, 20(a4)
-	lh s7, 16(a4)
-	mulh s5, s5, t0
+	add s5, s5, a2
+	lh s6, 20(s0)
+	lh s7, 16(s0)
+	mulh s5, s5, ra
 	sub s8, s7, s6
 	add s6, s6, s7
-	mul s7, s8, t2
-	add s7, s7, s0
-	lh s8, 28(a4)
-	lh s9, 24(a4)
-	mulh s7, s7, t0
+	mul s7, s8, t1
+	add s7, s7, a2
+	lh s8, 28(s0)
+	lh s9, 24(s0)
+	mulh s7, s7, ra
 	sub s10, s9, s8
 	add s8, s8, s9
-	mul s9, s10, t1
-	add s9, s9, s0
-	mulh s9, s9, t0
+	mul s9, s10, t0
+	add s9, s9, a2
+	mulh s9, s9, ra
 	sub s10, s6, s8
 	add s6, s6, s8
 	mul s8, s10, a7
-	add s8, s8, s0
-	mulh s8, s8, t0
+	add s8, s8, a2
+	mulh s8, s8, ra
 	sub s10, s7, s9
 	add s7, s7, s9
 	mul s9, s10, a7
-	add s9, s9, s0
-	mulh s9, s9, t0
+	add s9, s9, a2
+	mulh s9, s9, ra
 	sub s10, a5, s6
 	add a5, a5, s6
-	sh a5, 0(a4)
+	sh a5, 0(s0)
 	mul a5, s10, s3
-	add a5, a5, s0
-	mulh s6, a5, t0
-	sh s6, 16(a4)
-	sub a5, a2, s7
-	add a2, a2, s7
-	sh a2, 4(a4)
-	mul a2, a5, s3
-	add a2, a2, s0
-	mulh s6, a2, t0
-	sh s6, 20(a4)
-	sub a2, s4, s8
+	add a5, a5, a2
+	mulh s6, a5, ra
+	sh s6, 16(s0)
+	sub a5, a4, s7
+	add a4, a4, s7
+	sh a4, 4(s0)
+	mul a4, a5, s3
+	add a4, a4, a2
+	mulh s6, a4, ra
+	sh s6, 20(s0)
+	sub a4, s4, s8
 	add a5, s4, s8
-	sh a5, 8(a4)
-	mul a2, a2, s3
-	add a2, a2, s0
-	mulh s4, a2, t0
-	sh s4, 24(a4)
-	sub a2, s5, s9
+	sh a5, 8(s0)
+	mul a4, a4, s3
+	add a4, a4, a2
+	mulh s4, a4, ra
+	sh s4, 24(s0)
+	sub a4, s5, s9
 	add a5, s5, s9
-	sh a5, 12(a4)
-	mul a2, a2, s3
-	add a2, a2, s0
-	mulh s4, a2, t0
-	sh s4, 28(a4)
-	addi a4, a4, 2
-	bne a4, s1, .Lkf_mod3329_inverse_1
-	addi a4, a4, 28
+	sh a5, 12(s0)
+	mul a4, a4, s3
+	add a4, a4, a2
+	mulh s4, a4, ra
+	sh s4, 28(s0)
+	addi s0, s0, 2
+	bne s0, a3, .Lkf_mod3329_inverse_1
+	addi s0, s0, 28
 	addi a1, a1, 28
-	bne a4, a3, .Lkf_mod3329_inverse_0
-	addi a4, a0, 32
-	lui t0, 0x1
-	addi t0, t0, -767
-	lui a3, 0x4f
-	addi a3, a3, -1043
-	lw t1, 60(a1)
-	lw t2, 56(a1)
-	sw t2, 0(sp)
-	lw ra, 52(a1)
-	sw ra, 4(sp)
+	bne s0, s1, .Lkf_mod3329_inverse_0
+	addi s0, a0, 32
+	lui ra, 0x1
+	addi ra, ra, -767
+	lui s1, 0x4f
+	addi s1, s1, -1043
+	lw t0, 60(a1)
+	lw t1, 56(a1)
+	sw t1, 0(sp)
+	lw t2, 52(a1)
+	sw t2, 4(sp)
 	lw a6, 48(a1)
 	sw a6, 8(sp)
 	lw a7, 44(a1)
@@ -602,222 +602,222 @@ kf_mod3329_inverse:
 	lw t3, 0(a1)
 	.p2align 2
 .Lkf_mod3329_inverse_2:
-	lh s0, 32(a0)
-	lh s1, 0(a0)
-	lh a1, 96(a0)
-	sub a2, s1, s0
-	add s1, s1, s0
-	mul s0, a2, s4
-	add s0, s0, a3
-	lh a2, 64(a0)
-	mulh s0, s0, t0
-	sub a5, a2, a1
+	lh a1, 32(a0)
+	lh a2, 0(a0)
+	lh a3, 96(a0)
+	sub a4, a2, a1
 	add a2, a2, a1
-	mul a1, a5, s3
+	mul a1, a4, s4
+	add a1, a1, s1
+	lh a4, 64(a0)
+	mulh a1, a1, ra
+	sub a5, a4, a3
+	add a4, a4, a3
+	mul a3, a5, s3
+	add a3, a3, s1
+	mulh a3, a3, ra
+	sub a5, a2, a4
+	add a2, a2, a4
+	mul a4, a5, s8
+	add a4, a4, s1
+	mulh a4, a4, ra
+	sub a5, a1, a3
 	add a1, a1, a3
-	mulh a1, a1, t0
-	sub a5, s1, a2
-	add s1, s1, a2
-	mul a2, a5, s8
-	add a2, a2, a3
-	mulh a2, a2, t0
-	sub a5, s0, a1
-	add s0, s0, a1
-	mul a1, a5, s8
-	add a1, a1, a3
+	mul a3, a5, s8
+	add a3, a3, s1
 	lh a5, 160(a0)
 	lh s8, 128(a0)
-	mulh a1, a1, t0
+	mulh a3, a3, ra
 	sub t4, s8, a5
 	add a5, a5, s8
 	mul s2, s2, t4
-	add s2, s2, a3
+	add s2, s2, s1
 	lh s8, 224(a0)
 	lh t4, 192(a0)
-	mulh s2, s2, t0
+	mulh s2, s2, ra
 	sub t5, t4, s8
 	add s8, s8, t4
 	mul a7, a7, t5
-	add a7, a7, a3
-	mulh a7, a7, t0
+	add a7, a7, s1
+	mulh a7, a7, ra
 	sub t4, a5, s8
 	add a5, a5, s8
 	mul s8, t4, s7
-	add s8, s8, a3
-	mulh s8, s8, t0
+	add s8, s8, s1
+	mulh s8, s8, ra
 	sub t4, s2, a7
 	add a7, a7, s2
 	mul s2, t4, s7
-	add s2, s2, a3
-	mulh s2, s2, t0
-	sub s7, s1, a5
-	add s1, s1, a5
+	add s2, s2, s1
+	mulh s2, s2, ra
+	sub s7, a2, a5
+	add a2, a2, a5
 	mul a5, s7, s10
-	add a5, a5, a3
-	mulh a5, a5, t0
-	sub s7, s0, a7
-	add s0, s0, a7
+	add a5, a5, s1
+	mulh a5, a5, ra
+	sub s7, a1, a7
+	add a1, a1, a7
 	mul a7, s7, s10
-	add a7, a7, a3
-	mulh a7, a7, t0
-	sub s7, a2, s8
-	add a2, a2, s8
+	add a7, a7, s1
+	mulh a7, a7, ra
+	sub s7, a4, s8
+	add a4, a4, s8
 	mul s7, s7, s10
-	add s7, s7, a3
-	mulh s7, s7, t0
-	sub s8, a1, s2
-	add a1, a1, s2
+	add s7, s7, s1
+	mulh s7, s7, ra
+	sub s8, a3, s2
+	add a3, a3, s2
 	mul s2, s8, s10
-	add s2, s2, a3
+	add s2, s2, s1
 	lh s8, 288(a0)
 	lh s10, 256(a0)
-	mulh s2, s2, t0
+	mulh s2, s2, ra
 	sub t4, s10, s8
 	add s8, s8, s10
 	mul a6, a6, t4
-	add a6, a6, a3
+	add a6, a6, s1
 	lh s10, 352(a0)
 	lh t4, 320(a0)
-	mulh a6, a6, t0
+	mulh a6, a6, ra
 	sub t5, t4, s10
 	add s10, s10, t4
-	mul ra, ra, t5
-	add ra, ra, a3
-	mulh ra, ra, t0
+	mul t2, t2, t5
+	add t2, t2, s1
+	mulh t2, t2, ra
 	sub t4, s8, s10
 	add s8, s8, s10
 	mul s10, t4, s6
-	add s10, s10, a3
-	mulh s10, s10, t0
-	sub t4, a6, ra
-	add ra, ra, a6
+	add s10, s10, s1
+	mulh s10, s10, ra
+	sub t4, a6, t2
+	add t2, t2, a6
 	mul a6, t4, s6
-	add a6, a6, a3
+	add a6, a6, s1
 	lh s6, 416(a0)
 	lh t4, 384(a0)
-	mulh a6, a6, t0
+	mulh a6, a6, ra
 	sub t5, t4, s6
 	add s6, s6, t4
-	mul t2, t2, t5
-	add t2, t2, a3
+	mul t1, t1, t5
+	add t1, t1, s1
 	lh t4, 480(a0)
 	lh t5, 448(a0)
-	mulh t2, t2, t0
+	mulh t1, t1, ra
 	sub t6, t5, t4
 	add t4, t4, t5
-	mul t5, t6, t1
-	add t5, t5, a3
-	mulh t5, t5, t0
+	mul t5, t6, t0
+	add t5, t5, s1
+	mulh t5, t5, ra
 	sub t6, s6, t4
 	add s6, s6, t4
 	mul t4, t6, s5
-	add t4, t4, a3
-	mulh t4, t4, t0
-	sub t6, t2, t5
-	add t2, t2, t5
+	add t4, t4, s1
+	mulh t4, t4, ra
+	sub t6, t1, t5
+	add t1, t1, t5
 	mul t5, t6, s5
-	add t5, t5, a3
-	mulh t5, t5, t0
+	add t5, t5, s1
+	mulh t5, t5, ra
 	sub t6, s8, s6
 	add s6, s6, s8
 	mul s8, t6, s9
-	add s8, s8, a3
-	mulh s8, s8, t0
-	sub t6, ra, t2
-	add t2, t2, ra
-	mul ra, t6, s9
-	add ra, ra, a3
-	mulh ra, ra, t0
+	add s8, s8, s1
+	mulh s8, s8, ra
+	sub t6, t2, t1
+	add t1, t1, t2
+	mul t2, t6, s9
+	add t2, t2, s1
+	mulh t2, t2, ra
 	sub t6, s10, t4
 	add s10, s10, t4
 	mul t4, t6, s9
-	add t4, t4, a3
-	mulh t4, t4, t0
+	add t4, t4, s1
+	mulh t4, t4, ra
 	sub t6, a6, t5
 	add a6, a6, t5
 	mul t5, t6, s9
-	add t5, t5, a3
-	mulh t5, t5, t0
-	sub t6, s1, s6
-	add s1, s1, s6
-	mul s1, s1, t3
-	add s1, s1, a3
-	mulh s6, s1, t0
+	add t5, t5, s1
+	mulh t5, t5, ra
+	sub t6, a2, s6
+	add a2, a2, s6
+	mul a2, a2, t3
+	add a2, a2, s1
+	mulh s6, a2, ra
 	sh s6, 0(a0)
-	mul s1, t6, s11
-	add s1, s1, a3
-	mulh s6, s1, t0
+	mul a2, t6, s11
+	add a2, a2, s1
+	mulh s6, a2, ra
 	sh s6, 256(a0)
-	sub s1, s0, t2
-	add s0, s0, t2
-	mul s0, s0, t3
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 32(a0)
-	mul s0, s1, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 288(a0)
-	sub s0, a2, s10
-	add a2, a2, s10
-	mul s1, a2, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 64(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 320(a0)
-	sub s0, a1, a6
-	add a1, a1, a6
-	mul s1, a1, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 96(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 352(a0)
-	sub s0, a5, s8
+	sub a2, a1, t1
+	add a1, a1, t1
+	mul a1, a1, t3
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 32(a0)
+	mul a1, a2, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 288(a0)
+	sub a1, a4, s10
+	add a4, a4, s10
+	mul a2, a4, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 64(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 320(a0)
+	sub a1, a3, a6
+	add a3, a3, a6
+	mul a2, a3, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 96(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 352(a0)
+	sub a1, a5, s8
 	add a5, a5, s8
-	mul s1, a5, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 128(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 384(a0)
-	sub s0, a7, ra
-	add s1, a7, ra
-	mul s1, s1, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 160(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 416(a0)
-	sub s0, s7, t4
-	add s1, s7, t4
-	mul s1, s1, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 192(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 448(a0)
-	sub s0, s2, t5
-	add s1, s2, t5
-	mul s1, s1, t3
-	add s1, s1, a3
-	mulh t2, s1, t0
-	sh t2, 224(a0)
-	mul s0, s0, s11
-	add s0, s0, a3
-	mulh t2, s0, t0
-	sh t2, 480(a0)
+	mul a2, a5, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 128(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 384(a0)
+	sub a1, a7, t2
+	add a2, a7, t2
+	mul a2, a2, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 160(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 416(a0)
+	sub a1, s7, t4
+	add a2, s7, t4
+	mul a2, a2, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 192(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 448(a0)
+	sub a1, s2, t5
+	add a2, s2, t5
+	mul a2, a2, t3
+	add a2, a2, s1
+	mulh t1, a2, ra
+	sh t1, 224(a0)
+	mul a1, a1, s11
+	add a1, a1, s1
+	mulh t1, a1, ra
+	sh t1, 480(a0)
 	addi a0, a0, 2
 	lw s8, 28(sp)
 	lw s2, 16(sp)
@@ -825,10 +825,10 @@ kf_mod3329_inverse:
 	lw s7, 24(sp)
 	lw s10, 32(sp)
 	lw a6, 8(sp)
-	lw ra, 4(sp)
+	lw t2, 4(sp)
 	lw s6, 20(sp)
-	lw t2, 0(sp)
-	bne a0, a4, .Lkf_mod3329_inverse_2
+	lw t1, 0(sp)
+	bne a0, s0, .Lkf_mod3329_inverse_2
 	lw ra, 92(sp)
 	.cfi_restore 1
 	lw s0, 88(sp)

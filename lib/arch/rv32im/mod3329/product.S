@@ -26,13 +26,13 @@ kf_mod3329_piece:
 	sw s2, 4(sp)
 	.cfi_rel_offset 18, 4
 	bne a4, zero, .Lkf_mod3329_piece_0
-	addi a4, a0, 32
+	addi s0, a0, 32
 	lui t0, 0x1
 	addi t0, t0, -767
 	lui t1, 0x6ba8f
 	addi t1, t1, 769
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	.p2align 2
 .Lkf_mod3329_piece_2:
 	lh t2, 0(a3)
@@ -41,51 +41,51 @@ kf_mod3329_piece:
 	lh s2, 2(a1)
 	lh t3, 0(a2)
 	lh t4, 2(a2)
-	mul s1, a7, t3
+	mul a4, a7, t3
 	mul t5, s2, t4
 	mul a5, a7, t4
 	mul a7, s2, t3
 	add a5, a5, a7
 	mul a7, t5, t1
-	add a7, a7, s0
+	add a7, a7, s1
 	mulh a7, a7, t0
 	mul t2, t2, a7
-	add s1, s1, t2
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
-	mul s1, a5, t1
-	add s1, s1, s0
-	mulh a7, s1, t0
+	add a4, a4, t2
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
+	mul a4, a5, t1
+	add a4, a4, s1
+	mulh a7, a4, t0
 	sh a7, 2(a0)
 	sh t2, 0(a0)
 	lh t2, 4(a1)
 	lh a7, 6(a1)
 	lh s2, 4(a2)
 	lh t3, 6(a2)
-	mul s1, t2, s2
+	mul a4, t2, s2
 	mul t4, a7, t3
 	mul a5, t2, t3
 	mul t2, a7, s2
 	add a5, a5, t2
 	mul t2, t4, t1
-	add t2, t2, s0
+	add t2, t2, s1
 	mulh t2, t2, t0
 	mul t2, t2, a6
-	add s1, s1, t2
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
-	mul s1, a5, t1
-	add s1, s1, s0
-	mulh a6, s1, t0
+	add a4, a4, t2
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
+	mul a4, a5, t1
+	add a4, a4, s1
+	mulh a6, a4, t0
 	sh a6, 6(a0)
 	sh t2, 4(a0)
 	addi a3, a3, 4
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod3329_piece_2
+	bne a0, s0, .Lkf_mod3329_piece_2
 	j .Lkf_mod3329_piece_1
 .Lkf_mod3329_piece_0:
 	addi s0, a0, 32
@@ -193,13 +193,13 @@ kf_mod3329_row2:
 	sw s3, 0(sp)
 	.cfi_rel_offset 19, 0
 	bne a4, zero, .Lkf_mod3329_row2_0
-	addi a4, a0, 512
+	addi s0, a0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
 	lui t1, 0x6ba8f
 	addi t1, t1, 769
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	.p2align 2
 .Lkf_mod3329_row2_2:
 	lh t2, 0(a3)
@@ -208,7 +208,7 @@ kf_mod3329_row2:
 	lh s2, 512(a1)
 	lh s3, 514(a2)
 	lh t3, 514(a1)
-	mul s1, s2, a7
+	mul a4, s2, a7
 	mul a5, t3, s3
 	mul s2, s2, s3
 	mul a7, a7, t3
@@ -218,7 +218,7 @@ kf_mod3329_row2:
 	lh t3, 0(a2)
 	lh t4, 2(a2)
 	mul t5, s2, t3
-	add s1, s1, t5
+	add a4, a4, t5
 	mul t5, s3, t4
 	add a5, a5, t5
 	mul s2, s2, t4
@@ -226,23 +226,23 @@ kf_mod3329_row2:
 	mul s2, s3, t3
 	add a7, a7, s2
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh s2, a5, t0
 	mul a5, s2, t2
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
-	mul s1, a7, t1
-	add s1, s1, s0
-	mulh a7, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
+	mul a4, a7, t1
+	add a4, a4, s1
+	mulh a7, a4, t0
 	sh a7, 2(a0)
 	sh t2, 0(a0)
 	lh t2, 516(a2)
 	lh a7, 516(a1)
 	lh s2, 518(a2)
 	lh s3, 518(a1)
-	mul s1, a7, t2
+	mul a4, a7, t2
 	mul a5, s3, s2
 	mul a7, a7, s2
 	mul t2, t2, s3
@@ -252,7 +252,7 @@ kf_mod3329_row2:
 	lh s3, 4(a2)
 	lh t3, 6(a2)
 	mul t4, a7, s3
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, s2, t3
 	add a5, a5, t4
 	mul a7, a7, t3
@@ -260,23 +260,23 @@ kf_mod3329_row2:
 	mul a7, s2, s3
 	add t2, t2, a7
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh a7, a5, t0
 	mul a5, a7, a6
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh a6, s1, t0
-	mul s1, t2, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh a6, a4, t0
+	mul a4, t2, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a3, a3, 4
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod3329_row2_2
+	bne a0, s0, .Lkf_mod3329_row2_2
 	j .Lkf_mod3329_row2_1
 .Lkf_mod3329_row2_0:
 	addi s0, a0, 512
@@ -410,13 +410,13 @@ kf_mod3329_row3:
 	sw s3, 0(sp)
 	.cfi_rel_offset 19, 0
 	bne a4, zero, .Lkf_mod3329_row3_0
-	addi a4, a0, 512
+	addi s0, a0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
 	lui t1, 0x6ba8f
 	addi t1, t1, 769
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	.p2align 2
 .Lkf_mod3329_row3_2:
 	lh t2, 0(a3)
@@ -425,7 +425,7 @@ kf_mod3329_row3:
 	lh s2, 1024(a1)
 	lh s3, 1026(a2)
 	lh t3, 1026(a1)
-	mul s1, s2, a7
+	mul a4, s2, a7
 	mul a5, t3, s3
 	mul s2, s2, s3
 	mul a7, a7, t3
@@ -435,7 +435,7 @@ kf_mod3329_row3:
 	lh t3, 514(a2)
 	mul t4, s3, s2
 	lh t5, 514(a1)
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, t5, t3
 	add a5, a5, t4
 	mul s3, s3, t3
@@ -447,7 +447,7 @@ kf_mod3329_row3:
 	lh t3, 0(a2)
 	lh t4, 2(a2)
 	mul t5, s2, t3
-	add s1, s1, t5
+	add a4, a4, t5
 	mul t5, s3, t4
 	add a5, a5, t5
 	mul s2, s2, t4
@@ -455,23 +455,23 @@ kf_mod3329_row3:
 	mul s2, s3, t3
 	add a7, a7, s2
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh s2, a5, t0
 	mul a5, s2, t2
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
-	mul s1, a7, t1
-	add s1, s1, s0
-	mulh a7, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
+	mul a4, a7, t1
+	add a4, a4, s1
+	mulh a7, a4, t0
 	sh a7, 2(a0)
 	sh t2, 0(a0)
 	lh t2, 1028(a2)
 	lh a7, 1028(a1)
 	lh s2, 1030(a2)
 	lh s3, 1030(a1)
-	mul s1, a7, t2
+	mul a4, a7, t2
 	mul a5, s3, s2
 	mul a7, a7, s2
 	mul t2, t2, s3
@@ -481,7 +481,7 @@ kf_mod3329_row3:
 	lh s3, 518(a2)
 	mul t3, s2, a7
 	lh t4, 518(a1)
-	add s1, s1, t3
+	add a4, a4, t3
 	mul t3, t4, s3
 	add a5, a5, t3
 	mul s2, s2, s3
@@ -493,7 +493,7 @@ kf_mod3329_row3:
 	lh s3, 4(a2)
 	lh t3, 6(a2)
 	mul t4, a7, s3
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, s2, t3
 	add a5, a5, t4
 	mul a7, a7, t3
@@ -501,23 +501,23 @@ kf_mod3329_row3:
 	mul a7, s2, s3
 	add t2, t2, a7
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh a7, a5, t0
 	mul a5, a7, a6
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh a6, s1, t0
-	mul s1, t2, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh a6, a4, t0
+	mul a4, t2, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a3, a3, 4
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod3329_row3_2
+	bne a0, s0, .Lkf_mod3329_row3_2
 	j .Lkf_mod3329_row3_1
 .Lkf_mod3329_row3_0:
 	addi s0, a0, 512
@@ -675,13 +675,13 @@ kf_mod3329_row4:
 	sw s3, 0(sp)
 	.cfi_rel_offset 19, 0
 	bne a4, zero, .Lkf_mod3329_row4_0
-	addi a4, a0, 512
+	addi s0, a0, 512
 	lui t0, 0x1
 	addi t0, t0, -767
 	lui t1, 0x6ba8f
 	addi t1, t1, 769
-	lui s0, 0x4f
-	addi s0, s0, -1043
+	lui s1, 0x4f
+	addi s1, s1, -1043
 	.p2align 2
 .Lkf_mod3329_row4_2:
 	lh t2, 0(a3)
@@ -690,7 +690,7 @@ kf_mod3329_row4:
 	lh s2, 1536(a1)
 	lh s3, 1538(a2)
 	lh t3, 1538(a1)
-	mul s1, s2, a7
+	mul a4, s2, a7
 	mul a5, t3, s3
 	mul s2, s2, s3
 	mul a7, a7, t3
@@ -700,7 +700,7 @@ kf_mod3329_row4:
 	lh t3, 1026(a2)
 	mul t4, s3, s2
 	lh t5, 1026(a1)
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, t5, t3
 	add a5, a5, t4
 	mul s3, s3, t3
@@ -712,7 +712,7 @@ kf_mod3329_row4:
 	lh t3, 514(a2)
 	mul t4, s3, s2
 	lh t5, 514(a1)
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, t5, t3
 	add a5, a5, t4
 	mul s3, s3, t3
@@ -724,7 +724,7 @@ kf_mod3329_row4:
 	lh t3, 0(a2)
 	lh t4, 2(a2)
 	mul t5, s2, t3
-	add s1, s1, t5
+	add a4, a4, t5
 	mul t5, s3, t4
 	add a5, a5, t5
 	mul s2, s2, t4
@@ -732,23 +732,23 @@ kf_mod3329_row4:
 	mul s2, s3, t3
 	add a7, a7, s2
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh s2, a5, t0
 	mul a5, s2, t2
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
-	mul s1, a7, t1
-	add s1, s1, s0
-	mulh a7, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
+	mul a4, a7, t1
+	add a4, a4, s1
+	mulh a7, a4, t0
 	sh a7, 2(a0)
 	sh t2, 0(a0)
 	lh t2, 1540(a2)
 	lh a7, 1540(a1)
 	lh s2, 1542(a2)
 	lh s3, 1542(a1)
-	mul s1, a7, t2
+	mul a4, a7, t2
 	mul a5, s3, s2
 	mul a7, a7, s2
 	mul t2, t2, s3
@@ -758,7 +758,7 @@ kf_mod3329_row4:
 	lh s3, 1030(a2)
 	mul t3, s2, a7
 	lh t4, 1030(a1)
-	add s1, s1, t3
+	add a4, a4, t3
 	mul t3, t4, s3
 	add a5, a5, t3
 	mul s2, s2, s3
@@ -770,7 +770,7 @@ kf_mod3329_row4:
 	lh s3, 518(a2)
 	mul t3, s2, a7
 	lh t4, 518(a1)
-	add s1, s1, t3
+	add a4, a4, t3
 	mul t3, t4, s3
 	add a5, a5, t3
 	mul s2, s2, s3
@@ -782,7 +782,7 @@ kf_mod3329_row4:
 	lh s3, 4(a2)
 	lh t3, 6(a2)
 	mul t4, a7, s3
-	add s1, s1, t4
+	add a4, a4, t4
 	mul t4, s2, t3
 	add a5, a5, t4
 	mul a7, a7, t3
@@ -790,23 +790,23 @@ kf_mod3329_row4:
 	mul a7, s2, s3
 	add t2, t2, a7
 	mul a5, a5, t1
-	add a5, a5, s0
+	add a5, a5, s1
 	mulh a7, a5, t0
 	mul a5, a7, a6
-	add s1, s1, a5
-	mul s1, s1, t1
-	add s1, s1, s0
-	mulh a6, s1, t0
-	mul s1, t2, t1
-	add s1, s1, s0
-	mulh t2, s1, t0
+	add a4, a4, a5
+	mul a4, a4, t1
+	add a4, a4, s1
+	mulh a6, a4, t0
+	mul a4, t2, t1
+	add a4, a4, s1
+	mulh t2, a4, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a3, a3, 4
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod3329_row4_2
+	bne a0, s0, .Lkf_mod3329_row4_2
 	j .Lkf_mod3329_row4_1
 .Lkf_mod3329_row4_0:
 	addi s0, a0, 512

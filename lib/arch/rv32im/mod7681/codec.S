@@ -16,11 +16,11 @@
 	.type kf_mod7681_pack, %function
 kf_mod7681_pack:
 	.cfi_startproc
-	addi a4, a1, 512
+	addi a3, a1, 512
 	lui t0, 0x2
 	addi t0, t0, -511
-	lui a3, 0x44
-	addi a3, a3, 1055
+	lui a4, 0x44
+	addi a4, a4, 1055
 	.p2align 2
 .Lkf_mod7681_pack_0:
 	lh t1, 0(a1)
@@ -32,12 +32,12 @@ kf_mod7681_pack:
 	lh t5, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, a2
-	add t1, t1, a3
+	add t1, t1, a4
 	mulhu t1, t1, t0
 	sb t1, 0(a0)
 	srli t1, t1, 8
 	mul t2, t2, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 5
 	add t1, t1, t2
@@ -46,14 +46,14 @@ kf_mod7681_pack:
 	sb t1, 2(a0)
 	srli t1, t1, 8
 	mul t2, a6, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 2
 	add t1, t1, t2
 	sb t1, 3(a0)
 	srli t1, t1, 8
 	mul t2, a7, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 7
 	add t1, t1, t2
@@ -62,7 +62,7 @@ kf_mod7681_pack:
 	sb t1, 5(a0)
 	srli t1, t1, 8
 	mul t2, t3, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 4
 	add t1, t1, t2
@@ -71,14 +71,14 @@ kf_mod7681_pack:
 	sb t1, 7(a0)
 	srli t1, t1, 8
 	mul t2, t4, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 1
 	add t1, t1, t2
 	sb t1, 8(a0)
 	srli t1, t1, 8
 	mul t2, t5, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 6
 	add t1, t1, t2
@@ -87,7 +87,7 @@ kf_mod7681_pack:
 	sb t1, 10(a0)
 	srli t1, t1, 8
 	mul a5, a5, a2
-	add a5, a5, a3
+	add a5, a5, a4
 	mulhu a5, a5, t0
 	slli a5, a5, 3
 	add a5, a5, t1
@@ -96,7 +96,7 @@ kf_mod7681_pack:
 	sb a5, 12(a0)
 	addi a1, a1, 16
 	addi a0, a0, 13
-	bne a1, a4, .Lkf_mod7681_pack_0
+	bne a1, a3, .Lkf_mod7681_pack_0
 	ret
 	.cfi_endproc
 	.size kf_mod7681_pack, . - kf_mod7681_pack
@@ -111,68 +111,68 @@ kf_mod7681_unpack:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a0
-	lui a4, 0x2
-	addi a4, a4, -1
+	lui a3, 0x2
+	addi a3, a3, -1
 	.p2align 2
 .Lkf_mod7681_unpack_0:
-	lbu a3, 0(a1)
+	lbu a4, 0(a1)
 	lbu a5, 1(a1)
 	slli a6, a5, 8
-	or a3, a3, a6
-	and a3, a3, a4
-	sh a3, 0(a0)
-	lbu a3, 2(a1)
+	or a4, a4, a6
+	and a4, a4, a3
+	sh a4, 0(a0)
+	lbu a4, 2(a1)
 	lbu a6, 3(a1)
 	srli a5, a5, 5
-	slli a3, a3, 3
-	or a5, a5, a3
-	slli a3, a6, 11
-	or a5, a5, a3
-	and a5, a5, a4
+	slli a4, a4, 3
+	or a5, a5, a4
+	slli a4, a6, 11
+	or a5, a5, a4
+	and a5, a5, a3
 	sh a5, 2(a0)
-	lbu a3, 4(a1)
+	lbu a4, 4(a1)
 	srli a5, a6, 2
-	slli a6, a3, 6
+	slli a6, a4, 6
 	or a5, a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	sh a5, 4(a0)
 	lbu a5, 5(a1)
 	lbu a6, 6(a1)
-	srli a3, a3, 7
+	srli a4, a4, 7
 	slli a5, a5, 1
-	or a3, a3, a5
+	or a4, a4, a5
 	slli a5, a6, 9
-	or a3, a3, a5
-	and a3, a3, a4
-	sh a3, 6(a0)
-	lbu a3, 7(a1)
+	or a4, a4, a5
+	and a4, a4, a3
+	sh a4, 6(a0)
+	lbu a4, 7(a1)
 	lbu a5, 8(a1)
 	srli a6, a6, 4
-	slli a3, a3, 4
-	or a3, a3, a6
+	slli a4, a4, 4
+	or a4, a4, a6
 	slli a6, a5, 12
-	or a3, a3, a6
-	and a3, a3, a4
-	sh a3, 8(a0)
-	lbu a3, 9(a1)
+	or a4, a4, a6
+	and a4, a4, a3
+	sh a4, 8(a0)
+	lbu a4, 9(a1)
 	srli a5, a5, 1
-	slli a6, a3, 7
+	slli a6, a4, 7
 	or a5, a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	sh a5, 10(a0)
 	lbu a5, 10(a1)
 	lbu a6, 11(a1)
-	srli a3, a3, 6
+	srli a4, a4, 6
 	slli a5, a5, 2
-	or a3, a3, a5
+	or a4, a4, a5
 	slli a5, a6, 10
-	or a3, a3, a5
-	and a3, a3, a4
-	sh a3, 12(a0)
-	lbu a3, 12(a1)
+	or a4, a4, a5
+	and a4, a4, a3
+	sh a4, 12(a0)
+	lbu a4, 12(a1)
 	srli a5, a6, 3
-	slli a3, a3, 5
-	or a5, a5, a3
+	slli a4, a4, 5
+	or a5, a5, a4
 	sh a5, 14(a0)
 	addi a1, a1, 13
 	addi a0, a0, 16
@@ -191,7 +191,7 @@ kf_mod7681_compress1:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a1
-	lui a4, 0x40000
+	lui a3, 0x40000
 	lui t0, 0x89
 	addi t0, t0, -1984
 	.p2align 2
@@ -202,47 +202,47 @@ kf_mod7681_compress1:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 31
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 1
 	add t1, t1, t2
 	mul t2, a6, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 2
 	add t1, t1, t2
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 3
 	add t1, t1, t2
 	mul t2, t3, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 4
 	add t1, t1, t2
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 5
 	add t1, t1, t2
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 31
-	slli a3, a3, 6
-	add a3, a3, t1
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 31
+	slli a4, a4, 6
+	add a4, a4, t1
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 31
 	slli a5, a5, 7
-	add a3, a3, a5
-	sb a3, 0(a0)
+	add a4, a4, a5
+	sb a4, 0(a0)
 	addi a1, a1, 16
 	addi a0, a0, 1
 	bne a1, a2, .Lkf_mod7681_compress1_0
@@ -260,7 +260,7 @@ kf_mod7681_compress3:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a1
-	lui a4, 0x10000
+	lui a3, 0x10000
 	lui t0, 0x89
 	addi t0, t0, -1984
 	.p2align 2
@@ -271,51 +271,51 @@ kf_mod7681_compress3:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 29
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 3
 	add t1, t1, t2
 	mul t2, a6, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 6
 	add t1, t1, t2
 	sb t1, 0(a0)
 	srli t1, t1, 8
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 1
 	add t1, t1, t2
 	mul t2, t3, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 4
 	add t1, t1, t2
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 7
 	add t1, t1, t2
 	sb t1, 1(a0)
 	srli t1, t1, 8
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 29
-	slli a3, a3, 2
-	add a3, a3, t1
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 29
+	slli a4, a4, 2
+	add a4, a4, t1
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 29
 	slli a5, a5, 5
-	add a3, a3, a5
-	sb a3, 2(a0)
+	add a4, a4, a5
+	sb a4, 2(a0)
 	addi a1, a1, 16
 	addi a0, a0, 3
 	bne a1, a2, .Lkf_mod7681_compress3_0
@@ -333,7 +333,7 @@ kf_mod7681_compress11:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a1
-	lui a4, 0x100
+	lui a3, 0x100
 	lui t0, 0xb99bf
 	addi t0, t0, 581
 	lui t1, 0x89
@@ -347,16 +347,16 @@ kf_mod7681_compress11:
 	lh t4, 8(a1)
 	lh t5, 10(a1)
 	lh t6, 12(a1)
-	lh a3, 14(a1)
+	lh a4, 14(a1)
 	mul a5, t2, t1
-	add a5, a5, a4
+	add a5, a5, a3
 	mulh t2, t2, t0
 	add a5, a5, t2
 	srli a5, a5, 21
 	sb a5, 0(a0)
 	srli a5, a5, 8
 	mul t2, a6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a6, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -365,7 +365,7 @@ kf_mod7681_compress11:
 	sb a5, 1(a0)
 	srli a5, a5, 8
 	mul t2, a7, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a7, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -376,7 +376,7 @@ kf_mod7681_compress11:
 	sb a5, 3(a0)
 	srli a5, a5, 8
 	mul t2, t3, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t3, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -385,7 +385,7 @@ kf_mod7681_compress11:
 	sb a5, 4(a0)
 	srli a5, a5, 8
 	mul t2, t4, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t4, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -394,7 +394,7 @@ kf_mod7681_compress11:
 	sb a5, 5(a0)
 	srli a5, a5, 8
 	mul t2, t5, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t5, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -405,7 +405,7 @@ kf_mod7681_compress11:
 	sb a5, 7(a0)
 	srli a5, a5, 8
 	mul t2, t6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t6, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -413,13 +413,13 @@ kf_mod7681_compress11:
 	add a5, a5, t2
 	sb a5, 8(a0)
 	srli a5, a5, 8
-	mul t2, a3, t1
-	add t2, t2, a4
-	mulh a3, a3, t0
-	add a3, a3, t2
-	srli a3, a3, 21
-	slli a3, a3, 5
-	add a5, a5, a3
+	mul t2, a4, t1
+	add t2, t2, a3
+	mulh a4, a4, t0
+	add a4, a4, t2
+	srli a4, a4, 21
+	slli a4, a4, 5
+	add a5, a5, a4
 	sb a5, 9(a0)
 	srli a5, a5, 8
 	sb a5, 10(a0)
@@ -440,58 +440,58 @@ kf_mod7681_add1:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a0
-	li a4, 1
+	li a3, 1
 	lui a6, 0x1
 	addi a6, a6, -255
 	.p2align 2
 .Lkf_mod7681_add1_0:
-	lbu a3, 0(a1)
+	lbu a4, 0(a1)
 	lh a5, 0(a0)
-	mv a7, a3
-	and a7, a7, a4
+	mv a7, a4
+	and a7, a7, a3
 	mul a7, a7, a6
 	add a5, a5, a7
 	sh a5, 0(a0)
-	srli a5, a3, 1
-	and a5, a5, a4
+	srli a5, a4, 1
+	and a5, a5, a3
 	lh a7, 2(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 2(a0)
-	srli a5, a3, 2
-	and a5, a5, a4
+	srli a5, a4, 2
+	and a5, a5, a3
 	lh a7, 4(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 4(a0)
-	srli a5, a3, 3
-	and a5, a5, a4
+	srli a5, a4, 3
+	and a5, a5, a3
 	lh a7, 6(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 6(a0)
-	srli a5, a3, 4
-	and a5, a5, a4
+	srli a5, a4, 4
+	and a5, a5, a3
 	lh a7, 8(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 8(a0)
-	srli a5, a3, 5
-	and a5, a5, a4
+	srli a5, a4, 5
+	and a5, a5, a3
 	lh a7, 10(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 10(a0)
-	srli a5, a3, 6
-	and a5, a5, a4
+	srli a5, a4, 6
+	and a5, a5, a3
 	lh a7, 12(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 12(a0)
-	srli a3, a3, 7
+	srli a4, a4, 7
 	lh a5, 14(a0)
-	mul a3, a3, a6
-	add a5, a5, a3
+	mul a4, a4, a6
+	add a5, a5, a4
 	sh a5, 14(a0)
 	addi a1, a1, 1
 	addi a0, a0, 16
@@ -510,8 +510,8 @@ kf_mod7681_subtract3:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a0
-	li a4, 7
-	li a3, 4
+	li a3, 7
+	li a4, 4
 	lui t0, 0x2
 	addi t0, t0, -511
 	.p2align 2
@@ -519,16 +519,16 @@ kf_mod7681_subtract3:
 	lbu a5, 0(a1)
 	lh a6, 0(a0)
 	mv a7, a5
-	and a7, a7, a4
+	and a7, a7, a3
 	mul a7, a7, t0
-	add a7, a7, a3
+	add a7, a7, a4
 	srli a7, a7, 3
 	sub a6, a6, a7
 	sh a6, 0(a0)
 	srli a6, a5, 3
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	lh a7, 2(a0)
 	srli a6, a6, 3
 	sub a6, a7, a6
@@ -537,25 +537,25 @@ kf_mod7681_subtract3:
 	srli a5, a5, 6
 	slli a7, a6, 2
 	or a5, a5, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 4(a0)
 	srli a5, a5, 3
 	sub a5, a7, a5
 	sh a5, 4(a0)
 	srli a5, a6, 1
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 6(a0)
 	srli a5, a5, 3
 	sub a5, a7, a5
 	sh a5, 6(a0)
 	srli a5, a6, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 8(a0)
 	srli a5, a5, 3
 	sub a5, a7, a5
@@ -564,24 +564,24 @@ kf_mod7681_subtract3:
 	srli a6, a6, 7
 	slli a7, a5, 1
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	lh a7, 10(a0)
 	srli a6, a6, 3
 	sub a6, a7, a6
 	sh a6, 10(a0)
 	srli a6, a5, 2
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	lh a7, 12(a0)
 	srli a6, a6, 3
 	sub a6, a7, a6
 	sh a6, 12(a0)
 	srli a5, a5, 5
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 14(a0)
 	srli a5, a5, 3
 	sub a5, a6, a5
@@ -603,8 +603,8 @@ kf_mod7681_decompress11:
 	.cfi_startproc
 	slli a2, a2, 1
 	add a2, a2, a0
-	li a4, 2047
-	li a3, 1024
+	li a3, 2047
+	li a4, 1024
 	lui t0, 0x2
 	addi t0, t0, -511
 	.p2align 2
@@ -613,18 +613,18 @@ kf_mod7681_decompress11:
 	lbu a6, 1(a1)
 	slli a7, a6, 8
 	or a5, a5, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 0(a0)
 	lbu a5, 2(a1)
 	srli a6, a6, 3
 	slli a7, a5, 5
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	srli a6, a6, 11
 	sh a6, 2(a0)
 	lbu a6, 3(a1)
@@ -634,27 +634,27 @@ kf_mod7681_decompress11:
 	or a5, a5, a6
 	slli a6, a7, 10
 	or a5, a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 4(a0)
 	lbu a5, 5(a1)
 	srli a6, a7, 1
 	slli a7, a5, 7
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	srli a6, a6, 11
 	sh a6, 6(a0)
 	lbu a6, 6(a1)
 	srli a5, a5, 4
 	slli a7, a6, 4
 	or a5, a5, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 8(a0)
 	lbu a5, 7(a1)
@@ -664,18 +664,18 @@ kf_mod7681_decompress11:
 	or a5, a5, a6
 	slli a6, a7, 9
 	or a5, a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 10(a0)
 	lbu a5, 9(a1)
 	srli a6, a7, 2
 	slli a7, a5, 6
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	srli a6, a6, 11
 	sh a6, 12(a0)
 	lbu a6, 10(a1)
@@ -683,7 +683,7 @@ kf_mod7681_decompress11:
 	slli a6, a6, 3
 	or a5, a5, a6
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 14(a0)
 	addi a1, a1, 11

@@ -18,13 +18,13 @@
 kf_mod7681_piece:
 	.cfi_startproc
 	bne a4, zero, .Lkf_mod7681_piece_0
-	addi a4, a0, 32
+	addi a3, a0, 32
 	lui t0, 0x2
 	addi t0, t0, -511
 	lui t1, 0x8b83e
 	addi t1, t1, 513
-	lui a3, 0x22
-	addi a3, a3, 527
+	lui a4, 0x22
+	addi a4, a4, 527
 	.p2align 2
 .Lkf_mod7681_piece_2:
 	lh t2, 0(a1)
@@ -34,10 +34,10 @@ kf_mod7681_piece:
 	mul t2, t2, a7
 	mul a6, a6, t3
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	mul a5, a6, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	sh a6, 2(a0)
 	sh t2, 0(a0)
@@ -48,17 +48,17 @@ kf_mod7681_piece:
 	mul t2, t2, a7
 	mul a6, a6, t3
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	mul a5, a6, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	sh a6, 6(a0)
 	sh t2, 4(a0)
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod7681_piece_2
+	bne a0, a3, .Lkf_mod7681_piece_2
 	j .Lkf_mod7681_piece_1
 .Lkf_mod7681_piece_0:
 	addi a3, a0, 32
@@ -129,13 +129,13 @@ kf_mod7681_piece:
 kf_mod7681_row2:
 	.cfi_startproc
 	bne a4, zero, .Lkf_mod7681_row2_0
-	addi a4, a0, 512
+	addi a3, a0, 512
 	lui t0, 0x2
 	addi t0, t0, -511
 	lui t1, 0x8b83e
 	addi t1, t1, 513
-	lui a3, 0x22
-	addi a3, a3, 527
+	lui a4, 0x22
+	addi a4, a4, 527
 	.p2align 2
 .Lkf_mod7681_row2_2:
 	lh t2, 512(a2)
@@ -153,10 +153,10 @@ kf_mod7681_row2:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 2(a0)
 	sh a6, 0(a0)
@@ -175,17 +175,17 @@ kf_mod7681_row2:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod7681_row2_2
+	bne a0, a3, .Lkf_mod7681_row2_2
 	j .Lkf_mod7681_row2_1
 .Lkf_mod7681_row2_0:
 	addi a3, a0, 512
@@ -272,13 +272,13 @@ kf_mod7681_row2:
 kf_mod7681_row3:
 	.cfi_startproc
 	bne a4, zero, .Lkf_mod7681_row3_0
-	addi a4, a0, 512
+	addi a3, a0, 512
 	lui t0, 0x2
 	addi t0, t0, -511
 	lui t1, 0x8b83e
 	addi t1, t1, 513
-	lui a3, 0x22
-	addi a3, a3, 527
+	lui a4, 0x22
+	addi a4, a4, 527
 	.p2align 2
 .Lkf_mod7681_row3_2:
 	lh t2, 1024(a2)
@@ -304,10 +304,10 @@ kf_mod7681_row3:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 2(a0)
 	sh a6, 0(a0)
@@ -334,17 +334,17 @@ kf_mod7681_row3:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod7681_row3_2
+	bne a0, a3, .Lkf_mod7681_row3_2
 	j .Lkf_mod7681_row3_1
 .Lkf_mod7681_row3_0:
 	addi a3, a0, 512
@@ -447,13 +447,13 @@ kf_mod7681_row3:
 kf_mod7681_row4:
 	.cfi_startproc
 	bne a4, zero, .Lkf_mod7681_row4_0
-	addi a4, a0, 512
+	addi a3, a0, 512
 	lui t0, 0x2
 	addi t0, t0, -511
 	lui t1, 0x8b83e
 	addi t1, t1, 513
-	lui a3, 0x22
-	addi a3, a3, 527
+	lui a4, 0x22
+	addi a4, a4, 527
 	.p2align 2
 .Lkf_mod7681_row4_2:
 	lh t2, 1536(a2)
@@ -487,10 +487,10 @@ kf_mod7681_row4:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 2(a0)
 	sh a6, 0(a0)
@@ -525,17 +525,17 @@ kf_mod7681_row4:
 	mul a6, a7, t4
 	add t2, t2, a6
 	mul a5, a5, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh a6, a5, t0
 	mul a5, t2, t1
-	add a5, a5, a3
+	add a5, a5, a4
 	mulh t2, a5, t0
 	sh t2, 6(a0)
 	sh a6, 4(a0)
 	addi a1, a1, 8
 	addi a2, a2, 8
 	addi a0, a0, 8
-	bne a0, a4, .Lkf_mod7681_row4_2
+	bne a0, a3, .Lkf_mod7681_row4_2
 	j .Lkf_mod7681_row4_1
 .Lkf_mod7681_row4_0:
 	addi a3, a0, 512

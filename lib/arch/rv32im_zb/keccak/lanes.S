@@ -20,29 +20,29 @@ kf_keccak_absorb:
 .Lkf_keccak_absorb_0:
 	lbu a6, 1(a1)
 	lbu a7, 0(a1)
-	lbu a4, 3(a1)
-	lbu a3, 2(a1)
+	lbu a3, 3(a1)
+	lbu a4, 2(a1)
 	packh a6, a7, a6
-	packh a7, a3, a4
+	packh a7, a4, a3
 	pack a6, a6, a7
 	lbu a7, 5(a1)
-	lbu a4, 4(a1)
-	lbu a3, 7(a1)
+	lbu a3, 4(a1)
+	lbu a4, 7(a1)
 	lbu a5, 6(a1)
-	packh a7, a4, a7
-	packh a4, a5, a3
-	pack a7, a7, a4
-	unzip a4, a6
-	unzip a3, a7
-	pack a5, a4, a3
-	srli a4, a4, 16
+	packh a7, a3, a7
+	packh a3, a5, a4
+	pack a7, a7, a3
+	unzip a3, a6
+	unzip a4, a7
+	pack a5, a3, a4
 	srli a3, a3, 16
+	srli a4, a4, 16
 	lw a6, 4(a0)
-	pack a4, a4, a3
-	xor a4, a4, a6
-	lw a3, 0(a0)
-	sw a4, 4(a0)
-	xor a5, a5, a3
+	pack a3, a3, a4
+	xor a3, a3, a6
+	lw a4, 0(a0)
+	sw a3, 4(a0)
+	xor a5, a5, a4
 	sw a5, 0(a0)
 	addi a1, a1, 8
 	addi a0, a0, 8
@@ -62,28 +62,28 @@ kf_keccak_extract:
 	.cfi_startproc
 	.p2align 2
 .Lkf_keccak_extract_0:
-	lw a4, 4(a1)
-	lw a3, 0(a1)
-	srli a5, a4, 16
-	pack a4, a3, a4
-	srli a3, a3, 16
-	pack a3, a3, a5
-	zip a4, a4
+	lw a3, 4(a1)
+	lw a4, 0(a1)
+	srli a5, a3, 16
+	pack a3, a4, a3
+	srli a4, a4, 16
+	pack a4, a4, a5
 	zip a3, a3
-	sb a4, 0(a0)
-	srli a4, a4, 8
-	sb a4, 1(a0)
-	srli a4, a4, 8
-	sb a4, 2(a0)
-	srli a4, a4, 8
-	sb a4, 3(a0)
-	sb a3, 4(a0)
+	zip a4, a4
+	sb a3, 0(a0)
 	srli a3, a3, 8
-	sb a3, 5(a0)
+	sb a3, 1(a0)
 	srli a3, a3, 8
-	sb a3, 6(a0)
+	sb a3, 2(a0)
 	srli a3, a3, 8
-	sb a3, 7(a0)
+	sb a3, 3(a0)
+	sb a4, 4(a0)
+	srli a4, a4, 8
+	sb a4, 5(a0)
+	srli a4, a4, 8
+	sb a4, 6(a0)
+	srli a4, a4, 8
+	sb a4, 7(a0)
 	addi a1, a1, 8
 	addi a0, a0, 8
 	addi a2, a2, -1

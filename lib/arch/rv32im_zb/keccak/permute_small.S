@@ -44,123 +44,123 @@ kf_keccak_permute:
 	.cfi_rel_offset 26, 224
 	sw s11, 220(sp)
 	.cfi_rel_offset 27, 220
-	lw a4, 40(a0)
-	lw a3, 0(a0)
-	lw s0, 80(a0)
-	xor a3, a3, a4
-	lw a4, 120(a0)
-	xor a3, a3, s0
-	lw s0, 160(a0)
-	xor a3, a3, a4
-	xor a3, a3, s0
-	lw a4, 48(a0)
-	lw s0, 8(a0)
-	lw s1, 88(a0)
-	xor s0, s0, a4
-	lw a4, 128(a0)
-	xor s0, s0, s1
-	lw s1, 168(a0)
-	xor s0, s0, a4
-	xor s0, s0, s1
-	lw a4, 56(a0)
-	lw s1, 16(a0)
-	lw a1, 96(a0)
-	xor s1, s1, a4
-	lw a4, 136(a0)
+	lw s0, 40(a0)
+	lw s1, 0(a0)
+	lw a1, 80(a0)
+	xor s1, s1, s0
+	lw s0, 120(a0)
 	xor s1, s1, a1
-	lw a1, 176(a0)
-	xor s1, s1, a4
+	lw a1, 160(a0)
+	xor s1, s1, s0
 	xor s1, s1, a1
-	lw a4, 64(a0)
-	lw a1, 24(a0)
-	lw a2, 104(a0)
-	xor a1, a1, a4
-	lw a4, 144(a0)
+	lw s0, 48(a0)
+	lw a1, 8(a0)
+	lw a2, 88(a0)
+	xor a1, a1, s0
+	lw s0, 128(a0)
 	xor a1, a1, a2
-	lw a2, 184(a0)
-	xor a1, a1, a4
+	lw a2, 168(a0)
+	xor a1, a1, s0
 	xor a1, a1, a2
-	lw a4, 72(a0)
-	lw a2, 32(a0)
+	lw s0, 56(a0)
+	lw a2, 16(a0)
+	lw a3, 96(a0)
+	xor a2, a2, s0
+	lw s0, 136(a0)
+	xor a2, a2, a3
+	lw a3, 176(a0)
+	xor a2, a2, s0
+	xor a2, a2, a3
+	lw s0, 64(a0)
+	lw a3, 24(a0)
+	lw a4, 104(a0)
+	xor a3, a3, s0
+	lw s0, 144(a0)
+	xor a3, a3, a4
+	lw a4, 184(a0)
+	xor a3, a3, s0
+	xor a3, a3, a4
+	lw s0, 72(a0)
+	lw a4, 32(a0)
 	lw a5, 112(a0)
-	xor a2, a2, a4
-	lw a4, 152(a0)
-	xor a2, a2, a5
+	xor a4, a4, s0
+	lw s0, 152(a0)
+	xor a4, a4, a5
 	lw a5, 192(a0)
-	xor a2, a2, a4
-	xor a2, a2, a5
-	lw a4, 44(a0)
+	xor a4, a4, s0
+	xor a4, a4, a5
+	lw s0, 44(a0)
 	lw a5, 4(a0)
-	lw t0, 84(a0)
-	xor a5, a5, a4
-	lw a4, 124(a0)
-	xor a5, a5, t0
-	lw t0, 164(a0)
-	xor a5, a5, a4
-	xor a5, a5, t0
-	lw a4, 52(a0)
-	lw t0, 12(a0)
-	lw t1, 92(a0)
-	xor a4, a4, t0
-	lw t0, 132(a0)
-	xor a4, a4, t1
-	lw t1, 172(a0)
-	xor a4, a4, t0
-	xor a4, a4, t1
-	lw t0, 60(a0)
-	lw t1, 20(a0)
-	lw t2, 100(a0)
+	lw ra, 84(a0)
+	xor a5, a5, s0
+	lw s0, 124(a0)
+	xor a5, a5, ra
+	lw ra, 164(a0)
+	xor a5, a5, s0
+	xor a5, a5, ra
+	lw s0, 52(a0)
+	lw ra, 12(a0)
+	lw t0, 92(a0)
+	xor s0, s0, ra
+	lw ra, 132(a0)
+	xor s0, s0, t0
+	lw t0, 172(a0)
+	xor s0, s0, ra
+	xor s0, s0, t0
+	lw ra, 60(a0)
+	lw t0, 20(a0)
+	lw t1, 100(a0)
+	xor ra, ra, t0
+	lw t0, 140(a0)
+	xor ra, ra, t1
+	lw t1, 180(a0)
+	xor ra, ra, t0
+	xor ra, ra, t1
+	lw t0, 68(a0)
+	lw t1, 28(a0)
+	lw t2, 108(a0)
 	xor t0, t0, t1
-	lw t1, 140(a0)
+	lw t1, 148(a0)
 	xor t0, t0, t2
-	lw t2, 180(a0)
+	lw t2, 188(a0)
 	xor t0, t0, t1
 	xor t0, t0, t2
-	lw t1, 68(a0)
-	lw t2, 28(a0)
-	lw ra, 108(a0)
-	xor t1, t1, t2
-	lw t2, 148(a0)
-	xor t1, t1, ra
-	lw ra, 188(a0)
-	xor t1, t1, t2
-	xor t1, t1, ra
-	lw t2, 76(a0)
-	lw ra, 36(a0)
+	lw t1, 76(a0)
+	lw t2, 36(a0)
 	lw a6, 116(a0)
-	xor t2, t2, ra
-	lw ra, 156(a0)
-	xor t2, t2, a6
+	xor t1, t1, t2
+	lw t2, 156(a0)
+	xor t1, t1, a6
 	lw a6, 196(a0)
-	xor t2, t2, ra
-	xor t2, t2, a6
-	lla ra, kf_keccak_constants
-	sw ra, 0(sp)
+	xor t1, t1, t2
+	xor t1, t1, a6
+	lla t2, kf_keccak_constants
+	sw t2, 0(sp)
 	addi a6, sp, 8
 	li a7, 24
 	sw a7, 4(sp)
 	.p2align 2
 .Lkf_keccak_permute_0:
-	rori a7, a4, 31
-	xor a7, a7, a2
-	rori s2, t0, 31
+	rori a7, s0, 31
+	xor a7, a7, a4
+	rori s2, ra, 31
 	lw s3, 48(a0)
-	xor s2, s2, a3
+	xor s2, s2, s1
 	xor s3, s3, s2
 	rori s3, s3, 10
-	xor a4, a4, a1
+	xor s0, s0, a3
 	lw s4, 148(a0)
-	xor a2, a2, t0
-	xor t0, s4, a2
+	xor a4, a4, ra
+	xor ra, s4, a4
 	lw s4, 100(a0)
-	rori t0, t0, 21
-	xor s4, s4, a4
+	rori ra, ra, 21
+	xor s4, s4, s0
 	rori s4, s4, 10
-	andn s5, t0, s4
+	andn s5, ra, s4
 	xor s5, s5, s3
 	sw s5, 8(a6)
 	lw s6, 0(a0)
-	lw s7, 0(ra)
+	lw s7, 0(t2)
 	xor s6, s6, a7
 	andn s8, s4, s3
 	xor s8, s8, s6
@@ -168,47 +168,47 @@ kf_keccak_permute:
 	sw s7, 0(a6)
 	rori s8, a5, 31
 	lw s9, 192(a0)
-	xor a1, a1, s8
-	xor s8, s9, a1
+	xor a3, a3, s8
+	xor s8, s9, a3
 	rori s8, s8, 25
-	andn s9, s8, t0
+	andn s9, s8, ra
 	xor s4, s4, s9
 	sw s4, 16(a6)
 	andn s9, s6, s8
-	xor t0, t0, s9
-	sw t0, 24(a6)
+	xor ra, ra, s9
+	sw ra, 24(a6)
 	andn s3, s3, s6
 	xor s3, s3, s8
 	sw s3, 32(a6)
-	rori s6, t2, 31
+	rori s6, t1, 31
 	lw s8, 184(a0)
-	xor s6, s6, s1
+	xor s6, s6, a2
 	xor s8, s8, s6
 	rori s8, s8, 4
-	xor t2, t2, s0
-	rori s9, t1, 31
+	xor t1, t1, a1
+	rori s9, t0, 31
 	lw s10, 40(a0)
-	xor s0, s0, s9
+	xor a1, a1, s9
 	xor s9, s10, a7
 	rori s9, s9, 14
-	xor t1, t1, a3
-	lw a3, 36(a0)
-	xor a5, a5, s1
-	xor a3, a3, t1
-	rori a3, a3, 18
-	andn s1, s9, a3
-	xor s1, s1, s8
-	sw s1, 152(a6)
+	xor t0, t0, s1
+	lw s1, 36(a0)
+	xor a5, a5, a2
+	xor s1, s1, t0
+	rori s1, s1, 18
+	andn a2, s9, s1
+	xor a2, a2, s8
+	sw a2, 152(a6)
 	lw s10, 88(a0)
-	xor s1, s1, s3
+	xor a2, a2, s3
 	xor s3, s10, s2
 	rori s3, s3, 27
 	andn s10, s3, s9
-	xor s10, s10, a3
+	xor s10, s10, s1
 	sw s10, 120(a6)
 	lw s11, 140(a0)
 	xor s7, s7, s10
-	xor s10, s11, a4
+	xor s10, s11, s0
 	rori s10, s10, 24
 	andn s11, s10, s3
 	xor s9, s9, s11
@@ -218,21 +218,21 @@ kf_keccak_permute:
 	xor s3, s3, s9
 	sw s3, 136(a6)
 	xor s3, s3, s4
-	andn a3, a3, s8
-	xor a3, a3, s10
-	sw a3, 144(a6)
+	andn s1, s1, s8
+	xor s1, s1, s10
+	sw s1, 144(a6)
 	lw s4, 56(a0)
-	xor a3, a3, t0
-	xor t0, s4, s0
+	xor s1, s1, ra
+	xor ra, s4, a1
 	lw s4, 152(a0)
-	rori t0, t0, 29
-	xor s4, s4, a1
+	rori ra, ra, 29
+	xor s4, s4, a3
 	lw s8, 108(a0)
 	rori s4, s4, 28
-	xor s8, s8, a2
+	xor s8, s8, a4
 	rori s8, s8, 19
 	andn s9, s4, s8
-	xor s9, s9, t0
+	xor s9, s9, ra
 	sw s9, 88(a6)
 	lw s10, 160(a0)
 	xor s5, s5, s9
@@ -248,20 +248,20 @@ kf_keccak_permute:
 	andn s11, s10, s9
 	xor s4, s4, s11
 	sw s4, 104(a6)
-	xor a3, a3, s4
-	andn s4, t0, s10
+	xor s1, s1, s4
+	andn s4, ra, s10
 	xor s4, s4, s9
 	sw s4, 112(a6)
-	xor s1, s1, s4
-	andn t0, s8, t0
-	xor t0, t0, s10
-	sw t0, 80(a6)
+	xor a2, a2, s4
+	andn ra, s8, ra
+	xor ra, ra, s10
+	sw ra, 80(a6)
 	lw s4, 180(a0)
-	xor t0, t0, s7
-	xor s4, s4, a4
+	xor ra, ra, s7
+	xor s4, s4, s0
 	lw s7, 72(a0)
 	rori s4, s4, 1
-	xor s7, s7, a1
+	xor s7, s7, a3
 	lw s8, 24(a0)
 	rori s7, s7, 22
 	xor s8, s8, s6
@@ -270,14 +270,14 @@ kf_keccak_permute:
 	xor s9, s9, s4
 	sw s9, 72(a6)
 	lw s10, 84(a0)
-	xor s1, s1, s9
-	xor s9, s10, t2
+	xor a2, a2, s9
+	xor s9, s10, t1
 	rori s9, s9, 30
 	andn s10, s9, s7
 	xor s10, s10, s8
 	sw s10, 40(a6)
 	lw s11, 132(a0)
-	xor t0, t0, s10
+	xor ra, ra, s10
 	xor s10, s11, a5
 	rori s10, s10, 9
 	andn s11, s10, s9
@@ -292,17 +292,17 @@ kf_keccak_permute:
 	xor s4, s4, s10
 	sw s4, 64(a6)
 	lw s7, 188(a0)
-	xor s4, s4, a3
-	xor a3, s7, a2
+	xor s4, s4, s1
+	xor s1, s7, a4
 	lw s7, 44(a0)
-	rori a3, a3, 4
-	xor s7, s7, t2
+	rori s1, s1, 4
+	xor s7, s7, t1
 	lw s8, 32(a0)
 	rori s7, s7, 14
-	xor s8, s8, a1
+	xor s8, s8, a3
 	rori s8, s8, 19
 	andn s9, s7, s8
-	xor s9, s9, a3
+	xor s9, s9, s1
 	lw s10, 92(a0)
 	sw s9, 156(a6)
 	xor s10, s10, a5
@@ -311,32 +311,32 @@ kf_keccak_permute:
 	xor s11, s11, s8
 	lw t3, 136(a0)
 	sw s11, 124(a6)
-	xor t3, t3, s0
+	xor t3, t3, a1
 	rori t3, t3, 25
 	andn t4, t3, s10
 	xor s7, s7, t4
 	sw s7, 132(a6)
-	andn t4, a3, t3
+	andn t4, s1, t3
 	xor s10, s10, t4
 	sw s10, 140(a6)
-	andn a3, s8, a3
-	xor a3, a3, t3
+	andn s1, s8, s1
+	xor s1, s1, t3
 	lw s8, 4(a0)
-	sw a3, 148(a6)
+	sw s1, 148(a6)
 	lw t3, 96(a0)
-	xor s8, s8, t2
-	xor t3, t3, s0
+	xor s8, s8, t1
+	xor t3, t3, a1
 	lw t4, 52(a0)
 	rori t3, t3, 11
 	xor t4, t4, a5
 	rori t4, t4, 10
 	andn t5, t3, t4
-	lw ra, 4(ra)
+	lw t2, 4(t2)
 	xor t5, t5, s8
-	xor ra, ra, t5
-	sw ra, 4(a6)
+	xor t2, t2, t5
+	sw t2, 4(a6)
 	lw t5, 144(a0)
-	xor ra, ra, s11
+	xor t2, t2, s11
 	xor s11, t5, s6
 	rori s11, s11, 22
 	andn t5, s11, t3
@@ -344,7 +344,7 @@ kf_keccak_permute:
 	sw t5, 12(a6)
 	lw t6, 196(a0)
 	xor s7, s7, t5
-	xor t5, t6, t1
+	xor t5, t6, t0
 	rori t5, t5, 25
 	andn t6, t5, s11
 	xor t3, t3, t6
@@ -353,28 +353,28 @@ kf_keccak_permute:
 	andn t3, s8, t5
 	xor s11, s11, t3
 	sw s11, 28(a6)
-	xor a3, a3, s11
+	xor s1, s1, s11
 	andn s8, t4, s8
 	xor s8, s8, t5
 	sw s8, 36(a6)
 	lw s11, 20(a0)
 	xor s8, s8, s9
-	xor s9, s11, a4
+	xor s9, s11, s0
 	lw s11, 112(a0)
 	rori s9, s9, 1
-	xor a1, a1, s11
+	xor a3, a3, s11
 	lw s11, 64(a0)
-	rori a1, a1, 13
+	rori a3, a3, 13
 	xor s11, s11, s6
 	rori s11, s11, 5
-	andn t3, a1, s11
+	andn t3, a3, s11
 	xor t3, t3, s9
 	sw t3, 164(a6)
 	lw t4, 120(a0)
-	xor ra, ra, t3
+	xor t2, t2, t3
 	xor t3, t4, a7
 	rori t3, t3, 12
-	andn t4, t3, a1
+	andn t4, t3, a3
 	xor t4, t4, s11
 	sw t4, 172(a6)
 	lw t5, 172(a0)
@@ -382,13 +382,13 @@ kf_keccak_permute:
 	xor a5, a5, t5
 	rori a5, a5, 31
 	andn t4, a5, t3
-	xor a1, a1, t4
-	sw a1, 180(a6)
-	xor a1, a1, s10
+	xor a3, a3, t4
+	sw a3, 180(a6)
+	xor a3, a3, s10
 	andn s10, s9, a5
 	xor s10, s10, t3
 	sw s10, 188(a6)
-	xor a3, a3, s10
+	xor s1, s1, s10
 	andn s9, s11, s9
 	xor a5, a5, s9
 	sw a5, 196(a6)
@@ -397,113 +397,113 @@ kf_keccak_permute:
 	xor s8, s9, s2
 	lw s9, 28(a0)
 	rori s8, s8, 10
-	xor s9, s9, a2
+	xor s9, s9, a4
 	lw s10, 176(a0)
 	rori s9, s9, 18
-	xor s10, s10, s0
+	xor s10, s10, a1
 	rori s10, s10, 2
 	andn s11, s9, s10
 	xor s11, s11, s8
 	sw s11, 68(a6)
 	lw t3, 76(a0)
-	xor s11, s11, a3
-	xor a3, t3, t1
-	rori a3, a3, 22
-	andn t3, a3, s9
+	xor s11, s11, s1
+	xor s1, t3, t0
+	rori s1, s1, 22
+	andn t3, s1, s9
 	xor t3, t3, s10
 	sw t3, 76(a6)
 	lw t4, 80(a0)
 	xor a5, a5, t3
 	xor a7, a7, t4
 	rori a7, a7, 31
-	andn t3, a7, a3
+	andn t3, a7, s1
 	xor s9, s9, t3
 	sw s9, 44(a6)
-	xor ra, ra, s9
+	xor t2, t2, s9
 	andn s9, s8, a7
-	xor a3, a3, s9
-	sw a3, 52(a6)
-	xor s7, s7, a3
-	andn a3, s10, s8
-	xor a3, a3, a7
-	sw a3, 60(a6)
+	xor s1, s1, s9
+	sw s1, 52(a6)
+	xor s7, s7, s1
+	andn s1, s10, s8
+	xor s1, s1, a7
+	sw s1, 60(a6)
 	lw a7, 168(a0)
-	xor s8, a1, a3
-	xor a3, a7, s2
-	lw a1, 68(a0)
-	rori a7, a3, 31
-	xor a1, a1, a2
-	lw a3, 16(a0)
-	rori a1, a1, 4
-	xor a3, a3, s0
-	rori s9, a3, 1
-	andn a3, a1, s9
-	xor a3, a3, a7
-	sw a3, 192(a6)
-	lw s0, 116(a0)
-	xor a2, s1, a3
-	xor s0, s0, t1
-	rori s1, s0, 12
-	andn a3, s1, a1
-	xor a3, a3, s9
-	sw a3, 160(a6)
-	lw s0, 124(a0)
-	xor a3, a3, t0
-	xor s0, s0, t2
-	rori t0, s0, 11
-	andn s0, t0, s1
-	xor a1, a1, s0
-	sw a1, 168(a6)
-	xor s0, s5, a1
-	andn a1, a7, t0
+	xor s8, a3, s1
+	xor s1, a7, s2
+	lw a3, 68(a0)
+	rori a7, s1, 31
+	xor a3, a3, a4
+	lw s1, 16(a0)
+	rori a3, a3, 4
 	xor s1, s1, a1
-	sw s1, 176(a6)
-	xor s1, s1, s3
-	andn a1, s9, a7
+	rori s9, s1, 1
+	andn s1, a3, s9
+	xor s1, s1, a7
+	sw s1, 192(a6)
+	lw a1, 116(a0)
+	xor a4, a2, s1
 	xor a1, a1, t0
-	sw a1, 184(a6)
-	lw t0, 104(a0)
-	xor a1, a1, s4
-	xor t0, t0, s6
+	rori a2, a1, 12
+	andn s1, a2, a3
+	xor s1, s1, s9
+	sw s1, 160(a6)
+	lw a1, 124(a0)
+	xor s1, s1, ra
+	xor a1, a1, t1
+	rori ra, a1, 11
+	andn a1, ra, a2
+	xor a3, a3, a1
+	sw a3, 168(a6)
+	xor a1, s5, a3
+	andn a3, a7, ra
+	xor a2, a2, a3
+	sw a2, 176(a6)
+	xor a2, a2, s3
+	andn a3, s9, a7
+	xor a3, a3, ra
+	sw a3, 184(a6)
+	lw ra, 104(a0)
+	xor a3, a3, s4
+	xor ra, ra, s6
 	lw a7, 164(a0)
-	rori s3, t0, 20
-	xor t0, a7, t2
-	lw t2, 156(a0)
-	rori a7, t0, 23
-	xor t0, t2, t1
-	rori s4, t0, 28
-	andn t0, a7, s4
-	xor t0, t0, s3
-	sw t0, 100(a6)
-	lw t1, 8(a0)
-	xor t0, t0, s8
-	xor s2, s2, t1
-	andn t1, s2, a7
-	xor t1, t1, s4
-	sw t1, 108(a6)
-	lw t2, 60(a0)
-	xor t1, t1, s11
-	xor a4, a4, t2
-	rori a4, a4, 29
-	andn t2, a4, s2
-	xor t2, t2, a7
-	sw t2, 116(a6)
-	xor t2, t2, a5
-	andn a5, s3, a4
+	rori s3, ra, 20
+	xor ra, a7, t1
+	lw t1, 156(a0)
+	rori a7, ra, 23
+	xor ra, t1, t0
+	rori s4, ra, 28
+	andn ra, a7, s4
+	xor ra, ra, s3
+	sw ra, 100(a6)
+	lw t0, 8(a0)
+	xor ra, ra, s8
+	xor s2, s2, t0
+	andn t0, s2, a7
+	xor t0, t0, s4
+	sw t0, 108(a6)
+	lw t1, 60(a0)
+	xor t0, t0, s11
+	xor s0, s0, t1
+	rori s0, s0, 29
+	andn t1, s0, s2
+	xor t1, t1, a7
+	sw t1, 116(a6)
+	xor t1, t1, a5
+	andn a5, s3, s0
 	xor a5, a5, s2
 	sw a5, 84(a6)
-	xor a5, a5, ra
-	andn ra, s4, s3
-	xor a4, a4, ra
-	sw a4, 92(a6)
-	xor a4, a4, s7
-	mv ra, a6
+	xor a5, a5, t2
+	andn t2, s4, s3
+	xor s0, s0, t2
+	sw s0, 92(a6)
+	xor s0, s0, s7
+	mv t2, a6
 	mv a6, a0
 	lw a7, 0(sp)
-	mv a0, ra
-	addi ra, a7, 8
+	mv a0, t2
+	addi t2, a7, 8
 	lw a7, 4(sp)
-	sw ra, 0(sp)
+	sw t2, 0(sp)
 	addi a7, a7, -1
 	sw a7, 4(sp)
 	bne a7, zero, .Lkf_keccak_permute_0

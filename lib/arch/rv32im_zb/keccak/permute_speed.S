@@ -44,1424 +44,1424 @@ kf_keccak_permute:
 	.cfi_rel_offset 26, 240
 	sw s11, 236(sp)
 	.cfi_rel_offset 27, 236
-	mv s2, a0
-	sw s2, 0(sp)
-	lw t3, 40(s2)
-	lw s4, 0(s2)
-	lw s5, 80(s2)
-	xor t1, s4, t3
-	lw s3, 120(s2)
-	xor t3, t1, s5
-	lw s0, 160(s2)
-	xor ra, t3, s3
-	xor t2, ra, s0
-	lw s9, 48(s2)
-	lw t0, 8(s2)
-	lw a3, 88(s2)
-	xor t4, t0, s9
-	lw s7, 128(s2)
-	xor t0, t4, a3
-	lw t6, 168(s2)
-	xor t0, t0, s7
-	xor t3, t0, t6
-	lw a3, 56(s2)
-	lw s9, 16(s2)
-	lw s11, 96(s2)
-	xor s1, s9, a3
-	lw a0, 136(s2)
-	xor s10, s1, s11
-	lw s9, 176(s2)
-	xor a4, s10, a0
-	xor a4, a4, s9
-	lw a0, 64(s2)
-	lw s11, 24(s2)
-	lw t0, 104(s2)
-	xor s5, s11, a0
-	lw a3, 144(s2)
-	xor s11, s5, t0
-	lw s5, 184(s2)
-	xor s4, s11, a3
-	xor t5, s4, s5
-	lw s8, 72(s2)
-	lw s5, 32(s2)
-	lw a5, 112(s2)
-	xor ra, s5, s8
-	lw a0, 152(s2)
-	xor s5, ra, a5
-	lw t0, 192(s2)
-	xor s8, s5, a0
-	xor s0, s8, t0
-	lw a0, 44(s2)
-	lw ra, 4(s2)
-	lw a1, 84(s2)
-	xor t4, ra, a0
-	lw ra, 124(s2)
-	xor s7, t4, a1
-	lw t4, 164(s2)
-	xor ra, ra, s7
-	xor t6, ra, t4
-	lw a0, 52(s2)
-	lw t4, 12(s2)
-	lw s4, 92(s2)
-	xor s11, t4, a0
-	lw t4, 132(s2)
-	xor s4, s4, s11
-	lw a0, 172(s2)
-	xor s4, s4, t4
-	xor a0, a0, s4
-	lw s8, 60(s2)
-	lw s4, 20(s2)
-	lw a7, 100(s2)
-	xor s4, s4, s8
-	lw s1, 140(s2)
-	xor s4, s4, a7
-	lw t4, 180(s2)
-	xor s1, s1, s4
-	xor a1, s1, t4
-	lw s11, 68(s2)
-	lw s1, 28(s2)
-	lw s8, 108(s2)
-	xor s11, s11, s1
-	lw s1, 148(s2)
-	xor s11, s11, s8
-	lw s8, 188(s2)
-	xor s11, s11, s1
-	xor s11, s11, s8
-	lw s1, 76(s2)
-	lw s8, 36(s2)
-	lw a7, 116(s2)
-	xor s8, s8, s1
-	lw s1, 156(s2)
-	xor s8, s8, a7
-	lw s7, 196(s2)
-	xor s1, s1, s8
-	xor a3, s1, s7
-	rori s8, a0, 31
-	xor t4, s0, s8
-	rori a6, a1, 31
-	lw s7, 48(s2)
-	xor ra, t2, a6
-	xor a2, s7, ra
-	rori s5, a2, 11
-	xor s7, a0, t5
-	lw s10, 148(s2)
-	xor s0, s0, a1
-	xor s9, s10, s0
-	lw a6, 100(s2)
-	rori a0, s9, 22
-	xor s8, a6, s7
-	rori s8, s8, 11
-	andn s9, a0, s8
-	xor s9, s9, s5
-	lw s6, 0(s2)
-	sw s9, 4(sp)
-	xor s6, s6, t4
-	rori a1, s6, 1
-	andn a6, s8, s5
-	xor a6, a6, a1
-	lui a2, 0x80000
-	xor s10, a6, a2
-	sw s10, 8(sp)
-	rori a2, t6, 31
-	lw s6, 192(s2)
+	mv s1, a0
+	sw s1, 0(sp)
+	lw s10, 40(s1)
+	lw a4, 0(s1)
+	lw a1, 80(s1)
+	xor s7, a4, s10
+	lw s2, 120(s1)
+	xor a0, s7, a1
+	lw s3, 160(s1)
+	xor a4, a0, s2
+	xor s8, a4, s3
+	lw s5, 48(s1)
+	lw s4, 8(s1)
+	lw s11, 88(s1)
+	xor a5, s4, s5
+	lw t5, 128(s1)
+	xor a2, a5, s11
+	lw t3, 168(s1)
 	xor a2, a2, t5
-	xor s3, s6, a2
-	rori s3, s3, 26
-	andn s6, s3, a0
-	xor a7, s8, s6
-	sw a7, 12(sp)
-	andn s6, a1, s3
-	xor a5, a0, s6
-	sw a5, 16(sp)
-	andn t1, s5, a1
-	xor s3, s3, t1
-	sw s3, 20(sp)
-	rori t5, a3, 31
-	lw s8, 184(s2)
-	xor t1, a4, t5
-	xor s8, s8, t1
-	rori s6, s8, 5
-	xor s4, a3, t3
-	rori a1, s11, 31
-	lw a0, 40(s2)
-	xor s1, t3, a1
-	xor s8, a0, t4
-	rori a1, s8, 15
-	xor a6, s11, t2
-	lw s5, 36(s2)
-	xor t0, t6, a4
-	xor t6, s5, a6
-	rori a4, t6, 19
-	andn t3, a1, a4
-	xor t3, t3, s6
-	sw t3, 24(sp)
-	lw t5, 88(s2)
-	xor s11, s3, t3
-	xor s5, t5, ra
-	rori t3, s5, 28
-	andn a0, t3, a1
-	xor t5, a4, a0
-	sw t5, 28(sp)
-	lw s3, 140(s2)
-	xor a3, s10, t5
-	xor s5, s3, s7
-	rori s10, s5, 25
-	andn s3, s10, t3
-	xor s5, a1, s3
-	sw s5, 32(sp)
-	xor t5, s9, s5
-	andn t6, s6, s10
-	xor t3, t3, t6
-	sw t3, 36(sp)
-	xor a1, a7, t3
-	andn a7, a4, s6
-	xor s5, s10, a7
-	sw s5, 40(sp)
-	lw s3, 56(s2)
-	xor s9, a5, s5
-	xor s3, s3, s1
-	lw a0, 152(s2)
-	rori t6, s3, 30
-	xor a4, a0, a2
-	lw a0, 108(s2)
-	rori a4, a4, 29
-	xor a7, a0, s0
-	rori s6, a7, 20
-	andn s3, a4, s6
-	xor t2, t6, s3
-	sw t2, 44(sp)
-	lw s10, 160(s2)
-	xor a0, t5, t2
-	xor a7, s10, t4
-	rori s5, a7, 24
-	andn t2, s5, a4
-	xor s10, s6, t2
-	sw s10, 48(sp)
-	lw t5, 12(s2)
-	xor t2, a1, s10
-	xor s3, t5, t0
-	andn t5, s3, s5
-	xor a4, a4, t5
-	sw a4, 52(sp)
-	xor t3, s9, a4
-	andn s9, t6, s3
-	xor s9, s9, s5
-	sw s9, 56(sp)
-	xor a5, s11, s9
-	andn t6, s6, t6
-	xor t5, s3, t6
-	sw t5, 60(sp)
-	lw t6, 180(s2)
-	xor s9, a3, t5
-	xor a3, t6, s7
-	lw a4, 72(s2)
-	rori s6, a3, 2
-	xor a4, a4, a2
-	lw s10, 24(s2)
-	rori a4, a4, 23
-	xor t6, s10, t1
-	rori a7, t6, 19
-	andn s3, a4, a7
-	xor t5, s6, s3
-	sw t5, 64(sp)
-	lw s3, 84(s2)
-	xor s8, a5, t5
-	xor s10, s3, s4
-	rori t6, s10, 31
-	andn t5, t6, a4
-	xor s10, a7, t5
-	sw s10, 68(sp)
-	lw a3, 132(s2)
-	xor s9, s9, s10
-	xor s10, a3, t0
-	rori s5, s10, 10
-	andn a3, s5, t6
-	xor t5, a4, a3
-	sw t5, 72(sp)
-	xor t5, t5, a0
-	andn a4, s6, s5
-	xor s10, t6, a4
-	sw s10, 76(sp)
-	xor s11, t2, s10
-	andn a5, a7, s6
-	xor a0, s5, a5
-	sw a0, 80(sp)
-	lw s3, 188(s2)
-	xor a4, t3, a0
-	xor s5, s3, s0
-	lw t2, 44(s2)
-	rori a7, s5, 5
-	xor s5, t2, s4
-	lw t2, 32(s2)
-	rori s5, s5, 15
-	xor a3, t2, a2
-	rori s10, a3, 20
-	andn s3, s5, s10
-	xor a1, a7, s3
-	lw t3, 92(s2)
-	sw a1, 84(sp)
-	xor t3, t3, t0
-	rori t6, t3, 28
-	andn s6, t6, s5
-	xor t3, s10, s6
-	lw s6, 136(s2)
-	sw t3, 88(sp)
-	xor s6, s6, s1
-	rori s6, s6, 26
-	andn s3, s6, t6
-	xor a0, s5, s3
-	sw a0, 92(sp)
-	andn s3, a7, s6
-	xor a3, t6, s3
-	sw a3, 96(sp)
-	andn t2, s10, a7
-	lw s10, 4(s2)
-	xor s6, s6, t2
-	xor a7, s10, s4
-	lw s10, 96(s2)
-	rori a7, a7, 1
-	xor t2, s10, s1
-	lw s10, 52(s2)
-	rori t2, t2, 12
-	xor s10, s10, t0
-	rori s10, s10, 11
-	andn s3, t2, s10
-	xor s3, s3, a7
-	li s5, 0
-	xor s3, s3, s5
-	sw s3, 100(sp)
-	lw s5, 144(s2)
-	xor t6, t3, s3
-	xor t3, s5, t1
-	rori t3, t3, 23
-	andn s5, t3, t2
-	xor s5, s5, s10
-	sw s5, 104(sp)
-	lw a5, 196(s2)
-	xor s3, a0, s5
-	xor a5, a5, a6
-	rori s5, a5, 26
-	andn a5, s5, t3
-	xor t2, t2, a5
-	sw t2, 108(sp)
-	xor t2, t2, a3
-	andn a3, a7, s5
-	xor a3, a3, t3
-	sw a3, 112(sp)
-	xor t3, s6, a3
-	andn a7, s10, a7
-	xor s10, s5, a7
-	lw s5, 20(s2)
-	xor a3, a1, s10
-	xor a7, s5, s7
-	lw a0, 112(s2)
-	rori a1, a7, 2
-	xor a2, a2, a0
-	lw a5, 64(s2)
-	rori a7, a2, 14
-	xor a5, a5, t1
-	rori a5, a5, 6
-	andn s5, a7, a5
-	xor s5, s5, a1
-	sw s5, 116(sp)
-	lw a2, 120(s2)
-	xor t6, t6, s5
-	xor s5, a2, t4
-	rori s5, s5, 13
-	andn a2, s5, a7
-	xor a2, a2, a5
-	sw a2, 120(sp)
-	lw a0, 172(s2)
+	xor s2, a2, t3
+	lw t5, 56(s1)
+	lw s10, 16(s1)
+	lw a3, 96(s1)
+	xor t1, s10, t5
+	lw a7, 136(s1)
+	xor t1, t1, a3
+	lw s3, 176(s1)
+	xor t1, t1, a7
+	xor s5, t1, s3
+	lw t1, 64(s1)
+	lw t6, 24(s1)
+	lw ra, 104(s1)
+	xor a1, t6, t1
+	lw t5, 144(s1)
+	xor s9, a1, ra
+	lw ra, 184(s1)
+	xor t1, s9, t5
+	xor t2, t1, ra
+	lw a7, 72(s1)
+	lw a1, 32(s1)
+	lw t3, 112(s1)
+	xor t5, a1, a7
+	lw s3, 152(s1)
+	xor s9, t5, t3
+	lw t3, 192(s1)
+	xor a7, s9, s3
+	xor ra, a7, t3
+	lw t3, 44(s1)
+	lw s10, 4(s1)
+	lw s7, 84(s1)
+	xor s10, s10, t3
+	lw t3, 124(s1)
+	xor a2, s10, s7
+	lw a5, 164(s1)
+	xor a2, a2, t3
+	xor a1, a2, a5
+	lw s3, 52(s1)
+	lw s10, 12(s1)
+	lw a4, 92(s1)
+	xor s3, s3, s10
+	lw s6, 132(s1)
+	xor s3, s3, a4
+	lw a3, 172(s1)
+	xor s3, s3, s6
+	xor t4, s3, a3
+	lw s4, 60(s1)
+	lw s3, 20(s1)
+	lw a4, 100(s1)
+	xor t5, s3, s4
+	lw a7, 140(s1)
+	xor s10, t5, a4
+	lw a4, 180(s1)
+	xor s3, s10, a7
+	xor t6, s3, a4
+	lw s3, 68(s1)
+	lw a2, 28(s1)
+	lw a6, 108(s1)
 	xor s3, s3, a2
-	xor t0, t0, a0
-	andn a2, t0, s5
-	xor a2, a2, a7
-	xor a7, t2, a2
-	andn a0, a1, t0
-	xor s5, s5, a0
-	sw s5, 124(sp)
-	xor a0, t3, s5
-	andn a1, a5, a1
-	xor t2, t0, a1
-	sw t2, 128(sp)
-	lw a1, 128(s2)
-	xor s5, a3, t2
-	xor a1, a1, ra
-	lw a3, 28(s2)
-	rori a1, a1, 11
-	xor a3, a3, s0
-	lw t0, 176(s2)
-	rori a3, a3, 19
-	xor t0, t0, s1
-	rori t0, t0, 3
-	andn a5, a3, t0
-	xor a5, a5, a1
-	sw a5, 132(sp)
-	lw t2, 76(s2)
-	xor t3, a0, a5
-	xor t2, t2, a6
-	rori a0, t2, 23
-	andn t2, a0, a3
-	xor t2, t2, t0
-	sw t2, 136(sp)
-	lw a5, 80(s2)
-	xor s5, s5, t2
-	xor a5, a5, t4
-	andn t2, a5, a0
-	xor a3, a3, t2
-	sw a3, 140(sp)
-	xor t4, t6, a3
-	andn a3, a1, a5
-	xor a0, a0, a3
-	sw a0, 144(sp)
-	xor a3, s3, a0
-	andn a0, t0, a1
-	xor a0, a0, a5
-	sw a0, 148(sp)
-	lw t6, 168(s2)
-	xor t0, a7, a0
-	lw a5, 68(s2)
-	xor a0, t6, ra
-	xor t6, a5, s0
-	lw a5, 16(s2)
-	rori s0, t6, 5
-	xor s3, a5, s1
-	rori s1, s3, 2
-	andn t6, s0, s1
-	xor a7, a0, t6
-	lw s3, 116(s2)
-	xor s8, s8, a7
+	lw s10, 148(s1)
 	xor s3, s3, a6
-	rori a5, s3, 13
-	andn a1, a5, s0
-	xor t6, s1, a1
-	lw s3, 124(s2)
-	xor a1, s9, t6
-	xor s3, s3, s4
-	rori s9, s3, 12
-	andn s3, s9, a5
-	xor t2, s0, s3
-	sw t2, 152(sp)
-	xor t2, t2, t5
-	andn s3, a0, s9
-	xor a5, a5, s3
-	xor t5, s11, a5
-	andn s1, s1, a0
-	xor a0, s9, s1
-	lw s3, 104(s2)
-	xor s9, a4, a0
-	xor s1, s3, t1
-	lw s3, 164(s2)
-	rori s1, s1, 21
-	xor s3, s3, s4
-	lw s4, 156(s2)
-	rori s11, s3, 24
-	xor a4, s4, a6
-	rori a6, a4, 29
-	andn s4, s11, a6
-	xor s4, s4, s1
-	lw s0, 8(s2)
-	xor t1, t0, s4
-	xor t0, s0, ra
-	rori s0, t0, 1
-	andn a4, s0, s11
-	xor a4, a4, a6
-	lw ra, 60(s2)
-	xor s2, t3, a4
-	xor t0, ra, s7
-	rori ra, t0, 30
-	andn t3, ra, s0
-	xor t3, t3, s11
-	sw t3, 156(sp)
-	xor s5, s5, t3
-	andn t3, s1, ra
-	xor s7, s0, t3
-	xor t0, t4, s7
-	andn a6, a6, s1
+	lw a6, 188(s1)
+	xor s3, s3, s10
+	xor a2, s3, a6
+	lw s10, 76(s1)
+	lw a6, 36(s1)
+	lw s3, 116(s1)
+	xor a0, a6, s10
+	lw a6, 156(s1)
+	xor a0, a0, s3
+	lw s3, 196(s1)
+	xor t5, a0, a6
+	xor s7, t5, s3
+	rori a6, t4, 31
 	xor a6, a6, ra
-	xor s11, a3, a6
-	lla s3, kf_keccak_constants
-	sw s3, 160(sp)
+	rori s0, t6, 31
+	lw s3, 48(s1)
+	xor a0, s8, s0
+	xor s3, s3, a0
+	rori a7, s3, 11
+	xor s6, t4, t2
+	lw t5, 148(s1)
+	xor t1, t6, ra
+	xor s11, t5, t1
+	lw t5, 100(s1)
+	rori t0, s11, 22
+	xor t5, t5, s6
+	rori a3, t5, 11
+	andn t5, t0, a3
+	xor a4, a7, t5
+	lw t5, 0(s1)
+	sw a4, 4(sp)
+	xor t5, t5, a6
+	rori t5, t5, 1
+	andn t6, a3, a7
+	xor ra, t5, t6
+	lui s0, 0x80000
+	xor t4, ra, s0
+	sw t4, 8(sp)
+	rori s0, a1, 31
+	lw s11, 192(s1)
+	xor s4, t2, s0
+	xor s3, s11, s4
+	rori s3, s3, 26
+	andn t3, s3, t0
+	xor s10, a3, t3
+	sw s10, 12(sp)
+	andn t3, t5, s3
+	xor t0, t0, t3
+	sw t0, 16(sp)
+	andn s0, a7, t5
+	xor s11, s3, s0
+	sw s11, 20(sp)
+	rori s3, s7, 31
+	lw t5, 184(s1)
+	xor t6, s5, s3
+	xor t5, t5, t6
+	rori t5, t5, 5
+	xor a7, s7, s2
+	rori a5, a2, 31
+	lw s7, 40(s1)
+	xor s2, s2, a5
+	xor a5, s7, a6
+	rori a3, a5, 15
+	xor t2, a2, s8
+	lw s0, 36(s1)
+	xor a1, a1, s5
+	xor a5, s0, t2
+	rori ra, a5, 19
+	andn s0, a3, ra
+	xor s0, s0, t5
+	sw s0, 24(sp)
+	lw a5, 88(s1)
+	xor s0, s0, s11
+	xor s11, a5, a0
+	rori a5, s11, 28
+	andn s11, a5, a3
+	xor s11, s11, ra
+	sw s11, 28(sp)
+	lw s5, 140(s1)
+	xor s3, t4, s11
+	xor s11, s5, s6
+	rori s11, s11, 25
+	andn s5, s11, a5
+	xor s5, s5, a3
+	sw s5, 32(sp)
+	xor a4, a4, s5
+	andn s5, t5, s11
+	xor a5, a5, s5
+	sw a5, 36(sp)
+	xor t4, s10, a5
+	andn t3, ra, t5
+	xor s11, s11, t3
+	sw s11, 40(sp)
+	lw a5, 56(s1)
+	xor s11, s11, t0
+	xor t0, a5, s2
+	lw a5, 152(s1)
+	rori a3, t0, 30
+	xor a5, a5, s4
+	lw t5, 108(s1)
+	rori a5, a5, 29
+	xor t5, t5, t1
+	rori t5, t5, 20
+	andn s10, a5, t5
+	xor s10, s10, a3
+	sw s10, 44(sp)
+	lw a2, 160(s1)
+	xor s10, s10, a4
+	xor ra, a2, a6
+	rori ra, ra, 24
+	andn a2, ra, a5
+	xor a2, a2, t5
+	sw a2, 48(sp)
+	lw t0, 12(s1)
+	xor s5, t4, a2
+	xor a2, t0, a1
+	andn t0, a2, ra
+	xor a5, a5, t0
+	sw a5, 52(sp)
+	xor s11, s11, a5
+	andn a5, a3, a2
+	xor a5, a5, ra
+	sw a5, 56(sp)
+	xor t4, s0, a5
+	andn s0, t5, a3
+	xor a3, a2, s0
+	sw a3, 60(sp)
+	lw a5, 180(s1)
+	xor t3, s3, a3
+	xor t0, a5, s6
+	lw a5, 72(s1)
+	rori s8, t0, 2
+	xor a5, a5, s4
+	lw t5, 24(s1)
+	rori a5, a5, 23
+	xor t5, t5, t6
+	rori a2, t5, 19
+	andn t0, a5, a2
+	xor t0, t0, s8
+	sw t0, 64(sp)
+	lw t5, 84(s1)
+	xor t0, t0, t4
+	xor a3, t5, a7
+	rori t5, a3, 31
+	andn a3, t5, a5
+	xor a3, a3, a2
+	sw a3, 68(sp)
+	lw t4, 132(s1)
+	xor s3, t3, a3
+	xor a3, t4, a1
+	rori s0, a3, 10
+	andn a3, s0, t5
+	xor a5, a5, a3
+	sw a5, 72(sp)
+	xor a3, s10, a5
+	andn a5, s8, s0
+	xor a5, a5, t5
+	sw a5, 76(sp)
+	xor a4, s5, a5
+	andn t3, a2, s8
+	xor t4, s0, t3
+	sw t4, 80(sp)
+	lw a5, 188(s1)
+	xor s11, s11, t4
+	xor t5, a5, t1
+	lw a5, 44(s1)
+	rori t5, t5, 5
+	xor a5, a5, a7
+	lw t4, 32(s1)
+	rori a2, a5, 15
+	xor t4, t4, s4
+	rori ra, t4, 20
+	andn a5, a2, ra
+	xor s5, t5, a5
+	lw s9, 92(s1)
+	sw s5, 84(sp)
+	xor s0, s9, a1
+	rori a5, s0, 28
+	andn s10, a5, a2
+	xor t4, ra, s10
+	lw s10, 136(s1)
+	sw t4, 88(sp)
+	xor s10, s10, s2
+	rori s10, s10, 26
+	andn s7, s10, a5
+	xor s7, s7, a2
+	sw s7, 92(sp)
+	andn a2, t5, s10
+	xor s8, a5, a2
+	sw s8, 96(sp)
+	andn t5, ra, t5
+	lw t3, 4(s1)
+	xor ra, s10, t5
+	xor s10, t3, a7
+	lw t3, 96(s1)
+	rori s10, s10, 1
+	xor t3, t3, s2
+	lw a2, 52(s1)
+	rori t3, t3, 12
+	xor a2, a2, a1
+	rori a2, a2, 11
+	andn t5, t3, a2
+	xor t5, t5, s10
+	li a5, 0
+	xor t5, t5, a5
+	sw t5, 100(sp)
+	lw a5, 144(s1)
+	xor t4, t4, t5
+	xor t5, a5, t6
+	rori t5, t5, 23
+	andn a5, t5, t3
+	xor a5, a5, a2
+	sw a5, 104(sp)
+	lw s0, 196(s1)
+	xor a5, a5, s7
+	xor s7, s0, t2
+	rori s7, s7, 26
+	andn s0, s7, t5
+	xor t3, t3, s0
+	sw t3, 108(sp)
+	xor s0, s8, t3
+	andn s8, s10, s7
+	xor t5, t5, s8
+	sw t5, 112(sp)
+	xor s8, ra, t5
+	andn s10, a2, s10
+	xor t3, s7, s10
+	lw a2, 20(s1)
+	xor s5, s5, t3
+	xor a2, a2, s6
+	lw t5, 112(s1)
+	rori a2, a2, 2
+	xor s4, s4, t5
+	lw s7, 64(s1)
+	rori t5, s4, 14
+	xor s7, s7, t6
+	rori s10, s7, 6
+	andn s4, t5, s10
+	xor s4, s4, a2
+	sw s4, 116(sp)
+	lw s7, 120(s1)
+	xor t4, t4, s4
+	xor s4, s7, a6
+	rori s4, s4, 13
+	andn s7, s4, t5
+	xor s7, s7, s10
+	sw s7, 120(sp)
+	lw s9, 172(s1)
+	xor a5, a5, s7
+	xor a1, a1, s9
+	andn s7, a1, s4
+	xor s9, t5, s7
+	xor s7, s0, s9
+	andn s0, a2, a1
+	xor s4, s4, s0
+	sw s4, 124(sp)
+	xor s4, s4, s8
+	andn a2, s10, a2
+	xor a1, a1, a2
+	sw a1, 128(sp)
+	lw a2, 128(s1)
+	xor s5, s5, a1
+	xor a1, a2, a0
+	lw a2, 28(s1)
+	rori a1, a1, 11
+	xor a2, a2, t1
+	lw s10, 176(s1)
+	rori s8, a2, 19
+	xor s10, s10, s2
+	rori a2, s10, 3
+	andn s0, s8, a2
+	xor s0, s0, a1
+	sw s0, 132(sp)
+	lw s10, 76(s1)
+	xor s0, s0, s4
+	xor s4, s10, t2
+	rori s4, s4, 23
+	andn s10, s4, s8
+	xor s10, s10, a2
+	sw s10, 136(sp)
+	lw t5, 80(s1)
+	xor s10, s10, s5
+	xor s5, t5, a6
+	andn a6, s5, s4
+	xor s8, s8, a6
+	sw s8, 140(sp)
+	xor a6, t4, s8
+	andn t4, a1, s5
+	xor t4, t4, s4
+	sw t4, 144(sp)
+	xor s8, a5, t4
+	andn s4, a2, a1
+	xor a5, s5, s4
+	sw a5, 148(sp)
+	lw s4, 168(s1)
+	xor s7, s7, a5
+	lw t4, 68(s1)
+	xor a5, s4, a0
+	xor s4, t4, t1
+	lw t4, 16(s1)
+	rori s5, s4, 5
+	xor s4, t4, s2
+	rori t4, s4, 2
+	andn s4, s5, t4
+	xor s4, s4, a5
+	lw t1, 116(s1)
+	xor a2, t0, s4
+	xor t1, t1, t2
+	rori t1, t1, 13
+	andn s2, t1, s5
+	xor t0, t4, s2
+	lw a1, 124(s1)
+	xor s3, s3, t0
+	xor a1, a1, a7
+	rori s2, a1, 12
+	andn a1, s2, t1
+	xor s5, s5, a1
+	sw s5, 152(sp)
+	xor t5, a3, s5
+	andn a3, a5, s2
+	xor a1, t1, a3
+	xor t1, a4, a1
+	andn t4, t4, a5
+	xor t4, t4, s2
+	lw s2, 104(s1)
+	xor a4, s11, t4
+	xor a3, s2, t6
+	lw s2, 164(s1)
+	rori a3, a3, 21
+	xor s11, s2, a7
+	lw s2, 156(s1)
+	rori s5, s11, 24
+	xor t2, t2, s2
+	rori t2, t2, 29
+	andn t6, s5, t2
+	xor s2, a3, t6
+	lw a7, 8(s1)
+	xor s7, s7, s2
+	xor t6, a7, a0
+	rori a5, t6, 1
+	andn t6, a5, s5
+	xor a7, t2, t6
+	lw t6, 60(s1)
+	xor s1, s0, a7
+	xor s6, s6, t6
+	rori t6, s6, 30
+	andn s6, t6, a5
+	xor s6, s6, s5
+	sw s6, 156(sp)
+	xor s0, s10, s6
+	andn s6, a3, t6
+	xor s5, a5, s6
+	xor s10, a6, s5
+	andn s11, t2, a3
+	xor a0, t6, s11
+	xor s8, s8, a0
+	lla s11, kf_keccak_constants
+	sw s11, 160(sp)
 	.p2align 2
 .Lkf_keccak_permute_0:
-	rori t4, s11, 31
-	xor s1, s8, t4
-	lw t4, 72(sp)
-	rori t3, t1, 31
-	xor a3, a1, t3
-	xor ra, s11, s9
-	xor s0, t4, a3
-	rori t4, s0, 11
-	xor t3, t1, s8
-	xor s0, s6, t3
-	rori t1, s0, 22
-	xor s0, s4, ra
-	rori s11, s0, 11
-	lw s8, 0(s3)
-	andn s6, t1, s11
-	xor s6, s6, t4
-	sw s6, 164(sp)
-	lw s0, 8(sp)
-	andn s4, s11, t4
-	xor s0, s0, s1
-	rori s0, s0, 1
-	xor s4, s4, s0
-	xor s8, s8, s4
-	rori s4, t0, 31
-	xor s9, s9, s4
-	xor s4, a7, s9
-	rori s4, s4, 26
-	andn a7, s4, t1
-	xor a7, a7, s11
-	sw s8, 8(sp)
-	andn s11, s0, s4
-	andn t4, t4, s0
-	sw a7, 168(sp)
-	xor s11, s11, t1
-	sw s11, 72(sp)
-	xor s4, s4, t4
-	sw s4, 172(sp)
-	rori t1, s5, 31
-	xor t1, t1, t5
-	xor s0, a0, t1
-	rori a0, s0, 5
-	xor s5, s5, t2
-	rori s0, s2, 31
-	lw t4, 68(sp)
-	xor t2, t2, s0
-	xor s0, t4, s1
-	rori s0, s0, 15
-	xor a1, a1, s2
-	xor t5, t5, t0
-	xor t0, s10, a1
-	rori s2, t0, 19
-	andn t0, s0, s2
-	xor t0, t0, a0
-	sw t0, 68(sp)
-	lw s10, 44(sp)
-	xor s4, s4, t0
-	xor t0, s10, a3
-	rori s10, t0, 28
-	andn t4, s10, s0
-	xor t0, s2, t4
-	sw t0, 176(sp)
-	lw t4, 96(sp)
-	xor s8, s8, t0
-	xor t0, t4, ra
-	rori t0, t0, 25
-	andn t4, t0, s10
-	xor s0, s0, t4
-	sw s0, 180(sp)
-	xor s6, s6, s0
-	andn t4, a0, t0
-	xor s10, s10, t4
-	sw s10, 96(sp)
-	xor s0, a7, s10
-	andn t4, s2, a0
-	xor a0, t0, t4
-	sw a0, 184(sp)
-	lw s10, 76(sp)
-	xor a7, s11, a0
-	xor t4, s10, t2
-	lw s2, 24(sp)
-	rori t4, t4, 30
-	xor s2, s2, s9
-	rori s10, s2, 29
-	xor a4, a4, t3
-	rori a4, a4, 20
-	andn s2, s10, a4
-	xor s2, s2, t4
-	sw s2, 44(sp)
-	xor s6, s6, s2
-	xor s2, t6, s1
-	rori s2, s2, 24
-	andn t0, s2, s10
-	xor a0, a4, t0
-	sw a0, 188(sp)
-	lw s11, 104(sp)
-	xor t0, s0, a0
-	xor t6, s11, t5
-	andn s0, t6, s2
-	xor s10, s10, s0
-	sw s10, 192(sp)
-	xor s0, a7, s10
-	andn s11, t4, t6
-	xor s11, s11, s2
-	sw s11, 196(sp)
-	xor s4, s4, s11
-	andn a7, a4, t4
-	xor a7, a7, t6
-	sw a7, 200(sp)
-	xor a7, a7, s8
-	xor a4, a2, ra
-	lw s10, 64(sp)
-	rori a4, a4, 2
-	xor a0, s10, s9
-	lw s2, 16(sp)
-	rori t4, a0, 23
-	xor s2, s2, t1
-	rori s10, s2, 19
-	andn s11, t4, s10
-	xor s11, s11, a4
-	xor s8, s7, s5
-	rori s2, s8, 31
-	sw s11, 64(sp)
-	xor s8, s4, s11
-	andn a0, s2, t4
-	xor s11, s10, a0
-	sw s11, 24(sp)
-	lw s7, 92(sp)
-	xor a7, a7, s11
-	xor s11, s7, t5
-	rori s11, s11, 10
-	andn s7, s11, s2
-	xor s7, s7, t4
-	xor t4, s6, s7
-	andn s6, a4, s11
-	xor a0, s2, s6
-	sw a0, 76(sp)
-	xor s4, t0, a0
-	andn t6, s10, a4
-	xor a4, s11, t6
-	sw a4, 204(sp)
-	lw t0, 124(sp)
-	xor a4, a4, s0
-	xor s10, t0, t3
-	lw a2, 140(sp)
-	rori a0, s10, 5
-	xor a2, a2, s5
-	lw s11, 20(sp)
-	rori t6, a2, 15
-	xor s11, s11, s9
-	rori s2, s11, 20
-	andn s11, t6, s2
-	xor t0, a0, s11
-	sw t0, 208(sp)
-	xor s6, a6, t5
-	rori s6, s6, 28
-	andn s10, s6, t6
-	xor s10, s10, s2
-	lw s11, 36(sp)
-	sw s10, 212(sp)
-	xor s11, s11, t2
-	rori s11, s11, 26
-	andn s0, s11, s6
-	xor t6, t6, s0
-	sw t6, 92(sp)
-	andn a2, a0, s11
-	xor s0, s6, a2
-	sw s0, 36(sp)
-	andn a2, s2, a0
-	lw a6, 100(sp)
-	xor a2, a2, s11
-	xor a6, a6, s5
-	lw s11, 48(sp)
-	rori s2, a6, 1
-	xor s11, s11, t2
-	lw s6, 144(sp)
-	rori a0, s11, 12
-	xor s6, s6, t5
-	rori s6, s6, 11
-	andn s11, a0, s6
-	lw a6, 4(s3)
-	xor s11, s11, s2
-	xor a6, a6, s11
-	sw a6, 100(sp)
-	lw s11, 40(sp)
-	xor a6, a6, s10
-	xor s3, s11, t1
-	rori s11, s3, 23
-	andn s3, s11, a0
-	xor s3, s3, s6
-	sw s3, 104(sp)
-	lw s10, 128(sp)
-	xor s3, s3, t6
-	xor t6, s10, a1
-	rori t6, t6, 26
-	andn s10, t6, s11
-	xor a0, a0, s10
-	sw a0, 124(sp)
-	xor a0, a0, s0
-	andn s0, s2, t6
-	xor s11, s11, s0
-	sw s11, 140(sp)
-	xor s0, a2, s11
-	andn s2, s6, s2
-	xor s10, t6, s2
-	lw t6, 108(sp)
-	xor t0, t0, s10
-	xor s11, t6, ra
-	lw s2, 56(sp)
-	rori s6, s11, 2
-	xor s9, s9, s2
-	lw t6, 80(sp)
-	rori s11, s9, 14
-	xor s9, t6, t1
-	rori s9, s9, 6
-	andn t6, s11, s9
-	xor t6, t6, s6
-	sw t6, 216(sp)
-	lw s2, 28(sp)
-	xor a6, a6, t6
-	xor t6, s2, s1
-	rori s2, t6, 13
-	andn t6, s2, s11
-	xor t6, t6, s9
-	sw t6, 128(sp)
-	xor s3, s3, t6
-	lw t6, 120(sp)
-	andn s9, s9, s6
-	xor t6, t6, t5
-	andn t5, t6, s2
-	xor t5, t5, s11
-	xor a0, a0, t5
-	andn s6, s6, t6
-	xor s6, s6, s2
-	xor s2, s0, s6
-	xor s9, s9, t6
-	sw s9, 108(sp)
-	lw t6, 32(sp)
-	xor s11, t0, s9
-	xor t6, t6, a3
-	lw s9, 112(sp)
-	rori t6, t6, 11
-	xor s9, s9, t3
-	rori s9, s9, 19
-	xor t0, a5, t2
-	rori a5, t0, 3
-	andn s0, s9, a5
-	xor s0, s0, t6
-	sw s0, 220(sp)
-	lw t0, 136(sp)
-	xor s2, s2, s0
-	xor s0, t0, a1
-	rori s0, s0, 23
-	andn t0, s0, s9
-	xor t0, t0, a5
-	sw t0, 136(sp)
-	xor s11, s11, t0
-	lw t0, 60(sp)
-	andn a5, a5, t6
-	xor s1, s1, t0
-	andn t0, s1, s0
-	xor t0, t0, s9
-	sw t0, 112(sp)
-	xor a6, a6, t0
-	andn t0, t6, s1
-	xor t0, t0, s0
-	sw t0, 120(sp)
-	xor t0, t0, s3
-	xor s1, s1, a5
-	sw s1, 224(sp)
-	lw s0, 152(sp)
-	xor s9, a0, s1
-	lw t6, 132(sp)
-	xor s1, s0, a3
-	xor s3, t6, t3
-	lw s0, 12(sp)
-	rori a0, s3, 5
-	xor t3, s0, t2
-	rori t6, t3, 2
-	andn s3, a0, t6
-	xor a5, s1, s3
-	lw t2, 156(sp)
-	xor s3, s8, a5
-	xor t2, t2, a1
-	rori s8, t2, 13
-	andn t3, s8, a0
-	xor t2, t6, t3
-	lw s0, 88(sp)
-	xor t3, a7, t2
-	xor s0, s0, s5
-	rori s0, s0, 12
-	andn a7, s0, s8
-	xor a7, a7, a0
-	sw a7, 152(sp)
-	xor a0, t4, a7
-	andn t4, s1, s0
-	xor s8, s8, t4
-	xor s4, s4, s8
-	andn a7, t6, s1
-	xor s1, s0, a7
-	lw a7, 52(sp)
-	xor t4, a4, s1
-	xor s0, a7, t1
-	lw t6, 116(sp)
-	rori s0, s0, 21
-	xor t6, t6, s5
-	lw a4, 84(sp)
-	rori a7, t6, 24
-	xor a1, a1, a4
-	rori a1, a1, 29
-	andn t1, a7, a1
-	xor t6, s0, t1
-	lw t1, 4(sp)
-	xor a4, s9, t6
-	xor t1, t1, a3
-	rori s9, t1, 1
-	andn t1, s9, a7
-	xor a3, a1, t1
-	lw s5, 148(sp)
-	xor s2, s2, a3
-	xor t1, s5, ra
-	rori t1, t1, 30
-	andn ra, t1, s9
-	xor ra, ra, a7
-	sw ra, 156(sp)
-	xor ra, ra, s11
-	andn a7, s0, t1
-	xor a7, a7, s9
-	xor s5, a6, a7
-	andn s9, a1, s0
-	xor t1, t1, s9
-	xor a6, t0, t1
-	rori t0, a6, 31
-	xor t0, t0, s3
-	rori s9, a4, 31
-	xor s11, t3, s9
-	xor a1, s7, s11
-	rori s7, a1, 11
-	xor s0, a6, t4
-	xor s3, s3, a4
-	xor a6, a2, s3
+	rori t2, s8, 31
+	xor t2, t2, a2
+	lw a3, 72(sp)
+	rori s6, s7, 31
+	xor t6, s3, s6
+	xor s6, s8, a4
+	xor a3, a3, t6
+	rori s8, a3, 11
+	xor a3, s7, a2
+	xor a6, ra, a3
 	rori a6, a6, 22
-	xor s9, t6, s0
-	rori s9, s9, 11
-	andn a1, a6, s9
-	xor a2, s7, a1
-	lw t6, 160(sp)
-	sw a2, 4(sp)
-	lw a1, 8(sp)
-	lw t6, 8(t6)
-	xor a1, a1, t0
-	rori a1, a1, 1
-	andn a4, s9, s7
-	xor a4, a4, a1
-	xor t6, t6, a4
-	sw t6, 8(sp)
-	rori a4, s5, 31
-	xor t4, t4, a4
-	xor a5, a5, t4
-	rori a4, a5, 26
-	andn a5, a4, a6
-	xor a5, a5, s9
-	sw a5, 12(sp)
-	andn s9, a1, a4
-	xor a6, a6, s9
-	sw a6, 16(sp)
-	andn s7, s7, a1
-	xor a1, a4, s7
-	sw a1, 20(sp)
-	rori a4, ra, 31
-	xor s7, s4, a4
-	xor s1, s1, s7
-	rori s9, s1, 5
-	xor a4, ra, a0
-	rori ra, s2, 31
-	lw s1, 24(sp)
-	xor a0, a0, ra
-	xor ra, s1, t0
-	rori ra, ra, 15
-	xor s1, s2, t3
-	xor s2, s5, s4
-	xor t3, s10, s1
-	rori s5, t3, 19
-	andn s4, ra, s5
-	xor t3, s9, s4
-	sw t3, 24(sp)
-	lw s4, 44(sp)
-	xor a1, a1, t3
-	xor t3, s4, s11
-	rori s10, t3, 28
-	andn s4, s10, ra
-	xor s4, s4, s5
-	sw s4, 28(sp)
-	lw t3, 36(sp)
-	xor s4, s4, t6
-	xor t6, t3, s0
-	rori t6, t6, 25
-	andn t3, t6, s10
-	xor ra, ra, t3
-	sw ra, 32(sp)
-	xor t3, a2, ra
-	andn ra, s9, t6
-	xor ra, ra, s10
-	sw ra, 36(sp)
-	xor s10, a5, ra
-	andn s5, s5, s9
-	xor ra, t6, s5
-	sw ra, 40(sp)
-	lw s9, 76(sp)
-	xor ra, ra, a6
-	xor t6, s9, a0
-	lw a6, 68(sp)
-	rori s5, t6, 30
-	xor a5, a6, t4
-	rori a6, a5, 29
-	xor t6, a3, s3
-	rori a2, t6, 20
-	andn s9, a6, a2
-	xor s9, s9, s5
-	sw s9, 44(sp)
-	xor a3, t3, s9
-	xor t2, t2, t0
-	rori a5, t2, 24
-	andn t3, a5, a6
-	xor t3, t3, a2
-	sw t3, 48(sp)
-	lw t2, 104(sp)
-	xor s9, s10, t3
-	xor t3, t2, s2
-	andn s10, t3, a5
-	xor a6, a6, s10
-	sw a6, 52(sp)
-	xor a6, a6, ra
-	andn t6, s5, t3
-	xor t6, t6, a5
-	sw t6, 56(sp)
-	xor t6, t6, a1
-	andn t2, a2, s5
-	xor t2, t2, t3
-	sw t2, 60(sp)
-	xor a1, s4, t2
-	xor a2, t5, s0
-	lw s10, 64(sp)
-	rori a2, a2, 2
-	xor ra, s10, t4
-	lw s10, 72(sp)
-	rori t5, ra, 23
-	xor s10, s10, s7
-	rori t3, s10, 19
-	andn s4, t5, t3
-	xor s4, s4, a2
-	sw s4, 64(sp)
-	xor s4, s4, t6
-	xor a7, a7, a4
-	rori a7, a7, 31
-	andn ra, a7, t5
-	xor ra, ra, t3
-	sw ra, 68(sp)
-	lw t6, 92(sp)
-	xor a1, a1, ra
-	xor ra, t6, s2
-	rori s10, ra, 10
-	andn t6, s10, a7
-	xor t6, t6, t5
-	sw t6, 72(sp)
-	xor a5, a3, t6
-	andn t5, a2, s10
-	xor t6, a7, t5
-	sw t6, 76(sp)
-	xor t5, s9, t6
-	andn s9, t3, a2
-	xor a7, s10, s9
-	sw a7, 80(sp)
-	xor s9, a6, a7
-	xor t6, s6, s3
-	lw t3, 112(sp)
-	rori a2, t6, 5
-	xor t3, t3, a4
-	lw t2, 172(sp)
-	rori a6, t3, 15
-	xor a3, t2, t4
-	rori t3, a3, 20
-	andn s6, a6, t3
-	xor s5, a2, s6
-	sw s5, 84(sp)
-	xor t1, t1, s2
-	rori t2, t1, 28
-	andn s10, t2, a6
-	xor s10, s10, t3
-	lw t6, 96(sp)
-	sw s10, 88(sp)
-	xor t6, t6, a0
-	rori t6, t6, 26
-	andn a7, t6, t2
-	xor t1, a6, a7
-	sw t1, 92(sp)
-	andn a7, a2, t6
-	xor t2, t2, a7
-	sw t2, 96(sp)
-	andn s6, t3, a2
-	lw a6, 100(sp)
-	xor s6, s6, t6
-	xor ra, a6, a4
-	lw t3, 188(sp)
-	rori a6, ra, 1
-	xor t3, t3, a0
-	lw ra, 120(sp)
-	rori a7, t3, 12
-	xor ra, ra, s2
-	rori t6, ra, 11
-	andn a3, a7, t6
-	lw t3, 160(sp)
-	xor ra, a6, a3
-	lw a3, 12(t3)
-	lw t3, 184(sp)
-	xor ra, ra, a3
-	sw ra, 100(sp)
-	xor a2, s10, ra
-	xor s10, t3, s7
-	rori t3, s10, 23
-	andn s10, t3, a7
-	xor s10, s10, t6
-	sw s10, 104(sp)
-	lw ra, 108(sp)
-	xor t1, t1, s10
-	xor s10, ra, s1
-	rori ra, s10, 26
-	andn s10, ra, t3
-	xor a7, a7, s10
-	sw a7, 108(sp)
-	xor a7, a7, t2
-	andn t2, a6, ra
-	xor t3, t3, t2
-	sw t3, 112(sp)
-	xor t2, s6, t3
-	andn a6, t6, a6
-	xor s10, ra, a6
-	lw t6, 124(sp)
-	xor ra, s5, s10
-	xor t6, t6, s0
-	lw a6, 196(sp)
-	rori s5, t6, 2
-	xor t3, a6, t4
-	lw t4, 204(sp)
-	rori t6, t3, 14
-	xor t4, t4, s7
-	rori t4, t4, 6
-	andn t3, t6, t4
-	xor a6, s5, t3
-	sw a6, 116(sp)
-	lw t3, 176(sp)
-	xor a6, a6, a2
-	xor t3, t3, t0
-	rori t3, t3, 13
-	andn a2, t3, t6
-	xor a2, a2, t4
-	sw a2, 120(sp)
-	xor t1, t1, a2
-	lw a2, 128(sp)
-	andn t4, t4, s5
-	xor s2, s2, a2
-	andn a2, s2, t3
-	xor a2, a2, t6
-	xor t6, a7, a2
-	andn s5, s5, s2
-	xor t3, t3, s5
-	sw t3, 124(sp)
-	xor a7, t2, t3
-	xor s5, s2, t4
-	sw s5, 128(sp)
-	lw t2, 180(sp)
-	xor s5, s5, ra
-	xor ra, t2, s11
-	lw t2, 140(sp)
-	rori ra, ra, 11
-	xor t2, t2, s3
-	rori t4, t2, 19
-	xor s8, s8, a0
-	rori s8, s8, 3
-	andn s2, t4, s8
-	xor s2, s2, ra
-	sw s2, 132(sp)
-	lw t2, 136(sp)
-	xor s2, s2, a7
-	xor a7, t2, s1
-	rori a7, a7, 23
-	andn t2, a7, t4
-	xor t2, t2, s8
-	sw t2, 136(sp)
-	xor s5, s5, t2
-	lw t2, 200(sp)
-	andn s8, s8, ra
-	xor t0, t0, t2
-	andn t2, t0, a7
-	xor t2, t2, t4
-	sw t2, 140(sp)
-	xor a6, a6, t2
-	andn t2, ra, t0
-	xor t4, a7, t2
-	sw t4, 144(sp)
-	xor t4, t4, t1
-	xor a7, t0, s8
-	sw a7, 148(sp)
-	lw t2, 152(sp)
-	xor t0, t6, a7
-	lw a7, 220(sp)
-	xor t1, t2, s11
-	xor t2, a7, s3
-	lw s8, 168(sp)
-	rori ra, t2, 5
-	xor t2, s8, a0
-	rori a0, t2, 2
-	andn s8, ra, a0
-	xor a7, t1, s8
-	lw t2, 156(sp)
-	xor s8, s4, a7
-	xor t2, t2, s1
-	rori s4, t2, 13
-	andn t6, s4, ra
-	xor t6, t6, a0
-	lw t2, 212(sp)
-	xor a1, a1, t6
-	xor t2, t2, a4
-	rori s3, t2, 12
-	andn t2, s3, s4
-	xor ra, ra, t2
-	sw ra, 152(sp)
-	xor t2, a5, ra
-	andn a5, t1, s3
-	xor a5, a5, s4
-	xor t5, t5, a5
-	andn a0, a0, t1
-	xor a0, a0, s3
-	lw s4, 192(sp)
-	xor s9, s9, a0
-	xor s4, s4, s7
-	lw t1, 216(sp)
-	rori s3, s4, 21
-	xor s4, t1, a4
-	lw t1, 208(sp)
-	rori s7, s4, 24
-	xor s4, t1, s1
-	rori s1, s4, 29
-	andn s4, s7, s1
-	xor s4, s4, s3
-	lw a4, 164(sp)
-	xor t1, t0, s4
-	xor a4, a4, s11
-	rori t0, a4, 1
-	andn s11, t0, s7
-	xor a4, s1, s11
-	lw s11, 224(sp)
-	xor s2, s2, a4
-	xor s11, s11, s0
-	rori s11, s11, 30
-	andn s0, s11, t0
-	xor s0, s0, s7
-	sw s0, 156(sp)
-	xor s5, s5, s0
-	andn s7, s3, s11
-	xor s7, s7, t0
-	xor t0, a6, s7
-	andn s1, s1, s3
-	xor a6, s11, s1
-	lw s1, 160(sp)
-	xor s11, t4, a6
-	addi s3, s1, 16
-	sw s3, 160(sp)
-	lui t4, 0x1000
-	bne a3, t4, .Lkf_keccak_permute_0
-	sw ra, 124(sp)
-	sw s0, 152(sp)
-	rori a3, s11, 31
-	xor a3, a3, s8
-	rori s0, t1, 31
-	lw s1, 72(sp)
-	xor s0, s0, a1
-	xor s1, s1, s0
-	rori s1, s1, 19
-	xor ra, s11, s9
-	xor t1, t1, s8
-	xor s3, s6, t1
-	rori s3, s3, 30
-	xor s4, s4, ra
-	rori s4, s4, 19
-	andn s6, s3, s4
-	lw s8, 0(sp)
-	xor s6, s6, s1
-	lw s11, 8(sp)
-	sw s6, 8(s8)
-	xor s6, s11, a3
-	rori s6, s6, 9
-	andn s11, s4, s1
-	xor s11, s11, s6
-	li t4, 0
-	xor s11, s11, t4
-	sw s11, 0(s8)
-	rori s11, t0, 31
-	xor s9, s9, s11
-	xor a7, a7, s9
-	rori a7, a7, 2
-	andn s11, a7, s3
-	xor s4, s4, s11
-	sw s4, 16(s8)
-	andn s4, s6, a7
-	xor s3, s3, s4
-	sw s3, 24(s8)
-	andn s1, s1, s6
-	xor s1, s1, a7
-	sw s1, 32(s8)
-	rori s1, s5, 31
-	xor s1, s1, t5
-	xor a0, a0, s1
-	rori a0, a0, 13
-	xor a7, s5, t2
-	rori s3, s2, 31
-	lw s4, 68(sp)
-	xor t2, t2, s3
-	xor s3, s4, a3
-	rori s3, s3, 23
-	xor a1, a1, s2
-	xor t0, t0, t5
-	xor s2, s10, a1
-	rori s2, s2, 27
-	andn s4, s3, s2
-	xor s4, s4, a0
-	lw s5, 44(sp)
-	sw s4, 152(s8)
-	xor s4, s5, s0
-	rori s4, s4, 4
-	andn s5, s4, s3
-	xor s5, s5, s2
-	lw s6, 96(sp)
-	sw s5, 120(s8)
-	xor s5, s6, ra
-	rori s5, s5, 1
-	andn s6, s5, s4
-	xor s3, s3, s6
-	sw s3, 128(s8)
-	andn s3, a0, s5
-	xor s3, s3, s4
-	sw s3, 136(s8)
-	andn a0, s2, a0
-	xor a0, a0, s5
-	lw s2, 76(sp)
-	sw a0, 144(s8)
-	xor a0, s2, t2
-	lw s2, 24(sp)
-	rori a0, a0, 6
-	xor s2, s2, s9
-	rori s2, s2, 5
-	xor a4, a4, t1
-	rori a4, a4, 28
-	andn s3, s2, a4
-	xor s3, s3, a0
-	sw s3, 88(s8)
-	xor s3, t6, a3
-	andn s4, s3, s2
+	xor s2, s2, s6
+	rori s2, s2, 11
+	lw s7, 0(s11)
+	andn ra, a6, s2
+	xor ra, ra, s8
+	sw ra, 164(sp)
+	lw a2, 8(sp)
+	andn a5, s2, s8
+	xor a2, a2, t2
+	rori a2, a2, 1
+	xor a5, a5, a2
+	xor s7, s7, a5
+	rori a5, s10, 31
+	xor a4, a4, a5
 	xor s4, s4, a4
-	lw s5, 104(sp)
-	sw s4, 96(s8)
-	xor s4, s5, t0
-	rori s4, s4, 8
-	andn s5, s4, s3
-	xor s2, s2, s5
-	sw s2, 104(s8)
-	andn s2, a0, s4
-	xor s2, s2, s3
-	sw s2, 112(s8)
-	andn a4, a4, a0
-	xor a4, a4, s4
-	sw a4, 80(s8)
-	xor a2, a2, ra
-	lw a4, 64(sp)
-	rori a0, a2, 10
-	xor a4, a4, s9
-	lw a2, 16(sp)
-	rori a4, a4, 31
-	xor a2, a2, s1
-	rori a2, a2, 27
-	andn s2, a4, a2
-	xor s2, s2, a0
-	sw s2, 72(s8)
-	xor s2, s7, a7
-	rori s2, s2, 7
-	andn s3, s2, a4
-	xor s3, s3, a2
-	lw s4, 92(sp)
-	sw s3, 40(s8)
-	xor s3, s4, t0
-	rori s3, s3, 18
-	andn s4, s3, s2
-	xor a4, a4, s4
-	sw a4, 48(s8)
-	andn a4, a0, s3
-	xor a4, a4, s2
-	sw a4, 56(s8)
-	andn a4, a2, a0
-	xor a4, a4, s3
-	sw a4, 64(s8)
-	xor a4, t3, t1
-	lw a0, 140(sp)
-	rori a4, a4, 13
-	xor a0, a0, a7
-	lw a2, 20(sp)
+	rori s4, s4, 26
+	andn a5, s4, a6
+	xor s2, s2, a5
+	sw s7, 8(sp)
+	andn a5, a2, s4
+	andn s8, s8, a2
+	sw s2, 168(sp)
+	xor a6, a6, a5
+	sw a6, 72(sp)
+	xor a2, s4, s8
+	sw a2, 172(sp)
+	rori s8, s0, 31
+	xor s8, s8, t1
+	xor t4, t4, s8
+	rori t4, t4, 5
+	xor s0, s0, t5
+	rori s4, s1, 31
+	lw a5, 68(sp)
+	xor s4, s4, t5
+	xor t5, a5, t2
+	rori t5, t5, 15
+	xor s3, s3, s1
+	xor s1, s10, t1
+	xor t1, t3, s3
+	rori t1, t1, 19
+	andn t3, t5, t1
+	xor t3, t3, t4
+	sw t3, 68(sp)
+	lw s10, 44(sp)
+	xor a2, a2, t3
+	xor t3, s10, t6
+	rori t3, t3, 28
+	andn s10, t3, t5
+	xor s10, s10, t1
+	sw s10, 176(sp)
+	lw a5, 96(sp)
+	xor s10, s10, s7
+	xor s7, a5, s6
+	rori s7, s7, 25
+	andn a5, s7, t3
+	xor t5, t5, a5
+	sw t5, 180(sp)
+	xor t5, t5, ra
+	andn ra, t4, s7
+	xor t3, t3, ra
+	sw t3, 96(sp)
+	xor s2, s2, t3
+	andn t4, t1, t4
+	xor s7, s7, t4
+	sw s7, 184(sp)
+	lw t1, 76(sp)
+	xor t3, a6, s7
+	xor t4, t1, s4
+	lw a6, 24(sp)
+	rori t1, t4, 30
+	xor a6, a6, a4
+	rori a6, a6, 29
+	xor a7, a7, a3
+	rori a7, a7, 20
+	andn s7, a6, a7
+	xor s7, s7, t1
+	sw s7, 44(sp)
+	xor ra, t5, s7
+	xor a5, t0, t2
+	rori a5, a5, 24
+	andn t4, a5, a6
+	xor t4, t4, a7
+	sw t4, 188(sp)
+	lw s7, 104(sp)
+	xor t5, s2, t4
+	xor t4, s7, s1
+	andn s7, t4, a5
+	xor s7, s7, a6
+	sw s7, 192(sp)
+	xor t3, t3, s7
+	andn a6, t1, t4
+	xor a6, a6, a5
+	sw a6, 196(sp)
+	xor s7, a2, a6
+	andn t1, a7, t1
+	xor t4, t4, t1
+	sw t4, 200(sp)
+	xor t4, t4, s10
+	xor s9, s9, s6
+	lw a7, 64(sp)
+	rori s9, s9, 2
+	xor a7, a7, a4
+	lw t0, 16(sp)
+	rori a7, a7, 23
+	xor t1, t0, s8
+	rori t1, t1, 19
+	andn a6, a7, t1
+	xor a2, s9, a6
+	xor t0, s5, s0
+	rori s5, t0, 31
+	sw a2, 64(sp)
+	xor s2, s7, a2
+	andn t0, s5, a7
+	xor t0, t0, t1
+	sw t0, 24(sp)
+	lw a6, 92(sp)
+	xor a2, t4, t0
+	xor t0, a6, s1
+	rori t0, t0, 10
+	andn a6, t0, s5
+	xor t4, a7, a6
+	xor a6, ra, t4
+	andn ra, s9, t0
+	xor ra, ra, s5
+	sw ra, 76(sp)
+	xor s7, t5, ra
+	andn a7, t1, s9
+	xor s9, t0, a7
+	sw s9, 204(sp)
+	lw t5, 124(sp)
+	xor s9, s9, t3
+	xor s5, t5, a3
+	lw t5, 140(sp)
+	rori t0, s5, 5
+	xor t3, t5, s0
+	lw s10, 20(sp)
+	rori t5, t3, 15
+	xor s10, s10, a4
+	rori a7, s10, 20
+	andn s5, t5, a7
+	xor s5, s5, t0
+	sw s5, 208(sp)
+	xor t3, a0, s1
+	rori t3, t3, 28
+	andn ra, t3, t5
+	xor a0, a7, ra
+	lw ra, 36(sp)
+	sw a0, 212(sp)
+	xor ra, ra, s4
+	rori ra, ra, 26
+	andn s10, ra, t3
+	xor t5, t5, s10
+	sw t5, 92(sp)
+	andn s10, t0, ra
+	xor t3, t3, s10
+	sw t3, 36(sp)
+	andn a7, a7, t0
+	lw t0, 100(sp)
+	xor ra, ra, a7
+	xor a5, t0, s0
+	lw a7, 48(sp)
+	rori t0, a5, 1
+	xor a7, a7, s4
+	lw s10, 144(sp)
+	rori a7, a7, 12
+	xor s10, s10, s1
+	rori s10, s10, 11
+	andn t1, a7, s10
+	lw s11, 4(s11)
+	xor t1, t1, t0
+	xor s11, s11, t1
+	sw s11, 100(sp)
+	lw t1, 40(sp)
+	xor s11, s11, a0
+	xor a0, t1, s8
 	rori a0, a0, 23
-	xor a2, a2, s9
-	rori a2, a2, 28
-	andn s2, a0, a2
-	xor s2, s2, a4
-	sw s2, 156(s8)
-	xor a6, a6, t0
-	rori a6, a6, 4
-	andn s2, a6, a0
-	xor s2, s2, a2
-	lw s3, 36(sp)
-	sw s2, 124(s8)
-	xor s2, s3, t2
-	rori s2, s2, 2
-	andn s3, s2, a6
-	xor a0, a0, s3
-	sw a0, 132(s8)
-	andn a0, a4, s2
-	xor a0, a0, a6
-	sw a0, 140(s8)
-	andn a4, a2, a4
-	xor a4, a4, s2
-	lw a0, 100(sp)
-	sw a4, 148(s8)
+	andn a5, a0, a7
+	xor t1, s10, a5
+	sw t1, 104(sp)
+	lw a5, 128(sp)
+	xor t5, t5, t1
+	xor t1, a5, s3
+	rori t1, t1, 26
+	andn a5, t1, a0
+	xor a7, a7, a5
+	sw a7, 124(sp)
+	xor t3, t3, a7
+	andn a7, t0, t1
 	xor a0, a0, a7
-	lw a4, 48(sp)
-	rori a0, a0, 9
-	xor a4, a4, t2
-	lw a2, 144(sp)
-	rori a4, a4, 20
-	xor a2, a2, t0
-	rori a2, a2, 19
-	andn a6, a4, a2
-	xor a6, a6, a0
-	lui s2, 0x80008
-	addi s2, s2, 130
-	xor a6, a6, s2
-	lw s2, 40(sp)
-	sw a6, 4(s8)
-	xor a6, s2, s1
-	rori a6, a6, 31
-	andn s2, a6, a4
-	xor s2, s2, a2
-	lw s3, 128(sp)
-	sw s2, 12(s8)
-	xor s2, s3, a1
-	rori s2, s2, 2
-	andn s3, s2, a6
-	xor a4, a4, s3
-	sw a4, 20(s8)
-	andn a4, a0, s2
-	xor a4, a4, a6
-	sw a4, 28(s8)
-	andn a4, a2, a0
-	xor a4, a4, s2
-	lw a0, 108(sp)
-	sw a4, 36(s8)
+	sw a0, 140(sp)
 	xor a0, a0, ra
-	lw a4, 56(sp)
-	rori a0, a0, 10
-	xor a4, a4, s9
-	lw a2, 80(sp)
-	rori a4, a4, 22
-	xor a2, a2, s1
-	rori a2, a2, 14
-	andn a6, a4, a2
+	andn t0, s10, t0
+	xor t0, t0, t1
+	lw a7, 108(sp)
+	xor s5, s5, t0
+	xor a7, a7, s6
+	lw s10, 56(sp)
+	rori a7, a7, 2
+	xor t1, s10, a4
+	lw s10, 80(sp)
+	rori a4, t1, 14
+	xor s10, s10, s8
+	rori s10, s10, 6
+	andn t1, a4, s10
+	xor t1, t1, a7
+	sw t1, 216(sp)
+	lw a5, 28(sp)
+	xor s11, s11, t1
+	xor t1, a5, t2
+	rori t1, t1, 13
+	andn a5, t1, a4
+	xor a5, a5, s10
+	sw a5, 128(sp)
+	xor t5, t5, a5
+	lw a5, 120(sp)
+	andn s10, s10, a7
+	xor s1, s1, a5
+	andn a5, s1, t1
+	xor a4, a4, a5
+	xor t3, t3, a4
+	andn a7, a7, s1
+	xor a5, t1, a7
+	xor a7, a0, a5
+	xor s1, s1, s10
+	sw s1, 108(sp)
+	lw s10, 32(sp)
+	xor a0, s5, s1
+	xor s5, s10, t6
+	lw s10, 112(sp)
+	rori s5, s5, 11
+	xor s10, s10, a3
+	rori s10, s10, 19
+	xor a1, a1, s4
+	rori s1, a1, 3
+	andn a1, s10, s1
+	xor t1, s5, a1
+	sw t1, 220(sp)
+	lw a1, 136(sp)
+	xor a7, a7, t1
+	xor a1, a1, s3
+	rori a1, a1, 23
+	andn t1, a1, s10
+	xor t1, t1, s1
+	sw t1, 136(sp)
+	xor t1, t1, a0
+	lw a0, 60(sp)
+	andn s1, s1, s5
+	xor t2, t2, a0
+	andn a0, t2, a1
+	xor s10, s10, a0
+	sw s10, 112(sp)
+	xor s11, s11, s10
+	andn s5, s5, t2
+	xor s5, s5, a1
+	sw s5, 120(sp)
+	xor a0, t5, s5
+	xor s1, s1, t2
+	sw s1, 224(sp)
+	lw s10, 152(sp)
+	xor t3, t3, s1
+	lw s1, 132(sp)
+	xor s10, s10, t6
+	xor a3, a3, s1
+	lw s1, 12(sp)
+	rori t2, a3, 5
+	xor s1, s1, s4
+	rori s5, s1, 2
+	andn s4, t2, s5
+	xor s4, s4, s10
+	lw a1, 156(sp)
+	xor s1, s2, s4
+	xor a1, a1, s3
+	rori s2, a1, 13
+	andn a1, s2, t2
+	xor t5, s5, a1
+	lw a3, 88(sp)
+	xor a2, a2, t5
+	xor a3, a3, s0
+	rori a3, a3, 12
+	andn a1, a3, s2
+	xor t2, t2, a1
+	sw t2, 152(sp)
+	xor t2, t2, a6
+	andn a6, s10, a3
+	xor s2, s2, a6
+	xor s7, s7, s2
+	andn s5, s5, s10
+	xor s10, a3, s5
+	lw s5, 52(sp)
+	xor s9, s9, s10
+	xor s5, s5, s8
+	lw a6, 116(sp)
+	rori s5, s5, 21
+	xor s8, a6, s0
+	lw s0, 84(sp)
+	rori s8, s8, 24
+	xor a6, s0, s3
+	rori s3, a6, 29
+	andn a6, s8, s3
+	xor a6, a6, s5
+	lw a3, 4(sp)
+	xor t3, t3, a6
+	xor a3, a3, t6
+	rori a1, a3, 1
+	andn a3, a1, s8
+	xor a3, a3, s3
+	lw s0, 148(sp)
+	xor a7, a7, a3
+	xor s6, s6, s0
+	rori s6, s6, 30
+	andn s0, s6, a1
+	xor s8, s8, s0
+	sw s8, 156(sp)
+	xor s8, s8, t1
+	andn s0, s5, s6
+	xor t1, a1, s0
+	xor a1, s11, t1
+	andn s3, s3, s5
+	xor s6, s6, s3
+	xor s3, a0, s6
+	rori a0, s3, 31
+	xor s11, s1, a0
+	rori s0, t3, 31
+	xor s5, a2, s0
+	xor a0, t4, s5
+	rori t6, a0, 11
+	xor s0, s3, s9
+	xor t4, t3, s1
+	xor s3, ra, t4
+	rori s1, s3, 22
+	xor t3, a6, s0
+	rori ra, t3, 11
+	andn a6, s1, ra
+	xor t3, t6, a6
+	lw s3, 160(sp)
+	sw t3, 4(sp)
+	lw a6, 8(sp)
+	lw s3, 8(s3)
+	xor a0, a6, s11
+	rori a0, a0, 1
+	andn a6, ra, t6
 	xor a6, a6, a0
-	lw s2, 28(sp)
-	sw a6, 164(s8)
-	xor a6, s2, a3
-	rori a6, a6, 21
-	andn s2, a6, a4
-	xor s2, s2, a2
-	lw s3, 120(sp)
-	sw s2, 172(s8)
+	xor s3, s3, a6
+	sw s3, 8(sp)
+	rori a6, a1, 31
+	xor s9, s9, a6
+	xor s4, s4, s9
+	rori a6, s4, 26
+	andn s4, a6, s1
+	xor s4, s4, ra
+	sw s4, 12(sp)
+	andn ra, a0, a6
+	xor s1, s1, ra
+	sw s1, 16(sp)
+	andn t6, t6, a0
+	xor a6, a6, t6
+	sw a6, 20(sp)
+	rori t6, s8, 31
+	xor a0, s7, t6
+	xor s10, s10, a0
+	rori s10, s10, 5
+	xor s8, s8, t2
+	rori t6, a7, 31
+	lw ra, 24(sp)
+	xor t6, t6, t2
+	xor t2, ra, s11
+	rori ra, t2, 15
+	xor a7, a7, a2
+	xor a1, a1, s7
+	xor s7, t0, a7
+	rori s7, s7, 19
+	andn t2, ra, s7
+	xor a2, s10, t2
+	sw a2, 24(sp)
+	lw t2, 44(sp)
+	xor a2, a2, a6
+	xor t0, t2, s5
+	rori t2, t0, 28
+	andn t0, t2, ra
+	xor t0, t0, s7
+	sw t0, 28(sp)
+	lw a6, 36(sp)
+	xor s3, s3, t0
+	xor t0, a6, s0
+	rori a6, t0, 25
+	andn t0, a6, t2
+	xor ra, ra, t0
+	sw ra, 32(sp)
+	xor t0, t3, ra
+	andn ra, s10, a6
+	xor ra, ra, t2
+	sw ra, 36(sp)
+	xor ra, ra, s4
+	andn s10, s7, s10
+	xor s10, s10, a6
+	sw s10, 40(sp)
+	lw s7, 76(sp)
+	xor t2, s1, s10
+	xor s10, s7, t6
+	lw s7, 68(sp)
+	rori s10, s10, 30
+	xor s7, s7, s9
+	rori s7, s7, 29
+	xor a6, a3, t4
+	rori a6, a6, 20
+	andn s4, s7, a6
+	xor s4, s4, s10
+	sw s4, 44(sp)
+	xor s4, s4, t0
+	xor t0, t5, s11
+	rori t0, t0, 24
+	andn s1, t0, s7
+	xor s1, s1, a6
+	sw s1, 48(sp)
+	lw a3, 104(sp)
+	xor ra, ra, s1
+	xor t5, a3, a1
+	andn a3, t5, t0
+	xor t3, s7, a3
+	sw t3, 52(sp)
+	xor t2, t2, t3
+	andn s7, s10, t5
+	xor s1, t0, s7
+	sw s1, 56(sp)
+	xor t0, a2, s1
+	andn s10, a6, s10
+	xor s10, s10, t5
+	sw s10, 60(sp)
+	xor s7, s3, s10
+	xor s10, a4, s0
+	lw a2, 64(sp)
+	rori s10, s10, 2
+	xor a2, a2, s9
+	lw a4, 72(sp)
+	rori t5, a2, 23
+	xor a4, a4, a0
+	rori a4, a4, 19
+	andn a6, t5, a4
+	xor a6, a6, s10
+	sw a6, 64(sp)
+	xor a2, t0, a6
+	xor s1, t1, s8
+	rori t1, s1, 31
+	andn t0, t1, t5
+	xor t0, t0, a4
+	sw t0, 68(sp)
+	lw a6, 92(sp)
+	xor a3, s7, t0
+	xor s7, a6, a1
+	rori s7, s7, 10
+	andn a6, s7, t1
+	xor t5, t5, a6
+	sw t5, 72(sp)
+	xor t5, t5, s4
+	andn s3, s10, s7
+	xor s1, t1, s3
+	sw s1, 76(sp)
+	xor t1, ra, s1
+	andn a6, a4, s10
+	xor a6, a6, s7
+	sw a6, 80(sp)
+	xor a4, t2, a6
+	xor s7, a5, t4
+	lw s10, 112(sp)
+	rori s1, s7, 5
+	xor s10, s10, s8
+	lw t0, 172(sp)
+	rori s3, s10, 15
+	xor s10, t0, s9
+	rori t0, s10, 20
+	andn s10, s3, t0
+	xor s10, s10, s1
+	sw s10, 84(sp)
+	xor t2, s6, a1
+	rori a6, t2, 28
+	andn s7, a6, s3
+	xor s4, t0, s7
+	lw s6, 96(sp)
+	sw s4, 88(sp)
+	xor s6, s6, t6
+	rori s6, s6, 26
+	andn t3, s6, a6
+	xor t3, t3, s3
+	sw t3, 92(sp)
+	andn t2, s1, s6
+	xor s7, a6, t2
+	sw s7, 96(sp)
+	andn t0, t0, s1
+	lw t2, 100(sp)
+	xor ra, s6, t0
+	xor a6, t2, s8
+	lw s6, 188(sp)
+	rori s3, a6, 1
+	xor s6, s6, t6
+	lw t2, 120(sp)
+	rori s6, s6, 12
+	xor t2, t2, a1
+	rori s1, t2, 11
+	andn t0, s6, s1
+	lw t2, 160(sp)
 	xor t0, t0, s3
-	rori t0, t0, 8
-	andn s2, t0, a6
-	xor a4, a4, s2
-	sw a4, 180(s8)
-	andn a4, a0, t0
-	xor a4, a4, a6
-	sw a4, 188(s8)
-	andn a4, a2, a0
-	xor a4, a4, t0
-	lw a0, 32(sp)
-	sw a4, 196(s8)
+	lw a6, 12(t2)
+	lw t2, 184(sp)
+	xor t0, t0, a6
+	sw t0, 100(sp)
+	xor t0, t0, s4
+	xor s4, t2, a0
+	rori s4, s4, 23
+	andn t2, s4, s6
+	xor t2, t2, s1
+	sw t2, 104(sp)
+	lw a5, 108(sp)
+	xor t2, t2, t3
+	xor t3, a5, a7
+	rori t3, t3, 26
+	andn a5, t3, s4
+	xor s6, s6, a5
+	sw s6, 108(sp)
+	xor s7, s7, s6
+	andn s6, s3, t3
+	xor s4, s4, s6
+	sw s4, 112(sp)
+	xor s6, ra, s4
+	andn s3, s1, s3
+	xor t3, t3, s3
+	lw s1, 124(sp)
+	xor s3, s10, t3
+	xor s1, s1, s0
+	lw s4, 196(sp)
+	rori s10, s1, 2
+	xor s9, s9, s4
+	lw s1, 204(sp)
+	rori a5, s9, 14
+	xor s1, s1, a0
+	rori s1, s1, 6
+	andn s4, a5, s1
+	xor s4, s4, s10
+	sw s4, 116(sp)
+	lw s9, 176(sp)
+	xor s4, s4, t0
+	xor t0, s9, s11
+	rori t0, t0, 13
+	andn s9, t0, a5
+	xor s9, s9, s1
+	sw s9, 120(sp)
+	xor t2, t2, s9
+	lw s9, 128(sp)
+	andn s1, s1, s10
+	xor a1, a1, s9
+	andn s9, a1, t0
+	xor s9, s9, a5
+	xor s7, s7, s9
+	andn a5, s10, a1
+	xor a5, a5, t0
+	sw a5, 124(sp)
+	xor s10, s6, a5
+	xor s1, s1, a1
+	sw s1, 128(sp)
+	lw s6, 180(sp)
+	xor s3, s3, s1
+	xor s6, s6, s5
+	lw t0, 140(sp)
+	rori s6, s6, 11
+	xor t0, t0, t4
+	rori t0, t0, 19
+	xor a1, s2, t6
+	rori s2, a1, 3
+	andn a1, t0, s2
+	xor s1, s6, a1
+	sw s1, 132(sp)
+	lw a1, 136(sp)
+	xor s1, s1, s10
+	xor s10, a1, a7
+	rori a1, s10, 23
+	andn s10, a1, t0
+	xor s10, s10, s2
+	sw s10, 136(sp)
+	xor s10, s10, s3
+	lw s3, 200(sp)
+	andn s2, s2, s6
+	xor s3, s3, s11
+	andn s11, s3, a1
+	xor s11, s11, t0
+	sw s11, 140(sp)
+	xor s11, s11, s4
+	andn s6, s6, s3
+	xor s4, a1, s6
+	sw s4, 144(sp)
+	xor t2, t2, s4
+	xor s4, s3, s2
+	sw s4, 148(sp)
+	lw s3, 152(sp)
+	xor s7, s7, s4
+	lw a1, 220(sp)
+	xor s2, s3, s5
+	xor s4, a1, t4
+	lw t4, 168(sp)
+	rori s6, s4, 5
+	xor a1, t4, t6
+	rori t6, a1, 2
+	andn t0, s6, t6
+	xor s4, s2, t0
+	lw t0, 156(sp)
+	xor a2, a2, s4
+	xor t0, t0, a7
+	rori a1, t0, 13
+	andn t0, a1, s6
+	xor t0, t0, t6
+	lw t4, 212(sp)
+	xor s3, a3, t0
+	xor a3, t4, s8
+	rori t4, a3, 12
+	andn a3, t4, a1
+	xor a3, a3, s6
+	sw a3, 152(sp)
+	xor t5, t5, a3
+	andn s6, s2, t4
+	xor a1, a1, s6
+	xor t1, t1, a1
+	andn s6, t6, s2
+	xor t4, t4, s6
+	lw t6, 192(sp)
+	xor a4, a4, t4
+	xor t6, t6, a0
+	lw s6, 216(sp)
+	rori t6, t6, 21
+	xor s8, s8, s6
+	lw a0, 208(sp)
+	rori s6, s8, 24
+	xor a7, a7, a0
+	rori s8, a7, 29
+	andn a0, s6, s8
+	xor s2, t6, a0
+	lw a7, 164(sp)
+	xor s7, s7, s2
+	xor a0, a7, s5
+	rori s5, a0, 1
+	andn a0, s5, s6
+	xor a7, s8, a0
+	lw a0, 224(sp)
+	xor s1, s1, a7
 	xor a0, a0, s0
-	lw a4, 112(sp)
-	rori a0, a0, 19
-	xor a4, a4, t1
-	rori a4, a4, 27
-	xor a5, a5, t2
-	rori a2, a5, 11
-	andn a5, a4, a2
-	xor a5, a5, a0
+	rori a0, a0, 30
+	andn s0, a0, s5
+	xor s6, s6, s0
+	sw s6, 156(sp)
+	xor s0, s10, s6
+	andn s10, t6, a0
+	xor s5, s5, s10
+	xor s10, s11, s5
+	andn s8, s8, t6
+	xor a0, a0, s8
+	lw s11, 160(sp)
+	xor s8, t2, a0
+	addi s11, s11, 16
+	sw s11, 160(sp)
+	lui t2, 0x1000
+	bne a6, t2, .Lkf_keccak_permute_0
+	sw a3, 124(sp)
+	sw s6, 152(sp)
+	rori a3, s8, 31
+	xor a3, a3, a2
+	rori t2, s7, 31
+	lw a6, 72(sp)
+	xor t2, t2, s3
+	xor a6, a6, t2
+	rori a6, a6, 19
+	xor s6, s8, a4
+	xor a2, a2, s7
+	xor ra, ra, a2
+	rori ra, ra, 30
+	xor s2, s2, s6
+	rori s2, s2, 19
+	andn s7, ra, s2
+	lw s8, 0(sp)
+	xor s7, s7, a6
+	lw s11, 8(sp)
+	sw s7, 8(s8)
+	xor s7, s11, a3
+	rori s7, s7, 9
+	andn s11, s2, a6
+	xor s11, s11, s7
+	li t6, 0
+	xor s11, s11, t6
+	sw s11, 0(s8)
+	rori s11, s10, 31
+	xor a4, a4, s11
+	xor s4, s4, a4
+	rori s4, s4, 2
+	andn s11, s4, ra
+	xor s2, s2, s11
+	sw s2, 16(s8)
+	andn s2, s7, s4
+	xor ra, ra, s2
+	sw ra, 24(s8)
+	andn ra, a6, s7
+	xor ra, ra, s4
+	sw ra, 32(s8)
+	rori ra, s0, 31
+	xor ra, ra, t1
+	xor a6, t4, ra
+	rori a6, a6, 13
+	xor s0, s0, t5
+	rori s2, s1, 31
+	lw s4, 68(sp)
+	xor s2, s2, t5
+	xor s4, s4, a3
+	rori s4, s4, 23
+	xor s1, s1, s3
+	xor t1, t1, s10
+	xor s3, t3, s1
+	rori s3, s3, 27
+	andn s7, s4, s3
+	xor s7, s7, a6
+	lw s10, 44(sp)
+	sw s7, 152(s8)
+	xor s7, s10, t2
+	rori s7, s7, 4
+	andn s10, s7, s4
+	xor s10, s10, s3
+	lw s11, 96(sp)
+	sw s10, 120(s8)
+	xor s10, s11, s6
+	rori s10, s10, 1
+	andn s11, s10, s7
+	xor s4, s4, s11
+	sw s4, 128(s8)
+	andn s4, a6, s10
+	xor s4, s4, s7
+	sw s4, 136(s8)
+	andn a6, s3, a6
+	xor a6, a6, s10
+	lw s3, 76(sp)
+	sw a6, 144(s8)
+	xor a6, s3, s2
+	lw s3, 24(sp)
+	rori a6, a6, 6
+	xor s3, s3, a4
+	rori s3, s3, 5
+	xor a7, a7, a2
+	rori a7, a7, 28
+	andn s4, s3, a7
+	xor s4, s4, a6
+	sw s4, 88(s8)
+	xor t0, t0, a3
+	andn s4, t0, s3
+	xor s4, s4, a7
+	lw s7, 104(sp)
+	sw s4, 96(s8)
+	xor s4, s7, t1
+	rori s4, s4, 8
+	andn s7, s4, t0
+	xor s3, s3, s7
+	sw s3, 104(s8)
+	andn s3, a6, s4
+	xor t0, t0, s3
+	sw t0, 112(s8)
+	andn t0, a7, a6
+	xor t0, t0, s4
+	sw t0, 80(s8)
+	xor t0, s9, s6
+	lw a6, 64(sp)
+	rori t0, t0, 10
+	xor a6, a6, a4
+	lw a7, 16(sp)
+	rori a6, a6, 31
+	xor a7, a7, ra
+	rori a7, a7, 27
+	andn s3, a6, a7
+	xor s3, s3, t0
+	sw s3, 72(s8)
+	xor s3, s5, s0
+	rori s3, s3, 7
+	andn s4, s3, a6
+	xor s4, s4, a7
+	lw s5, 92(sp)
+	sw s4, 40(s8)
+	xor s4, s5, t1
+	rori s4, s4, 18
+	andn s5, s4, s3
+	xor a6, a6, s5
+	sw a6, 48(s8)
+	andn a6, t0, s4
+	xor a6, a6, s3
+	sw a6, 56(s8)
+	andn t0, a7, t0
+	xor t0, t0, s4
+	sw t0, 64(s8)
+	xor a5, a5, a2
+	lw t0, 140(sp)
+	rori a5, a5, 13
+	xor t0, t0, s0
+	lw a6, 20(sp)
+	rori t0, t0, 23
+	xor a6, a6, a4
+	rori a6, a6, 28
+	andn a7, t0, a6
+	xor a7, a7, a5
+	sw a7, 156(s8)
+	xor a0, a0, t1
+	rori a0, a0, 4
+	andn a7, a0, t0
+	xor a7, a7, a6
+	lw s3, 36(sp)
+	sw a7, 124(s8)
+	xor a7, s3, s2
+	rori a7, a7, 2
+	andn s3, a7, a0
+	xor t0, t0, s3
+	sw t0, 132(s8)
+	andn t0, a5, a7
+	xor a0, a0, t0
+	sw a0, 140(s8)
+	andn a0, a6, a5
+	xor a0, a0, a7
+	lw a5, 100(sp)
+	sw a0, 148(s8)
+	xor a5, a5, s0
+	lw a0, 48(sp)
+	rori a5, a5, 9
+	xor a0, a0, s2
+	lw t0, 144(sp)
+	rori a0, a0, 20
+	xor t0, t0, t1
+	rori t0, t0, 19
+	andn a6, a0, t0
+	xor a6, a6, a5
+	lui a7, 0x80008
+	addi a7, a7, 130
+	xor a6, a6, a7
+	lw a7, 40(sp)
+	sw a6, 4(s8)
+	xor a6, a7, ra
+	rori a6, a6, 31
+	andn a7, a6, a0
+	xor a7, a7, t0
+	lw s3, 128(sp)
+	sw a7, 12(s8)
+	xor a7, s3, s1
+	rori a7, a7, 2
+	andn s3, a7, a6
+	xor a0, a0, s3
+	sw a0, 20(s8)
+	andn a0, a5, a7
+	xor a0, a0, a6
+	sw a0, 28(s8)
+	andn a0, t0, a5
+	xor a0, a0, a7
+	lw a5, 108(sp)
+	sw a0, 36(s8)
+	xor a5, a5, s6
+	lw a0, 56(sp)
+	rori a5, a5, 10
+	xor a0, a0, a4
+	lw a4, 80(sp)
+	rori a0, a0, 22
+	xor a4, a4, ra
+	rori a4, a4, 14
+	andn t0, a0, a4
+	xor t0, t0, a5
+	lw a6, 28(sp)
+	sw t0, 164(s8)
+	xor t0, a6, a3
+	rori t0, t0, 21
+	andn a6, t0, a0
+	xor a6, a6, a4
+	lw a7, 120(sp)
+	sw a6, 172(s8)
+	xor t1, t1, a7
+	rori t1, t1, 8
+	andn a6, t1, t0
+	xor a0, a0, a6
+	sw a0, 180(s8)
+	andn a0, a5, t1
+	xor a0, a0, t0
+	sw a0, 188(s8)
+	andn a0, a4, a5
+	xor a0, a0, t1
+	lw a4, 32(sp)
+	sw a0, 196(s8)
+	xor a4, a4, t2
+	lw a0, 112(sp)
+	rori a4, a4, 19
+	xor a0, a0, a2
+	rori a0, a0, 27
+	xor a1, a1, s2
+	rori a1, a1, 11
+	andn a5, a0, a1
+	xor a5, a5, a4
 	lw t0, 136(sp)
 	sw a5, 68(s8)
-	xor a5, t0, a1
+	xor a5, t0, s1
 	rori a5, a5, 31
-	andn t0, a5, a4
-	xor t0, t0, a2
-	lw a6, 60(sp)
+	andn t0, a5, a0
+	xor t0, t0, a1
+	lw t1, 60(sp)
 	sw t0, 76(s8)
-	xor a3, a3, a6
+	xor a3, a3, t1
 	rori a3, a3, 8
 	andn t0, a3, a5
-	xor a4, a4, t0
-	sw a4, 44(s8)
-	andn a4, a0, a3
-	xor a5, a5, a4
-	sw a5, 52(s8)
-	andn a4, a2, a0
-	xor a3, a3, a4
-	lw a4, 124(sp)
-	sw a3, 60(s8)
-	xor a4, a4, s0
-	lw a3, 132(sp)
-	rori a4, a4, 8
-	xor a3, a3, t1
-	lw a0, 12(sp)
-	rori a3, a3, 13
-	xor a0, a0, t2
-	rori a0, a0, 10
-	andn a2, a3, a0
-	xor a2, a2, a4
-	lw a5, 152(sp)
-	sw a2, 192(s8)
-	xor a5, a5, a1
-	rori a2, a5, 21
-	andn a5, a2, a3
+	xor a0, a0, t0
+	sw a0, 44(s8)
+	andn a0, a4, a3
 	xor a5, a5, a0
-	lw t0, 88(sp)
-	sw a5, 160(s8)
-	xor a5, t0, a7
-	rori a5, a5, 20
-	andn t0, a5, a2
-	xor a3, a3, t0
-	sw a3, 168(s8)
-	andn a3, a4, a5
-	xor a2, a2, a3
-	sw a2, 176(s8)
-	andn a4, a0, a4
-	xor a5, a5, a4
-	lw a4, 52(sp)
-	sw a5, 184(s8)
+	sw a5, 52(s8)
+	andn a0, a1, a4
+	xor a3, a3, a0
+	lw a0, 124(sp)
+	sw a3, 60(s8)
+	xor a0, a0, t2
+	lw a1, 132(sp)
+	rori a0, a0, 8
+	xor a1, a1, a2
+	lw a2, 12(sp)
+	rori a1, a1, 13
+	xor a2, a2, s2
+	rori a2, a2, 10
+	andn a3, a1, a2
+	xor a3, a3, a0
+	lw a4, 152(sp)
+	sw a3, 192(s8)
 	xor a4, a4, s1
-	lw a3, 116(sp)
-	rori a4, a4, 29
-	lw s1, 84(sp)
-	xor a3, a3, a7
-	xor s1, s1, a1
-	rori s1, s1, 5
-	andn a0, a3, s1
-	xor a0, a0, a4
-	lw a1, 4(sp)
-	sw a0, 100(s8)
-	xor a1, a1, s0
-	rori s0, a1, 9
-	andn a0, s0, a3
-	xor a0, a0, s1
-	lw a1, 148(sp)
-	sw a0, 108(s8)
-	xor a1, a1, ra
-	rori a0, a1, 6
-	andn a1, a0, s0
+	rori a3, a4, 21
+	andn a4, a3, a1
+	xor a4, a4, a2
+	lw a5, 88(sp)
+	sw a4, 160(s8)
+	xor a5, a5, s0
+	rori a4, a5, 20
+	andn a5, a4, a3
+	xor a1, a1, a5
+	sw a1, 168(s8)
+	andn a1, a0, a4
 	xor a3, a3, a1
-	sw a3, 116(s8)
-	andn a3, a4, a0
-	xor s0, s0, a3
-	sw s0, 84(s8)
-	andn a4, s1, a4
-	xor a0, a0, a4
-	sw a0, 92(s8)
+	sw a3, 176(s8)
+	andn a0, a2, a0
+	xor a4, a4, a0
+	lw a0, 52(sp)
+	sw a4, 184(s8)
+	xor a0, a0, ra
+	lw a1, 116(sp)
+	rori a0, a0, 29
+	lw a2, 84(sp)
+	xor a1, a1, s0
+	xor a2, a2, s1
+	rori s0, a2, 5
+	andn s1, a1, s0
+	xor s1, s1, a0
+	lw a2, 4(sp)
+	sw s1, 100(s8)
+	xor a2, a2, t2
+	rori s1, a2, 9
+	andn a2, s1, a1
+	xor a2, a2, s0
+	lw a3, 148(sp)
+	sw a2, 108(s8)
+	xor a3, a3, s6
+	rori a2, a3, 6
+	andn a3, a2, s1
+	xor a1, a1, a3
+	sw a1, 116(s8)
+	andn a1, a0, a2
+	xor s1, s1, a1
+	sw s1, 84(s8)
+	andn s0, s0, a0
+	xor a2, a2, s0
+	sw a2, 92(s8)
 	lw ra, 284(sp)
 	.cfi_restore 1
 	lw s0, 280(sp)

@@ -16,11 +16,11 @@
 	.type kf_mod3329_pack, %function
 kf_mod3329_pack:
 	.cfi_startproc
-	addi a4, a1, 512
+	addi a3, a1, 512
 	lui t0, 0x1
 	addi t0, t0, -767
-	lui a3, 0x9d
-	addi a3, a3, 2011
+	lui a4, 0x9d
+	addi a4, a4, 2011
 	.p2align 2
 .Lkf_mod3329_pack_0:
 	lh t1, 0(a1)
@@ -32,12 +32,12 @@ kf_mod3329_pack:
 	lh t5, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, a2
-	add t1, t1, a3
+	add t1, t1, a4
 	mulhu t1, t1, t0
 	sb t1, 0(a0)
 	srli t1, t1, 8
 	mul t2, t2, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 4
 	add t1, t1, t2
@@ -45,12 +45,12 @@ kf_mod3329_pack:
 	srli t1, t1, 8
 	sb t1, 2(a0)
 	mul t1, a6, a2
-	add t1, t1, a3
+	add t1, t1, a4
 	mulhu t1, t1, t0
 	sb t1, 3(a0)
 	srli t1, t1, 8
 	mul t2, a7, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 4
 	add t1, t1, t2
@@ -58,12 +58,12 @@ kf_mod3329_pack:
 	srli t1, t1, 8
 	sb t1, 5(a0)
 	mul t1, t3, a2
-	add t1, t1, a3
+	add t1, t1, a4
 	mulhu t1, t1, t0
 	sb t1, 6(a0)
 	srli t1, t1, 8
 	mul t2, t4, a2
-	add t2, t2, a3
+	add t2, t2, a4
 	mulhu t2, t2, t0
 	slli t2, t2, 4
 	add t1, t1, t2
@@ -71,12 +71,12 @@ kf_mod3329_pack:
 	srli t1, t1, 8
 	sb t1, 8(a0)
 	mul t1, t5, a2
-	add t1, t1, a3
+	add t1, t1, a4
 	mulhu t1, t1, t0
 	sb t1, 9(a0)
 	srli t1, t1, 8
 	mul a5, a5, a2
-	add a5, a5, a3
+	add a5, a5, a4
 	mulhu a5, a5, t0
 	slli a5, a5, 4
 	add a5, a5, t1
@@ -85,7 +85,7 @@ kf_mod3329_pack:
 	sb a5, 11(a0)
 	addi a1, a1, 16
 	addi a0, a0, 12
-	bne a1, a4, .Lkf_mod3329_pack_0
+	bne a1, a3, .Lkf_mod3329_pack_0
 	ret
 	.cfi_endproc
 	.size kf_mod3329_pack, . - kf_mod3329_pack
@@ -99,46 +99,46 @@ kf_mod3329_pack:
 kf_mod3329_unpack:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	lui a4, 0x1
-	addi a4, a4, -1
+	lui a3, 0x1
+	addi a3, a3, -1
 	.p2align 2
 .Lkf_mod3329_unpack_0:
 	lbu a6, 0(a1)
-	lbu a3, 1(a1)
+	lbu a4, 1(a1)
 	lbu a5, 2(a1)
-	packh a6, a6, a3
-	and a6, a6, a4
+	packh a6, a6, a4
+	and a6, a6, a3
 	sh a6, 0(a0)
-	packh a3, a3, a5
-	srli a3, a3, 4
+	packh a4, a4, a5
+	srli a4, a4, 4
 	lbu a6, 3(a1)
 	lbu a5, 4(a1)
-	sh a3, 2(a0)
-	packh a3, a6, a5
-	and a3, a3, a4
+	sh a4, 2(a0)
+	packh a4, a6, a5
+	and a4, a4, a3
 	lbu a6, 5(a1)
-	sh a3, 4(a0)
-	packh a3, a5, a6
-	srli a3, a3, 4
+	sh a4, 4(a0)
+	packh a4, a5, a6
+	srli a4, a4, 4
 	lbu a6, 6(a1)
 	lbu a5, 7(a1)
-	sh a3, 6(a0)
-	packh a3, a6, a5
-	and a3, a3, a4
+	sh a4, 6(a0)
+	packh a4, a6, a5
+	and a4, a4, a3
 	lbu a6, 8(a1)
-	sh a3, 8(a0)
-	packh a3, a5, a6
-	srli a3, a3, 4
+	sh a4, 8(a0)
+	packh a4, a5, a6
+	srli a4, a4, 4
 	lbu a6, 9(a1)
 	lbu a5, 10(a1)
-	sh a3, 10(a0)
-	packh a3, a6, a5
-	and a3, a3, a4
+	sh a4, 10(a0)
+	packh a4, a6, a5
+	and a4, a4, a3
 	lbu a6, 11(a1)
-	sh a3, 12(a0)
-	packh a3, a5, a6
-	srli a3, a3, 4
-	sh a3, 14(a0)
+	sh a4, 12(a0)
+	packh a4, a5, a6
+	srli a4, a4, 4
+	sh a4, 14(a0)
 	addi a1, a1, 12
 	addi a0, a0, 16
 	bne a0, a2, .Lkf_mod3329_unpack_0
@@ -155,7 +155,7 @@ kf_mod3329_unpack:
 kf_mod3329_compress1:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x40000
+	lui a3, 0x40000
 	lui t0, 0x13b
 	addi t0, t0, -73
 	.p2align 2
@@ -166,44 +166,44 @@ kf_mod3329_compress1:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 31
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	sh1add t1, t2, t1
 	mul t2, a6, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	sh2add t1, t2, t1
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	sh3add t1, t2, t1
 	mul t2, t3, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 4
 	add t1, t1, t2
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 31
 	slli t2, t2, 5
 	add t1, t1, t2
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 31
-	slli a3, a3, 6
-	add a3, a3, t1
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 31
+	slli a4, a4, 6
+	add a4, a4, t1
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 31
 	slli a5, a5, 7
-	add a3, a3, a5
-	sb a3, 0(a0)
+	add a4, a4, a5
+	sb a4, 0(a0)
 	addi a1, a1, 16
 	addi a0, a0, 1
 	bne a1, a2, .Lkf_mod3329_compress1_0
@@ -220,7 +220,7 @@ kf_mod3329_compress1:
 kf_mod3329_compress3:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x10000
+	lui a3, 0x10000
 	lui t0, 0x13b
 	addi t0, t0, -73
 	.p2align 2
@@ -231,48 +231,48 @@ kf_mod3329_compress3:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 29
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	sh3add t1, t2, t1
 	mul t2, a6, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 6
 	add t1, t1, t2
 	sb t1, 0(a0)
 	srli t1, t1, 8
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	sh1add t1, t2, t1
 	mul t2, t3, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 4
 	add t1, t1, t2
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 29
 	slli t2, t2, 7
 	add t1, t1, t2
 	sb t1, 1(a0)
 	srli t1, t1, 8
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 29
-	sh2add a3, a3, t1
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 29
+	sh2add a4, a4, t1
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 29
 	slli a5, a5, 5
-	add a3, a3, a5
-	sb a3, 2(a0)
+	add a4, a4, a5
+	sb a4, 2(a0)
 	addi a1, a1, 16
 	addi a0, a0, 3
 	bne a1, a2, .Lkf_mod3329_compress3_0
@@ -289,7 +289,7 @@ kf_mod3329_compress3:
 kf_mod3329_compress4:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x8000
+	lui a3, 0x8000
 	lui t0, 0x13b
 	addi t0, t0, -73
 	.p2align 2
@@ -300,44 +300,44 @@ kf_mod3329_compress4:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 28
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 28
 	slli t2, t2, 4
 	add t1, t1, t2
 	sb t1, 0(a0)
 	mul t1, a6, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 28
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 28
 	slli t2, t2, 4
 	add t1, t1, t2
 	sb t1, 1(a0)
 	mul t1, t3, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 28
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 28
 	slli t2, t2, 4
 	add t1, t1, t2
 	sb t1, 2(a0)
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 28
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 28
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 28
 	slli a5, a5, 4
-	add a3, a3, a5
-	sb a3, 3(a0)
+	add a4, a4, a5
+	sb a4, 3(a0)
 	addi a1, a1, 16
 	addi a0, a0, 4
 	bne a1, a2, .Lkf_mod3329_compress4_0
@@ -354,7 +354,7 @@ kf_mod3329_compress4:
 kf_mod3329_compress5:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x4000
+	lui a3, 0x4000
 	lui t0, 0x13b
 	addi t0, t0, -73
 	.p2align 2
@@ -365,52 +365,52 @@ kf_mod3329_compress5:
 	lh a7, 6(a1)
 	lh t3, 8(a1)
 	lh t4, 10(a1)
-	lh a3, 12(a1)
+	lh a4, 12(a1)
 	lh a5, 14(a1)
 	mul t1, t1, t0
-	add t1, t1, a4
+	add t1, t1, a3
 	srli t1, t1, 27
 	mul t2, t2, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 27
 	slli t2, t2, 5
 	add t1, t1, t2
 	sb t1, 0(a0)
 	srli t1, t1, 8
 	mul t2, a6, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 27
 	sh2add t1, t2, t1
 	mul t2, a7, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 27
 	slli t2, t2, 7
 	add t1, t1, t2
 	sb t1, 1(a0)
 	srli t1, t1, 8
 	mul t2, t3, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 27
 	slli t2, t2, 4
 	add t1, t1, t2
 	sb t1, 2(a0)
 	srli t1, t1, 8
 	mul t2, t4, t0
-	add t2, t2, a4
+	add t2, t2, a3
 	srli t2, t2, 27
 	sh1add t1, t2, t1
-	mul a3, a3, t0
-	add a3, a3, a4
-	srli a3, a3, 27
-	slli a3, a3, 6
-	add a3, a3, t1
-	sb a3, 3(a0)
-	srli a3, a3, 8
+	mul a4, a4, t0
+	add a4, a4, a3
+	srli a4, a4, 27
+	slli a4, a4, 6
+	add a4, a4, t1
+	sb a4, 3(a0)
+	srli a4, a4, 8
 	mul a5, a5, t0
-	add a5, a5, a4
+	add a5, a5, a3
 	srli a5, a5, 27
-	sh3add a3, a5, a3
-	sb a3, 4(a0)
+	sh3add a4, a5, a4
+	sb a4, 4(a0)
 	addi a1, a1, 16
 	addi a0, a0, 5
 	bne a1, a2, .Lkf_mod3329_compress5_0
@@ -427,7 +427,7 @@ kf_mod3329_compress5:
 kf_mod3329_compress10:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x200
+	lui a3, 0x200
 	lui t0, 0x680bb
 	addi t0, t0, 85
 	lui t1, 0x13b
@@ -441,16 +441,16 @@ kf_mod3329_compress10:
 	lh t4, 8(a1)
 	lh t5, 10(a1)
 	lh t6, 12(a1)
-	lh a3, 14(a1)
+	lh a4, 14(a1)
 	mul a5, t2, t1
-	add a5, a5, a4
+	add a5, a5, a3
 	mulh t2, t2, t0
 	add a5, a5, t2
 	srli a5, a5, 22
 	sb a5, 0(a0)
 	srli a5, a5, 8
 	mul t2, a6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a6, t0
 	add t2, t2, a6
 	srli t2, t2, 22
@@ -458,7 +458,7 @@ kf_mod3329_compress10:
 	sb a5, 1(a0)
 	srli a5, a5, 8
 	mul t2, a7, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a7, t0
 	add t2, t2, a6
 	srli t2, t2, 22
@@ -467,7 +467,7 @@ kf_mod3329_compress10:
 	sb a5, 2(a0)
 	srli a5, a5, 8
 	mul t2, t3, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t3, t0
 	add t2, t2, a6
 	srli t2, t2, 22
@@ -477,14 +477,14 @@ kf_mod3329_compress10:
 	srli a5, a5, 8
 	sb a5, 4(a0)
 	mul a5, t4, t1
-	add a5, a5, a4
+	add a5, a5, a3
 	mulh t2, t4, t0
 	add a5, a5, t2
 	srli a5, a5, 22
 	sb a5, 5(a0)
 	srli a5, a5, 8
 	mul t2, t5, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t5, t0
 	add t2, t2, a6
 	srli t2, t2, 22
@@ -492,7 +492,7 @@ kf_mod3329_compress10:
 	sb a5, 6(a0)
 	srli a5, a5, 8
 	mul t2, t6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t6, t0
 	add t2, t2, a6
 	srli t2, t2, 22
@@ -500,13 +500,13 @@ kf_mod3329_compress10:
 	add a5, a5, t2
 	sb a5, 7(a0)
 	srli a5, a5, 8
-	mul t2, a3, t1
-	add t2, t2, a4
-	mulh a3, a3, t0
-	add a3, a3, t2
-	srli a3, a3, 22
-	slli a3, a3, 6
-	add a5, a5, a3
+	mul t2, a4, t1
+	add t2, t2, a3
+	mulh a4, a4, t0
+	add a4, a4, t2
+	srli a4, a4, 22
+	slli a4, a4, 6
+	add a5, a5, a4
 	sb a5, 8(a0)
 	srli a5, a5, 8
 	sb a5, 9(a0)
@@ -526,7 +526,7 @@ kf_mod3329_compress10:
 kf_mod3329_compress11:
 	.cfi_startproc
 	sh1add a2, a2, a1
-	lui a4, 0x100
+	lui a3, 0x100
 	lui t0, 0x680bb
 	addi t0, t0, 85
 	lui t1, 0x13b
@@ -540,16 +540,16 @@ kf_mod3329_compress11:
 	lh t4, 8(a1)
 	lh t5, 10(a1)
 	lh t6, 12(a1)
-	lh a3, 14(a1)
+	lh a4, 14(a1)
 	mul a5, t2, t1
-	add a5, a5, a4
+	add a5, a5, a3
 	mulh t2, t2, t0
 	add a5, a5, t2
 	srli a5, a5, 21
 	sb a5, 0(a0)
 	srli a5, a5, 8
 	mul t2, a6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a6, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -557,7 +557,7 @@ kf_mod3329_compress11:
 	sb a5, 1(a0)
 	srli a5, a5, 8
 	mul t2, a7, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, a7, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -568,7 +568,7 @@ kf_mod3329_compress11:
 	sb a5, 3(a0)
 	srli a5, a5, 8
 	mul t2, t3, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t3, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -576,7 +576,7 @@ kf_mod3329_compress11:
 	sb a5, 4(a0)
 	srli a5, a5, 8
 	mul t2, t4, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t4, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -585,7 +585,7 @@ kf_mod3329_compress11:
 	sb a5, 5(a0)
 	srli a5, a5, 8
 	mul t2, t5, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t5, t0
 	add t2, t2, a6
 	srli t2, t2, 21
@@ -596,20 +596,20 @@ kf_mod3329_compress11:
 	sb a5, 7(a0)
 	srli a5, a5, 8
 	mul t2, t6, t1
-	add t2, t2, a4
+	add t2, t2, a3
 	mulh a6, t6, t0
 	add t2, t2, a6
 	srli t2, t2, 21
 	sh2add a5, t2, a5
 	sb a5, 8(a0)
 	srli a5, a5, 8
-	mul t2, a3, t1
-	add t2, t2, a4
-	mulh a3, a3, t0
-	add a3, a3, t2
-	srli a3, a3, 21
-	slli a3, a3, 5
-	add a5, a5, a3
+	mul t2, a4, t1
+	add t2, t2, a3
+	mulh a4, a4, t0
+	add a4, a4, t2
+	srli a4, a4, 21
+	slli a4, a4, 5
+	add a5, a5, a4
 	sb a5, 9(a0)
 	srli a5, a5, 8
 	sb a5, 10(a0)
@@ -629,57 +629,57 @@ kf_mod3329_compress11:
 kf_mod3329_add1:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 1
+	li a3, 1
 	li a6, 1665
 	.p2align 2
 .Lkf_mod3329_add1_0:
-	lbu a3, 0(a1)
+	lbu a4, 0(a1)
 	lh a5, 0(a0)
-	mv a7, a3
-	and a7, a7, a4
+	mv a7, a4
+	and a7, a7, a3
 	mul a7, a7, a6
 	add a5, a5, a7
 	sh a5, 0(a0)
-	srli a5, a3, 1
-	and a5, a5, a4
+	srli a5, a4, 1
+	and a5, a5, a3
 	lh a7, 2(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 2(a0)
-	srli a5, a3, 2
-	and a5, a5, a4
+	srli a5, a4, 2
+	and a5, a5, a3
 	lh a7, 4(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 4(a0)
-	srli a5, a3, 3
-	and a5, a5, a4
+	srli a5, a4, 3
+	and a5, a5, a3
 	lh a7, 6(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 6(a0)
-	srli a5, a3, 4
-	and a5, a5, a4
+	srli a5, a4, 4
+	and a5, a5, a3
 	lh a7, 8(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 8(a0)
-	srli a5, a3, 5
-	and a5, a5, a4
+	srli a5, a4, 5
+	and a5, a5, a3
 	lh a7, 10(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 10(a0)
-	srli a5, a3, 6
-	and a5, a5, a4
+	srli a5, a4, 6
+	and a5, a5, a3
 	lh a7, 12(a0)
 	mul a5, a5, a6
 	add a5, a5, a7
 	sh a5, 12(a0)
-	srli a3, a3, 7
+	srli a4, a4, 7
 	lh a5, 14(a0)
-	mul a3, a3, a6
-	add a5, a5, a3
+	mul a4, a4, a6
+	add a5, a5, a4
 	sh a5, 14(a0)
 	addi a1, a1, 1
 	addi a0, a0, 16
@@ -697,8 +697,8 @@ kf_mod3329_add1:
 kf_mod3329_subtract3:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 7
-	li a3, 4
+	li a3, 7
+	li a4, 4
 	lui t0, 0x1
 	addi t0, t0, -767
 	.p2align 2
@@ -706,16 +706,16 @@ kf_mod3329_subtract3:
 	lbu a5, 0(a1)
 	lh a6, 0(a0)
 	mv a7, a5
-	and a7, a7, a4
+	and a7, a7, a3
 	mul a7, a7, t0
-	add a7, a7, a3
+	add a7, a7, a4
 	srli a7, a7, 3
 	sub a6, a6, a7
 	sh a6, 0(a0)
 	srli a6, a5, 3
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	lh a7, 2(a0)
 	srli a6, a6, 3
 	sub a6, a7, a6
@@ -723,25 +723,25 @@ kf_mod3329_subtract3:
 	sh a6, 2(a0)
 	packh a5, a5, a7
 	srli a5, a5, 6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 4(a0)
 	srli a5, a5, 3
 	sub a5, a6, a5
 	sh a5, 4(a0)
 	srli a5, a7, 1
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 6(a0)
 	srli a5, a5, 3
 	sub a5, a6, a5
 	sh a5, 6(a0)
 	srli a5, a7, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 8(a0)
 	srli a5, a5, 3
 	sub a5, a6, a5
@@ -749,24 +749,24 @@ kf_mod3329_subtract3:
 	sh a5, 8(a0)
 	packh a5, a7, a6
 	srli a5, a5, 7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 10(a0)
 	srli a5, a5, 3
 	sub a5, a7, a5
 	sh a5, 10(a0)
 	srli a5, a6, 2
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 12(a0)
 	srli a5, a5, 3
 	sub a5, a7, a5
 	sh a5, 12(a0)
 	srli a5, a6, 5
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 14(a0)
 	srli a5, a5, 3
 	sub a5, a6, a5
@@ -787,8 +787,8 @@ kf_mod3329_subtract3:
 kf_mod3329_subtract4:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 15
-	li a3, 8
+	li a3, 15
+	li a4, 8
 	lui t0, 0x1
 	addi t0, t0, -767
 	.p2align 2
@@ -796,63 +796,63 @@ kf_mod3329_subtract4:
 	lbu a5, 0(a1)
 	lh a6, 0(a0)
 	mv a7, a5
-	and a7, a7, a4
+	and a7, a7, a3
 	mul a7, a7, t0
-	add a7, a7, a3
+	add a7, a7, a4
 	srli a7, a7, 4
 	sub a6, a6, a7
 	sh a6, 0(a0)
 	srli a5, a5, 4
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 2(a0)
 	srli a5, a5, 4
 	sub a5, a6, a5
 	lbu a6, 1(a1)
 	sh a5, 2(a0)
 	mv a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 4(a0)
 	srli a5, a5, 4
 	sub a5, a7, a5
 	sh a5, 4(a0)
 	srli a5, a6, 4
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 6(a0)
 	srli a5, a5, 4
 	sub a5, a6, a5
 	lbu a6, 2(a1)
 	sh a5, 6(a0)
 	mv a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 8(a0)
 	srli a5, a5, 4
 	sub a5, a7, a5
 	sh a5, 8(a0)
 	srli a5, a6, 4
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 10(a0)
 	srli a5, a5, 4
 	sub a5, a6, a5
 	lbu a6, 3(a1)
 	sh a5, 10(a0)
 	mv a5, a6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 12(a0)
 	srli a5, a5, 4
 	sub a5, a7, a5
 	sh a5, 12(a0)
 	srli a5, a6, 4
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 14(a0)
 	srli a5, a5, 4
 	sub a5, a6, a5
@@ -873,8 +873,8 @@ kf_mod3329_subtract4:
 kf_mod3329_subtract5:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 31
-	li a3, 16
+	li a3, 31
+	li a4, 16
 	lui t0, 0x1
 	addi t0, t0, -767
 	.p2align 2
@@ -882,26 +882,26 @@ kf_mod3329_subtract5:
 	lbu a6, 0(a1)
 	lh a5, 0(a0)
 	mv a7, a6
-	and a7, a7, a4
+	and a7, a7, a3
 	mul a7, a7, t0
-	add a7, a7, a3
+	add a7, a7, a4
 	srli a7, a7, 5
 	sub a5, a5, a7
 	lbu a7, 1(a1)
 	sh a5, 0(a0)
 	packh a5, a6, a7
 	srli a5, a5, 5
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 2(a0)
 	srli a5, a5, 5
 	sub a5, a6, a5
 	sh a5, 2(a0)
 	srli a5, a7, 2
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 4(a0)
 	srli a5, a5, 5
 	sub a5, a6, a5
@@ -909,9 +909,9 @@ kf_mod3329_subtract5:
 	sh a5, 4(a0)
 	packh a5, a7, a6
 	srli a5, a5, 7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 6(a0)
 	srli a5, a5, 5
 	sub a5, a7, a5
@@ -919,17 +919,17 @@ kf_mod3329_subtract5:
 	sh a5, 6(a0)
 	packh a5, a6, a7
 	srli a5, a5, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 8(a0)
 	srli a5, a5, 5
 	sub a5, a6, a5
 	sh a5, 8(a0)
 	srli a5, a7, 1
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 10(a0)
 	srli a5, a5, 5
 	sub a5, a6, a5
@@ -937,16 +937,16 @@ kf_mod3329_subtract5:
 	sh a5, 10(a0)
 	packh a5, a7, a6
 	srli a5, a5, 6
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a7, 12(a0)
 	srli a5, a5, 5
 	sub a5, a7, a5
 	sh a5, 12(a0)
 	srli a5, a6, 3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	lh a6, 14(a0)
 	srli a5, a5, 5
 	sub a5, a6, a5
@@ -967,8 +967,8 @@ kf_mod3329_subtract5:
 kf_mod3329_decompress10:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 1023
-	li a3, 512
+	li a3, 1023
+	li a4, 512
 	lui t0, 0x1
 	addi t0, t0, -767
 	.p2align 2
@@ -976,63 +976,63 @@ kf_mod3329_decompress10:
 	lbu a6, 0(a1)
 	lbu a7, 1(a1)
 	packh a5, a6, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a6, 2(a1)
 	sh a5, 0(a0)
 	packh a5, a7, a6
 	srli a5, a5, 2
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a7, 3(a1)
 	sh a5, 2(a0)
 	packh a5, a6, a7
 	srli a5, a5, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a6, 4(a1)
 	sh a5, 4(a0)
 	packh a5, a7, a6
 	srli a5, a5, 6
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a6, 5(a1)
 	lbu a7, 6(a1)
 	sh a5, 6(a0)
 	packh a5, a6, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a6, 7(a1)
 	sh a5, 8(a0)
 	packh a5, a7, a6
 	srli a5, a5, 2
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a7, 8(a1)
 	sh a5, 10(a0)
 	packh a5, a6, a7
 	srli a5, a5, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	lbu a6, 9(a1)
 	sh a5, 12(a0)
 	packh a5, a7, a6
 	srli a5, a5, 6
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 10
 	sh a5, 14(a0)
 	addi a1, a1, 10
@@ -1051,8 +1051,8 @@ kf_mod3329_decompress10:
 kf_mod3329_decompress11:
 	.cfi_startproc
 	sh1add a2, a2, a0
-	li a4, 2047
-	li a3, 1024
+	li a3, 2047
+	li a4, 1024
 	lui t0, 0x1
 	addi t0, t0, -767
 	.p2align 2
@@ -1060,17 +1060,17 @@ kf_mod3329_decompress11:
 	lbu a6, 0(a1)
 	lbu a7, 1(a1)
 	packh a5, a6, a7
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	lbu a6, 2(a1)
 	sh a5, 0(a0)
 	packh a5, a7, a6
 	srli a5, a5, 3
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 2(a0)
 	lbu a7, 3(a1)
@@ -1079,25 +1079,25 @@ kf_mod3329_decompress11:
 	srli a6, a6, 6
 	slli a7, a5, 10
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	srli a6, a6, 11
 	lbu a7, 5(a1)
 	sh a6, 4(a0)
 	packh a5, a5, a7
 	srli a5, a5, 1
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	lbu a6, 6(a1)
 	sh a5, 6(a0)
 	packh a5, a7, a6
 	srli a5, a5, 4
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 8(a0)
 	lbu a7, 7(a1)
@@ -1106,24 +1106,24 @@ kf_mod3329_decompress11:
 	srli a6, a6, 7
 	slli a7, a5, 9
 	or a6, a6, a7
-	and a6, a6, a4
+	and a6, a6, a3
 	mul a6, a6, t0
-	add a6, a6, a3
+	add a6, a6, a4
 	srli a6, a6, 11
 	lbu a7, 9(a1)
 	sh a6, 10(a0)
 	packh a5, a5, a7
 	srli a5, a5, 2
-	and a5, a5, a4
+	and a5, a5, a3
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	lbu a6, 10(a1)
 	sh a5, 12(a0)
 	packh a5, a7, a6
 	srli a5, a5, 5
 	mul a5, a5, t0
-	add a5, a5, a3
+	add a5, a5, a4
 	srli a5, a5, 11
 	sh a5, 14(a0)
 	addi a1, a1, 11

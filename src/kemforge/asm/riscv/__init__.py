@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kemforge.asm.backend import BackEnd, Fresh, Layout
-from kemforge.asm.ir import COMMUTES, Block, Instr
+from kemforge.asm.ir import Block, Instr, Opcode
 from kemforge.asm.riscv import frame, fuse, legalise, syntax
-from kemforge.asm.riscv.numbers import NUMBERS, numbered, renumber
-from kemforge.machine.isa import InstructionSet
-from kemforge.machine.riscv import ARGUMENTS, RA, SAVED, TEMPORARIES, classify
-from kemforge.machine.usage import Usage
+from kemforge.asm.riscv.opcodes import OFFERED
+from kemforge.machine.operands import Address
+from kemforge.machine.riscv import ARGUMENTS, RA, SAVED, TEMPORARIES
+from kemforge.machine.riscv.records import RISCV
+from kemforge.machine.usage import BRANCHES, Usage
 
 _TWO_OPERAND = frozenset(("add", "sub", "and", "orr", "eor", "lsl", "lsr", "asr"))  # in their compressed form
 
 
 class RiscVBackEnd(BackEnd):
-    def __init__(self, isa: InstructionSet, shortest: bool = False) -> None:
-        super().__init__(renumber(isa), shortest)
+    @property
+    def offered(self) -> Iterable[Opcode]:
+        return OFFERED
 
     @property
     def preamble(self) -> str:
@@ -36,22 +38,25 @@ class RiscVBackEnd(BackEnd):
         return len(frame.constant(0, value)) == 1
 
     def allocation_order(self, private: bool) -> tuple[int, ...]:
-        return numbered((*ARGUMENTS, *TEMPORARIES, *SAVED, RA))
+        return (*ARGUMENTS, *TEMPORARIES, *SAVED, RA)
 
     def is_compact(self, register: int) -> bool:
-        return NUMBERS[register] in syntax.COMPACT
+        return register in syntax.COMPACT
 
     def may_narrow(self, i: Instr) -> bool:
-        return i.op in _TWO_OPERAND
+        return i.name in _TWO_OPERAND
 
     def narrow_ties(self, i: Instr) -> int:
-        return 2 if i.op in COMMUTES else 1
+        return 2 if i.op.commutes else 1
 
     def lay_out(self, blocks: list[Block], private: bool, slots: int, buffers: int, far: bool) -> Layout:
         return frame.lay_out(blocks, self.isa.convention, private, slots, buffers)
 
     def usage(self, i: Instr) -> Usage:
-        return classify.usage(syntax.mnemonic(i), i.size or 4, i.outs, i.ins)
+        record, size, mask = RISCV.records.get(syntax.mnemonic(i), RISCV.records["add"]), i.size or 4, self.file.mask
+        if i.op.width:
+            return record.bind(i.outs, i.ins[1:], address=Address(i.ins[0]), size=size).usage
+        return Usage(record.unit, size, mask(i.outs), mask(i.ins), jumps=record.unit in BRANCHES)
 
     def text(self, i: Instr) -> str:
         return syntax.text(i)

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from kemforge.asm.backend import Layout
 from kemforge.asm.flow import loops
-from kemforge.asm.ir import ARGUMENTS, BUFFERS, COMMUTES, LR, SP, WIDTH, AssemblyError, Block, Instr
+from kemforge.asm.ir import ARGUMENTS, BUFFERS, CONST, COPY, FRAME, RETURN, AssemblyError, Block, Instr
 from kemforge.asm.riscv.legalise import REACH, signed
-from kemforge.asm.riscv.numbers import NUMBERS
+from kemforge.asm.riscv.opcodes import OP
 from kemforge.asm.riscv.syntax import size
 from kemforge.machine.isa import Convention
+from kemforge.machine.riscv import RA, SP
 
 _BRANCH_REACH, _STEP = 4094, 2032  # bytes; the second is the most that one instruction moves sp either way
 
@@ -21,42 +22,42 @@ def lay_out(blocks: list[Block], convention: Convention, private: bool, slots: i
     sp stays aligned even in a leaf, since an interrupt's handler may build its frame straight below it.
     """
     for block in blocks:
-        block.code = [i for i in block.code if i.op != "mov" or i.outs != i.ins]
+        block.code = [i for i in block.code if i.op is not COPY or i.outs != i.ins]
     changed = {r for block in blocks for i in block.code for r in i.defs}
     owned = set() if private else changed - convention.scratch
-    saved = sorted(owned | (changed & {LR}), key=NUMBERS.__getitem__)
+    saved = sorted(owned | (changed & {RA}))
     depth = slots + buffers + 4 * len(saved)
     depth += -depth % convention.stack_alignment
     near = min(depth, _STEP)  # the saved registers lie within an offset's reach of this
 
     def move_sp(sign: int, distance: int) -> list[Instr]:
         steps = (sign * min(left, _STEP) for left in range(distance, 0, -_STEP))
-        return [Instr("add", (SP,), (SP,), (step,), unwind=(f"adjust_cfa_offset {-step}",)) for step in steps]
+        return [Instr(OP["add"], (SP,), (SP,), (step,), unwind=(f"adjust_cfa_offset {-step}",)) for step in steps]
 
     places = [(r, near - 4 * n) for n, r in enumerate(saved, 1)]
-    saves = [Instr("str", (), (SP, r), (at,), unwind=(f"rel_offset {NUMBERS[r]}, {at}",)) for r, at in places]
-    restores = [Instr("ldr", (r,), (SP,), (at,), unwind=(f"restore {NUMBERS[r]}",)) for r, at in places]
-    epilogue = [*move_sp(1, depth - near), *restores, *move_sp(1, near), Instr("bx", ins=(LR,))]
+    saves = [Instr(OP["str"], (), (SP, r), (at,), unwind=(f"rel_offset {r}, {at}",)) for r, at in places]
+    restores = [Instr(OP["ldr"], (r,), (SP,), (at,), unwind=(f"restore {r}",)) for r, at in places]
+    epilogue = [*move_sp(1, depth - near), *restores, *move_sp(1, near), Instr(OP["bx"], ins=(RA,))]
     bases = {BUFFERS: slots, ARGUMENTS: depth}
     for block in blocks:
-        block.code = [step for i in block.code for step in (epilogue if i.op == "ret" else _expand(i, bases))]
+        block.code = [step for i in block.code for step in (epilogue if i.op is RETURN else _expand(i, bases))]
     blocks[0].code[:0] = [*move_sp(-1, near), *saves, *move_sp(-1, depth - near)]
     _place_labels(blocks)
     return Layout(depth, frozenset(changed - owned))
 
 
 def _expand(i: Instr, bases: dict[str, int]) -> list[Instr]:
-    if i.op == "const":
+    if i.op is CONST:
         return constant(i.outs[0], i.imms[0])
-    if i.op == "frame":
+    if i.op is FRAME:
         if (offset := i.imms[0] + bases[BUFFERS]) in REACH:
-            return [Instr("add", i.outs, (SP,), (offset,))]
-        return [*constant(i.outs[0], offset), Instr("add", i.outs, (*i.outs, SP))]
-    if i.op in WIDTH and i.ins[0] == SP:
+            return [Instr(OP["add"], i.outs, (SP,), (offset,))]
+        return [*constant(i.outs[0], offset), Instr(OP["add"], i.outs, (*i.outs, SP))]
+    if i.op.width and i.ins[0] == SP:
         i.imms = (i.imms[0] + bases.get(i.region or "", 0),)
         if i.imms[0] not in REACH:
-            raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead")
-    if i.op in COMMUTES and not i.shift and i.outs == i.ins[1:]:
+            raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead", i)
+    if i.op.commutes and not i.shift and i.outs == i.ins[1:]:
         i.ins = i.ins[::-1]  # compressed forms overwrite the first operand
     return [i]
 
@@ -64,22 +65,22 @@ def _expand(i: Instr, bases: dict[str, int]) -> list[Instr]:
 def constant(out: int, value: int) -> list[Instr]:
     low = (value + 2048) % 4096 - 2048
     if signed(value) == low:
-        return [Instr("mov", (out,), imms=(low,))]
-    high = Instr("lui", (out,), imms=((value - low >> 12) % 2**20,))
-    return [high, Instr("add", (out,), (out,), (low,))] if low else [high]
+        return [Instr(COPY, (out,), imms=(low,))]
+    high = Instr(OP["lui"], (out,), imms=((value - low >> 12) % 2**20,))
+    return [high, Instr(OP["add"], (out,), (out,), (low,))] if low else [high]
 
 
 def _place_labels(blocks: list[Block]) -> None:
     """Start each loop on a word boundary, and give a branch that may not reach a jump to help it."""
     for start in {loop.start for loop in loops(blocks)}:
-        blocks[start - 1].code.append(Instr("align"))
+        blocks[start - 1].code.append(Instr(OP["align"]))
     places, at = {}, 0
     for block in blocks:  # as if nothing were compressed, and every branch were far
         places[block.label] = at
-        at += sum(8 if i.name else 4 for i in block.code)
+        at += sum(8 if i.symbol else 4 for i in block.code)
     at = 0
     for block in blocks:
         for n, i in enumerate(block.code):
-            at += 8 if i.name else 4
-            far = i.cond and abs(places[i.name] - at) > _BRANCH_REACH
+            at += 8 if i.symbol else 4
+            far = i.cond and abs(places[i.symbol] - at) > _BRANCH_REACH
             block.code[n] = replace(i, size=8 if far else size(i))

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kemforge.asm.backend import Fresh
-from kemforge.asm.ir import SHIFTS, SP, WIDTH, WORD, AssemblyError, Instr, Mode
+from kemforge.asm.ir import CONST, COPY, SHIFTS, WORD, AssemblyError, Instr, Mode, Opcode
+from kemforge.asm.riscv.opcodes import OP
 from kemforge.machine.isa import Feature, InstructionSet
+from kemforge.machine.riscv import SP
 
 REACH = range(-2048, 2048)  # of an immediate
 _TAKES_IMMEDIATE = frozenset(("add", "and", "orr", "eor", "slt", "sltu"))
@@ -24,9 +26,9 @@ def legalise(i: Instr, isa: InstructionSet, fresh: Fresh) -> Iterator[Instr]:
     if i.shift and i.shift[1] == 0:
         i = replace(i, shift=None)
     steps: list[Instr] | None
-    if i.flags and i.op != "cmp":
+    if i.flags and i.name != "cmp":
         steps = _tested(i, fresh())
-    elif i.op in WIDTH or i.op in ("ldm", "stm"):
+    elif i.op.loads or i.op.stores:
         steps = _access(i, fresh())
     else:
         steps = _operands(i, isa, fresh()) or _idiom(i, isa, fresh)
@@ -38,78 +40,83 @@ def legalise(i: Instr, isa: InstructionSet, fresh: Fresh) -> Iterator[Instr]:
 
 def _tested(i: Instr, t: int) -> list[Instr]:
     """There are no flags. The result is compared with zero, which says nothing of a carry or an overflow."""
-    computed = replace(i, op={"tst": "and", "cmn": "add"}.get(i.op, i.op), outs=i.outs or (t,), flags=False)
-    return [computed, Instr("cmp", ins=computed.outs, flags=True, name="result")]
+    computed = replace(i, op=OP[{"tst": "and", "cmn": "add"}.get(i.name, i.name)], outs=i.outs or (t,), flags=False)
+    return [computed, Instr(OP["cmp"], ins=computed.outs, flags=True, symbol="result")]
 
 
 def _access(i: Instr, t: int) -> list[Instr] | None:
     base, data = i.ins[0], i.ins[len(i.address) :]
 
     def move(step: int) -> Instr:
-        return Instr("add", (base,), (base,), (step,))
+        return Instr(OP["add"], (base,), (base,), (step,))
 
-    def single(op: str, outs: tuple[int, ...], ins: tuple[int, ...], offset: int) -> Instr:
+    def single(op: Opcode, outs: tuple[int, ...], ins: tuple[int, ...], offset: int) -> Instr:
         return Instr(op, outs, ins, (offset,), region=i.region)
 
-    if i.op not in WIDTH:
-        loads = [single("ldr", (r,), (base,), i.imms[0] + 4 * n) for n, r in enumerate(i.outs)]
-        stores = [single("str", (), (base, r), i.imms[0] + 4 * n) for n, r in enumerate(data)]
-        return [*loads, *stores, *[move(4 * len(loads + stores))] * (i.mode is Mode.AFTER)]
+    if i.op.width == 0:
+        loads = [single(OP["ldr"], (r,), (base,), i.imms[0] + 4 * n) for n, r in enumerate(i.outs)]
+        return [*loads, move(4 * len(loads))] if i.mode is Mode.AFTER else loads
     if i.mode is Mode.INDEX:
-        return [Instr("add", (t,), i.address, shift=i.shift), single(i.op, i.outs, (t, *data), 0)]
+        return [Instr(OP["add"], (t,), i.address, shift=i.shift), single(i.op, i.outs, (t, *data), 0)]
     if i.mode is not Mode.OFFSET:
-        return [single(i.op, i.outs, i.ins, i.imms[0] * (i.mode is Mode.BEFORE)), move(i.imms[0])]
+        return [single(i.op, i.outs, i.ins, i.imms[0] if i.mode is Mode.BEFORE else 0), move(i.imms[0])]
     if base != SP and i.imms[0] not in REACH:
         near = (i.imms[0] + 2048) % 4096 - 2048
-        return [Instr("add", (t,), (base,), (i.imms[0] - near,)), single(i.op, i.outs, (t, *data), near)]
+        return [Instr(OP["add"], (t,), (base,), (i.imms[0] - near,)), single(i.op, i.outs, (t, *data), near)]
     return None
 
 
 def _operands(i: Instr, isa: InstructionSet, t: int) -> list[Instr] | None:
     """Shifts and constants that the instruction cannot hold."""
-    if i.shift and i.op == "mov":
-        return [replace(i, op=i.shift[0], imms=i.shift[1:], shift=None)]
-    if i.shift and not (i.op == "add" and i.shift[0] == "lsl" and i.shift[1] < 4 and isa.has(Feature.ZIP)):
-        return [Instr(i.shift[0], (t,), i.ins[-1:], i.shift[1:]), replace(i, ins=(*i.ins[:-1], t), shift=None)]
-    if len(i.imms) != 1 or i.op in ("const", "frame"):
+    if i.shift and i.op is COPY:
+        return [replace(i, op=OP[i.shift[0]], imms=i.shift[1:], shift=None)]
+    if i.shift and not (i.name == "add" and i.shift[0] == "lsl" and i.shift[1] < 4 and isa.has(Feature.ZIP)):
+        return [Instr(OP[i.shift[0]], (t,), i.ins[-1:], i.shift[1:]), replace(i, ins=(*i.ins[:-1], t), shift=None)]
+    if len(i.imms) != 1 or i.name in ("const", "frame"):
         return None
     value = signed(i.imms[0])
-    if i.op in SHIFTS and not 0 <= value < 32:
-        raise AssemblyError(f"{i.op} by {value}")
-    if i.op in SHIFTS or (i.op in ("add", "cmp", "rsb") and value == 0):
-        if value or i.op == "rsb":
+    if i.name in SHIFTS and not 0 <= value < 32:
+        raise AssemblyError(f"{i.name} by {value}")
+    if i.name in SHIFTS or (i.name in ("add", "cmp", "rsb") and value == 0):
+        if value or i.name == "rsb":
             return None
-        return [replace(i, op="cmp" if i.op == "cmp" else "mov", imms=())]
-    if i.op in ("mov", "mvn"):
-        return [Instr("const", i.outs, imms=((value if i.op == "mov" else ~value) & WORD,))]
-    if twin := {"sub": ("add", -value), "bic": ("and", ~value), "orn": ("orr", ~value)}.get(i.op):
-        return [replace(i, op=twin[0], imms=twin[1:])]
-    if i.op in _TAKES_IMMEDIATE and value in REACH:
+        return [replace(i, op=i.op if i.name == "cmp" else COPY, imms=())]
+    if i.name in ("mov", "mvn"):
+        return [Instr(CONST, i.outs, imms=((value if i.op is COPY else ~value) & WORD,))]
+    if twin := {"sub": ("add", -value), "bic": ("and", ~value), "orn": ("orr", ~value)}.get(i.name):
+        return [replace(i, op=OP[twin[0]], imms=twin[1:])]
+    if i.name in _TAKES_IMMEDIATE and value in REACH:
         return None if value == i.imms[0] else [replace(i, imms=(value,))]
-    return [Instr("const", (t,), imms=(value & WORD,)), replace(i, ins=(*i.ins, t), imms=())]
+    return [Instr(CONST, (t,), imms=(value & WORD,)), replace(i, ins=(*i.ins, t), imms=())]
 
 
 def _idiom(i: Instr, isa: InstructionSet, fresh: Fresh) -> list[Instr] | None:
     """Operations that take several instructions."""
     t, u = fresh(), fresh()
-    if i.op == "rsb" and not i.imms:
-        return [replace(i, op="sub", ins=i.ins[::-1])]
-    if i.op in ("mla", "mls"):
-        return [Instr("mul", (t,), i.ins[:2]), Instr("add" if i.op == "mla" else "sub", i.outs, (i.ins[2], t))]
-    if i.op in ("bic", "orn") and not isa.has(Feature.AND_NOT):
-        return [Instr("mvn", (t,), i.ins[1:]), Instr("and" if i.op == "bic" else "orr", i.outs, (i.ins[0], t))]
-    if i.op == "ror" and not isa.has(Feature.ROTATE):
-        other = [] if i.imms else [Instr("rsb", (u,), i.ins[1:], (0,))]  # a shift takes its amount modulo 32
-        left = Instr("lsl", (u,), i.ins, (32 - i.imms[0],)) if i.imms else Instr("lsl", (u,), (i.ins[0], u))
-        return [*other, replace(i, op="lsr", outs=(t,)), left, Instr("orr", i.outs, (t, u))]
-    if i.op in _EXTENSIONS and (i.op == "uxtb" or not isa.has(Feature.ZIP)):
-        return [replace(i, op=_EXTENSIONS[i.op][0], imms=(0, _EXTENSIONS[i.op][1]))]
-    if i.op in ("ubfx", "sbfx"):
+    if i.name == "rsb" and not i.imms:
+        return [replace(i, op=OP["sub"], ins=i.ins[::-1])]
+    if i.name in ("mla", "mls"):
+        return [
+            Instr(OP["mul"], (t,), i.ins[:2]),
+            Instr(OP["add" if i.name == "mla" else "sub"], i.outs, (i.ins[2], t)),
+        ]
+    if i.name in ("bic", "orn") and not isa.has(Feature.AND_NOT):
+        return [
+            Instr(OP["mvn"], (t,), i.ins[1:]),
+            Instr(OP["and" if i.name == "bic" else "orr"], i.outs, (i.ins[0], t)),
+        ]
+    if i.name == "ror" and not isa.has(Feature.ROTATE):
+        other = [] if i.imms else [Instr(OP["rsb"], (u,), i.ins[1:], (0,))]  # a shift takes its amount modulo 32
+        left = Instr(OP["lsl"], (u,), i.ins, (32 - i.imms[0],)) if i.imms else Instr(OP["lsl"], (u,), (i.ins[0], u))
+        return [*other, replace(i, op=OP["lsr"], outs=(t,)), left, Instr(OP["orr"], i.outs, (t, u))]
+    if i.name in _EXTENSIONS and (i.name == "uxtb" or not isa.has(Feature.ZIP)):
+        return [replace(i, op=OP[_EXTENSIONS[i.name][0]], imms=(0, _EXTENSIONS[i.name][1]))]
+    if i.name in ("ubfx", "sbfx"):
         low, width = i.imms
-        if i.op == "ubfx" and not low and (1 << width) - 1 in REACH:
-            return [Instr("and", i.outs, i.ins, ((1 << width) - 1,))]
-        down = "lsr" if i.op == "ubfx" else "asr"
+        if i.name == "ubfx" and not low and (1 << width) - 1 in REACH:
+            return [Instr(OP["and"], i.outs, i.ins, ((1 << width) - 1,))]
+        down = "lsr" if i.name == "ubfx" else "asr"
         if low + width == 32:
-            return [Instr(down, i.outs, i.ins, (low,))]
-        return [Instr("lsl", (t,), i.ins, (32 - low - width,)), Instr(down, i.outs, (t,), (32 - width,))]
+            return [Instr(OP[down], i.outs, i.ins, (low,))]
+        return [Instr(OP["lsl"], (t,), i.ins, (32 - low - width,)), Instr(OP[down], i.outs, (t,), (32 - width,))]
     return None

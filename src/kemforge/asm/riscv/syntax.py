@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from kemforge.asm.ir import OPPOSITE, SP, WIDTH, Instr
-from kemforge.asm.riscv.numbers import NUMBERS
-from kemforge.machine.riscv import NAMES
+from kemforge.asm.ir import COPY, JUMP, SYMBOL, Instr
+from kemforge.machine.riscv import NAMES, SP
+from kemforge.machine.thumb.flags import OPPOSITE
 
 COMPACT = range(8, 16)  # the x registers that every compressed form can name
 _RENAMED = (
@@ -18,51 +18,53 @@ _MIRRORED = {"gt": "lt", "le": "ge", "hi": "lo", "ls": "hs"}
 
 def mnemonic(i: Instr) -> str:
     """Of its form on registers."""
-    if i.op == "b":
+    if i.op is JUMP:
         return _BRANCHES[_MIRRORED.get(i.cond, i.cond)] if i.cond else "jal"
-    return f"sh{i.shift[1]}add" if i.shift else _MNEMONICS.get(i.op, i.op)
+    return f"sh{i.shift[1]}add" if i.shift else _MNEMONICS.get(i.name, i.name)
 
 
 def text(i: Instr) -> str:
-    name, outs, ins = mnemonic(i), *([NAMES[NUMBERS[r]] for r in side] for side in (i.outs, i.ins))
-    if i.op in WIDTH:
+    name, outs, ins = mnemonic(i), *([NAMES[r] for r in side] for side in (i.outs, i.ins))
+    if i.op.width:
         return f"{name} {(outs + ins[1:])[0]}, {i.imms[0]}({ins[0]})"
     if i.cond:
-        cond, target, jump = (OPPOSITE[i.cond], "1f", f"\n\tj {i.name}\n1:") if i.size == 8 else (i.cond, i.name, "")
+        cond, target, jump = (
+            (OPPOSITE[i.cond], "1f", f"\n\tj {i.symbol}\n1:") if i.size == 8 else (i.cond, i.symbol, "")
+        )
         a, b = [*ins, "zero"][:2][:: -1 if cond in _MIRRORED else 1]
         return f"{_BRANCHES[_MIRRORED.get(cond, cond)]} {a}, {b}, {target}{jump}"
-    if whole := {"b": f"j {i.name}", "bl": f"call {i.name}", "bx": "ret", "align": ".p2align 2"}.get(i.op):
+    if whole := {"b": f"j {i.symbol}", "bl": f"call {i.symbol}", "bx": "ret", "align": ".p2align 2"}.get(i.name):
         return whole
-    if i.op == "symbol":  # by its distance from pc, so the image may move
-        return f"lla {outs[0]}, {i.name}"
-    if i.op == "rsb":
+    if i.op is SYMBOL:  # by its distance from pc, so the image may move
+        return f"lla {outs[0]}, {i.symbol}"
+    if i.name == "rsb":
         return f"neg {outs[0]}, {ins[0]}"
-    if i.op == "mov":
+    if i.op is COPY:
         name = "li" if i.imms else "mv"
-    elif i.imms and i.op != "lui":
+    elif i.imms and i.name != "lui":
         name = "sltiu" if name == "sltu" else f"{name}i"
-    numbers = [f"{value:#x}" if i.op == "lui" else str(value) for value in i.imms]
+    numbers = [f"{value:#x}" if i.name == "lui" else str(value) for value in i.imms]
     return f"{name} {', '.join((*outs, *ins[:: -1 if i.shift else 1], *numbers))}"
 
 
 def size(i: Instr) -> int:
     """Branches and alignment are taken at their worst."""
-    if i.op in ("symbol", "bl"):
+    if i.name in ("symbol", "bl"):
         return 8
     return 2 if _compresses(i) else 4
 
 
 def _compresses(i: Instr) -> bool:
-    compact, same = all(NUMBERS[r] in COMPACT for r in i.outs + i.ins), i.outs == i.ins[:1]
+    compact, same = all(r in COMPACT for r in i.outs + i.ins), i.outs == i.ins[:1]
     value = i.imms[0] if i.imms else 0
-    if i.op in ("ldr", "str"):
-        return 0 <= value < (256 if i.ins[0] == SP else 128 * compact)
-    if i.op == "add" and i.imms and i.ins == (SP,):
-        return -512 <= value < 512 if same else NUMBERS[i.outs[0]] in COMPACT and value % 4 == 0 < value < 1024
-    if i.op in ("mov", "lui"):
+    if i.name in ("ldr", "str"):
+        return 0 <= value < 256 if i.ins[0] == SP else compact and 0 <= value < 128
+    if i.name == "add" and i.imms and i.ins == (SP,):
+        return -512 <= value < 512 if same else i.outs[0] in COMPACT and value % 4 == 0 < value < 1024
+    if i.name in ("mov", "lui"):
         return (value + 32) % 2**20 < 64
-    if i.op in ("lsl", "lsr", "asr"):
-        return same and bool(i.imms) and (compact or i.op == "lsl")
-    if i.op in ("add", "and"):
-        return same and not i.shift and -32 <= value < 32 and (compact or i.op == "add")
-    return i.op in ("bx", "align") or (i.op in ("sub", "orr", "eor") and same and compact and not i.imms)
+    if i.name in ("lsl", "lsr", "asr"):
+        return same and bool(i.imms) and (compact or i.name == "lsl")
+    if i.name in ("add", "and"):
+        return same and not i.shift and -32 <= value < 32 and (compact or i.name == "add")
+    return i.name in ("bx", "align") or (i.name in ("sub", "orr", "eor") and same and compact and not i.imms)

@@ -4,10 +4,26 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.asm.ir import ARGUMENTS, BUFFERS, COMMUTES, LR, SP, WIDTH, AssemblyError, Block, Instr, Mode
-from kemforge.asm.thumb.forms import is_immediate
+from kemforge.asm.backend import BackEnd
+from kemforge.asm.ir import (
+    ARGUMENTS,
+    BUFFERS,
+    CALL,
+    CONST,
+    COPY,
+    FRAME,
+    RETURN,
+    SYMBOL,
+    AssemblyError,
+    Block,
+    Instr,
+    Mode,
+)
+from kemforge.asm.thumb.forms import is_immediate, offsets
 from kemforge.asm.thumb.legalise import constant
-from kemforge.machine.thumb import AAPCS, FPU, PC, S0
+from kemforge.asm.thumb.opcodes import OP
+from kemforge.machine.isa import Feature
+from kemforge.machine.thumb import AAPCS, FPU, LR, PC, S0, SP
 
 
 class Frame:
@@ -16,10 +32,12 @@ class Frame:
     A private routine saves nothing but its return address. Its caller knows exactly what it changes.
     """
 
-    def __init__(self, blocks: list[Block], thumb1: bool, private: bool, slots: int, buffers: int, far: bool) -> None:
-        self.thumb1 = thumb1
-        code = [i for block in blocks for i in block.code]
-        changed = {r for i in code if not _is_idle(i) for r in i.defs} | ({LR} if far else set())
+    def __init__(
+        self, blocks: list[Block], backend: BackEnd, private: bool, slots: int, buffers: int, far: bool
+    ) -> None:
+        self.thumb1 = thumb1 = not backend.isa.has(Feature.THREE_OPERANDS)
+        self._class_of, code = backend.class_of, [i for block in blocks for i in block.code]
+        changed = backend.parts(r for i in code if not _is_idle(i) for r in i.defs) | ({LR} if far else set())
         owned = [] if private else sorted(changed - AAPCS.scratch)
         self.floats = list(range(FPU[16], max(owned, default=0) + 1))
         core = [r for r in owned if r < FPU[0]]
@@ -31,7 +49,7 @@ class Frame:
 
         saved = 4 * (len(self.pushed) + len(self.high) + len(self.floats))
         self.locals = slots + buffers
-        calls = any(i.op == "bl" for i in code)
+        calls = any(i.op is CALL for i in code)
         self.locals += (saved + self.locals) % 8 if calls else 0  # the AAPCS aligns sp to 8 at a call
         self.size = saved + self.locals
         self._bases = {BUFFERS: slots, ARGUMENTS: self.size}
@@ -41,28 +59,28 @@ class Frame:
             code: list[Instr] = []
             known: dict[int, int] = {}  # the constants that registers hold
             for i in block.code:
-                if i.op == "const" and self.thumb1:
+                if i.op is CONST and self.thumb1:
                     code += _derived(i.outs[0], i.imms[0], known)
                 elif not _is_idle(i):
                     code += self._expand(i)
                 known = {r: value for r, value in known.items() if r not in i.defs}
-                known |= {i.outs[0]: i.imms[0]} if i.op == "const" else {}
+                known |= {i.outs[0]: i.imms[0]} if i.op is CONST else {}
             block.code = code
         blocks[0].code[:0] = self._prologue()
 
     def _prologue(self) -> list[Instr]:
         carriers = list(range(4, 4 + len(self.high)))
-        moves = [Instr("mov", (low,), (high,)) for low, high in zip(carriers, self.high, strict=True)]
+        moves = [Instr(COPY, (low,), (high,)) for low, high in zip(carriers, self.high, strict=True)]
         saves = [*_push("push", self.pushed), *moves, *_push("push", carriers, self.high), *_push("vpush", self.floats)]
         return saves + self._move_sp("sub")
 
     def _epilogue(self) -> list[Instr]:
         carriers = list(range(4, 4 + len(self.high)))
         moves = [
-            Instr("mov", (high,), (low,), unwind=(f"restore {high}",))
+            Instr(COPY, (high,), (low,), unwind=(f"restore {high}",))
             for low, high in zip(carriers, self.high, strict=True)
         ]
-        leave = _pop("pop", [*self.pushed[:-1], PC]) if self.pushed else [Instr("bx", ins=(LR,))]
+        leave = _pop("pop", [*self.pushed[:-1], PC]) if self.pushed else [Instr(OP["bx"], ins=(LR,))]
         return [*self._move_sp("add"), *_pop("vpop", self.floats), *_pop("pop", carriers, self.high), *moves, *leave]
 
     def _move_sp(self, op: str) -> list[Instr]:
@@ -70,54 +88,52 @@ class Frame:
         while left:
             wide = left if left < 4096 or is_immediate(left) else left & ~4095
             step = min(left, 508) if self.thumb1 else wide
-            steps.append(Instr(op, (SP,), (SP,), (step,), unwind=(_deeper(step if op == "sub" else -step),)))
+            steps.append(Instr(OP[op], (SP,), (SP,), (step,), unwind=(_deeper(step if op == "sub" else -step),)))
             left -= step
         return steps
 
     def _expand(self, i: Instr) -> list[Instr]:
-        if i.op == "ret":
+        if i.op is RETURN:
             return self._epilogue()
-        if i.op == "const":
+        if i.op is CONST:
             return constant(i.outs[0], i.imms[0], self.thumb1)
-        if i.op == "symbol":  # by its distance from pc, which reads 4 bytes past the `add`, so the image may move
-            low, high = replace(i, op="movw", imms=(12,)), replace(i, op="movt", imms=(8,), kept=i.outs)
-            return [low, high, Instr("add", i.outs, (*i.outs, PC))]
-        if i.op == "frame":
+        if i.op is SYMBOL:  # by its distance from pc, which reads 4 bytes past the `add`, so the image may move
+            low, high = replace(i, op=OP["movw"], imms=(12,)), replace(i, op=OP["movt"], imms=(8,), kept=i.outs)
+            return [low, high, Instr(OP["add"], i.outs, (*i.outs, PC))]
+        if i.op is FRAME:
             offset = i.imms[0] + self._bases[BUFFERS]
             if (offset < 1024 and offset % 4 == 0) if self.thumb1 else offset < 4096:
-                return [Instr("add", i.outs, (SP,), (offset,))]
-            return [*constant(i.outs[0], offset, self.thumb1), Instr("add", i.outs, (SP, *i.outs))]
-        if i.op in ("ldm", "stm"):
+                return [Instr(OP["add"], i.outs, (SP,), (offset,))]
+            return [*constant(i.outs[0], offset, self.thumb1), Instr(OP["add"], i.outs, (SP, *i.outs))]
+        if i.name == "ldm":
             return self._split_list(i)
-        if i.op in WIDTH and i.ins[0] == SP:
+        if i.op.width and i.ins[0] == SP:
             i.imms = (i.imms[0] + self._bases.get(i.region or "", 0),)
-            if i.imms[0] >= (1024 if self.thumb1 else 4096):
-                raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead")
-        if i.op in COMMUTES and not i.shift and i.outs == i.ins[1:]:
+            if i.imms[0] not in (range(1024) if self.thumb1 else offsets(i)):
+                raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead", i)
+        if i.op is COPY:
+            i.op = self._class_of(i.outs[0]).moves[2]
+        if i.op.commutes and not i.shift and i.outs == i.ins[1:]:
             i.ins = i.ins[::-1]  # 16-bit forms overwrite the first operand
         return [i]
 
     def _split_list(self, i: Instr) -> list[Instr]:
         """A list holds ascending registers only, and has no offset. Pairs and single words make up for that."""
-        loads, base = i.op == "ldm", i.ins[0]
-        left, offset, steps = list(i.outs if loads else i.ins[1:]), i.imms[0], []
+        left, offset, advances, steps = i.outs, i.imms[0], i.mode is Mode.AFTER, []
         while left:
             count = next((n for n in range(1, len(left)) if left[n] <= left[n - 1]), len(left))
-            advances = i.mode is Mode.AFTER
             if self.thumb1 or (count > 1 and (advances or not offset)):
                 op, step = i.op, 0
             else:
                 count = min(len(left), 2)
-                op, step = ("ldr" if loads else "str") + "d" * (count - 1), 4 * count if advances else offset
-            some = tuple(left[:count])
-            outs, ins = (some, (base,)) if loads else ((), (base, *some))
-            steps.append(Instr(op, outs, ins, (step,), kept=(base,) if advances else (), mode=i.mode))
+                op, step = OP["ldrd" if count == 2 else "ldr"], 4 * count if advances else offset
+            steps.append(replace(i, op=op, outs=left[:count], imms=(step,), kept=i.ins if advances else ()))
             left, offset = left[count:], offset + 4 * count
         return steps
 
 
 def _is_idle(i: Instr) -> bool:
-    return i.op == "mov" and i.outs == i.ins and not i.flags
+    return i.op is COPY and i.outs == i.ins and not i.flags
 
 
 def _derived(out: int, value: int, known: dict[int, int]) -> list[Instr]:
@@ -125,9 +141,9 @@ def _derived(out: int, value: int, known: dict[int, int]) -> list[Instr]:
     ways = [[]] if known.get(out) == value else [constant(out, value, True)]
     for r, held in known.items():
         if abs(value - held) < (256 if r == out else 8):
-            ways.append([Instr("add" if value >= held else "sub", (out,), (r,), (abs(value - held),))])
-        ways += [[Instr("lsl", (out,), (r,), (n,))] for n in range(1, 32) if held << n == value]
-        ways += [[Instr("lsr", (out,), (r,), (n,))] for n in range(1, 32) if held >> n == value]
+            ways.append([Instr(OP["add" if value >= held else "sub"], (out,), (r,), (abs(value - held),))])
+        ways += [[Instr(OP["lsl"], (out,), (r,), (n,))] for n in range(1, 32) if held << n == value]
+        ways += [[Instr(OP["lsr"], (out,), (r,), (n,))] for n in range(1, 32) if held >> n == value]
     return min(ways, key=len)
 
 
@@ -142,7 +158,7 @@ def _dwarf(register: int) -> int:
 def _push(op: str, registers: list[int], carried: list[int] | None = None) -> list[Instr]:
     """`carried` are the registers whose values these hold."""
     saved = (f"rel_offset {_dwarf(r)}, {4 * n}" for n, r in enumerate(carried or registers))
-    return [Instr(op, ins=(SP, *registers), unwind=(_deeper(4 * len(registers)), *saved))] if registers else []
+    return [Instr(OP[op], ins=(SP, *registers), unwind=(_deeper(4 * len(registers)), *saved))] if registers else []
 
 
 def _pop(op: str, registers: list[int], carried: list[int] | None = None) -> list[Instr]:
@@ -151,4 +167,4 @@ def _pop(op: str, registers: list[int], carried: list[int] | None = None) -> lis
     else:
         places = [f"restore {_dwarf(r)}" for r in registers]
     unwind = () if PC in registers else (_deeper(-4 * len(registers)), *places)
-    return [Instr(op, tuple(registers), (SP,), unwind=unwind)] if registers else []
+    return [Instr(OP[op], tuple(registers), (SP,), unwind=unwind)] if registers else []

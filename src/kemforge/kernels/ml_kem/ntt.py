@@ -32,21 +32,25 @@ def _passes(modulus: Modulus, target: Target, small: bool) -> list[_Pass]:
     return [_Pass(sum(depths[:n]), depth, dsp and sum(depths[:n]) < 7) for n, depth in enumerate(depths)]
 
 
-def _bounds(modulus: Modulus, inverse: bool) -> tuple[int, int]:
+def bounds(modulus: Modulus, target: Target, inverse: bool) -> tuple[int, int]:
     """Of the coefficients that a transform takes, and of those that it returns."""
-    return (modulus.reduced, modulus.reduced) if inverse else (modulus.q, modulus.transformed)
+    restored = modulus.q if target.has(Feature.VECTOR) else modulus.reduced  # Barrett's products are less tight
+    return (modulus.reduced, restored) if inverse else (modulus.q, modulus.transformed)
+
+
+def transformer(modulus: Modulus, target: Target, inverse: bool) -> Function:
+    name, (taken, returned) = modulus.name("inverse" if inverse else "forward"), bounds(modulus, target, inverse)
+    contract = (
+        f"void {name}(int16_t poly[{N}], const uint32_t *roots)\n"
+        f"The {f'inverse NTT times {modulus.plantard_r}' if inverse else 'NTT'} modulo {modulus.q}, in place, "
+        f"from |x| <= {taken} to |x| <= {returned}. `roots` is {name}_roots."
+    )
+    return Function(name, target, contract=contract)
 
 
 class _Transform:
     def __init__(self, modulus: Modulus, target: Target, inverse: bool) -> None:
-        self.modulus, self.inverse = modulus, inverse
-        name, (taken, returned) = modulus.name("inverse" if inverse else "forward"), _bounds(modulus, inverse)
-        contract = (
-            f"void {name}(int16_t poly[{N}], const uint32_t *roots)\n"
-            f"The {f'inverse NTT times {modulus.plantard_r}' if inverse else 'NTT'} modulo {modulus.q}, in place, "
-            f"from |x| <= {taken} to |x| <= {returned}. `roots` is {name}_roots."
-        )
-        self.f = Function(name, target, contract=contract)
+        self.modulus, self.inverse, self.f = modulus, inverse, transformer(modulus, target, inverse)
         self.poly, self.table = self.f.argument("poly"), self.f.argument("table")
         self.words: list[int] = []
 
@@ -125,7 +129,7 @@ def _gentleman_sande(k: Field, values: dict[int, Residue], twiddles: dict[int, R
 
 def _build(modulus: Modulus, target: Target, inverse: bool, small: bool, between: int) -> tuple[Routine, Table]:
     transform, passes = _Transform(modulus, target, inverse), _passes(modulus, target, small)
-    bound, promised = _bounds(modulus, inverse)
+    bound, promised = bounds(modulus, target, inverse)
     for n, each in enumerate(reversed(passes) if inverse else passes, 1):
         bound = transform.run(each, bound, promised if n == len(passes) else between)
     return transform.f.finish(), Table(f"{transform.f.name}_roots", tuple(transform.words))

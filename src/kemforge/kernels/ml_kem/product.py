@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kemforge.asm import Feature, Function, Reg, Routine, Target
@@ -10,6 +11,7 @@ from kemforge.kernels.modular.field import PackedField, Residue, scalar_field
 from kemforge.kernels.modular.loops import walk
 
 PIECE = 16  # coefficients in a call of the small profile
+Loop = Callable[[Function, Modulus, list[Reg], int, int, Reg | None], None]
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,11 @@ class _Loop:
                     self.two(terms, gamma, _Half(weight, "t", m.reduced) if weight else None)
 
 
-def product(modulus: Modulus, target: Target, terms: int) -> Routine:
+def _loop(f: Function, modulus: Modulus, pointers: list[Reg], terms: int, count: int, weight: Reg | None) -> None:
+    _Loop(f, modulus, pointers).run(terms, count, weight)
+
+
+def product(modulus: Modulus, target: Target, terms: int, loop: Loop = _loop) -> Routine:
     """A whole row of `terms` products, or with terms = 1 a piece of one. A weight of 0 has a loop of its own."""
     name, count = modulus.name(f"row{terms}" if terms > 1 else "piece"), N if terms > 1 else PIECE
     contract = (
@@ -109,9 +115,9 @@ def product(modulus: Modulus, target: Target, terms: int) -> Routine:
     weighted, done = f.label(), f.label()
     f.compare("cmp", weight, 0)
     f.branch(weighted, "ne", 0.5)
-    _Loop(f, modulus, pointers).run(terms, count, None)
+    loop(f, modulus, pointers, terms, count, None)
     f.branch(done)
     f.place(weighted, 0.5)
-    _Loop(f, modulus, pointers).run(terms, count, weight)
+    loop(f, modulus, pointers, terms, count, weight)
     f.place(done, 1)
     return f.finish()

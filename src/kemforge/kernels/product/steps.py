@@ -83,7 +83,7 @@ class _Streams:
             builds = (1 if x < 256 else 2 if x // (x & -x) < 256 else 3 for x in offsets if x >= 64)
             extra = Price.of(sum(builds), self.core)
         elif any(place.at % 2 for place in self.places):
-            odd = sum(self.places[i.imms[0]].at % 2 for i in body.accesses if i.op in ("ldr", "str"))
+            odd = sum(self.places[i.imms[0]].at % 2 for i in body.accesses if i.name in ("ldr", "str"))
             extra = Price(odd * misaligned(self.core))
         return Price(body.cycles + extra.cycles, body.size + extra.flash, 0, body.stack)
 

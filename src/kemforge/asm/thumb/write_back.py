@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from kemforge.asm.ir import WIDTH, Block, Instr, Mode
-
-_REACH = 255  # of a step, and of a negative offset
+from kemforge.asm.ir import Block, Instr, Mode
+from kemforge.asm.thumb.forms import steps
 
 
 def merge_steps(block: Block) -> None:
     """The first access of a run takes the later ones' steps, and they look back from where it left the pointer."""
     runs: dict[int, list[Instr]] = {}
     for i in block.code:
-        is_plain = i.op in WIDTH and i.mode in (Mode.OFFSET, Mode.AFTER) and not i.cond
+        is_plain = i.op.width and i.mode in (Mode.OFFSET, Mode.AFTER) and not i.cond
         base = i.ins[0] if is_plain and i.ins[0] not in (*i.ins[1:], *i.outs) else None
         for r in {*i.uses, *i.defs} - {base}:
             runs.pop(r, None)
@@ -20,10 +19,11 @@ def merge_steps(block: Block) -> None:
         run = runs.setdefault(base, [])
         if i.mode is Mode.AFTER and run:
             first, step = run[0], i.imms[0]
-            offsets = [first.imms[0] + step, -step, *(later.imms[0] - step for later in run[1:])]
-            if all(abs(offset) <= _REACH for offset in offsets):
+            moved = [first.imms[0] + step, -step, *(later.imms[0] - step for later in run[1:])]
+            accesses = first, i, *run[1:]
+            if all(offset in steps(access) for access, offset in zip(accesses, moved, strict=True)):
                 i.mode, i.kept = Mode.OFFSET, ()
-                for access, offset in zip((first, i, *run[1:]), offsets, strict=True):
+                for access, offset in zip(accesses, moved, strict=True):
                     access.imms = (offset,)
             else:
                 run.clear()
