@@ -130,9 +130,9 @@ class Function:
 
     def _accessing(self, name: str, offset: Operand, value: Reg | None) -> Opcode:
         """The load, or with a value the store."""
-        index = offset.reg if isinstance(offset, Shifted) else offset
-        wanted = (self._kind(value),) if value else (), self._kind(index) == "q"
-        return self._opcode(name, lambda op: op.width > 0 and (op.takes, op.scatters) == wanted)
+        index, bits = (offset.reg, offset.bits) if isinstance(offset, Shifted) else (offset, 0)
+        wanted = (self._kind(value),) if value else (), 1 << bits if self._kind(index) == "q" else 0
+        return self._opcode(name, lambda op: op.width > 0 and (op.takes, op.scale) == wanted)
 
     def _kind(self, operand: Operand) -> str:
         """As `Opcode.takes` spells it."""
@@ -323,8 +323,9 @@ class Function:
     def _interleaved(self, name: str, base: Reg, outs: tuple[int, ...], values: tuple[int, ...]) -> None:
         for n in range(4):  # each moves a quarter of every vector
             i = Instr(self._opcode(f"{name}{n}.32"), outs, (base.number, *values), (0,), region=base.region)
-            i.kept = (outs if n else ()) + (i.ins[:1] if n == 3 else ())
-            i.mode = Mode.AFTER if n == 3 else Mode.OFFSET
+            i.kept = outs if n else ()
+            if n == 3:
+                i.mode, i.imms, i.kept = Mode.AFTER, (64,), (*i.kept, base.number)
             self._emit(i)
 
     # Control

@@ -13,8 +13,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kemforge.machine.isa import Feature
+from kemforge.machine.operands import Role
 from kemforge.machine.record import Record
-from kemforge.machine.usage import SCATTERED, Unit
+from kemforge.machine.usage import Unit
 
 WIDE = 64  # registers of several words are numbered from here, after the machine's single words
 FLAGS = 127  # the condition flags, as one register
@@ -62,7 +63,7 @@ class Opcode:
     loads: bool = False
     stores: bool = False
     width: int = 0  # the bytes that it accesses, unless it takes a list of registers
-    scatters: bool = False  # each lane has its own offset
+    scale: int = 0  # if each lane has its own offset, the bytes that a unit of that stands for
     jumps: bool = False  # to a label
     fixed: bool = False  # it passes control elsewhere, so nothing moves across it
     record: Record | None = None
@@ -74,22 +75,12 @@ class Opcode:
             letter = "q" if kind.registers and kind.registers.words == 4 else "r"
             if role.is_written:
                 gives += letter
-            elif kind.letter != "a":
+            elif role is not Role.ADDRESS:
                 takes.append({"s": "rs", "o": "rsi", "i": "i"}.get(kind.letter, letter))
         tests, sets = ((FLAGS if r in record.file.flags else r for r in side) for side in (record.reads, record.writes))
         traits = record.needs, record.in_place, record.apart, record.commutes, record.may_set_flags
         memory = record.loads, record.stores, record.width if record.unit in (Unit.LOAD, Unit.STORE) else 0
-        return Opcode(
-            record.mnemonic,
-            (*takes,),
-            gives,
-            *traits,
-            (*tests,),
-            (*sets,),
-            *memory,
-            record.unit in SCATTERED,
-            record=record,
-        )
+        return Opcode(record.mnemonic, (*takes,), gives, *traits, (*tests,), (*sets,), *memory, record=record)
 
 
 # What every machine has, or its back end expands.

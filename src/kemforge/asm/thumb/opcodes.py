@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from kemforge.asm.ir import COPY, SHIFTS, Opcode
-from kemforge.machine.isa import Feature
 from kemforge.machine.record import Record
+from kemforge.machine.thumb import helium
 from kemforge.machine.thumb.records import OPERATIONS, THUMB
-from kemforge.machine.usage import SCATTERED, Unit
+from kemforge.machine.usage import SCATTERED, VECTOR_ACCESSES
 
 
 def describe(record: Record) -> Opcode:
@@ -17,12 +17,15 @@ def describe(record: Record) -> Opcode:
         return replace(op, takes=("r", "ri"))
     if record.name == "mul":  # only its 16-bit form sets the flags
         return replace(op, may_set_flags=False)
-    if record.unit in (Unit.VECTOR_LOAD, Unit.VECTOR_STORE, *SCATTERED) and record.name[3] == "r":
-        return replace(op, width=128 // int(record.mnemonic.partition(".")[2].lstrip("su")) * record.width)
-    return replace(op, jumps=True, fixed=True) if record.unit is Unit.LOOP else op
+    if record.name.startswith(("vldr", "vstr")) and record.unit in VECTOR_ACCESSES and "bases" not in record.name:
+        lanes = 128 // int(record.mnemonic.partition(".")[2].lstrip("su"))
+        scale = 0 if record.unit not in SCATTERED else record.width if "scaled" in record.name else 1
+        return replace(op, width=lanes * record.width, scale=scale)
+    return op
 
 
 OP = {name: describe(record) for name, record in THUMB.records.items()} | {COPY.name: COPY}
+LOOP_END = Opcode("le", jumps=True, fixed=True)
 ACCESSES = ("ldr", "ldrh", "ldrsh", "ldrb", "ldrsb", "ldm", "str", "strh", "strb")
 OFFERED = [OP[name] for name in (*OPERATIONS, *ACCESSES)]
-OFFERED += [replace(op, needs=Feature.VECTOR) for op in OP.values() if "q" in (*op.gives, *op.takes)]
+OFFERED += [OP[name] for name in helium.TABLE.records]

@@ -33,10 +33,10 @@ def _words(registers: tuple[int, ...]) -> list[Words]:
 
 
 def _address(i: Instr) -> Address:
-    if i.mode is Mode.INDEX:
-        return Address(i.ins[0], indexer=_words(i.ins)[1].numbers[0], shift=i.shift[1] if i.shift else 0)
+    if i.mode is Mode.INDEX and not i.op.scale:
+        return Address(i.ins[0], indexer=i.ins[1], shift=i.shift[1] if i.shift else 0)
     offset = i.imms[0] if i.imms else 0
-    moves = i.mode is not Mode.OFFSET or i.name.endswith(("push", "pop"))
+    moves = i.mode in (Mode.BEFORE, Mode.AFTER) or i.name.endswith(("push", "pop"))
     return Address(i.ins[0], 0 if i.mode is Mode.AFTER else offset, offset if moves else None)
 
 
@@ -45,15 +45,16 @@ def bound(i: Instr) -> Instruction:
     record, size = _record(i), i.size or 4
     condition = CONDITIONS[i.cond]._replace(name=i.cond) if i.cond and record.unit is not Unit.PREDICATE else None
     if i.op.loads or i.op.stores:
-        return record.bind(
-            _words(i.outs), _words(i.ins[len(i.address) :]), (), None, _address(i), size, False, condition
-        )
+        sources = i.ins[len(i.address) :] + (i.address[1:] if i.op.scale else ())
+        return record.bind(_words(i.outs), _words(sources), (), None, _address(i), size, False, condition)
     return record.bind(_words(i.outs), _words(i.ins), i.imms, i.shift, None, size, i.flags, condition)
 
 
 def usage(i: Instr, op: Opcode) -> Usage:
     """Binding is slow, so it is done once for each shape, on variables that stand for the operands."""
     registers = i.outs + i.ins
+    if op.jumps and i.ins:
+        return Usage(Unit.LOOP, 4, 1 << i.ins[0], 1 << i.ins[0], jumps=True)
     if not _NAMED.isdisjoint(registers):
         return bound(replace(i, op=op)).usage
     imms = () if op.width else i.imms
