@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from kemforge.asm import Listing, Routine, Table, Target, listing
-from kemforge.catalogue.cores import KERNEL_SETS, M3, M4, M7, M33, Core, Profile
+from kemforge.asm import Feature, Listing, Routine, Table, Target, listing
+from kemforge.catalogue.cores import KERNEL_SETS, M3, M4, M7, M33, M55, M85, Core, Profile
 from kemforge.machine.core import FLASH
 from kemforge.machine.pipelines.blend import Blend
 
@@ -17,6 +17,8 @@ M3_WITH_FPU = replace(M4, isa=M3.isa)  # for code that needs no DSP instruction,
 FOR_M33, FOR_M7, FOR_FLASH = replace(M33, fpu=False), replace(M7, fpu=False), replace(M4, fpu=False, tuning=FLASH)
 # For kernels that gain too little from a schedule for each. The M4 minds few orders, so its own can suit the others.
 FOR_ALL = replace(M4, pipeline=Blend({M4.pipeline: 16, M33.pipeline: 1, M7.pipeline: 1}))
+# One schedule of a vector kernel serves both cores. The M55 has fewer pipes, and so minds its order more.
+FOR_HELIUM = replace(M55, tuning="", pipeline=Blend({M55.pipeline: 4, M85.pipeline: 1}))
 _PROFILES = {None: [], Profile.SPEED: ["!defined(KF_SMALL)"], Profile.SMALL: ["defined(KF_SMALL)"]}
 _NOT_EXECUTABLE = '#if defined(__linux__) && defined(__ELF__)\n\t.section .note.GNU-stack,"",%progbits\n#endif\n'
 
@@ -51,7 +53,7 @@ class Variant:
 def variant(
     core: Core, build: Callable[[Target], Iterable[Routine | Table]], profile: Profile | None = None
 ) -> Variant:
-    effort = 16 if core is FOR_ALL else 0 if core.tuning in ("", FLASH) else 64
+    effort = 16 if core is FOR_ALL else 8 if core is FOR_HELIUM else 0 if core.tuning in ("", FLASH) else 64
     return Variant(core, listing(build, core, effort=effort), profile)
 
 
@@ -78,10 +80,12 @@ def guard(name: str) -> str:
 
 def ranked(variants: Iterable[Variant]) -> list[Variant]:
     """In the order in which the guard tries and numbers them, from 1."""
-    return sorted(
-        variants,
-        key=lambda v: (not v.masked, not (v.core.tuning or v.compact), -KERNEL_SETS.index(v.core.isa), not v.profile),
-    )
+
+    def rank(v: Variant) -> tuple[int, ...]:
+        special = v.core.has(Feature.VECTOR), v.masked, bool(v.core.tuning or v.compact)
+        return (*(not each for each in special), -KERNEL_SETS.index(v.core.isa), not v.profile)
+
+    return sorted(variants, key=rank)
 
 
 def kernel(name: str, about: str, variants: Iterable[Variant], unless: str | None = None) -> dict[str, str]:
