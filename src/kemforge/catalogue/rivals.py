@@ -34,7 +34,7 @@ def all_rivals() -> list[Rival]:
             {operation: int(row[operation]) for operation in OPERATIONS},
             *(int(row[size]) if row[size] else None for size in ("stack", "flash")),
         )
-        for row in csv.DictReader(Path(__file__).with_suffix(".csv").read_text().splitlines())
+        for row in csv.DictReader(Path(__file__).with_suffix(".csv").read_text(encoding="utf-8").splitlines())
     ]
 
 
