@@ -4,16 +4,15 @@
  *   KF_DECLASSIFY(pointer, bytes)   those bytes of memory are public from here on
  *   KF_DECLASSIFY_WORD(variable)    so is this integer, of at most 32 bits
  *
- * A mark emits no instruction. It notes its address and operands in a debug section, which is never loaded.
+ * A mark emits no instruction. It is a local symbol, whose name holds its operands.
  * It is the same in every build, so the code that is audited is the code that ships. */
 #ifndef KF_COMMON_DECLASSIFY_H
 #define KF_COMMON_DECLASSIFY_H
 
 #if defined(__GNUC__) && defined(__ELF__) && (defined(__thumb__) || defined(__riscv))
 
-/* Linkers keep a debug section, but keep no function alive for its sake. */
-#define KF_MARK(operands) \
-    "1:\n.pushsection .debug_kemforge,\"\",%%progbits\n.4byte 1b\n.asciz \"" operands "\"\n.popsection"
+/* Arm's debuggers and disassemblers pass over a name that starts like a mapping symbol. %= makes it unique. */
+#define KF_MARK(operands) "\"$k.%=|" operands "\":"
 
 /* The clobber makes later reads come from memory, and not from copies that are still secret. */
 #define KF_DECLASSIFY(pointer, bytes) \

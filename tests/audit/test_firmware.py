@@ -70,7 +70,7 @@ def test_the_output_may_hold_only_what_a_rejection_gives(shown, kinds):
 
 
 def test_missing_marks_are_named_as_the_cause(tmp_path):
-    run("arm-none-eabi-strip", "-g", firmware(entries=[SCHEME.symbol("keypair")]), "-o", tmp_path / "stripped")
+    run("arm-none-eabi-strip", "-x", firmware(entries=[SCHEME.symbol("keypair")]), "-o", tmp_path / "stripped")
     with pytest.raises(RequestError, match="declassification marks are missing"):
         audit(tmp_path / "stripped")
 

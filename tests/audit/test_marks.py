@@ -50,8 +50,8 @@ def test_a_mark_emits_nothing(cc):
 
 
 def test_a_jump_past_a_mark_does_not_declassify():
-    mark = '2: .pushsection .debug_kemforge; .4byte 2b; .asciz "[r0]|#4"; .popsection'
-    bodies = {"joins": f"cbz r1, 1f; nop; {mark}; 1: nop", "only_jumps": f"cbz r1, 1f; bx lr; 1: {mark}; nop"}
+    first, second = (f'"$k.{number}|[r0]|#4":' for number in range(2))
+    bodies = {"joins": f"cbz r1, 1f; nop; {first}; 1: nop", "only_jumps": f"cbz r1, 1f; bx lr; 1: {second}; nop"}
     machine = TaintMachine(assemble(bodies), "cortex-m4")
 
     def stays_secret(name, falls_through):

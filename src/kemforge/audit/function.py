@@ -136,5 +136,5 @@ def _notes(machine: TaintMachine, function: str) -> list[str]:
         if name.startswith(f"{function}.")
     ]
     if function.startswith("kf_") and machine.sightings and not machine.marks:
-        notes.append("the image has no declassification marks: `strip -g` removes them, which causes false findings")
+        notes.append("the image has no declassification marks: `strip -x` removes them, which causes false findings")
     return notes

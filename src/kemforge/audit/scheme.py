@@ -57,7 +57,7 @@ def audit_scheme(
     if audit.findings and not machine.marks and build(present).marks:
         raise RequestError(
             f"the declassification marks are missing from {image.path}, so public values would seem to leak. "
-            "They are in the section .debug_kemforge, which `strip -g` removes: audit the image as it was linked"
+            "They are local symbols, which `strip -x` removes: audit the image as it was linked"
         )
     return replace(audit, builds=[str(image.path)])
 

@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from elftools.elf.sections import SymbolTableSection
+
 from kemforge.errors import RequestError
 from kemforge.sim.image import DAMAGE, Image
 
-_SECTION = ".debug_kemforge"
-_RECORD = re.compile(rb"(.{4})([^\0]*)\0", re.DOTALL)
+_NAME = re.compile(r"\$k\.\d+\|(.+)")
 
 
 class Term(NamedTuple):
@@ -34,13 +35,13 @@ class Mark(NamedTuple):
 
 
 def read_marks(image: Image, parse: Callable[[str], Mark]) -> dict[int, list[Mark]]:
-    """By the address of the next instruction. A linker gives address 0 to the marks of code that it drops."""
-    marks = defaultdict(list)
+    """By the address of the next instruction."""
+    marks, table = defaultdict(list), image.elf.get_section_by_name(".symtab")
+    assert isinstance(table, SymbolTableSection)
     try:
-        section = image.elf.get_section_by_name(_SECTION)
-        for address, text in _RECORD.findall(section.data() if section else b""):
-            if start := int.from_bytes(address, "little") & ~1:
-                marks[start].append(parse(text.decode()))
+        for symbol in table.iter_symbols():
+            if named := _NAME.fullmatch(symbol.name):
+                marks[symbol["st_value"] & ~1].append(parse(named[1]))
     except DAMAGE:
-        raise RequestError(f"{image.path} has a damaged section {_SECTION}") from None
+        raise RequestError(f"{image.path} has a damaged declassification mark") from None
     return dict(marks)
