@@ -3,7 +3,7 @@
  *
  * An entry point does its work in a KF_NOINLINE function and then calls a scrubber, whose frame lies over
  * the frames that the work used. That also catches what the compiler spilled, which no kf_wipe() can name.
- * Its depth is the arrays and the kernel of the deepest chain of calls, and KF_FRAME_BYTES of <kemforge/stack.h>.
+ * Its depth is the arrays and the kernel of the deepest chain of calls, and KF_FRAME_BYTES of compiler.h.
  * `kemforge audit` checks that the scrubber reaches deep enough in a given build. */
 #ifndef KF_COMMON_WIPE_H
 #define KF_COMMON_WIPE_H
@@ -33,16 +33,17 @@ static KF_INLINE void kf_wipe_stack_top(void)
 #endif
 }
 
-/* Defines `static void name(void)`, which zeroes `bytes` and KF_FRAME_BYTES below its caller, and the registers. */
+/* Defines `static void name(void)`, which zeroes the registers, and `bytes` and KF_FRAME_BYTES below its caller.
+ * The registers go first, since an interrupt during the wipe stores them in stack that is not wiped again. */
 #define KF_DEFINE_SCRUBBER(name, bytes)                    \
     static KF_NOINLINE void name##_frames(void)            \
     {                                                      \
         uint64_t dead[((bytes) + KF_FRAME_BYTES + 7) / 8]; \
         kf_wipe(dead, sizeof dead);                        \
-        kf_wipe_registers();                               \
     }                                                      \
     static KF_INLINE void name(void)                       \
     {                                                      \
+        kf_wipe_registers();                               \
         name##_frames();                                   \
         kf_wipe_stack_top();                               \
     }
