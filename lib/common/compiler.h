@@ -5,10 +5,12 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <kemforge/config.h>
+#include <kemforge/stack.h>
+#include "multiply.h"
+#include "target.h"
 
-/* The FPU may be off under KF_NO_FPU, so the compiler must not spill to its registers or vectorise in them either. */
-#if defined(KF_NO_FPU) && defined(__arm__) && (defined(__ARM_FP) || defined(__ARM_FEATURE_MVE))
+/* The FPU may be off, or an RTOS may not save its registers. So the compiler must not spill to them unasked. */
+#if !KF_FPU && !KF_VECTORS && defined(__arm__) && (defined(__ARM_FP) || defined(__ARM_FEATURE_MVE))
 #if !defined(__clang__) && __GNUC__ >= 9
 #pragma GCC target("general-regs-only")
 #elif defined(__ARM_FEATURE_MVE)
@@ -21,6 +23,16 @@
 #if defined(__riscv) && defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
 #pragma GCC optimize("omit-frame-pointer")
 #endif
+
+/* What a wipe allows for the frames of C functions. It is the entry point's file that decides, so all must agree. */
+#ifdef __OPTIMIZE__
+#define KF_FRAME_BYTES KF_OPTIMISED_FRAME_BYTES
+#elif defined(KF_OPTIMISED) && defined(__GNUC__)
+#error "kemforge: KF_OPTIMISED is defined, but the library is being compiled without optimisation"
+#else
+#define KF_FRAME_BYTES KF_ANY_FRAME_BYTES
+#endif
+KF_AGREEMENTS(kf_optimisation, KF_AGREE(kf_optimise_every_file_of_the_library_or_none, KF_FRAME_BYTES))
 
 #define KF_MAX(a, b) ((a) > (b) ? (a) : (b))
 

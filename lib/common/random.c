@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "random.h"
+#include "compiler.h"
 
 int kf_random(const kf_rng *rng, uint8_t *out, size_t length)
 {

@@ -3,6 +3,7 @@
 #ifndef KF_COMMON_TARGET_H
 #define KF_COMMON_TARGET_H
 
+#include <kemforge/agreement.h>
 #include "tuning.h"
 
 /* Instruction sets that have kernels. One has all the bits of each other whose code it can run. */
@@ -19,7 +20,16 @@
 #define KF_CORTEX_M 0
 #endif
 
-#if defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+/* Whether multiply.h must do the multiplying. */
+#if defined(KF_CONSTANT_TIME_MULTIPLY) || (defined(__riscv) && !defined(__riscv_mul) && !defined(__riscv_zmmul))
+#define KF_SOFT_MULTIPLY 1
+#else
+#define KF_SOFT_MULTIPLY 0
+#endif
+
+#if KF_SOFT_MULTIPLY
+#define KF_TARGET KF_PORTABLE
+#elif defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #if defined(__riscv_zba) && defined(__riscv_zbb) && defined(__riscv_zbkb)
 #define KF_TARGET KF_RV32IM_ZB
 #else
@@ -65,10 +75,34 @@
 #define KF_MISALIGNED(bytes) 0
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+/* Whether the scalar kernels keep values in the FPU's registers. */
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 #define KF_FPU 1
 #else
 #define KF_FPU 0
 #endif
+
+/* Whether Helium's vectors may be used. They lie in the same registers. */
+#if defined(__ARM_FEATURE_MVE) && !defined(KF_NO_FPU)
+#define KF_VECTORS 1
+#else
+#define KF_VECTORS 0
+#endif
+
+#ifdef KF_USER_YIELD
+#define KF_WITH_USER_YIELD 1
+#else
+#define KF_WITH_USER_YIELD 0
+#endif
+
+/* clang-format off */
+/* If files differed in these, a wipe could miss a register or a kernel's frame, or an option would hold only in part. */
+KF_AGREEMENTS(kf_library_options,
+    KF_AGREE(kf_give_every_file_the_same_core_and_KF_NO_ASM_and_KF_RESERVE_R9, KF_ARCH)
+    KF_AGREE(kf_give_every_file_the_same_KF_USE_FPU_and_KF_NO_FPU_and_float_flags, KF_FPU + 2 * KF_VECTORS)
+    KF_AGREE(kf_give_every_file_the_same_KF_TUNE_and_core, KF_TUNE)
+    KF_AGREE(kf_give_every_file_the_same_KF_CONSTANT_TIME_MULTIPLY_and_march, KF_SOFT_MULTIPLY)
+    KF_AGREE(kf_define_KF_USER_YIELD_for_every_file_or_none, KF_WITH_USER_YIELD))
+/* clang-format on */
 
 #endif

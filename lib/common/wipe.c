@@ -40,6 +40,11 @@ KF_NOINLINE void kf_wipe_registers(void)
                      :
                      : "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "t0", "t1", "t2", "t3", "t4", "t5", "t6",
                        "memory");
+#elif defined(__riscv) && defined(__GNUC__)
+    __asm__ volatile(".irp r, a0, a1, a2, a3, a4, a5, t0, t1, t2\n li \\r, 0\n .endr"
+                     :
+                     :
+                     : "a0", "a1", "a2", "a3", "a4", "a5", "t0", "t1", "t2", "memory");
 #elif KF_CORTEX_M && defined(__GNUC__)
     __asm__ volatile(".syntax unified\n movs r0, #0\n movs r1, #0\n movs r2, #0\n adds r3, r0, #0\n mov r12, r0"
 #ifdef __ARM_FEATURE_DSP
@@ -49,10 +54,10 @@ KF_NOINLINE void kf_wipe_registers(void)
                      :
                      : "r0", "r1", "r2", "r3", "r12", "cc", "memory");
 /* Compilers spill to these registers even where our kernels do not, and MVE's vectors q0 to q3 are the same ones. */
-#if (defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)) && !defined(KF_NO_FPU)
+#if KF_FPU || KF_VECTORS
     __asm__ volatile("vmov d0, %0, %0\n vmov d1, %0, %0\n vmov d2, %0, %0\n vmov d3, %0, %0\n"
                      "vmov d4, %0, %0\n vmov d5, %0, %0\n vmov d6, %0, %0\n vmov d7, %0, %0"
-#ifdef __ARM_FEATURE_MVE
+#if KF_VECTORS
                      "\n vmsr p0, %0" /* the results of comparing vectors */
 #endif
                      :

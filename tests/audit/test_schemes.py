@@ -76,7 +76,7 @@ def test_a_slice_of_ml_kem(core, cc, cflags, profile):
 def test_the_matrix_of_ml_kem(core, cc, level, assembly):
     """The three sets and two profiles share their source, and take turns."""
     turn = ALL_CORES.index(core) + LEVELS.index(level) + 2 * (cc == "gcc") + 3 * bool(assembly)
-    flags = level + assembly + HARD_FLOAT * core.fpu
+    flags = level + assembly + (HARD_FLOAT + " -DKF_USE_FPU" * (turn % 3 == 0)) * core.fpu
     require_pass(ML_KEM[turn % 3], core, cc, flags, ("speed", "small")[turn % 2])
 
 

@@ -33,8 +33,8 @@ void pieces(unsigned function, uint8_t *out, size_t n, const uint8_t *in, size_t
 )
 BUILDS = [
     *((core, profile, ()) for core in ("cortex-m4", "cortex-m3", "cortex-m0") for profile in ("speed", "small")),
-    ("cortex-m4", "speed", ("-DKF_NO_FPU",)),
-    ("cortex-m4", "small", ("-DKF_NO_FPU",)),
+    ("cortex-m4", "speed", ("-DKF_USE_FPU",)),
+    ("cortex-m4", "small", ("-DKF_USE_FPU",)),
     *((core, profile, ()) for core in ("hazard3", "rv32imc") for profile in ("speed", "small")),
     (None, "speed", ()),
 ]
@@ -56,7 +56,7 @@ def test_hashes_in_any_pieces(core, profile, flags):
 
 @pytest.mark.parametrize(
     ("core", "flags", "limit"),
-    [("cortex-m4", (), 8600), ("cortex-m4", ("-DKF_NO_FPU",), 9000), ("cortex-m0plus", (), 17000)],
+    [("cortex-m4", ("-DKF_USE_FPU",), 8600), ("cortex-m4", (), 9000), ("cortex-m0plus", (), 17000)],
 )
 def test_permutation_cycles(core, flags, limit):
     built = machine(["hash/keccak.h"], ["kf_keccak_permute"], core, flags=flags)

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.parametrize(
         ("host", 300),
         *(
             (core, 40)
-            for core in ("cortex-m4", "cortex-m4 -DKF_NO_FPU", "cortex-m7", "cortex-m3", "cortex-m0", "rv32imc")
+            for core in ("cortex-m4", "cortex-m4 -DKF_USE_FPU", "cortex-m7", "cortex-m3", "cortex-m0", "rv32imc")
         ),
         *(long(core, 1000) for core in ("cortex-m4", "cortex-m3", "cortex-m0", "rv32imc", "cortex-m0 -DKF_NO_ASM")),
     ],

@@ -17,13 +17,13 @@ from kemforge.sim import In, InOut
 UNIT = "kem/frodo/frodo_tile.h"
 SHAPES = {"speed": (8, 8), "small": (2, 1)}  # KF_TILE_ROWS and KF_TILE_GROUP
 SETS = [name for name in MODELS if "frodokem" in name]
-NO_FPU = "-O2 -mfloat-abi=soft"
+FPU = "-O2 -mfloat-abi=hard -mfpu=fpv4-sp-d16 -DKF_USE_FPU"
 
 
-@pytest.fixture(scope="module", params=["host", "cortex-m4", "cortex-m4 without FPU", "cortex-m3", "cortex-m0"])
+@pytest.fixture(scope="module", params=["host", "cortex-m4", "cortex-m4 with FPU", "cortex-m3", "cortex-m0"])
 def tiles(request):
-    core, _, plain = request.param.partition(" ")
-    entries, cflags = ["kf_tile_times", "kf_times_tile"], NO_FPU if plain else None
+    core, _, fpu = request.param.partition(" ")
+    entries, cflags = ["kf_tile_times", "kf_times_tile"], FPU if fpu else None
     return {p: host([UNIT], p) if core == "host" else machine([UNIT], entries, core, p, cflags=cflags) for p in SHAPES}
 
 

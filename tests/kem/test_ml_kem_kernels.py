@@ -15,7 +15,7 @@ from kemforge.kernels.ml_kem.ntt import transform
 from kemforge.sim import In, InOut, Out
 
 RINGS = {3329: R3329, 7681: R7681}
-BUILDS = ["cortex-m4", "no-fpu", "cortex-m3", "cortex-m0", "rv32imc", "host"]
+BUILDS = ["cortex-m4", "fpu", "cortex-m3", "cortex-m0", "rv32imc", "host"]
 PRODUCTS = {"piece": 1, "row2": 2, "row3": 3, "row4": 4}
 WITH_TABLES = """#include "kem/ml_kem/mod%d.h"
 #define WRAP(name, parameters, ...) void name parameters; void name parameters { RING(name)(__VA_ARGS__); }
@@ -32,7 +32,7 @@ every_build = pytest.mark.parametrize("build", BUILDS)
 def built(parts, entries, build):
     if build == "host":
         return host(parts)
-    return machine(parts, entries, flags=["-DKF_NO_FPU"]) if build == "no-fpu" else machine(parts, entries, build)
+    return machine(parts, entries, flags=["-DKF_USE_FPU"]) if build == "fpu" else machine(parts, entries, build)
 
 
 def decoders(m):

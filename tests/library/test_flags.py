@@ -22,9 +22,9 @@ EXECUTE_ONLY = {"gcc": "-mpure-code", "clang": "-mexecute-only"}
 # Each choice appears at least once, with each compiler.
 BUILDS = {
     "O0": ("cortex-m4", "speed", f"-O0 {HARD}"),
-    "O1-softfp": ("cortex-m4", "small", f"-O1 -mfloat-abi=softfp {FPU}"),
+    "O1-softfp": ("cortex-m4", "small", f"-O1 -mfloat-abi=softfp {FPU} -DKF_USE_FPU"),
     "O2-soft-frames": ("cortex-m4", "speed", f"-O2 {SOFT} -fno-omit-frame-pointer"),
-    "O3-no-fpu": ("cortex-m4", "speed", f"-O3 {HARD} -DKF_NO_FPU"),
+    "O3-fpu": ("cortex-m4", "speed", f"-O3 {HARD} -DKF_USE_FPU"),
     "Os-lto": ("cortex-m4", "speed", f"-Os {HARD} -flto"),
     "O2-r9-saved": ("cortex-m4", "speed", f"-O2 {HARD} -ffixed-r9"),
     "O2-strict-c99": ("cortex-m4", "speed", f"-O2 {SOFT} -DKF_NO_ASM -std=c99 -pedantic-errors -Wvla"),

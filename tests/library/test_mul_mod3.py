@@ -34,7 +34,7 @@ def test_portable_product(library, words):
 
 
 @pytest.mark.parametrize("words", [128, 176, 192, 208, 224])
-@pytest.mark.parametrize("flags", [[], ["-DKF_NO_FPU"]])
+@pytest.mark.parametrize("flags", [[], ["-DKF_USE_FPU"]])
 def test_kernel(words, flags):
     check(machine(PARTS, [f"kf_mul_mod3_{words}"], flags=flags), words, f"kf_mul_mod3_{words}")
 

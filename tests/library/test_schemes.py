@@ -131,7 +131,7 @@ def test_known_answer_in_the_simulator_at_odd_addresses(scheme, core, profile):
     [case(s, long=s not in one_of_each_family() or s.family == "frodo") for s in SCHEMES if not is_heavy(s.name)],
 )
 def test_the_fastest_build_follows_the_model_beyond_the_known_answers(scheme):
-    built = kem(scheme)
+    built = kem(scheme, flags=["-DKF_USE_FPU"])
     exchange = built.exchange(_seed(scheme.name, "simulated"), offset=2)
     honest = exchange.case
     assert honest == _model_case(scheme, honest.seed)

@@ -5,11 +5,11 @@ import re
 import pytest
 from support import kem, kemforge, run, toolchain
 from support.cases import case, one_of_each_family
-from support.qemu import QEMU, boot, run_in_qemu, self_test
+from support.qemu import QEMU, boot, run_in_qemu, scheme_check, self_test
 from support.sanitized import WARNINGS
 
 from kemforge import kat
-from kemforge.build import Source, scheme_sources
+from kemforge.build import scheme_sources
 from kemforge.catalogue import SCHEMES, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.files import LIBRARY
@@ -42,10 +42,10 @@ def test_a_moved_image_gives_the_known_answer(scheme, core, cc, cflags):
 
 def test_an_image_that_must_not_move_fails_its_self_test():
     tools = toolchain("cortex-m4", "gcc", f"-O2 {HARD} -fPIC")
-    fixed = {"keccak.c": ["-fno-PIC", "-DKF_NO_ASM"]}  # its round constants are then read from the erased slot
-    sources = [s for s in scheme_sources([ML_KEM], tools.core) if s.suffix == ".c" or s.parent.name != "keccak"]
+    fixed = {"keccak.c": ["-fno-PIC"]}  # its round constants are then read from the erased slot
+    sources = scheme_sources([ML_KEM], None)
     objects = [
-        tools.compile(source, [f"-I{LIBRARY}", "-DMOVE=1", *fixed.get(source.name, [])])
+        tools.compile(source, [f"-I{LIBRARY}", "-DMOVE=1", "-DKF_NO_ASM", *fixed.get(source.name, [])])
         for source in (*sources, QEMU / "start.c", self_test(ML_KEM))
     ]
     boot("mps2-an386", tools.link_objects(objects, ["reset"], script=QEMU / "image.ld"), status=1)
@@ -68,16 +68,38 @@ def test_position_independent_code_links_as_a_shared_object_and_holds_no_address
 
 
 @pytest.mark.parametrize(("scheme", "cc"), _cases(("gcc",), ("clang",)))
-def test_no_fpu_runs_with_the_fpu_off(scheme, cc):
-    image = kem(scheme, cc=cc, cflags=f"-O3 {HARD} -DKF_NO_FPU").machine.image
+def test_a_default_build_runs_with_the_fpu_off(scheme, cc):
+    image = kem(scheme, cc=cc, cflags=f"-O3 {HARD}").machine.image
     exchange = Kem.of(scheme, Machine(image, "cortex-m4", fpu=False)).exchange(kat.seeds(1)[0])
     assert kat.digest([exchange.case]) == known_digests(scheme)[1]
 
 
+@pytest.mark.parametrize(
+    ("core", "cc", "cflags", "schemes"),
+    [
+        pytest.param("cortex-m4", "gcc", f"-O2 {HARD}", [ML_KEM], id="ml-kem"),
+        *(
+            pytest.param(*build, one_of_each_family(), marks=pytest.mark.long, id="-".join(build[:2]))
+            for build in (
+                ("cortex-m4", "gcc", f"-O3 {HARD} -DKF_NO_ASM"),
+                ("cortex-m7", "gcc", "-O3 -mfloat-abi=softfp -mfpu=fpv5-d16 -DKF_USE_FPU -DKF_NO_FPU"),
+                ("cortex-m7", "clang", "-O3 -mfloat-abi=hard -mfpu=fpv5-d16 -DKF_NO_ASM"),
+                ("cortex-m33", "clang", "-Os -mfloat-abi=hard -mfpu=fpv5-sp-d16"),
+            )
+        ),
+    ],
+)
+def test_a_default_build_holds_no_fpu_instruction(core, cc, cflags, schemes):
+    tools = toolchain(core, cc, cflags)
+    objects = [tools.compile(source) for source in scheme_sources(schemes, tools.core)]
+    text = run("arm-none-eabi-objdump", "-d", "--no-show-raw-insn", *objects).stdout
+    assert "\tldr" in text
+    assert not re.findall(r".*:\tv.*", text)
+
+
 @pytest.mark.parametrize(("scheme", "cc", "cpu"), _cases(("gcc", "cortex-m55+nofp"), ("clang", "cortex-m55")))
 def test_nothing_is_left_in_vector_registers(scheme, cc, cpu):
-    names = f"#define ENTRY(f) kf_{scheme.identifier}_##f\n#define BYTES(x) KF_{scheme.identifier.upper()}_##x##_BYTES"
-    check = Source("check.c", f"#include <{scheme.header}>\n{names}\n{(QEMU / 'residue.c').read_text()}")
+    check = scheme_check(scheme, "residue.c")
     tools = toolchain("cortex-m4", cc, "-O3 -mfloat-abi=hard")
     run_in_qemu("mps3-an547", tools, scheme, check, [f"-mcpu={cpu}", "-DMOVE=0"])
 

@@ -1,8 +1,9 @@
 """How deep the stack is wiped, beside how deep the work goes and what the headers promise."""
 
 import pytest
-from support import kem, kemforge, machine
+from support import kem, kemforge, machine, toolchain
 from support.cases import case, one_of_each_family
+from support.qemu import run_in_qemu, scheme_check
 
 from kemforge import kat
 from kemforge.build import Source
@@ -27,6 +28,8 @@ BUILDS = [
     ("cortex-m4", "clang", f"-O0 {DEEP} -DKF_NO_ASM"),
     ("hazard3", "gcc", "-O2 -fno-omit-frame-pointer"),
     ("rv32imc", "gcc", "-O3 -DKF_NO_ASM"),
+    ("cortex-m4", "gcc", f"-O2 {HARD} -DKF_USE_FPU"),
+    ("rv32imc", "gcc", "-O0 -DKF_CONSTANT_TIME_MULTIPLY"),
 ]
 PROMISES = """#include <%(header)s>
 const uint32_t __stack_chk_guard = 0x5ca1ab1e;
@@ -59,7 +62,8 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
         "promises.c", PROMISES.replace("@", f"KF_{scheme.identifier.upper()}") % {"header": scheme.header}
     )
     entries = ["promises", *map(scheme.symbol, (*OPERATIONS, "self_test"))]
-    whole = machine([scheme.source, promises], entries, core, profile, cc=cc, cflags=cflags)
+    flags = [] if "-O0" in cflags else ["-DKF_OPTIMISED"]  # the tightest promise that may be made
+    whole = machine([scheme.source, promises], entries, core, profile, cc=cc, cflags=cflags, flags=flags)
     unwiped = Machine(whole.image, core)
     symbols = whole.image.elf.get_section_by_name(".symtab").iter_symbols()
     scrubbers = [(s["st_value"] & ~1, s.name) for s in symbols if s.name.startswith("scrub")]
@@ -86,6 +90,25 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
 )
 def test_recorded_depths_are_those_that_the_sources_declare(scheme, profile):
     assert recorded()[scheme.name, profile] == declared_depths(scheme, profile), "run `make figures`"
+
+
+@pytest.mark.parametrize(
+    ("name", "core", "cc", "cflags"),
+    [
+        case("ml-kem-512", "cortex-m4", "gcc", f"-O2 {HARD}"),
+        case("ml-kem-512", "cortex-m4", "gcc", f"-Os {HARD} -DKF_USE_FPU -DKF_SMALL"),
+        case("ml-kem-768", "cortex-m0", "clang", "-O2", long=True),
+        *(
+            case(scheme.name, "cortex-m4", ("gcc", "clang")[turn % 2], f"-O{turn % 3 + 1} {HARD}", long=True)
+            for turn, scheme in enumerate(one_of_each_family())
+            if scheme.family != "frodo"
+        ),
+    ],
+)
+def test_interrupts_leave_no_secret_in_the_stack(name, core, cc, cflags):
+    scheme = find_scheme(name)
+    check = scheme_check(scheme, "interrupted.c")
+    run_in_qemu("mps2-an386", toolchain(core, cc, cflags), scheme, check, ["-DMOVE=0"], icount=True)
 
 
 def test_users_can_deepen_the_wipe():

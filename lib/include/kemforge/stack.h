@@ -3,20 +3,30 @@
 #ifndef KEMFORGE_STACK_H
 #define KEMFORGE_STACK_H
 
-#include "config.h"
+#include "agreement.h"
 
 #ifndef KF_EXTRA_WIPE_BYTES
 #define KF_EXTRA_WIPE_BYTES 0
 #endif
 
-/* Room for the saved registers, spills and canaries of one chain of C calls, where we have measured them, and
- * elsewhere. tests/library/test_wiping.py checks what is left of it under many flags. */
-#if defined(__OPTIMIZE__) && (defined(__thumb__) || (defined(__riscv) && __riscv_xlen == 32)) && \
-    !defined(__ARM_FEATURE_MVE)
-#define KF_FRAME_BYTES (384 + KF_EXTRA_WIPE_BYTES)
+/* Room for the saved registers, spills and canaries of one chain of C calls: in optimised code for the processors on
+ * which we have measured them, and in any other. tests/library/test_wiping.py checks what is left under many flags. */
+#if (defined(__thumb__) && !defined(__ARM_FEATURE_MVE)) || \
+    (defined(__riscv_mul) && __riscv_xlen == 32 && !defined(KF_CONSTANT_TIME_MULTIPLY))
+#define KF_OPTIMISED_FRAME_BYTES (384 + KF_EXTRA_WIPE_BYTES)
 #else
-#define KF_FRAME_BYTES (1200 + KF_EXTRA_WIPE_BYTES)
+#define KF_OPTIMISED_FRAME_BYTES KF_ANY_FRAME_BYTES
 #endif
+#define KF_ANY_FRAME_BYTES (1200 + KF_EXTRA_WIPE_BYTES)
+
+/* A caller cannot see how the library was compiled, so it assumes the worst unless it is promised otherwise. */
+#ifdef KF_OPTIMISED
+#define KF_PROMISED_FRAME_BYTES KF_OPTIMISED_FRAME_BYTES
+#else
+#define KF_PROMISED_FRAME_BYTES KF_ANY_FRAME_BYTES
+#endif
+KF_AGREEMENTS(kf_stack_options,
+              KF_AGREE(kf_give_every_file_the_same_KF_OPTIMISED_and_KF_EXTRA_WIPE_BYTES, KF_PROMISED_FRAME_BYTES))
 
 /* The plain state that kf_user_keccak_f1600() is given, and room for that function's own frame. */
 #ifdef KF_USER_KECCAK
@@ -27,9 +37,9 @@
 
 /* The stack of a call, given each profile's arrays and kernels. 128 bytes hold the frames that do the wiping. */
 #ifdef KF_SMALL
-#define KF_STACK_OF(speed, small) ((small) + KF_USER_KECCAK_STACK + KF_FRAME_BYTES + 128)
+#define KF_STACK_OF(speed, small) ((small) + KF_USER_KECCAK_STACK + KF_PROMISED_FRAME_BYTES + 128)
 #else
-#define KF_STACK_OF(speed, small) ((speed) + KF_USER_KECCAK_STACK + KF_FRAME_BYTES + 128)
+#define KF_STACK_OF(speed, small) ((speed) + KF_USER_KECCAK_STACK + KF_PROMISED_FRAME_BYTES + 128)
 #endif
 
 #endif

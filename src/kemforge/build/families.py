@@ -96,7 +96,7 @@ class _Arm(Family):
 
 
 class _RiscV(Family):
-    """GCC 12 finds no library for an -march that it was not built for, so those of plain RV32IM serve for all."""
+    """GCC 12 finds no library for an -march that it was not built for, so those of a plainer one serve."""
 
     title, gcc, package, triple = "RISC-V", "riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", "riscv32-unknown-elf"
     has_heap = False
@@ -114,10 +114,16 @@ class _RiscV(Family):
         return ["-target", "riscv32-freestanding-none", f"-mcpu=generic_rv32{features}"]
 
     def libraries(self, flags: Sequence[str]) -> list[str]:
-        link = _ask(self.gcc, *self._libc(), "-march=rv32im", "-mabi=ilp32", "-###", "-xc", "-").stderr
+        link = _ask(self.gcc, *self._libc(), *self._plain(flags), "-###", "-xc", "-").stderr
         folders = [Path(folder) for folder in re.findall(r' "?-L([^\s"]+)', link)]
         found = ([f / name for f in folders if (f / name).exists()] for name in ("libc.a", "libnosys.a", "libgcc.a"))
         return [str(paths[0]) for paths in found if paths]
+
+    @staticmethod
+    def _plain(flags: Sequence[str]) -> tuple[str, str]:
+        march = ["rv32im", *(flag.removeprefix("-march=") for flag in flags if flag.startswith("-march="))][-1]
+        base = "".join(name for name in "eim" if name in extensions.named(march))
+        return f"-march=rv32{base}", "-mabi=ilp32e" if "e" in base else "-mabi=ilp32"
 
     def gcc_linking(self, flags: Sequence[str]) -> list[str]:
         march = [] if any(flag.startswith("-march=") for flag in flags) else ["-march=rv32im"]

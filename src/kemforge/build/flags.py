@@ -52,7 +52,8 @@ def _suits(flag: str, core: Core) -> bool:
     """A flag may add options to the core's, as in `cortex-m4+nofp`."""
     option, _, value = flag.lower().replace("armv6s-m", "armv6-m").partition("=")
     if core.isa.family == "riscv":  # the flag must give what the core's kernels need, and nothing that the core lacks
-        needed = extensions.named(core.architecture) - {"a", "c"}
+        needed = extensions.named(core.architecture) - {"a", "c", "m"}  # with no multiplier, the library is portable C
+        given = extensions.named(value.replace("rv32e", "rv32i"))
         named = option == "-mcpu" and value.partition("-")[0] == core.name  # as in hazard3-rp2350
-        return named or (option == "-march" and needed <= extensions.named(value) <= extensions.of_core(core))
+        return named or (option == "-march" and needed <= given <= extensions.of_core(core))
     return set((core.cpu if option == "-mcpu" else core.architecture).split("+")) <= set(value.split("+"))

@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -78,6 +78,9 @@ class Toolchain:
             zig = _zig(family)
             kind, command = "zig", (str(zig), "clang", *target, f"-isystem{zig.parent}/lib/include")
         return Toolchain(core, kind, command, tuple(read_flags(cflags or "", core)) or ("-O3", *family.options(core)))
+
+    def adding(self, *options: str) -> Toolchain:
+        return replace(self, options=(*self.options, *options))
 
     @property
     def family(self) -> Family:

@@ -19,7 +19,7 @@ FILE = Path(__file__).with_suffix(".csv")
 
 class Choice(StrEnum):
     PLAIN = ""
-    NO_FPU = "no FPU"
+    FPU = "KF_USE_FPU"
     PREPARED = "prepared keys"
 
 
@@ -52,7 +52,7 @@ def builds() -> list[Build]:
             if fastest or (standard and build.target in common) or rivals(*build[:3]):
                 found.append(build)
             if fastest and standard:
-                found += [build._replace(variant=Choice.NO_FPU), build._replace(variant=Choice.PREPARED)]
+                found += [build._replace(variant=Choice.FPU), build._replace(variant=Choice.PREPARED)]
     return found
 
 

@@ -59,7 +59,9 @@ IncludeOption = Annotated[
 ]
 DefineOption = Annotated[
     list[str] | None,
-    typer.Option("--define", "-D", metavar="NAME[=VALUE]", help="A macro for --sources. It leaves the flags alone."),
+    typer.Option(
+        "--define", "-D", metavar="NAME[=VALUE]", help="A macro, such as KF_USE_FPU. It leaves the flags alone."
+    ),
 ]
 
 

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from textwrap import fill
 from typing import Annotated
@@ -50,13 +50,14 @@ class _Bench:
     part: Part | None
     cc: str | None
     cflags: str | None
+    defines: tuple[str, ...]
     seed: bytes | None
     seeds: int | None
     functions: bool
     as_json: bool
 
     def toolchain(self, core: Core | None = None) -> Toolchain:
-        return Toolchain.find(core or self.core, self.cc, self.cflags)
+        return Toolchain.find(core or self.core, self.cc, self.cflags).adding(*self.defines)
 
     @property
     def contested(self) -> str:
@@ -96,13 +97,10 @@ def _bench_parts(bench: _Bench, schemes: list[Scheme], profile: Profile) -> None
     print(fill(f"Known answers match. Every figure is simulated. {headline.LEGEND}", 120))
 
 
-def _bench_sources(
-    bench: _Bench, sources: list[Path], include: list[Path], defines: tuple[str, ...], schemes: list[Scheme]
-) -> None:
+def _bench_sources(bench: _Bench, sources: list[Path], include: list[Path], schemes: list[Scheme]) -> None:
     if len(schemes) > 1:
         raise RequestError("--sources is one implementation: name at most one scheme, whose known answer it must give")
     scheme, toolchain = next(iter(schemes), None), bench.toolchain()
-    toolchain = replace(toolchain, options=(*toolchain.options, *defines))
     note(f"building {sources[0]} with {toolchain.name}")
     bench.show([measure_sources(sources, include, toolchain, scheme, bench.seed, bench.part, bench.seeds)])
 
@@ -153,7 +151,16 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Build schemes, check them against known answers, and measure their cycles, stack and flash."""
-    bench = _Bench(*choose_target(core, part, wait_states), cc, cflags, parse_seed(seed), seeds, functions, as_json)
+    bench = _Bench(
+        *choose_target(core, part, wait_states),
+        cc,
+        cflags,
+        define_flags(define),
+        parse_seed(seed),
+        seeds,
+        functions,
+        as_json,
+    )
     if parts and (core or part or elf or function or sources or functions or prepared or seeds):
         raise RequestError("--parts measures our own schemes on parts of its choice: it takes only build options")
     if elf or function or arguments:
@@ -173,11 +180,11 @@ def command(
     if sources:
         if prepared:
             raise RequestError("NIST's interface has no prepared keys: leave out --prepared")
-        _bench_sources(bench, sources, include or [], define_flags(define), found)
+        _bench_sources(bench, sources, include or [], found)
     elif not found:
         raise RequestError("name a scheme, as in `kemforge bench ml-kem-768`, or give --sources or --elf")
-    elif include or define:
-        raise RequestError(f"{'--include' if include else '--define'} goes with --sources")
+    elif include:
+        raise RequestError("--include goes with --sources")
     elif parts:
         _bench_parts(bench, found, chosen)
     else:

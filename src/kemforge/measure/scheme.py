@@ -183,9 +183,10 @@ def measure_scheme(
 
 def measure_build(build: Build) -> Figures:
     """One row of the recorded figures."""
-    cflags = "-O3 -mfloat-abi=soft" if build.variant == Choice.NO_FPU else None
     part = find_part(build.target) if build.target in part_names() else None
-    toolchain = Toolchain.find(part.tuned_core if part else find_core(build.target), "gcc", cflags)
+    toolchain = Toolchain.find(part.tuned_core if part else find_core(build.target), "gcc")
+    if build.variant == Choice.FPU:
+        toolchain = toolchain.adding("-DKF_USE_FPU")
     prepared = build.variant == Choice.PREPARED
     got = measure_scheme(find_scheme(build.scheme), toolchain, find_profile(build.profile), None, prepared, part)
     return Figures(got.keypair.cycles, got.encaps.cycles, got.decaps.cycles, got.stack, got.flash, got.compiler)

@@ -18,7 +18,7 @@ from kemforge.tune.verify import simulated_cycles, verify
 
 MAX_TERMS = 64
 _NAME = "polymul"
-_FPU = "defined(__ARM_FP) && !defined(KF_NO_FPU)"
+_FPU = "defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)"
 _KEYWORDS = """alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
 false float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct
 switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while"""
@@ -86,7 +86,7 @@ def check_name(name: str) -> None:
         raise RequestError(
             f"{name[:80]!r} is no C identifier: use up to 200 letters, digits and _, with no digit first and no keyword"
         )
-    if re.match(r"_[A-Z_]|KF_NO_FPU$", name):
+    if re.match(r"_[A-Z_]|KF_(NO|USE)_FPU$", name):
         raise RequestError(f"{name!r} may be a macro of the compiler or of kemforge: try poly_{name.strip('_')}")
 
 

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_kindi_ring_evaluate_a(void *ea, const uint16_t *a)
  * Evaluates a, for r = a b modulo 16384 and x^256 + 1.
  * a has 256 coefficients in [0, 16384). */
@@ -715,7 +715,7 @@ kf_kindi_ring_evaluate_a:
 	.size kf_kindi_ring_evaluate_a, . - kf_kindi_ring_evaluate_a
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_kindi_ring_forward0(x), for int32_t x[256]
  * The forward transform modulo 101123137 after its first pass, in place, from |x| <= 265886967 to |x| <= 367010103. */
 	.section .text.kf_kindi_ring_forward0,"ax",%progbits
@@ -1181,7 +1181,7 @@ kf_kindi_ring_forward0_forward3_101123137:
 	.word 0xb233551b, 0xa6bc69a4, 0x61d86da1, 0x27980d09, 0x8ebaba20, 0x2237a181, 0x96df3e40, 0x194018a7
 	.size kf_kindi_ring_forward0_forward3_101123137, . - kf_kindi_ring_forward0_forward3_101123137
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_kindi_ring_evaluate_b(void *eb, const uint16_t *b)
  * Evaluates b, for r = a b modulo 16384 and x^256 + 1.
  * b has 256 int16_t values in [-4, 4]. */
@@ -1885,7 +1885,7 @@ kf_kindi_ring_evaluate_b:
 	.size kf_kindi_ring_evaluate_b, . - kf_kindi_ring_evaluate_b
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_kindi_ring_pointwise(void *p, const void *ea, const void *eb)
  * p = ea eb, at each point. */
 	.section .text.kf_kindi_ring_pointwise,"ax",%progbits
@@ -2372,7 +2372,7 @@ kf_kindi_ring_pointwise_leaves_101123137:
 	.word 0x026c5066, 0xfd93af9a, 0xfde5f825, 0x021a07db, 0x00ce3de0, 0xff31c220, 0x009831c0, 0xff67ce40
 	.size kf_kindi_ring_pointwise_leaves_101123137, . - kf_kindi_ring_pointwise_leaves_101123137
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_kindi_ring_accumulate(void *p, const void *ea, const void *eb)
  * p += ea eb, at each point. */
 	.section .text.kf_kindi_ring_accumulate,"ax",%progbits
@@ -2891,7 +2891,7 @@ kf_kindi_ring_accumulate_leaves_101123137:
 	.word 0x026c5066, 0xfd93af9a, 0xfde5f825, 0x021a07db, 0x00ce3de0, 0xff31c220, 0x009831c0, 0xff67ce40
 	.size kf_kindi_ring_accumulate_leaves_101123137, . - kf_kindi_ring_accumulate_leaves_101123137
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_kindi_ring_interpolate(uint16_t *r, void *p)
  * Recovers r from the products p, which it may destroy.
  * r has 256 coefficients, whose bits above q are unspecified. */

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b)
  * r = a b modulo 4621 and x^653 - x - 1.
  * a has 653 coefficients in [0, 4621). b has 653 int16_t values in [-2, 2].
@@ -1804,7 +1804,7 @@ kf_prime_653:
 	.size kf_prime_653, . - kf_prime_653
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_prime_653_forward0(x), for int32_t x[1344]
  * The forward transform modulo 24206401 after its first pass, in place, from |x| <= 12121680 to |x| <= 72637680. */
 	.section .text.kf_prime_653_forward0,"ax",%progbits

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b)
  * r = a b modulo 4591 and x^761 - x - 1.
  * a has 761 coefficients in [0, 4591). b has 761 int16_t values in [-2, 2].
@@ -7674,7 +7674,7 @@ kf_prime_761:
 	.size kf_prime_761, . - kf_prime_761
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_prime_761_forward0(x), for int32_t x[1536]
  * The forward transform modulo 28558337 after its first pass, in place, from |x| <= 98134200 to |x| <= 155250872. */
 	.section .text.kf_prime_761_forward0,"ax",%progbits

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b)
  * r = a b modulo 5167 and x^857 - x - 1.
  * a has 857 coefficients in [0, 5167). b has 857 int16_t values in [-2, 2].
@@ -1940,7 +1940,7 @@ kf_prime_857:
 	.size kf_prime_857, . - kf_prime_857
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_prime_857_forward0(x), for int32_t x[1728]
  * The forward transform modulo 37161217 after its first pass, in place, from |x| <= 18601272 to |x| <= 111504312. */
 	.section .text.kf_prime_857_forward0,"ax",%progbits

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b)
  * r = a b modulo 5167 and x^857 - x - 1.
  * a has 857 coefficients in [0, 5167). b has 857 int16_t values in [-2, 2].
@@ -8900,7 +8900,7 @@ kf_prime_857:
 	.size kf_prime_857, . - kf_prime_857
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_prime_857_forward0(x), for int32_t x[1792]
  * The forward transform modulo 35808257 after its first pass, in place, from |x| <= 127217692 to |x| <= 198834204. */
 	.section .text.kf_prime_857_forward0,"ax",%progbits

@@ -11,7 +11,7 @@
 	.eabi_attribute 25, 1
 	.cfi_sections .debug_frame
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_rlizard_ring_evaluate_a(void *ea, const uint16_t *a)
  * Evaluates a, for r = a b modulo 2048 and x^1024 + 1.
  * a has 1024 coefficients in [0, 2048). */
@@ -779,7 +779,7 @@ kf_rlizard_ring_evaluate_a:
 	.size kf_rlizard_ring_evaluate_a, . - kf_rlizard_ring_evaluate_a
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* kf_rlizard_ring_forward0(x), for int32_t x[1024]
  * The forward transform modulo 269485057 after its first pass, in place, from |x| <= 286296064 to |x| <= 825266176. */
 	.section .text.kf_rlizard_ring_forward0,"ax",%progbits
@@ -1722,7 +1722,7 @@ kf_rlizard_ring_forward0_forward5_269485057:
 	.word 0x4f03a228, 0xff3ca110, 0x14108e6c, 0x2f2ce091, 0x82dec39d, 0x84a7fd11, 0x0cbf94bb, 0x9443cb7a
 	.size kf_rlizard_ring_forward0_forward5_269485057, . - kf_rlizard_ring_forward0_forward5_269485057
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_rlizard_ring_evaluate_b(void *eb, const uint16_t *b)
  * Evaluates b, for r = a b modulo 2048 and x^1024 + 1.
  * b has 1024 int16_t values in [-128, 128]. */
@@ -2426,7 +2426,7 @@ kf_rlizard_ring_evaluate_b:
 	.size kf_rlizard_ring_evaluate_b, . - kf_rlizard_ring_evaluate_b
 #endif
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_rlizard_ring_pointwise(void *p, const void *ea, const void *eb)
  * p = ea eb, at each point. */
 	.section .text.kf_rlizard_ring_pointwise,"ax",%progbits
@@ -2939,7 +2939,7 @@ kf_rlizard_ring_pointwise_leaves_269485057:
 	.word 0xff0180cf, 0x00fe7f31, 0xfff3bdd8, 0x000c4228, 0xf842c863, 0x07bd379d, 0xf93d7f45, 0x06c280bb
 	.size kf_rlizard_ring_pointwise_leaves_269485057, . - kf_rlizard_ring_pointwise_leaves_269485057
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_rlizard_ring_accumulate(void *p, const void *ea, const void *eb)
  * p += ea eb, at each point. */
 	.section .text.kf_rlizard_ring_accumulate,"ax",%progbits
@@ -3484,7 +3484,7 @@ kf_rlizard_ring_accumulate_leaves_269485057:
 	.word 0xff0180cf, 0x00fe7f31, 0xfff3bdd8, 0x000c4228, 0xf842c863, 0x07bd379d, 0xf93d7f45, 0x06c280bb
 	.size kf_rlizard_ring_accumulate_leaves_269485057, . - kf_rlizard_ring_accumulate_leaves_269485057
 
-#if defined(__ARM_FP) && !defined(KF_NO_FPU)
+#if defined(__ARM_FP) && defined(KF_USE_FPU) && !defined(KF_NO_FPU)
 /* void kf_rlizard_ring_interpolate(uint16_t *r, void *p)
  * Recovers r from the products p, which it may destroy.
  * r has 1024 coefficients, whose bits above q are unspecified. */
