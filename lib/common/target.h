@@ -10,7 +10,8 @@
 #define KF_PORTABLE 0
 #define KF_ARMV6M 0x1     /* Cortex-M0, M0+, M23 */
 #define KF_ARMV7M 0x3     /* Cortex-M3, and M33 without DSP */
-#define KF_ARMV7EM 0x7    /* Cortex-M4, M7, M33, M55, M85 */
+#define KF_ARMV7EM 0x7    /* Cortex-M4, M7, M33 */
+#define KF_ARMV81M 0xf    /* with Helium: Cortex-M55, M85 */
 #define KF_RV32IM 0x10    /* ESP32-C3 and C6 */
 #define KF_RV32IM_ZB 0x30 /* with Zba, Zbb and Zbkb: Hazard3 */
 
@@ -18,6 +19,13 @@
 #define KF_CORTEX_M 1
 #else
 #define KF_CORTEX_M 0
+#endif
+
+/* Whether Helium's vectors may be used. They lie in the FPU's registers. */
+#if defined(__ARM_FEATURE_MVE) && !defined(KF_NO_FPU)
+#define KF_VECTORS 1
+#else
+#define KF_VECTORS 0
 #endif
 
 /* Whether multiply.h must do the multiplying. */
@@ -37,6 +45,8 @@
 #endif
 #elif !KF_CORTEX_M || defined(__ARM_BIG_ENDIAN)
 #define KF_TARGET KF_PORTABLE
+#elif KF_VECTORS && defined(__ARM_FEATURE_DSP)
+#define KF_TARGET KF_ARMV81M
 #elif defined(__ARM_FEATURE_DSP)
 #define KF_TARGET KF_ARMV7EM
 #elif __ARM_ARCH_ISA_THUMB >= 2
@@ -53,6 +63,8 @@
 #define KF_ARCH KF_TARGET
 #elif (KF_TARGET & KF_EXPORTED_ARCH) == KF_EXPORTED_ARCH
 #define KF_ARCH KF_EXPORTED_ARCH
+#elif KF_EXPORTED_ARCH == KF_ARMV81M && KF_TARGET == KF_ARMV7EM /* it holds both, for builds without vectors */
+#define KF_ARCH KF_ARMV7EM
 #else
 #define KF_ARCH KF_PORTABLE
 #endif
@@ -80,13 +92,6 @@
 #define KF_FPU 1
 #else
 #define KF_FPU 0
-#endif
-
-/* Whether Helium's vectors may be used. They lie in the same registers. */
-#if defined(__ARM_FEATURE_MVE) && !defined(KF_NO_FPU)
-#define KF_VECTORS 1
-#else
-#define KF_VECTORS 0
 #endif
 
 #ifdef KF_USER_YIELD

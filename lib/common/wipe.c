@@ -16,6 +16,15 @@ void kf_wipe(void *memory, size_t length)
 {
     volatile uint8_t *at = memory;
     if ((uintptr_t)at % 4 == 0) {
+#if KF_ARCH == KF_ARMV81M
+        if (length >= 128) /* a short wipe would gain nothing by making the FPU's context live */
+            __asm__ volatile("vmov.i32 q0, #0\n"
+                             "1: .rept 8\n vstrw.32 q0, [%0], #16\n .endr\n"
+                             "sub %1, %1, #128\n cmp %1, #128\n bhs 1b"
+                             : "+r"(at), "+r"(length)
+                             :
+                             : "d0", "d1", "cc", "memory");
+#endif
         KF_ROLLED
         for (; length >= 64; length -= 64, at += 64) {
             volatile kf_word *w = (volatile void *)at;
@@ -55,14 +64,15 @@ KF_NOINLINE void kf_wipe_registers(void)
                      : "r0", "r1", "r2", "r3", "r12", "cc", "memory");
 /* Compilers spill to these registers even where our kernels do not, and MVE's vectors q0 to q3 are the same ones. */
 #if KF_FPU || KF_VECTORS
-    __asm__ volatile("vmov d0, %0, %0\n vmov d1, %0, %0\n vmov d2, %0, %0\n vmov d3, %0, %0\n"
-                     "vmov d4, %0, %0\n vmov d5, %0, %0\n vmov d6, %0, %0\n vmov d7, %0, %0"
+    __asm__ volatile(
+        "vmov d0, %0, %0\n vmov d1, %0, %0\n vmov d2, %0, %0\n vmov d3, %0, %0\n"
+        "vmov d4, %0, %0\n vmov d5, %0, %0\n vmov d6, %0, %0\n vmov d7, %0, %0"
 #if KF_VECTORS
-                     "\n vmsr p0, %0" /* the results of comparing vectors */
+        "\n vmsr p0, %0\n vmsr fpscr_nzcvqc, %0" /* the results of comparing vectors, and their carry and saturation */
 #endif
-                     :
-                     : "r"(0)
-                     : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
+        :
+        : "r"(0)
+        : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
 #endif
 #endif
 }

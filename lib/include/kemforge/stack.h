@@ -11,8 +11,7 @@
 
 /* Room for the saved registers, spills and canaries of one chain of C calls: in optimised code for the processors on
  * which we have measured them, and in any other. tests/library/test_wiping.py checks what is left under many flags. */
-#if (defined(__thumb__) && !defined(__ARM_FEATURE_MVE)) || \
-    (defined(__riscv_mul) && __riscv_xlen == 32 && !defined(KF_CONSTANT_TIME_MULTIPLY))
+#if defined(__thumb__) || (defined(__riscv_mul) && __riscv_xlen == 32 && !defined(KF_CONSTANT_TIME_MULTIPLY))
 #define KF_OPTIMISED_FRAME_BYTES (384 + KF_EXTRA_WIPE_BYTES)
 #else
 #define KF_OPTIMISED_FRAME_BYTES KF_ANY_FRAME_BYTES

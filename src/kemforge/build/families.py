@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from kemforge.catalogue import Core
+from kemforge.machine.isa import Feature
 from kemforge.machine.riscv import extensions
 
 HARD_FLOAT = ("-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
@@ -67,6 +68,11 @@ def machine_of(flags: Sequence[str]) -> list[str]:
     return [flag for flag in flags if flag.startswith(("-mthumb", "-mcpu=", "-mfloat-abi=", "-mfpu=", "-mabi="))]
 
 
+def compiled_as(core: Core) -> str:
+    """The -mcpu for an Arm core. GCC 12 and Clang 14 know no Cortex-M85, whose instructions are the M55's."""
+    return core.cpu.replace("cortex-m85", "cortex-m55")
+
+
 def _unless_given(given: Sequence[str], *flags: str) -> list[str]:
     return [flag for flag in flags if not any(each.startswith(flag.partition("=")[0] + "=") for each in given)]
 
@@ -77,13 +83,15 @@ class _Arm(Family):
     stub = ".syntax unified\n.thumb\n.global {0}\n.thumb_func\n{0}: bx lr\n"
 
     def options(self, core: Core) -> tuple[str, ...]:
+        if core.has(Feature.VECTOR):  # the compiler then takes its FPU and its vectors from -mcpu
+            return HARD_FLOAT[:1]
         return HARD_FLOAT if core.fpu else ("-mfloat-abi=soft",)
 
     def machine(self, core: Core, given: Sequence[str]) -> list[str]:
-        return ["-mthumb", *_unless_given(given, f"-mcpu={core.cpu}")]
+        return ["-mthumb", *_unless_given(given, f"-mcpu={compiled_as(core)}")]
 
     def zig_target(self, core: Core, flags: Sequence[str]) -> list[str]:
-        hard, (name, *options) = HARD_FLOAT[0] in flags, core.cpu.replace("-", "_").split("+")
+        hard, (name, *options) = HARD_FLOAT[0] in flags, compiled_as(core).replace("-", "_").split("+")
         features = "-dsp" * ("nodsp" in options) + "+vfp4d16sp" * hard
         return ["-target", "thumb-freestanding-eabi" + "hf" * hard, f"-mcpu={name}{features}"]
 

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from kemforge.build.families import compiled_as
 from kemforge.catalogue import Core
 from kemforge.catalogue.cores import ALL_CORES
 from kemforge.errors import RequestError
@@ -56,4 +57,5 @@ def _suits(flag: str, core: Core) -> bool:
         given = extensions.named(value.replace("rv32e", "rv32i"))
         named = option == "-mcpu" and value.partition("-")[0] == core.name  # as in hazard3-rp2350
         return named or (option == "-march" and needed <= given <= extensions.of_core(core))
-    return set((core.cpu if option == "-mcpu" else core.architecture).split("+")) <= set(value.split("+"))
+    names = (core.cpu, compiled_as(core)) if option == "-mcpu" else (core.architecture,)
+    return any(set(name.split("+")) <= set(value.split("+")) for name in names)

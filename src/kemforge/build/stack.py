@@ -7,13 +7,14 @@ from elftools.elf.elffile import ELFFile
 from kemforge.build.toolchain import Source, Toolchain
 from kemforge.build.units import profile_flags
 from kemforge.catalogue import OPERATIONS, Profile, Scheme
-from kemforge.catalogue.cores import HAZARD3, M0, M3, M4, M7, M33, RV32IMC
+from kemforge.catalogue.cores import HAZARD3, M0, M3, M4, M7, M33, M55, M85, RV32IMC
 from kemforge.files import LIBRARY
 
 # Every choice of kernels. Without an FPU they spill to the stack, so that is the deeper build.
 _BUILDS = (
     *((core, "-mfloat-abi=soft") for core in (M0, M3, M4, M33, M7)),
     *((core, "-mfloat-abi=soft -DKF_TUNE=KF_TUNE_FLASH") for core in (M3, M4)),
+    *((core, "-mfloat-abi=hard") for core in (M55, M85)),
     (HAZARD3, ""),
     (RV32IMC, ""),
     (M4, "-DKF_NO_ASM"),

@@ -11,7 +11,7 @@ from kemforge.catalogue import Core, Profile, Scheme
 from kemforge.catalogue.cores import KERNEL_SETS
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY
-from kemforge.machine.isa import InstructionSet
+from kemforge.machine.isa import Feature, InstructionSet
 
 PUBLIC = LIBRARY / "include"
 DRIVER = ("driver/accel.c", "driver/bridge.c")  # the roots of the accelerators' driver
@@ -35,14 +35,17 @@ def includes(text: bytes, folders: Iterable[Path]) -> Iterator[Path]:
 
 
 def _companions(header: Path, core: Core | None) -> Iterator[Path]:
-    """The C and assembly behind a header. Of assembly files with one name, the guard can only pick the richest."""
+    """The C and assembly behind a header. Of assembly files with one name, the guard can only pick the richest.
+
+    A build may forbid vectors, so the richest scalar file comes too.
+    """
     if header.with_suffix(".c").is_file():
         yield header.with_suffix(".c")
-    assembly: dict[Path, Path] = {}
+    assembly: dict[tuple[Path, bool], Path] = {}
     for isa in kernel_sets(core) if core else ():
         folder = LIBRARY / "arch" / isa.name
         found = (*folder.glob(f"{header.stem}.S"), *(folder / header.stem).glob("*.S"))
-        assembly |= {path.relative_to(folder): path for path in found}
+        assembly |= {(path.relative_to(folder), isa.has(Feature.VECTOR)): path for path in found}
     yield from assembly.values()
 
 

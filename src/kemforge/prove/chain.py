@@ -101,6 +101,7 @@ def check_chain(export: Path, scheme: Scheme, toolchain: Toolchain, flags: Seque
     calls = 0
     for highest in (True, False):
         stand_ins = _StandIns(Machine(image, toolchain.core), highest)
+        stand_ins.machine.serve("kf_has_blank", lambda *_: 0)  # the stand-ins' keys are all zero
         _run(stand_ins.machine, scheme)
         require(stand_ins.calls, "it calls no kernel")
         calls += stand_ins.calls

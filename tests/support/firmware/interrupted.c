@@ -7,7 +7,7 @@
 #define SYST_RVR 0xe000e014u
 #define VTOR 0xe000ed08u
 #define VECTORS 0x20000000u
-#define XPSR_FIXED 0x01f001ffu /* the bits that are the same in any saved xPSR */
+#define XPSR_FIXED 0x01e001ffu /* the bits that are the same in any saved xPSR */
 #define TICKS 0x20000100u
 
 typedef struct {
