@@ -9,7 +9,7 @@ from kemforge.audit import audit_function, parse_argument
 from kemforge.catalogue import find_core
 from kemforge.errors import RequestError
 from kemforge.sim import InOut, Out, Rng
-from kemforge.sim.steps import Leak
+from kemforge.sim.flows import Leak
 from kemforge.sim.taint import Secret, TaintMachine
 
 # r0 is a secret zero, r1 a public buffer of zeros, and r2 and r3 are public zeros.

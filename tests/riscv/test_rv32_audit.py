@@ -12,7 +12,7 @@ from support.snippets import compile_c
 
 from kemforge.machine.riscv.semantics import ARITHMETIC
 from kemforge.sim import InOut
-from kemforge.sim.steps import Leak
+from kemforge.sim.flows import Leak
 from kemforge.sim.taint import Secret, TaintMachine
 
 # a0 is a secret zero, which shows nothing by chance, and a1 points to eight public bytes.

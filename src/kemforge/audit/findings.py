@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from kemforge.audit.lines import source_lines
 from kemforge.audit.variables import variables_at
+from kemforge.sim.flows import Leak
 from kemforge.sim.image import Image
-from kemforge.sim.steps import Leak
 from kemforge.sim.taint import Residue, Sighting, TaintMachine
 
 _MEANINGS = {
@@ -19,6 +19,8 @@ _MEANINGS = {
     Leak.DIVISION: "a division depends on a secret",
     Leak.LONG_MULTIPLY: "a long multiply, which ends early on this core, takes a secret",
     Leak.CONDITIONAL_TIME: "a secret decides whether an instruction runs, which changes the time on this core",
+    Leak.PREDICATE: "a secret decides which lanes of a vector are on",
+    Leak.VARIABLE_TIME: "an instruction takes a secret, and this core does not promise that its time is constant",
     Leak.OUTPUT: "while a ciphertext is being rejected, the caller's buffer holds a secret that the result hides",
 }
 _DIVISION_HELPER = re.compile(r"__(aeabi_u?[il]?div|u?(div|mod|divmod)[sd]i\d|aeabi_[fd]div|div[sd]f3)")

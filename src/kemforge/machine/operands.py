@@ -35,9 +35,12 @@ class RegisterFile:
     sp: int
     link: int
     pc: int
+    ordinary: int  # so many words hold data, and the rest status
     zero: int | None = None  # the register that is always 0
     flags: Sequence[int] = ()  # the condition flags. In a `Usage` the first stands for them all.
     widths: Mapping[int, int] = field(default_factory=dict)  # of the words that have fewer than 32 bits
+    sticky: Mapping[int, int] = field(default_factory=dict)  # the bits of each status that `accrue` may set
+    masks: Sequence[int] = ()  # the words that switch lanes off. While the first is zero, none is off.
     ahead: int = 0  # bytes by which an operand sees the program counter past its instruction
     code_bit: int = 0  # is set in a pointer to code
 

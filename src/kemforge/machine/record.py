@@ -5,10 +5,10 @@ The assembler, the simulator, the audit and the prover know an instruction only 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from kemforge.machine.isa import Feature
 from kemforge.machine.operands import Address, Condition, Label, Operand, RegisterFile, Role, State, Words
@@ -44,6 +44,11 @@ def nothing(*_: object) -> int:
     return 0
 
 
+def unknown(*_: object) -> None:
+    """The meaning of an instruction that no tool but Unicorn may run."""
+    raise NotImplementedError
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     """A word after a space in `name` tells apart records that are written with the same mnemonic.
@@ -72,8 +77,8 @@ class Record:
     aligned: bool = False  # it faults on an unaligned address, even on a core that otherwise allows one
     floating: bool = False  # it needs the FPU's registers
     exact: bool = True  # if not, its meaning says only what depends on what, and nothing can be proved of it
-    coarse: bool = False  # the audit takes each bit of its results to depend on all that any does, which is quicker
-    masked: Record | None = None  # what stands in its place while some lanes may be switched off
+    # Whether the audit should take each bit of a result to depend on all that any does, and spare itself the detail.
+    coarse: Callable[[Instruction], object] = nothing
     refine: Callable[[Instruction, Usage], Usage] | None = None  # adds what the roles do not tell a pipeline
 
     def __repr__(self) -> str:
@@ -136,7 +141,8 @@ class Record:
         return Instruction(self, (*values,), size, sets_flags or self.compares, condition)
 
 
-class Instruction(NamedTuple):
+@dataclass(frozen=True)
+class Instruction:
     """A record with its operands, each of which is `Words`, an `Address`, a `Label`, a `Condition` or a constant."""
 
     record: Record
@@ -154,11 +160,28 @@ class Instruction(NamedTuple):
         pairs = zip(self.record.operands, self.operands, strict=True)
         return [n for operand, value in pairs if operand.role in roles for n in getattr(value, "numbers", ())]
 
+    def is_in(self, extensions: Collection[str]) -> bool:
+        return all(any(each in extensions for each in need.split("|")) for need in self.extensions.split())
+
+    @cached_property
+    def address(self) -> Any:
+        return self.find(Address)
+
     @property
+    def calls(self) -> bool:
+        """What links any other register than the usual is a part of its caller, such as a prologue."""
+        return self.record.unit in (Unit.CALL, Unit.INDIRECT) and bool(self.usage.writes >> self.record.file.link & 1)
+
+    @property
+    def decides(self) -> bool:
+        """Whether it is a branch with a condition of its own."""
+        return self.record.unit in (Unit.BRANCH, Unit.LOOP) and len(self.operands) > 1
+
+    @cached_property
     def written(self) -> list[int]:
         return self.numbers(Role.RESULT, Role.KEPT, Role.MERGED, Role.SUM)
 
-    @property
+    @cached_property
     def moved(self) -> list[int]:
         """The words that go to or come from memory."""
         return self.numbers(Role.STORED) if self.record.stores else self.written
@@ -168,14 +191,14 @@ class Instruction(NamedTuple):
         """The conditions that it puts on the instructions after it."""
         return self.find(tuple) or ()
 
-    @property
+    @cached_property
     def usage(self) -> Usage:
         record, file = self.record, self.record.file
         masks = dict.fromkeys(Role, 0)
         for (_, role, kind), value in zip(record.operands, self.operands, strict=True):
             if isinstance(value, Words | Address):
                 masks[Role.EARLY if kind.letter == "o" and value.shift else role] |= file.mask(value.numbers)
-        flags, address, accesses = file.mask(file.flags), self.find(Address), record.unit in ACCESSES
+        flags, address, accesses = file.mask(file.flags), self.address, record.unit in ACCESSES
         writes = masks[Role.RESULT] | masks[Role.KEPT] | masks[Role.MERGED] | masks[Role.SUM] | file.mask(record.writes)
         conditional = (self.condition or self.find(Condition)) and not accesses
         usage = Usage(
@@ -239,15 +262,15 @@ class Instruction(NamedTuple):
 
     def origin(self, here: Value) -> Value:
         """The program counter as a base. A table branch reads it as it is, and anything else rounds it down."""
-        return (here & 0xFFFF_FFFC if self.find(Address).indexer is None else here) + self.record.file.ahead
+        return (here & 0xFFFF_FFFC if self.address.indexer is None else here) + self.record.file.ahead
 
     def start(self, s: State) -> Value:
         """The address of its access."""
-        address = self.find(Address)
+        address = self.address
         base = self.origin(s.get(address.base)) if address.base == self.record.file.pc else self.get(s, address.base)
         index = 0 if address.indexer is None else shift_left(s.get(address.indexer), address.shift)
         return word(base + index + address.offset)
 
     def move_base(self, s: State) -> None:
-        if (address := self.find(Address)).step is not None:
+        if (address := self.address).step is not None:
             s.set(address.base, word(s.get(address.base) + address.step))

@@ -81,10 +81,14 @@ class Family:
         size_of: Callable[[bytes], int],
         number: Callable[[bytes], int],
         guards: bool = False,
+        mask: Callable[[Record], Record] = lambda record: record,
     ) -> None:
-        """`size_of` takes an instruction's first two bytes, and `number` all its bits. See `form` for `guards`."""
+        """`size_of` takes an instruction's first two bytes, and `number` all its bits. See `form` for `guards`.
+
+        `mask` gives what stands in the place of a record while lanes may be switched off.
+        """
         self._tables, self.size_of, self._number, self._guards = (*tables,), size_of, number, guards
-        self.file = self._tables[0].file
+        self.file, self._mask = self._tables[0].file, lru_cache(None)(mask)
         self.records = {name: record for table in self._tables for name, record in table.records.items()}
         self.decode = lru_cache(1 << 16)(self._decode)
 
@@ -109,7 +113,7 @@ class Family:
                 # Under a condition, the short forms that would set the flags leave them alone.
                 sets = record.may_set_flags and ("S" in each.rules or vars(fields).get("S") == 1)
                 sets = record.compares or (sets and not (condition and len(code) == 2))
-                chosen = record.masked if masked and record.masked else record
+                chosen = self._mask(record) if masked else record
                 found = Instruction(chosen, operands, len(code), sets, condition, each.extensions or "")
                 if not self._guards or _is_predictable(found):
                     return found
@@ -139,7 +143,7 @@ class Family:
 
 def _is_predictable(i: Instruction) -> bool:
     """No register may be written twice."""
-    address, written = i.find(Address), i.written
+    address, written = i.address, [*i.written]
     if address and address.step is not None:
         written.append(address.base)
     return len(set(written)) == len(written)

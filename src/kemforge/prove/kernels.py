@@ -18,10 +18,6 @@ from kemforge.prove.contract import prove_case
 from kemforge.prove.contracts import CONTRACTS
 from kemforge.prove.memory import Region, Unproved, require
 from kemforge.prove.processor import Processor
-from kemforge.prove.riscv import RiscVProcessor
-from kemforge.prove.thumb import ThumbProcessor
-
-PROCESSORS: dict[str, type[Processor]] = {"thumb": ThumbProcessor, "riscv": RiscVProcessor}
 
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*((?:el)?if.*?)\s*$", re.MULTILINE)
 _GUARD = re.compile(r"if (KF_ASM_\w+) == (\d+)")
@@ -101,6 +97,6 @@ def prove_kernel(variant: Variant, name: str, cases: Sequence[int] | None = None
     """Prove the contract, or these cases of it. Return the number of instructions that were run on symbols."""
     require(name in CONTRACTS, "it has no contract")
     code, isa = _code(variant.link()), variant.toolchain.core.isa
-    start, tables = partial(PROCESSORS[isa.family], code, isa, variant.fpu), cache(partial(find_table, variant, code))
+    start, tables = partial(Processor, code, isa, variant.fpu), cache(partial(find_table, variant, code))
     chosen = [CONTRACTS[name][n] for n in cases] if cases else CONTRACTS[name]
     return sum(prove_case(name, case, start, tables) for case in chosen)

@@ -5,28 +5,32 @@ Control flow and addresses must be numbers, so a run that ends has shown that th
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar
 
+from kemforge.machine.families import FAMILIES
 from kemforge.machine.isa import Feature, InstructionSet
-from kemforge.machine.words import Term, Value
+from kemforge.machine.operands import Condition
+from kemforge.machine.words import Term, Value, select
 from kemforge.prove.code import Code
-from kemforge.prove.memory import Pointer, Region, Store, Unproved, Word, choose, require, unknown
+from kemforge.prove.memory import Pointer, Region, Store, Unproved, Word, choose, number, require, unknown
+from kemforge.prove.step import Step
 
 MAX_STEPS = 200_000
 STACK = 1 << 16  # bytes that a kernel may take
 
 
-class Processor(ABC):
-    names: ClassVar[Sequence[str]]  # of the registers
-    sp: ClassVar[int]
-    link: ClassVar[int]
-
+class Processor:
     def __init__(self, code: Code, isa: InstructionSet, fpu: bool, choices: Iterator[bool] | None = None) -> None:
         """`choices` decides the branches that depend on data. Without it the data are secret, and none may."""
         self.code, self.isa, self.fpu, self.choices = code, isa, fpu, choices
-        self.registers: list[Word] = [unknown() for _ in self.names]
+        self.family = FAMILIES[isa.family]
+        self.file = file = self.family.file
+        self.sp, self.link = file.sp, file.link
+        self.registers: list[Word] = [unknown(file.widths.get(n, 32)) for n in range(len(file.names))]
+        for n in file.masks[:1]:  # every lane is on at a call
+            self.registers[n] = 0
+        self._deferred: dict[int, Callable[[], Value]] = {}  # few flags are ever read, so each is worked out only then
+        self._block: list[Condition] = []  # what is left of an `it` block
         self.stack, self.caller = Region("the stack", STACK, isa.convention.stack_alignment, True), Region("", 0, 1)
         self.guard: Value = 1  # whether the present instruction takes effect
         self.decisions: list[tuple[Value, bool]] = []
@@ -35,9 +39,25 @@ class Processor(ABC):
         self.watched: dict[int, Callable[[], Callable[[], None]]] = {}
         self._leaving: list[tuple[Word, Callable[[], None]]] = []
 
-    @abstractmethod
     def step(self) -> None:
         """Run the instruction at `pc`, and move on."""
+        code, here, masks = self.code.fetch(self.pc), self.pc, self.file.masks
+        code, condition = code[: (size := self.family.size_of(code))], self._block.pop(0) if self._block else None
+        masked = bool(masks) and self.registers[masks[0]] != 0
+        if len(code) < size or not (i := self.family.decode(code, condition, masked)):
+            raise NotImplementedError(f"the bytes {code.hex()}")
+        if not i.record.exact or (condition and (i.block or i.decides)):
+            raise NotImplementedError(f"`{i.text(here)}`")
+        if not self.isa.has(i.record.needs):
+            raise Unproved(f"{self.isa.name} has no `{i.text(here)}`")
+        has_fpu = self.fpu or self.isa.has(Feature.VECTOR)
+        require(has_fpu or not i.record.floating, "it uses an FPU that may not be there")
+        self.pc += size
+        self.guard = condition.holds(lambda n: number(self.get(n))) if condition else 1
+        if self.guard != 0:
+            Step(self, i, here).run()
+        require(not self._block or (self.pc == here + size and not self.returned), "it leaves an IT block")
+        self._block += i.block
 
     @property
     def private_arguments(self) -> list[int]:
@@ -68,8 +88,9 @@ class Processor(ABC):
                 reason = error if isinstance(error, Unproved) else f"the prover cannot follow {error}"
                 raise Unproved(f"at {self.code.image.place(at)}, {reason}") from None
         for n, value in enumerate(before):
-            free = n != self.sp if private else n in convention.scratch
-            require(free or self.registers[n] == value, f"it does not preserve {self.names[n]}")
+            free = n != self.sp if private else n in convention.scratch or n >= self.file.ordinary
+            free &= n not in self.file.masks[:1]
+            require(free or self.registers[n] == value, f"it does not preserve {self.file.names[n]}")
         return self.registers[passed[0]]
 
     @property
@@ -78,9 +99,21 @@ class Processor(ABC):
         assert isinstance(pointer, Pointer)
         return pointer.offset
 
+    def get(self, register: int) -> Word:
+        if register in self._deferred:
+            self.registers[register] = self._deferred.pop(register)()
+        return self.registers[register]
+
+    def defer(self, register: int, value: Callable[[], Value]) -> None:
+        if self.guard == 1:
+            self._deferred[register] = value
+        else:
+            self.set(register, value())
+
     def set(self, register: int, value: Word) -> None:
         if self.guard != 1:
-            value = choose(self.guard, value, self.registers[register])
+            value = choose(self.guard, value, self.get(register))
+        self._deferred.pop(register, None)
         if register == self.sp:
             if not isinstance(value, Pointer) or value.region is not self.stack or value.moved != 0:
                 raise Unproved("sp leaves the stack")
@@ -102,7 +135,8 @@ class Processor(ABC):
         if target == Pointer(self.caller):
             self.returned = True
         elif isinstance(target, int):
-            self.pc = target
+            require(target & self.file.code_bit == self.file.code_bit, "it leaves Thumb state")
+            self.pc = target & ~1
         else:
             raise Unproved("it jumps to an unknown address")
 
@@ -120,10 +154,11 @@ class Processor(ABC):
         at = self._locate(address, size, aligned)
         return at.region.read(at.offset, size)
 
-    def store(self, address: Word, size: int, value: Word, aligned: bool = False) -> None:
+    def store(self, address: Word, size: int, value: Word, aligned: bool = False, when: Value = 1) -> None:
         if isinstance(address, Pointer) and address.region.log is not None:
-            address.region.log.append(Store(self.guard, address, size, value))
+            address.region.log.append(Store(select(when, self.guard, 0), address, size, value))
             return
+        require(when == 1, "an address depends on a secret, or points to no buffer")
         at = self._locate(address, size, aligned)
         require(at.region.writable, f"it writes to {at.region.name}")
         at.region.write(at.offset, size, value)

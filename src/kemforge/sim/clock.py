@@ -32,8 +32,12 @@ class _Numbering(Generic[_T]):
 
 
 class Clock:
-    def __init__(self, meter: Any, pipeline: Pipeline, functions: Sequence[str]) -> None:
-        self._meter, self._pipeline, self._functions = meter, pipeline, functions
+    """An observer of a run."""
+
+    def __init__(self, run: Any, pipeline: Pipeline, functions: Sequence[str]) -> None:
+        self._run, self._pipeline, self._functions = run, pipeline, functions
+        self.meter = ffi.new("struct meter *")
+        self.meter.observer.see = library().kfsim_see_time
         self._states: _Numbering[State] = _Numbering()
         self._usages: _Numbering[tuple[Usage, bool]] = _Numbering()  # each with whether it starts within a word
         self._flash: list[Any] = []  # kept alive for the meter
@@ -42,12 +46,13 @@ class Clock:
 
     @property
     def cycles(self) -> int:
-        return int(self._meter.clock) - self._started
+        return int(self.meter.clock) - self._started
 
     def start(self, flash: Flash | None, warm: bool) -> None:
         """Begin a call. The meter's clock runs on, since a warm flash remembers times."""
-        meter = self._meter
+        meter = self.meter
         meter.tallies = self._tallies = ffi.new("struct tally[]", len(self._functions))
+        meter.jumper, meter.straddler_runs = self._run.last, 0
         meter.state = self._states.number(self._pipeline.start)
         if not (warm and meter.clock):
             kind = getattr(library(), f"PREDICT_{self._pipeline.predictor.name}")
@@ -57,8 +62,8 @@ class Clock:
         self._started = meter.clock = meter.clock + 1000  # time for any read of flash to end
 
     def stall(self, cycles: int) -> None:
-        self._meter.clock += cycles
-        self._tallies[self._meter.last.function].cycles += cycles
+        self.meter.clock += cycles
+        self._tallies[self._run.last.function].cycles += cycles
 
     def profile(self, field: str) -> dict[str, int]:
         """One field of each function's `struct tally`, largest first."""
@@ -70,7 +75,7 @@ class Clock:
 
     def enrol(self, site: Any, usage: Usage) -> None:
         site.usage = self._usages.number((usage, site.address % 4 != 0))
-        site.data_bits = site.span and (site.width - 1) | self._pipeline.bank_bits
+        site.data_bits = site.width and (site.width - 1) | self._pipeline.bank_bits
 
     def advance(self, transition: Any) -> bool:
         native, bits = library(), transition.input

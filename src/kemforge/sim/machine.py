@@ -1,11 +1,11 @@
-"""One image on one core: Unicorn executes it, while the native meter counts and checks."""
+"""One image on one core: Unicorn executes it, while native code checks each step and shows it to the observers."""
 
 from __future__ import annotations
 
 import ctypes as c
 import signal
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, repeat
@@ -18,12 +18,16 @@ from unicorn.unicorn_py3.unicorn import UcError, uclib
 
 from kemforge.catalogue import Core, find_core
 from kemforge.errors import RequestError
+from kemforge.machine.families import FAMILIES
 from kemforge.machine.isa import Feature
+from kemforge.machine.operands import Condition
 from kemforge.machine.part import Flash, Part
-from kemforge.sim.architecture import Architecture, Instruction
+from kemforge.machine.record import Instruction
+from kemforge.sim.architecture import Architecture
 from kemforge.sim.bridge import ffi, library
 from kemforge.sim.call import Argument, Fault, In, Out, Rng, Run
 from kemforge.sim.clock import Clock
+from kemforge.sim.executor import program_of
 from kemforge.sim.image import Image
 from kemforge.sim.memory import MAX_ARGUMENTS, MAX_STACK, Memory
 from kemforge.sim.riscv import RiscVArchitecture
@@ -31,7 +35,10 @@ from kemforge.sim.sites import describe
 from kemforge.sim.thumb import ThumbArchitecture
 
 BUDGET = 4_000_000_000  # instructions
-ARCHITECTURES: dict[str, Architecture] = {"thumb": ThumbArchitecture(), "riscv": RiscVArchitecture()}
+ARCHITECTURES: dict[str, Architecture] = {
+    "thumb": ThumbArchitecture(FAMILIES["thumb"]),
+    "riscv": RiscVArchitecture(FAMILIES["riscv"]),
+}
 
 Handler = Callable[[int, int, int, int], int | None]
 
@@ -56,6 +63,8 @@ class Machine:
     Without `fpu` the FPU is switched off, and without `unaligned` every unaligned access traps.
     """
 
+    timed = True  # whether the meter is among its observers
+
     def __init__(
         self,
         elf: Image | Path | str,
@@ -76,14 +85,19 @@ class Machine:
         self._preserved = self.architecture.preserved(self._fpu)
         self._cpu = self.architecture.engine(self.core)
         self._cpu.ctl_set_tcg_buffer_size(64 << 20)
-        self._callbacks: list[Any] = []  # kept alive for the native code
-        self._meter = self._hook()
-        self._clock = Clock(self._meter, self.core.pipeline, [*self.image.functions, "(host)"])
-        self._bind(self._meter, "advance", self._clock.advance)
+        self._extensions = self.architecture.extensions(self.core)
+        self._kept: list[Any] = []  # alive, for the native code
+        self._native = self._hook()
+        self._clock = Clock(self._native, self.core.pipeline, [*self.image.functions, "(host)"])
+        self._bind(self._clock.meter, "advance", self._clock.advance)
+        self._observers = [self._clock.meter] if self.timed else []
+        self._unset = ffi.new("struct unset *", {"observer": {"see": library().kfsim_see_unset}})
 
         stack = MAX_STACK if ram is None else max(0, min(MAX_STACK, ram - self.image.static_ram_bytes))
-        self._memory = Memory(self._cpu, self._meter, self.image, stack, heap)
+        self._memory = Memory(self._cpu, self._native, self.image, stack, heap)
         self._sites: list[Any] = [ffi.new("struct site *")]  # the first stands for the host
+        self._conditions: dict[int, Condition] = {}  # of the instructions in each `it` block that has been met
+        self._replaced: dict[int, bytes] = {}  # the instructions for which Unicorn has been given a `nop`
         self._handlers: dict[int, Handler] = {}
         self._error: BaseException | None = None
         self._dirty = 1 << 16  # bytes of stack to paint before the next call
@@ -91,7 +105,7 @@ class Machine:
         self._values: list[int] = []  # of its arguments
 
     def _hook(self) -> Any:
-        meter = ffi.new("struct meter *")
+        run, file, native = ffi.new("struct run *"), self.architecture.file, library()
         for name, value in {
             "engine": self._cpu._uch,
             "read_register": uclib.uc_reg_read,
@@ -100,16 +114,19 @@ class Machine:
             "write_memory": uclib.uc_mem_write,
             "stop_engine": uclib.uc_emu_stop,
         }.items():
-            setattr(meter, name, ffi.cast("void *", c.cast(value, c.c_void_p).value))
-        meter.sp_number = self.architecture.registers[self.architecture.sp]
-        meter.pc_number = self.architecture.registers[self.architecture.pc]
-        meter.stack_bits = self.core.isa.convention.stack_alignment - 1
-        self._bind(meter, "decode", self._decode)
-        self._bind(meter, "serve", self._arrive)
+            setattr(run, name, ffi.cast("void *", c.cast(value, c.c_void_p).value))
+        run.sp_number = self.architecture.registers[self.architecture.sp]
+        run.pc_number = self.architecture.registers[self.architecture.file.pc]
+        run.code_bit, run.pc_word, run.masking_word = file.code_bit, file.pc, (*file.masks, native.WORDS - 2)[0]
+        self._kept.append(ffi.new("uint64_t[]", native.MAX_VALUES * native.VALUE_BYTES // 8))
+        run.values = self._kept[-1]
+        run.stack_bits = self.core.isa.convention.stack_alignment - 1
+        self._bind(run, "decode", self._decode)
+        self._bind(run, "serve", self._arrive)
         # It must stay the only code hook: Unicorn then calls it straight from translated code.
-        step, data = (c.c_void_p(int(ffi.cast("uintptr_t", each))) for each in (library().kfsim_step, meter))
+        step, data = (c.c_void_p(int(ffi.cast("uintptr_t", each))) for each in (library().kfsim_step, run))
         uclib.uc_hook_add(self._cpu._uch, c.byref(c.c_size_t()), UC_HOOK_CODE, step, data, 1, 0)
-        return meter
+        return run
 
     def read(self, address: int, length: int) -> bytes:
         return bytes(self._cpu.mem_read(address, length))
@@ -124,12 +141,19 @@ class Machine:
         self._cpu.reg_write(self.architecture.registers[number], value & 0xFFFF_FFFF)
 
     def disassemble(self, address: int) -> str:
-        return self.architecture.disassemble(self._code(address), address)
+        code = self._code(address)
+        instruction = self.architecture.family.decode(code, self._conditions.get(address))
+        return instruction.text(address) if instruction else f".inst {code.hex()}"
+
+    @property
+    def read_unset(self) -> tuple[int, int] | None:
+        """An instruction of the last call that read a register that was `unset`, and that register."""
+        return (self._unset.address, self._unset.number) if self._unset.address else None
 
     @property
     def instructions(self) -> int:
         """So far in this call, or in the last one."""
-        return int(self._meter.instructions)
+        return int(self._native.instructions)
 
     @property
     def cycles(self) -> int:
@@ -143,7 +167,7 @@ class Machine:
     def relax(self) -> None:
         """Let pass three habits of others' assembly: unsaved FPU registers, a misaligned stack and short over-reads."""
         self._preserved = self.architecture.preserved(fpu=False)
-        self._meter.overread, self._meter.stack_bits = 64, 0
+        self._native.overread, self._native.stack_bits = 64, 0
 
     def serve(self, function: str, handler: Handler) -> None:
         """Replace a function, before it first runs, by the host's: that takes four words, and may return one."""
@@ -165,29 +189,41 @@ class Machine:
         return int(data is None)
 
     def call(
-        self, function: str, *arguments: Argument, offset: int = 0, budget: int = BUDGET, warm: bool = False
+        self,
+        function: str,
+        *arguments: Argument,
+        offset: int = 0,
+        budget: int = BUDGET,
+        warm: bool = False,
+        unset: Collection[int] = (),
     ) -> Run:
         """Each buffer starts `offset` bytes past a word boundary. Raises Fault after `budget` instructions.
 
-        Caches and the branch predictor start empty, unless the call is `warm`.
+        Caches and the branch predictor start empty, unless the call is `warm`. See `read_unset` for `unset`.
         """
         entry, architecture = self.image.entry(function), self.architecture
         sp = self._pass(arguments, offset)
         kept = {number: 0xCA11_EE00 + number for number in self._preserved}
         kept |= architecture.initial(self.image) | {architecture.sp: sp}
-        for number, value in (kept | {architecture.link: self._memory.host + _RETURN + architecture.code_bit}).items():
+        for number, value in (
+            kept | {architecture.file.link: self._memory.host + _RETURN + architecture.file.code_bit}
+        ).items():
             self.set_register(number, value)
         self.write(sp - self._dirty, _PAINT * self._dirty)
-        meter, self._error = self._meter, None
-        meter.last = self._sites[0]
-        meter.sp = meter.lowest_sp = sp
-        meter.instructions = meter.trace = meter.straddler_runs = meter.unaligned = meter.it_left = meter.depth = 0
+        run, self._error = self._native, None
+        run.last = self._sites[0]
+        run.sp = run.lowest_sp = sp
+        run.instructions = run.trace = run.unaligned = run.it_left = run.depth = run.masked = 0
+        run.words[run.masking_word], run.observers = 0, ffi.NULL
+        self._unset.registers, self._unset.address = sum(1 << number for number in unset), 0
+        for each in (*self._observers, self._unset) if unset else self._observers:
+            each.observer.next, run.observers = run.observers, ffi.addressof(each.observer)
         self._clock.start(self.flash, warm)
         try:
             with self._deferring_interrupts():
                 self._run(entry, budget)
         finally:
-            self._dirty = min(self._memory.stack_top - meter.lowest_sp, MAX_STACK - 4 * MAX_ARGUMENTS)
+            self._dirty = min(self._memory.stack_top - run.lowest_sp, MAX_STACK - 4 * MAX_ARGUMENTS)
         if changed := [architecture.register_name(n) for n, value in kept.items() if self.register(n) != value]:
             raise Fault(f"{function} broke the calling convention: it did not preserve {', '.join(changed)}")
         return self._result(sp)
@@ -202,7 +238,7 @@ class Machine:
                 values.append(argument & 0xFFFF_FFFF)
             elif isinstance(argument, Rng):
                 self._serve(host + _FILL, partial(self._generate, argument))
-                self.write(host + _RNG, struct.pack("<II", host + _FILL + self.architecture.code_bit, 0))
+                self.write(host + _RNG, struct.pack("<II", host + _FILL + self.architecture.file.code_bit, 0))
                 values.append(host + _RNG)
             else:
                 buffer = In(bytes(argument)) if isinstance(argument, bytes | bytearray) else argument
@@ -224,44 +260,45 @@ class Machine:
         return self.draw(rng.fill, out, length)
 
     def _run(self, address: int, budget: int) -> None:
-        meter, end = self._meter, self._memory.host + _RETURN
+        run, end = self._native, self._memory.host + _RETURN
         while True:
-            meter.stop, meter.pause_at = library().RUNNING, min(meter.instructions + _SLICE, budget)
+            run.stop, run.pause_at = library().RUNNING, min(run.instructions + _SLICE, budget)
             crash = None
             try:
-                self._cpu.emu_start(address | self.architecture.code_bit, end)
+                self._cpu.emu_start(address | self.architecture.file.code_bit, end)
             except UcError as error:
                 crash = error
             if self._error:
                 raise self._error
-            if complaint := _COMPLAINTS.get(ffi.string(ffi.cast("enum stop", meter.stop))):
-                raise self._fault(complaint.format(self._memory.describe(meter.stop_address)))
-            if meter.stop != library().PAUSED:
+            if complaint := _COMPLAINTS.get(ffi.string(ffi.cast("enum stop", run.stop))):
+                raise self._fault(complaint.format(self._memory.describe(run.stop_address)))
+            if run.stop != library().PAUSED:
                 break
-            if meter.instructions >= budget:
+            if run.instructions >= budget:
                 raise self._fault(f"did not return within {budget:,} instructions")
-            address = meter.stop_address
-        pc, last = self.register(self.architecture.pc), meter.last
+            address = run.stop_address
+        pc, last = self.register(self.architecture.file.pc), run.last
         if crash or pc != end:
             if last.size and not last.address <= pc <= last.address + last.size:
                 raise self._fault(f"jumped to {pc:#x}, which is not code that {self.core.name} can run")
             raise self._fault(f"stopped at an instruction that traps, waits or does not exist on {self.core.name}")
-        library().kfsim_finish(meter)
+        if self.timed:
+            library().kfsim_finish(self._clock.meter, run)
 
     def _result(self, sp: int) -> Run:
-        meter = self._meter
+        run = self._native
         buffers = [self.read(start, end - start) for start, end, _ in self._buffers]
         return Run(
             status=c.c_int32(self.register(self.core.isa.convention.arguments[0])).value,
             buffers=buffers,
             outputs=[data for data, (_, _, writable) in zip(buffers, self._buffers, strict=True) if writable],
             cycles=self.cycles,
-            instructions=meter.instructions,
-            stack=sp - meter.lowest_sp,
-            trace=meter.trace,
-            straddler_runs=meter.straddler_runs,
-            unaligned=meter.unaligned,
-            dead_stack=self.read(meter.lowest_sp, sp - meter.lowest_sp),
+            instructions=run.instructions,
+            stack=sp - run.lowest_sp,
+            trace=run.trace,
+            straddler_runs=self._clock.meter.straddler_runs,
+            unaligned=run.unaligned,
+            dead_stack=self.read(run.lowest_sp, sp - run.lowest_sp),
             profile=self._clock.profile("cycles"),
             fetch_stalls=self._clock.profile("fetch_stalls"),
             read_stalls=self._clock.profile("read_stalls"),
@@ -269,18 +306,20 @@ class Machine:
 
     def _fault(self, complaint: str, address: int | None = None) -> Fault:
         """Blame an instruction, by default the last, and name its callers."""
-        last = self._meter.last
+        last = self._native.last
         at = last.address if address is None else address
         callers = "".join(f", called from {self.image.place(call)}" for call in dict.fromkeys(self._callers()))
         text = self.disassemble(at) if last.size or address is not None else "its entry"
         return Fault(f"{self.image.place(at)} {complaint} (at `{text}`{callers})")
 
     def _code(self, address: int) -> bytes:
-        return self.read(address, self.architecture.size_of(self.read(address, 2)))
+        return self._replaced.get(address) or self.read(
+            address, self.architecture.family.size_of(self.read(address, 2))
+        )
 
     def _callers(self) -> list[int]:
         """The address of each call that is under way, innermost first."""
-        return [self._meter.frames[n].call for n in reversed(range(self._meter.depth))]
+        return [self._native.frames[n].call for n in reversed(range(self._native.depth))]
 
     def _serve(self, address: int, handler: Handler) -> None:
         if address not in self._handlers:
@@ -315,34 +354,59 @@ class Machine:
     def _bind(self, native: Any, field: str, callback: Callable[..., Any]) -> None:
         """Point a function pointer of a native struct at Python."""
         kind = ffi.typeof(getattr(native, field))
-        self._callbacks.append(ffi.callback(kind, self._guarded(callback, ffi.cast(kind.result, 0))))
-        setattr(native, field, self._callbacks[-1])
+        self._kept.append(ffi.callback(kind, self._guarded(callback, ffi.cast(kind.result, 0))))
+        setattr(native, field, self._kept[-1])
 
     def _describe(self, address: int, instruction: Instruction) -> Any:
-        site = describe(self.architecture, address, instruction, self._unaligned)
-        if parts := self.architecture.stand_in(self._code(address)):
-            self._callbacks.append(parts)
-            site.parts = parts
+        site, native = describe(self.architecture, address, instruction, self._unaligned), library()
         site.function = self.image.function_index(address)
-        site.traits |= library().SERVED * (address in self._handlers)
-        site.traits |= library().INTERFACE * (address in self.image.interfaces or address in self._handlers)
+        if address in self._handlers:
+            site.traits |= native.SERVED | native.INTERFACE
+        elif address in self.image.interfaces:
+            site.traits |= native.INTERFACE
         self._clock.enrol(site, instruction.usage)
         return site
 
-    def _decode(self, address: int) -> Any:
-        code = self._code(address)
+    def _decode(self, key: int) -> Any:
+        address = key & ~1
         if address not in self._handlers and not self.image.is_code(address):
             raise self._fault(f"ran into {address:#x}, which is not code")
-        if not (instruction := self.architecture.decode(code, predicated=bool(self._meter.it_left))):
-            where = f"`{self.disassemble(address)}` at {self.image.place(address)}"
-            raise RequestError(f"the simulator does not know the instruction {where}")
-        floating = instruction.usage.floating
-        if self.architecture.lacks(self.core, instruction) or (floating and not self.core.fpu):
+        condition = self._conditions.get(address) if self._native.it_left else None
+        instruction = self.architecture.family.decode(self._code(address), condition, key != address)
+        if instruction and not instruction.is_in(self._extensions):
             raise self._fault(f"ran an instruction that does not exist on {self.core.name}", address)
-        if floating and not self._fpu:
+        if instruction and instruction.record.floating and not self._fpu:
             raise self._fault("used the FPU, which is off", address)
-        self._sites.append(self._describe(address, instruction))
-        return self._sites[-1]
+        try:
+            if not instruction:
+                raise NotImplementedError
+            program = program_of(self.architecture, instruction) if self.architecture.executes(instruction) else None
+        except NotImplementedError:
+            where = f"`{self.disassemble(address)}` at {self.image.place(address)}"
+            raise RequestError(f"the simulator does not know the instruction {where}") from None
+        self._sites.append(site := self._describe(address, instruction))
+        site.key = key
+        if program:
+            self._kept.append(program)
+            site.program = program[0]
+        if self._replace(address, instruction):
+            site.traits |= library().STALE
+        return site
+
+    def _replace(self, address: int, instruction: Instruction | None) -> bool:
+        """Give Unicorn a `nop` for what the executor runs, and say whether that is news.
+
+        Unicorn cannot stop within an `it` block, so a whole block is looked through at its start.
+        """
+        code = self._code(address)
+        if news := bool(instruction and address not in self._replaced and self.architecture.executes(instruction)):
+            self._replaced[address] = code
+            self._memory.patch(address, self.architecture.nops[len(code)])
+        for condition in instruction.block if instruction else ():
+            address += len(code)
+            code, self._conditions[address] = self._code(address), condition
+            news |= self._replace(address, self.architecture.family.decode(code, condition))
+        return news
 
     def _arrive(self, address: int, jumped: bool) -> bool:
         """Called before an instruction that is served or marked. A return from a call does not count as a jump."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import mmap
 from typing import Any
 
 from unicorn.unicorn_const import UC_PROT_EXEC, UC_PROT_READ, UC_PROT_WRITE
 from unicorn.unicorn_py3.unicorn import Uc
 
 from kemforge.errors import RequestError
+from kemforge.sim.bridge import ffi
 from kemforge.sim.image import Image
 
 MAX_STACK = 4 << 20
@@ -21,10 +23,11 @@ _READ, _WRITE, _EXECUTE = UC_PROT_READ, UC_PROT_WRITE, UC_PROT_EXEC
 
 
 class Memory:
-    """Unicorn maps whole pages. The meter's regions then hold every access to the exact bytes that it may touch."""
+    """Unicorn maps whole pages. The run's regions then hold every access to the exact bytes that it may touch."""
 
-    def __init__(self, cpu: Uc, meter: Any, image: Image, stack: int, heap: int) -> None:
-        self._cpu, self._meter = cpu, meter
+    def __init__(self, cpu: Uc, run: Any, image: Image, stack: int, heap: int) -> None:
+        self._cpu, self._run = cpu, run
+        self._maps: list[tuple[int, Any]] = []  # each start, with the bytes from there that the executor can reach too
         spans = [(s.start, s.end, _READ | _WRITE * s.writable | _EXECUTE * s.executable) for s in image.sections]
         if heap and "end" in image.symbols:  # where newlib's heap starts
             spans.append((image.symbols["end"], image.symbols["end"] + heap, _READ | _WRITE))
@@ -35,10 +38,23 @@ class Memory:
         self.host = free[0]
         self.stack_top = self.host + 2 * _SLOT - _PAGE
         self._fixed = [(self.stack_top - stack, self.stack_top, True), (self.host, self.host + _PAGE, False)]
-        self._buffer_pages = [0] * MAX_ARGUMENTS
+        self._placed: set[int] = set()
         self._load(image, sorted(spans))
-        cpu.mem_map(self.host, _PAGE, _READ | _EXECUTE)
-        cpu.mem_map(self.stack_top - MAX_STACK, MAX_STACK + _PAGE, _READ | _WRITE)
+        self._map(self.host, _PAGE, _READ | _EXECUTE)
+        self._map(self.stack_top - MAX_STACK, MAX_STACK + _PAGE, _READ | _WRITE)
+
+    def _map(self, start: int, size: int, rights: int) -> None:
+        self._maps.append((start, ffi.from_buffer("uint8_t[]", mmap.mmap(-1, size, mmap.MAP_PRIVATE))))
+        self._cpu.mem_map_ptr(start, size, rights, int(ffi.cast("uintptr_t", self._maps[-1][1])))
+
+    def _pointer(self, start: int, end: int) -> Any:
+        found = (data + (start - at) for at, data in self._maps if at <= start <= end <= at + len(data))
+        return next(found, ffi.NULL)
+
+    def patch(self, address: int, code: bytes) -> None:
+        """Replace an instruction, even while the code around it runs."""
+        ffi.memmove(self._pointer(address, address + len(code)), code, len(code))
+        self._cpu.ctl_remove_cache(address, address + len(code))
 
     def _load(self, image: Image, spans: list[tuple[int, int, int]]) -> None:
         pages: list[tuple[int, int, int]] = []
@@ -51,7 +67,7 @@ class Memory:
         for start, end, rights in spans:
             self.allow(start, end, bool(rights & _WRITE))
         for first, last, rights in pages:
-            self._cpu.mem_map(first, last - first, rights)
+            self._map(first, last - first, rights)
         for section in image.sections:
             self._cpu.mem_write(section.start, section.data)
 
@@ -61,33 +77,35 @@ class Memory:
         if before[2] == writable and before[0] <= start < before[1] + 8:
             start, end = self._fixed.pop()[0], max(end, before[1])
         self._fixed.append((start, end, writable))
-        if len(self._fixed) >= (room := len(self._meter.regions) - MAX_ARGUMENTS):
+        if len(self._fixed) >= (room := len(self._run.regions) - MAX_ARGUMENTS):
             raise RequestError(f"the image has more than {room - 3} separate areas of memory")
 
     def place(self, position: int, data: bytes, offset: int) -> int:
         """Store the buffer of one argument, and return its address."""
         if len(data) > MAX_BUFFER:
             raise RequestError(f"a buffer may hold at most {MAX_BUFFER:,} bytes")
-        slot, mapped = self.host + (2 + position) * _SLOT, self._buffer_pages[position]
-        if (needed := (offset + len(data)) // _PAGE + 2) > mapped:
-            self._cpu.mem_map(slot + mapped * _PAGE, (needed - mapped) * _PAGE, _READ | _WRITE)
-            self._buffer_pages[position] = needed
+        slot = self.host + (2 + position) * _SLOT
+        if position not in self._placed:
+            self._map(slot, MAX_BUFFER + 2 * _PAGE, _READ | _WRITE)
+            self._placed.add(position)
         self._cpu.mem_write(slot + offset, data)
         return slot + offset
 
     def open(self, buffers: list[tuple[int, int, bool]]) -> None:
         """Set the regions of one call: the fixed ones, and these."""
-        regions = [(start, end - start, writable) for start, end, writable in self._fixed + buffers]
-        self._meter.regions, self._meter.region_count = regions, len(regions)
+        regions = [
+            (start, end - start, writable, self._pointer(start, end)) for start, end, writable in self._fixed + buffers
+        ]
+        self._run.regions, self._run.region_count = regions, len(regions)
 
     def holds(self, address: int, length: int, writable: bool = False) -> bool:
         """Whether the running call may touch these bytes."""
-        regions = [r for r in self._meter.regions[0 : self._meter.region_count] if r.writable or not writable]
+        regions = [r for r in self._run.regions[0 : self._run.region_count] if r.writable or not writable]
         return length == 0 or any(r.start <= address < address + length <= r.start + r.size for r in regions)
 
     def describe(self, address: int) -> str:
         """An address in words, if it lies near a buffer."""
-        for region in self._meter.regions[len(self._fixed) : self._meter.region_count]:
+        for region in self._run.regions[len(self._fixed) : self._run.region_count]:
             if -_PAGE < address - region.start < region.size + _PAGE and region.start >= self.host + 2 * _SLOT:
                 position = (region.start - self.host) // _SLOT - 1
                 return f"byte {address - region.start} of argument {position}, which has {region.size} bytes"

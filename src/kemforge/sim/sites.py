@@ -1,32 +1,49 @@
-"""The native meter's record of one instruction: what it does to the flow of a run, and how to find its address."""
+"""The native code's view of one instruction: what it does to the flow of a run, and how to find its address."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from kemforge.machine.usage import Unit
-from kemforge.sim.architecture import Architecture, Instruction
+from kemforge.machine.effects import effects_of
+from kemforge.machine.operands import Role
+from kemforge.machine.record import Instruction
+from kemforge.machine.usage import ACCESSES, SCATTERED, Unit
+from kemforge.sim.architecture import Architecture
 from kemforge.sim.bridge import ffi, library
 
 
-def describe(architecture: Architecture, address: int, instruction: Instruction, unaligned: bool) -> Any:
+def describe(architecture: Architecture, address: int, i: Instruction, unaligned: bool) -> Any:
     """A `struct site`. `unaligned` says whether a plain load or store may have any address."""
-    usage, access, native = instruction.usage, instruction.access, library()
-    site = ffi.new("struct site *", {"address": address, "size": usage.size, "it_length": instruction.predicates})
+    usage, record, native = i.usage, i.record, library()
+    site = ffi.new("struct site *", {"address": address, "size": i.size, "it_length": len(i.block)})
+    site.reads, site.writes = _reads(i), usage.writes
     traits = {
         native.WRITES_SP: (usage.writes | usage.updates) >> architecture.sp & 1 or usage.unit is Unit.SYSTEM,
-        native.CALLS: instruction.calls,
+        native.CALLS: i.calls,
         native.JUMPS: usage.jumps,
-        native.CONDITIONAL: instruction.conditional,
-        native.STRADDLES: usage.size == 4 and address % 4,
+        native.CONDITIONAL: i.decides,
     }
-    if access:
-        site.width, site.span, site.shift = access.width, access.width * len(access.registers), access.shift
-        site.index = 0 if access.indexer is None else architecture.registers[access.indexer]
-        relative = access.base == architecture.pc
-        site.base = 0 if relative else architecture.registers[access.base]
-        site.offset = (access.offset + relative * architecture.pc_as_base(address, access)) & 0xFFFF_FFFF
-        traits[native.STORES] = access.stores
-        traits[native.NEEDS_ALIGNMENT] = access.aligned or not unaligned
+    if usage.unit in ACCESSES:
+        site.width, span = record.width, record.width * max(len(i.moved), 1)
+        if architecture.executes(i):
+            effects = effects_of(i)[0]
+            span = max(effects.offsets) + record.width if effects.offsets else 0
+        if span:
+            base, offset, _, index, site.shift = i.address
+            relative = base == architecture.file.pc
+            site.span, site.base = span, 0 if relative else architecture.registers[base]
+            site.index = 0 if index is None else architecture.registers[index]
+            site.offset = (offset + (i.origin(address) if relative else 0)) & 0xFFFF_FFFF
+        traits[native.BY_LANES], traits[native.GATHERS] = not span, usage.unit in SCATTERED
+        traits[native.STORES], traits[native.NEEDS_ALIGNMENT] = record.stores, record.aligned or not unaligned
     site.traits = sum(trait for trait, present in traits.items() if present)
     return site
+
+
+def _reads(i: Instruction) -> int:
+    """A register that is named twice may cancel out, as in `eor r0, r0, r0`."""
+    plain = i.numbers(Role.READ)
+    if len(plain) == 2 and plain[0] == plain[1] and i.record.unit in (Unit.ADD, Unit.LOGIC):
+        effects, names = effects_of(i)
+        return i.record.file.mask(names[n] for n in effects.sources(*effects.writes.values()))
+    return i.usage.sources | i.record.file.mask(i.numbers(Role.MERGED))

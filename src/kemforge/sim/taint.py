@@ -5,24 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from kemforge.catalogue import Core
 from kemforge.errors import RequestError
-from kemforge.sim.architecture import Instruction
+from kemforge.machine.operands import Label
+from kemforge.machine.record import Instruction
+from kemforge.machine.usage import Unit
 from kemforge.sim.bridge import ffi, library
 from kemforge.sim.call import Argument, In, Rng, Run
+from kemforge.sim.flows import ONES, Leak, flow_of
 from kemforge.sim.image import Image
 from kemforge.sim.machine import BUDGET, Machine
 from kemforge.sim.marks import Mark, read_marks
-from kemforge.sim.riscv.rules import RiscVRules
-from kemforge.sim.rules import Rules
-from kemforge.sim.steps import ONES, SLOTS, Leak
-from kemforge.sim.thumb.rules import ThumbRules
 
-RULES: dict[str, Rules] = {"thumb": ThumbRules(), "riscv": RiscVRules()}
+_PADDING = ("nop", "mov r8, r8", "addi zero, zero, 0")
 
 
 @dataclass(frozen=True)
@@ -50,9 +49,8 @@ class Residue:
     globals: dict[int, int]  # for the address of each secret byte in the image's data, the instruction that stored it
 
 
-@lru_cache(1 << 16)
-def _flow(core: Core, code: bytes, instruction: Instruction, predicate: Instruction | None) -> tuple[Any, Any]:
-    return RULES[core.isa.family].steps(core, code, instruction, predicate).native()
+def _links(i: Instruction) -> bool:
+    return i.record.unit in (Unit.CALL, Unit.INDIRECT) and bool(i.usage.writes)
 
 
 class TaintMachine(Machine):
@@ -65,22 +63,21 @@ class TaintMachine(Machine):
     The search is made before each instruction that has never run yet, as those that go on to use a new value are.
     """
 
+    timed = False
+
     def __init__(self, elf: Image | Path | str, core: Core | str, heap: int = 0) -> None:
         super().__init__(elf, core, heap=heap)
         self._sightings: dict[Sighting, None] = {}  # a set, in order
         self.residue = Residue([], [], None, {})
         self.shadows: list[bytes] = []
-        self.read_unset: tuple[int, int] | None = None  # an instruction of the last call, and the register that it read
         self.published: list[bytes] = []
-        self._rules = RULES[self.image.family]
-        self.marks = read_marks(self.image, self._rules.mark)
-        self._taint = self._meter.taint = ffi.new("struct taint *")
+        self.marks = read_marks(self.image, self.architecture.mark)
+        self._taint = ffi.new("struct taint *")
+        self._taint.observer.see = library().kfsim_see_secrets
+        self._observers.append(self._taint)
         self._bind(self._taint, "report", self._report)
-        self._bind(self._taint, "read_unset", self._note_unset)
         self._bind(self._taint, "store_watched", self._note_watched)
         self._has_one_way_in = cache(self._has_at_most_one_way_in)
-        self._flows: list[tuple[Any, Any]] = []  # kept alive for the sites that point to them
-        self._predicate: Instruction | None = None  # the one that was decoded last
         self._arguments: Sequence[Argument | Secret] = ()
         self._registers: Mapping[int, int | Secret] = {}
         self._watched: int | None = None
@@ -93,7 +90,7 @@ class TaintMachine(Machine):
 
     @property
     def slots(self) -> list[int]:
-        return list(self._taint.slots)
+        return list(self._taint.slots[0 : library().WORDS])
 
     @property
     def has_read_a_secret(self) -> bool:
@@ -106,26 +103,25 @@ class TaintMachine(Machine):
         offset: int = 0,
         budget: int = BUDGET,
         warm: bool = False,
-        registers: Mapping[int, int | Secret] | None = None,
         unset: Collection[int] = (),
+        registers: Mapping[int, int | Secret] | None = None,
         watch: int | None = None,
     ) -> Run:
-        """`registers` holds further words to pass. Reading a register that is `unset` shows in `read_unset`.
+        """`registers` holds further words to pass.
 
         It is a leak if the buffer at the position `watch` ever holds a secret byte but the one that it ends with.
         """
         self._arguments, self._registers, self._watched = arguments, registers or {}, watch
-        self._held, self.read_unset = {}, None
-        self._taint.unset = sum(1 << number for number in unset)
+        self._held = {}
         try:
             plain = [a.argument if isinstance(a, Secret) else a for a in arguments]
-            return super().call(function, *plain, offset=offset, budget=budget, warm=warm)
+            return super().call(function, *plain, offset=offset, budget=budget, warm=warm, unset=unset)
         finally:
             library().kfsim_forget(self._taint)
 
     def draw(self, fill: Callable[[int], bytes | None], out: int, length: int) -> int:
         status = super().draw(fill, out, length)
-        self._shade(out, b"\xff" * length, self._meter.last.address)  # even one that fails may write some
+        self._shade(out, b"\xff" * length, self._native.last.address)  # even one that fails may write some
         self._taint.slots[self.core.isa.convention.arguments[0]] = 0
         return status
 
@@ -139,7 +135,7 @@ class TaintMachine(Machine):
 
     def _pass(self, arguments: Sequence[Argument], offset: int) -> int:
         sp, registers = super()._pass(arguments, offset), self.core.isa.convention.arguments
-        self._taint.slots = [0] * SLOTS
+        self._taint.slots = [0] * library().WORDS
         self._taint.watched_start = self._taint.watched_size = 0
         for position, (argument, given) in enumerate(zip(arguments, self._arguments, strict=True)):
             if isinstance(argument, int) and position < len(registers):
@@ -170,8 +166,8 @@ class TaintMachine(Machine):
         run = super()._result(sp)
         depths = [run.stack - i for i, bits in enumerate(self._shadow(sp - run.stack, run.stack)) if bits]
         writer = depths and library().kfsim_writer(self._taint, sp - depths[0])
-        names = {n: self.architecture.register_name(n) for n in sorted(self.core.isa.convention.scratch)}
-        registers = [name for slot, name in {**names, **self._rules.flags}.items() if self._taint.slots[slot]]
+        slots = (*sorted(self.core.isa.convention.scratch), *self.architecture.residues)
+        registers = [self.architecture.register_name(slot) for slot in slots if self._taint.slots[slot]]
         shadows = ((s.start, self._shadow(s.start, len(s.data))) for s in self.image.sections if s.writable)
         held = [start + byte.start() for start, shadow in shadows for byte in re.finditer(rb"[^\0]", shadow)]
         globals_ = {address: library().kfsim_writer(self._taint, address) for address in held}
@@ -182,15 +178,13 @@ class TaintMachine(Machine):
         return run
 
     def _describe(self, address: int, instruction: Instruction) -> Any:
-        site, predicate = super()._describe(address, instruction), self._predicate if self._meter.it_left else None
         try:
-            self._flows.append(_flow(self.core, self._code(address), instruction, predicate))
+            site, flow = super()._describe(address, instruction), flow_of(self.architecture, self.core, instruction)
         except NotImplementedError:
             where = f"`{self.disassemble(address)}` at {self.image.place(address)}"
             raise RequestError(f"the audit has no model of {where}, so it cannot say whether this code leaks") from None
-        site.flow = self._flows[-1][0]
-        if instruction.predicates:
-            self._predicate = instruction
+        self._kept.append(flow)
+        site.flow = flow[0]
         if address in self.marks:
             site.traits |= library().MARKED
         if self.published:
@@ -199,7 +193,7 @@ class TaintMachine(Machine):
 
     def _publish(self) -> None:
         globals_ = [(section.start, section.end) for section in self.image.sections if section.writable]
-        spans = [(self._meter.sp, self._memory.stack_top), *globals_, *(buffer[:2] for buffer in self._buffers)]
+        spans = [(self._native.sp, self._memory.stack_top), *globals_, *(buffer[:2] for buffer in self._buffers)]
         found = set()
         for start, end in spans:
             memory = self.read(start, end - start)
@@ -219,14 +213,19 @@ class TaintMachine(Machine):
 
     def _has_at_most_one_way_in(self, address: int) -> bool:
         """Whether nothing falls through to an instruction, and at most one branch names it."""
-        ways = 0
+        family, ways = self.architecture.family, 0
         for start, code in self.image.code_around(address):
-            falls = False
-            for edge in self._rules.edges(code, start):
-                if edge.address == address and falls:
+            at, falls, conditional = 0, False, 0
+            while at + 1 < len(code):
+                if start + at == address and falls:
                     return False
-                ways += edge.target == address
-                falls = falls if edge.falls is None else edge.falls
+                size = family.size_of(code[at : at + 2])
+                i = family.decode(code[at : at + size]) if at + size <= len(code) else None
+                if i and not i.calls and (label := i.find(Label)) and start + at + label.distance == address:
+                    ways += 1
+                if not (i and i.text() in _PADDING):  # which does as the one before
+                    falls = not i or not i.usage.jumps or i.decides or conditional > 0 or _links(i)
+                at, conditional = at + size, len(i.block) if i and i.block else conditional - 1
         return ways <= 1
 
     def _declassify(self, mark: Mark) -> None:
@@ -242,9 +241,6 @@ class TaintMachine(Machine):
     def _report(self, address: int, kind: int) -> None:
         self._sightings[Sighting(Leak(kind), address, tuple(self._callers()))] = None
 
-    def _note_unset(self, address: int, register: int) -> None:
-        self.read_unset = address, register
-
     def _note_watched(self) -> None:
         """Remember the secrets that the buffer holds, since a store is about to change it."""
         start, size = self._taint.watched_start, self._taint.watched_size
@@ -253,4 +249,4 @@ class TaintMachine(Machine):
         ):
             if bits:
                 self._held.setdefault((address, value), self._last_store)
-        self._last_store = Sighting(Leak.OUTPUT, self._meter.last.address, tuple(self._callers()))
+        self._last_store = Sighting(Leak.OUTPUT, self._native.last.address, tuple(self._callers()))

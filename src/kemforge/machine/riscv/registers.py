@@ -15,7 +15,7 @@ PC = 32
 ARGUMENTS, SAVED, TEMPORARIES = (tuple(x for x in range(5, 32) if NAMES[x][0] == letter) for letter in "ast")
 
 CORE = RegisterClass("x", 0, 32)
-FILE = RegisterFile((*NAMES, "pc"), SP, RA, PC, zero=ZERO)
+FILE = RegisterFile((*NAMES, "pc"), SP, RA, PC, PC, zero=ZERO)
 KINDS = {
     "r": Kind(lambda x: NAMES[x.numbers[0]], CORE),
     "list": Kind(lambda x: f"{{{', '.join(NAMES[n] for n in x.numbers)}}}", CORE, "l"),

@@ -131,6 +131,11 @@ def _amount(name: str, f: Any) -> Any:
     return f.i or (32 if name in ("lsr", "asr") else None)
 
 
+def _by_register(i: Instruction) -> bool:
+    return isinstance(i.operands[-1], Words)
+
+
+_SHIFT_TRAITS: dict[str, Any] = {"effect": flags.of_shift, "may_set_flags": True, "coarse": _by_register}
 for _kind, (_name, _op) in enumerate(zip(SHIFTS, ("0010", "0011", "0100", "0111"), strict=True)):
     _by = partial(_amount, _name)
     _forms = [
@@ -139,7 +144,7 @@ for _kind, (_name, _op) in enumerate(zip(SHIFTS, ("0010", "0011", "0100", "0111"
         _short(_op),
         *([form(f"000 {_kind:02b} iiiii nnn ddd", S=1, m=_by)] if _name != "ror" else []),
     ]
-    add(_name, _THREE, Unit.SHIFT, partial(_shift, _name), *_forms, effect=flags.of_shift, may_set_flags=True)
+    add(_name, _THREE, Unit.SHIFT, partial(_shift, _name), *_forms, **_SHIFT_TRAITS)
 
 
 def _locate(s: State, i: Instruction) -> None:
@@ -242,7 +247,14 @@ def _choice(name: str, op: str, other: Function) -> None:
         m=lambda f: _or_zero(f.m),
         c=lambda f: flags.encoded(f.c),
     )
-    add(name, "=d n:o m:o #c:condition", Unit.LOGIC, lambda a, b, holds: select(holds, a, word(other(b))), pattern)
+    add(
+        name,
+        "=d n:o m:o #c:condition",
+        Unit.LOGIC,
+        lambda a, b, holds: select(holds, a, word(other(b))),
+        pattern,
+        needs=Feature.VECTOR,
+    )
 
 
 def _long_shift(name: str, op: str, shift: Function) -> None:
@@ -256,7 +268,7 @@ def _long_shift(name: str, op: str, shift: Function) -> None:
     pair: dict[str, Any] = {"l": lambda f: 2 * f.l, "h": lambda f: 2 * f.h + 1}
     forms = [form(f"11101010 0101 lll0 0iii hhh1 ii{op} 1111", "mve", m=lambda f: f.i or 32, **pair)]
     forms += [form(f"11101010 0101 lll0 mmmm hhh1 00{op} 1101", "mve", **pair)] if name != "lsrl" else []
-    add(name, "&l &h m:o", Unit.SHIFT, compute, *forms)
+    add(name, "&l &h m:o", Unit.SHIFT, compute, *forms, needs=Feature.VECTOR, coarse=_by_register)
 
 
 _LONG_SHIFTS: dict[str, Function] = {

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from kemforge.machine.operands import Condition, Kind, Label, State
-from kemforge.machine.record import Instruction, nothing
+from kemforge.machine.record import Instruction, nothing, unknown
 from kemforge.machine.table import form, signed_field
 from kemforge.machine.thumb.flags import ENCODED, encoded
 from kemforge.machine.thumb.registers import GE, LR, PC, SP, SYSTEM, C, N, Q, V, Z, table
@@ -77,9 +77,9 @@ _HINT, _BARRIER = "11110011 1010 1111 1000 0000 {:08b}", "11110011 1011 1111 100
 for _n, _name in enumerate(("nop", "yield", "wfe", "wfi", "sev")):
     _forms = form(f"10111111 {_n:04b} 0000"), form(_HINT.format(_n))
     add(_name, "", Unit.NOP if _n < 2 else Unit.LOGIC, None, *_forms, exact=_n < 2)
-# No core here authenticates pointers or checks the targets of branches, and then these do nothing.
+# These do nothing unless pointers are authenticated or the targets of branches checked, which the simulator never does.
 for _name, _n in {"pacbti": 0x0D, "bti": 0x0F, "csdb": 0x14, "pac": 0x1D, "aut": 0x2D}.items():
-    add(_name, "", Unit.LOGIC, None, form(_HINT.format(_n)))
+    add(_name, "", Unit.LOGIC, None, form(_HINT.format(_n)), exact=_name == "bti")
 for _n, _name in enumerate(("dsb", "dmb", "isb"), 4):
     add(_name, "", Unit.SYSTEM, None, form(_BARRIER.format(_n), "thumb"), exact=False)
 add("clrex", "", Unit.LOGIC, None, form(_BARRIER.format(2), "baseline"), exact=False)
@@ -87,7 +87,7 @@ for _n, _name in enumerate(("cpsie", "cpsid")):
     _form = form(f"10110110 011{_n} 00mm", m=lambda f: (None, "f", "i", "if")[f.m])
     add(_name, "#m:name", Unit.SYSTEM, None, _form, effect=nothing, exact=False)
 add("bkpt", "#i", Unit.LOGIC, None, form("10111110 iiiiiiii"), exact=False)
-add("svc", "#i", Unit.LOGIC, None, form("11011111 iiiiiiii"), exact=False)
+add("svc", "#i", Unit.LOGIC, None, form("11011111 iiiiiiii"), effect=unknown, exact=False)
 add(
     "udf",
     "#i",
@@ -130,7 +130,7 @@ def _write_special(s: State, i: Instruction) -> None:
     elif name in ("primask", "basepri", "faultmask"):
         s.accrue(SYSTEM, value)
     else:
-        raise NotImplementedError("a change of stacks")
+        unknown()  # it could switch stacks
 
 
 def _written(f: Any) -> str | None:

@@ -23,7 +23,8 @@ NAMES = (
     *("flag N", "flags GE", "p0", "flag Z", "flag C", "flag V", "flag Q", "fpscr", "system", "vpr"),
 )
 _WIDTHS = dict.fromkeys((N, Z, C, V, Q), 1) | {GE: 4, P0: 16, MASKING: 8}
-FILE = RegisterFile(NAMES, SP, LR, PC, flags=(N, Z, C, V), widths=_WIDTHS, ahead=4, code_bit=1)
+_STICKY = {Q: 1, FPSCR: 1 << 27, SYSTEM: 0xFF}
+FILE = RegisterFile(NAMES, SP, LR, PC, N, None, (N, Z, C, V), _WIDTHS, _STICKY, (MASKING, P0), ahead=4, code_bit=1)
 
 
 def _number(value: int) -> str:

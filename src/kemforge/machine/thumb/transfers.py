@@ -126,7 +126,7 @@ def _ordered(name: str, pattern: str, extensions: str, width: int) -> None:
     if "dddd" in pattern:
         add(name, f"=d {operands}", unit, None, each, width=width, aligned=True, effect=_store_exclusive, exact=False)
     else:
-        add(name, operands, unit, None, each, width=width, aligned=True)
+        add(name, operands, unit, None, each, width=width, aligned=True, exact=False)
 
 
 _ordered("ldrex", "0101 nnnn tttt 1111 iiiiiiii", "baseline", 4)

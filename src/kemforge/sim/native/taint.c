@@ -1,6 +1,7 @@
 /* Follows secrets bit by bit. Each register, flag and byte has a shadow, whose set bits may depend on a secret.
- * The rules of an instruction set translate each instruction into steps on shadows, and no step looks at a value. */
+ * sim/flows.py turns the meaning of each instruction into steps on shadows. No step looks at a secret value. */
 #include "taint.h"
+#include "execute.h"
 
 #include <stdlib.h>
 
@@ -47,77 +48,85 @@ static void store(struct taint *t, uint32_t address, unsigned width, uint32_t bi
         shade(t, address++, bits, writer);
 }
 
-static void leak(struct meter *m, const struct site *site, unsigned kind)
+static void leak(struct taint *t, const struct run *run, const struct site *site, unsigned kind)
 {
     uint64_t hash = (uint64_t)site->address << 8 | kind;
-    for (unsigned i = 0; i <= m->depth; i++) {
-        hash = (hash + (i < m->depth ? m->frames[i].call : 0)) * 0x9e3779b97f4a7c15u;
+    for (unsigned i = 0; i <= run->depth; i++) {
+        hash = (hash + (i < run->depth ? run->frames[i].call : 0)) * 0x9e3779b97f4a7c15u;
         hash ^= hash >> 32;
     }
-    if (m->taint->reported[hash % REPORTS] != hash) {
-        m->taint->reported[hash % REPORTS] = hash;
-        m->taint->report(site->address, kind);
+    if (t->reported[hash % REPORTS] != hash) {
+        t->reported[hash % REPORTS] = hash;
+        t->report(site->address, kind);
     }
 }
 
-/* A push may save a register that holds nothing, only to keep the stack aligned. */
-static void check_unset(struct taint *t, const struct site *site)
+static uint32_t bits_of(const struct taint *t, struct bits bits)
 {
-    const uint64_t read = t->unset & site->flow->reads;
-    if (read && !(site->traits & STORES && site->traits & WRITES_SP)) {
-        t->read_unset(site->address, __builtin_ctzll(read));
-        t->unset = 0;
-    }
-    t->unset &= ~site->flow->writes;
+    const uint32_t x = t->slots[bits.slot];
+    return (x >> bits.rotation | x << (-bits.rotation & 31)) & bits.mask;
 }
 
-static void take_steps(struct meter *m, const struct site *site, uint32_t address)
+static void take_steps(struct taint *t, const struct run *run, const struct site *site)
 {
-    struct taint *t = m->taint;
+    const bool by_lanes = site->traits & BY_LANES;
     uint32_t met = 0;
     uint32_t leaked = 0; /* what is loaded from a secret address is secret */
     for (const struct step *step = site->flow->steps, *end = step + site->flow->length; step < end; step++) {
-        const uint32_t source = t->slots[step->source], n = step->amount;
-        const uint32_t x = ((source >> n | source << (-n & 31)) & step->mask) | t->slots[step->other];
-        met |= source | x;
+        const uint32_t a = bits_of(t, step->a), b = bits_of(t, step->b), x = a | b;
+        uint32_t *const to = &t->slots[step->to];
+        met |= t->slots[step->a.slot] | b;
         if (step->action == COPY) {
-            t->slots[step->to] = x;
+            *to = x;
+        } else if (step->action == CARRY) {
+            *to = x | -x;
+        } else if (step->action == MIX) {
+            *to = -(uint32_t)(x != 0);
         } else if (step->action == CHECK) {
             if (x)
-                leak(m, site, step->to), leaked = UINT32_MAX;
-        } else if (step->action == LOAD) {
-            met |= t->slots[step->to] = load(t, address + step->mask, n) | leaked;
-        } else if (step->action == STORE) {
-            store(t, address + step->mask, n, source, site->address);
-        } else if (step->action == SIGNED) {
-            t->slots[step->to] = (uint32_t)((int32_t)source >> n);
+                leak(t, run, site, step->place), leaked = UINT32_MAX;
+        } else if (step->action <= STORE) {
+            const uint32_t address = by_lanes ? run->lanes[step->place] : run->address + step->place;
+            const unsigned width = !by_lanes || run->live >> step->place & 1 ? step->amount : 0;
+            if (step->action == LOAD)
+                met |= *to = load(t, address, width) | leaked;
+            else
+                store(t, address, width, x, site->address);
         } else {
-            t->slots[step->to] = step->action == CARRY ? x | -x : -(uint32_t)(x != 0);
+            const uint32_t value = kfsim_value(run, step->place, step->amount);
+            *to = step->action == AND ? a & (value | b) : value == (step->action == IF) ? x : 0;
         }
     }
     t->met |= met;
 }
 
-void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t address)
+static bool is_watched(const struct taint *t, uint32_t address, uint32_t span)
 {
-    struct taint *t = m->taint;
+    return t->watched_size && span && address + span - 1 - t->watched_start < t->watched_size + span - 1;
+}
+
+void kfsim_see_secrets(struct observer *self, struct run *run, struct site *site, bool executed)
+{
+    struct taint *t = (struct taint *)self;
     const struct flow *flow = site->flow;
     uint32_t secret_condition = 0;
     for (uint64_t rest = flow->condition; rest; rest &= rest - 1)
         secret_condition |= t->slots[__builtin_ctzll(rest)];
 
-    if (executed) {
-        if (t->unset)
-            check_unset(t, site);
-        if (site->traits & STORES && address + site->span - 1 - t->watched_start < t->watched_size + site->span - 1)
+    if (executed && site->traits & STORES) {
+        bool watched = is_watched(t, run->address, site->span);
+        for (uint32_t n = 0; site->traits & BY_LANES && n < run->lane_count; n++)
+            watched |= is_watched(t, run->lanes[n], site->width);
+        if (watched)
             t->store_watched();
-        take_steps(m, site, address);
     }
+    if (executed)
+        take_steps(t, run, site);
 
     /* Whether or not it ran this time, another secret would have gone the other way. */
     if (secret_condition) {
         if (flow->conditional_leak)
-            leak(m, site, flow->conditional_leak);
+            leak(t, run, site, flow->conditional_leak);
         for (uint64_t rest = flow->writes; rest; rest &= rest - 1)
             t->slots[__builtin_ctzll(rest)] = UINT32_MAX;
     }

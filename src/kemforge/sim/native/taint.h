@@ -1,30 +1,39 @@
-/* The shadows of a run, and the steps that move them. */
+/* The observer that follows secrets: the shadows of a run, and the steps that move them. */
 #ifndef KFSIM_TAINT_H
 #define KFSIM_TAINT_H
 
-#include "meter.h"
+#include "run.h"
 
-enum { SLOTS = 64, PAGE = 1 << 16, REPORTS = 1 << 12 };
+enum { SLOTS = 2048, PAGE = 1 << 16, REPORTS = 1 << 12 };
 
-/* Let x = (slots[source] rotated right by amount & mask) | slots[other]. The first four set slots[to] to: */
+/* A slot, rotated right and then masked. */
+struct bits {
+    uint16_t slot, rotation;
+    uint32_t mask;
+};
+
+/* Let x = a | b, and let v be the executor's value number `place`, shifted right by `amount`. Slot `to` becomes: */
 enum action {
-    COPY,   /* x */
-    SIGNED, /* slots[source] shifted right by amount, with copies of its top bit */
-    CARRY,  /* every bit from the lowest of x upwards */
-    MIX,    /* all bits, if x has any */
-    CHECK,  /* reports a leak of kind `to`, if x has any bit */
-    LOAD,   /* slots[to] from `amount` bytes, `mask` bytes into the access */
-    STORE   /* the reverse, from slots[source] */
+    COPY,  /* x */
+    CARRY, /* every bit from the lowest of x upwards */
+    MIX,   /* all bits, if x has any */
+    CHECK, /* nothing, but a leak of the kind `place` is reported if x has any bit */
+    LOAD,  /* the shadow of `amount` bytes, at an offset or a lane `place` of the access */
+    STORE, /* nothing, but x goes there */
+    AND,   /* a, where v has ones or b has */
+    IF,    /* x, if v is 1 */
+    UNLESS /* x, if v is 0 */
 };
 
 struct step {
-    uint8_t action, to, source, other, amount;
-    uint32_t mask;
+    uint8_t action, amount;
+    uint16_t place, to;
+    struct bits a, b;
 };
 
 struct flow {
     const struct step *steps;
-    uint64_t condition, reads, writes; /* sets of slots; the first has the flags that decide whether it runs */
+    uint64_t condition, writes; /* sets of slots; the first has the flags that decide whether it runs */
     uint32_t length;
     uint32_t conditional_leak; /* the kind that a secret condition causes, or 0 */
 };
@@ -35,22 +44,20 @@ struct page {
 };
 
 struct taint {
-    uint32_t slots[SLOTS];
-    uint64_t unset; /* the slots of registers that were passed nothing, and have not been written since */
-    uint32_t met;   /* not zero once an instruction has read a secret */
+    struct observer observer;
+    uint32_t slots[SLOTS]; /* those of the registers come first */
+    uint32_t met;          /* not zero once an instruction has read a secret */
     uint32_t watched_start, watched_size;
 
     /* Calls to Python, each before the instruction runs. */
     bool (*report)(uint32_t address, uint32_t kind);
-    bool (*read_unset)(uint32_t address, uint32_t slot);
     bool (*store_watched)(void);
 
     uint64_t reported[REPORTS]; /* hashes of recent leaks with their callers, which spare most repeated reports */
     struct page *pages[1 << 16];
 };
 
-/* Moves the taint as `site` does. `address` is that of its access, if it has one and is executed. */
-void kfsim_propagate(struct meter *m, struct site *site, bool executed, uint32_t address);
+void kfsim_see_secrets(struct observer *self, struct run *run, struct site *site, bool executed);
 
 void kfsim_read_shadow(const struct taint *t, uint32_t address, uint8_t *out, uint32_t length);
 void kfsim_write_shadow(struct taint *t, uint32_t address, const uint8_t *in, uint32_t length, uint32_t writer);
