@@ -3,7 +3,6 @@
 import random
 import struct
 from dataclasses import replace
-from functools import partial
 
 import pytest
 from support import machine
@@ -11,9 +10,12 @@ from support import machine
 from kemforge.asm import Feature, Function, Target, source
 from kemforge.build import Source
 from kemforge.catalogue.cores import CORES, HAZARD3, M4, M7, RV32IMC
-from kemforge.machine.riscv import semantics as riscv
-from kemforge.machine.thumb import semantics as thumb
-from kemforge.machine.thumb.operations import OPERATIONS, SETS_GE
+from kemforge.machine.effects import Effects
+from kemforge.machine.operands import Words
+from kemforge.machine.record import Instruction
+from kemforge.machine.thumb.flags import CONDITIONS, OPPOSITE
+from kemforge.machine.thumb.records import OPERATIONS
+from kemforge.machine.thumb.registers import GE, C
 from kemforge.sim import InOut
 
 WORDS, MASK = 300, 2**32 - 1
@@ -41,6 +43,20 @@ SHIFT = {
 }
 FORMATS = {"ldr": "<I", "ldrh": "<H", "ldrsh": "<h", "ldrb": "<B", "ldrsb": "<b", "str": "<I", "strh": "<H"}
 FORMATS["strb"] = "<B"
+
+
+SETS_GE = sorted(name for name, record in OPERATIONS.items() if GE in record.writes)
+
+
+def results(record, *inputs):
+    return [record.compute(*inputs) >> 32 * n & MASK for n in range(record.results)]
+
+
+def flags(name, a, b):
+    """Those that an operation on two numbers sets, by their registers."""
+    record = OPERATIONS[name]
+    operands = (a, b) if record.compares else (Words((0,)), a, b)
+    return Effects(Instruction(record, operands, sets_flags=record.may_set_flags)).writes
 
 
 class Program:
@@ -138,7 +154,7 @@ class Program:
         name = name or self.chance.choice(list(self.operations))
         if name in ("adc", "sbc", "sel"):
             return self.after_flags(name)
-        if name in thumb.COMPARISONS:
+        if self.operations[name].compares:
             return self.conditional(name)
         operation, (operands, values) = self.operations[name], self.sources(name)
         places = self.written = self.chance.sample(range(len(self.v)), operation.results)
@@ -151,21 +167,21 @@ class Program:
             given = [v[d] for d in places] * operation.in_place + values(v)
             if name in SHIFT and self.f.target.isa.family == "riscv":  # it reads five bits of an amount, not eight
                 given[1] %= 32
-            results = thumb.results(name, *given) if name in OPERATIONS else [riscv.result(name, *[*given, 0][:2])]
-            for d, result in zip(places, results, strict=True):
+            found = results(operation, *given)
+            for d, result in zip(places, found, strict=True):
                 v[d] = result
 
         return step
 
     def after_flags(self, name):
-        first = self.chance.choice(sorted(SETS_GE) if name == "sel" else ["add", "sub"])
+        first = self.chance.choice(SETS_GE if name == "sel" else ["add", "sub"])
         (d, a, b), (operands, values) = self.pick(3), self.sources(name)
         if not self.f.target.has(Feature.SHIFTED_OPERAND):  # making an operand would lose the carry
             operands, values = [self.v[b], self.v[d]], lambda v: [v[b], v[d]]
         self.f.op(first, self.v[a], self.v[b], flags=True)
         self.f.op(name, *operands, to=self.v[d])
-        flags = thumb.lane_flags if name == "sel" else partial(thumb.flag, "C")
-        return self.assign(d, lambda v, _: thumb.results(name, *values(v), flags(first, v[a], v[b]))[0])
+        read = GE if name == "sel" else C
+        return self.assign(d, lambda v, _: results(OPERATIONS[name], *values(v), flags(first, v[a], v[b])[read])[0])
 
     def conditional(self, name="cmp"):
         if not self.f.target.has(Feature.CONDITIONAL):
@@ -174,10 +190,10 @@ class Program:
         condition = self.chance.choice(["eq", "mi"] + ["lo", "hi", "lt", "le"] * name.startswith("cm"))
         self.f.compare(name, *operands)
         self.f.op("add", self.v[a], 1, to=self.v[d], cond=condition)
-        self.f.op("eor", self.v[d], self.v[b], to=self.v[d], cond=thumb.OPPOSITE[condition])
+        self.f.op("eor", self.v[d], self.v[b], to=self.v[d], cond=OPPOSITE[condition])
 
         def value(v, _):
-            holds = thumb.holds(condition, lambda letter: thumb.flag(letter, name, *values(v)))
+            holds = CONDITIONS[condition].holds(flags(name, *values(v)).get)
             return v[a] + 1 if holds else v[d] ^ v[b]
 
         return self.assign(d, value)

@@ -113,7 +113,7 @@ def test_an_instruction_with_no_model_is_an_error(body):
 
 def test_residue():
     bodies = {
-        "dirty": "push {r0, r1}; vmov s5, r0; mov r12, r0; cmp r0, #0; movs r0, #0; add sp, #8",
+        "dirty": "push {r0, r1}; vmov s5, r0; mov r12, r0; cmp r0, #1; movs r0, #0; add sp, #8",
         "clean": "push {r0, r1}; movs r0, #0; str r0, [sp]; add sp, #8",
     }
     machine = TaintMachine(assemble(bodies), "cortex-m4")

@@ -20,8 +20,9 @@ from kemforge.prove.code import Code
 from kemforge.prove.contract import Array, Inside, Span, Table, prove_case
 from kemforge.prove.contracts import CONTRACTS
 from kemforge.prove.contracts.field25519 import P
-from kemforge.prove.kernels import PROCESSORS, find_table, picked
+from kemforge.prove.kernels import find_table, picked
 from kemforge.prove.memory import Unproved
+from kemforge.prove.processor import Processor
 from kemforge.sim import Fault, In, InOut, Machine
 
 Q = 3329
@@ -42,7 +43,7 @@ def variants(tmp_path_factory):
 def prove(image, core, name, cases=None, variant=None):
     """The reason why the kernel is not proved, or None."""
     code = Code(image)
-    start = partial(PROCESSORS[core.isa.family], code, core.isa, core.fpu)
+    start = partial(Processor, code, core.isa, core.fpu)
     try:
         for case in cases or CONTRACTS[name]:
             prove_case(name, case, start, partial(find_table, variant, code))

@@ -1,22 +1,21 @@
-"""The prover's decoders and the instructions' semantics against Unicorn, on numbers and on symbols."""
+"""The records' meanings, as the prover runs them, against Unicorn, on numbers and on symbols."""
 
 import random
-import re
 import struct
 from itertools import product
 
 import pytest
-from support import toolchain
+from support import riscv, toolchain
 
 from kemforge.build import Source
 from kemforge.catalogue.cores import HAZARD3, M4
-from kemforge.machine.riscv import semantics as riscv
-from kemforge.machine.thumb.operations import OPERATIONS
-from kemforge.machine.thumb.semantics import OPPOSITE
-from kemforge.machine.words import Term, cone, substitute, variable
+from kemforge.machine.riscv.records import BRANCHES as TESTS
+from kemforge.machine.thumb.flags import OPPOSITE
+from kemforge.machine.thumb.records import OPERATIONS
+from kemforge.machine.words import substitute, variable
 from kemforge.prove.code import Code
-from kemforge.prove.kernels import PROCESSORS
 from kemforge.prove.memory import Pointer, Region, Unproved
+from kemforge.prove.processor import Processor
 from kemforge.sim import InOut, Machine
 
 WORDS = 16
@@ -68,6 +67,8 @@ MOVES = [
     "addw r1, r2, #4001; subw r3, r4, #777; mov r12, r5; add r6, r12",
     "adr r1, 1f; mov r2, pc; add r3, pc; bl 1f; .balign 4; 1: mov r4, lr",
     "cmp r1, r2; ittee lt; addlt r1, r3; movlt r2, #3; eorge r4, r5; lslge r5, r5, #2",
+    "rrxs r1, r2; lsls r3, r4; rrx r2, r3; ands r4, r5, r6, lsr #3; adc r5, r6, r7, rrx; asrs r6, r6, r7; rors r1, r2",
+    "qdadd r1, r2, r3; qdsub r4, r5, r6; movs r7, #0x80000000",
     "cmp r1, r2; itt hi; cmphi r3, r4; addhi r5, #1",
 ]
 # These branch or store on the data, which only numbers allow.
@@ -89,16 +90,15 @@ def thumb_text(name, body):
 
 
 def riscv_bodies(chance):
-    unary = ("clz", "ctz", "cpop", "sext.b", "sext.h", "orc.b", "rev8", "brev8", "zip", "unzip")
-    for name in sorted(riscv.ARITHMETIC):
+    for name in sorted(riscv.ARITHMETIC - {"div", "divu", "rem", "remu"}):
         small = chance.randrange(1, 32) if name[:-1] not in ("add", "and", "or", "xor", "slt", "slti") else -77
-        last = "" if name in unary else f", {small}" if name in riscv.IMMEDIATE else ", a2"
-        yield from ((f"{name} {to}, a1{last}", name[:3] not in ("div", "rem")) for to in ("a1", "a3"))
+        last = "" if name in riscv.UNARY else f", {small}" if name in riscv.IMMEDIATE else ", a2"
+        yield from ((f"{name} {to}, a1{last}", True) for to in ("a1", "a3"))
     yield from ((f"{op} a1, {at}(a0)", True) for op, at in (("lb", 5), ("lbu", 3), ("lh", 6), ("lhu", 2), ("lw", 40)))
     yield from ((f"{op} a1, {at}(a0)", True) for op, at in (("sb", 41), ("sh", 42), ("sw", 44)))
     yield "lui a1, 0xfffe1; auipc a2, 3; li a3, -5; jal a4, 1f; li a3, 0; 1: addi a4, a4, 1", True
     yield "addi sp, sp, -16; sw a1, 4(sp); lw a2, 4(sp); addi a3, sp, 12; sub a3, a3, sp; addi sp, sp, 16", True
-    yield from ((f"{name} a1, {b}, 1f; xor a3, a3, a4; 1:", False) for name in riscv.BRANCHES for b in ("a2", "zero"))
+    yield from ((f"{name} a1, {b}, 1f; xor a3, a3, a4; 1:", False) for name in TESTS for b in ("a2", "zero"))
 
 
 def riscv_text(name, body):
@@ -110,16 +110,8 @@ def follow(code, core, name, values):
     region = Region("data", 4 * WORDS, 4, True)
     for n, value in enumerate(values):
         region.write(4 * n, 4, value)
-    PROCESSORS[core.isa.family](code, core.isa, True).call(name, [Pointer(region)])
+    Processor(code, core.isa, True).call(name, [Pointer(region)])
     return [region.read(4 * n, 4) for n in range(WORDS)]
-
-
-def agree(body, found, wanted):
-    """The prover takes a carry out of a shifted operand as unknown, so then either value of it must do."""
-    if re.match(r"(tst|teq) .*(0x3fc00|, \w+ #)", body) and isinstance(found[7], Term):
-        unknowns = [term for term in cone([found[7]]) if term.op == "variable"]
-        return any([substitute(x, dict.fromkeys(unknowns, bit)) for x in found] == wanted for bit in (0, 1))
-    return found == wanted
 
 
 def compare(core, seed, trials):
@@ -141,10 +133,10 @@ def compare(core, seed, trials):
                 values[1:3] = values[:1] * 2
             (output,) = machine.call(name, InOut(struct.pack(f"<{WORDS}I", *values))).outputs
             wanted = list(struct.unpack(f"<{WORDS}I", output))
-            assert agree(body, follow(code, core, name, values), wanted), (body, values)
+            assert follow(code, core, name, values) == wanted, (body, values)
             if terms and trial < trials // 2:
                 given = dict(zip(symbols, values, strict=True))
-                assert agree(body, [substitute(term, given) for term in terms], wanted), (body, values)
+                assert [substitute(term, given) for term in terms] == wanted, (body, values)
 
 
 @pytest.mark.parametrize("core", [M4, HAZARD3], ids=lambda core: core.name)

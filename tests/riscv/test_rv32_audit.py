@@ -7,10 +7,9 @@ from functools import cache
 
 import pytest
 from support import kemforge, need
-from support.riscv import arithmetic, assemble, line, word
+from support.riscv import ARITHMETIC, arithmetic, assemble, line, word
 from support.snippets import compile_c
 
-from kemforge.machine.riscv.semantics import ARITHMETIC
 from kemforge.sim import InOut
 from kemforge.sim.flows import Leak
 from kemforge.sim.taint import Secret, TaintMachine

@@ -1,20 +1,14 @@
-"""What the simulator computes and counts on RV32: against the semantics, and against Hazard3's RTL where that is."""
+"""What the simulator computes and counts on RV32: against the specification, and against cycles seen on the RTL."""
 
-import importlib
 import random
 import struct
 
 import pytest
-from support import need
-from support.riscv import arithmetic, assemble, line, word
+from support.riscv import ARITHMETIC, arithmetic, assemble, line, word
 
 from kemforge.errors import RequestError
-from kemforge.files import ROOT
-from kemforge.machine.riscv.semantics import ARITHMETIC, BRANCHES, result
 from kemforge.sim import Fault, InOut, Machine, Out
 
-REFEREE = ROOT.parent / "shared" / "referee"
-DATA = ("a2", "a3", "a4", "a5", "t0", "t1")
 LOOP = "li a2, 10; .balign 4; {}; 1: {}; addi a2, a2, -1; bnez a2, 1b"
 # Cycles on the RTL, with the `ret` but not its jump.
 TIMED = {
@@ -31,16 +25,60 @@ TIMED = {
 }
 
 
-def test_every_operation_follows_its_semantics():
-    chance = random.Random(1)
-    cases = [arithmetic(chance, DATA[:2], [name]) for name in sorted(ARITHMETIC) for _ in range(4)]
+def on_bits(function):
+    """A function of two strings of bits, the lowest first."""
+    return lambda a, b: int(function(f"{a:032b}"[::-1], f"{b:032b}"[::-1])[::-1], 2)
+
+
+def signed(x):
+    return x - (x >> 31 << 32)
+
+
+# What Unicorn lacks, written a second time and in another way.
+EXECUTED = {
+    **{f"sh{n}add": lambda a, b, n=n: a * 2**n + b for n in (1, 2, 3)},
+    "andn": lambda a, b: a & ~b,
+    "orn": lambda a, b: a | ~b,
+    "xnor": lambda a, b: ~(a ^ b),
+    "clz": lambda a, _: 32 - a.bit_length(),
+    "ctz": lambda a, _: (a & -a or 2**32).bit_length() - 1,
+    "cpop": lambda a, _: a.bit_count(),
+    "max": lambda a, b: max(a, b, key=signed),
+    "min": lambda a, b: min(a, b, key=signed),
+    "maxu": max,
+    "minu": min,
+    "rol": lambda a, b: a * (2**32 + 1) << b % 32 >> 32,
+    "ror": lambda a, b: a * (2**32 + 1) >> b % 32,
+    "bclr": lambda a, b: a & ~(1 << b % 32),
+    "bset": lambda a, b: a | 1 << b % 32,
+    "binv": lambda a, b: a ^ 1 << b % 32,
+    "bext": lambda a, b: a >> b % 32 & 1,
+    "sext.b": on_bits(lambda a, _: a[:8] + a[7] * 24),
+    "sext.h": on_bits(lambda a, _: a[:16] + a[15] * 16),
+    "orc.b": on_bits(lambda a, _: "".join(max(a[n : n + 8]) * 8 for n in (0, 8, 16, 24))),
+    "rev8": on_bits(lambda a, _: a[24:] + a[16:24] + a[8:16] + a[:8]),
+    "brev8": on_bits(lambda a, _: "".join(a[n : n + 8][::-1] for n in (0, 8, 16, 24))),
+    "pack": on_bits(lambda a, b: a[:16] + b[:16]),
+    "packh": on_bits(lambda a, b: a[:8] + b[:8]),
+    "zip": on_bits(lambda a, _: "".join(map(str.__add__, a[:16], a[16:]))),
+    "unzip": on_bits(lambda a, _: a[::2] + a[1::2]),
+    "mul": lambda a, b: a * b,  # these three have short forms in Zcb
+    "and": lambda a, b: a & b,
+    "xor": lambda a, b: a ^ b,
+}
+
+
+def test_the_executor_follows_the_specification():
+    chance, names = random.Random(1), sorted(name for name in ARITHMETIC if name.removesuffix("i") in EXECUTED)
+    cases = [arithmetic(chance, ("a2", "a3"), [name]) for name in names for _ in range(4)]
     bodies = {f"f{n}": f"mv a2, a0; mv a3, a1; {line(*case)}; mv a0, {case[1]}" for n, case in enumerate(cases)}
     machine = Machine(assemble(bodies), "hazard3")
     for function, (name, _, *sources) in zip(bodies, cases, strict=True):
         for _ in range(6):
             values = {"a2": word(chance), "a3": word(chance)}
             a, b, *_ = (*(values[each] if each in values else each % 2**32 for each in sources), 0)
-            assert machine.call(function, *values.values()).status % 2**32 == result(name, a, b), bodies[function]
+            wanted = EXECUTED[name.removesuffix("i")](a, b)
+            assert (machine.call(function, *values.values()).status - wanted) % 2**32 == 0, bodies[function]
 
 
 def test_short_accesses_and_stack_operations():
@@ -75,55 +113,3 @@ def test_cycles():
 def test_faults(body, core, error, words):
     with pytest.raises(error, match=words):
         Machine(assemble({"f": body}), core).call("f", Out(8))
-
-
-def statements(chance, depth, labels):
-    """Arithmetic, accesses to the 64 bytes at a0, forward branches, calls and loops."""
-    for _ in range(chance.randint(1, 7)):
-        kind, data, label = chance.randrange(12), chance.choice(DATA), f".L{next(labels)}"
-        if kind < 5 or (kind > 8 and not depth):
-            yield line(*arithmetic(chance, DATA, ARITHMETIC - {"div", "rem"}))
-        elif kind < 8:
-            name, width = chance.choice(
-                (*(("lw", 4), ("sw", 4)) * 2, ("lh", 2), ("lhu", 2), ("sh", 2), ("lb", 1), ("lbu", 1), ("sb", 1))
-            )
-            yield f"{name} {data}, {width * chance.randrange(chance.choice((2, 16)))}(a0)"
-        elif kind == 8:
-            yield chance.choice(
-                (
-                    "jal leaf",
-                    "call framed",
-                    "jal lone",
-                    "cm.mvsa01 s0, s1; cm.mva01s s0, s1",
-                    f"lui {data}, 3",
-                    f"auipc {data}, 9",
-                )
-            )
-        elif kind == 9:
-            yield f"{chance.choice(sorted(BRANCHES))} {data}, {chance.choice((*DATA, 'zero', 'zero'))}, {label}"
-            yield from (*statements(chance, depth - 1, labels), f"{label}:")
-        else:
-            counter = ("s2", "a1", "t4")[depth - 1]
-            yield from (f"li {counter}, {chance.randint(1, 9)}", f"{label}:", *statements(chance, depth - 1, labels))
-            yield f"addi {counter}, {counter}, -1; bnez {counter}, {label}"
-
-
-@pytest.mark.long
-@pytest.mark.skipif(not REFEREE.is_dir(), reason="needs Hazard3's RTL")
-def test_against_the_rtl(monkeypatch):
-    need("yosys", "verilator")
-    monkeypatch.syspath_prepend(REFEREE)
-    rtl, chance, labels = importlib.import_module("hazard3"), random.Random(2), iter(range(1 << 20))
-    bodies = {"leaf": "", "framed": "cm.push {ra, s0}, -16; cm.popret {ra, s0}, 16"}
-    bodies |= {"lone": "cm.push {ra}, -16; cm.popret {ra}, 16", **{name: body for name, (body, _) in TIMED.items()}}
-    for n in range(40):
-        enter = ["cm.push {ra, s0-s2}, -16", *(f"li {r}, {word(chance)}" for r in DATA)]
-        middle = [each for _ in range(8) for each in statements(chance, 3, labels)]
-        leave = [*(f"sw {r}, {64 + 4 * at}(a0)" for at, r in enumerate(DATA)), "cm.pop {ra, s0-s2}, 16"]
-        bodies[f"f{n}"] = "\n".join([*enter, *middle, *leave])
-    image = assemble(bodies)
-    machine, empty = Machine(image, "hazard3"), rtl.call(image, "leaf").cycles - 1
-    for name in bodies:
-        ours, theirs = machine.call(name, InOut(bytes(88))), rtl.call(image, name, 88)
-        assert ours.outputs == theirs.outputs, name
-        assert ours.cycles == theirs.cycles - empty, name

@@ -39,7 +39,7 @@ def test_a_core_runs_only_its_own_instructions(core):
                 machine.call(f"f{n}", InOut(bytes(4)))
 
 
-@pytest.mark.parametrize("word", ["0xee000010", "0xef200844", "0xe97fe97f", "0xf040c001"])  # mcr, MVE, sg, wls
+@pytest.mark.parametrize("word", ["0xee000010", "0xef000d40", "0xe97fe97f", "0xea511f4f"])  # mcr, vadd.f32, sg, uqshll
 def test_an_unknown_instruction_is_no_finding(word):
     with pytest.raises(RequestError, match=r"does not know the instruction .* at f\+0x2"):
         Machine(assemble({"f": f"nop; .inst.w {word}"}), "cortex-m33").call("f")

@@ -1,12 +1,16 @@
 """RV32 code written out in a test. The Clang of ziglang assembles it, since GCC 12 has neither Zcb nor Zcmp."""
 
 from kemforge.build import Source
-from kemforge.machine.riscv.semantics import ARITHMETIC, IMMEDIATE
+from kemforge.machine.riscv.records import RISCV
 from support.builds import toolchain
 
 CORES = ("hazard3", "rv32imc")
 EVERYTHING = "-march=rv32imac_zba_zbb_zbkb_zbs_zcb_zcmp"
-UNARY = ("clz", "ctz", "cpop", "sext.b", "sext.h", "orc.b", "rev8", "brev8", "zip", "unzip")
+UNARY, BINARY, IMMEDIATE = (
+    {name for name, record in RISCV.records.items() if (record.results, record.takes) == (1, takes)}
+    for takes in ("r", "rr", "ri")
+)
+ARITHMETIC = UNARY | BINARY | IMMEDIATE
 EDGES = (0, 1, 31, 32, 0x80, 0xFF00, 0x8000, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF)
 
 

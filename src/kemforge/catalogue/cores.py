@@ -56,7 +56,7 @@ RV32IMC = Core("rv32imc", RV32IM, Hazard3(), "rv32imc")  # timed as a Hazard3 wi
 
 # Those with recorded figures, on which every scheme is tested.
 CORES = (M4, M3, M0, M0PLUS)
-ALL_CORES = (*CORES, M33, M7, M23, HAZARD3, RV32IMC)
+ALL_CORES = (*CORES, M33, M7, M23, M55, M85, HAZARD3, RV32IMC)
 # What a chip's maker may choose.
 VARIANTS = (
     replace(M4, name="cortex-m4.coupled-ram", pipeline=CortexM4(coupled_ram=True)),

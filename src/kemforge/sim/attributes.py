@@ -16,7 +16,7 @@ from kemforge.sim.image import DAMAGE, Image
 
 # Tag_CPU_arch and Tag_FP_arch, from the Addenda to Arm's ABI.
 _ARM = {10: "armv7-m", 11: "armv6-m", 12: "armv6-m", 13: "armv7e-m", 16: "armv8-m.base", 17: "armv8-m.main"}
-_ARM_NEWER = {21: "armv8.1-m.main"}
+_ARM |= {21: "armv8.1-m.main"}
 _FPV5 = (7, 8)
 
 
@@ -30,7 +30,7 @@ class Attributes(NamedTuple):
 def _thumb(elf: ELFFile, tags: dict[str, Any]) -> Attributes:
     number = tags.get("TAG_CPU_ARCH", 0)
     generic = number == 10 and tags.get("TAG_CPU_ARCH_PROFILE") != ord("M")  # ARMv7 of any profile
-    architecture = None if generic else (_ARM | _ARM_NEWER).get(number)
+    architecture = None if generic else _ARM.get(number)
     likely = M7.name if tags.get("TAG_FP_ARCH") in _FPV5 else str(tags.get("TAG_CPU_NAME")).lower().replace("+", "plus")
     cores = sorted((core for core in ALL_CORES if core.architecture == architecture), key=lambda c: c.name != likely)
     hard_float = tags.get("TAG_ABI_VFP_ARGS") == 1 or elf["e_flags"] & 0x400

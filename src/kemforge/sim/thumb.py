@@ -21,7 +21,7 @@ _ARCHITECTURES = {
     "armv7e-m": (uc.UC_CPU_ARM_CORTEX_M4, "thumb baseline thumb2"),
     "armv8-m.base": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline v8"),
     "armv8-m.main": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline thumb2 v8 fpv5"),
-    "armv8.1-m.main": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline thumb2 v8 fpv5 v8.1 double"),
+    "armv8.1-m.main": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline thumb2 v8 fpv5 v8.1 double fpu64"),
 }
 _NUMBERS = {name: n for n, name in (*enumerate(NAMES), *enumerate(("sb", "sl", "fp", "ip", "r13", "r14"), 9))}
 _TERM = r"(?:#?-?\d+|[a-z]+\d*)"
@@ -52,8 +52,8 @@ class ThumbArchitecture(Architecture):
         return engine
 
     def extensions(self, core: Core) -> frozenset[str]:
-        m7 = core.cpu == "cortex-m7"
-        has = {"dsp": core.has(Feature.DSP), "mve": core.has(Feature.VECTOR), "fpu": core.fpu, "fpv5": m7, "double": m7}
+        has = {"dsp": core.has(Feature.DSP), "mve": core.has(Feature.VECTOR), "fpu": core.fpu}
+        has |= dict.fromkeys(("fpv5", "double", "fpu64"), core.cpu == "cortex-m7")
         return frozenset((*_ARCHITECTURES[core.architecture][1].split(), *filter(has.get, has)))
 
     def preserved(self, fpu: bool) -> tuple[int, ...]:

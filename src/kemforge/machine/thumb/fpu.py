@@ -53,7 +53,7 @@ _move("vmov from double", "=t =u m:d", "1100 0101 uuuu tttt 1011 00M1 mmmm", **_
 _move("vmov.32 to half", "=n:half t", "1110 00x0 nnnn tttt 1011 N001 0000", **_LANE)
 _move("vmov.32 from half", "=t n:half", "1110 00x1 nnnn tttt 1011 N001 0000", **_LANE)
 _move("vmov.f32", "=d:s m:s", "1110 1D11 0000 dddd 1010 01M0 mmmm", **_registers(d="s", m="s"))
-_move("vmov.f64", "=d:d m:d", "1110 1D11 0000 dddd 1011 01M0 mmmm", "fpu double|mve", **_registers(d="d", m="d"))
+_move("vmov.f64", "=d:d m:d", "1110 1D11 0000 dddd 1011 01M0 mmmm", "fpu fpu64", **_registers(d="d", m="d"))
 
 
 def _words(kind: str, f: Any) -> Words | None:

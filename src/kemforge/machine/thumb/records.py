@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from kemforge.machine.table import Family
-from kemforge.machine.thumb import arithmetic, control, dsp, fpu, helium, transfers
+from kemforge.machine.thumb import arithmetic, control, dsp, fpu, helium, predication, transfers
 from kemforge.machine.usage import Unit
 
 THUMB = Family(
-    [module.TABLE for module in (arithmetic, dsp, transfers, control, fpu, helium)],
+    [module.TABLE for module in (arithmetic, dsp, transfers, control, fpu, helium, predication)],
     size_of=lambda start: 4 if start[1] >= 0xE8 else 2,
     number=lambda code: int.from_bytes(code[2:] + code[:2], "little"),
     guards=True,
+    mask=predication.masked,
 )
 
 # The arithmetic that a kernel may ask for. Division is left out because its time varies, and the rest are the back

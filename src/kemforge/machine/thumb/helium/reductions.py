@@ -11,7 +11,7 @@ from kemforge.machine.operands import State
 from kemforge.machine.record import Function, Instruction
 from kemforge.machine.thumb.helium.arithmetic import least, most, size
 from kemforge.machine.thumb.helium.vectors import ALL, Lane, add, types, write_masked
-from kemforge.machine.thumb.registers import P0
+from kemforge.machine.thumb.registers import MASKING, P0
 from kemforge.machine.usage import Unit
 from kemforge.machine.words import Value, field, invert, join, less, select
 
@@ -77,6 +77,8 @@ def _predicate(lane: Lane, bits: Iterable[Value]) -> Value:
 
 def _set_predicate(s: State, i: Instruction, mask: Value = ALL) -> None:
     s.set(P0, i.record.compute(*i.inputs(s)) & mask)
+    if i.record.name.startswith("vpt"):
+        s.set(MASKING, i.operands[-1])
 
 
 def _compare(holds: Function, by_scalar: bool, lane: Lane, a: Value, b: Value, *_: Value) -> Value:
