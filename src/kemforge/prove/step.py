@@ -92,6 +92,7 @@ class Step:
             is_low = term.op == "field" and term.args[1] + term.args[2] <= 32
             difference = term.args[0] if is_low else term
             if difference.op == "sub" and all(y in self._pointers for y in difference.args):
-                a, b = comparable(*(self._pointers[y] for y in difference.args), ordered=not is_low)
+                first, second = (self._pointers[y] for y in difference.args)
+                a, b = comparable(first, second, ordered=not is_low)
                 known[term] = field(a - b, *term.args[1:]) if is_low else a - b
         return substitute(x, known) if known else x

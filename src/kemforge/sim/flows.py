@@ -100,7 +100,7 @@ class _Derivation:
         if action == "MIX" and len(some) == 1 and some[0].slot in self._mixed:
             return [Bits(some[0].slot)]
         while len(some) > 2:
-            some = [*some[2:], self._step("COPY", *some[:2])]
+            some = [*some[2:], self._step("COPY", some[0], some[1])]
         a, b, *_ = *some, Bits(mask=0), Bits(mask=0)
         return [self._step(action, a, b, amount, place)]
 

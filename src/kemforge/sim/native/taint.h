@@ -4,7 +4,7 @@
 
 #include "run.h"
 
-enum { SLOTS = 2048, PAGE = 1 << 16, REPORTS = 1 << 12 };
+enum { SLOTS = 4096, PAGE = 1 << 16, REPORTS = 1 << 12 };
 
 /* A slot, rotated right and then masked. */
 struct bits {
