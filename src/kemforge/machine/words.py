@@ -114,6 +114,11 @@ def field(x: Value, at: int, width: int) -> Value:
         return field(x.args[0], x.args[1] + at, min(width, x.args[2] - at))
     if x.op == "signed" and at + width <= x.args[1]:
         return field(x.args[0], at, width)
+    if x.op == "mul" and isinstance(factor := x.args[1], int) and factor > 0 and factor.bit_count() == 1:
+        zeros = factor.bit_length() - 1 - at  # it is a shift
+        if zeros <= 0:
+            return field(x.args[0], -zeros, width)
+        return join(((0, zeros), (x.args[0], width - zeros))) if zeros < width else 0
     if x.op == "join":
         kept, start = [], 0
         for part, size in parts(x):

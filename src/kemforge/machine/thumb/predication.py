@@ -15,7 +15,7 @@ from kemforge.machine.operands import Label, State
 from kemforge.machine.record import Instruction, Record
 from kemforge.machine.table import form
 from kemforge.machine.thumb.helium import MASKABLE
-from kemforge.machine.thumb.registers import LR, MASKING, P0, table
+from kemforge.machine.thumb.registers import FPSCR, LR, MASKING, P0, table
 from kemforge.machine.thumb.transfers import stepped
 from kemforge.machine.usage import Unit
 from kemforge.machine.words import Value, by_amount, field, invert, join, less, select, shift_left, word
@@ -107,6 +107,11 @@ add("vmrs predicate", "=t", Unit.VECTOR_CONTROL, lambda predicate: predicate,
     form("11101110 1111 1101 tttt 1010 0001 0000"), reads=(P0,), syntax="{name} {0}, p0", **_CONTROL)
 add("vmsr predicate", "t", Unit.VECTOR_CONTROL, None, form("11101110 1110 1101 tttt 1010 0001 0000"),
     effect=lambda s, i: s.set(P0, field(i.inputs(s)[0], 0, 16)), writes=(P0,), syntax="{name} p0, {0}", **_CONTROL)
+add("vmrs status", "=t", Unit.VECTOR_CONTROL, lambda status: status & 0xF800_0000,
+    form("11101110 1111 0010 tttt 1010 0001 0000"), reads=(FPSCR,), syntax="{name} {0}, fpscr_nzcvqc", **_CONTROL)
+add("vmsr status", "t", Unit.VECTOR_CONTROL, None, form("11101110 1110 0010 tttt 1010 0001 0000"),
+    effect=lambda s, i: s.set(FPSCR, s.get(FPSCR) & 0x07FF_FFFF | i.inputs(s)[0] & 0xF800_0000),
+    syntax="{name} fpscr_nzcvqc, {0}", **_CONTROL)
 # fmt: on
 
 
