@@ -63,10 +63,10 @@ static KF_INLINE void kf_store_word(void *out, uint32_t x)
         *(kf_word *)out = x;
 }
 
-/* Whether two buffers share a byte, or one is empty and starts within the other. */
+/* Whether two buffers share a byte. One may be empty, and then counts if it lies between two bytes of the other. */
 static inline int kf_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
 {
-    return (uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes;
+    return (uintptr_t)a + a_bytes - 1 - (uintptr_t)b < a_bytes + b_bytes - 1; /* from b to a's last byte */
 }
 
 /* The buffers must not overlap. */

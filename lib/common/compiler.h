@@ -35,6 +35,7 @@
 KF_AGREEMENTS(kf_optimisation, KF_AGREE(kf_optimise_every_file_of_the_library_or_none, KF_FRAME_BYTES))
 
 #define KF_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KF_STATIC_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
 
 #ifdef __GNUC__
 #define KF_NOINLINE __attribute__((noinline))
@@ -48,6 +49,13 @@ KF_AGREEMENTS(kf_optimisation, KF_AGREE(kf_optimise_every_file_of_the_library_or
 #define KF_WRITTEN_OUT
 #define KF_INLINE inline
 #define KF_MAY_ALIAS
+#endif
+
+/* KF_NOINLINE, for a function that GCC would otherwise copy for a constant argument. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define KF_ONE_COPY __attribute__((noinline, noclone))
+#else
+#define KF_ONE_COPY KF_NOINLINE
 #endif
 
 /* Goes before the declaration of a table, or of a function whose address is taken. Under -fPIC that address is then

@@ -46,23 +46,24 @@ static KF_NOINLINE void look_up(kf_element addend[3], const uint32_t table[24][8
     addend[2][0] -= 37 & negative;
 }
 
-static KF_NOINLINE void times_base(uint8_t out[32], const uint32_t k[8])
+static KF_NOINLINE void times_base(kf_x25519_room *room)
 {
-    kf_edwards s;
-    uint32_t digits[8];
-    recode(digits, k);
-    kf_wipe(&s, sizeof s);
-    s.y[0] = s.z[0] = 1;
+    kf_edwards *const s = &room->points.edwards;
+    uint32_t *const digits = room->result; /* until the division */
+    recode(digits, room->k);
+    kf_wipe(s, sizeof *s);
+    s->y[0] = s->z[0] = 1;
     KF_ROLLED
     for (unsigned column = SPACING; column--;) {
+        KF_YIELD();
         KF_ROLLED
         for (unsigned comb = 0; comb < COMBS; comb++) {
-            look_up(s.addend, combs[comb], digits, comb * SPACING + column);
-            kf_curve25519_add(&s);
+            look_up(s->addend, combs[comb], digits, comb * SPACING + column);
+            kf_curve25519_add(s);
         }
         if (column)
-            kf_curve25519_double(&s);
+            kf_curve25519_double(s);
     }
-    kf_curve25519_to_montgomery(&s);
-    kf_divide25519(out, s.a, s.b);
+    kf_curve25519_to_montgomery(s);
+    kf_divide25519((uint8_t *)room->result, s->a, s->b);
 }

@@ -3,6 +3,7 @@
  * (Wuille, "safegcd-bounds"). */
 #include "divide25519.h"
 #include "../common/unroll.h"
+#include "../common/yield.h"
 
 #if KF_LONG_PRODUCTS
 #define BITS 30 /* in a limb, and steps in a round */
@@ -126,6 +127,7 @@ void kf_divide25519(uint8_t out[32], const kf_element x, const kf_element z)
     KF_ROLLED
     for (unsigned done = 0; done < STEPS; done += BITS) {
         matrix m;
+        KF_YIELD();
         zeta = divsteps(&m, zeta, (uint32_t)f[0], (uint32_t)g[0]);
         transform(f, g, &m);
         transform(d, e, &m);

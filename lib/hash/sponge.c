@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "sponge.h"
 #include "../common/wipe.h"
+#include "../common/yield.h"
 
 static size_t least(size_t a, size_t b)
 {
@@ -54,6 +55,7 @@ KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t l
         }
         in += step, length -= step, used += step;
         if (used == sponge->rate) {
+            KF_YIELD();
             kf_keccak_permute(sponge->state);
             used = 0;
         }
@@ -73,6 +75,7 @@ KF_NOINLINE void kf_sponge_squeeze(kf_sponge *sponge, uint8_t *out, size_t lengt
     size_t used = sponge->used;
     while (length) {
         if (used == sponge->rate) {
+            KF_YIELD();
             kf_keccak_permute(sponge->state);
             used = 0;
         }

@@ -17,7 +17,7 @@ from kemforge.build import Source
 from kemforge.catalogue import SCHEMES, find_scheme
 from kemforge.sim import In, Machine, Out, Rng
 
-FAMILY = [scheme.name for scheme in SCHEMES if scheme.family == "ml_kem"]
+FAMILY = [scheme.name for scheme in SCHEMES if scheme.family in ("ml_kem", "kyber")]
 
 # The accumulated digest of 100 cases, by the procedure of C2SP's CCTV with FIPS 203's key generation.
 ACCUMULATED = {
@@ -25,6 +25,10 @@ ACCUMULATED = {
     "ml-kem-768": "8d65b902f28edc683cebee2872962fd165a4d197c9e24ec74caa4470270df0b7",
     "ml-kem-1024": "c3ffe9ebecfa479c142656cbfbc6417efa05b77e994fe538eef4daed166363df",
 }
+
+
+def counting(length):
+    return bytes(range(length))
 
 
 def check_conformance(d, name):
@@ -60,9 +64,9 @@ def test_acvp_and_cctv(name, place):
 def test_a_users_folder_of_published_files_is_read(tmp_path, monkeypatch):
     """The files here have the published layout, and the model's values."""
     name, model = "ml-kem-512", MODELS["ml-kem-512"]
-    ek, dk = model.from_seed(bytes(64))
-    c, k = model.encaps(ek, bytes)
-    values = {"d": bytes(32), "z": bytes(32), "m": bytes(32), "ek": ek, "dk": dk, "c": c, "k": k}
+    ek, dk = model.from_seed(counting(32) * 2)
+    c, k = model.encaps(ek, counting)
+    values = {"d": counting(32), "z": counting(32), "m": counting(32), "ek": ek, "dk": dk, "c": c, "k": k}
     test = {key: value.hex().upper() for key, value in values.items()}
     groups = [
         {"parameterSet": "ML-KEM-512", "function": f, "tests": [test]} for f in ("encapsulation", "decapsulation")
@@ -101,11 +105,11 @@ def test_accumulated_digest(name, place):
 @every_set
 @every_place
 def test_modulus_check_sees_every_place_and_value(name, place):
-    d = device(name, place)
+    d = device(name, place, any_bytes=True)
     fields = (d.sizes.pk - 32) * 8 // 12
     for background in (0, 3328):
         rest = sum(background << 12 * n for n in range(fields))
-        for n, value in ((n, value) for n in (*range(17), fields - 1) for value in (3328, 3329, 3584, 4095)):
+        for n, value in ((n, value) for n in (*range(17), 63, 64, fields - 1) for value in (3328, 3329, 3584, 4095)):
             pk = (rest + (value - background << 12 * n)).to_bytes(d.sizes.pk - 32, "little") + b"\xff" * 32
             for offset in (0, 1):
                 assert d.call("check_pk", In(pk, offset)).status == (ERROR_PUBLIC_KEY if value > 3328 else 0)
@@ -116,7 +120,7 @@ def test_modulus_check_sees_every_place_and_value(name, place):
 @pytest.mark.parametrize("name", FAMILY)
 @pytest.mark.parametrize("place", ["host small", "cortex-m4 speed", long("cortex-m3 speed"), long("cortex-m0 small")])
 def test_fields_above_q_stand_for_their_residues(name, place):
-    d, model = device(name, place), MODELS[name]
+    d, model = device(name, place, any_bytes=True), MODELS[name]
     pk, sk = model.keypair(random.Random(2).randbytes)
     ct, ss = model.encaps(pk, bytes)
     q, width = model.ring.q, model.ring.width
@@ -166,9 +170,9 @@ int exchange(uint8_t ss[64], const kf_rng *rng)
 
 def test_a_whole_exchange_fits_16_kb_of_ram():
     image = machine([find_scheme("ml-kem-768").source, EXCHANGE], ["exchange"], "cortex-m0plus", "small").image
-    run = Machine(image, "cortex-m0plus", ram=16384).call("exchange", Out(64), Rng(bytes))
+    run = Machine(image, "cortex-m0plus", ram=16384).call("exchange", Out(64), Rng(counting))
     model = MODELS["ml-kem-768"]
-    assert run.outputs == [2 * model.encaps(model.keypair(bytes)[0], bytes)[1]]
+    assert run.outputs == [2 * model.encaps(model.keypair(counting)[0], counting)[1]]
     assert image.static_ram_bytes + run.stack < 8192
 
 

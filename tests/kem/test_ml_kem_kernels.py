@@ -17,7 +17,8 @@ from kemforge.sim import In, InOut, Out
 RINGS = {3329: R3329, 7681: R7681}
 BUILDS = ["cortex-m4", "fpu", "cortex-m3", "cortex-m0", "rv32imc", "host"]
 PRODUCTS = {"piece": 1, "row2": 2, "row3": 3, "row4": 4}
-WITH_TABLES = """#include "kem/ml_kem/mod%d.h"
+WITH_TABLES = """#include "%s"
+#define RING(name) kf_mod%d_##name
 #define WRAP(name, parameters, ...) void name parameters; void name parameters { RING(name)(__VA_ARGS__); }
 #define PRODUCT(name) \\
     WRAP(name, (int16_t *s, const int16_t *a, const int16_t *b, int weight), s, a, b, RING(gammas), weight)
@@ -46,7 +47,8 @@ def decoders(m):
 @cache
 def ring(m, build):
     codecs = ["pack", "unpack", *(f"{name}{w}" for kind, w, _ in decoders(m) for name in (kind, "compress"))]
-    parts = [f"kem/ml_kem/mod{m.q}.h", Source("tables.c", WITH_TABLES % m.q)]
+    header = f"kem/{'ml_kem' if m.q == 3329 else 'kyber'}/mod{m.q}.h"
+    parts = [header, Source("tables.c", WITH_TABLES % (header, m.q))]
     return built(parts, ["forward", "inverse", *PRODUCTS, *map(m.name, codecs)], build)
 
 
@@ -124,12 +126,12 @@ def test_decoding_of_every_field(m, build):
 
 SAMPLERS = Source(
     "samplers.c",
-    """#include "kem/ml_kem/ml_kem_sample.h"
+    """#include "kem/kyber/kyber_sample.h"
 int sample(int version, int16_t *out, int wanted, const kf_lane *lanes);
 int sample(int version, int16_t *out, int wanted, const kf_lane *lanes)
 {
-    kf_ml_kem_sampler *const versions[] = {kf_ml_kem_reject_r1, kf_ml_kem_reject_r2, kf_ml_kem_reject};
-    return (int)(versions[version - 1](out, out + wanted, lanes, lanes + 21) - out);
+    return (int)((version == 1 ? kf_kyber_reject_r1 : version == 2 ? kf_kyber_reject_r2 : kf_ml_kem_reject)(
+        out, out + wanted, lanes, lanes + 21) - out);
 }
 """,
 )
@@ -143,7 +145,7 @@ def lanes_of(data):
 @pytest.mark.parametrize("build", ["cortex-m4", "cortex-m3", "cortex-m0", "hazard3", "rv32imc", "host"])
 def test_samplers(build):
     kernels = built(
-        ["kem/ml_kem/ml_kem_sample.h", SAMPLERS], ["sample", "kf_ml_kem_noise2", "kf_ml_kem_add_noise2"], build
+        ["kem/kyber/kyber_sample.h", SAMPLERS], ["sample", "kf_ml_kem_noise2", "kf_ml_kem_add_noise2"], build
     )
     for version, stride, mask, q, bound in (
         (1, 16, 8191, 7681, 7681),

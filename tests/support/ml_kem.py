@@ -6,10 +6,11 @@ import pytest
 
 from kemforge.catalogue import find_scheme
 from kemforge.sim import Out, Rng
-from support.builds import host_kem, kem
+from support.builds import ANY_BYTES, host_kem, kem
 
 SETS = ["ml-kem-512", "ml-kem-768", "ml-kem-1024"]
 ERROR_RNG, ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, ERROR_OLD_FORMAT = -1, -2, -3, -8
+ERROR_OVERLAP, ERROR_WORKSPACE = -10, -11
 
 
 def long(*values):
@@ -27,9 +28,13 @@ every_place = pytest.mark.parametrize(
 
 
 class Device:
-    def __init__(self, name, place):
+    def __init__(self, name, place, any_bytes=False):
         self.scheme, (core, profile) = find_scheme(name), place.split()
-        self.kem = host_kem(name, profile) if core == "host" else kem(name, core, profile, also=self.scheme.extras)
+        flags = [ANY_BYTES] * any_bytes
+        if core == "host":
+            self.kem = host_kem(name, profile, flags=flags)
+        else:
+            self.kem = kem(name, core, profile, flags=flags, also=self.scheme.extras)
         self.sizes = self.scheme.sizes
 
     def call(self, operation, *arguments):

@@ -9,13 +9,13 @@
 #define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 0
 #elif KF_RUNS(KF_RV32IM)
 #define KF_ASM_ML_KEM_SAMPLE_REJECT 2 /* arch/rv32im/ml_kem_sample/reject.S */
-#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 16
+#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 0
 #elif KF_RUNS(KF_ARMV7EM)
 #define KF_ASM_ML_KEM_SAMPLE_REJECT 3 /* arch/armv7em/ml_kem_sample/reject.S */
-#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 36
+#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 32
 #elif KF_RUNS(KF_ARMV7M)
 #define KF_ASM_ML_KEM_SAMPLE_REJECT 4 /* arch/armv7m/ml_kem_sample/reject.S */
-#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 36
+#define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 28
 #elif KF_RUNS(KF_ARMV6M)
 #define KF_ASM_ML_KEM_SAMPLE_REJECT 5 /* arch/armv6m/ml_kem_sample/reject.S */
 #define KF_ASM_ML_KEM_SAMPLE_REJECT_STACK 40

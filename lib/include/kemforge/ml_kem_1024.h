@@ -14,47 +14,85 @@
 #define KF_ML_KEM_1024_CT_BYTES 1568
 #define KF_ML_KEM_1024_SS_BYTES 32
 
-/* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
- * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_ML_KEM_1024_STACK_BYTES KF_STACK_OF(5356, 2732)
-#define KF_ML_KEM_1024_KEYPAIR_STACK_BYTES KF_STACK_OF(5356, 2732)
-#define KF_ML_KEM_1024_ENCAPS_STACK_BYTES KF_STACK_OF(5356, 2732)
-#define KF_ML_KEM_1024_DECAPS_STACK_BYTES KF_STACK_OF(5356, 2732)
-#define KF_ML_KEM_1024_SELF_TEST_STACK_BYTES (KF_ML_KEM_1024_STACK_BYTES + 6560)
+/* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
+ * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
+#define KF_ML_KEM_1024_WORKSPACE_BYTES KF_WORKSPACE_OF(5024, 2464)
+#define KF_ML_KEM_1024_SELF_TEST_WORKSPACE_BYTES (KF_ML_KEM_1024_WORKSPACE_BYTES + 6408)
+#define KF_ML_KEM_1024_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))
+#define KF_ML_KEM_1024_KEYPAIR_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))
+#define KF_ML_KEM_1024_ENCAPS_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))
+#define KF_ML_KEM_1024_DECAPS_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))
+#define KF_ML_KEM_1024_SELF_TEST_STACK_BYTES \
+    (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_SELF_TEST_WORKSPACE_BYTES))
+
+/* The same for `decaps_from_seed`, which holds the whole key for a moment. */
+#define KF_ML_KEM_1024_SEED_WORKSPACE_BYTES (KF_ML_KEM_1024_WORKSPACE_BYTES + 3168)
+#define KF_ML_KEM_1024_SEED_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_SEED_WORKSPACE_BYTES))
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
-int kf_ml_kem_1024_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
-int kf_ml_kem_1024_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers that overlap give the right
+ * result or KF_ERROR_OVERLAP. A key or a seed that was erased or never written is refused. */
+int kf_ml_kem_1024_keypair(uint8_t pk[KF_ML_KEM_1024_PK_BYTES], uint8_t sk[KF_ML_KEM_1024_SK_BYTES], const kf_rng *rng);
+int kf_ml_kem_1024_encaps(uint8_t ct[KF_ML_KEM_1024_CT_BYTES], uint8_t ss[KF_ML_KEM_1024_SS_BYTES],
+                          const uint8_t pk[KF_ML_KEM_1024_PK_BYTES], const kf_rng *rng);
 
 /* An invalid ciphertext gives KF_OK and a secret that its sender cannot know. */
-int kf_ml_kem_1024_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+int kf_ml_kem_1024_decaps(uint8_t ss[KF_ML_KEM_1024_SS_BYTES], const uint8_t ct[KF_ML_KEM_1024_CT_BYTES],
+                          const uint8_t sk[KF_ML_KEM_1024_SK_BYTES]);
 
 /* Runs those three on fixed inputs, and gives KF_ERROR_SELF_TEST unless every output is the known answer. */
 int kf_ml_kem_1024_self_test(void);
 
-/* Restores the key pair of a stored seed d || z (FIPS 203, algorithm 16). The seed is as secret as the key, and must
- * have come from a cryptographic generator. */
-int kf_ml_kem_1024_keypair_from_seed(uint8_t *pk, uint8_t *sk, const uint8_t seed[64]);
+/* For a key that serves once, as a TLS client's does: the bytes of `keypair` and then `decaps`, in less time.
+ * The state is secret. `finish` erases it whatever the result, and gives KF_ERROR_SECRET_KEY for an erased one.
+ * To abandon an exchange, erase its state with kf_wipe(). */
+typedef struct {
+#ifdef KF_SMALL
+    uint32_t opaque[793];
+#else
+    uint32_t opaque[2841];
+#endif
+} kf_ml_kem_1024_exchange;
 
-/* The input checks of FIPS 203, 7.2 and 7.3. `encaps` always makes the first; `decaps` trusts its key. */
-int kf_ml_kem_1024_check_pk(const uint8_t *pk);
-int kf_ml_kem_1024_check_sk(const uint8_t *sk);
+int kf_ml_kem_1024_exchange_start(uint8_t pk[KF_ML_KEM_1024_PK_BYTES], kf_ml_kem_1024_exchange *state,
+                                  const kf_rng *rng);
+int kf_ml_kem_1024_exchange_finish(uint8_t ss[KF_ML_KEM_1024_SS_BYTES], const uint8_t ct[KF_ML_KEM_1024_CT_BYTES],
+                                   kf_ml_kem_1024_exchange *state);
+
+/* The public key of a stored secret key. */
+int kf_ml_kem_1024_pk_from_sk(uint8_t pk[KF_ML_KEM_1024_PK_BYTES], const uint8_t sk[KF_ML_KEM_1024_SK_BYTES]);
+
+/* A device can store the seed d || z (FIPS 203, algorithm 16) in place of its keys. The seed is as secret as the key,
+ * and must have come from a cryptographic generator. */
+#define KF_ML_KEM_1024_SEED_BYTES 64
+int kf_ml_kem_1024_keypair_from_seed(uint8_t pk[KF_ML_KEM_1024_PK_BYTES], uint8_t sk[KF_ML_KEM_1024_SK_BYTES],
+                                     const uint8_t seed[KF_ML_KEM_1024_SEED_BYTES]);
+int kf_ml_kem_1024_decaps_from_seed(uint8_t ss[KF_ML_KEM_1024_SS_BYTES], const uint8_t ct[KF_ML_KEM_1024_CT_BYTES],
+                                    const uint8_t seed[KF_ML_KEM_1024_SEED_BYTES]);
+
+/* The input checks of FIPS 203, 7.2 and 7.3. The second also checks that the secret vector belongs to the public key.
+ * `encaps` always makes the first; `decaps` refuses a blank key and otherwise trusts it. */
+int kf_ml_kem_1024_check_pk(const uint8_t pk[KF_ML_KEM_1024_PK_BYTES]);
+int kf_ml_kem_1024_check_sk(const uint8_t sk[KF_ML_KEM_1024_SK_BYTES]);
 
 /* Key files (RFC 9935), in DER: kf_pem_to_der() and kf_der_to_pem() convert. A public key is a SubjectPublicKeyInfo,
  * and a secret key is PKCS #8 with the seed, the expanded key or both. Reading makes every check that the form allows,
  * and gives an error of key_files.h, KF_ERROR_PUBLIC_KEY or KF_ERROR_SECRET_KEY. */
-int kf_ml_kem_1024_pk_from_der(uint8_t *pk, const uint8_t *der, size_t length);
-int kf_ml_kem_1024_sk_from_der(uint8_t *sk, const uint8_t *der, size_t length);
+int kf_ml_kem_1024_pk_from_der(uint8_t pk[KF_ML_KEM_1024_PK_BYTES], const uint8_t *der, size_t length);
+int kf_ml_kem_1024_sk_from_der(uint8_t sk[KF_ML_KEM_1024_SK_BYTES], const uint8_t *der, size_t length);
 
 #define KF_ML_KEM_1024_PK_DER_BYTES (KF_ML_KEM_1024_PK_BYTES + 22)
 #define KF_ML_KEM_1024_SEED_DER_BYTES 86
-#define KF_ML_KEM_1024_MAX_DER_BYTES (KF_ML_KEM_1024_SK_BYTES + 98) /* of the longest form that can be read */
-int kf_ml_kem_1024_pk_to_der(uint8_t *der, const uint8_t *pk);
-int kf_ml_kem_1024_seed_to_der(uint8_t *der, const uint8_t seed[64]);
+
+/* The longest form that can be read. */
+#define KF_ML_KEM_1024_MAX_DER_BYTES (KF_ML_KEM_1024_SK_BYTES + KF_ML_KEM_1024_PK_BYTES + 256)
+
+int kf_ml_kem_1024_pk_to_der(uint8_t der[KF_ML_KEM_1024_PK_DER_BYTES], const uint8_t pk[KF_ML_KEM_1024_PK_BYTES]);
+int kf_ml_kem_1024_seed_to_der(uint8_t der[KF_ML_KEM_1024_SEED_DER_BYTES],
+                               const uint8_t seed[KF_ML_KEM_1024_SEED_BYTES]);
 
 /* A key that is checked and expanded once, to be used many times. It holds no pointer, so it may be copied or
  * kept in flash, and any build of the library can use it. Erase a secret one with kf_wipe(). */
@@ -66,8 +104,8 @@ typedef struct {
     uint32_t opaque[3107];
 } kf_ml_kem_1024_prepared_sk;
 
-int kf_ml_kem_1024_prepare_pk(kf_ml_kem_1024_prepared_pk *out, const uint8_t *pk);
-int kf_ml_kem_1024_prepare_sk(kf_ml_kem_1024_prepared_sk *out, const uint8_t *sk);
+int kf_ml_kem_1024_prepare_pk(kf_ml_kem_1024_prepared_pk *out, const uint8_t pk[KF_ML_KEM_1024_PK_BYTES]);
+int kf_ml_kem_1024_prepare_sk(kf_ml_kem_1024_prepared_sk *out, const uint8_t sk[KF_ML_KEM_1024_SK_BYTES]);
 
 /* These check every byte of a stored key, at about the cost of preparing it. A key of format 1, which earlier versions
  * wrote, holds too little for that: if nothing else is wrong with it, it gives KF_ERROR_OLD_FORMAT. */
@@ -75,8 +113,10 @@ int kf_ml_kem_1024_check_prepared_pk(const kf_ml_kem_1024_prepared_pk *pk);
 int kf_ml_kem_1024_check_prepared_sk(const kf_ml_kem_1024_prepared_sk *sk);
 
 /* These give the same bytes as `encaps` and `decaps`. They refuse a key that was not stored to its end. */
-int kf_ml_kem_1024_encaps_prepared(uint8_t *ct, uint8_t *ss, const kf_ml_kem_1024_prepared_pk *pk, const kf_rng *rng);
-int kf_ml_kem_1024_decaps_prepared(uint8_t *ss, const uint8_t *ct, const kf_ml_kem_1024_prepared_sk *sk);
+int kf_ml_kem_1024_encaps_prepared(uint8_t ct[KF_ML_KEM_1024_CT_BYTES], uint8_t ss[KF_ML_KEM_1024_SS_BYTES],
+                                   const kf_ml_kem_1024_prepared_pk *pk, const kf_rng *rng);
+int kf_ml_kem_1024_decaps_prepared(uint8_t ss[KF_ML_KEM_1024_SS_BYTES], const uint8_t ct[KF_ML_KEM_1024_CT_BYTES],
+                                   const kf_ml_kem_1024_prepared_sk *sk);
 
 #ifdef __cplusplus
 }

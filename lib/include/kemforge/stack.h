@@ -41,4 +41,26 @@ KF_AGREEMENTS(kf_stack_options,
 #define KF_STACK_OF(speed, small) ((speed) + KF_USER_KECCAK_STACK + KF_PROMISED_FRAME_BYTES + 128)
 #endif
 
+/* What the user's hash unit adds: its state, and below our frames a block of output and the user's own frames. */
+#ifdef KF_USER_SHA3
+#define KF_USER_SHA3_ROOM 232
+#define KF_USER_SHA3_STACK (168 + 448)
+#define KF_USER_SHA3_DEEPER (KF_USER_SHA3_STACK - 416) /* than the portable permutation */
+#else
+#define KF_USER_SHA3_ROOM 0
+#define KF_USER_SHA3_DEEPER 0
+#endif
+
+/* ML-KEM and the hybrids keep their arrays in a workspace, which is on the stack unless the user lends it. */
+#ifdef KF_SMALL
+#define KF_WORKSPACE_OF(speed, small) ((small) + KF_USER_SHA3_ROOM)
+#else
+#define KF_WORKSPACE_OF(speed, small) ((speed) + KF_USER_SHA3_ROOM)
+#endif
+#ifdef KF_USER_WORKSPACE
+#define KF_ON_STACK(workspace) KF_USER_SHA3_DEEPER
+#else
+#define KF_ON_STACK(workspace) ((workspace) + KF_USER_SHA3_DEEPER)
+#endif
+
 #endif

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kemforge.catalogue.scheme import Scheme, Sizes, Status, span
+from kemforge.catalogue.scheme import EXCHANGE, Scheme, Sizes, Status, span
 
 X_WING_EXPANDED_BYTES = 2464  # dk | scalar | point
 PUBLIC_IN_DK = (span(1152, 1216),)
@@ -18,6 +18,8 @@ SCHEMES = (
         Sizes(1216, 2432, 1120, 64),
         PUBLIC_IN_DK,
         rejects_small_order=True,
+        extras=(*EXCHANGE, "keypair_from_seed", "decaps_from_seed", "pk_from_sk"),
+        exchange_words=(1753 + 8, 601 + 8),  # ML-KEM-768's, and the scalar
     ),
     Scheme(
         "x-wing",
@@ -27,6 +29,7 @@ SCHEMES = (
         3,
         Sizes(1216, 32, 1120, 32),
         (),
-        extras=("pk_from_sk", "expand_sk", "decaps_expanded"),
+        extras=(*EXCHANGE, "pk_from_sk", "expand_sk", "decaps_expanded"),
+        exchange_words=(1753 + 16, 601 + 16),  # ML-KEM-768's, the scalar and its point
     ),
 )

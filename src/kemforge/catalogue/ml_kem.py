@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from kemforge.catalogue.scheme import PEM, Scheme, Sizes, Status, span
+from kemforge.catalogue.scheme import EXCHANGE, PEM, Scheme, Sizes, Status, span
 
 _EXTRAS = (
+    *EXCHANGE,
     "keypair_from_seed",
+    "decaps_from_seed",
+    "pk_from_sk",
     "check_pk",
     "check_sk",
     "prepare_pk",
@@ -40,6 +43,7 @@ def _ml_kem(k: int, ct: int) -> Scheme:
         _public(pk, sk),
         extras=_EXTRAS,
         prepared_words=prepared,
+        exchange_words=(1 + 128 * k * k + sk // 4, 1 + sk // 4),
     )
 
 
@@ -47,7 +51,7 @@ def _kyber(version: int, k: int, pk: int, sk: int, ct: int) -> Scheme:
     note = f"Kyber as submitted to NIST's round {version}. It does not interoperate with ML-KEM, which replaces it."
     return Scheme(
         f"kyber{256 * k}-r{version}",
-        "ml_kem",
+        "kyber",
         Status.SUPERSEDED,
         note,
         2 * k - 3,

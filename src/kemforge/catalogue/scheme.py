@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 OPERATIONS = ("keypair", "encaps", "decaps")
+EXCHANGE = ("exchange_start", "exchange_finish")
 PEM = ("pem_to_der", "der_to_pem")  # entry points that sets share, and whose symbols name none
 
 
@@ -40,6 +41,7 @@ class Scheme:
     rejects_small_order: bool = False  # whether it returns that for an X25519 point of small order, and for no other
     extras: tuple[str, ...] = ()  # entry points beyond OPERATIONS
     prepared_words: tuple[int, int] | None = None  # 32-bit words in a prepared public key and secret key
+    exchange_words: tuple[int, int] | None = None  # those in the state of an exchange, in `speed` and in `small`
 
     @property
     def identifier(self) -> str:

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 
 from kemforge.catalogue import OPERATIONS, SCHEMES, Profile, Scheme, stacks
 from kemforge.catalogue.hybrid import X_WING_EXPANDED_BYTES
+from kemforge.generate._c import wrapped
+from kemforge.generate.entries import prototype
+
+_FIXED_BYTES = 896  # of a room, what does not grow with k, even where pointers have 64 bits
+_HYBRID_BYTES = 160  # what a hybrid adds to it
 
 # In these templates @ stands for the prefix of the set's functions, and $ for that of its macros.
+# A line that only names a function stands for its prototype.
 _OPERATIONS = """\
-/* Each function returns KF_OK, or an error of kem.h with every output zeroed. Buffers must not overlap. */
-int @_keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng);
-int @_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng);
+/* Each function returns KF_OK, or an error of kem.h with every output zeroed. {overlap} */
+@_keypair;
+@_encaps;
 
 /* {rejection} */
-int @_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+@_decaps;
 
 /* Runs those three on fixed inputs, and gives KF_ERROR_SELF_TEST unless every output is the known answer. */
 int @_self_test(void);
@@ -24,45 +31,83 @@ _STACK = """\
  * first is for any function but the self-test, which also keeps a whole exchange there. */
 {calls}#define $_SELF_TEST_STACK_BYTES ($_STACK_BYTES + {exchange})
 """
+_WORKSPACE = """\
+/* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
+ * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
+#define $_WORKSPACE_BYTES KF_WORKSPACE_OF({speed}, {small})
+#define $_SELF_TEST_WORKSPACE_BYTES ($_WORKSPACE_BYTES + {exchange})
+STACKS
+#define $_SELF_TEST_STACK_BYTES (KERNELS + KF_ON_STACK($_SELF_TEST_WORKSPACE_BYTES))
+{seed}"""
+_SEED_MEMORY = """
+/* The same for `decaps_from_seed`, which holds the whole key for a moment. */
+#define $_SEED_WORKSPACE_BYTES ($_WORKSPACE_BYTES + {key})
+#define $_SEED_STACK_BYTES (KERNELS + KF_ON_STACK($_SEED_WORKSPACE_BYTES))
+"""
+_OVERLAP_REFUSED = """Buffers that overlap give the right
+ * result or KF_ERROR_OVERLAP. A key or a seed that was erased or never written is refused."""
+_EXCHANGE = """
+/* For a key that serves once, as a TLS client's does: the bytes of `keypair` and then `decaps`, in less time.
+ * The state is secret. `finish` erases it whatever the result, and gives KF_ERROR_SECRET_KEY for an erased one.
+ * To abandon an exchange, erase its state with kf_wipe(). */
+typedef struct {{
+#ifdef KF_SMALL
+    uint32_t opaque[{1}];
+#else
+    uint32_t opaque[{0}];
+#endif
+}} @_exchange;
+
+@_exchange_start;
+@_exchange_finish;
+
+/* The public key of a stored secret key. */
+@_pk_from_sk;
+"""
 _IMPLICIT = "An invalid ciphertext gives KF_OK and a secret that its sender cannot know."
 _EXPLICIT = "An invalid ciphertext gives KF_ERROR_CIPHERTEXT."
 _SMALL_ORDER = """A point of small order gives KF_ERROR_CIPHERTEXT, or in `encaps` KF_ERROR_PUBLIC_KEY.
  * Any other invalid ciphertext gives KF_OK and a secret that differs from the sender's."""
 
 _X_WING = f"""
-/* The public key of a stored secret key. */
-int @_pk_from_sk(uint8_t *pk, const uint8_t *sk);
-
 /* `decaps` derives its keys from `sk` each time. A device that decapsulates often can keep them instead, and gets the
- * same bytes. An expanded key is secret and is not checked: keep it in RAM, store or send only `sk`, and erase it with
+ * same bytes. An expanded key is secret and is trusted: keep it in RAM, store or send only `sk`, and erase it with
  * kf_wipe(). */
 #define $_EXPANDED_SK_BYTES {X_WING_EXPANDED_BYTES}
-int @_expand_sk(uint8_t *expanded, const uint8_t *sk);
-int @_decaps_expanded(uint8_t *ss, const uint8_t *ct, const uint8_t *expanded);
+@_expand_sk;
+@_decaps_expanded;
+"""
+
+_SEEDS = """
+/* A device can store the seed {0} in place of its keys. The seed is as secret as the key,
+ * and must have come from a cryptographic generator. */
+#define $_SEED_BYTES {1}
+@_keypair_from_seed;
+@_decaps_from_seed;
 """
 
 _FIPS_203 = """
-/* Restores the key pair of a stored seed d || z (FIPS 203, algorithm 16). The seed is as secret as the key, and must
- * have come from a cryptographic generator. */
-int @_keypair_from_seed(uint8_t *pk, uint8_t *sk, const uint8_t seed[64]);
-
-/* The input checks of FIPS 203, 7.2 and 7.3. `encaps` always makes the first; `decaps` trusts its key. */
-int @_check_pk(const uint8_t *pk);
-int @_check_sk(const uint8_t *sk);
+/* The input checks of FIPS 203, 7.2 and 7.3. The second also checks that the secret vector belongs to the public key.
+ * `encaps` always makes the first; `decaps` refuses a blank key and otherwise trusts it. */
+@_check_pk;
+@_check_sk;
 """
 
 _KEY_FILES = """
 /* Key files (RFC 9935), in DER: kf_pem_to_der() and kf_der_to_pem() convert. A public key is a SubjectPublicKeyInfo,
  * and a secret key is PKCS #8 with the seed, the expanded key or both. Reading makes every check that the form allows,
  * and gives an error of key_files.h, KF_ERROR_PUBLIC_KEY or KF_ERROR_SECRET_KEY. */
-int @_pk_from_der(uint8_t *pk, const uint8_t *der, size_t length);
-int @_sk_from_der(uint8_t *sk, const uint8_t *der, size_t length);
+@_pk_from_der;
+@_sk_from_der;
 
 #define $_PK_DER_BYTES ($_PK_BYTES + 22)
 #define $_SEED_DER_BYTES 86
-#define $_MAX_DER_BYTES ($_SK_BYTES + 98) /* of the longest form that can be read */
-int @_pk_to_der(uint8_t *der, const uint8_t *pk);
-int @_seed_to_der(uint8_t *der, const uint8_t seed[64]);
+
+/* The longest form that can be read. */
+#define $_MAX_DER_BYTES ($_SK_BYTES + $_PK_BYTES + 256)
+
+@_pk_to_der;
+@_seed_to_der;
 """
 
 _PREPARED = """
@@ -76,17 +121,17 @@ typedef struct {{
     uint32_t opaque[{1}];
 }} @_prepared_sk;
 
-int @_prepare_pk(@_prepared_pk *out, const uint8_t *pk);
-int @_prepare_sk(@_prepared_sk *out, const uint8_t *sk);
+@_prepare_pk;
+@_prepare_sk;
 
 /* These check every byte of a stored key, at about the cost of preparing it. A key of format 1, which earlier versions
  * wrote, holds too little for that: if nothing else is wrong with it, it gives KF_ERROR_OLD_FORMAT. */
-int @_check_prepared_pk(const @_prepared_pk *pk);
-int @_check_prepared_sk(const @_prepared_sk *sk);
+@_check_prepared_pk;
+@_check_prepared_sk;
 
 /* These give the same bytes as `encaps` and `decaps`. They refuse a key that was not stored to its end. */
-int @_encaps_prepared(uint8_t *ct, uint8_t *ss, const @_prepared_pk *pk, const kf_rng *rng);
-int @_decaps_prepared(uint8_t *ss, const uint8_t *ct, const @_prepared_sk *sk);
+@_encaps_prepared;
+@_decaps_prepared;
 """
 
 _HEADER = """\
@@ -113,44 +158,58 @@ extern "C" {{
 """
 
 
-def _wrapped(line: str) -> str:
-    """Break a long prototype after commas, with its parameters aligned."""
-    if not line.startswith("int "):
-        return line
-    first, *parameters = line.split(", ")
-    lines = [first]
-    for parameter in parameters:
-        lines[-1] += ","
-        if len(lines[-1]) + len(parameter) + (1 if parameter.endswith(";") else 2) > 120:
-            lines.append(" " * line.index("("))
-        lines[-1] += " " + parameter
-    return "\n".join(lines)
+def _workspace(scheme: Scheme) -> str:
+    """Bounds on the rooms of lib/kem/ml_kem/workspace.h and lib/kem/hybrid/halves.h, which assert them."""
+    k, more = scheme.sizes.pk // 384, (_HYBRID_BYTES if scheme.family == "hybrid" else 0)
+    more += X_WING_EXPANDED_BYTES * (scheme.name == "x-wing")
+    speed, small = _FIXED_BYTES + 1024 * k + 32 + more, _FIXED_BYTES + 384 * k + 32 + more
+    seed = (
+        "" if scheme.name == "x-wing" else _SEED_MEMORY.format(key=X_WING_EXPANDED_BYTES if more else scheme.sizes.sk)
+    )
+    return _WORKSPACE.format(speed=speed, small=small, seed=seed, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 8)
 
 
 def _stack(scheme: Scheme) -> str:
     speed, small = ((max(depths), *depths) for depths in (stacks.recorded()[scheme.name, each] for each in Profile))
-    names = ["$_STACK_BYTES", *(f"$_{operation.upper()}_STACK_BYTES" for operation in OPERATIONS)]
-    value = "(KF_STACK_OF({}, {}) + KF_ML_KEM_768_STACK_BYTES)" if scheme.family == "hybrid" else "KF_STACK_OF({}, {})"
-    calls = "".join(f"#define {name} {value.format(*both)}\n" for name, *both in zip(names, speed, small, strict=True))
-    return _STACK.format(calls=calls, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 160)
+    names = ["", *(f"{operation.upper()}_" for operation in OPERATIONS)]
+    values = [f"KF_STACK_OF({a}, {b})" for a, b in zip(speed, small, strict=True)]
+    if not scheme.exchange_words:
+        calls = "".join(f"#define $_{name}STACK_BYTES {value}\n" for name, value in zip(names, values, strict=True))
+        return _STACK.format(calls=calls, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 160)
+    less = ["", "", f" - {X_WING_EXPANDED_BYTES}" * (scheme.name == "x-wing"), ""]
+    calls = "".join(
+        f"#define $_{name}STACK_BYTES ({value} + KF_ON_STACK($_WORKSPACE_BYTES{spared}))\n"
+        for name, value, spared in zip(names, values, less, strict=True)
+    )
+    return _workspace(scheme).replace("STACKS\n", calls).replace("KERNELS", values[0])
 
 
 def _header(scheme: Scheme) -> str:
     prefix = f"kf_{scheme.identifier}"
     rejection = _EXPLICIT if scheme.explicit_rejection else _SMALL_ORDER if scheme.rejects_small_order else _IMPLICIT
-    declarations, includes = _OPERATIONS.format(rejection=rejection), ["kem.h"]
+    overlap = _OVERLAP_REFUSED if scheme.exchange_words else "Buffers must not overlap."
+    declarations, includes = _OPERATIONS.format(rejection=rejection, overlap=overlap), ["kem.h"]
+    if scheme.exchange_words:
+        declarations += _EXCHANGE.format(*scheme.exchange_words)
     if scheme.family == "hybrid":
         includes += ["ml_kem_768.h", "x25519.h"]
     if "expand_sk" in scheme.extras:
         declarations += _X_WING
     if "keypair_from_seed" in scheme.extras:
+        seed = ("d || z || scalar", 96) if scheme.family == "hybrid" else ("d || z (FIPS 203, algorithm 16)", 64)
+        declarations += _SEEDS.format(*seed)
+    if "check_pk" in scheme.extras:
         declarations += _FIPS_203
     if "pk_from_der" in scheme.extras:
         declarations += _KEY_FILES
         includes.append("key_files.h")
     if scheme.prepared_words:
         declarations += _PREPARED.format(*scheme.prepared_words)
+    declarations = re.sub(r"^@_(\w+);$", lambda found: f"{prototype(found[1])};", declarations, flags=re.MULTILINE)
+    if not scheme.exchange_words:  # lib/kem/entry.inc defines these with plain pointers
+        declarations = re.sub(r"(\w+)\[\$\w+\]", r"*\1", declarations)
     declarations = declarations.replace("@", prefix).replace("$", prefix.upper())
+    stack = _stack(scheme).replace("$", prefix.upper())
     return _HEADER.format(
         name=scheme.name,
         category=scheme.category,
@@ -159,8 +218,8 @@ def _header(scheme: Scheme) -> str:
         includes="".join(f'#include "{name}"\n' for name in sorted(includes)),
         guard=f"KEMFORGE_{scheme.identifier.upper()}_H",
         sizes="".join(f"#define {prefix.upper()}_{k.upper()}_BYTES {n}\n" for k, n in scheme.sizes._asdict().items()),
-        stack=_stack(scheme).replace("$", prefix.upper()),
-        declarations="\n".join(map(_wrapped, declarations.split("\n"))),
+        stack="\n".join(map(wrapped, stack.split("\n"))),
+        declarations="\n".join(map(wrapped, declarations.split("\n"))),
     )
 
 

@@ -13,7 +13,6 @@ from kemforge.kernels.ml_kem import bytewise, codec, sample
 from kemforge.kernels.ml_kem.modulus import MODULI, Modulus
 from kemforge.kernels.ml_kem.ntt import transform
 from kemforge.kernels.ml_kem.product import product
-from kemforge.kernels.modular.plantard import half_rounding
 
 _WITHOUT_DSP = (M3, M0PLUS, RV32IMC)  # arithmetic gains nothing from Hazard3's bit manipulation
 
@@ -39,10 +38,13 @@ def _codecs(m: Modulus, target: Target) -> list[Routine]:
 
 
 def _samplers(target: Target) -> list[Routine]:
+    return [sample.reject(target, "kf_ml_kem_reject", 3329, 12)]
+
+
+def _kyber_samplers(target: Target) -> list[Routine]:
     return [
-        sample.reject(target, "reject", 3329, 12),
-        sample.reject(target, "reject_r2", 3329, 16, multiples=19),
-        sample.reject(target, "reject_r1", 7681, 16),
+        sample.reject(target, "kf_kyber_reject_r2", 3329, 16, multiples=19),
+        sample.reject(target, "kf_kyber_reject_r1", 7681, 16),
     ]
 
 
@@ -50,62 +52,42 @@ def _noise(target: Target) -> list[Routine]:
     return [sample.noise(target, adds) for adds in (False, True)]
 
 
-def _header(m: Modulus) -> str:
-    def each(widths: tuple[int, ...]) -> str:
-        return " ".join(f"X({width})" for width in widths)
-
-    kernels = {part.upper(): f"mod{m.q}/{part}" for part in ("codec", "ntt", "product")}
-    includes = "".join(f'#include "../../{guard(name)}"\n' for name in kernels.values())
-    guards = "".join(f"#define {part}_ASM {macro(name)}\n" for part, name in kernels.items())
-    return f"""/* The constants of the ring modulo {m.q}, for ring.inc. {NOTICE} */
-#ifndef KF_ML_KEM_MOD{m.q}_H
-#define KF_ML_KEM_MOD{m.q}_H
-
-{includes}
-{guards}#define RING_STACK(part) KF_ASM_MOD{m.q}_##part##_STACK
-#define RING(name) {m.name("##name")}
-#define Q {m.q}
-#define Q_BITS {m.bits}
-#define Q_INVERSE {pow(m.q, -1, 2**32):#010x}u /* modulo 2^32 */
-#define LAYERS {m.layers}
-#define ROUNDING {half_rounding(m.q)[1]}
-#define PLANTARD_R ({m.plantard_r})
-#define TIMES_ONE {m.multiplier(1):#010x}u
-#define TIMES_PLANTARD_R {m.multiplier(m.plantard_r):#010x}u
-#define TIMES_INVERSE_SCALE {m.multiplier(m.inverse_scale):#010x}u
-#define DECOMPRESSED_WIDTHS(X) {each(m.set_widths)}
-#define SUBTRACTED_WIDTHS(X) {each(m.subtract_widths)}
-
-#include "ring.inc"
-
-#endif
-"""
-
-
-def _source(m: Modulus) -> str:
+def _tables(m: Modulus, folder: str) -> dict[str, str]:
     def array(name: str, words: list[int]) -> str:
         body = fill(" ".join(f"{word:#010x}," for word in words), 100, initial_indent="    ", subsequent_indent="    ")
         return f"const uint32_t {m.name(name)}[{len(words)}] = {{\n{body}\n}};\n"
 
-    zetas = [m.zeta(node) for node in range(1 << m.layers)]
-    return f"""/* The tables of the ring modulo {m.q}, and its portable kernels. {NOTICE} */
-#include "mod{m.q}.h"
+    zetas, unit = [m.zeta(node) for node in range(1 << m.layers)], f"mod{m.q}_tables"
+    header = f"""/* The tables of the ring modulo {m.q}. An NTT in assembly brings roots of its own. {NOTICE} */
+#ifndef KF_{unit.upper()}_H
+#define KF_{unit.upper()}_H
+
+#include "../../common/compiler.h"
+
+/* Each root is w R / q mod 2^32, for a power w of {m.root}. A word of gammas is two of them, as 16-bit halves. */
+KF_HIDDEN extern const uint32_t {m.name("forward_roots")}[], {m.name("inverse_roots")}[], {m.name("gammas")}[64];
+
+#endif
+"""
+    source = f"""/* {NOTICE} */
+#include "{unit}.h"
+#include "../../{guard(f"mod{m.q}/ntt")}"
 
 /* clang-format off */
 {array("gammas", list(m.gammas()))}
-#if !NTT_ASM
+#if !{macro(f"mod{m.q}/ntt")}
 {array("forward_roots", [m.multiplier(zeta) for zeta in zetas])}
 {array("inverse_roots", [m.multiplier(pow(zeta, -1, m.q)) for zeta in zetas])}#endif
-/* clang-format on */
-
-#include "ring_portable.inc"
 """
+    return {f"lib/kem/{folder}/{unit}.h": header, f"lib/kem/{folder}/{unit}.c": source}
 
 
 def files() -> dict[str, str]:
     rejecting = [variant(core, _samplers) for core in (FOR_ALL, *_WITHOUT_DSP, HAZARD3)]
     noise = [variant(core, _noise) for core in (FOR_ALL, RV32IMC)]
-    written = kernel("ml_kem_sample/reject", "ML-KEM's rejection samplers.", rejecting)
+    written = kernel("ml_kem_sample/reject", "ML-KEM's rejection sampler.", rejecting)
+    rejecting = [variant(core, _kyber_samplers) for core in (FOR_ALL, *_WITHOUT_DSP, HAZARD3)]
+    written |= kernel("kyber_sample/reject", "Kyber's rejection samplers.", rejecting)
     written |= kernel("ml_kem_sample/noise", "ML-KEM's noise.", noise)
     for m in MODULI:
         dsp = FOR_ALL if m.q == 3329 else M4  # the other modulus is only of historical interest
@@ -114,7 +96,7 @@ def files() -> dict[str, str]:
         transforms += profiles(FOR_M7, partial(_transforms, m)) if dsp is FOR_ALL else []
         products = [variant(core, partial(_products, m)) for core in (dsp, *_WITHOUT_DSP)]
         codecs = [variant(core, partial(_codecs, m)) for core in (dsp, HAZARD3, RV32IMC)]
-        written |= {f"lib/kem/ml_kem/mod{m.q}.h": _header(m), f"lib/kem/ml_kem/mod{m.q}.c": _source(m)}
+        written |= _tables(m, "ml_kem" if m.q == 3329 else "kyber")
         written |= kernel(f"mod{m.q}/ntt", f"NTTs modulo {m.q}.", transforms)
         written |= kernel(f"mod{m.q}/product", f"Products modulo {m.q}.", products)
         written |= kernel(f"mod{m.q}/codec", f"Polynomials modulo {m.q} to bytes and back.", codecs)

@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 
 
 def is_covered(scheme: Scheme) -> bool:
-    return scheme.family in ("ml_kem", "hybrid")
+    return scheme.family in ("ml_kem", "kyber", "hybrid")
 
 
 def exported_core(export: Path) -> tuple[Core, bool]:
@@ -69,7 +69,7 @@ def goals(export: Path, cc: str | None = None, core: Core | None = None) -> Iter
             if not names:
                 yield Goal(path.stem, str(variant), partial(_refuse, "it defines no function"))
             yield from (Goal(name, str(variant), partial(prove_kernel, variant, name)) for name in names)
-    for scheme in (scheme for scheme in present if scheme.family == "ml_kem"):
+    for scheme in (scheme for scheme in present if scheme.family in ("ml_kem", "kyber")):
         for flags in [[]] if core or small else [[], ["-DKF_SMALL"]]:
             source = f"{Path(scheme.source).name}, {'small' if flags or small else 'speed'}"
             yield Goal(f"the calls of {scheme.name}", source, partial(check_chain, export, scheme, toolchain, flags))

@@ -16,11 +16,11 @@ _GROUP = 3  # lanes, which hold a whole number of candidates in every version
 def reject(target: Target, name: str, q: int, stride: int, multiples: int = 1) -> Routine:
     """Keep the candidates below `multiples` q (FIPS 203, algorithm 7). The matrix is public, so this may branch."""
     contract = (
-        f"int16_t *kf_ml_kem_{name}(int16_t *out, const int16_t *full, const kf_lane *lanes, const kf_lane *spent)\n"
+        f"int16_t *{name}(int16_t *out, const int16_t *full, const kf_lane *lanes, const kf_lane *spent)\n"
         f"Writes the residues modulo {q} of the candidates below {multiples * q}, {_GROUP} lanes at a time, until out "
         "reaches `full`\nor the lanes are spent, and returns the new out. The last group may write past `full`."
     )
-    f = Function(f"kf_ml_kem_{name}", target, contract=contract)
+    f = Function(name, target, contract=contract)
     out, full, lanes, spent = f.argument("out"), f.argument(), f.argument("lanes"), f.argument()
     swapper, bound, done = Swapper(f), f.const(multiples * q), f.label()
     reduce = _Reducer(f, q, multiples * q) if multiples > 1 else None

@@ -82,9 +82,13 @@ class _Sampler:
         return Case(arguments, partial(self._appends, out, source), public=True)
 
 
-_SAMPLERS = {"": _Sampler(3329, 12, 3329), "_r2": _Sampler(3329, 16, 19 * 3329), "_r1": _Sampler(7681, 16, 7681)}
+_SAMPLERS = {
+    "kf_ml_kem_reject": _Sampler(3329, 12, 3329),
+    "kf_kyber_reject_r2": _Sampler(3329, 16, 19 * 3329),
+    "kf_kyber_reject_r1": _Sampler(7681, 16, 7681),
+}
 CONTRACTS = {
     "kf_ml_kem_noise2": [_noise(False)],
     "kf_ml_kem_add_noise2": [_noise(True)],
-    **{f"kf_ml_kem_reject{name}": [sampler.case(1), sampler.case(7)] for name, sampler in _SAMPLERS.items()},
+    **{name: [sampler.case(1), sampler.case(7)] for name, sampler in _SAMPLERS.items()},
 }

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* Everything that ML-KEM gets from Keccak: the hashes of FIPS 203, 4.1, and the samples of 4.2.2.
+ *
+ * The scheme says what it will need as soon as the inputs are known, and collects each result later. sampling.c
+ * ignores that notice, and works with one state as it is asked. A back end that hashes several streams at once
+ * implements this header instead, and uses the notice to fill its lanes. It may rely on these rules:
+ *   - Noise is collected in the order of n, and the matrix in the order of its rows, each once and to the end.
+ *   - At most one of H and J is expected at a time, and it is then collected with the same inputs. H may also be
+ *     collected with no notice.
+ *   - The scheme uses w->row only before its first call that collects something, and after the matrix's last row. */
+#ifndef KF_ML_KEM_SAMPLING_H
+#define KF_ML_KEM_SAMPLING_H
+
+#include "workspace.h"
+
+/* Comes before any other function on a workspace, whose memory holds anything. */
+static KF_INLINE void kf_ml_kem_start_sampling(kf_ml_kem_workspace *w)
+{
+    (void)w;
+}
+
+/* H(ek) will be wanted, and the first `ready` bytes of ek are final. It may be said again, with more bytes. */
+static KF_INLINE void kf_ml_kem_expect_h(kf_ml_kem_workspace *w, const uint8_t *ek, size_t ready)
+{
+    (void)w, (void)ek, (void)ready;
+}
+
+/* J(z | c) will be wanted. */
+static KF_INLINE void kf_ml_kem_expect_j(kf_ml_kem_workspace *w, const uint8_t z[32], const uint8_t *c)
+{
+    (void)w, (void)z, (void)c;
+}
+
+/* Noise for n < count will be wanted from the last G: with eta1 for n < with_eta1, and then with eta2. */
+static KF_INLINE void kf_ml_kem_expect_noise(kf_ml_kem_workspace *w, unsigned with_eta1, unsigned count)
+{
+    (void)w, (void)with_eta1, (void)count;
+}
+
+/* The rows of A_hat will be wanted, or those of its transpose. rho is public, and stays where it is. */
+enum { KF_MATRIX, KF_TRANSPOSE };
+void kf_ml_kem_expect_matrix(kf_ml_kem_workspace *w, const uint8_t rho[32], int which);
+#define kf_ml_kem_expect_matrix_contract KF_WRITES(w, sizeof *w) KF_READS(rho, 32)
+
+/* out = H(ek). */
+void kf_ml_kem_h(kf_ml_kem_workspace *w, uint8_t out[32], const uint8_t *ek);
+#define kf_ml_kem_h_contract KF_WRITES(w, sizeof *w) KF_WRITES(out, 32) KF_READS(ek, KF_EK_BYTES(w->k))
+
+/* out = J(z | c). */
+void kf_ml_kem_j(kf_ml_kem_workspace *w, uint8_t out[32], const uint8_t z[32], const uint8_t *c);
+#define kf_ml_kem_j_contract \
+    KF_WRITES(w, sizeof *w) KF_WRITES(out, 32) KF_READS(z, 32) KF_READS(c, KF_C_BYTES(w)) KF_MAY_OVERLAP(w, out)
+
+/* (out, seed) = G(first | second). The seed is kept for the noise. `out` may be either input. */
+void kf_ml_kem_g(kf_ml_kem_workspace *w, uint8_t out[32], const uint8_t first[32], const uint8_t *second,
+                 size_t second_bytes);
+#define kf_ml_kem_g_contract \
+    KF_WRITES(w, sizeof *w)  \
+    KF_WRITES(out, 32)       \
+    KF_READS(first, 32) KF_READS(second, second_bytes) KF_MAY_OVERLAP(out, second) KF_MAY_OVERLAP(w, first)
+
+/* SamplePolyCBD_eta(PRF_eta(seed, n)) (algorithm 8), which these store or add. */
+KF_HIDDEN void kf_ml_kem_sample_cbd2(kf_ml_kem_workspace *w, kf_ring_element *f, unsigned n);
+#define kf_ml_kem_sample_cbd2_contract KF_WRITES(w, sizeof *w) KF_GIVES(f->at, KF_N, -2, 2) KF_MAY_OVERLAP(w, f)
+KF_HIDDEN void kf_ml_kem_sample_cbd3(kf_ml_kem_workspace *w, kf_ring_element *f, unsigned n);
+#define kf_ml_kem_sample_cbd3_contract KF_WRITES(w, sizeof *w) KF_GIVES(f->at, KF_N, -3, 3) KF_MAY_OVERLAP(w, f)
+void kf_ml_kem_add_cbd2(kf_ml_kem_workspace *w, kf_ring_element *f, unsigned n);
+#define kf_ml_kem_add_cbd2_contract KF_WRITES(w, sizeof *w) KF_ADDS(f->at, KF_N, -2, 2) KF_MAY_OVERLAP(w, f)
+
+/* SampleNTT (algorithm 7) of row i, whose entries lie end to end: KF_PIECE(k) coefficients in [0, q), from `at` on.
+ * They last until the next call. Nothing else may be collected in the middle of a row. */
+const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, unsigned at);
+#define kf_ml_kem_sample_row_contract                                     \
+    KF_REQUIRES(i < w->k && at < w->k * KF_N && at % KF_PIECE(w->k) == 0) \
+    KF_WRITES(w, sizeof *w) KF_GIVES(w->row, KF_PIECE(w->k), 0, KF_Q - 1)
+
+#endif

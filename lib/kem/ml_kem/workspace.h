@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+/* What ML-KEM works in. The three sets share one body of code, which finds its parameters here.
+ *
+ * Each algorithm of K-PKE makes one vector (s, y or u) and multiplies rows by it, so the matrix need never be whole.
+ * `speed` holds the vector as coefficients and makes a row at a time. `small` holds the vector encoded, and makes
+ * 16 coefficients of a row at a time. */
+#ifndef KF_ML_KEM_WORKSPACE_H
+#define KF_ML_KEM_WORKSPACE_H
+
+#include "../../hash/hasher.h"
+#include "ml_kem_sample.h"
+#include "mod3329.h"
+
+/* Sizes and offsets in bytes (FIPS 203, section 8): ek = t_hat | rho, dk = s_hat | ek | H(ek) | z, and c = u | v. */
+#define KF_POLY_BYTES 384 /* 256 fields of 12 bits */
+#define KF_VECTOR_BYTES(k) ((k) * (size_t)KF_POLY_BYTES)
+#define KF_EK_BYTES(k) (KF_VECTOR_BYTES(k) + 32)
+#define KF_DK_EK(k) KF_VECTOR_BYTES(k)
+#define KF_DK_H(k) (KF_DK_EK(k) + KF_EK_BYTES(k))
+#define KF_DK_Z(k) (KF_DK_H(k) + 32)
+#define KF_DK_BYTES(k) (KF_DK_Z(k) + 32)
+#define KF_C_BYTES(w) (32 * ((size_t)(w)->k * (w)->du + (w)->dv))
+
+/* R_q and T_q. They are different types, so the compiler refuses one in place of the other. A name that ends in _hat
+ * is in T_q, the NTT domain. */
+typedef KF_COEFFICIENTS(KF_N) kf_ring_element;
+typedef KF_COEFFICIENTS(KF_N) kf_ntt_element;
+
+/* Room for either. */
+typedef union {
+    kf_ring_element f;
+    kf_ntt_element f_hat;
+} kf_polynomial;
+
+/* What sampling.c keeps between calls. */
+typedef struct {
+    kf_hasher hasher;
+    kf_seed noise_seed; /* sigma or r */
+#ifdef KF_SMALL
+    const uint8_t *rho;
+    uint8_t lanes_used, kept; /* of the hasher's block; coefficients in w->row */
+#else
+    kf_seed rho;
+#endif
+    uint8_t transposed;
+} kf_ml_kem_sampler;
+
+/* The coefficients of a row that are made at once, and the lengths of the two arrays that depend on k. */
+#ifdef KF_SMALL
+#define KF_PIECE(k) 16u
+#define KF_VECTOR_WORDS(k) (KF_VECTOR_BYTES(k) / 4)
+#else
+#define KF_PIECE(k) ((k) * (unsigned)KF_N)
+#define KF_VECTOR_WORDS(k) ((k)*KF_N / 2)
+#endif
+#define KF_ROW_WORDS(k) ((KF_PIECE(k) + KF_OVERRUN + 1) / 2)
+
+typedef struct kf_ml_kem_workspace kf_ml_kem_workspace;
+struct kf_ml_kem_workspace {
+    /* The parameters (table 2; eta2 is always 2), and the code for each. An image links only what its sets name. */
+    uint8_t k, eta1, du, dv;
+    void (*sample_cbd_eta1)(kf_ml_kem_workspace *w, kf_ring_element *f, unsigned n);
+    kf_encoder *compress_du, *compress_dv;
+    kf_decoder *decompress_du, *subtract_dv;
+#ifndef KF_SMALL
+    kf_multiplier *multiply_k;
+#endif
+
+    kf_word *vector;     /* KF_VECTOR_WORDS(k) */
+    kf_coefficient *row; /* KF_ROW_WORDS(k) */
+    uint8_t m[32];       /* the message */
+    kf_ml_kem_sampler sampler;
+    kf_polynomial sum; /* receives each product of a row and the vector */
+};
+
+/* The room that a set needs. Its file has an `open` function, which fills in the first part of the workspace. */
+#define KF_ML_KEM_ROOM(k)                   \
+    struct {                                \
+        kf_ml_kem_workspace workspace;      \
+        kf_word vector[KF_VECTOR_WORDS(k)]; \
+        kf_word row[KF_ROW_WORDS(k)];       \
+    }
+
+/* The deepest kernel, with any array above it: 64 decoded coefficients, or a misaligned polynomial's bytes. */
+#define KF_ML_KEM_CODEC_STACK ((KF_MISALIGNED(1) ? KF_POLY_BYTES : 128) + KF_ASM_MOD3329_CODEC_STACK)
+#define KF_ML_KEM_RING_STACK KF_MAX(KF_ASM_MOD3329_NTT_STACK, 128 + KF_ASM_MOD3329_PRODUCT_STACK)
+#define KF_ML_KEM_KERNEL_STACK KF_MAX(KF_HASHER_STACK, KF_MAX(KF_ML_KEM_CODEC_STACK, KF_ML_KEM_RING_STACK))
+
+/* How far to erase, beyond KF_FRAME_BYTES. That also allows for small arrays, which `small` keeps in the workspace, so
+ * there KeyGen, Encaps and Decaps need less. Any other function may be up to three frames deeper than those.
+ * tests/library/test_wiping.py checks the margins that are left. */
+#if defined(KF_SMALL) && KF_CORTEX_M
+#define KF_ML_KEM_BASIC_STACK (KF_ML_KEM_KERNEL_STACK - (KF_FPU ? 88 : 32))
+#else
+#define KF_ML_KEM_BASIC_STACK KF_ML_KEM_KERNEL_STACK
+#endif
+#define KF_ML_KEM_STACK (KF_ML_KEM_KERNEL_STACK + 96)
+
+#endif
