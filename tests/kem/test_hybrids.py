@@ -53,23 +53,23 @@ def test_exchanges_with_cryptography_in_both_directions(name, place):
 
 @both
 def test_an_unreduced_lattice_key_is_refused(name):
-    pk, _ = MODELS[name].keypair(bytes)
-    assert refused(built(name).encaps(b"\xff\xff" + pk[2:], bytes), ERROR_PUBLIC_KEY)
+    pk, _ = MODELS[name].keypair(counting)
+    assert refused(built(name).encaps(b"\xff\xff" + pk[2:], counting), ERROR_PUBLIC_KEY)
 
 
 @both
 @pytest.mark.parametrize("point", SMALL_ORDER, ids=range(len(SMALL_ORDER)))
 def test_tls_refuses_a_point_of_small_order_and_x_wing_takes_it(name, point):
     model = MODELS[name]
-    pk, sk = model.keypair(bytes)
-    ct, _ = model.encaps(pk, bytes)
+    pk, sk = model.keypair(counting)
+    ct, _ = model.encaps(pk, counting)
     pk, ct = pk[:-32] + point, ct[:-32] + point
-    encaps, decaps = built(name).encaps(pk, bytes), built(name).decaps(sk, ct)
+    encaps, decaps = built(name).encaps(pk, counting), built(name).decaps(sk, ct)
     if name == TLS:
         assert refused(encaps, ERROR_PUBLIC_KEY)
         assert refused(decaps, ERROR_CIPHERTEXT)
     else:
-        assert (encaps.status, *encaps.outputs) == (0, *model.encaps(pk, bytes))
+        assert (encaps.status, *encaps.outputs) == (0, *model.encaps(pk, counting))
         assert (decaps.status, *decaps.outputs) == (0, model.decaps(sk, ct))
 
 

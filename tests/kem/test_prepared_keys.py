@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from models import MODELS
+from models.kyber import pack, unpack
 from support import host
 from support.ml_kem import (
     ERROR_OLD_FORMAT,
@@ -23,7 +24,7 @@ from support.ml_kem import (
 from kemforge.build import Source
 from kemforge.sim import InOut
 
-RELEASED = Path(__file__).with_name("released")  # format 1, as commit 0e47b89 wrote it for SEED
+RELEASED = Path(__file__).with_name("released")  # the keys of SEED: commit 0e47b89 wrote format 1, and 4809b7d format 2
 SEED, MESSAGE = bytes(range(64)), bytes(range(32))
 ERRORS = {"pk": ERROR_PUBLIC_KEY, "sk": ERROR_SECRET_KEY}
 both_kinds = pytest.mark.parametrize("kind", ["pk", "sk"])
@@ -62,7 +63,7 @@ def test_prepared_keys(name, place):
 @every_place
 def test_prepared_keys_have_the_documented_format(name, place):
     d, model = device(name, place), MODELS[name]
-    pk, sk = model.from_seed(bytes(64))
+    pk, sk = model.from_seed(SEED)
     rows = model.matrix(pk[-32:]).transpose(1, 0, 2), model.decode_t(pk[:-32])
     tag = bytes([model.k, 2, *b"FK"])
     public = tag + b"".join(row.astype("<i2").tobytes() for row in rows) + sk[-64:-32]
@@ -77,21 +78,21 @@ def test_prepared_keys_have_the_documented_format(name, place):
 
 def test_prepared_keys_are_fast():
     d = device("ml-kem-768", "cortex-m4 speed")
-    pk, sk = d.from_seed(bytes(64))
-    encaps = d.encaps_prepared(d.prepare("pk", pk).outputs[0], bytes(32))
+    pk, sk = d.from_seed(SEED)
+    encaps = d.encaps_prepared(d.prepare("pk", pk).outputs[0], MESSAGE)
     assert encaps.cycles <= 134_800  # 3% more than format 1 took
     assert d.decaps_prepared(d.prepare("sk", sk).outputs[0], encaps.outputs[0]).cycles <= 248_600
 
 
 CUTS = """#include <kemforge/%(set)s.h>
 #include <string.h>
-static int zeros(void *context, uint8_t *out, size_t length) { return memset(out, 0, length) == context; }
+static int fives(void *context, uint8_t *out, size_t length) { return memset(out, 5, length) == context; }
 
 /* Erases a key from its end, a byte at a time. Returns the first length that is not refused, or -1. */
 int accepted_cut(void *key, int size, int erased, int secret);
 int accepted_cut(void *key, int size, int erased, int secret)
 {
-    const kf_rng rng = {zeros, NULL};
+    const kf_rng rng = {fives, NULL};
     uint8_t ct[1568] = {0}, ss[32];
     while (size--) {
         ((uint8_t *)key)[size] = (uint8_t)erased;
@@ -119,7 +120,7 @@ def test_a_key_cut_at_any_byte_is_refused(name, kind):
 @every_place
 def test_a_missing_page_or_a_mixture_of_keys_is_refused(kind, place):
     d = device("ml-kem-768", place)
-    key, other = prepared(d, kind), prepared(d, kind, bytes(64))
+    key, other = prepared(d, kind), prepared(d, kind, SEED[::-1])
     for at in range(0, len(key) - 64, 64):
         for page in (bytes(64), b"\xff" * 64, other[at : at + 64]):
             assert refused(use(d, kind, key[:at] + page + key[at + 64 :]), ERRORS[kind])
@@ -141,8 +142,9 @@ def test_the_full_check_sees_a_wrong_bit_in_any_field(name, kind, place):
 
 def test_the_full_check_passes_a_secret_key_with_fields_above_q():
     d = device("ml-kem-512", "cortex-m4 speed")
-    pk = b"\xff" * d.sizes.pk
-    (key,) = d.prepare("sk", b"\xff" * 768 + pk + hashlib.sha3_256(pk).digest() + bytes(32)).outputs
+    sk = d.from_seed(SEED)[1]
+    fields = unpack(sk[:768], 12)
+    (key,) = d.prepare("sk", pack(fields + 3329 * (fields < 4096 - 3329), 12) + sk[768:]).outputs
     assert check(d, "sk", key) == 0
 
 
@@ -151,7 +153,7 @@ def test_the_full_check_passes_a_secret_key_with_fields_above_q():
 @every_place
 def test_released_keys_of_format_1(name, kind, place):
     d, model = device(name, place), MODELS[name]
-    old, new = (RELEASED / f"{name}.prepared_{kind}").read_bytes(), prepared(d, kind)
+    old, new = (RELEASED / f"{name}.format1.prepared_{kind}").read_bytes(), prepared(d, kind)
     ct, ss = model.encaps(model.from_seed(SEED)[0], lambda _: MESSAGE)
     room = len(new) - len(old)
     for rest in (b"", bytes(room), b"\xff" * room, new[-room:]):  # with no rest, a read past its end would fault
@@ -163,3 +165,32 @@ def test_released_keys_of_format_1(name, kind, place):
                 cut = old[:kept].ljust(len(old), erased) + rest
                 assert refused(use(d, kind, cut, ct), ERRORS[kind])
                 assert check(d, kind, cut) == ERRORS[kind]
+
+
+@every_set
+@both_kinds
+@pytest.mark.parametrize("place", ["host speed", long("cortex-m0plus small")])
+def test_a_blank_page_in_a_key_of_format_1_is_refused(name, kind, place):
+    d, old = device(name, place), (RELEASED / f"{name}.format1.prepared_{kind}").read_bytes()
+    for at in range(0, len(old) - 64, 64):
+        for page in (bytes(64), b"\xff" * 64):
+            assert refused(use(d, kind, old[:at] + page + old[at + 64 :]), ERRORS[kind]), at
+
+
+@every_set
+@both_kinds
+@every_place
+def test_released_keys_of_format_2(name, kind, place):
+    d, model = device(name, place), MODELS[name]
+    old = (RELEASED / f"{name}.format2.prepared_{kind}").read_bytes()
+    ct, ss = model.encaps(model.from_seed(SEED)[0], lambda _: MESSAGE)
+    assert use(d, kind, old, ct).outputs == ([ct, ss] if kind == "pk" else [ss])
+    assert check(d, kind, old) == 0
+    assert prepared(d, kind) == old
+
+
+@both_kinds
+def test_looking_for_blank_pages_costs_under_half_a_percent(kind):
+    d = device("ml-kem-768", "cortex-m4 speed")
+    old = (RELEASED / f"ml-kem-768.format1.prepared_{kind}").read_bytes()
+    assert use(d, kind, old).cycles <= 1.005 * use(d, kind, prepared(d, kind)).cycles
