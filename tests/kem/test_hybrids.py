@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import mlkem, x25519
 from models import MODELS
 from support import host_kem, kem
 from support.hybrid import SMALL_ORDER
-from support.ml_kem import ERROR_PUBLIC_KEY, long, refused
+from support.ml_kem import ERROR_PUBLIC_KEY, counting, long, refused
 from support.vectors import find, read
 
 from kemforge.catalogue import find_scheme

@@ -93,7 +93,7 @@ def test_files_pass_to_and_from_cryptography(name, peer):
     ours, key = reader(name), peer.generate()
     sk = ours.file("sk", key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
     pk = ours.file("pk", key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
-    ct, ss = ours.device.encaps(pk, bytes(32))
+    ct, ss = ours.device.encaps(pk, SEED[:32])
     assert key.decapsulate(ct) == ours.device.decaps(sk, ct) == ss
 
     pk, sk = ours.device.from_seed(SEED)

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import mlkem
 from models import MODELS
 from models.kyber import pack, unpack
 from support import kem, machine
-from support.ml_kem import ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, device, every_place, every_set, long, refused
+from support.ml_kem import ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, counting, device, every_place, every_set, long, refused
 from support.vectors import ml_kem_records
 
 from kemforge.build import Source
@@ -25,10 +25,6 @@ ACCUMULATED = {
     "ml-kem-768": "8d65b902f28edc683cebee2872962fd165a4d197c9e24ec74caa4470270df0b7",
     "ml-kem-1024": "c3ffe9ebecfa479c142656cbfbc6417efa05b77e994fe538eef4daed166363df",
 }
-
-
-def counting(length):
-    return bytes(range(length))
 
 
 def check_conformance(d, name):

@@ -94,19 +94,19 @@ def test_what_cannot_be_proved_is_no_pass(tmp_path, pattern, replacement, reason
     ("pattern", "replacement", "reason"),
     [
         (
-            r"RING\(forward\)\(.*;",
+            r"kf_mod3329_forward\(poly.*;",
             r"\g<0> \g<0>",
             r"kf_mod3329_forward takes \[-3329, 3329\] in poly, but may be given",
         ),
         (
-            r"RING\(inverse_roots\)",
-            "RING(forward_roots)",
+            r"kf_mod3329_inverse_roots",
+            "kf_mod3329_forward_roots",
             "calls kf_mod3329_inverse with arguments that no proved case",
         ),
     ],
 )
 def test_c_that_breaks_a_contract_is_found(tmp_path, pattern, replacement, reason):
-    edit(export(tmp_path, "cortex-m4", "ml-kem-512") / "src/kem/ml_kem/elements.inc", pattern, replacement)
+    edit(export(tmp_path, "cortex-m4", "ml-kem-512") / "src/kem/ml_kem/polynomials.h", pattern, replacement)
     with pytest.raises(Unproved, match=reason):
         check_chain(tmp_path, find_scheme("ml-kem-512"), toolchain("cortex-m4"), [])
 

@@ -13,6 +13,11 @@ ERROR_RNG, ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, ERROR_OLD_FORMAT = -1, -2, -3, -8
 ERROR_OVERLAP, ERROR_WORKSPACE = -10, -11
 
 
+def counting(length):
+    """A generator for tests that need no randomness. One that gave only zeros would be refused."""
+    return bytes(range(length))
+
+
 def long(*values):
     return pytest.param(*values, marks=pytest.mark.long)
 

@@ -48,12 +48,18 @@
 #else
 #define KF_WITH_USER_WORKSPACE 0
 #endif
+#ifdef KF_USER_SHA3
+#define KF_WITH_USER_SHA3 1
+#else
+#define KF_WITH_USER_SHA3 0
+#endif
 
 /* clang-format off */
 KF_AGREEMENTS(kf_public_options,
     KF_AGREE(kf_define_KF_SMALL_for_every_file_or_none, KF_WITH_SMALL)
     KF_AGREE(kf_define_KF_USER_KECCAK_for_every_file_or_none, KF_WITH_USER_KECCAK)
     KF_AGREE(kf_define_KF_USER_X25519_for_every_file_or_none, KF_WITH_USER_X25519)
+    KF_AGREE(kf_define_KF_USER_SHA3_for_every_file_or_none, KF_WITH_USER_SHA3)
     KF_AGREE(kf_define_KF_USER_WORKSPACE_for_every_file_or_none, KF_WITH_USER_WORKSPACE))
 
 /* A caller that forbids the FPU must not get a library that uses it. common/target.h gives the library's value. */

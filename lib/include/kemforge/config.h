@@ -12,20 +12,12 @@
  *   KF_EXTRA_WIPE_BYTES        erase this many more bytes of stack, for flags or callbacks that make frames deeper
  *   KF_USER_KECCAK             call kf_user_keccak_f1600() in place of our permutation
  *   KF_USER_X25519             call kf_user_x25519() in place of our curve arithmetic
+ *   KF_USER_WORKSPACE          ML-KEM and the hybrids borrow their arrays from kf_user_workspace(), and not the stack
+ *   KF_USER_YIELD              they call kf_user_yield() often
+ *   KF_USER_SHA3               they call kf_user_sha3_start() and its kin in place of our hashes
+ *   KF_HPKE                    compile HPKE, which needs PSA Crypto
+ *   KF_DEBUG                   trap on a broken contract; this is not constant time
  *   KF_NO_LINK_CHECK           do not compare the files' options, for a linker that rejects agreement.h's symbols
- *   KF_SMALL             the `small` profile: least stack and flash, the same bytes
- *   KF_TUNE              the schedule of the kernels: KF_TUNE_DEFAULT, KF_TUNE_FLASH, KF_TUNE_M33 or KF_TUNE_M7
- *   KF_HPKE              compile HPKE, which needs PSA Crypto
- *   KF_NO_ASM            portable C only
- *   KF_NO_FPU            run no FPU instruction, so that the FPU may be off
- *   KF_RESERVE_R9        never write r9, even briefly; selects portable C
- *   KF_USER_KECCAK       call kf_user_keccak_f1600() in place of our permutation
- *   KF_EXTRA_WIPE_BYTES  erase this many more bytes of stack, for flags or callbacks that make frames deeper
- *   KF_USER_X25519       call kf_user_x25519() in place of our curve arithmetic
- *   KF_USER_WORKSPACE    ML-KEM and the hybrids borrow their arrays from kf_user_workspace(), and not the stack
- *   KF_USER_YIELD        they call kf_user_yield() often
- *   KF_USER_SHA3         they call kf_user_sha3_start() and its kin in place of our hashes
- *   KF_DEBUG             trap on a broken contract; this is not constant time
  */
 #ifndef KEMFORGE_CONFIG_H
 #define KEMFORGE_CONFIG_H
