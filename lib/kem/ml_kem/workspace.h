@@ -86,14 +86,10 @@ struct kf_ml_kem_workspace {
 #define KF_ML_KEM_RING_STACK KF_MAX(KF_ASM_MOD3329_NTT_STACK, 128 + KF_ASM_MOD3329_PRODUCT_STACK)
 #define KF_ML_KEM_KERNEL_STACK KF_MAX(KF_HASHER_STACK, KF_MAX(KF_ML_KEM_CODEC_STACK, KF_ML_KEM_RING_STACK))
 
-/* How far to erase, beyond KF_FRAME_BYTES. That also allows for small arrays, which `small` keeps in the workspace, so
- * there KeyGen, Encaps and Decaps need less. Any other function may be up to three frames deeper than those.
+/* How far to erase, beyond KF_FRAME_BYTES. That also allows for small arrays, and ours lie in the workspace, so
+ * KeyGen, Encaps and Decaps need less. Any other function may be up to three frames deeper than those.
  * tests/library/test_wiping.py checks the margins that are left. */
-#if defined(KF_SMALL) && KF_CORTEX_M
-#define KF_ML_KEM_BASIC_STACK (KF_ML_KEM_KERNEL_STACK - (KF_FPU ? 88 : 32))
-#else
-#define KF_ML_KEM_BASIC_STACK KF_ML_KEM_KERNEL_STACK
-#endif
+#define KF_ML_KEM_BASIC_STACK (KF_ML_KEM_KERNEL_STACK - (KF_FPU && KF_WITH_SMALL ? 88 : 32))
 #define KF_ML_KEM_STACK (KF_ML_KEM_KERNEL_STACK + 96)
 
 #endif

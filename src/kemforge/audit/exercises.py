@@ -51,6 +51,10 @@ class Exercises:
         self.bad_paths(case)
         if self.scheme.rejects_small_order:
             self.small_order(case)
+        if self.scheme.exchange_words:
+            self.one_exchange(case)
+        if "decaps_from_seed" in self.scheme.extras:
+            self.seeds(case)
         if self.scheme.prepared_words:
             self.ml_kem_extras(case)
         if "sk_from_der" in self.scheme.extras:
@@ -117,8 +121,30 @@ class Exercises:
         self.call("encaps", "point of small order", *self.message, pk, Rng(kat.Drbg(self.seed)))
         self.call("decaps", "invalid ciphertext, point of small order", self.message[1], ct, self.secret_key(case.sk))
 
+    def one_exchange(self, case: kat.Case) -> None:
+        """The state has the room that `speed` needs, which is more than `small` does."""
+        assert self.scheme.exchange_words
+        room, ss = Out(4 * self.scheme.exchange_words[0], offset=0), self.message[1]
+        self.call("exchange_start", "generator failing", self.keys[0], room, Rng(_Draws(self.seed, 1)))
+        pk, state = self.call("exchange_start", "", self.keys[0], room, Rng(kat.Drbg(self.seed))).outputs
+        linked = self.scheme.symbol("exchange_start") in self.machine.image.symbols
+        secret = Secret(InOut(state, 0), (self.machine if linked else self.stand_in()).shadows[1])
+        received, erased = self.call("exchange_finish", "valid ciphertext", ss, case.ct, secret).outputs
+        if (pk, received) != (case.pk, case.ss):
+            raise CheckError(f"{self.scheme.name}: this build's exchange does not give the known answer")
+        self.call("exchange_finish", "invalid ciphertext", ss, altered(case.ct), secret)
+        self.call("exchange_finish", "erased state", ss, case.ct, InOut(erased, 0))
+        self.call("pk_from_sk", "", self.keys[0], self.secret_key(case.sk))
+
+    def seeds(self, case: kat.Case) -> None:
+        draw = kat.Drbg(self.seed)
+        seed = draw(64) + (draw(32) if self.scheme.family == "hybrid" else b"")
+        for how, stored in (("", seed), ("blank seed", seed[:-32] + bytes(32))):
+            self.call("keypair_from_seed", how, *self.keys, Secret(stored))
+            self.call("decaps_from_seed", how, self.message[1], case.ct, Secret(stored))
+        self.call("decaps_from_seed", "invalid ciphertext", self.message[1], altered(case.ct), Secret(seed))
+
     def x_wing_extras(self, case: kat.Case) -> None:
-        self.call("pk_from_sk", "", self.keys[0], Secret(case.sk))
         [expanded] = self.call("expand_sk", "", Out(X_WING_EXPANDED_BYTES), Secret(case.sk)).outputs
         key, ss = Secret(expanded, mask(len(expanded), PUBLIC_IN_DK)), self.message[1]
         self.call("decaps_expanded", "valid ciphertext", ss, case.ct, key)
@@ -155,7 +181,7 @@ class Exercises:
         bad_pk = b"\xff" * len(case.pk)
         bad_sk = self.secret_key(altered(case.sk, self.scheme.public_in_sk[0].start))
         pk_out, sk_out = (Out(4 * words, offset=0) for words in self.scheme.prepared_words)
-        self.call("keypair_from_seed", "", *self.keys, Secret(kat.Drbg(self.seed)(64)))
+        self.call("check_sk", "damaged secret vector", self.secret_key(altered(case.sk, 10)))
         self.call("encaps", "invalid key", *self.message, bad_pk, Rng(kat.Drbg(self.seed)))
         for how, pk, sk in (("invalid key", bad_pk, bad_sk), ("", case.pk, self.secret_key(case.sk))):
             self.call("check_pk", how, pk)

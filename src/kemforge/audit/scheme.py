@@ -19,7 +19,7 @@ from kemforge.sim.taint import TaintMachine
 
 def _handles_a_secret(operation: str) -> bool:
     words = operation.split("_")
-    return operation not in ("check_sk", *PEM) and ("pk" not in words or "sk" in words)
+    return operation not in PEM and ("pk" not in words or "sk" in words)
 
 
 def audit_scheme(
