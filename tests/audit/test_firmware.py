@@ -49,7 +49,7 @@ def test_link_time_optimisation_hides_no_entry_point():
 
 @pytest.mark.parametrize(
     ("kept", "complaint"),
-    [("check_pk", "decaps only inlined"), ("keypair", "decaps only inlined"), ("check_sk", "handles a secret, only")],
+    [("check_pk", "decaps only inlined"), ("keypair", "decaps only inlined"), ("pk_to_der", "handles a secret, only")],
 )
 def test_an_image_whose_secrets_cannot_be_reached_is_refused(tmp_path, kept, complaint):
     text = f"""int kf_ml_kem_512_{kept}(void) {{ return 0; }}
