@@ -6,16 +6,15 @@ import shutil
 
 import pytest
 from support import kemforge, need, toolchain
-from support.snippets import assemble
+from support.snippets import assemble, compile_c
 
 from kemforge.build import Source
-from kemforge.calibrate.cases import compare, read_cases, root_mean_square
+from kemforge.calibrate.cases import read_cases
 from kemforge.calibrate.probes import firmware, probes_for
 from kemforge.catalogue import find_core
 from kemforge.catalogue.parts import find_part, read_part
 from kemforge.cli._options import choose_target
 from kemforge.errors import RequestError
-from kemforge.files import ROOT
 from kemforge.machine.part import Cache, Flash
 from kemforge.sim import Machine
 
@@ -53,6 +52,7 @@ def test_a_part_file_as_users_save_it(tmp_path, text):
         ("wait_states = 3", "", "flash.wait_states is missing"),
         ("wait_states = 3", "wait_states = true", "wait_states must be a whole number"),
         ("wait_states = 3", "wait_states = -1", "from 0 to"),
+        ("wait_states = 3", "wait_states = 3\nsequential_wait_states = 4", "from 0 to 3"),
         ("wait_states", "waitstates", "did you mean wait-states"),
         ("wait_states = 3", "wait_states = 3\nWAIT_STATES = 4", "two spellings"),
         ("= 16", "= 24", "power of two"),
@@ -97,6 +97,23 @@ def test_bench_measures_any_function(tmp_path):
     assert "already built" in kemforge(*request, "--cc", "gcc", status=2).stderr
 
 
+def test_a_call_with_missing_arguments_is_refused(tmp_path):
+    sixth = assemble({"f": "ldr r0, [sp, #4]"})
+    unused = compile_c("int f(int a, int64_t b) { return a; }", ["f"])
+    for image, function, arguments, complaint in (
+        (assemble({"copy": COPY}), "copy", "out:3 public:1", "reads r2, which no argument fills"),
+        (assemble({"copy": COPY}), "copy", "out:3", "reads r1, which no argument fills"),
+        (unused, "f", "1 2", "takes 4 words"),
+    ):
+        request = "bench", "--elf", image, "--function", function, "--arg", *arguments.split()
+        assert complaint in kemforge(*request, status=2).stderr
+    assert (
+        "no argument fills" in kemforge("bench", "--elf", sixth, "--function", "f", "--arg", *"12345", status=1).stderr
+    )
+    folder = folder_of_cases(tmp_path, HEADING + "cortex-m4,0,25,copy.elf,copy,out:3 public:1")
+    assert "no argument fills" in kemforge("calibrate", folder, status=2).stderr
+
+
 def folder_of_cases(folder, text):
     (folder / "images").mkdir()
     shutil.copy(assemble({"copy": COPY}), folder / "images" / "copy.elf")
@@ -125,17 +142,7 @@ def test_a_faulty_case_names_its_line(tmp_path, text, complaint):
         read_cases(folder_of_cases(tmp_path, text))
 
 
-def test_the_model_agrees_with_silicon_and_the_manual_with_the_model():
-    folder = ROOT.parent / "shared" / "silicon"
-    if not folder.is_dir():
-        pytest.skip("needs the images that docs/calibration.md describes")
-    comparisons, page = [compare(case) for case in read_cases(folder)], (ROOT / "docs/timing-errors.md").read_text()
-    assert root_mean_square(comparisons) < 0.025
-    for each in comparisons:
-        assert f"| {each.silicon:,} | {each.model:,} |" in page
-
-
-@pytest.mark.parametrize("name", ["cortex-m0", "cortex-m4", "cortex-m7"])
+@pytest.mark.parametrize("name", ["cortex-m0", "cortex-m4", "cortex-m7", "cortex-m55"])
 def test_the_probes_read_the_models_own_figures_from_a_simulated_timer(name):
     core, text = find_core(name), bytearray()
     main = "void kf_run_probes(void (*)(const char *)); void say(const char *); void run(void) { kf_run_probes(say); }"

@@ -33,6 +33,7 @@ def on(flash):
         (replace(PLAIN, wait_states=0), 4),
         (PLAIN, 4 + 5),
         (replace(PLAIN, divider=2), 4 + 11),
+        (replace(PLAIN, sequential_wait_states=2), 4 + 2),
         (replace(PLAIN, prefetch=True), 6),
         (replace(PLAIN, prefetch=True, wait_states=3), 4),
         (replace(PLAIN, prefetch=True, line_bytes=8, wait_states=2), 2 * 3),
@@ -70,5 +71,9 @@ def test_a_part_takes_its_cores_cycles_and_its_stalls(name):
         pytest.skip("the snippet is Thumb")
     elf = assemble({"f": "1: ldr r1, =12345678; eors r2, r1; subs r0, #1; bne 1b"}, "cortex-m0")
     run, bare = (Machine(elf, target).call("f", 50) for target in (part, part.core))
-    assert run.cycles == bare.cycles + run.fetch_stalls["f"] + run.read_stalls.get("f", 0) == sum(run.profile.values())
+    assert (
+        run.cycles
+        == bare.cycles + sum((*run.fetch_stalls.values(), *run.read_stalls.values()))
+        == sum(run.profile.values())
+    )
     assert Machine(elf, part.with_wait_states(0)).call("f", 50).cycles == bare.cycles

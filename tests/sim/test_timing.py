@@ -5,6 +5,9 @@ from functools import cache
 import pytest
 from support.snippets import CORES, assemble
 
+from kemforge.calibrate.probes import probes_for
+from kemforge.catalogue import find_core
+from kemforge.catalogue.parts import find_part, part_names
 from kemforge.sim import InOut, Machine
 
 # Instructions, and their cycles on M4, M3, M0 and M0+. r0 points to a buffer whose first word is 0.
@@ -127,3 +130,41 @@ def test_cortex_m7_learns_its_branches_and_forgets_them_between_cold_calls():
     assert cold - warm == 8  # the first turn; both pay for the last
     assert machine.call("loop", 100).cycles == cold
     assert machine.call("loop", 200).cycles == cold + 2 * 100
+
+
+# A cold call and a warm one of all the probes that each target has. Change a figure only with the rule behind it.
+PINNED = {
+    "cortex-m0": (3933, 3933),
+    "cortex-m0plus": (3797, 3797),
+    "cortex-m23": (3797, 3797),
+    "cortex-m3": (5862, 5862),
+    "cortex-m4": (7177, 7177),
+    "cortex-m33": (6429, 6429),
+    "cortex-m7": (5052, 5052),
+    "cortex-m55": (8128, 8128),
+    "cortex-m85": (5881, 5881),
+    "nrf52840": (7699, 7699),
+    "rp2040": (10818, 3797),
+    "rp2350": (25031, 6429),
+    "stm32f030": (4230, 4230),
+    "stm32f103": (7164, 7164),
+    "stm32f407": (7288, 7283),
+    "stm32f767": (5441, 5052),
+    "stm32h743": (5615, 5052),
+    "stm32u575": (6468, 6429),
+}
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_each_model_keeps_its_cycles(name):
+    assert pinned(name) == PINNED[name]
+
+
+def pinned(name):
+    target = find_part(name) if name in part_names() else find_core(name)
+    core = getattr(target, "core", target)
+    loop = ".balign 4; movs r7, #5; 2: mov r0, r12; mov r6, r12; .rept 9; {}; .endr; subs r7, #1; beq 3f; b 2b; 3:"
+    body = "push {r4-r7}; mov r12, r0; ldr r5, =0x12345678; movs r5, #0; b 4f; .ltorg; 4: "
+    body += "".join(loop.format(probe.code) for probe in probes_for(core).values()) + "pop {r4-r7}"
+    machine = Machine(assemble({"f": body}, core), target)
+    return tuple(machine.call("f", InOut(bytes(512)), warm=warm).cycles for warm in (False, True))

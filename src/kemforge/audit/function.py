@@ -15,12 +15,13 @@ from kemforge.catalogue import Core
 from kemforge.errors import RequestError
 from kemforge.measure.nist import HEAP
 from kemforge.sim import Fault, Image, Run
-from kemforge.sim.arguments import FILLINGS, Parameter, place
+from kemforge.sim.arguments import FILLINGS, Parameter, missing_argument, place
 from kemforge.sim.attributes import Attributes, read_attributes
 from kemforge.sim.debug import Kind, prototype
 from kemforge.sim.taint import Secret, TaintMachine
 
 BUDGET = 200_000_000  # instructions in one run
+_HOW_TO_GIVE = "Give every argument, and the type of any that is not a word, as in secret=5:int64 or secret=1.5:float"
 
 
 def audit_function(
@@ -57,7 +58,7 @@ def audit_function(
         except Fault as fault:
             unfinished.append(f"with {run}, {fault}")
         if machine.read_unset:
-            unfinished.insert(0, _missing_argument(machine, *machine.read_unset))
+            unfinished.insert(0, f"{missing_argument(machine)}. {_HOW_TO_GIVE}")
         log.add(function, run)
         if machine.instructions >= budget or machine.read_unset:
             break
@@ -101,9 +102,9 @@ def _run_elsewhere(
 
 
 def _kinds(image: Image, function: str, parameters: Sequence[Parameter], abi: Attributes, registers: int) -> list[Kind]:
-    """What the user says, or else the debug data. A compiler's clone of a function need not keep its prototype."""
+    """What the user says, or else the debug data."""
     address = image.entry(function)
-    declared = None if "." in image.place(address).replace(".lto_priv.", "") else prototype(image, address)
+    declared = prototype(image, address)
     typed = [parameter.kind or Kind.WORD for parameter in parameters]
     if declared is None:
         return typed
@@ -118,14 +119,6 @@ def _kinds(image: Image, function: str, parameters: Sequence[Parameter], abi: At
         takes = f"{len(declared)} argument{'s' * (len(declared) != 1)}" + f" ({', '.join(declared)})" * bool(declared)
         raise RequestError(f"{function} takes {takes}, as its debug data says: give one --arg for each")
     return given + typed[len(declared) :]
-
-
-def _missing_argument(machine: TaintMachine, address: int, register: int) -> str:
-    where = f"`{machine.disassemble(address)}` at {machine.image.place(address)}"
-    return (
-        f"{where} reads {machine.architecture.register_name(register)}, which no argument fills. "
-        "Give every argument, and the type of any that is not a word, as in secret=5:int64 or secret=1.5:float"
-    )
 
 
 def _notes(machine: TaintMachine, function: str) -> list[str]:

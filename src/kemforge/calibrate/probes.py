@@ -16,7 +16,7 @@ from kemforge.sim import InOut, Machine
 # A probe is timed in a short loop and a long one, so that the call and the loop's own branch cancel.
 _TURNS, _SHORT, _LONG = 16, 8, 24
 _BUFFER = 512  # bytes
-_THUMB2, _DSP = Feature.THREE_OPERANDS, Feature.DSP
+_THUMB2, _DSP, _VECTOR = Feature.THREE_OPERANDS, Feature.DSP, Feature.VECTOR
 
 
 class Probe(NamedTuple):
@@ -73,6 +73,18 @@ PROBES = {
     "halfword_multiply_chain": Probe("smulwb r1, r2, r3; smlabb r2, r1, r3, r4", _DSP),
     "independent_lane_sums": Probe("uadd16 r1, r1, r2; usub16 r3, r3, r4", _DSP),
     "pack_after_multiply": Probe("smulbb r1, r2, r3; pkhtb r4, r4, r1, asr #16", _DSP),
+    "vectors_in_one_pipe": Probe("vadd.i32 q0, q1, q1; vsub.i32 q2, q1, q1", _VECTOR),
+    "vectors_in_two_pipes": Probe("vadd.i32 q0, q1, q1; vmul.i32 q2, q1, q1", _VECTOR),
+    "vector_logic": Probe("veor q0, q1, q3; vbic q2, q1, q3", _VECTOR),
+    "vector_product_and_its_consumer": Probe("vmul.i16 q0, q1, q1; vadd.i16 q2, q0, q1", _VECTOR),
+    "vector_insertion_and_its_consumer": Probe("vsli.32 q0, q1, #7; vmul.i32 q2, q0, r1", _VECTOR),
+    "vector_load_and_its_consumer": Probe("vldrw.u32 q0, [r0]; veor q1, q1, q0", _VECTOR),
+    "vector_load_from_a_stored_bank": Probe(
+        "vstrw.32 q0, [r0, #16]; veor q1, q1, q2; vldrw.u32 q3, [r0, #32]; veor q2, q2, q1", _VECTOR
+    ),
+    "scalar_beside_a_vector": Probe("vadd.i32 q0, q1, q1; eor.w r1, r1, r2", _VECTOR),
+    "scalar_after_a_vector_load": Probe("vldrw.u32 q0, [r0]; eor.w r1, r1, r2", _VECTOR),
+    "gather_with_new_offsets": Probe("vmov.i32 q1, #0; vldrw.u32 q0, [r0, q1]", _VECTOR),
 }
 
 _FUNCTION = """

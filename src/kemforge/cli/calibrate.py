@@ -30,8 +30,6 @@ def _summary(comparisons: list[Comparison]) -> str:
 
 
 def _print_markdown(comparisons: list[Comparison]) -> None:
-    print("# The timing model's errors\n")
-    print("`kemforge calibrate FOLDER --markdown` writes this page. [calibration.md](calibration.md) explains it.\n")
     print(_summary(comparisons), end="\n\n")
     rule = ["---"] * _WORDS + ["--:"] * (len(_HEADINGS) - _WORDS)
     for cells in (_HEADINGS, rule, *map(_row, comparisons)):
@@ -40,7 +38,7 @@ def _print_markdown(comparisons: list[Comparison]) -> None:
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="It holds cases.csv, and the images in images/.")],
-    markdown: Annotated[bool, typer.Option("--markdown", help="Print a page of Markdown.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a table in Markdown.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Compare the simulator's cycles with those that were measured on boards."""

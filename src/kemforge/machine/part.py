@@ -31,11 +31,17 @@ class Flash:
     instruction_cache: Cache | None = None
     data_cache: Cache | None = None
     cache: Cache | None = None  # for both, in place of those two
+    sequential_wait_states: int | None = None  # for the line after the one that was read last, if they are fewer
 
     @property
     def wait(self) -> int:
         """Cycles of the core for which a read stalls."""
         return self.wait_states and (self.wait_states + 1) * self.divider - 1
+
+    @property
+    def sequential_wait(self) -> int:
+        fewer = self.sequential_wait_states
+        return self.wait if fewer is None else min(self.wait, (fewer + 1) * self.divider - 1)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kemforge.errors import RequestError
 from kemforge.machine.core import Core
 from kemforge.machine.part import Part
 from kemforge.measure.nist import HEAP
-from kemforge.sim import Argument, Image, Machine, Out
+from kemforge.sim import Argument, Fault, Image, Machine, Out
+from kemforge.sim.arguments import Parameter, missing_argument, place
+from kemforge.sim.attributes import read_attributes
+from kemforge.sim.debug import prototype
 
 BUDGET = 2_000_000_000  # instructions in one call
 
@@ -40,7 +44,20 @@ def measure_function(
     machine = Machine(image, target, heap=HEAP if "malloc" in image.symbols else 0)
     part = target if isinstance(target, Part) else None
     machine.relax()
-    cold, warm = (machine.call(function, *arguments, budget=budget, warm=again) for again in (False, True))
+    abi, registers = read_attributes(image), machine.core.isa.convention.arguments
+    if declared := prototype(image, image.entry(function)):
+        words = len(place([Parameter("public", 0)] * len(declared), declared, abi, len(registers), "zeros").words)
+        if len(arguments) < words:
+            raise RequestError(f"{function} takes {words} words, as its debug data says: give an argument for each")
+    unset = (*registers[len(arguments) :], *abi.float_arguments)
+    try:
+        cold = machine.call(function, *arguments, budget=budget, unset=unset)
+    except Fault:
+        if not machine.read_unset:
+            raise
+    if machine.read_unset:
+        raise RequestError(f"{missing_argument(machine)}. Give every argument")
+    warm = machine.call(function, *arguments, budget=budget, warm=True)
     buffers = [argument for argument in arguments if not isinstance(argument, int)]
     return FunctionMeasurement(
         function=function,

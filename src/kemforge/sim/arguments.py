@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kemforge.errors import RequestError
-from kemforge.sim import Argument, InOut, Out
+from kemforge.sim import Argument, InOut, Machine, Out
 from kemforge.sim.attributes import Attributes
 from kemforge.sim.debug import Kind
 from kemforge.sim.memory import MAX_BUFFER
@@ -121,6 +121,14 @@ def place(
                 placed.words.append(0)
             placed.words.extend(words)
     return placed
+
+
+def missing_argument(machine: Machine) -> str:
+    """What to say of a call that has read an unset register."""
+    assert machine.read_unset
+    address, register = machine.read_unset
+    where = f"`{machine.disassemble(address)}` at {machine.image.place(address)}"
+    return f"{where} reads {machine.architecture.register_name(register)}, which no argument fills"
 
 
 def plain_arguments(texts: Sequence[str]) -> list[Argument]:

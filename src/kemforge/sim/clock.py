@@ -102,6 +102,7 @@ class Clock:
         controller = {
             "line_bits": flash.line_bytes.bit_length() - 1,
             "wait": flash.wait,
+            "sequential_wait": flash.sequential_wait,
             "prefetches": flash.prefetch,
             "lazy": flash.lazy,
             "code": both or new_cache(flash.instruction_cache),

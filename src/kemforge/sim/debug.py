@@ -35,6 +35,8 @@ class Kind(StrEnum):
 
 def prototype(image: Image, address: int) -> list[Kind] | None:
     """The parameters of the function at an address. None if they are not known, or are not all scalars."""
+    if "." in image.place(address).replace(".lto_priv.", ""):  # a compiler's clone need not keep its prototype
+        return None
     with suppress(*DAMAGE):
         # The linker moves dropped functions to address 0.
         here = (die for die in _functions(image) if _value(die, "low_pc") in (address, address + 1))

@@ -246,7 +246,6 @@ class Machine:
                 size = buffer.size if isinstance(buffer, Out) else len(buffer.data)
                 self._buffers.append((start, start + size, not isinstance(buffer, In)))
                 values.append(start)
-        self._memory.open(self._buffers)
         self._values = values
         registers = self.core.isa.convention.arguments
         for number, value in zip(registers, chain(values, repeat(0)), strict=False):
@@ -254,6 +253,7 @@ class Machine:
         stacked = values[len(registers) :]
         sp = (self._memory.stack_top - 4 * len(stacked)) & -self.core.isa.convention.stack_alignment
         self.write(sp, struct.pack(f"<{len(stacked)}I", *stacked))
+        self._memory.open(self._buffers, sp + 4 * len(stacked))
         return sp
 
     def _generate(self, rng: Rng, _context: int, out: int, length: int, _: int) -> int:

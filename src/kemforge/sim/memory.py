@@ -91,8 +91,9 @@ class Memory:
         self._cpu.mem_write(slot + offset, data)
         return slot + offset
 
-    def open(self, buffers: list[tuple[int, int, bool]]) -> None:
-        """Set the regions of one call: the fixed ones, and these."""
+    def open(self, buffers: list[tuple[int, int, bool]], stack_end: int) -> None:
+        """Set the regions of one call: the fixed ones, and these. The stack ends with the last argument on it."""
+        self._fixed[0] = self._fixed[0][0], stack_end, True
         regions = [
             (start, end - start, writable, self._pointer(start, end)) for start, end, writable in self._fixed + buffers
         ]
@@ -109,4 +110,6 @@ class Memory:
             if -_PAGE < address - region.start < region.size + _PAGE and region.start >= self.host + 2 * _SLOT:
                 position = (region.start - self.host) // _SLOT - 1
                 return f"byte {address - region.start} of argument {position}, which has {region.size} bytes"
+        if self._fixed[0][1] <= address < self.stack_top + _PAGE:
+            return "a word of the stack that no argument fills"
         return f"address {address:#x}"

@@ -1,4 +1,4 @@
-"""Parts, each read from a short TOML file: those in this folder, or a user's own. docs/parts.md has the format."""
+"""Parts, each read from a short TOML file: those in this folder, or a user's own. docs/timing.md has the format."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ MAX_WAIT_STATES = 1000
 _FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 _MAX_BYTES = 1 << 16
 _CACHES = ("instruction_cache", "data_cache", "cache")
+_SEQUENTIAL = "sequential_wait_states"
 
 
 class _Table:
@@ -65,16 +66,17 @@ def _cache(name: str, content: object, line_bytes: int) -> Cache:
 
 
 def _flash(content: object) -> Flash:
-    table = _Table("flash.", content, ("line_bytes", "wait_states", "divider", "prefetch", "lazy", *_CACHES))
+    keys = "line_bytes", "wait_states", _SEQUENTIAL, "divider", "prefetch", "lazy"
+    table = _Table("flash.", content, (*keys, *_CACHES))
     if (line_bytes := table.whole("line_bytes", 4, 256)).bit_count() != 1:
         raise table.refuse("line_bytes", "a power of two")
     caches = {name: _cache(name, table.values[name], line_bytes) for name in _CACHES if name in table.values}
     if "cache" in caches and len(caches) > 1:
         raise RequestError("flash.cache holds both instructions and data, so there can be no other cache beside it")
     waits = table.whole("wait_states", 0, MAX_WAIT_STATES)
-    return Flash(
-        line_bytes, waits, table.whole("divider", 1, 64, 1), table.switch("prefetch"), table.switch("lazy"), **caches
-    )
+    fewer = table.whole(_SEQUENTIAL, 0, waits) if _SEQUENTIAL in table.values else None
+    timing = waits, table.whole("divider", 1, 64, 1), table.switch("prefetch"), table.switch("lazy")
+    return Flash(line_bytes, *timing, **caches, sequential_wait_states=fewer)
 
 
 def read_part(path: Path) -> Part:

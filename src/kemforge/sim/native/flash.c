@@ -38,11 +38,19 @@ static bool touch(struct cache *cache, uint32_t line)
     return hit;
 }
 
+/* Starts a read as soon as flash is free, and returns when it ends. */
+static int64_t read_line(struct controller *c, uint32_t line, int64_t now)
+{
+    c->free_at = later(now, c->free_at) + (line == c->last + 1 ? c->sequential_wait : c->wait) + 1;
+    c->last = line;
+    return c->free_at - 1;
+}
+
 static void read_ahead(struct controller *c, uint32_t line, int64_t now)
 {
     c->ahead = line;
     c->ahead_starts = later(now, c->free_at);
-    c->free_at = c->ahead_starts + c->wait + 1;
+    c->ahead_ends = read_line(c, line, now);
 }
 
 /* A prefetch gives way if it is lazy or has not begun. Returns the line that gave way, or 0. */
@@ -56,13 +64,7 @@ static uint32_t withdraw(struct controller *c, int64_t now)
     return line;
 }
 
-/* Each of the next three returns when a read that is asked for `now` ends, which is `now` if nothing waits. */
-static int64_t read_line(struct controller *c, int64_t now)
-{
-    c->free_at = later(now, c->free_at) + c->wait + 1;
-    return c->free_at - 1;
-}
-
+/* These two return when a read that is asked for `now` ends, which is `now` if nothing waits. */
 static int64_t read_code(struct controller *c, uint32_t address, int64_t now)
 {
     const uint32_t line = (address >> c->line_bits) + 1;
@@ -72,8 +74,8 @@ static int64_t read_code(struct controller *c, uint32_t address, int64_t now)
     if (!prefetched)
         withdraw(c, now);
     const int64_t done = touch(c->code, line) ? now
-                         : prefetched         ? later(now, c->ahead_starts + c->wait)
-                                              : read_line(c, now);
+                         : prefetched         ? later(now, c->ahead_ends)
+                                              : read_line(c, line, now);
     c->line = line;
     c->ahead = 0;
     if (c->prefetches && (!c->lazy || done > now) && !(c->code && find(c->code, line + 1) < c->code->ways))
@@ -83,10 +85,11 @@ static int64_t read_code(struct controller *c, uint32_t address, int64_t now)
 
 static int64_t read_data(struct controller *c, uint32_t address, int64_t now)
 {
-    if (touch(c->data, (address >> c->line_bits) + 1))
+    const uint32_t line = (address >> c->line_bits) + 1;
+    if (touch(c->data, line))
         return now;
     const uint32_t postponed = withdraw(c, now);
-    const int64_t done = read_line(c, now);
+    const int64_t done = read_line(c, line, now);
     if (postponed)
         read_ahead(c, postponed, now);
     return done;

@@ -15,13 +15,14 @@ struct cache {
 
 /* The controller reads one line at a time, for fetches and for data alike. */
 struct controller {
-    uint32_t line_bits, wait;
+    uint32_t line_bits, wait, sequential_wait;
     bool prefetches, lazy;
     struct cache *code, *data; /* either may be NULL, and they may be the same */
 
     int64_t free_at;
     uint32_t line, ahead; /* plus one: the line that fetches come from, and the one that is read ahead */
-    int64_t ahead_starts;
+    uint32_t last;        /* and the one that flash gave last */
+    int64_t ahead_starts, ahead_ends;
 };
 
 /* The core reads words in order, for as long as its queue has room. */

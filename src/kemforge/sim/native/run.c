@@ -55,9 +55,9 @@ static bool holds(const struct region *region, uint32_t address, uint32_t span, 
 
 static bool find_region(struct run *run, struct site *site, uint32_t address, uint32_t span)
 {
-    const uint32_t slack = site->traits & STORES ? 0 : run->overread;
+    const uint32_t slack = site->traits & STORES ? 0 : run->overread; /* but not past the arguments on the stack */
     for (site->region = 0; site->region < run->region_count; site->region++)
-        if (holds(&run->regions[site->region], address, span, slack))
+        if (holds(&run->regions[site->region], address, span, site->region ? slack : 0))
             return true;
     site->region = 0;
     return false;
