@@ -1,1 +1,1 @@
-"""Holds the timing model against silicon. docs/calibration.md says how."""
+"""Holds the timing model against silicon. docs/timing.md says how."""

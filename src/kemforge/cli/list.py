@@ -55,7 +55,7 @@ def _list_parts(names: list[str], as_json: bool) -> None:
         ),
         left=4,
     )
-    print("\nWhat was not checked rests on the chip's data sheet. docs/parts.md says how to describe another chip.")
+    print("\nWhat was not checked rests on the chip's data sheet. docs/timing.md says how to describe another chip.")
 
 
 def command(

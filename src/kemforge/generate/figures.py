@@ -27,7 +27,7 @@ link in, hashing included.
 {parts}
 
 The RP2350's cache holds 16 KB, which the rival overflows and we do not. That part of our gain rests on a data sheet, so
-the `cortex-m33` row below gives the ratio without it. [parts.md](parts.md) says which models were checked on silicon.
+the `cortex-m33` row below gives the ratio without it. [timing.md](timing.md) says which models were checked on silicon.
 
 ## Cycles
 
