@@ -73,9 +73,7 @@ static int64_t read_code(struct controller *c, uint32_t address, int64_t now)
     const bool prefetched = line == c->ahead;
     if (!prefetched)
         withdraw(c, now);
-    const int64_t done = touch(c->code, line) ? now
-                         : prefetched         ? later(now, c->ahead_ends)
-                                              : read_line(c, line, now);
+    const int64_t done = touch(c->code, line) ? now : prefetched ? later(now, c->ahead_ends) : read_line(c, line, now);
     c->line = line;
     c->ahead = 0;
     if (c->prefetches && (!c->lazy || done > now) && !(c->code && find(c->code, line + 1) < c->code->ways))
