@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.asm import Routine, Table, Target
-from kemforge.catalogue.cores import HAZARD3, M0PLUS, M3, M4, RV32IMC
-from kemforge.generate._kernel import FOR_ALL, FOR_FLASH, FOR_M7, FOR_M33, kernel, profiles, variant
-from kemforge.kernels.keccak import lanes
+from kemforge.asm import Routine, Table, Target, listing
+from kemforge.catalogue.cores import HAZARD3, M0PLUS, M3, M4, M55, RV32IMC, Profile
+from kemforge.generate._kernel import FOR_ALL, FOR_FLASH, FOR_M7, FOR_M33, Variant, kernel, profiles, variant
+from kemforge.kernels.keccak import four_ways, lanes
 from kemforge.kernels.keccak.permute import permute
 
 _CORES = (M3, M0PLUS, HAZARD3, RV32IMC)
@@ -24,7 +24,10 @@ def files() -> dict[str, str]:
         variant(core, lambda target: [lanes.absorb(target), lanes.extract(target)]) for core in (FOR_ALL, *_CORES)
     ]
     permuting = [each for core in (M4, *_CORES, *_TUNED) for each in profiles(core, _permutation)]
+    core = replace(M55, tuning="")  # its schedule leaves the M85 no stall
+    four = [Variant(core, listing(lambda target: [four_ways.permute(target)], core, effort=8), Profile.SPEED)]
     return {
+        **kernel("keccak_x4", "Keccak-f[1600] of four states.", four, unless="KF_USER_KECCAK"),
         **kernel("keccak/lanes", "Lanes in and out of the Keccak state.", moving),
         **kernel("keccak/permute", "Keccak-f[1600].", permuting, unless="KF_USER_KECCAK"),
     }
