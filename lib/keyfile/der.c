@@ -3,7 +3,8 @@
 #include "../common/bytes.h"
 #include "../common/ct.h"
 
-enum { INTEGER = 2, BIT_STRING = 3, OCTET_STRING = 4, SEQUENCE = 0x30, SEED = 0x80 };
+enum { INTEGER = 2, BIT_STRING = 3, OCTET_STRING = 4, SEQUENCE = 0x30 };
+enum { SEED = 0x80, PUBLIC_KEY = 0x81, ATTRIBUTES = 0xa0 };
 
 #define EK_BYTES(k) (384 * (k) + 32)
 #define DK_BYTES(k) (768 * (k) + 96)
@@ -53,10 +54,29 @@ static const uint8_t *take_exactly(span *s, int tag, size_t length)
     return take(&content, s, tag) == KF_OK && content.left == length ? content.at : NULL;
 }
 
-/* Finds the string that ends a key file: a bit string in a public one, and an octet string in a secret one. */
-static KF_NOINLINE int find_string(span *string, int tag, unsigned k, const uint8_t *der, size_t length)
+/* The public key in the content of a bit string, whose first byte counts the unused bits; or null. */
+static const uint8_t *public_key_in(const span *bits, unsigned k)
+{
+    return bits->left == 1 + EK_BYTES(k) && *bits->at == 0 ? bits->at + 1 : NULL;
+}
+
+/* What may follow a secret key (RFC 5958): attributes, which we pass over, and in version 2 the public key. */
+static int take_options(kf_der_parts *found, unsigned k, unsigned version, span *body)
+{
+    span option;
+    if (next_tag(body) == ATTRIBUTES && take(&option, body, ATTRIBUTES))
+        return KF_ERROR_MALFORMED;
+    if (version == 1 && !take(&option, body, PUBLIC_KEY))
+        found->public_key = public_key_in(&option, k);
+    return version == 0 || found->public_key ? KF_OK : KF_ERROR_MALFORMED;
+}
+
+/* Finds the string that holds the key: a bit string in a public file, and an octet string in a secret one. */
+static KF_NOINLINE int find_string(span *string, kf_der_parts *found, int tag, unsigned k, const uint8_t *der,
+                                   size_t length)
 {
     span file = {der, length}, body, name;
+    found->seed = found->key = found->public_key = NULL;
     if (length && *der != SEQUENCE)
         return KF_ERROR_NOT_DER;
     const int status = take(&body, &file, SEQUENCE);
@@ -82,37 +102,55 @@ static KF_NOINLINE int find_string(span *string, int tag, unsigned k, const uint
         return KF_ERROR_WRONG_KIND;
     if (name.at[10] != k - 1)
         return KF_ERROR_WRONG_SET;
-    return name.left != 11 || body.left || (is_secret && (!version || *version)) ? KF_ERROR_MALFORMED : KF_OK;
+    if (is_secret && (!version || take_options(found, k, *version, &body)))
+        return KF_ERROR_MALFORMED;
+    return name.left != 11 || body.left ? KF_ERROR_MALFORMED : KF_OK;
 }
 
 int kf_der_find_public(kf_der_parts *found, unsigned k, const uint8_t *der, size_t length)
 {
     span bits;
-    const int status = find_string(&bits, BIT_STRING, k, der, length);
+    const int status = find_string(&bits, found, BIT_STRING, k, der, length);
     if (status)
         return status;
-    if (bits.left != 1 + EK_BYTES(k) || *bits.at) /* the first byte counts the unused bits */
+    found->key = public_key_in(&bits, k);
+    return found->key ? KF_OK : KF_ERROR_MALFORMED;
+}
+
+/* Takes a seed, dk, or dk and then ek, by their lengths alone: the first bytes of these are secret. */
+static KF_NOINLINE int take_bare(kf_der_parts *found, unsigned k, const span *s)
+{
+    if (s->left == 64) {
+        found->seed = s->at;
+    } else if (s->left == DK_BYTES(k)) {
+        found->key = s->at;
+    } else if (s->left == DK_BYTES(k) + EK_BYTES(k)) {
+        const uint8_t *const ek = s->at + DK_BYTES(k);
+        if (found->public_key && kf_differ(found->public_key, ek, EK_BYTES(k)))
+            return KF_ERROR_SECRET_KEY;
+        found->key = s->at, found->public_key = ek;
+    } else {
         return KF_ERROR_MALFORMED;
-    found->seed = NULL, found->key = bits.at + 1;
+    }
     return KF_OK;
 }
 
+/* RFC 9935 has a tagged seed, dk in an octet string, or both. Before it, software wrote what take_bare() reads, either
+ * as it is or in an octet string. No two of these have the same length, but for the two seeds with a tag. */
 int kf_der_find_secret(kf_der_parts *found, unsigned k, const uint8_t *der, size_t length)
 {
-    span choice, both;
-    const int status = find_string(&choice, OCTET_STRING, k, der, length);
-    if (status)
+    span choice, inner;
+    int status = find_string(&choice, found, OCTET_STRING, k, der, length);
+    if (status || (status = take_bare(found, k, &choice)) != KF_ERROR_MALFORMED)
         return status;
-    found->seed = found->key = NULL;
-    if (next_tag(&choice) == SEED) {
-        found->seed = take_exactly(&choice, SEED, 64);
-    } else if (next_tag(&choice) == OCTET_STRING) {
-        found->key = take_exactly(&choice, OCTET_STRING, DK_BYTES(k));
-    } else if (take(&both, &choice, SEQUENCE) || !(found->seed = take_exactly(&both, OCTET_STRING, 64)) ||
-               !(found->key = take_exactly(&both, OCTET_STRING, DK_BYTES(k))) || both.left) {
+    const int tag = next_tag(&choice);
+    if (take(&inner, &choice, tag) || choice.left)
         return KF_ERROR_MALFORMED;
-    }
-    return (found->seed || found->key) && !choice.left ? KF_OK : KF_ERROR_MALFORMED;
+    if (tag == OCTET_STRING || (tag == SEED && inner.left == 64))
+        return take_bare(found, k, &inner);
+    if (tag == SEQUENCE && (found->seed = take_exactly(&inner, OCTET_STRING, 64)) != NULL)
+        found->key = take_exactly(&inner, OCTET_STRING, DK_BYTES(k));
+    return found->key && !inner.left ? KF_OK : KF_ERROR_MALFORMED;
 }
 
 static uint8_t *put_long_header(uint8_t *out, int tag, size_t length)

@@ -8,9 +8,10 @@
 /* Where a file holds each part, or null. */
 typedef struct {
     const uint8_t *seed, *key;
+    const uint8_t *public_key; /* that a secret key's file gives beside it, and which must match */
 } kf_der_parts;
 
-/* Finds ek in a SubjectPublicKeyInfo, or in PKCS #8 the seed, dk or both. It checks none of their bytes. */
+/* Finds ek in a SubjectPublicKeyInfo, or in PKCS #8 the seed, dk or both. The caller checks their bytes. */
 int kf_der_find_public(kf_der_parts *found, unsigned k, const uint8_t *der, size_t length);
 int kf_der_find_secret(kf_der_parts *found, unsigned k, const uint8_t *der, size_t length);
 

@@ -10,7 +10,7 @@ static int is_zero(const uint8_t *bytes, size_t length)
     return !length || (bytes[0] == 0 && memcmp(bytes, bytes + 1, length - 1) == 0);
 }
 
-/* DER has one encoding of each key, so a file that is accepted must be the one that we would write. */
+/* DER has one encoding of each public key, so a file that is accepted must be the one that we would write. */
 static void try_der(const uint8_t *data, size_t size)
 {
     uint8_t *der = memcpy(malloc(size), data, size), *again = malloc(KF_ML_KEM_512_PK_DER_BYTES);
@@ -23,12 +23,12 @@ static void try_der(const uint8_t *data, size_t size)
     }
     if (kf_ml_kem_512_sk_from_der(sk, der, size)) {
         assert(is_zero(sk, KF_ML_KEM_512_SK_BYTES));
-    } else if (size == KF_ML_KEM_512_SEED_DER_BYTES) {
-        kf_ml_kem_512_seed_to_der(again, der + size - 64);
-        assert(!memcmp(again, der, size));
     } else {
-        assert(size == KF_ML_KEM_512_MAX_DER_BYTES || size == KF_ML_KEM_512_SK_BYTES + 28);
-        assert(!memcmp(sk, der + size - KF_ML_KEM_512_SK_BYTES, KF_ML_KEM_512_SK_BYTES));
+        assert(kf_ml_kem_512_check_sk(sk) == KF_OK);
+        size_t at = 0; /* every form holds z */
+        while (at + 32 <= size && memcmp(der + at, sk + KF_ML_KEM_512_SK_BYTES - 32, 32))
+            at++;
+        assert(at + 32 <= size);
     }
     free(der), free(again), free(pk), free(sk);
 }

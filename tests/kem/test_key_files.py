@@ -21,10 +21,14 @@ from cryptography.hazmat.primitives.serialization import (
 )
 from models import MODELS
 from support import kem, run
-from support.key_files import SEED, Error, armoured, files, pkcs8, spki, tagged
+from support.key_files import SEED, Error, armoured, files, other_files, pkcs8, spki, tagged
 from support.ml_kem import ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, SETS, device, every_set, long
 from support.vectors import find
 
+from kemforge.build import scheme_sources
+from kemforge.catalogue import find_scheme
+from kemforge.catalogue.cores import M4
+from kemforge.files import LIBRARY
 from kemforge.sim import InOut, Out
 
 every_place = pytest.mark.parametrize("place", ["host speed", "cortex-m4 speed", long("cortex-m0plus small")])
@@ -74,6 +78,69 @@ def test_every_form_gives_the_key(name, place):
     for form in ("seed", "expanded", "both"):
         assert reader(name, place).file("sk", armoured(forms[form])) == sk
     assert reader(name, place).written(pk, SEED) == (armoured(forms["public"], b"PUBLIC KEY"), armoured(forms["seed"]))
+
+
+@every_set
+def test_options_and_older_encodings_give_the_key(name):
+    sk = MODELS[name].from_seed(SEED)[1]
+    assert {reader(name).key("sk", der) for der in other_files(name)} == {sk}
+
+
+@pytest.mark.parametrize("first", [b"\x04\x3e", b"\x80\x3e", b"\x30\x3e"])
+def test_a_bare_seed_may_begin_as_a_tag_does(first):
+    seed = first + SEED[2:]
+    assert reader().key("sk", pkcs8(NAME, seed)) == MODELS[NAME].from_seed(seed)[1]
+
+
+def test_a_public_key_beside_the_secret_one_must_match():
+    (pk, sk), other = MODELS[NAME].from_seed(SEED), MODELS[NAME].from_seed(SEED[::-1])[0]
+    for choice, beside in ((SEED, other), (sk, other), (sk + other, b""), (sk + other, pk), (sk + pk, other)):
+        assert reader().key("sk", pkcs8(NAME, choice, pk=beside)) == ERROR_SECRET_KEY
+    assert reader().key("sk", pkcs8(NAME, SEED, pk=pk[1:])) == Error.MALFORMED
+
+
+@pytest.mark.parametrize("blank", [b"\0", b"\xff"])
+def test_a_blank_seed_is_refused_in_each_encoding(blank):
+    for choice in (blank * 64, tagged(4, blank * 64), tagged(0x80, blank * 64)):
+        assert reader().key("sk", pkcs8(NAME, choice)) == ERROR_SECRET_KEY
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_wide_text_is_named(encoding, mark):
+    assert reader().der((mark + armoured(files(NAME)["seed"]).decode()).encode(encoding)) == Error.NOT_UTF8
+    assert reader().der(bytes(100)) == reader().der(b"\xff" * 100) == Error.NOT_PEM
+
+
+IN_PLACE = """#include <assert.h>
+#include <string.h>
+#include <kemforge/ml_kem_512.h>
+static uint8_t buffer[9000], before[9000];
+#define REFUSES(call) assert(call == KF_ERROR_OVERLAP && length == 3000 && !memcmp(buffer, before, sizeof buffer))
+int main(void)
+{
+    size_t length = 3000;
+    uint8_t *const in = buffer + 3000;
+    for (size_t i = 0; i < sizeof buffer; i++)
+        buffer[i] = before[i] = (uint8_t)(i % 251);
+    for (uint8_t *out = in - 63; out < in + 64; out += 21) {
+        REFUSES(kf_pem_to_der(out, &length, (char *)in, 200));
+        REFUSES(kf_der_to_pem((char *)out, &length, in, 86, KF_PEM_PRIVATE_KEY));
+        REFUSES(kf_der_to_pem((char *)out, &length, before, 86, (char *)in + 64));
+        REFUSES(kf_ml_kem_512_pk_from_der(out, in, KF_ML_KEM_512_PK_DER_BYTES));
+        REFUSES(kf_ml_kem_512_sk_from_der(out, in, 86));
+        REFUSES(kf_ml_kem_512_pk_to_der(out, in));
+        REFUSES(kf_ml_kem_512_seed_to_der(out, in));
+    }
+}
+"""
+
+
+def test_buffers_that_overlap_are_refused_and_left_alone(tmp_path):
+    (tmp_path / "main.c").write_text(IN_PLACE)
+    sources = [path for path in scheme_sources([find_scheme("ml-kem-512")], M4) if path.suffix == ".c"]
+    run("cc", f"-I{LIBRARY}/include", tmp_path / "main.c", *sources, "-o", tmp_path / "main")
+    run(tmp_path / "main")
 
 
 @pytest.mark.parametrize("name", SETS[:2])
@@ -129,6 +196,9 @@ AS_SAVED = {
     "BOM": lambda pem: b"\xef\xbb\xbf" + pem,
     "text before": lambda pem: "Clé du capteur, after the -----BEGIN line\n-----\n\n".encode() + pem,
     "a second block": lambda pem: pem + b"Comment\n" + armoured(b"other", b"CERTIFICATE"),
+    "a certificate first": lambda pem: armoured(bytes(5000), b"CERTIFICATE") + pem,
+    "parameters first": lambda pem: armoured(b"x", b"KEY PARAMETERS") + b"Bag Attributes\n" + pem + armoured(b"y"),
+    "joined with no newline": lambda pem: armoured(b"x", b"CERTIFICATE").rstrip() + pem,
     "no last newline": bytes.rstrip,
     "closing NUL": lambda pem: pem.rstrip() + b"\0",
     "a larger buffer": lambda pem: pem + b"\0\xff\xff",
@@ -203,7 +273,7 @@ def test_each_wrong_file_is_named():
         (edwards.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()), Error.WRONG_ALGORITHM),
         (curve.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo), Error.WRONG_ALGORITHM),
         (forms["seed"], Error.NOT_PEM),
-        (armoured(forms["seed"]).decode().encode("utf-16"), Error.NOT_PEM),
+        (armoured(forms["seed"]).decode().encode("utf-16"), Error.NOT_UTF8),
         (armoured(forms["seed"]).replace(b"END PRIVATE", b"END PUBLIC"), Error.MALFORMED),
     ):
         assert reader().file("pk", pem) == reader().file("sk", pem) == error

@@ -10,6 +10,7 @@ from support.ml_kem import SETS
 
 SEED = bytes(range(64))
 _ERRORS = "NOT_PEM NOT_DER TRUNCATED MALFORMED ENCRYPTED CERTIFICATE WRONG_KIND WRONG_ALGORITHM WRONG_SET NO_ROOM"
+_ERRORS += " NOT_UTF8"
 Error = IntEnum("Error", {name: -32 - n for n, name in enumerate(_ERRORS.split())})
 
 
@@ -26,8 +27,9 @@ def spki(name, pk):
     return tagged(0x30, _algorithm(name) + tagged(3, b"\0" + pk))
 
 
-def pkcs8(name, choice):
-    return tagged(0x30, tagged(2, b"\0") + _algorithm(name) + tagged(4, choice))
+def pkcs8(name, choice, attributes=b"", pk=b""):
+    options = tagged(0xA0, attributes) * bool(attributes) + tagged(0x81, b"\0" + pk) * bool(pk)
+    return tagged(0x30, tagged(2, bytes([bool(pk)])) + _algorithm(name) + tagged(4, choice) + options)
 
 
 @cache
@@ -40,6 +42,16 @@ def files(name):
         "both": tagged(0x30, tagged(4, SEED) + tagged(4, sk)),
     }
     return {"public": spki(name, pk)} | {form: pkcs8(name, choice) for form, choice in choices.items()}
+
+
+def other_files(name):
+    """The same secret key with RFC 5958's options, and as software wrote it before RFC 9935."""
+    pk, sk = MODELS[name].from_seed(SEED)
+    usage = tagged(0x30, tagged(6, b"\x55\x1d\x0f") + tagged(0x31, tagged(3, b"\x05\x20")))
+    both = tagged(0x30, tagged(4, SEED) + tagged(4, sk))
+    choices = [tagged(0x80, SEED), both, *(form for bare in (SEED, sk, sk + pk) for form in (bare, tagged(4, bare)))]
+    options = (b"", b""), (usage, b""), (b"", pk), (usage, pk)
+    return [pkcs8(name, choice, *option) for choice in choices for option in options]
 
 
 def armoured(der, label=b"PRIVATE KEY"):

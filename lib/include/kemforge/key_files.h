@@ -15,6 +15,7 @@
 #define KF_ERROR_WRONG_ALGORITHM (-39) /* a key, but not of ML-KEM */
 #define KF_ERROR_WRONG_SET (-40)       /* a key of another ML-KEM set */
 #define KF_ERROR_NO_ROOM (-41)         /* the output buffer is too short */
+#define KF_ERROR_NOT_UTF8 (-42)        /* the text is UTF-16 or UTF-32: save it again as ASCII or UTF-8 */
 
 #define KF_PEM_PUBLIC_KEY "PUBLIC KEY"
 #define KF_PEM_PRIVATE_KEY "PRIVATE KEY"
@@ -27,10 +28,11 @@ extern "C" {
 #endif
 
 /* In both functions *length is the room for the output on entry, and the bytes written on return. After an error it
- * is zero, and so is all the room. Time depends on the layout of the text, but not on the bytes that it encodes. */
+ * is zero, and so is all the room; but KF_ERROR_OVERLAP, for room that overlaps an input, changes nothing.
+ * Time depends on the layout of the text, but not on the bytes that it encodes. */
 
-/* Decodes the first block, whatever its label. The text ends after pem_length bytes or at a NUL. It may have any line
- * ends and line lengths, a UTF-8 byte order mark, and other text before and after the block. */
+/* Decodes the first block whose label ends in KEY, or if there is none, the first block. The text ends after
+ * pem_length bytes or at a NUL. It may have any line ends and line lengths, a UTF-8 byte order mark, and other text. */
 int kf_pem_to_der(uint8_t *der, size_t *length, const char *pem, size_t pem_length);
 
 /* Writes a block as OpenSSL does, and then a NUL, which *length does not count. */
