@@ -13,15 +13,16 @@ static KF_INLINE uint32_t nonzero(uint32_t x)
 
 static KF_INLINE int verdict(uint32_t written)
 {
-    uint32_t blank = ~written >> 31;
-    KF_DECLASSIFY_WORD(blank); /* the caller's status tells it */
-    return (int)blank;
+    uint32_t top = written >> 31;
+    KF_DECLASSIFY_WORD(top); /* the caller's status tells it */
+    return (int)(top ^ 1);
 }
 
 KF_NOINLINE int kf_has_blank(const uint8_t *field, size_t length)
 {
     const size_t last = length - KF_BLANK_RUN;
     uint32_t written = UINT32_MAX;
+    KF_INVARIANT(at < last + 2 * STRIDE, at, written);
     KF_ROLLED
     for (size_t at = 0; at < last + STRIDE; at += STRIDE) {
         const uint8_t *const run = field + (at < last ? at : last);

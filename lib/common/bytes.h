@@ -3,7 +3,7 @@
 #ifndef KF_COMMON_BYTES_H
 #define KF_COMMON_BYTES_H
 
-#include "compiler.h"
+#include "contract.h"
 
 typedef uint32_t KF_MAY_ALIAS kf_word;
 
@@ -69,7 +69,7 @@ static inline int kf_overlap(const void *a, size_t a_bytes, const void *b, size_
     return (uintptr_t)a + a_bytes - 1 - (uintptr_t)b < a_bytes + b_bytes - 1; /* from b to a's last byte */
 }
 
-/* The buffers must not overlap. */
 void kf_copy(void *out, const void *in, size_t length);
+#define kf_copy_contract KF_COPIES(out, in, length)
 
 #endif

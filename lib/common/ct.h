@@ -3,7 +3,7 @@
 #ifndef KF_COMMON_CT_H
 #define KF_COMMON_CT_H
 
-#include "compiler.h"
+#include "contract.h"
 
 /* The mask of bit 31 of x. */
 static inline uint32_t kf_mask_negative(uint32_t x)
@@ -23,8 +23,17 @@ static inline uint32_t kf_select(uint32_t mask, uint32_t if_set, uint32_t if_cle
 
 /* The mask of "a and b differ somewhere". Only the length is public. */
 uint32_t kf_differ(const uint8_t *a, const uint8_t *b, size_t length);
+#define kf_differ_contract \
+    KF_READS(a, length)    \
+    KF_READS(b, length)
 
 /* kf_select on each byte. It writes each byte of `out` once, and `out` may be either input. */
 void kf_select_bytes(uint8_t *out, uint32_t mask, const uint8_t *if_set, const uint8_t *if_clear, size_t length);
+#define kf_select_bytes_contract \
+    KF_WRITES(out, length)       \
+    KF_READS(if_set, length)     \
+    KF_READS(if_clear, length)   \
+    KF_MAY_OVERLAP(out, if_set)  \
+    KF_MAY_OVERLAP(out, if_clear)
 
 #endif

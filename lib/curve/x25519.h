@@ -5,7 +5,7 @@
 
 #include <kemforge/x25519.h>
 #include "../arch/guards/curve25519.h"
-#include "../common/compiler.h"
+#include "../common/contract.h"
 #include "curve25519.h"
 #include "divide25519.h"
 
@@ -20,6 +20,15 @@ typedef struct {
 #define KF_X25519_KERNEL_STACK KF_MAX(KF_DIVIDE25519_STACK, KF_ASM_CURVE25519_STACK)
 
 int kf_x25519_in(kf_x25519_room *room, uint8_t out[32], const uint8_t scalar[32], const uint8_t point[32]);
+#define kf_x25519_in_contract     \
+    KF_WRITES(room, sizeof *room) \
+    KF_WRITES(out, 32)            \
+    KF_READS(scalar, 32)          \
+    KF_READS(point, 32)
 void kf_x25519_base_in(kf_x25519_room *room, uint8_t out[32], const uint8_t scalar[32]);
+#define kf_x25519_base_in_contract \
+    KF_WRITES(room, sizeof *room)  \
+    KF_WRITES(out, 32)             \
+    KF_READS(scalar, 32)
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef kf_sponge kf_hasher;
 #define KF_HASHER_STACK KF_KECCAK_STACK
+#define KF_HASHER_HAS_RATE(hasher, bytes) 1 /* it needs none between blocks */
 
 static KF_INLINE void kf_hasher_start(kf_hasher *hasher, unsigned function)
 {
@@ -85,6 +86,7 @@ typedef struct {
     uint8_t rate;
 } kf_hasher;
 #define KF_HASHER_STACK KF_USER_SHA3_STACK
+#define KF_HASHER_HAS_RATE(hasher, bytes) ((hasher)->rate == (bytes))
 
 void kf_hasher_start(kf_hasher *hasher, unsigned function);
 void kf_hasher_absorb(kf_hasher *hasher, const uint8_t *in, size_t length);

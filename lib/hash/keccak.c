@@ -15,6 +15,8 @@ static KF_INLINE void swap_bits(uint32_t *low, uint32_t *high, unsigned distance
 
 void kf_keccak_absorb(kf_lane *lanes, const uint8_t *in, size_t count)
 {
+    KF_CHECK(kf_keccak_absorb);
+    KF_INVARIANT(KF_ADVANCES(lanes, count) && KF_ADVANCES_BY(8, in, count), count, lanes, in, KF_ALL_OF(lanes));
     for (; count; count--, lanes++, in += 8) {
         uint32_t a = kf_load32(in), b = kf_load32(in + 4);
         swap_bits(&a, &b, 16, 0x0000ffff);
@@ -29,6 +31,8 @@ void kf_keccak_absorb(kf_lane *lanes, const uint8_t *in, size_t count)
 
 void kf_keccak_extract(uint8_t *out, const kf_lane *lanes, size_t count)
 {
+    KF_CHECK(kf_keccak_extract);
+    KF_INVARIANT(KF_ADVANCES(lanes, count) && KF_ADVANCES_BY(8, out, count), count, lanes, out, KF_ALL_OF(out));
     for (; count; count--, lanes++, out += 8) {
         uint32_t a = lanes->even, b = lanes->odd;
         swap_bits(&a, &b, 1, 0x55555555);
@@ -68,6 +72,9 @@ void kf_keccak_permute(kf_lane state[25])
 /* This instruction set cannot form an address without data inside code, so its kernel is handed its table. */
 KF_HIDDEN extern const uint32_t kf_keccak_constants[];
 void kf_keccak_rounds(kf_lane state[25], const uint32_t *constants);
+#define kf_keccak_rounds_contract                 \
+    KF_REQUIRES(constants == kf_keccak_constants) \
+    KF_WRITES(state, 200)
 
 void kf_keccak_permute(kf_lane state[25])
 {
@@ -107,6 +114,10 @@ void kf_keccak_permute(kf_lane state[25])
 
 /* One round (FIPS 202, 3.3). The pointers are not `restrict`: a compiler that is free to move every load to the top
  * spills most of them. */
+#define keccak_round_contract \
+    KF_WRITES(out, 200)       \
+    KF_READS(in, 200)         \
+    KF_READS(constant, 8)
 static KF_NOINLINE void keccak_round(kf_lane *out, const kf_lane *in, const kf_lane *constant)
 {
     kf_lane c[5], d[5];

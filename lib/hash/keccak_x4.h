@@ -37,21 +37,30 @@ void kf_keccak_x4_permute(kf_keccak_x4 *x4);
 /* Sets one of the four states. */
 void kf_keccak_x4_put(kf_keccak_x4 *x4, unsigned way, const kf_lane lanes[25]);
 #define kf_keccak_x4_put_contract \
-    KF_REQUIRES(way < KF_WAYS) KF_WRITES(x4, sizeof *x4) KF_READS(lanes, 200) KF_MAY_OVERLAP(x4, lanes)
+    KF_REQUIRES(way < KF_WAYS)    \
+    KF_WRITES(x4, sizeof *x4)     \
+    KF_READS(lanes, 200)          \
+    KF_MAY_OVERLAP(x4, lanes)
 
 /* Copies out the first lanes of one. */
 void kf_keccak_x4_get(kf_lane *lanes, const kf_keccak_x4 *x4, unsigned way, size_t count);
 #define kf_keccak_x4_get_contract                           \
     KF_REQUIRES(way < KF_WAYS && 1 <= count && count <= 25) \
-    KF_WRITES(lanes, 8 * count) KF_READS(x4, sizeof *x4) KF_MAY_OVERLAP(x4, lanes)
+    KF_WRITES(lanes, 8 * count)                             \
+    KF_READS(x4, sizeof *x4)                                \
+    KF_MAY_OVERLAP(x4, lanes)
 
 /* Sets one to the padded block of a seed and up to three more bytes, as kf_shake_of_seed() takes them. */
 void kf_keccak_x4_seed(kf_keccak_x4 *x4, unsigned way, const kf_lane seed[4], uint32_t suffix, unsigned rate);
-#define kf_keccak_x4_seed_contract \
-    KF_REQUIRES(way < KF_WAYS && (rate == 136 || rate == 168)) KF_WRITES(x4, sizeof *x4) KF_READS(seed, 32)
+#define kf_keccak_x4_seed_contract                             \
+    KF_REQUIRES(way < KF_WAYS && (rate == 136 || rate == 168)) \
+    KF_WRITES(x4, sizeof *x4)                                  \
+    KF_READS(seed, 32)
 
 /* Permutes one alone, which is quicker than four. */
 void kf_keccak_x4_permute_one(kf_keccak_x4 *x4, unsigned way);
-#define kf_keccak_x4_permute_one_contract KF_REQUIRES(way < KF_WAYS) KF_WRITES(x4, sizeof *x4)
+#define kf_keccak_x4_permute_one_contract \
+    KF_REQUIRES(way < KF_WAYS)            \
+    KF_WRITES(x4, sizeof *x4)
 
 #endif

@@ -18,8 +18,13 @@ static KF_NOINLINE void absorb_byte(kf_lane *state, size_t position, uint32_t by
     state[position / 8].odd ^= x >> 16 << position % 8 * 4;
 }
 
+#define absorb_misaligned_contract \
+    KF_REQUIRES(count <= 25)       \
+    KF_WRITES(lanes, 8 * count)    \
+    KF_READS(in, 8 * count)
 static KF_NOINLINE void absorb_misaligned(kf_lane *lanes, const uint8_t *in, size_t count)
 {
+    KF_INVARIANT(KF_ADVANCES(lanes, count) && KF_ADVANCES_BY(8, in, count), count, lanes, in, KF_ALL_OF(lanes));
     for (; count; count--, lanes++, in += 8) {
         const kf_word lane[2] = {kf_load32(in), kf_load32(in + 4)}; /* the kernels are little-endian */
         kf_keccak_absorb(lanes, (const uint8_t *)lane, 1);
@@ -36,6 +41,7 @@ static KF_INLINE void absorb_lanes(kf_lane *lanes, const uint8_t *in, size_t cou
 
 KF_NOINLINE void kf_sponge_start(kf_sponge *sponge, unsigned function)
 {
+    KF_CHECK(kf_sponge_start);
     kf_wipe(sponge->state, sizeof sponge->state);
     sponge->rate = (uint8_t)function;
     sponge->domain = (uint8_t)(function >> 8);
@@ -44,7 +50,9 @@ KF_NOINLINE void kf_sponge_start(kf_sponge *sponge, unsigned function)
 
 KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t length)
 {
+    KF_CHECK(kf_sponge_absorb);
     size_t used = sponge->used;
+    KF_INVARIANT(KF_ADVANCES(in, length) && used < sponge->rate, length, in, used, KF_PART(sponge->state, 200));
     while (length) {
         size_t step = least(length, sponge->rate - used) / 8 * 8;
         if (step && used % 8 == 0) {
@@ -65,6 +73,7 @@ KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t l
 
 KF_NOINLINE void kf_sponge_finish(kf_sponge *sponge)
 {
+    KF_CHECK(kf_sponge_finish);
     absorb_byte(sponge->state, sponge->used, sponge->domain);
     sponge->state[sponge->rate / 8 - 1].odd ^= 0x80000000u; /* the last bit of the block */
     sponge->used = sponge->rate;
@@ -72,7 +81,10 @@ KF_NOINLINE void kf_sponge_finish(kf_sponge *sponge)
 
 KF_NOINLINE void kf_sponge_squeeze(kf_sponge *sponge, uint8_t *out, size_t length)
 {
+    KF_CHECK(kf_sponge_squeeze);
     size_t used = sponge->used;
+    KF_INVARIANT(KF_ADVANCES(out, length) && used <= sponge->rate, length, out, used, KF_PART(sponge->state, 200),
+                 KF_ALL_OF(out));
     while (length) {
         if (used == sponge->rate) {
             KF_YIELD();
@@ -124,6 +136,7 @@ static uint32_t even_bits(uint32_t x)
 
 void kf_shake_of_seed(kf_lane state[25], const kf_lane seed[4], uint32_t suffix, unsigned rate)
 {
+    KF_CHECK(kf_shake_of_seed);
     for (unsigned i = 0; i < 4; i++)
         state[i].even = kf_opaque(seed[i].even), state[i].odd = seed[i].odd;
     state[4].even = even_bits(suffix), state[4].odd = even_bits(suffix >> 1);

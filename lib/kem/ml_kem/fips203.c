@@ -96,6 +96,7 @@ KF_NOINLINE int kf_ml_kem_decaps_from_seed(kf_ml_kem_workspace *w, uint8_t key[3
 
 KF_NOINLINE int kf_ml_kem_check_ek(unsigned k, const uint8_t *ek)
 {
+    KF_CHECK(kf_ml_kem_check_ek);
     return kf_ml_kem_exceeds_q(ek, k) || kf_has_blank(ek, KF_EK_BYTES(k)) ? KF_ERROR_PUBLIC_KEY : KF_OK;
 }
 

@@ -44,6 +44,9 @@ int kf_ml_kem_decaps_from_seed(kf_ml_kem_workspace *w, uint8_t key[32], const ui
 
 /* The modulus check (7.2). It also refuses a blank key. */
 int kf_ml_kem_check_ek(unsigned k, const uint8_t *ek);
+#define kf_ml_kem_check_ek_contract         \
+    KF_REQUIRES(k == 2 || k == 3 || k == 4) \
+    KF_READS(ek, KF_EK_BYTES(k))
 
 /* The hash check (7.3) and the modulus check. It also refuses a blank key, and a secret vector that is not ek's. */
 int kf_ml_kem_check_dk(kf_ml_kem_workspace *w, const uint8_t *dk);

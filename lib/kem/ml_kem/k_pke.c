@@ -17,6 +17,12 @@ static KF_NOINLINE void sample_vector(kf_ml_kem_workspace *w)
 }
 
 /* w->sum = (row i of the expected matrix) . vector + weight w->sum. Returns the row's last piece. */
+#define multiply_matrix_contract                         \
+    KF_REQUIRES(i < w->k && -1 <= weight && weight <= 1) \
+    KF_SAMPLES_MATRIX(w, 1)                              \
+    KF_MULTIPLIES(w)                                     \
+    KF_GIVES(w->row, KF_PIECE(w->k), 0, KF_Q - 1)        \
+    KF_ENSURES(kf_result == w->row)
 static KF_INLINE const kf_coefficient *multiply_matrix(kf_ml_kem_workspace *w, unsigned i, int32_t weight)
 {
     const kf_coefficient *piece;
@@ -41,6 +47,7 @@ static KF_INLINE void keep_column(kf_coefficient *rows, const kf_coefficient *ro
 
 void kf_k_pke_keygen(kf_ml_kem_workspace *w, uint8_t *ek, uint8_t *dk, const uint8_t d[32], kf_coefficient *rows)
 {
+    KF_CHECK(kf_k_pke_keygen);
     const unsigned k = w->k;
     uint8_t *const rho = ek + KF_VECTOR_BYTES(k);
     kf_ml_kem_g(w, rho, d, &w->k, 1); /* 1: (rho, sigma) = G(d | k) */
@@ -85,6 +92,7 @@ static KF_INLINE const kf_ring_element *ciphertext_element(kf_ml_kem_workspace *
 
 uint32_t kf_k_pke_encrypt(kf_ml_kem_workspace *w, uint8_t *c, const uint8_t *compared, const kf_k_pke_ek *ek)
 {
+    KF_CHECK(kf_k_pke_encrypt);
     uint32_t differs = 0;
     kf_ml_kem_expect_noise(w, w->k, 2 * w->k + 1u);
     sample_vector(w); /* 9-12, 18: y_hat */
@@ -104,6 +112,7 @@ uint32_t kf_k_pke_encrypt(kf_ml_kem_workspace *w, uint8_t *c, const uint8_t *com
 /* It finds -w in place of the standard's w, since Compress_1 is the same for both. */
 void kf_k_pke_decrypt(kf_ml_kem_workspace *w, const uint8_t *c, const kf_k_pke_dk *dk)
 {
+    KF_CHECK(kf_k_pke_decrypt);
     KF_ROLLED
     for (unsigned j = 0; j < w->k; j++, c += 32 * w->du) {
         kf_decode_anywhere(w->decompress_du, w->du, kf_ml_kem_vector_slot(w, j)->at, c, KF_N); /* 1, 3: u' */
@@ -119,6 +128,9 @@ void kf_k_pke_decrypt(kf_ml_kem_workspace *w, const uint8_t *c, const kf_k_pke_d
 }
 
 /* The mask of "the inverse NTT of the sum has a coefficient beyond eta1". */
+#define sum_is_not_noise_contract                            \
+    KF_TAKES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED) \
+    KF_WRITES_SUM(w)
 static KF_NOINLINE uint32_t sum_is_not_noise(kf_ml_kem_workspace *w)
 {
     const kf_ring_element *const f = kf_ml_kem_ntt_inverse(&w->sum.f_hat);
@@ -130,6 +142,9 @@ static KF_NOINLINE uint32_t sum_is_not_noise(kf_ml_kem_workspace *w)
 }
 
 /* w->sum = ByteDecode_12(in) / R, as centred residues: a product with zero, which adds the old sum. */
+#define decode_as_product_contract \
+    KF_READS(in, KF_POLY_BYTES)    \
+    KF_GIVES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED)
 static KF_NOINLINE void decode_as_product(kf_ml_kem_workspace *w, const uint8_t in[KF_POLY_BYTES])
 {
     static const KF_COEFFICIENTS(16) zero = {{0}};
@@ -141,6 +156,7 @@ static KF_NOINLINE void decode_as_product(kf_ml_kem_workspace *w, const uint8_t 
 
 uint32_t kf_k_pke_keys_differ(kf_ml_kem_workspace *w, const uint8_t *ek, const uint8_t *dk)
 {
+    KF_CHECK(kf_k_pke_keys_differ);
     uint32_t differs = 0;
     kf_ml_kem_decode_vector(w, dk);
     KF_ROLLED

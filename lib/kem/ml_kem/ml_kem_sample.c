@@ -8,6 +8,11 @@ kf_coefficient *kf_ml_kem_reject(kf_coefficient *out, const kf_coefficient *full
                                  const kf_lane *spent)
 {
     KF_CHECK(kf_ml_kem_reject);
+    KF_INVARIANT(KF_IS_IN(lanes, KF_AT_FIRST(lanes), spent - KF_AT_FIRST(lanes)) &&
+                     (spent - lanes) % KF_GROUP_LANES == 0 &&
+                     KF_IS_IN(out, KF_AT_FIRST(out), full - KF_AT_FIRST(out) + KF_OVERRUN) &&
+                     KF_WITHIN(KF_AT_FIRST(out), out - KF_AT_FIRST(out), 0, 3328),
+                 out, lanes, KF_ALL_OF(out));
     for (; out < full && lanes < spent; lanes += KF_GROUP_LANES) {
         kf_word group[2 * KF_GROUP_LANES];
         uint8_t *const bytes = (uint8_t *)group;

@@ -20,13 +20,18 @@ kf_coefficient *kf_ml_kem_reject(kf_coefficient *out, const kf_coefficient *full
     KF_REQUIRES(spent - lanes == KF_GROUP_LANES || spent - lanes == 7 * KF_GROUP_LANES) \
     KF_READS(lanes, (size_t)(spent - lanes) * sizeof *lanes)                            \
     KF_WRITES(out, (size_t)(full - out + KF_OVERRUN) * sizeof *out)                     \
-    KF_ENSURES(out <= kf_result && kf_result <= full + KF_OVERRUN)
+    KF_ENSURES(KF_IS_IN(kf_result, out, full - out + KF_OVERRUN))                       \
+    KF_ENSURES(KF_WITHIN(out, kf_result - out, 0, 3328))
 
 /* SamplePolyCBD_2 (algorithm 8), which these store or add. */
 void kf_ml_kem_noise2(kf_coefficient poly[KF_N], const kf_lane lanes[16]);
-#define kf_ml_kem_noise2_contract KF_READS(lanes, 128) KF_GIVES(poly, KF_N, -2, 2)
+#define kf_ml_kem_noise2_contract \
+    KF_READS(lanes, 128)          \
+    KF_GIVES(poly, KF_N, -2, 2)
 void kf_ml_kem_add_noise2(kf_coefficient poly[KF_N], const kf_lane lanes[16]);
-#define kf_ml_kem_add_noise2_contract KF_READS(lanes, 128) KF_ADDS(poly, KF_N, -2, 2)
+#define kf_ml_kem_add_noise2_contract \
+    KF_READS(lanes, 128)              \
+    KF_ADDS(poly, KF_N, -2, 2)
 
 /* SamplePolyCBD_3 of the polynomial's own last 192 bytes. */
 #define KF_NOISE3_INPUT(poly) ((uint8_t *)(poly) + (2 * KF_N - 192))

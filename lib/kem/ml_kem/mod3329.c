@@ -12,6 +12,7 @@
 
 #if !KF_ASM_MOD3329_NTT || !KF_ASM_MOD3329_PRODUCT
 /* Plantard's reduction of x w / R, given w / q mod 2^32. It gives a centred residue for |x w| < 1.5e9. */
+#define times_contract KF_ENSURES(-KF_REDUCED <= kf_result && kf_result <= KF_REDUCED)
 static KF_INLINE int32_t times(int32_t x, uint32_t multiplier)
 {
     return (((int32_t)((uint32_t)x * multiplier) >> 16) + ROUNDING) * OPAQUE_Q >> 16;

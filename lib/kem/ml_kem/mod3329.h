@@ -23,13 +23,15 @@
 void kf_mod3329_forward(kf_coefficient poly[KF_N], const uint32_t *roots);
 #define kf_mod3329_forward_contract                \
     KF_REQUIRES(roots == kf_mod3329_forward_roots) \
-    KF_TAKES(poly, KF_N, -KF_Q, KF_Q) KF_GIVES(poly, KF_N, INT16_MIN, INT16_MAX)
+    KF_TAKES(poly, KF_N, -KF_Q, KF_Q)              \
+    KF_GIVES(poly, KF_N, INT16_MIN, INT16_MAX)
 
 /* NTT^-1 (algorithm 10) times R, given kf_mod3329_inverse_roots. */
 void kf_mod3329_inverse(kf_coefficient poly[KF_N], const uint32_t *roots);
 #define kf_mod3329_inverse_contract                \
     KF_REQUIRES(roots == kf_mod3329_inverse_roots) \
-    KF_TAKES(poly, KF_N, -KF_REDUCED, KF_REDUCED) KF_GIVES(poly, KF_N, -KF_REDUCED, KF_REDUCED)
+    KF_TAKES(poly, KF_N, -KF_REDUCED, KF_REDUCED)  \
+    KF_GIVES(poly, KF_N, -KF_REDUCED, KF_REDUCED)
 
 /* MultiplyNTTs (algorithm 11): sum = (a b + weight sum) / R. `sum` is not read if the weight is 0. A row sums the
  * products of 2, 3 or 4 consecutive polynomials. A piece is 16 coefficients, with a word of gammas for each four. */
@@ -56,18 +58,24 @@ KF_HIDDEN void kf_mod3329_row4(kf_coefficient sum[KF_N], const kf_coefficient *a
 void kf_mod3329_pack(uint8_t out[384], const kf_coefficient poly[KF_N], uint32_t times);
 #define kf_mod3329_pack_contract                              \
     KF_REQUIRES(times == KF_TIMES_ONE || times == KF_TIMES_R) \
-    KF_REQUIRES(!KF_MISALIGNED(out)) KF_TAKES(poly, KF_N, INT16_MIN, INT16_MAX) KF_WRITES(out, 384)
+    KF_REQUIRES(!KF_MISALIGNED(out))                          \
+    KF_TAKES(poly, KF_N, INT16_MIN, INT16_MAX)                \
+    KF_WRITES(out, 384)
 
 /* ByteDecode_12 (algorithm 6), with no reduction. */
 KF_HIDDEN void kf_mod3329_unpack(kf_coefficient *poly, const uint8_t *in, size_t count);
 #define kf_mod3329_unpack_contract                           \
     KF_REQUIRES(count == 16 || count == 64 || count == KF_N) \
-    KF_REQUIRES(!KF_MISALIGNED(in)) KF_READS(in, count / 8 * 12) KF_GIVES(poly, count, 0, KF_FIELD_MAX)
+    KF_REQUIRES(!KF_MISALIGNED(in))                          \
+    KF_READS(in, count / 8 * 12)                             \
+    KF_GIVES(poly, count, 0, KF_FIELD_MAX)
 
 /* ByteEncode_d(Compress_d(poly)) (4.2.1). */
-#define KF_MOD3329_COMPRESSES(d)              \
-    KF_REQUIRES(count == 64 || count == KF_N) \
-    KF_REQUIRES(!KF_MISALIGNED(out)) KF_TAKES(poly, count, INT16_MIN, INT16_MAX) KF_WRITES(out, count / 8 * (d))
+#define KF_MOD3329_COMPRESSES(d)                \
+    KF_REQUIRES(count == 64 || count == KF_N)   \
+    KF_REQUIRES(!KF_MISALIGNED(out))            \
+    KF_TAKES(poly, count, INT16_MIN, INT16_MAX) \
+    KF_WRITES(out, count / 8 * (d))
 KF_HIDDEN void kf_mod3329_compress1(uint8_t *out, const kf_coefficient *poly, size_t count);
 #define kf_mod3329_compress1_contract KF_MOD3329_COMPRESSES(1)
 KF_HIDDEN void kf_mod3329_compress3(uint8_t *out, const kf_coefficient *poly, size_t count);
@@ -82,8 +90,10 @@ KF_HIDDEN void kf_mod3329_compress11(uint8_t *out, const kf_coefficient *poly, s
 #define kf_mod3329_compress11_contract KF_MOD3329_COMPRESSES(11)
 
 /* Decompress_d(ByteDecode_d(in)) (4.2.1), which these store, subtract or add. */
-#define KF_MOD3329_DECODES(d) \
-    KF_REQUIRES(count == 64 || count == KF_N) KF_REQUIRES(!KF_MISALIGNED(in)) KF_READS(in, count / 8 * (d))
+#define KF_MOD3329_DECODES(d)                 \
+    KF_REQUIRES(count == 64 || count == KF_N) \
+    KF_REQUIRES(!KF_MISALIGNED(in))           \
+    KF_READS(in, count / 8 * (d))
 KF_HIDDEN void kf_mod3329_decompress10(kf_coefficient *poly, const uint8_t *in, size_t count);
 #define kf_mod3329_decompress10_contract KF_MOD3329_DECODES(10) KF_GIVES(poly, count, 0, KF_Q)
 KF_HIDDEN void kf_mod3329_decompress11(kf_coefficient *poly, const uint8_t *in, size_t count);

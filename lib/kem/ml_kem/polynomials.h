@@ -34,16 +34,21 @@ static KF_INLINE kf_ring_element *kf_ml_kem_ntt_inverse(kf_ntt_element *product)
 void kf_ml_kem_byte_encode(uint8_t out[KF_POLY_BYTES], const kf_ntt_element *f_hat, uint32_t times);
 #define kf_ml_kem_byte_encode_contract                        \
     KF_REQUIRES(times == KF_TIMES_ONE || times == KF_TIMES_R) \
-    KF_TAKES(f_hat->at, KF_N, INT16_MIN, INT16_MAX) KF_WRITES(out, KF_POLY_BYTES)
+    KF_TAKES(f_hat->at, KF_N, INT16_MIN, INT16_MAX)           \
+    KF_WRITES(out, KF_POLY_BYTES)
 
 /* ByteDecode_12 (algorithm 6) of `count` polynomials. */
 void kf_ml_kem_byte_decode(kf_coefficient *v_hat, const uint8_t *in, unsigned count);
-#define kf_ml_kem_byte_decode_contract \
-    KF_REQUIRES(count <= 4) KF_READS(in, KF_VECTOR_BYTES(count)) KF_GIVES(v_hat, count *KF_N, 0, KF_FIELD_MAX)
+#define kf_ml_kem_byte_decode_contract                                \
+    KF_REQUIRES(count == 1 || count == 2 || count == 3 || count == 4) \
+    KF_READS(in, KF_VECTOR_BYTES(count))                              \
+    KF_GIVES(v_hat, count *KF_N, 0, KF_FIELD_MAX)
 
 /* Whether ByteDecode_12 of `count` polynomials would find a field of q or more. The bytes are public. */
 int kf_ml_kem_exceeds_q(const uint8_t *in, unsigned count);
-#define kf_ml_kem_exceeds_q_contract KF_REQUIRES(count <= 4) KF_READS(in, KF_VECTOR_BYTES(count))
+#define kf_ml_kem_exceeds_q_contract \
+    KF_REQUIRES(count <= 4)          \
+    KF_READS(in, KF_VECTOR_BYTES(count))
 
 /* The mask of "ByteEncode_d(Compress_d(f)) is not these bytes". The encoding is secret, and never whole in memory. */
 uint32_t kf_ml_kem_compressed_differs(kf_encoder *compress, unsigned d, const kf_ring_element *f, const uint8_t *bytes);
@@ -81,16 +86,21 @@ void kf_ml_kem_multiply_piece(kf_ml_kem_workspace *w, const kf_coefficient *piec
 #define kf_ml_kem_multiply_piece_contract                                                    \
     KF_REQUIRES(at < w->k * KF_N && at % KF_PIECE(w->k) == 0 && -1 <= weight && weight <= 1) \
     KF_TAKES(piece, KF_PIECE(w->k), -KF_FIELD_MAX, KF_FIELD_MAX)                             \
-    KF_WRITES(w, sizeof *w) KF_GIVES(w->sum.f_hat.at + at % KF_N, KF_PIECE(1), -KF_REDUCED, KF_REDUCED)
+    KF_READS_VECTOR(w)                                                                       \
+    KF_GIVES(w->sum.f_hat.at + at % KF_N, KF_PIECE(1), -KF_REDUCED, KF_REDUCED)
 
 /* The same for a whole row, as coefficients or as KF_VECTOR_BYTES(k) bytes. They replace the sum. */
+#define KF_MULTIPLIES(w) \
+    KF_READS_VECTOR(w)   \
+    KF_GIVES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED)
 void kf_ml_kem_multiply_row(kf_ml_kem_workspace *w, const kf_coefficient *row);
 #define kf_ml_kem_multiply_row_contract                    \
     KF_TAKES(row, w->k *KF_N, -KF_FIELD_MAX, KF_FIELD_MAX) \
-    KF_WRITES(w, sizeof *w) KF_GIVES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED)
+    KF_MULTIPLIES(w)
 void kf_ml_kem_multiply_encoded(kf_ml_kem_workspace *w, const uint8_t *row);
 #define kf_ml_kem_multiply_encoded_contract \
     KF_READS(row, KF_VECTOR_BYTES(w->k))    \
-    KF_WRITES(w, sizeof *w) KF_GIVES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED)
+    KF_WRITES_ROW(w)                        \
+    KF_MULTIPLIES(w)
 
 #endif

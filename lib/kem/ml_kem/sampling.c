@@ -72,7 +72,6 @@ static KF_INLINE const kf_lane *xof(kf_ml_kem_sampler *s, const kf_seed *rho, un
 
 void kf_ml_kem_expect_matrix(kf_ml_kem_workspace *w, const uint8_t rho[32], int which)
 {
-    KF_CHECK(kf_ml_kem_expect_matrix);
     w->sampler.transposed = which == KF_TRANSPOSE;
 #ifdef KF_SMALL
     w->sampler.rho = rho;
@@ -99,12 +98,18 @@ const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, u
         kf_hasher_seed(rho, s->rho);
         xof(s, rho, i, at / KF_N);
     }
-    do {
+    KF_INVARIANT(KF_IS_IN(end, row, KF_PIECE(w->k) - 1) && KF_WITHIN(row, end - row, 0, KF_Q - 1) &&
+                     KF_IS_IN(lanes, block, BLOCK_LANES) && (lanes - block) % KF_GROUP_LANES == 0 &&
+                     KF_HASHER_HAS_RATE(&s->hasher, KF_SHAKE128_RATE),
+                 end, lanes, s->hasher, KF_ALL_OF(row));
+    for (;;) {
         if (lanes == block + BLOCK_LANES)
             lanes = kf_hasher_next_block(&s->hasher);
         end = kf_ml_kem_reject(end, full, lanes, lanes + KF_GROUP_LANES);
         lanes += KF_GROUP_LANES;
-    } while (end < full);
+        if (end >= full)
+            break;
+    }
     s->kept = (uint8_t)(end - full), s->lanes_used = (uint8_t)(lanes - block);
     if ((at + KF_PIECE(w->k)) % KF_N == 0)
         kf_hasher_end(&s->hasher);
@@ -118,8 +123,15 @@ static KF_INLINE void sample_ntt(kf_ml_kem_sampler *s, kf_coefficient *a_hat, un
 {
     const kf_coefficient *const full = a_hat + KF_N;
     const kf_lane *const block = xof(s, &s->rho, i, j);
-    while ((a_hat = kf_ml_kem_reject(a_hat, full, block, block + BLOCK_LANES)) < full)
+    KF_INVARIANT(KF_IS_IN(a_hat, full - KF_N, KF_N - 1) && KF_HASHER_HAS_RATE(&s->hasher, KF_SHAKE128_RATE) &&
+                     KF_WITHIN(full - (j + 1) * KF_N, (j + 1) * KF_N - (full - a_hat), 0, KF_Q - 1),
+                 a_hat, s->hasher, KF_ALL_OF(a_hat));
+    for (;;) {
+        a_hat = kf_ml_kem_reject(a_hat, full, block, block + BLOCK_LANES);
+        if (a_hat >= full)
+            break;
         kf_hasher_next_block(&s->hasher);
+    }
     kf_hasher_end(&s->hasher);
 }
 

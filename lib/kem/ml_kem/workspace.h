@@ -73,6 +73,25 @@ struct kf_ml_kem_workspace {
     kf_polynomial sum; /* receives each product of a row and the vector */
 };
 
+/* Clauses for the parts of a workspace. A function that takes one also requires it to be open, and leaves it so. */
+#define KF_WRITES_SUM(w) KF_WRITES(&w->sum, sizeof w->sum)
+#define KF_WRITES_ROW(w) KF_WRITES(w->row, 4 * KF_ROW_WORDS(w->k))
+#define KF_READS_VECTOR(w) KF_READS(w->vector, 4 * KF_VECTOR_WORDS(w->k))
+#define KF_WRITES_VECTOR(w) KF_WRITES(w->vector, 4 * KF_VECTOR_WORDS(w->k))
+#define KF_HASHES(w) KF_WRITES(&w->sampler.hasher, sizeof w->sampler.hasher)
+#ifdef KF_SMALL /* the matrix must be expected, if it is sampled */
+#define KF_SAMPLES_MATRIX(w, if_so)                                 \
+    KF_HASHES(w)                                                    \
+    KF_WRITES_ROW(w)                                                \
+    KF_READS(w->sampler.rho, (if_so) ? 32 : 0)                      \
+    KF_WRITES(&w->sampler.lanes_used, sizeof w->sampler.lanes_used) \
+    KF_WRITES(&w->sampler.kept, sizeof w->sampler.kept)
+#else
+#define KF_SAMPLES_MATRIX(w, if_so) \
+    KF_HASHES(w)                    \
+    KF_WRITES_ROW(w)
+#endif
+
 /* The room that a set needs. Its file has an `open` function, which fills in the first part of the workspace. */
 #define KF_ML_KEM_ROOM(k)                   \
     struct {                                \
