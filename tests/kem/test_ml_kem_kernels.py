@@ -15,7 +15,7 @@ from kemforge.kernels.ml_kem.ntt import transform
 from kemforge.sim import In, InOut, Out
 
 RINGS = {3329: R3329, 7681: R7681}
-BUILDS = ["cortex-m4", "fpu", "cortex-m3", "cortex-m0", "rv32imc", "host"]
+BUILDS = ["cortex-m4", "fpu", "cortex-m55", "cortex-m3", "cortex-m0", "rv32imc", "host"]
 PRODUCTS = {"piece": 1, "row2": 2, "row3": 3, "row4": 4}
 WITH_TABLES = """#include "%s"
 #define RING(name) kf_mod%d_##name
@@ -78,7 +78,8 @@ def test_transforms(m, build):
         assert abs(out).max() <= m.transformed
     for poly in extremes(-(m.q // 2), m.q // 2):
         out = result(ring(m, build).call("inverse", InOut(raw(poly))))
-        assert (out == m.centred(RINGS[m.q].inverse_ntt(poly) * m.plantard_r)).all()
+        assert (out % m.q == RINGS[m.q].inverse_ntt(poly) * m.plantard_r % m.q).all()
+        assert abs(out).max() <= (2047 if m.q == 3329 else m.reduced)
 
 
 @every_ring
@@ -95,7 +96,7 @@ def test_products(m, build):
 
 
 @every_ring
-@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m0", "hazard3", "rv32imc", "host"])
+@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m55", "cortex-m0", "hazard3", "rv32imc", "host"])
 def test_encoding_of_every_coefficient(m, build):
     kernels, every = ring(m, build), np.arange(-32768, 32768)
     for _, width, _ in decoders(m):
@@ -109,7 +110,7 @@ def test_encoding_of_every_coefficient(m, build):
 
 
 @every_ring
-@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m0", "hazard3", "rv32imc", "host"])
+@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m55", "cortex-m0", "hazard3", "rv32imc", "host"])
 def test_decoding_of_every_field(m, build):
     kernels = ring(m, build)
     data = pack(np.arange(1 << m.bits)[::-1], m.bits)
@@ -142,7 +143,7 @@ def lanes_of(data):
     return np.packbits(bits.transpose(0, 2, 1), bitorder="little").tobytes()
 
 
-@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m3", "cortex-m0", "hazard3", "rv32imc", "host"])
+@pytest.mark.parametrize("build", ["cortex-m4", "cortex-m55", "cortex-m3", "cortex-m0", "hazard3", "rv32imc", "host"])
 def test_samplers(build):
     kernels = built(
         ["kem/kyber/kyber_sample.h", SAMPLERS], ["sample", "kf_ml_kem_noise2", "kf_ml_kem_add_noise2"], build
@@ -164,6 +165,44 @@ def test_samplers(build):
         noise, lanes, old = bits[0] + bits[1] - bits[2] - bits[3], lanes_of(pack(nibbles, 4)), np.arange(256) - 128
         assert (result(kernels.call("kf_ml_kem_noise2", Out(512), lanes)) == noise).all()
         assert (result(kernels.call("kf_ml_kem_add_noise2", InOut(raw(old)), lanes)) == old + noise).all()
+
+
+FOUR_WAYS = Source(
+    "four_ways.c",
+    """#include "kem/ml_kem/ml_kem_sample_x4.h"
+int sample(int16_t *polys, uint16_t *filled, kf_keccak_x4 *x4, int ways);
+int sample(int16_t *polys, uint16_t *filled, kf_keccak_x4 *x4, int ways)
+{
+    kf_coefficient *poly[KF_WAYS];
+    for (int n = 0; n < KF_WAYS; n++)
+        poly[n] = ways >> n & 1 ? polys + n * KF_N : NULL;
+    return kf_ml_kem_reject_x4(poly, filled, x4);
+}
+""",
+)
+
+
+@pytest.mark.parametrize("build", ["cortex-m55", "host"])
+def test_samplers_for_four_ways(build):
+    """The polynomials are neighbours, at every stage of filling, so that a write past one would show in the next."""
+    parts, entries = ["kem/ml_kem/ml_kem_sample_x4.h", FOUR_WAYS], ["sample", "kf_ml_kem_noise3_of_lanes"]
+    kernels = host(parts, flags=["-DKF_FOUR_WAYS=1"]) if build == "host" else machine(parts, entries, build)
+    chance, blocks = np.random.default_rng(0), [*extremes(3328, 3329, 112), *extremes(0, 4095, 112)]
+    for turn in range(48):
+        fields, ways = [blocks[n] for n in chance.integers(len(blocks), size=4)], 15 if turn % 3 else turn % 16
+        filled, old = chance.choice([0, 1, 143, 144, 145, 200, 255, 256], 4), np.arange(1024).reshape(4, 256) - 2000
+        words = np.stack([np.frombuffer(lanes_of(pack(each, 12)), "<u4") for each in fields], axis=1)
+        state = InOut(words.tobytes().ljust(800 + 960, b"\xff"))
+        run = kernels.call("sample", InOut(raw(old)), InOut(raw(filled)), state, ways)
+        polys, counts = result(run).reshape(4, 256), np.frombuffer(run.outputs[1], "<u2")
+        for n in range(4):
+            want = [*old[n, : filled[n]], *fields[n][fields[n] < 3329]][:256] if ways >> n & 1 else old[n]
+            assert list(polys[n, : len(want)]) == list(want)
+            assert counts[n] == (len(want) if ways >> n & 1 else filled[n])
+        assert bool(run.status) == any(ways >> n & 1 and counts[n] < 256 for n in range(4))
+    for sixes in (*extremes(7, 56), *extremes(0, 63)):
+        noise = sum((sixes >> n & 1) - (sixes >> n + 3 & 1) for n in range(3))
+        assert (result(kernels.call("kf_ml_kem_noise3_of_lanes", Out(512), lanes_of(pack(sixes, 6)))) == noise).all()
 
 
 def test_a_modulus_too_large_for_the_reduction_stops_generation():

@@ -4,11 +4,14 @@
 #ifndef KF_ASM_ML_KEM_SAMPLE_NOISE
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_RV32IM)
-#define KF_ASM_ML_KEM_SAMPLE_NOISE 1 /* arch/rv32im/ml_kem_sample/noise.S */
+#if KF_RUNS(KF_ARMV81M) && !defined(KF_SMALL)
+#define KF_ASM_ML_KEM_SAMPLE_NOISE 1 /* arch/armv81m/ml_kem_sample/noise_speed.S */
+#define KF_ASM_ML_KEM_SAMPLE_NOISE_STACK 24
+#elif KF_RUNS(KF_RV32IM)
+#define KF_ASM_ML_KEM_SAMPLE_NOISE 2 /* arch/rv32im/ml_kem_sample/noise.S */
 #define KF_ASM_ML_KEM_SAMPLE_NOISE_STACK 0
 #elif KF_RUNS(KF_ARMV7EM)
-#define KF_ASM_ML_KEM_SAMPLE_NOISE 2 /* arch/armv7em/ml_kem_sample/noise.S */
+#define KF_ASM_ML_KEM_SAMPLE_NOISE 3 /* arch/armv7em/ml_kem_sample/noise.S */
 #define KF_ASM_ML_KEM_SAMPLE_NOISE_STACK 36
 #else
 #define KF_ASM_ML_KEM_SAMPLE_NOISE 0

@@ -4,14 +4,17 @@
 #ifndef KF_ASM_MOD3329_CODEC
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_RV32IM_ZB)
-#define KF_ASM_MOD3329_CODEC 1 /* arch/rv32im_zb/mod3329/codec.S */
+#if KF_RUNS(KF_ARMV81M) && !defined(KF_SMALL)
+#define KF_ASM_MOD3329_CODEC 1 /* arch/armv81m/mod3329/codec_speed.S */
+#define KF_ASM_MOD3329_CODEC_STACK 100
+#elif KF_RUNS(KF_RV32IM_ZB)
+#define KF_ASM_MOD3329_CODEC 2 /* arch/rv32im_zb/mod3329/codec.S */
 #define KF_ASM_MOD3329_CODEC_STACK 0
 #elif KF_RUNS(KF_RV32IM)
-#define KF_ASM_MOD3329_CODEC 2 /* arch/rv32im/mod3329/codec.S */
+#define KF_ASM_MOD3329_CODEC 3 /* arch/rv32im/mod3329/codec.S */
 #define KF_ASM_MOD3329_CODEC_STACK 0
 #elif KF_RUNS(KF_ARMV7EM)
-#define KF_ASM_MOD3329_CODEC 3 /* arch/armv7em/mod3329/codec.S */
+#define KF_ASM_MOD3329_CODEC 4 /* arch/armv7em/mod3329/codec.S */
 #define KF_ASM_MOD3329_CODEC_STACK 36
 #else
 #define KF_ASM_MOD3329_CODEC 0

@@ -4,17 +4,20 @@
 #ifndef KF_ASM_MOD3329_PRODUCT
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_RV32IM)
-#define KF_ASM_MOD3329_PRODUCT 1 /* arch/rv32im/mod3329/product.S */
+#if KF_RUNS(KF_ARMV81M) && !defined(KF_SMALL)
+#define KF_ASM_MOD3329_PRODUCT 1 /* arch/armv81m/mod3329/product_speed.S */
+#define KF_ASM_MOD3329_PRODUCT_STACK 100
+#elif KF_RUNS(KF_RV32IM)
+#define KF_ASM_MOD3329_PRODUCT 2 /* arch/rv32im/mod3329/product.S */
 #define KF_ASM_MOD3329_PRODUCT_STACK 16
 #elif KF_RUNS(KF_ARMV7EM)
-#define KF_ASM_MOD3329_PRODUCT 2 /* arch/armv7em/mod3329/product.S */
+#define KF_ASM_MOD3329_PRODUCT 3 /* arch/armv7em/mod3329/product.S */
 #define KF_ASM_MOD3329_PRODUCT_STACK (KF_FPU ? 36 : 40)
 #elif KF_RUNS(KF_ARMV7M)
-#define KF_ASM_MOD3329_PRODUCT 3 /* arch/armv7m/mod3329/product.S */
+#define KF_ASM_MOD3329_PRODUCT 4 /* arch/armv7m/mod3329/product.S */
 #define KF_ASM_MOD3329_PRODUCT_STACK 48
 #elif KF_RUNS(KF_ARMV6M)
-#define KF_ASM_MOD3329_PRODUCT 4 /* arch/armv6m/mod3329/product.S */
+#define KF_ASM_MOD3329_PRODUCT 5 /* arch/armv6m/mod3329/product.S */
 #define KF_ASM_MOD3329_PRODUCT_STACK 60
 #else
 #define KF_ASM_MOD3329_PRODUCT 0

@@ -26,12 +26,13 @@ void kf_mod3329_forward(kf_coefficient poly[KF_N], const uint32_t *roots);
     KF_TAKES(poly, KF_N, -KF_Q, KF_Q)              \
     KF_GIVES(poly, KF_N, INT16_MIN, INT16_MAX)
 
-/* NTT^-1 (algorithm 10) times R, given kf_mod3329_inverse_roots. */
+/* NTT^-1 (algorithm 10) times R, given kf_mod3329_inverse_roots. Its results are so nearly reduced that a residue
+ * of at most q - 2048 in size is given as itself. */
 void kf_mod3329_inverse(kf_coefficient poly[KF_N], const uint32_t *roots);
 #define kf_mod3329_inverse_contract                \
     KF_REQUIRES(roots == kf_mod3329_inverse_roots) \
     KF_TAKES(poly, KF_N, -KF_REDUCED, KF_REDUCED)  \
-    KF_GIVES(poly, KF_N, -KF_REDUCED, KF_REDUCED)
+    KF_GIVES(poly, KF_N, -2047, 2047)
 
 /* MultiplyNTTs (algorithm 11): sum = (a b + weight sum) / R. `sum` is not read if the weight is 0. A row sums the
  * products of 2, 3 or 4 consecutive polynomials. A piece is 16 coefficients, with a word of gammas for each four. */

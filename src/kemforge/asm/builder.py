@@ -6,7 +6,6 @@ import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from operator import contains
 from pathlib import Path
 
@@ -32,52 +31,10 @@ from kemforge.asm.ir import (
 from kemforge.asm.neighbours import Neighbours
 from kemforge.asm.passes import Program, assemble
 from kemforge.asm.target import Target
+from kemforge.asm.values import Buffer, Label, Operand, Reg, Shifted
 from kemforge.machine.isa import Feature
 
 _OURS = (str(Path(__file__).with_name("builder.py")), str(Path(contextmanager.__code__.co_filename)))
-
-
-@dataclass(frozen=True)
-class Reg:
-    """A variable, of any class. If it is a pointer, `region` may name what it points into."""
-
-    number: int
-    region: str | None = None
-
-    def lsl(self, bits: int) -> Shifted:
-        return Shifted(self, "lsl", bits)
-
-    def lsr(self, bits: int) -> Shifted:
-        return Shifted(self, "lsr", bits)
-
-    def asr(self, bits: int) -> Shifted:
-        return Shifted(self, "asr", bits)
-
-    def ror(self, bits: int) -> Shifted:
-        return Shifted(self, "ror", bits % 32)
-
-
-@dataclass(frozen=True)
-class Shifted:
-    reg: Reg
-    kind: str
-    bits: int
-
-
-@dataclass(frozen=True)
-class Buffer:
-    """Word-aligned bytes of the function's own stack frame."""
-
-    offset: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Label:
-    name: str
-
-
-Operand = Reg | Shifted | int
 
 
 def _authors_line() -> tuple[str, int]:
@@ -373,7 +330,7 @@ class Function:
     def loop(self, count: int | Reg, turns: float = 8, *, overlap: bool = False) -> Iterator[None]:
         """Repeat the body `count` >= 1 times. A variable is counted down to zero, and `turns` is its usual value.
 
-        `overlap` promises that no turn touches memory that another writes, and lets one begin before the last ends.
+        `overlap` promises that no turn reads memory that another writes, and lets one begin before the last ends.
         """
         if isinstance(count, int) and count < 2:
             if count < 1:

@@ -11,11 +11,12 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from kemforge.asm.builder import Buffer, Function, Operand, Reg, Shifted
+from kemforge.asm.builder import Function
 from kemforge.asm.cost import count_cycles
 from kemforge.asm.ir import COPY, RELOAD, SLOTS, VIRTUAL, Block, Instr, Opcode
 from kemforge.asm.spill import rematerialise
 from kemforge.asm.target import Target
+from kemforge.asm.values import Buffer, Operand, Reg, Shifted
 from kemforge.machine.isa import Feature
 
 Locate = Callable[[int, int], tuple[Reg | Buffer, int]]  # from a stream and an offset in it, to a base and an offset

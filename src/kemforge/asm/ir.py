@@ -156,7 +156,7 @@ class Block:
     label: str = ""
     times: float = 1  # that it runs in one call
     code: list[Instr] = field(default_factory=list)
-    overlaps: bool = False  # it is a whole loop, and no turn touches memory that another writes
+    overlaps: bool = False  # it is a whole loop, and no turn reads memory that another writes
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,11 @@ def overlap(blocks: list[Block], target: Target, limits: Limits, neighbours: Nei
     remove_dead(blocks)
 
 
+def _turn_later(i: Instr) -> Instr:
+    """A load may pass the stores of the turn before, as the kernel has promised."""
+    return replace(i, region=f"{i.region}, a turn later") if i.op.loads and i.region not in (None, SLOTS) else i
+
+
 def _best(
     loop: Block, needed: tuple[int, ...], target: Target, limits: Limits, neighbours: Neighbours
 ) -> tuple[list[Instr], list[Instr], list[Instr]]:
@@ -48,7 +53,7 @@ def _best(
     options = []
     for cut in sorted({len(turn) * n // (2 * _CUTS) for n in range(_CUTS + 1)}):
         head, tail = turn[:cut], turn[cut:]
-        early = [i if i.region in (None, SLOTS) else replace(i, region=f"{i.region}, a turn later") for i in head]
+        early = [*map(_turn_later, head)]
         for cycles, code in loop_orders(alone([*tail, *early, end], tail), target, limits, neighbours):
             options.append((cycles, head, code, tail if head else []))
     options.sort(key=lambda option: option[0])

@@ -8,25 +8,32 @@ from textwrap import fill
 
 from kemforge.asm import Feature, Routine, Table, Target
 from kemforge.catalogue.cores import HAZARD3, M0PLUS, M3, M4, RV32IMC, Profile
-from kemforge.generate._kernel import FOR_ALL, FOR_M7, NOTICE, guard, kernel, macro, profiles, variant
+from kemforge.generate._kernel import FOR_ALL, FOR_HELIUM, FOR_M7, NOTICE, guard, kernel, macro, profiles, variant
 from kemforge.kernels.ml_kem import bytewise, codec, sample
 from kemforge.kernels.ml_kem.modulus import MODULI, Modulus
 from kemforge.kernels.ml_kem.ntt import transform
 from kemforge.kernels.ml_kem.product import product
+from kemforge.kernels.ml_kem.vector import codec as vector_codec
+from kemforge.kernels.ml_kem.vector import ntt as vector_ntt
+from kemforge.kernels.ml_kem.vector import product as vector_product
+from kemforge.kernels.ml_kem.vector import sample as vector_sample
 
 _WITHOUT_DSP = (M3, M0PLUS, RV32IMC)  # arithmetic gains nothing from Hazard3's bit manipulation
 
 
 def _transforms(m: Modulus, small: bool, target: Target) -> list[Routine | Table]:
+    if target.has(Feature.VECTOR):
+        return [*vector_ntt.transform(m, target, False), *vector_ntt.transform(m, target, True)]
     return [*transform(m, target, False, small), *transform(m, target, True, small)]
 
 
 def _products(m: Modulus, target: Target) -> list[Routine]:
-    return [product(m, target, terms) for terms in (1, 2, 3, 4)]
+    make = vector_product.product if target.has(Feature.VECTOR) else product
+    return [make(m, target, terms) for terms in (1, 2, 3, 4)]
 
 
 def _codecs(m: Modulus, target: Target) -> list[Routine]:
-    make = codec if target.has(Feature.DSP) else bytewise
+    make = vector_codec if target.has(Feature.VECTOR) else codec if target.has(Feature.DSP) else bytewise
     return [
         make.pack(m, target),
         make.unpack(m, target),
@@ -49,7 +56,8 @@ def _kyber_samplers(target: Target) -> list[Routine]:
 
 
 def _noise(target: Target) -> list[Routine]:
-    return [sample.noise(target, adds) for adds in (False, True)]
+    make = vector_sample if target.has(Feature.VECTOR) else sample
+    return [make.noise(target, adds) for adds in (False, True)]
 
 
 def _tables(m: Modulus, folder: str) -> dict[str, str]:
@@ -84,7 +92,7 @@ KF_HIDDEN extern const uint32_t {m.name("forward_roots")}[], {m.name("inverse_ro
 
 def files() -> dict[str, str]:
     rejecting = [variant(core, _samplers) for core in (FOR_ALL, *_WITHOUT_DSP, HAZARD3)]
-    noise = [variant(core, _noise) for core in (FOR_ALL, RV32IMC)]
+    noise = [variant(core, _noise) for core in (FOR_ALL, RV32IMC)] + [variant(FOR_HELIUM, _noise, Profile.SPEED)]
     written = kernel("ml_kem_sample/reject", "ML-KEM's rejection sampler.", rejecting)
     rejecting = [variant(core, _kyber_samplers) for core in (FOR_ALL, *_WITHOUT_DSP, HAZARD3)]
     written |= kernel("kyber_sample/reject", "Kyber's rejection samplers.", rejecting)
@@ -96,6 +104,10 @@ def files() -> dict[str, str]:
         transforms += profiles(FOR_M7, partial(_transforms, m)) if dsp is FOR_ALL else []
         products = [variant(core, partial(_products, m)) for core in (dsp, *_WITHOUT_DSP)]
         codecs = [variant(core, partial(_codecs, m)) for core in (dsp, HAZARD3, RV32IMC)]
+        if m.q == 3329:  # `small` keeps the scalar kernels, which take less flash and stack
+            transforms.append(variant(FOR_HELIUM, partial(_transforms, m, False), Profile.SPEED))
+            products.append(variant(FOR_HELIUM, partial(_products, m), Profile.SPEED))
+            codecs.append(variant(FOR_HELIUM, partial(_codecs, m), Profile.SPEED))
         written |= _tables(m, "ml_kem" if m.q == 3329 else "kyber")
         written |= kernel(f"mod{m.q}/ntt", f"NTTs modulo {m.q}.", transforms)
         written |= kernel(f"mod{m.q}/product", f"Products modulo {m.q}.", products)

@@ -78,6 +78,7 @@ class Forms:
     def __init__(self, modulus: int) -> None:
         self.modulus, self._work = modulus, 0
         self._factors: dict[frozenset[tuple[Atom, int]], Atom] = {}
+        self._names: dict[frozenset[tuple[Atom, int]], Atom] = {}
         self._known: dict[Term, Form] = {}
         self._quotients: dict[tuple[frozenset[tuple[Atom, int]], int], Form] = {}
         self._products: dict[tuple[Atom, ...], Atom] = {}
@@ -171,8 +172,10 @@ class Forms:
         quotients = [c for atom, c in form.items() if atom.expansion]
         if not quotients or any(c % self.modulus for c in quotients):
             return form
-        low, high = _range(form, _expand(form))
-        return {Atom(max(low, term.low), min(high, term.high), meaning=self.residue(form)): 1}
+        if (key := frozenset(form.items())) not in self._names:
+            low, high = _range(form, _expand(form))
+            self._names[key] = Atom(max(low, term.low), min(high, term.high), meaning=self.residue(form))
+        return {self._names[key]: 1}
 
     def _factor(self, x: Term) -> Form:
         """One atom in place of a factor that holds quotients, so that its products have their true bounds."""

@@ -8,7 +8,7 @@ from kemforge.asm.backend import BackEnd, Fresh, Layout
 from kemforge.asm.ir import COPY, WIDE, Block, Instr, Opcode, VariableClass
 from kemforge.asm.thumb import encode, forms, legalise, syntax
 from kemforge.asm.thumb.frame import Frame
-from kemforge.asm.thumb.opcodes import LOOP_END, OFFERED, OP
+from kemforge.asm.thumb.opcodes import OFFERED, OP
 from kemforge.asm.thumb.write_back import merge_steps
 from kemforge.machine.isa import Feature
 from kemforge.machine.thumb import FPU, LR, R12
@@ -50,7 +50,7 @@ class ThumbBackEnd(BackEnd):
 
     def loop_end(self) -> Instr | None:
         """It needs no `dls`, which would only move the count to lr."""
-        return Instr(LOOP_END, (LR,), (LR,), kept=(LR,)) if self.isa.has(Feature.VECTOR) else None
+        return Instr(OP["le"], (LR,), (LR,), kept=(LR,)) if self.isa.has(Feature.VECTOR) else None
 
     def spare_registers(self, fpu: bool) -> tuple[int, ...]:
         return FPU if fpu else self.isa.spare

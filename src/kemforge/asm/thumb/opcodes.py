@@ -8,7 +8,7 @@ from kemforge.asm.ir import COPY, SHIFTS, Opcode
 from kemforge.machine.record import Record
 from kemforge.machine.thumb import helium
 from kemforge.machine.thumb.records import OPERATIONS, THUMB
-from kemforge.machine.usage import SCATTERED, VECTOR_ACCESSES
+from kemforge.machine.usage import SCATTERED, VECTOR_ACCESSES, Unit
 
 
 def describe(record: Record) -> Opcode:
@@ -21,11 +21,10 @@ def describe(record: Record) -> Opcode:
         lanes = 128 // int(record.mnemonic.partition(".")[2].lstrip("su"))
         scale = 0 if record.unit not in SCATTERED else record.width if "scaled" in record.name else 1
         return replace(op, width=lanes * record.width, scale=scale)
-    return op
+    return replace(op, jumps=True, fixed=True) if record.unit is Unit.LOOP else op
 
 
 OP = {name: describe(record) for name, record in THUMB.records.items()} | {COPY.name: COPY}
-LOOP_END = Opcode("le", jumps=True, fixed=True)
 ACCESSES = ("ldr", "ldrh", "ldrsh", "ldrb", "ldrsb", "ldm", "str", "strh", "strb")
 OFFERED = [OP[name] for name in (*OPERATIONS, *ACCESSES)]
 OFFERED += [OP[name] for name in helium.TABLE.records]

@@ -53,8 +53,6 @@ def bound(i: Instr) -> Instruction:
 def usage(i: Instr, op: Opcode) -> Usage:
     """Binding is slow, so it is done once for each shape, on variables that stand for the operands."""
     registers = i.outs + i.ins
-    if op.jumps and i.ins:
-        return Usage(Unit.LOOP, 4, 1 << i.ins[0], 1 << i.ins[0], jumps=True)
     if not _NAMED.isdisjoint(registers):
         return bound(replace(i, op=op)).usage
     imms = () if op.width else i.imms

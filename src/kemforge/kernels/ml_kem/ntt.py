@@ -34,7 +34,9 @@ def _passes(modulus: Modulus, target: Target, small: bool) -> list[_Pass]:
 
 def bounds(modulus: Modulus, target: Target, inverse: bool) -> tuple[int, int]:
     """Of the coefficients that a transform takes, and of those that it returns."""
-    restored = modulus.q if target.has(Feature.VECTOR) else modulus.reduced  # Barrett's products are less tight
+    restored = (
+        modulus.packed // 2 if target.has(Feature.VECTOR) else modulus.reduced
+    )  # Barrett's products are less tight
     return (modulus.reduced, restored) if inverse else (modulus.q, modulus.transformed)
 
 

@@ -62,18 +62,15 @@ class _Reducer:
         return self.f.op("mls", self.f.op("lsr", self.f.op("mul", x, self.scale), 26), self.q, x)
 
 
-def noise_function(target: Target, eta: int, adds: bool) -> Function:
-    name, change = (f"kf_ml_kem_add_noise{eta}", "+=") if adds else (f"kf_ml_kem_noise{eta}", "=")
-    contract = (
-        f"void {name}(int16_t poly[256], const kf_lane lanes[{8 * eta}])\n"
-        f"poly {change} SamplePolyCBD_{eta}, in [-{eta}, {eta}]."
-    )
+def noise_function(target: Target, adds: bool) -> Function:
+    name, change = ("kf_ml_kem_add_noise2", "+=") if adds else ("kf_ml_kem_noise2", "=")
+    contract = f"void {name}(int16_t poly[256], const kf_lane lanes[16])\npoly {change} SamplePolyCBD_2, in [-2, 2]."
     return Function(name, target, contract=contract)
 
 
 def noise(target: Target, adds: bool) -> Routine:
     """Eta = 2 (FIPS 203, algorithm 8). Bits 2i of a lane's words count for coefficient i, and 2i + 1 against."""
-    f = noise_function(target, 2, adds)
+    f = noise_function(target, adds)
     (_packed_noise if target.has(Feature.DSP) else _scalar_noise)(f, f.argument("poly"), f.argument("lanes"), adds)
     return f.finish()
 

@@ -146,10 +146,11 @@ class _Ring:
     def contracts(self) -> dict[str, list[Case]]:
         bits = self.q.bit_length()
         transformed = INT16 if self.layers == 7 else within(2**bits - 1)
+        restored = within(2047) if self.layers == 7 else self.reduced
         counts = (32 if bits % 2 else 16, 64, N, 2 * N, 3 * N, 4 * N)
         kernels = {
             "forward": self._transform("forward", self._ntt, within(self.q), transformed),
-            "inverse": self._transform("inverse", self._inverse_ntt, self.reduced, self.reduced),
+            "inverse": self._transform("inverse", self._inverse_ntt, self.reduced, restored),
             "piece": self._product(1, _PIECE),
             **{f"row{k}": self._product(k, N) for k in (2, 3, 4)},
             "pack": [self._pack(1), self._pack(self.factor)],

@@ -17,7 +17,7 @@ _GROUP = 3  # lanes
 _OVERRUN = 15
 
 
-def _string(words: Sequence[Value]) -> list[Value]:
+def bit_string(words: Sequence[Value]) -> list[Value]:
     return in_order([field(word, n, 1) for word in words for n in range(32)])
 
 
@@ -26,7 +26,7 @@ def _noise(adds: bool) -> Case:
     poly, source = coefficients("poly", N, room_for(within(2)) if adds else None, within(2), adds), lanes(16)
 
     def claim(outcome: Outcome) -> None:
-        b = _string(outcome.before[source])
+        b = bit_string(outcome.before[source])
         elementwise(outcome, poly, (b[4 * i] + b[4 * i + 1] - b[4 * i + 2] - b[4 * i + 3] for i in range(N)))
 
     return Case((poly, source), claim)
@@ -45,7 +45,7 @@ class _Sampler:
 
         So the kept ones are the specification's, and no store lies more than a group less one past the last place.
         """
-        stores, bits = outcome.regions[out].log or [], _string(outcome.before[source])
+        stores, bits = outcome.regions[out].log or [], bit_string(outcome.before[source])
         group, room = 64 * _GROUP // self.stride, outcome.values[0]
         assert group - 1 <= _OVERRUN
         if not isinstance(outcome.result, Pointer) or outcome.result.region is not outcome.regions[out]:

@@ -51,9 +51,10 @@ def _binary(
         exact = partial(function, lane)
         each = partial(_saturated, lane, exact) if name[1] == "q" else exact
         sticky = SATURATES if name[1] == "q" else {}
-        add(f"{name}.{lane}", "=d:q n:q m:q", unit, lane.each(each), lane.encode(vector), **traits, **sticky)
+        read = Lane("s", lane.width) if signs == "i" else lane  # either sign would do, and proofs follow this one
+        add(f"{name}.{lane}", "=d:q n:q m:q", unit, read.each(each), lane.encode(vector), **traits, **sticky)
         if scalar:
-            add(f"{name}.{lane} scalar", "=d:q n:q m", unit, lane.each_with_scalar(each), lane.encode(scalar), **sticky)
+            add(f"{name}.{lane} scalar", "=d:q n:q m", unit, read.each_with_scalar(each), lane.encode(scalar), **sticky)
 
 
 def _saturated(lane: Lane, function: Function, *operands: Value) -> Value:
