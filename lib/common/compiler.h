@@ -34,6 +34,7 @@
 #endif
 KF_AGREEMENTS(kf_optimisation, KF_AGREE(kf_optimise_every_file_of_the_library_or_none, KF_FRAME_BYTES))
 
+#define KF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KF_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KF_STATIC_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
 

@@ -71,6 +71,15 @@ KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t l
     sponge->used = (uint8_t)used;
 }
 
+KF_NOINLINE void kf_sponge_fill(kf_sponge *sponge, const uint8_t *in, size_t length)
+{
+    if (length >= 8)
+        absorb_lanes(sponge->state + sponge->used / 8, in, length / 8);
+    for (size_t n = length / 8 * 8; n < length; n++)
+        absorb_byte(sponge->state, sponge->used + n, in[n]);
+    sponge->used = (uint8_t)(sponge->used + length);
+}
+
 KF_NOINLINE void kf_sponge_finish(kf_sponge *sponge)
 {
     KF_CHECK(kf_sponge_finish);

@@ -49,6 +49,10 @@ void kf_sponge_squeeze(kf_sponge *sponge, uint8_t *out, size_t length);
     KF_REQUIRES(sponge->used <= sponge->rate) \
     KF_ENSURES(sponge->used <= sponge->rate)
 
+/* Absorbs no further than the end of the block, and leaves its permutation to the caller. Whole lanes have been
+ * absorbed so far. */
+void kf_sponge_fill(kf_sponge *sponge, const uint8_t *in, size_t length);
+
 /* Start, absorb and finish in one call. */
 void kf_sponge_of(kf_sponge *sponge, unsigned function, const uint8_t *in, size_t length);
 

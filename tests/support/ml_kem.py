@@ -36,6 +36,8 @@ class Device:
     def __init__(self, name, place, any_bytes=False):
         self.scheme, (core, profile) = find_scheme(name), place.split()
         flags = [ANY_BYTES] * any_bytes
+        if profile == "four-ways":  # what a core with vectors runs, over the portable kernels
+            profile, flags = "speed", [*flags, "-DKF_FOUR_WAYS=1"]
         if core == "host":
             self.kem = host_kem(name, profile, flags=flags)
         else:

@@ -16,7 +16,7 @@
 
 /* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
  * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
-#define KF_ML_KEM_1024_WORKSPACE_BYTES KF_WORKSPACE_OF(5024, 2464)
+#define KF_ML_KEM_1024_WORKSPACE_BYTES KF_WORKSPACE_OF(5024, 2464, 9376)
 #define KF_ML_KEM_1024_SELF_TEST_WORKSPACE_BYTES (KF_ML_KEM_1024_WORKSPACE_BYTES + 6408)
 #define KF_ML_KEM_1024_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))
 #define KF_ML_KEM_1024_KEYPAIR_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_ML_KEM_1024_WORKSPACE_BYTES))

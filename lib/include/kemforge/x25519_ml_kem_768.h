@@ -18,7 +18,7 @@
 
 /* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
  * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
-#define KF_X25519_ML_KEM_768_WORKSPACE_BYTES KF_WORKSPACE_OF(4160, 2240)
+#define KF_X25519_ML_KEM_768_WORKSPACE_BYTES KF_WORKSPACE_OF(4160, 2240, 9536)
 #define KF_X25519_ML_KEM_768_SELF_TEST_WORKSPACE_BYTES (KF_X25519_ML_KEM_768_WORKSPACE_BYTES + 4968)
 #define KF_X25519_ML_KEM_768_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_X25519_ML_KEM_768_WORKSPACE_BYTES))
 #define KF_X25519_ML_KEM_768_KEYPAIR_STACK_BYTES \

@@ -17,7 +17,7 @@
 
 /* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
  * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
-#define KF_X_WING_WORKSPACE_BYTES KF_WORKSPACE_OF(6624, 4704)
+#define KF_X_WING_WORKSPACE_BYTES KF_WORKSPACE_OF(6624, 4704, 12000)
 #define KF_X_WING_SELF_TEST_WORKSPACE_BYTES (KF_X_WING_WORKSPACE_BYTES + 2472)
 #define KF_X_WING_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_X_WING_WORKSPACE_BYTES))
 #define KF_X_WING_KEYPAIR_STACK_BYTES (KF_STACK_OF(512, 512) + KF_ON_STACK(KF_X_WING_WORKSPACE_BYTES))

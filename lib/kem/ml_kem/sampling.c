@@ -2,6 +2,8 @@
 /* Hashing and sampling with one state, which is live for one hash or one entry of the matrix at a time. */
 #include "sampling.h"
 
+#if !KF_FOUR_WAYS
+
 #define BLOCK_LANES (KF_SHAKE128_RATE / 8)
 
 static KF_NOINLINE void hash(kf_hasher *hasher, unsigned function, const uint8_t *first, size_t first_bytes)
@@ -145,4 +147,5 @@ const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, u
     return w->row;
 }
 
+#endif
 #endif

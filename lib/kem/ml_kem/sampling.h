@@ -2,8 +2,8 @@
 /* Everything that ML-KEM gets from Keccak: the hashes of FIPS 203, 4.1, and the samples of 4.2.2.
  *
  * The scheme says what it will need as soon as the inputs are known, and collects each result later. sampling.c
- * ignores that notice, and works with one state as it is asked. A back end that hashes several streams at once
- * implements this header instead, and uses the notice to fill its lanes. It may rely on these rules:
+ * ignores that notice, and works with one state as it is asked. sampling_x4.c implements this header instead where
+ * there are vectors, and uses the notice to keep four states busy. It relies on these rules:
  *   - Noise is collected in the order of n, and the matrix in the order of its rows, each once and to the end.
  *   - At most one of H and J is expected at a time, and it is then collected with the same inputs. H may also be
  *     collected with no notice.
@@ -13,29 +13,45 @@
 
 #include "workspace.h"
 
+#if KF_FOUR_WAYS
+#define KF_NOTICE
+#else
+#define KF_NOTICE static KF_INLINE
+#endif
+
 /* Comes before any other function on a workspace, whose memory holds anything. */
-static KF_INLINE void kf_ml_kem_start_sampling(kf_ml_kem_workspace *w)
+KF_NOTICE void kf_ml_kem_start_sampling(kf_ml_kem_workspace *w);
+
+/* H(ek) will be wanted, and the first `ready` bytes of ek are final. It may be said again, with more bytes. */
+KF_NOTICE void kf_ml_kem_expect_h(kf_ml_kem_workspace *w, const uint8_t *ek, size_t ready);
+
+/* J(z | c) will be wanted. */
+KF_NOTICE void kf_ml_kem_expect_j(kf_ml_kem_workspace *w, const uint8_t z[32], const uint8_t *c);
+
+/* Noise for n < count will be wanted from the last G: with eta1 for n < with_eta1, and then with eta2. */
+KF_NOTICE void kf_ml_kem_expect_noise(kf_ml_kem_workspace *w, unsigned with_eta1, unsigned count);
+
+#if !KF_FOUR_WAYS
+KF_NOTICE void kf_ml_kem_start_sampling(kf_ml_kem_workspace *w)
 {
     (void)w;
 }
 
-/* H(ek) will be wanted, and the first `ready` bytes of ek are final. It may be said again, with more bytes. */
-static KF_INLINE void kf_ml_kem_expect_h(kf_ml_kem_workspace *w, const uint8_t *ek, size_t ready)
+KF_NOTICE void kf_ml_kem_expect_h(kf_ml_kem_workspace *w, const uint8_t *ek, size_t ready)
 {
     (void)w, (void)ek, (void)ready;
 }
 
-/* J(z | c) will be wanted. */
-static KF_INLINE void kf_ml_kem_expect_j(kf_ml_kem_workspace *w, const uint8_t z[32], const uint8_t *c)
+KF_NOTICE void kf_ml_kem_expect_j(kf_ml_kem_workspace *w, const uint8_t z[32], const uint8_t *c)
 {
     (void)w, (void)z, (void)c;
 }
 
-/* Noise for n < count will be wanted from the last G: with eta1 for n < with_eta1, and then with eta2. */
-static KF_INLINE void kf_ml_kem_expect_noise(kf_ml_kem_workspace *w, unsigned with_eta1, unsigned count)
+KF_NOTICE void kf_ml_kem_expect_noise(kf_ml_kem_workspace *w, unsigned with_eta1, unsigned count)
 {
     (void)w, (void)with_eta1, (void)count;
 }
+#endif
 
 /* The rows of A_hat will be wanted, or those of its transpose. rho is public, and stays where it is. */
 enum { KF_MATRIX, KF_TRANSPOSE };

@@ -10,6 +10,7 @@
 #include "../../hash/hasher.h"
 #include "ml_kem_sample.h"
 #include "mod3329.h"
+#include "sampling_x4.h"
 
 /* Sizes and offsets in bytes (FIPS 203, section 8): ek = t_hat | rho, dk = s_hat | ek | H(ek) | z, and c = u | v. */
 #define KF_POLY_BYTES 384 /* 256 fields of 12 bits */
@@ -32,6 +33,7 @@ typedef union {
     kf_ntt_element f_hat;
 } kf_polynomial;
 
+#if !KF_FOUR_WAYS
 /* What sampling.c keeps between calls. */
 typedef struct {
     kf_hasher hasher;
@@ -45,7 +47,11 @@ typedef struct {
     uint8_t transposed;
 } kf_ml_kem_sampler;
 
-/* The coefficients of a row that are made at once, and the lengths of the two arrays that depend on k. */
+#define KF_ROW_WORDS(k) ((KF_PIECE(k) + KF_OVERRUN + 1) / 2)
+#define KF_SAMPLER_STACK KF_HASHER_STACK
+#endif
+
+/* The coefficients of a row that are made at once, and the length of the vector. */
 #ifdef KF_SMALL
 #define KF_PIECE(k) 16u
 #define KF_VECTOR_WORDS(k) (KF_VECTOR_BYTES(k) / 4)
@@ -53,7 +59,6 @@ typedef struct {
 #define KF_PIECE(k) ((k) * (unsigned)KF_N)
 #define KF_VECTOR_WORDS(k) ((k)*KF_N / 2)
 #endif
-#define KF_ROW_WORDS(k) ((KF_PIECE(k) + KF_OVERRUN + 1) / 2)
 
 typedef struct kf_ml_kem_workspace kf_ml_kem_workspace;
 struct kf_ml_kem_workspace {
@@ -103,7 +108,7 @@ struct kf_ml_kem_workspace {
 /* The deepest kernel, with any array above it: 64 decoded coefficients, or a misaligned polynomial's bytes. */
 #define KF_ML_KEM_CODEC_STACK ((KF_MISALIGNED(1) ? KF_POLY_BYTES : 128) + KF_ASM_MOD3329_CODEC_STACK)
 #define KF_ML_KEM_RING_STACK KF_MAX(KF_ASM_MOD3329_NTT_STACK, 128 + KF_ASM_MOD3329_PRODUCT_STACK)
-#define KF_ML_KEM_KERNEL_STACK KF_MAX(KF_HASHER_STACK, KF_MAX(KF_ML_KEM_CODEC_STACK, KF_ML_KEM_RING_STACK))
+#define KF_ML_KEM_KERNEL_STACK KF_MAX(KF_SAMPLER_STACK, KF_MAX(KF_ML_KEM_CODEC_STACK, KF_ML_KEM_RING_STACK))
 
 /* How far to erase, beyond KF_FRAME_BYTES. That also allows for small arrays, and ours lie in the workspace, so
  * KeyGen, Encaps and Decaps need less. Any other function may be up to three frames deeper than those.

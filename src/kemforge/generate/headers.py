@@ -11,6 +11,7 @@ from kemforge.generate._c import wrapped
 from kemforge.generate.entries import prototype
 
 _FIXED_BYTES = 896  # of a room, what does not grow with k, even where pointers have 64 bits
+_FOUR_WAYS_BYTES = 1824  # that four states of Keccak and their jobs add to it
 _HYBRID_BYTES = 160  # what a hybrid adds to it
 
 # In these templates @ stands for the prefix of the set's functions, and $ for that of its macros.
@@ -34,7 +35,7 @@ _STACK = """\
 _WORKSPACE = """\
 /* The most that a call borrows under KF_USER_WORKSPACE, in the selected profile, and then the most stack that it takes.
  * Your generator, hooks and interrupts add their own. The first of each is for any function without one of its own. */
-#define $_WORKSPACE_BYTES KF_WORKSPACE_OF({speed}, {small})
+#define $_WORKSPACE_BYTES KF_WORKSPACE_OF({speed}, {small}, {vectors})
 #define $_SELF_TEST_WORKSPACE_BYTES ($_WORKSPACE_BYTES + {exchange})
 STACKS
 #define $_SELF_TEST_STACK_BYTES (KERNELS + KF_ON_STACK($_SELF_TEST_WORKSPACE_BYTES))
@@ -163,10 +164,14 @@ def _workspace(scheme: Scheme) -> str:
     k, more = scheme.sizes.pk // 384, (_HYBRID_BYTES if scheme.family == "hybrid" else 0)
     more += X_WING_EXPANDED_BYTES * (scheme.name == "x-wing")
     speed, small = _FIXED_BYTES + 1024 * k + 32 + more, _FIXED_BYTES + 384 * k + 32 + more
+    polynomials = {2: 7.5, 3: 13, 4: 13}[k]  # the vector, the rows that wait, and room for noise
+    vectors = _FIXED_BYTES + _FOUR_WAYS_BYTES + int(512 * polynomials) + more
     seed = (
         "" if scheme.name == "x-wing" else _SEED_MEMORY.format(key=X_WING_EXPANDED_BYTES if more else scheme.sizes.sk)
     )
-    return _WORKSPACE.format(speed=speed, small=small, seed=seed, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 8)
+    return _WORKSPACE.format(
+        speed=speed, small=small, vectors=vectors, seed=seed, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 8
+    )
 
 
 def _stack(scheme: Scheme) -> str:
