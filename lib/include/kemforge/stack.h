@@ -51,15 +51,22 @@ KF_AGREEMENTS(kf_stack_options,
 #define KF_USER_SHA3_DEEPER 0
 #endif
 
+/* With Helium, four states of Keccak and the rows that they make take more room. */
+#if defined(__ARM_FEATURE_MVE) && !defined(KF_NO_FPU) && !defined(KF_SMALL)
+#define KF_WITH_VECTORS 1
+#else
+#define KF_WITH_VECTORS 0
+#endif
+KF_AGREEMENTS(kf_vector_options, KF_AGREE(kf_give_every_file_the_same_MVE_and_KF_NO_FPU, KF_WITH_VECTORS))
+
 /* ML-KEM and the hybrids keep their arrays in a workspace, which is on the stack unless the user lends it. */
 #ifdef KF_SMALL
 #define KF_WORKSPACE_OF(speed, small, vectors) ((small) + KF_USER_SHA3_ROOM)
-#elif defined(KF_FOUR_WAYS) || (defined(__ARM_FEATURE_MVE) && !defined(KF_NO_FPU) && !defined(KF_USER_SHA3))
+#elif defined(KF_FOUR_WAYS) || (KF_WITH_VECTORS && !defined(KF_USER_SHA3))
 #define KF_WORKSPACE_OF(speed, small, vectors) (vectors)
 #else
 #define KF_WORKSPACE_OF(speed, small, vectors) ((speed) + KF_USER_SHA3_ROOM)
 #endif
-KF_AGREEMENTS(kf_vector_options, KF_AGREE(kf_give_every_file_the_same_MVE_and_KF_NO_FPU, KF_WORKSPACE_OF(0, 0, 1)))
 #ifdef KF_USER_WORKSPACE
 #define KF_ON_STACK(workspace) KF_USER_SHA3_DEEPER
 #else
