@@ -13,7 +13,7 @@
 
 typedef struct {
     uint32_t n;
-    uint32_t parity; /* the XOR of all of `bits`, which changes exactly when an insertion is new */
+    uint32_t sum; /* the sum of all of `bits`, which changes exactly when an insertion is new */
     uint32_t bits[KF_POSITIONS_MAX / 32];
 } kf_positions;
 

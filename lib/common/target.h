@@ -72,13 +72,6 @@
 /* For the guards in arch/guards, which pick each kernel. */
 #define KF_RUNS(set) ((KF_ARCH & (set)) == (set))
 
-/* From Cortex-M33 on, an instruction in an `it` block may take another time if it is skipped. */
-#if defined(__ARM_ARCH) && __ARM_ARCH >= 8
-#define KF_CONDITIONS_SHOW 1
-#else
-#define KF_CONDITIONS_SHOW 0
-#endif
-
 /* Thumb-2 kernels move bytes a word at a time. Under -mno-unaligned-access, their callers keep from them a buffer for
  * which this is true. */
 #if KF_RUNS(KF_ARMV7M) && !defined(__ARM_FEATURE_UNALIGNED)

@@ -21,8 +21,7 @@ void kf_replay_mod2(kf_slice *slices, size_t count, const kf_jump *jump)
         uint32_t *f = slices[count].f, *g = slices[count].g;
         KF_ROLLED
         for (unsigned step = 0; step < 32; step++) {
-            const uint32_t bits = jump->word[step / 16] << step % 16 * 2;
-            const uint32_t replace = kf_mask_negative(bits), add = kf_mask_negative(bits << 1);
+            const uint32_t replace = kf_mask_negative(jump->replace << step), add = kf_mask_negative(jump->add << step);
             const uint32_t first = g[0] ^ (f[0] & add);
             f[0] ^= first & replace;
             for (unsigned way = 1; way < 4; way++) {
@@ -41,8 +40,8 @@ void kf_replay_mod3(kf_slice *slices, size_t count, const kf_jump *jump)
         uint32_t *f = slices[count].f, *g = slices[count].g;
         KF_ROLLED
         for (unsigned step = 0; step < 16; step++) {
-            const uint32_t bits = jump->word[step / 8] << step % 8 * 3, negate = kf_mask_negative(bits);
-            const uint32_t replace = kf_mask_negative(bits << 1), add = kf_mask_negative(bits << 2);
+            const uint32_t bits = jump->add << 2 * step, negate = kf_mask_negative(bits);
+            const uint32_t replace = kf_mask_negative(jump->replace << step), add = kf_mask_negative(bits << 1);
             uint32_t f_even[2] = {f[0], f[2]}, g_even[2] = {g[0], g[2]};
             uint32_t f_odd[2] = {f[1], f[3]}, g_odd[2] = {g[1], g[3]};
             kf_eliminate_mod3(f_even, g_even, replace, add, negate);

@@ -15,10 +15,10 @@ typedef struct {
     uint32_t f[4], g[4];
 } kf_slice;
 
-/* A jump is 32 steps modulo 2, and 16 modulo 3. Each word holds half of them, from its top bit down. A step is
- * "negate what is added", modulo 3 only, then "replace f", then "add f". */
+/* A jump is 32 steps modulo 2, and 16 modulo 3. Each word has them from its top bit down. */
 typedef struct {
-    uint32_t word[2];
+    uint32_t replace; /* whether the old g takes the place of f */
+    uint32_t add;     /* whether f is added; modulo 3, after a bit that says whether it is negated first */
 } kf_jump;
 
 /* Replays a jump on `count` >= 1 slices, as if all coefficients above them were zero. */

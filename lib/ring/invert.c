@@ -10,12 +10,22 @@
 #include "../common/wipe.h"
 #include "divsteps.h"
 
-/* Appends "replace f" and "add f" to `bits`, and returns the first as a mask. */
-static inline uint32_t decide(uint32_t *bits, uint32_t *minus_delta, uint32_t add)
+/* The mask of bit 31, in one instruction. Hiding the result is enough, since a compiler only shifts to find it. */
+static KF_INLINE uint32_t sign(uint32_t x)
 {
-    const uint32_t replace = add & kf_mask_negative(*minus_delta);
+    return kf_opaque((uint32_t)((int32_t)x >> 31));
+}
+
+/* Steps come in fours. A jump that has fewer than its share ends in steps that leave f alone. */
+#define FOR_EACH_STEP(count) \
+    KF_ROLLED for (size_t fours = (count) / 4; fours; fours--) KF_UNROLLED for (unsigned step = 0; step < 4; step++)
+
+/* Appends "add f" and "replace f" to the jump, and returns the second as a mask. */
+static KF_INLINE uint32_t decide(kf_jump *jump, uint32_t *minus_delta, uint32_t add)
+{
+    const uint32_t replace = add & sign(*minus_delta);
     *minus_delta = (*minus_delta ^ replace) - replace - 1;
-    *bits = 4 * *bits - 2 * replace - add;
+    jump->replace = 2 * jump->replace - replace, jump->add = 2 * jump->add - add;
     return replace;
 }
 
@@ -32,20 +42,18 @@ static uint32_t gather_four(const uint32_t ways[4])
     return all;
 }
 
-static uint32_t record_mod2(kf_jump *jump, const kf_slice *lowest, uint32_t minus_delta)
+static uint32_t record_mod2(kf_jump *jump, const kf_slice *lowest, size_t count, uint32_t minus_delta)
 {
     uint32_t f = gather_four(lowest->f), g = gather_four(lowest->g);
-    for (unsigned half = 0; half < 2; half++) {
-        uint32_t bits = 0;
-        KF_UNROLLED
-        for (unsigned step = 0; step < 16; step++) {
-            const uint32_t add = kf_mask_negative(g);
-            g ^= f & add;
-            f ^= g & decide(&bits, &minus_delta, add);
-            g <<= 1;
-        }
-        jump->word[half] = bits;
+    kf_jump steps = {0, 0};
+    FOR_EACH_STEP(count)
+    {
+        const uint32_t add = sign(g);
+        g ^= f & add;
+        f ^= g & decide(&steps, &minus_delta, add);
+        g <<= 1;
     }
+    jump->replace = steps.replace << (32 - count), jump->add = steps.add << (32 - count);
     return minus_delta;
 }
 
@@ -59,21 +67,19 @@ static uint32_t gather_two(const uint32_t ways[2])
     return x << 1 | x << 16;
 }
 
-static uint32_t record_mod3(kf_jump *jump, const kf_slice *lowest, uint32_t minus_delta)
+static uint32_t record_mod3(kf_jump *jump, const kf_slice *lowest, size_t count, uint32_t minus_delta)
 {
     uint32_t f[2] = {gather_two(lowest->f), gather_two(lowest->f + 2)};
     uint32_t g[2] = {gather_two(lowest->g), gather_two(lowest->g + 2)};
-    for (unsigned half = 0; half < 2; half++) {
-        uint32_t bits = 0;
-        KF_UNROLLED
-        for (unsigned step = 0; step < 8; step++) {
-            const uint32_t add = kf_mask_negative(g[0]), negate = kf_mask_negative(~(f[1] ^ g[1]));
-            bits = 2 * bits - negate;
-            kf_eliminate_mod3(f, g, decide(&bits, &minus_delta, add), add, negate);
-            g[0] <<= 1, g[1] <<= 1;
-        }
-        jump->word[half] = bits << 8;
+    kf_jump steps = {0, 0};
+    FOR_EACH_STEP(count)
+    {
+        const uint32_t add = sign(g[0]), negate = ~sign(f[1] ^ g[1]);
+        steps.add = 2 * steps.add - negate;
+        kf_eliminate_mod3(f, g, decide(&steps, &minus_delta, add), add, negate);
+        g[0] <<= 1, g[1] <<= 1;
     }
+    jump->replace = steps.replace << (32 - count), jump->add = steps.add << (32 - 2 * count);
     return minus_delta;
 }
 
@@ -100,6 +106,7 @@ static inline void load(kf_slice *slices, unsigned log_ways, const int16_t *a, c
             const size_t left = (degree - first + ways - 1) >> log_ways, count = left < 32 ? left : 32;
             const int16_t *in = a + degree - 1 - first;
             uint32_t nonzero = 0, negative = 0;
+            KF_UNROLLED
             for (size_t depth = count; depth--;) {
                 const uint32_t value = (uint32_t) * (in - depth * ways);
                 nonzero = nonzero >> 1 | value << 31;
@@ -128,19 +135,20 @@ static inline void unload(int16_t *a, size_t degree, const kf_slice *slices, uns
             const uint32_t *f = slices[SLICE(i)].f + WAY(i);
             uint32_t nonzero = f[0] >> (31 - DEPTH(i));
             uint32_t negative = log_ways == 1 ? ((f[2] ^ negate) & f[0]) >> (31 - DEPTH(i)) : 0;
+            KF_UNROLLED
             for (; power < end; power += ways, nonzero >>= 1, negative >>= 1)
                 a[power] = (int16_t)((int32_t)(nonzero & 1) - 2 * (int32_t)(negative & 1));
         }
     }
 }
 
-/* Runs whole jumps until at least 2 degree - 1 steps are done. Once g is zero, a step only counts delta up.
+/* Runs jumps until at least 2 degree - 1 steps are done. Once g is zero, a step only counts delta up.
  * A slice has 32 << log_ways coefficients, and a jump has 8 << log_ways steps: 2 is for modulo 2, and 1 for modulo 3.
  */
 static KF_INLINE uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice *slices, unsigned log_ways)
 {
     const size_t degree = modulus->degree, stride = 8u << log_ways;
-    const size_t steps = (2 * degree - 1 + stride - 1) & ~(stride - 1);
+    const size_t steps = (2 * degree - 1 + 3) & ~(size_t)3;
     const size_t one = steps + 1, inverse = one - degree + 1; /* the cofactor of g, and 1 / a's constant term */
 
     kf_wipe(slices, (SLICE(one) + 1) * sizeof *slices);
@@ -150,11 +158,12 @@ static KF_INLINE uint32_t invert(int16_t *a, const kf_modulus *modulus, kf_slice
     /* A step moves data down by one coefficient at most. So the cofactors have not yet come below `bottom`,
      * and what lies above `top` cannot reach the result any more. */
     uint32_t minus_delta = 0u - 1;
-    for (size_t left = steps; left; left -= stride) {
+    for (size_t left = steps, count; left; left -= count) {
+        count = left < stride ? left : stride;
         const size_t top = SLICE(inverse + left < one ? inverse + left : one);
-        size_t bottom = SLICE(left + 1 - stride);
+        size_t bottom = SLICE(left + 1 - count);
         kf_jump jump;
-        minus_delta = (log_ways == 2 ? record_mod2 : record_mod3)(&jump, slices, minus_delta);
+        minus_delta = (log_ways == 2 ? record_mod2 : record_mod3)(&jump, slices, count, minus_delta);
         if (bottom > SLICE(degree))
             (log_ways == 2 ? kf_replay_mod2 : kf_replay_mod3)(slices, SLICE(degree) + 1, &jump);
         else

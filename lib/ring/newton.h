@@ -11,7 +11,7 @@
 typedef void kf_cyclic_product(uint16_t *r, const uint16_t *a, const uint16_t *b);
 
 typedef struct {
-    uint16_t n, bits;   /* n is odd */
+    uint16_t n, bits;   /* n is odd, and bits <= 15 */
     kf_modulus modulus; /* x^n - 1, or 1 + x + ... + x^(n - 1) */
 } kf_cyclic_ring;
 

@@ -18,8 +18,8 @@
 	.type kf_positions_insert, %function
 kf_positions_insert:
 	.cfi_startproc
-	push {r4, r5, r6, r7, r8, r9, r10, lr}
-	.cfi_adjust_cfa_offset 32
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
 	.cfi_rel_offset 5, 4
 	.cfi_rel_offset 6, 8
@@ -27,7 +27,8 @@ kf_positions_insert:
 	.cfi_rel_offset 8, 16
 	.cfi_rel_offset 9, 20
 	.cfi_rel_offset 10, 24
-	.cfi_rel_offset 14, 28
+	.cfi_rel_offset 11, 28
+	.cfi_rel_offset 14, 32
 	ldr r2, [r0]
 	cmp r1, r2
 	mov.w r3, #0
@@ -47,36 +48,62 @@ kf_positions_insert:
 	add r4, r0, #8
 	adds r2, r2, #7
 	lsrs r2, r2, #3
-	add r2, r2, r4
+	add.w r2, r2, r4
 	mov r8, #0
-.Lkf_positions_insert_0:
-	lsls r1, r1, #1
-	ldr r9, [r4]
-	ldr r10, [r4, #4]
+.Lkf_positions_insert_1:
+	and r9, r5, r1, asr #31
+	ldr r10, [r4]
+	ldr r11, [r4, #4]
 	ldr r12, [r4, #8]
 	ldr lr, [r4, #12]
-	nop
-	itttt cs
-	orrcs r9, r9, r5
-	orrcs r10, r10, r6
-	orrcs r12, r12, r7
-	orrcs lr, lr, r3
+	orr r9, r9, r10
+	and r10, r6, r1, asr #31
+	orr r10, r10, r11
+	and r11, r7, r1, asr #31
+	orr r11, r11, r12
+	and r12, r3, r1, asr #31
+	orr r12, r12, lr
+	lsl.w r1, r1, #1
 	str r9, [r4], #16
 	str r10, [r4, #-12]
-	str r12, [r4, #-8]
-	str lr, [r4, #-4]
-	eor r8, r8, r9
-	eor r8, r8, r10
-	eor r8, r8, r12
-	eor r8, r8, lr
+	str r11, [r4, #-8]
+	str r12, [r4, #-4]
+	add r9, r9, r10
+	add r8, r8, r9
+	add r9, r11, r12
+	add r8, r8, r9
 	cmp r4, r2
-	blo .Lkf_positions_insert_0
+	bhs.w .Lkf_positions_insert_0
+	and r9, r5, r1, asr #31
+	ldr r10, [r4]
+	ldr r11, [r4, #4]
+	ldr r12, [r4, #8]
+	ldr lr, [r4, #12]
+	orr r9, r9, r10
+	and r10, r6, r1, asr #31
+	orr r10, r10, r11
+	and r11, r7, r1, asr #31
+	orr r11, r11, r12
+	and r12, r3, r1, asr #31
+	orr r12, r12, lr
+	lsl.w r1, r1, #1
+	str r9, [r4], #16
+	str r10, [r4, #-12]
+	str r11, [r4, #-8]
+	str r12, [r4, #-4]
+	add r9, r9, r10
+	add r8, r8, r9
+	add r9, r11, r12
+	add r8, r8, r9
+	cmp r4, r2
+	blo .Lkf_positions_insert_1
+.Lkf_positions_insert_0:
 	ldr r1, [r0, #4]
-	eor r1, r1, r8
+	sub r1, r8, r1
 	str r8, [r0, #4]
 	rsbs r0, r1, #0
 	asrs r0, r0, #31
-	pop {r4, r5, r6, r7, r8, r9, r10, pc}
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.cfi_endproc
 	.size kf_positions_insert, . - kf_positions_insert
 

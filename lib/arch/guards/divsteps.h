@@ -4,15 +4,15 @@
 #ifndef KF_ASM_DIVSTEPS
 #include "../../common/target.h"
 
-#if KF_CONDITIONS_SHOW && KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_DIVSTEPS 1 /* arch/armv7m/divsteps/speed_masked.S */
-#define KF_ASM_DIVSTEPS_STACK 60
+#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_DIVSTEPS 1 /* arch/armv7em/divsteps/speed.S */
+#define KF_ASM_DIVSTEPS_STACK (KF_FPU ? 48 : 56)
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
 #define KF_ASM_DIVSTEPS 2 /* arch/armv7m/divsteps/speed.S */
-#define KF_ASM_DIVSTEPS_STACK 56
+#define KF_ASM_DIVSTEPS_STACK 68
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
 #define KF_ASM_DIVSTEPS 3 /* arch/armv6m/divsteps/speed.S */
-#define KF_ASM_DIVSTEPS_STACK 72
+#define KF_ASM_DIVSTEPS_STACK 80
 #else
 #define KF_ASM_DIVSTEPS 0
 #define KF_ASM_DIVSTEPS_STACK 0

@@ -4,18 +4,18 @@
 #ifndef KF_ASM_SORT
 #include "../../common/target.h"
 
-#if KF_CONDITIONS_SHOW && KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_SORT 1 /* arch/armv7m/sort/speed_masked.S */
-#define KF_ASM_SORT_STACK 24
-#elif KF_CONDITIONS_SHOW && KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_SORT 2 /* arch/armv7m/sort/small_masked.S */
-#define KF_ASM_SORT_STACK 24
+#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_SORT 1 /* arch/armv7em/sort/speed.S */
+#define KF_ASM_SORT_STACK 36
+#elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
+#define KF_ASM_SORT 2 /* arch/armv7em/sort/small.S */
+#define KF_ASM_SORT_STACK 36
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
 #define KF_ASM_SORT 3 /* arch/armv7m/sort/speed.S */
 #define KF_ASM_SORT_STACK 36
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
 #define KF_ASM_SORT 4 /* arch/armv7m/sort/small.S */
-#define KF_ASM_SORT_STACK 28
+#define KF_ASM_SORT_STACK 36
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
 #define KF_ASM_SORT 5 /* arch/armv6m/sort/speed.S */
 #define KF_ASM_SORT_STACK 24

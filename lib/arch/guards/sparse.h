@@ -4,12 +4,12 @@
 #ifndef KF_ASM_SPARSE
 #include "../../common/target.h"
 
-#if KF_CONDITIONS_SHOW && KF_RUNS(KF_ARMV7M)
-#define KF_ASM_SPARSE 1 /* arch/armv7m/sparse/masked.S */
-#define KF_ASM_SPARSE_STACK 36
+#if KF_RUNS(KF_ARMV7EM)
+#define KF_ASM_SPARSE 1 /* arch/armv7em/sparse.S */
+#define KF_ASM_SPARSE_STACK (KF_FPU ? 36 : 40)
 #elif KF_RUNS(KF_ARMV7M)
 #define KF_ASM_SPARSE 2 /* arch/armv7m/sparse.S */
-#define KF_ASM_SPARSE_STACK 32
+#define KF_ASM_SPARSE_STACK 36
 #else
 #define KF_ASM_SPARSE 0
 #define KF_ASM_SPARSE_STACK 0

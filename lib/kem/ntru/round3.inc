@@ -18,6 +18,7 @@ typedef union {
 
 static KF_NOINLINE void sample_iid(poly *a, const uint8_t bytes[N - 1])
 {
+    KF_UNROLLED
     for (size_t i = 0; i < N - 1; i += 4)
         set_four(a, i, bytes[i], bytes[i + 1], bytes[i + 2], bytes[i + 3]);
     a->c[N - 1] = 0;
@@ -34,20 +35,25 @@ static inline int32_t tag(uint32_t word)
  * the fields that are still to be read. */
 static void sample_fixed(poly *a, scratch *s)
 {
-    const uint32_t sign = 0x80000000; /* the order is that of signed words */
     const uint8_t *in = s->random + N - 1;
-    for (size_t i = 0; i < N - 1; i += 4, in += 15) {
-        const uint32_t w0 = kf_load32(in), w1 = kf_load32(in + 4), w2 = kf_load32(in + 8), w3 = kf_load32(in + 11);
-        s->words[i] = w0 << 2 ^ sign;
-        s->words[i + 1] = (w0 >> 30 << 2 | w1 << 4) ^ sign;
-        s->words[i + 2] = (w1 >> 28 << 2 | w2 << 6) ^ sign;
-        s->words[i + 3] = (w3 & ~3u) ^ sign;
+    uint32_t *out = s->words;
+    KF_ROLLED
+    for (uint32_t part = 1; part <= 3; part++) { /* each tag goes to whole fours, so to one word more than its weight */
+        const uint32_t *const end = s->words + (part < 3 ? part * (HALF_WEIGHT + 1) : N - 1);
+        const uint32_t mark = kf_opaque(0x80000000 | (part < 3 ? 2 * part - 1 : 0)); /* the order is of signed words */
+        KF_ROLLED
+        for (; out != end; in += 15, out += 4) {
+            const uint32_t w0 = kf_load32(in), w1 = kf_load32(in + 4), w2 = kf_load32(in + 8), w3 = kf_load32(in + 11);
+            out[0] = w0 << 2 ^ mark;
+            out[1] = kf_opaque(w1 << 4 ^ mark) ^ kf_opaque(w0 >> 30) << 2;
+            out[2] = kf_opaque(w2 << 6 ^ mark) ^ kf_opaque(w1 >> 28) << 2;
+            out[3] = (w3 & ~3u) ^ mark;
+        }
     }
-    for (size_t i = 0; i < HALF_WEIGHT; i++) {
-        const uint32_t plus = s->words[i] | 1, minus = s->words[HALF_WEIGHT + i] | 3;
-        s->words[i] = plus, s->words[HALF_WEIGHT + i] = minus;
-    }
+    s->words[HALF_WEIGHT] |= 3;
+    s->words[2 * HALF_WEIGHT] &= ~3u, s->words[2 * HALF_WEIGHT + 1] &= ~3u;
     kf_sort(s->words, N - 1);
+    KF_UNROLLED
     for (size_t i = 0; i < N - 1; i += 4) {
         const uint32_t w0 = s->words[i], w1 = s->words[i + 1], w2 = s->words[i + 2], w3 = s->words[i + 3];
         set(a, i, tag(w0)), set(a, i + 1, tag(w1)), set(a, i + 2, tag(w2)), set(a, i + 3, tag(w3));

@@ -42,11 +42,6 @@ class Target:
         load, cycles = Usage(Unit.LOAD, words=1), self.core.pipeline.cycles
         return cycles(load, load) < 2 * cycles(load)
 
-    @property
-    def hides_conditions(self) -> bool:
-        """Whether plain arithmetic may depend on a secret flag, because it takes the same time if it is skipped."""
-        return self.has(Feature.CONDITIONAL) and not self.core.pipeline.shows_condition(Usage(Unit.ADD))
-
     def has(self, features: Feature) -> bool:
         return self.isa.has(features)
 

@@ -34,18 +34,16 @@ class Variant:
     code: Listing
     profile: Profile | None = None  # None serves both
     note: str = ""  # for the head of its file
-    masked: bool = False  # it serves where a skipped instruction takes another time, whatever the tuning
     compact: bool = False  # whether it also serves `speed` in slow flash, where a loop is faster for fitting the cache
 
     @property
     def condition(self) -> str:
         tuned = [f"KF_TUNE == KF_TUNE_{self.core.tuning.upper()}"] if self.core.tuning else []
         profiled = ["(defined(KF_SMALL) || KF_TUNE == KF_TUNE_FLASH)"] if self.compact else _PROFILES[self.profile]
-        shown = ["KF_CONDITIONS_SHOW"] if self.masked else []
-        return " && ".join([*shown, f"KF_RUNS(KF_{self.core.isa.name.upper()})", *tuned, *profiled])
+        return " && ".join([f"KF_RUNS(KF_{self.core.isa.name.upper()})", *tuned, *profiled])
 
     def path(self, kernel: str) -> str:
-        suffix = "_".join(filter(None, (self.profile, self.core.tuning, "masked" if self.masked else "")))
+        suffix = "_".join(filter(None, (self.profile, self.core.tuning)))
         stem = f"{kernel}{'_' if '/' in kernel else '/'}{suffix}" if suffix else kernel
         return f"arch/{self.core.isa.name}/{stem}.S"
 
@@ -55,11 +53,6 @@ def variant(
 ) -> Variant:
     effort = 16 if core is FOR_ALL else 8 if core is FOR_HELIUM else 0 if core.tuning in ("", FLASH) else 64
     return Variant(core, listing(build, core, effort=effort), profile)
-
-
-def masked(build: Callable[[Target], Iterable[Routine | Table]], profile: Profile | None = None) -> Variant:
-    """The variant that a kernel needs if it makes instructions depend on a secret flag."""
-    return replace(variant(replace(FOR_M33, isa=M3.isa, tuning=""), build, profile), masked=True)
 
 
 def profiles(core: Core, build: Callable[[bool, Target], Iterable[Routine | Table]]) -> list[Variant]:
@@ -82,7 +75,7 @@ def ranked(variants: Iterable[Variant]) -> list[Variant]:
     """In the order in which the guard tries and numbers them, from 1."""
 
     def rank(v: Variant) -> tuple[int, ...]:
-        special = v.core.has(Feature.VECTOR), v.masked, bool(v.core.tuning or v.compact)
+        special = v.core.has(Feature.VECTOR), bool(v.core.tuning or v.compact)
         return (*(not each for each in special), -KERNEL_SETS.index(v.core.isa), not v.profile)
 
     return sorted(variants, key=rank)

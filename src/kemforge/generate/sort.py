@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kemforge.asm import Routine, Target
-from kemforge.catalogue.cores import M0, M3, Profile
-from kemforge.generate._kernel import kernel, masked, variant
+from kemforge.catalogue.cores import M0, M3, M4, Profile
+from kemforge.generate._kernel import kernel, variant
 from kemforge.kernels.sort import sort_pass
 
 
@@ -15,5 +15,5 @@ def files() -> dict[str, str]:
         def build(target: Target, block: int = block) -> list[Routine]:
             return [sort_pass(target, block)]
 
-        variants += [variant(M0, build, profile), variant(M3, build, profile), masked(build, profile)]
+        variants += [variant(core, build, profile) for core in (M0, M3, M4)]
     return kernel("sort", "Two stages of the sorting network.", variants)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kemforge.asm import Function, Reg, Routine, Target
+from kemforge.asm import Feature, Function, Reg, Routine, Target
 
 _Store = tuple[Reg, Reg, int]
 
@@ -12,22 +12,32 @@ def _exchange(f: Function, low: Reg, high: Reg, waiting: list[_Store]) -> None:
     gap = f.op("sub", high, low, flags=True)
     while waiting:
         f.store(*waiting.pop())
-    if not f.target.hides_conditions:
-        f.op("and", gap, f.op("sbc", low, low), to=gap)
-    cond = "cc" if f.target.hides_conditions else None
-    f.op("add", low, gap, to=low, cond=cond)
-    f.op("sub", high, gap, to=high, cond=cond)
+    mask = f.op("sbc", low, low)
+    if f.target.has(Feature.DSP):  # cores that have it also multiply and add in one cycle
+        f.op("mls", gap, mask, low, to=low)
+        f.op("mla", gap, mask, high, to=high)
+    else:
+        f.op("and", gap, mask, to=gap)
+        f.op("add", low, gap, to=low)
+        f.op("sub", high, gap, to=high)
 
 
-def _block(f: Function, words: Reg, partners: list[Reg], run: int, block: int) -> None:
-    """A store may wait, since no later exchange of the pass reads a word of `words` or of the last partner."""
+def _block(f: Function, words: Reg, partners: list[Reg], run: int, block: int, step: int) -> None:
+    """Move every pointer on by `step` bytes, and compare the block there.
+
+    A store may wait, since no later exchange of the pass reads a word of `words` or of the last partner. Loads may go
+    together for words that share no partner: any in a single stage, and otherwise two neighbours.
+    """
     waiting: list[_Store] = []
-    for at in [4 * i for i in range(2 * block) if not i & run][:block]:
-        low = f.load(words, at)
-        for partner, high in [(partner, f.load(partner, at)) for partner in partners]:
-            _exchange(f, low, high, waiting)
-            waiting.append((high, partner, at))
-        waiting.append((low, words, at))
+    offsets = [4 * i for i in range(2 * block) if not i & run][:block]
+    together = 1 if not f.target.favours_runs else 4 if len(partners) == 1 else 2 if run > 1 else 1
+    for group in (offsets[i : i + together] for i in range(0, block, together)):
+        loaded = [[f.load(p, at) if at else f.load(p, step, step=step) for p in (words, *partners)] for at in group]
+        for at, (low, *highs) in zip(group, loaded, strict=True):
+            for partner, high in zip(partners, highs, strict=True):
+                _exchange(f, low, high, waiting)
+                waiting.append((high, partner, at))
+            waiting.append((low, words, at))
     for store in waiting:
         f.store(*store)
 
@@ -48,19 +58,20 @@ def sort_pass(target: Target, block: int = 8) -> Routine:
 
     def sweep(pattern: int, skip: Reg | None = None) -> None:
         """Do both stages while the far partners last, and then the near one."""
-        at = f.const(0)
+        step = 4 * block if skip else 8 * block
+        for pointer in (words, *partners, end):  # each is a step behind, so that the first load can move it
+            f.op("sub", pointer, step, to=pointer)
+        origin = f.op("rsb", words, 0) if skip else None
         for live in (partners, partners[1:]):
             past = f.label()
             f.compare("cmp", live[0], end)
             f.branch(past, "cs", 0.1)
             with f.do_while("cc", 16):
-                _block(f, words, live, pattern, block)
-                step: Reg | int = 8 * block
-                if skip:
-                    step = f.op("add", f.op("and", f.op("add", at, 4 * block), skip), 4 * block)
-                    f.op("add", at, step, to=at)
-                for pointer in (words, *live):
-                    f.op("add", pointer, step, to=pointer)
+                _block(f, words, live, pattern, block, step)
+                if skip and origin:
+                    gap = f.op("and", f.op("add", words, origin), skip)
+                    for pointer in (words, *live):
+                        f.op("add", pointer, gap, to=pointer)
                 f.compare("cmp", live[0], end)
             f.place(past, 1)
 

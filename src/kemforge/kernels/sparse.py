@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kemforge.asm import Function, Routine, Target
+from kemforge.asm import Feature, Function, Routine, Target
 
-_N, _PARITY, _BITS = 0, 4, 8  # the fields of a kf_positions
+_N, _SUM, _BITS = 0, 4, 8  # the fields of a kf_positions
 _GROUP = 4  # words that are visited together
 
 
 def insert(target: Target) -> Routine:
-    """Every group is read and written. A secret flag picks the one that changes, or a mask where that could show."""
+    """Every group is read and written. A mask picks the one that changes."""
     contract = (
         "uint32_t kf_positions_insert(kf_positions *set, uint32_t position)\n"
         "Adds a secret position, and returns all ones if it was below n and new. Any other changes nothing."
@@ -24,19 +24,29 @@ def insert(target: Target) -> Routine:
     # A shift reads one byte of its count, and gives zero from 32 on: so also for these negative counts.
     bits = [f.op("lsl", one, f.op("sub", within, 32 * k) if k else within) for k in range(_GROUP)]
     group = f.op("lsr", f.const(1 << 31), f.op("lsr", position, 7))
-    at, parity = f.op("add", positions, _BITS), f.const(0)
-    end = f.op("add", at, f.op("lsr", f.op("add", n, 7), 3))
-    with f.do_while("lo", turns=8):
+    at, total = f.op("add", positions, _BITS), f.const(0)
+    end, done = f.op("add", at, f.op("lsr", f.op("add", n, 7), 3)), f.label()
+    unit = f.const(1)
+
+    def visit() -> None:
         words = [f.load(at, 4 * k) for k in range(_GROUP)]
-        chosen = None if target.hides_conditions else f.op("asr", group, 31)
-        f.op("lsl", group, 1, to=group, flags=not chosen)
         for word, bit in zip(words, bits, strict=True):
-            f.op("orr", word, f.op("and", bit, chosen) if chosen else bit, to=word, cond=None if chosen else "cs")
+            f.op("orr", word, f.op("and", bit, group.asr(31)), to=word)
+        f.op("lsl", group, 1, to=group)
         for word in words:
             f.store(word, at, step=4)
-        for word in words:
-            f.op("eor", parity, word, to=parity)
+        for first, second in zip(words[::2], words[1::2], strict=True):
+            if target.has(Feature.DSP):
+                f.long("umaal", second, unit, to=(total, first))
+            else:
+                f.op("add", total, f.op("add", first, second), to=total)
         f.compare("cmp", at, end)
-    change = f.op("eor", f.load(positions, _PARITY), parity)
-    f.store(parity, positions, _PARITY)
-    return f.finish(f.op("asr", f.op("rsb", change, 0), 31))  # one bit at most has changed
+
+    with f.do_while("lo", turns=4):
+        visit()
+        f.branch(done, "hs", 0.1)
+        visit()
+    f.place(done, 1)
+    change = f.op("sub", total, f.load(positions, _SUM))
+    f.store(total, positions, _SUM)
+    return f.finish(f.op("asr", f.op("rsb", change, 0), 31))  # it is one bit at most

@@ -35,1265 +35,1588 @@ kf_replay_mod2:
 	.cfi_rel_offset 9, 4
 	.cfi_rel_offset 10, 8
 	.cfi_rel_offset 11, 12
-	sub sp, sp, #28
-	.cfi_adjust_cfa_offset 28
+	sub sp, sp, #40
+	.cfi_adjust_cfa_offset 40
 	str r0, [sp]
-	str r2, [sp, #4]
+	ldr r3, [r2, #4]
+	str r3, [sp, #32]
+	ldr r2, [r2]
+	str r2, [sp, #28]
 	lsls r1, r1, #5
 	add r0, r0, r1
 	movs r1, #0
-	str r1, [sp, #8]
-	str r1, [sp, #12]
+	mov r8, r1
 .Lkf_replay_mod2_0:
 	subs r0, r0, #32
-	str r0, [sp, #16]
+	str r0, [sp, #4]
+	ldr r1, [sp, #32]
+	str r1, [sp, #8]
+	asrs r1, r1, #31
+	ldr r2, [sp, #28]
+	str r2, [sp, #12]
+	asrs r2, r2, #31
+	ldr r3, [r0]
+	mov r4, r1
+	ands r4, r4, r3
+	ldr r5, [r0, #16]
+	mov r6, r5
+	eors r6, r6, r3
+	ands r6, r6, r2
+	eors r3, r3, r6
+	mov r9, r3
+	eors r5, r5, r4
+	ldr r3, [r0, #4]
+	mov r4, r1
+	ands r4, r4, r3
+	ldr r6, [r0, #20]
+	mov r7, r6
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r11, r3
+	eors r6, r6, r4
+	mov r12, r6
+	ldr r3, [r0, #8]
+	mov r4, r1
+	ands r4, r4, r3
+	ldr r6, [r0, #24]
+	mov r7, r6
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	eors r6, r6, r4
+	ldr r4, [r0, #12]
+	ands r1, r1, r4
+	ldr r0, [r0, #28]
+	mov r7, r0
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r10, r4
+	eors r0, r0, r1
+	lsrs r1, r5, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r2, r2, r1
+	str r2, [sp, #16]
 	ldr r1, [sp, #8]
 	lsls r1, r1, #1
-	ldr r2, [sp, #4]
-	ldr r2, [r2]
-	str r2, [sp, #8]
-	mov r3, r2
-	asrs r3, r3, #31
-	lsls r4, r2, #1
-	asrs r4, r4, #31
-	ldr r5, [r0]
-	mov r6, r4
-	ands r6, r6, r5
-	ldr r7, [r0, #16]
-	eors r7, r7, r6
-	mov r6, r3
-	ands r6, r6, r7
-	eors r5, r5, r6
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	str r7, [sp, #20]
-	adcs r1, r1, r1
-	mov r10, r1
-	ldr r1, [r0, #4]
-	mov r6, r4
-	ands r6, r6, r1
-	ldr r7, [r0, #20]
-	eors r7, r7, r6
-	mov r12, r7
-	mov r6, r3
-	ands r6, r6, r7
-	eors r1, r1, r6
-	mov r9, r1
-	ldr r1, [r0, #8]
-	mov r6, r4
-	ands r6, r6, r1
-	ldr r7, [r0, #24]
-	eors r7, r7, r6
-	mov r6, r3
-	ands r6, r6, r7
-	eors r1, r1, r6
-	ldr r6, [r0, #12]
-	ands r4, r4, r6
-	ldr r0, [r0, #28]
-	eors r0, r0, r4
-	ands r3, r3, r0
-	eors r6, r6, r3
-	mov r8, r6
-	lsls r3, r2, #2
-	asrs r3, r3, #31
-	lsls r2, r2, #3
+	asrs r1, r1, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #1
 	asrs r2, r2, #31
-	mov r4, r2
+	mov r4, r1
+	mov r5, r9
 	ands r4, r4, r5
-	mov r6, r12
-	eors r6, r6, r4
-	mov r4, r3
-	ands r4, r4, r6
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r5, r12
 	eors r5, r5, r4
-	mov r4, r10
-	adds r4, r4, r4
-	adcs r6, r6, r6
-	mov r11, r6
-	adcs r4, r4, r4
-	mov r10, r4
-	mov r4, r2
-	mov r6, r9
-	ands r4, r4, r6
-	eors r7, r7, r4
-	mov r4, r3
-	ands r4, r4, r7
+	mov r9, r5
+	mov r4, r1
+	mov r5, r11
+	ands r4, r4, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
 	eors r6, r6, r4
-	mov r4, r2
-	ands r4, r4, r1
-	eors r0, r0, r4
-	mov r4, r3
-	ands r4, r4, r0
-	eors r1, r1, r4
-	mov r9, r1
-	mov r1, r8
-	ands r2, r2, r1
-	ldr r4, [sp, #20]
-	eors r4, r4, r2
-	ands r3, r3, r4
-	eors r1, r1, r3
-	mov r12, r1
-	ldr r1, [sp, #8]
-	lsls r2, r1, #4
-	asrs r2, r2, #31
-	lsls r1, r1, #5
-	asrs r1, r1, #31
-	mov r3, r1
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	mov r3, r10
-	adds r3, r3, r3
-	adcs r7, r7, r7
-	mov r10, r7
-	adcs r3, r3, r3
-	mov r7, r1
-	ands r7, r7, r6
-	eors r0, r0, r7
-	mov r7, r2
-	ands r7, r7, r0
-	eors r6, r6, r7
-	mov r8, r6
-	mov r6, r1
-	mov r7, r9
-	ands r6, r6, r7
-	eors r4, r4, r6
-	mov r6, r2
-	ands r6, r6, r4
-	eors r7, r7, r6
-	mov r9, r7
-	mov r6, r12
-	ands r1, r1, r6
-	mov r7, r11
-	eors r7, r7, r1
-	ands r2, r2, r7
-	eors r6, r6, r2
-	mov r12, r6
-	ldr r1, [sp, #8]
-	lsls r2, r1, #6
-	asrs r2, r2, #31
-	lsls r1, r1, #7
-	asrs r1, r1, #31
-	mov r6, r1
-	ands r6, r6, r5
-	eors r0, r0, r6
-	mov r6, r2
-	ands r6, r6, r0
-	eors r5, r5, r6
-	adds r3, r3, r3
-	adcs r0, r0, r0
-	mov r11, r0
-	adcs r3, r3, r3
-	mov r0, r1
-	mov r6, r8
-	ands r0, r0, r6
-	eors r4, r4, r0
-	mov r0, r2
-	ands r0, r0, r4
-	eors r6, r6, r0
-	mov r8, r6
-	mov r0, r1
-	mov r6, r9
-	ands r0, r0, r6
-	eors r7, r7, r0
-	mov r0, r2
-	ands r0, r0, r7
-	eors r6, r6, r0
-	mov r9, r6
-	mov r0, r12
-	ands r1, r1, r0
-	mov r6, r10
-	eors r6, r6, r1
-	ands r2, r2, r6
-	eors r0, r0, r2
-	mov r12, r0
-	ldr r0, [sp, #8]
-	lsls r1, r0, #8
-	asrs r1, r1, #31
-	lsls r0, r0, #9
-	asrs r0, r0, #31
-	mov r2, r0
-	ands r2, r2, r5
-	eors r4, r4, r2
-	mov r2, r1
-	ands r2, r2, r4
-	eors r5, r5, r2
-	adds r2, r3, r3
-	adcs r4, r4, r4
-	mov r10, r4
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r11
-	eors r4, r4, r0
-	ands r1, r1, r4
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #10
-	asrs r1, r1, #31
-	lsls r0, r0, #11
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r7, r7, r7
-	mov r11, r7
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r10
-	eors r7, r7, r0
-	ands r1, r1, r7
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #12
-	asrs r1, r1, #31
-	lsls r0, r0, #13
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r6, r6, r6
-	mov r10, r6
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r11
-	eors r6, r6, r0
-	ands r1, r1, r6
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #14
-	asrs r1, r1, #31
-	lsls r0, r0, #15
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r10
-	eors r4, r4, r0
-	ands r1, r1, r4
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #16
-	asrs r1, r1, #31
-	lsls r0, r0, #17
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r7, r7, r7
-	mov r10, r7
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r11
-	eors r7, r7, r0
-	ands r1, r1, r7
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #18
-	asrs r1, r1, #31
-	lsls r0, r0, #19
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r6, r6, r6
-	mov r11, r6
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r10
-	eors r6, r6, r0
-	ands r1, r1, r6
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #20
-	asrs r1, r1, #31
-	lsls r0, r0, #21
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r4, r4, r4
-	mov r10, r4
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r11
-	eors r4, r4, r0
-	ands r1, r1, r4
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #22
-	asrs r1, r1, #31
-	lsls r0, r0, #23
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r7, r7, r7
-	mov r11, r7
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r10
-	eors r7, r7, r0
-	ands r1, r1, r7
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #24
-	asrs r1, r1, #31
-	lsls r0, r0, #25
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r6, r6, r6
-	mov r10, r6
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r11
-	eors r6, r6, r0
-	ands r1, r1, r6
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #26
-	asrs r1, r1, #31
-	lsls r0, r0, #27
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r10
-	eors r4, r4, r0
-	ands r1, r1, r4
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #28
-	asrs r1, r1, #31
-	lsls r0, r0, #29
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r1
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r7, r7, r7
-	str r7, [sp, #20]
-	adcs r2, r2, r2
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r10, r7
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r1
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r11
-	eors r7, r7, r0
-	ands r1, r1, r7
-	eors r3, r3, r1
-	mov r12, r3
-	ldr r0, [sp, #8]
-	lsls r1, r0, #30
-	asrs r1, r1, #31
-	lsls r0, r0, #31
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r1
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r2, r2, r2
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r2, r2, r2
-	str r2, [sp, #8]
-	mov r2, r0
-	mov r3, r10
-	ands r2, r2, r3
-	eors r4, r4, r2
-	mov r2, r1
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r2, r0
-	mov r6, r8
-	ands r2, r2, r6
-	eors r7, r7, r2
-	mov r2, r1
-	ands r2, r2, r7
-	eors r6, r6, r2
-	mov r8, r6
-	mov r2, r12
-	ands r0, r0, r2
-	ldr r6, [sp, #20]
-	eors r6, r6, r0
-	mov r12, r6
-	ands r1, r1, r6
-	eors r2, r2, r1
-	mov r10, r2
-	ldr r0, [sp, #12]
-	lsls r1, r0, #1
-	ldr r0, [sp, #4]
-	ldr r0, [r0, #4]
-	str r0, [sp, #12]
-	mov r2, r0
-	asrs r2, r2, #31
-	lsls r0, r0, #1
-	asrs r0, r0, #31
-	mov r6, r0
-	ands r6, r6, r5
-	eors r4, r4, r6
-	mov r6, r2
-	ands r6, r6, r4
-	eors r5, r5, r6
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r1, r1, r1
-	mov r4, r0
+	mov r4, r1
 	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r4, r2
-	ands r4, r4, r7
-	eors r3, r3, r4
-	mov r9, r3
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	mov r6, r12
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r10
-	ands r0, r0, r3
-	ldr r4, [sp, #24]
-	eors r4, r4, r0
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #2
-	asrs r2, r2, #31
-	lsls r0, r0, #3
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
+	mov r7, r0
 	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	mov r10, r7
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r11
-	eors r7, r7, r0
-	ands r2, r2, r7
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #4
-	asrs r2, r2, #31
-	lsls r0, r0, #5
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	mov r11, r6
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r10
-	eors r6, r6, r0
-	ands r2, r2, r6
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #6
-	asrs r2, r2, #31
-	lsls r0, r0, #7
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r10, r4
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r11
-	eors r4, r4, r0
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #8
-	asrs r2, r2, #31
-	lsls r0, r0, #9
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	mov r11, r7
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r10
-	eors r7, r7, r0
-	ands r2, r2, r7
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #10
-	asrs r2, r2, #31
-	lsls r0, r0, #11
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	mov r10, r6
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r11
-	eors r6, r6, r0
-	ands r2, r2, r6
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #12
-	asrs r2, r2, #31
-	lsls r0, r0, #13
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r10
-	eors r4, r4, r0
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #14
-	asrs r2, r2, #31
-	lsls r0, r0, #15
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	mov r10, r7
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r11
-	eors r7, r7, r0
-	ands r2, r2, r7
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #16
-	asrs r2, r2, #31
-	lsls r0, r0, #17
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	mov r11, r6
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r10
-	eors r6, r6, r0
-	ands r2, r2, r6
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #18
-	asrs r2, r2, #31
-	lsls r0, r0, #19
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r10, r4
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r11
-	eors r4, r4, r0
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #20
-	asrs r2, r2, #31
-	lsls r0, r0, #21
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	mov r11, r7
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r10
-	eors r7, r7, r0
-	ands r2, r2, r7
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #22
-	asrs r2, r2, #31
-	lsls r0, r0, #23
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	mov r10, r6
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r8, r6
-	mov r3, r12
-	ands r0, r0, r3
-	mov r6, r11
-	eors r6, r6, r0
-	ands r2, r2, r6
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #24
-	asrs r2, r2, #31
-	lsls r0, r0, #25
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r4, r9
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r9, r4
-	mov r3, r0
-	mov r4, r8
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r8, r4
-	mov r3, r12
-	ands r0, r0, r3
-	mov r4, r10
-	eors r4, r4, r0
-	ands r2, r2, r4
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #26
-	asrs r2, r2, #31
-	lsls r0, r0, #27
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	str r7, [sp, #20]
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r7, r9
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r9, r7
-	mov r3, r0
-	mov r7, r8
-	ands r3, r3, r7
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r7, r7, r3
-	mov r8, r7
-	mov r3, r12
-	ands r0, r0, r3
-	mov r7, r11
-	eors r7, r7, r0
-	ands r2, r2, r7
-	eors r3, r3, r2
-	mov r12, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #28
-	asrs r2, r2, #31
-	lsls r0, r0, #29
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r6, r6, r3
-	mov r3, r2
-	ands r3, r3, r6
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	mov r3, r0
-	mov r6, r9
-	ands r3, r3, r6
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r6, r6, r3
-	mov r10, r6
-	mov r3, r0
-	mov r6, r8
-	ands r3, r3, r6
-	eors r7, r7, r3
-	mov r3, r2
-	ands r3, r3, r7
-	eors r6, r6, r3
-	mov r9, r6
-	mov r3, r12
-	ands r0, r0, r3
-	ldr r6, [sp, #20]
-	eors r6, r6, r0
-	ands r2, r2, r6
-	eors r3, r3, r2
-	mov r8, r3
-	ldr r0, [sp, #12]
-	lsls r2, r0, #30
-	asrs r2, r2, #31
-	lsls r0, r0, #31
-	asrs r0, r0, #31
-	mov r3, r0
-	ands r3, r3, r5
-	eors r4, r4, r3
-	mov r3, r2
-	ands r3, r3, r4
-	eors r5, r5, r3
-	adds r1, r1, r1
-	adcs r4, r4, r4
-	mov r11, r4
-	adcs r1, r1, r1
-	str r1, [sp, #12]
-	mov r1, r0
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r11, r3
+	eors r0, r0, r4
 	mov r3, r10
 	ands r1, r1, r3
-	eors r7, r7, r1
-	mov r1, r2
-	ands r1, r1, r7
-	eors r3, r3, r1
-	mov r1, r0
+	mov r4, r8
+	eors r4, r4, r3
+	ands r4, r4, r2
+	eors r3, r3, r4
+	str r3, [sp, #24]
+	mov r2, r8
+	eors r2, r2, r1
+	mov r12, r2
+	mov r1, r9
+	lsrs r2, r1, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r1, r1, r1
+	mov r8, r1
+	orrs r3, r3, r2
+	str r3, [sp, #16]
+	ldr r1, [sp, #8]
+	lsls r1, r1, #2
+	asrs r1, r1, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #2
+	asrs r2, r2, #31
+	mov r3, r1
+	ldr r4, [sp, #20]
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r6, r6, r3
+	mov r3, r1
+	ands r3, r3, r5
+	mov r7, r0
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r10, r5
+	eors r0, r0, r3
+	mov r3, r1
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	ldr r3, [sp, #24]
+	ands r1, r1, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r1
+	lsrs r1, r6, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r6, r6, r6
+	mov r12, r6
+	orrs r3, r3, r1
+	mov r8, r3
+	ldr r1, [sp, #8]
+	lsls r1, r1, #3
+	asrs r1, r1, #31
+	ldr r3, [sp, #12]
+	lsls r3, r3, #3
+	asrs r3, r3, #31
+	mov r6, r1
+	ands r6, r6, r4
+	mov r7, r0
+	eors r7, r7, r4
+	ands r7, r7, r3
+	eors r4, r4, r7
+	str r4, [sp, #16]
+	eors r0, r0, r6
+	mov r4, r1
+	mov r6, r10
+	ands r4, r4, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r3
+	eors r6, r6, r7
+	str r6, [sp, #20]
+	eors r5, r5, r4
+	mov r4, r1
+	mov r6, r11
+	ands r4, r4, r6
+	mov r7, r2
+	eors r7, r7, r6
+	ands r7, r7, r3
+	eors r6, r6, r7
+	eors r2, r2, r4
 	mov r4, r9
 	ands r1, r1, r4
-	eors r6, r6, r1
-	mov r12, r6
-	mov r1, r2
-	ands r1, r1, r6
-	eors r4, r4, r1
-	mov r6, r8
-	ands r0, r0, r6
-	ldr r1, [sp, #24]
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r3
+	eors r4, r4, r7
+	mov r9, r4
+	mov r3, r12
+	eors r3, r3, r1
+	mov r12, r3
+	lsrs r1, r0, #31
+	mov r3, r8
+	adds r3, r3, r3
+	adcs r0, r0, r0
+	mov r8, r0
+	orrs r3, r3, r1
+	str r3, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #4
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #4
+	asrs r1, r1, #31
+	mov r3, r0
+	ldr r4, [sp, #16]
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r10, r4
+	eors r5, r5, r3
+	mov r3, r0
+	ldr r4, [sp, #20]
+	ands r3, r3, r4
+	mov r7, r2
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
 	eors r1, r1, r0
-	ands r2, r2, r1
-	eors r6, r6, r2
-	ldr r0, [sp, #16]
-	str r5, [r0]
-	str r3, [r0, #4]
-	str r4, [r0, #8]
-	str r6, [r0, #12]
-	str r7, [r0, #16]
+	mov r12, r1
+	lsrs r0, r5, #31
+	ldr r1, [sp, #24]
+	adds r1, r1, r1
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r1, r1, r0
+	str r1, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #5
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #5
+	asrs r1, r1, #31
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r2
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r10, r4
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	lsrs r0, r2, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r2, r2, r2
+	mov r12, r2
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #6
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #6
+	asrs r2, r2, #31
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	str r5, [sp, #16]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r1
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	eors r1, r1, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
 	mov r2, r12
-	str r2, [r0, #20]
-	str r1, [r0, #24]
-	mov r1, r11
-	str r1, [r0, #28]
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r6, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r2, r2, r0
+	str r2, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #7
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #7
+	asrs r2, r2, #31
+	mov r3, r0
+	ldr r6, [sp, #16]
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r10, r6
+	eors r4, r4, r3
+	mov r3, r0
+	ldr r6, [sp, #20]
+	ands r3, r3, r6
+	mov r7, r1
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r4, #31
+	ldr r2, [sp, #24]
+	adds r2, r2, r2
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r2, r2, r0
+	str r2, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #8
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #8
+	asrs r2, r2, #31
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r1
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r10, r6
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	lsrs r0, r1, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #9
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #9
+	asrs r1, r1, #31
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	str r4, [sp, #16]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	str r4, [sp, #20]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r2
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	eors r2, r2, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r12
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r5, #31
+	mov r1, r8
+	adds r1, r1, r1
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r1, r1, r0
+	str r1, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #10
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #10
+	asrs r1, r1, #31
+	mov r3, r0
+	ldr r5, [sp, #16]
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r10, r5
+	eors r6, r6, r3
+	mov r3, r0
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r2
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r6, #31
+	ldr r1, [sp, #24]
+	adds r1, r1, r1
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r1, r1, r0
+	str r1, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #11
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #11
+	asrs r1, r1, #31
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r2
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r10, r5
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	lsrs r0, r2, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r2, r2, r2
+	mov r12, r2
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #12
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #12
+	asrs r2, r2, #31
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	str r6, [sp, #16]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	str r6, [sp, #20]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r1
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	eors r1, r1, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r12
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r4, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r2, r2, r0
+	str r2, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #13
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #13
+	asrs r2, r2, #31
+	mov r3, r0
+	ldr r4, [sp, #16]
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r10, r4
+	eors r5, r5, r3
+	mov r3, r0
+	ldr r4, [sp, #20]
+	ands r3, r3, r4
+	mov r7, r1
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r5, #31
+	ldr r2, [sp, #24]
+	adds r2, r2, r2
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r2, r2, r0
+	str r2, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #14
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #14
+	asrs r2, r2, #31
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r1
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r10, r4
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	lsrs r0, r1, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #15
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #15
+	asrs r1, r1, #31
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #16]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r2
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	eors r2, r2, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r12
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r6, #31
+	mov r1, r8
+	adds r1, r1, r1
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r1, r1, r0
+	str r1, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #16
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #16
+	asrs r1, r1, #31
+	mov r3, r0
+	ldr r6, [sp, #16]
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	mov r10, r6
+	eors r4, r4, r3
+	mov r3, r0
+	ldr r6, [sp, #20]
+	ands r3, r3, r6
+	mov r7, r2
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r4, #31
+	ldr r1, [sp, #24]
+	adds r1, r1, r1
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r1, r1, r0
+	str r1, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #17
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #17
+	asrs r1, r1, #31
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r2
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	mov r10, r6
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	lsrs r0, r2, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r2, r2, r2
+	mov r12, r2
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #18
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #18
+	asrs r2, r2, #31
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	str r4, [sp, #16]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	str r4, [sp, #20]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r1
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r1, r1, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r12
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r5, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r2, r2, r0
+	str r2, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #19
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #19
+	asrs r2, r2, #31
+	mov r3, r0
+	ldr r5, [sp, #16]
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r10, r5
+	eors r6, r6, r3
+	mov r3, r0
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r1
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r6, #31
+	ldr r2, [sp, #24]
+	adds r2, r2, r2
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r2, r2, r0
+	str r2, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #20
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #20
+	asrs r2, r2, #31
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r1
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r10, r5
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	lsrs r0, r1, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #21
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #21
+	asrs r1, r1, #31
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	str r6, [sp, #16]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	str r6, [sp, #20]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r2
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	eors r2, r2, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r12
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r4, #31
+	mov r1, r8
+	adds r1, r1, r1
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r1, r1, r0
+	str r1, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #22
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #22
+	asrs r1, r1, #31
+	mov r3, r0
+	ldr r4, [sp, #16]
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r10, r4
+	eors r5, r5, r3
+	mov r3, r0
+	ldr r4, [sp, #20]
+	ands r3, r3, r4
+	mov r7, r2
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r5, #31
+	ldr r1, [sp, #24]
+	adds r1, r1, r1
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r1, r1, r0
+	str r1, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #23
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #23
+	asrs r1, r1, #31
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r2
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r10, r4
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	lsrs r0, r2, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r2, r2, r2
+	mov r12, r2
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #24
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #24
+	asrs r2, r2, #31
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	str r5, [sp, #16]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r5, r10
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r1
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	eors r1, r1, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r12
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r6, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r2, r2, r0
+	str r2, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #25
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #25
+	asrs r2, r2, #31
+	mov r3, r0
+	ldr r6, [sp, #16]
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r10, r6
+	eors r4, r4, r3
+	mov r3, r0
+	ldr r6, [sp, #20]
+	ands r3, r3, r6
+	mov r7, r1
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r2
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r4, #31
+	ldr r2, [sp, #24]
+	adds r2, r2, r2
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r2, r2, r0
+	str r2, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #26
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #26
+	asrs r2, r2, #31
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r1
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r10, r6
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r11, r6
+	mov r6, r12
+	eors r6, r6, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r9, r3
+	mov r2, r8
+	eors r2, r2, r0
+	lsrs r0, r1, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #27
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #27
+	asrs r1, r1, #31
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	str r4, [sp, #16]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r4, r10
+	ands r3, r3, r4
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	str r4, [sp, #20]
+	eors r6, r6, r3
+	mov r3, r0
+	mov r4, r11
+	ands r3, r3, r4
+	mov r7, r2
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	eors r2, r2, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r12
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r5, #31
+	mov r1, r8
+	adds r1, r1, r1
+	adcs r5, r5, r5
+	mov r8, r5
+	orrs r1, r1, r0
+	str r1, [sp, #24]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #28
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #28
+	asrs r1, r1, #31
+	mov r3, r0
+	ldr r5, [sp, #16]
+	ands r3, r3, r5
+	mov r7, r6
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r10, r5
+	eors r6, r6, r3
+	mov r3, r0
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r2
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r4
+	mov r7, r12
+	eors r7, r7, r4
+	ands r7, r7, r1
+	eors r4, r4, r7
+	mov r11, r4
+	mov r4, r12
+	eors r4, r4, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	mov r12, r1
+	lsrs r0, r6, #31
+	ldr r1, [sp, #24]
+	adds r1, r1, r1
+	adcs r6, r6, r6
+	mov r8, r6
+	orrs r1, r1, r0
+	str r1, [sp, #16]
+	ldr r0, [sp, #8]
+	lsls r0, r0, #29
+	asrs r0, r0, #31
+	ldr r1, [sp, #12]
+	lsls r1, r1, #29
+	asrs r1, r1, #31
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r2
+	eors r7, r7, r6
+	ands r7, r7, r1
+	eors r6, r6, r7
+	eors r2, r2, r3
+	mov r3, r0
+	ands r3, r3, r5
+	mov r7, r4
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r10, r5
+	eors r4, r4, r3
+	mov r3, r0
+	mov r5, r11
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	mov r11, r5
+	mov r5, r12
+	eors r5, r5, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r1
+	eors r3, r3, r7
+	mov r9, r3
+	mov r1, r8
+	eors r1, r1, r0
+	lsrs r0, r2, #31
+	ldr r3, [sp, #16]
+	adds r3, r3, r3
+	adcs r2, r2, r2
+	mov r12, r2
+	orrs r3, r3, r0
+	mov r8, r3
+	ldr r0, [sp, #8]
+	lsls r0, r0, #30
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #30
+	asrs r2, r2, #31
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r4
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	str r6, [sp, #16]
+	eors r4, r4, r3
+	mov r3, r0
+	mov r6, r10
+	ands r3, r3, r6
+	mov r7, r5
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	str r6, [sp, #20]
+	eors r5, r5, r3
+	mov r3, r0
+	mov r6, r11
+	ands r3, r3, r6
+	mov r7, r1
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	eors r1, r1, r3
+	mov r3, r9
+	ands r0, r0, r3
+	mov r7, r12
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r10, r3
+	mov r2, r12
+	eors r2, r2, r0
+	mov r12, r2
+	lsrs r0, r4, #31
+	mov r2, r8
+	adds r2, r2, r2
+	adcs r4, r4, r4
+	mov r8, r4
+	orrs r2, r2, r0
+	mov r11, r2
+	ldr r0, [sp, #8]
+	lsls r0, r0, #31
+	asrs r0, r0, #31
+	ldr r2, [sp, #12]
+	lsls r2, r2, #31
+	asrs r2, r2, #31
+	mov r3, r0
+	ldr r4, [sp, #16]
+	ands r3, r3, r4
+	mov r7, r5
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	mov r9, r4
+	eors r5, r5, r3
+	mov r3, r0
+	ldr r4, [sp, #20]
+	ands r3, r3, r4
+	mov r7, r1
+	eors r7, r7, r4
+	ands r7, r7, r2
+	eors r4, r4, r7
+	eors r1, r1, r3
+	mov r3, r0
+	ands r3, r3, r6
+	mov r7, r12
+	eors r7, r7, r6
+	ands r7, r7, r2
+	eors r6, r6, r7
+	mov r7, r12
+	eors r7, r7, r3
+	mov r12, r7
+	mov r3, r10
+	ands r0, r0, r3
+	mov r7, r8
+	eors r7, r7, r3
+	ands r7, r7, r2
+	eors r3, r3, r7
+	mov r2, r8
+	eors r2, r2, r0
+	lsrs r0, r5, #31
+	mov r7, r11
+	adds r7, r7, r7
+	adcs r5, r5, r5
+	orrs r7, r7, r0
+	mov r8, r7
+	ldr r0, [sp, #4]
+	mov r7, r9
+	str r7, [r0]
+	str r4, [r0, #4]
+	str r6, [r0, #8]
+	str r3, [r0, #12]
+	str r1, [r0, #16]
+	mov r1, r12
+	str r1, [r0, #20]
+	str r2, [r0, #24]
+	str r5, [r0, #28]
 	ldr r1, [sp]
 	cmp r0, r1
 	beq .Lkf_replay_mod2_0_past1
 	bl .Lkf_replay_mod2_0
 .Lkf_replay_mod2_0_past1:
-	add sp, sp, #28
-	.cfi_adjust_cfa_offset -28
+	add sp, sp, #40
+	.cfi_adjust_cfa_offset -40
 	pop {r4, r5, r6, r7}
 	.cfi_adjust_cfa_offset -16
 	.cfi_register 8, 4
@@ -1337,963 +1660,1050 @@ kf_replay_mod3:
 	.cfi_rel_offset 9, 4
 	.cfi_rel_offset 10, 8
 	.cfi_rel_offset 11, 12
-	sub sp, sp, #36
-	.cfi_adjust_cfa_offset 36
+	sub sp, sp, #44
+	.cfi_adjust_cfa_offset 44
 	str r0, [sp]
-	str r2, [sp, #4]
+	ldr r3, [r2, #4]
+	str r3, [sp, #36]
+	ldr r2, [r2]
+	str r2, [sp, #32]
 	lsls r1, r1, #5
 	add r0, r0, r1
 	movs r1, #0
-	str r1, [sp, #8]
-	str r1, [sp, #12]
+	str r1, [sp, #4]
 .Lkf_replay_mod3_0:
 	subs r0, r0, #32
-	str r0, [sp, #16]
-	ldr r1, [sp, #8]
-	lsls r1, r1, #9
-	mov r12, r1
-	ldr r1, [sp, #4]
-	ldr r1, [r1]
-	str r1, [sp, #8]
+	str r0, [sp, #8]
+	ldr r1, [sp, #36]
+	str r1, [sp, #12]
 	mov r2, r1
 	asrs r2, r2, #31
-	mov lr, r2
-	lsls r3, r1, #1
+	ldr r3, [sp, #32]
+	str r3, [sp, #16]
 	asrs r3, r3, #31
+	ldr r4, [r0, #8]
+	mov r5, r2
+	eors r5, r5, r4
+	ldr r6, [r0, #24]
+	eors r5, r5, r6
+	mov r7, r6
+	eors r7, r7, r4
+	ands r7, r7, r3
+	eors r4, r4, r7
+	mov r11, r4
+	ldr r4, [r0, #12]
+	eors r2, r2, r4
+	ldr r7, [r0, #28]
+	mov r9, r7
+	eors r2, r2, r7
+	mov r8, r2
+	eors r7, r7, r4
+	ands r7, r7, r3
+	eors r4, r4, r7
+	str r4, [sp, #20]
+	lsls r1, r1, #1
+	asrs r1, r1, #31
+	mov r12, r1
+	ldr r2, [r0]
+	ands r1, r1, r2
+	ldr r4, [r0, #16]
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r3
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r1
+	eors r4, r4, r1
+	orrs r4, r4, r5
+	eors r6, r6, r5
+	ldr r1, [r0, #4]
+	mov r5, r12
+	ands r5, r5, r1
+	ldr r0, [r0, #20]
+	mov r7, r0
+	eors r7, r7, r1
+	ands r7, r7, r3
+	eors r1, r1, r7
+	str r1, [sp, #24]
+	mov r1, r8
+	eors r1, r1, r0
+	ands r1, r1, r5
+	eors r0, r0, r5
+	orrs r0, r0, r1
+	mov r3, r9
+	eors r3, r3, r1
+	mov r8, r3
+	lsrs r1, r4, #31
+	ldr r5, [sp, #4]
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r1
+	lsrs r1, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r1
+	mov r10, r4
+	ldr r1, [sp, #12]
 	lsls r1, r1, #2
 	asrs r1, r1, #31
-	mov r8, r1
-	ldr r4, [r0, #24]
-	ldr r5, [r0, #8]
-	mov r6, r4
-	eors r6, r6, r5
-	eors r2, r2, r6
-	ldr r7, [r0, #16]
-	eors r2, r2, r7
-	ands r6, r6, r3
-	eors r5, r5, r6
-	mov r10, r5
-	ldr r5, [r0]
-	ands r1, r1, r5
-	ands r2, r2, r1
-	eors r4, r4, r2
-	mov r6, r7
-	eors r6, r6, r5
-	ands r6, r6, r3
-	eors r5, r5, r6
-	eors r7, r7, r1
-	orrs r7, r7, r2
-	mov r1, r12
-	adds r1, r1, r1
-	adcs r7, r7, r7
-	str r7, [sp, #20]
-	adcs r1, r1, r1
-	adcs r4, r4, r4
-	mov r9, r4
-	adcs r1, r1, r1
-	mov r11, r1
-	ldr r1, [r0, #28]
-	ldr r2, [r0, #12]
-	mov r4, r1
-	eors r4, r4, r2
-	mov r6, lr
-	eors r6, r6, r4
-	ldr r7, [r0, #20]
-	eors r6, r6, r7
-	ands r4, r4, r3
-	eors r2, r2, r4
-	mov lr, r2
-	ldr r0, [r0, #4]
-	mov r2, r8
-	ands r2, r2, r0
+	ldr r4, [sp, #16]
+	lsls r4, r4, #1
+	asrs r4, r4, #31
+	mov r5, r1
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #20]
+	eors r1, r1, r3
+	eors r1, r1, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #3
+	asrs r3, r3, #31
+	mov r6, r3
 	ands r6, r6, r2
-	eors r1, r1, r6
-	mov r4, r7
-	eors r4, r4, r0
-	ands r4, r4, r3
-	eors r0, r0, r4
-	mov r8, r0
+	mov r7, r0
 	eors r7, r7, r2
-	orrs r7, r7, r6
-	ldr r0, [sp, #8]
-	lsls r2, r0, #3
-	asrs r2, r2, #31
-	mov r12, r2
-	lsls r3, r0, #4
-	asrs r3, r3, #31
-	lsls r0, r0, #5
-	asrs r0, r0, #31
-	mov r4, r1
-	mov r6, r10
-	eors r4, r4, r6
-	eors r2, r2, r4
+	ands r7, r7, r4
 	eors r2, r2, r7
-	ands r4, r4, r3
-	eors r6, r6, r4
-	str r6, [sp, #24]
-	mov r4, r0
-	ands r4, r4, r5
-	ands r2, r2, r4
-	eors r1, r1, r2
-	mov r6, r7
+	eors r5, r5, r0
+	ands r5, r5, r6
+	eors r0, r0, r6
+	orrs r0, r0, r5
+	mov r6, r8
 	eors r6, r6, r5
-	ands r6, r6, r3
-	eors r5, r5, r6
-	eors r7, r7, r4
-	orrs r7, r7, r2
-	mov r2, r11
-	adds r2, r2, r2
-	adcs r7, r7, r7
-	str r7, [sp, #28]
-	adcs r2, r2, r2
-	adcs r1, r1, r1
-	mov r10, r1
-	adcs r2, r2, r2
-	str r2, [sp, #32]
-	mov r1, r9
-	mov r2, lr
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r11, r2
-	mov r1, r8
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #6
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #7
-	asrs r3, r3, #31
-	lsls r0, r0, #8
-	asrs r0, r0, #31
-	mov r4, r2
-	ldr r7, [sp, #24]
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r9, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
+	ldr r5, [sp, #24]
+	ands r3, r3, r5
+	mov r7, r12
 	eors r7, r7, r5
-	ands r7, r7, r3
+	ands r7, r7, r4
 	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #32]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #24]
-	mov r1, r10
-	mov r2, r11
-	eors r1, r1, r2
+	str r5, [sp, #20]
 	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #28]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r11, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r10
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #9
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #10
-	asrs r3, r3, #31
-	lsls r0, r0, #11
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r9
-	eors r4, r4, r7
 	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	str r7, [sp, #28]
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #24]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r9, r2
-	adcs r1, r1, r1
-	str r1, [sp, #32]
-	mov r1, r8
-	mov r2, r11
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
 	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #12
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #13
-	asrs r3, r3, #31
-	lsls r0, r0, #14
-	asrs r0, r0, #31
-	mov r4, r2
-	ldr r7, [sp, #28]
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #32]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r9
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #15
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #16
-	asrs r3, r3, #31
-	lsls r0, r0, #17
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r9, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r8
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #18
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #19
-	asrs r3, r3, #31
-	lsls r0, r0, #20
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r9
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #8]
-	lsls r1, r0, #21
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #22
-	asrs r3, r3, #31
-	lsls r0, r0, #23
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r9, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r11, r2
-	adcs r1, r1, r1
-	str r1, [sp, #8]
-	mov r1, r8
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	str r1, [sp, #20]
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r0, r0, #9
+	eors r4, r4, r3
+	orrs r4, r4, r1
+	mov r3, r9
+	eors r3, r3, r1
+	mov r8, r3
+	lsrs r1, r0, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r0, r0, r0
 	mov r12, r0
-	ldr r0, [sp, #4]
-	ldr r0, [r0, #4]
-	str r0, [sp, #12]
-	mov r1, r0
-	asrs r1, r1, #31
-	mov lr, r1
-	lsls r3, r0, #1
-	asrs r3, r3, #31
-	lsls r0, r0, #2
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r9
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r9, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	mov r1, r12
-	adds r1, r1, r1
+	orrs r5, r5, r1
+	lsrs r0, r6, #31
+	adds r1, r5, r5
 	adcs r6, r6, r6
-	str r6, [sp, #28]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #32]
-	mov r1, r11
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, lr
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	ldr r1, [sp, #20]
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r11
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
 	ldr r0, [sp, #12]
-	lsls r1, r0, #3
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #4
-	asrs r3, r3, #31
-	lsls r0, r0, #5
+	lsls r0, r0, #4
 	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r9
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
+	ldr r1, [sp, #16]
+	lsls r1, r1, #2
+	asrs r1, r1, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
 	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #32]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r9, r2
-	adcs r1, r1, r1
-	str r1, [sp, #24]
-	mov r1, r8
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #28]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #6
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #5
 	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
+	lsls r0, r0, #6
+	asrs r0, r0, #31
+	ldr r4, [sp, #16]
+	lsls r4, r4, #3
+	asrs r4, r4, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #7
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
 	lsls r0, r0, #8
 	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #24]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r9
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #9
+	ldr r1, [sp, #16]
+	lsls r1, r1, #4
 	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #10
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #9
 	asrs r3, r3, #31
-	lsls r0, r0, #11
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
+	lsls r0, r0, #10
 	asrs r0, r0, #31
-	mov r4, r2
+	ldr r4, [sp, #16]
+	lsls r4, r4, #5
+	asrs r4, r4, #31
+	mov r5, r0
 	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
 	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r9, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r8
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #12
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #13
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #11
 	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
+	lsls r0, r0, #12
+	asrs r0, r0, #31
+	ldr r1, [sp, #16]
+	lsls r1, r1, #6
+	asrs r1, r1, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #13
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
 	lsls r0, r0, #14
 	asrs r0, r0, #31
-	mov r4, r2
+	ldr r4, [sp, #16]
+	lsls r4, r4, #7
+	asrs r4, r4, #31
+	mov r5, r0
 	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
 	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r9
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #15
-	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #16
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #15
 	asrs r3, r3, #31
-	lsls r0, r0, #17
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
+	lsls r0, r0, #16
 	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r11, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #20]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r9, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r8
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r10, r2
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r8
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov lr, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #18
+	ldr r1, [sp, #16]
+	lsls r1, r1, #8
 	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #19
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #17
 	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
+	lsls r0, r0, #18
+	asrs r0, r0, #31
+	ldr r4, [sp, #16]
+	lsls r4, r4, #9
+	asrs r4, r4, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #19
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
 	lsls r0, r0, #20
 	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r11
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r8, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	str r6, [sp, #24]
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r11, r2
-	adcs r1, r1, r1
-	str r1, [sp, #28]
-	mov r1, r9
-	mov r2, r10
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #20]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	str r2, [sp, #20]
-	mov r1, lr
-	ands r0, r0, r1
-	ands r4, r4, r0
-	mov r2, r9
-	eors r2, r2, r4
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	mov r10, r1
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #12]
-	lsls r1, r0, #21
+	ldr r1, [sp, #16]
+	lsls r1, r1, #10
 	asrs r1, r1, #31
-	mov r12, r1
-	lsls r3, r0, #22
-	asrs r3, r3, #31
-	lsls r0, r0, #23
-	asrs r0, r0, #31
-	mov r4, r2
-	mov r7, r8
-	eors r4, r4, r7
-	eors r1, r1, r4
-	eors r1, r1, r6
-	ands r4, r4, r3
-	eors r7, r7, r4
-	mov r9, r7
-	mov r4, r0
-	ands r4, r4, r5
-	ands r1, r1, r4
-	eors r2, r2, r1
-	mov r7, r6
-	eors r7, r7, r5
-	ands r7, r7, r3
-	eors r5, r5, r7
-	eors r6, r6, r4
-	orrs r6, r6, r1
-	ldr r1, [sp, #28]
-	adds r1, r1, r1
-	adcs r6, r6, r6
-	mov lr, r6
-	adcs r1, r1, r1
-	adcs r2, r2, r2
-	mov r8, r2
-	adcs r1, r1, r1
-	str r1, [sp, #12]
-	mov r1, r11
-	ldr r2, [sp, #20]
-	eors r1, r1, r2
-	mov r4, r12
-	eors r4, r4, r1
-	ldr r6, [sp, #24]
-	eors r4, r4, r6
-	ands r1, r1, r3
-	eors r2, r2, r1
-	mov r1, r10
-	ands r0, r0, r1
-	ands r4, r4, r0
+	mov r5, r0
 	mov r7, r11
-	eors r7, r7, r4
-	mov r12, r7
-	mov r7, r6
-	eors r7, r7, r1
-	ands r7, r7, r3
-	eors r1, r1, r7
-	eors r6, r6, r0
-	orrs r6, r6, r4
-	ldr r0, [sp, #16]
-	str r5, [r0]
-	str r1, [r0, #4]
-	mov r1, r9
-	str r1, [r0, #8]
-	str r2, [r0, #12]
-	str r6, [r0, #16]
-	mov r1, lr
-	str r1, [r0, #20]
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #21
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
 	mov r1, r12
-	str r1, [r0, #24]
-	mov r1, r8
-	str r1, [r0, #28]
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
+	lsls r0, r0, #22
+	asrs r0, r0, #31
+	ldr r4, [sp, #16]
+	lsls r4, r4, #11
+	asrs r4, r4, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #23
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
+	lsls r0, r0, #24
+	asrs r0, r0, #31
+	ldr r1, [sp, #16]
+	lsls r1, r1, #12
+	asrs r1, r1, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #25
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r4, r4, r0
+	mov r10, r4
+	ldr r0, [sp, #12]
+	lsls r0, r0, #26
+	asrs r0, r0, #31
+	ldr r4, [sp, #16]
+	lsls r4, r4, #13
+	asrs r4, r4, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r11, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #27
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r8, r3
+	lsrs r0, r1, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r1, r1, r1
+	mov r12, r1
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r1, r5, r5
+	adcs r6, r6, r6
+	mov r9, r6
+	orrs r1, r1, r0
+	mov r10, r1
+	ldr r0, [sp, #12]
+	lsls r0, r0, #28
+	asrs r0, r0, #31
+	ldr r1, [sp, #16]
+	lsls r1, r1, #14
+	asrs r1, r1, #31
+	mov r5, r0
+	mov r7, r11
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r1
+	eors r7, r7, r3
+	str r7, [sp, #24]
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r1
+	eors r3, r3, r6
+	str r3, [sp, #4]
+	ldr r3, [sp, #12]
+	lsls r3, r3, #29
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r4
+	eors r7, r7, r2
+	ands r7, r7, r1
+	eors r2, r2, r7
+	eors r5, r5, r4
+	ands r5, r5, r6
+	eors r4, r4, r6
+	orrs r4, r4, r5
+	mov r6, r8
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r1
+	eors r5, r5, r7
+	str r5, [sp, #20]
+	mov r1, r12
+	eors r0, r0, r1
+	ands r0, r0, r3
+	eors r1, r1, r3
+	orrs r1, r1, r0
+	mov r3, r9
+	eors r3, r3, r0
+	mov r9, r3
+	lsrs r0, r4, #31
+	mov r5, r10
+	adds r5, r5, r5
+	adcs r4, r4, r4
+	mov r12, r4
+	orrs r5, r5, r0
+	lsrs r0, r6, #31
+	adds r4, r5, r5
+	adcs r6, r6, r6
+	mov r11, r6
+	orrs r4, r4, r0
+	str r4, [sp, #28]
+	ldr r0, [sp, #12]
+	lsls r0, r0, #30
+	asrs r0, r0, #31
+	ldr r4, [sp, #16]
+	lsls r4, r4, #15
+	asrs r4, r4, #31
+	mov r5, r0
+	ldr r7, [sp, #24]
+	eors r5, r5, r7
+	eors r5, r5, r3
+	eors r3, r3, r7
+	ands r3, r3, r4
+	eors r7, r7, r3
+	mov r10, r7
+	ldr r3, [sp, #4]
+	eors r0, r0, r3
+	eors r0, r0, r6
+	eors r6, r6, r3
+	ands r6, r6, r4
+	eors r3, r3, r6
+	mov r8, r3
+	ldr r3, [sp, #12]
+	lsls r3, r3, #31
+	asrs r3, r3, #31
+	mov r6, r3
+	ands r6, r6, r2
+	mov r7, r1
+	eors r7, r7, r2
+	ands r7, r7, r4
+	eors r2, r2, r7
+	eors r5, r5, r1
+	ands r5, r5, r6
+	eors r1, r1, r6
+	orrs r1, r1, r5
+	mov r6, r9
+	eors r6, r6, r5
+	ldr r5, [sp, #20]
+	ands r3, r3, r5
+	mov r7, r12
+	eors r7, r7, r5
+	ands r7, r7, r4
+	eors r5, r5, r7
+	mov r4, r12
+	eors r0, r0, r4
+	ands r0, r0, r3
+	eors r4, r4, r3
+	orrs r4, r4, r0
+	mov r3, r11
+	eors r3, r3, r0
+	lsrs r0, r1, #31
+	ldr r7, [sp, #28]
+	adds r7, r7, r7
+	adcs r1, r1, r1
+	orrs r7, r7, r0
+	lsrs r0, r6, #31
+	adds r7, r7, r7
+	adcs r6, r6, r6
+	orrs r7, r7, r0
+	str r7, [sp, #4]
+	ldr r0, [sp, #8]
+	str r2, [r0]
+	str r5, [r0, #4]
+	mov r2, r10
+	str r2, [r0, #8]
+	mov r2, r8
+	str r2, [r0, #12]
+	str r4, [r0, #16]
+	str r1, [r0, #20]
+	str r3, [r0, #24]
+	str r6, [r0, #28]
 	ldr r1, [sp]
 	cmp r0, r1
 	beq .Lkf_replay_mod3_0_past1
-	b .Lkf_replay_mod3_0
+	bl .Lkf_replay_mod3_0
 .Lkf_replay_mod3_0_past1:
-	add sp, sp, #36
-	.cfi_adjust_cfa_offset -36
+	add sp, sp, #44
+	.cfi_adjust_cfa_offset -44
 	pop {r4, r5, r6, r7}
 	.cfi_adjust_cfa_offset -16
 	.cfi_register 8, 4

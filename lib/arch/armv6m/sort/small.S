@@ -31,7 +31,6 @@ kf_sort_pass:
 	.cfi_rel_offset 8, 0
 	lsls r1, r1, #2
 	add r1, r1, r0
-	mov r8, r1
 	lsls r3, r3, #2
 	add r3, r3, r0
 	ldr r4, [sp, #24]
@@ -39,9 +38,17 @@ kf_sort_pass:
 	add r4, r4, r0
 	cmp r2, #1
 	bne .Lkf_sort_pass_1
+	subs r0, r0, #16
+	subs r3, r3, #16
+	subs r4, r4, #16
+	subs r1, r1, #16
+	mov r12, r1
 	cmp r3, r1
 	bcs .Lkf_sort_pass_2
 .Lkf_sort_pass_3:
+	adds r0, r0, #16
+	adds r3, r3, #16
+	adds r4, r4, #16
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -78,16 +85,15 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #8]
 	str r1, [r0, #8]
-	adds r0, r0, #16
-	adds r3, r3, #16
-	adds r4, r4, #16
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcc .Lkf_sort_pass_3
 .Lkf_sort_pass_2:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_4
 .Lkf_sort_pass_5:
+	adds r0, r0, #16
+	adds r4, r4, #16
 	ldr r2, [r4]
 	ldr r3, [r0]
 	subs r5, r2, r3
@@ -108,8 +114,6 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #8]
 	str r2, [r0, #8]
-	adds r0, r0, #16
-	adds r4, r4, #16
 	cmp r4, r1
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
@@ -117,11 +121,19 @@ kf_sort_pass:
 .Lkf_sort_pass_1:
 	lsls r2, r2, #2
 	mov lr, r2
-	movs r2, #0
-	mov r12, r2
+	subs r0, r0, #8
+	subs r3, r3, #8
+	subs r4, r4, #8
+	subs r1, r1, #8
+	mov r12, r1
+	rsbs r2, r0, #0
+	mov r8, r2
 	cmp r3, r1
 	bcs .Lkf_sort_pass_6
 .Lkf_sort_pass_7:
+	adds r0, r0, #8
+	adds r3, r3, #8
+	adds r4, r4, #8
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -158,24 +170,22 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #4]
 	str r1, [r0, #4]
-	mov r1, r12
-	adds r1, r1, #8
-	mov r2, lr
-	ands r1, r1, r2
-	adds r1, r1, #8
-	mov r2, r12
-	add r2, r2, r1
-	mov r12, r2
+	mov r2, r8
+	adds r1, r0, r2
+	mov r5, lr
+	ands r1, r1, r5
 	add r0, r0, r1
 	add r3, r3, r1
 	add r4, r4, r1
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcc .Lkf_sort_pass_7
 .Lkf_sort_pass_6:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_8
 .Lkf_sort_pass_9:
+	adds r0, r0, #8
+	adds r4, r4, #8
 	ldr r1, [r4]
 	ldr r3, [r0]
 	subs r5, r1, r3
@@ -196,15 +206,12 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #4]
 	str r1, [r0, #4]
-	mov r1, r2
-	adds r1, r1, #8
+	adds r1, r0, r2
 	mov r3, lr
 	ands r1, r1, r3
-	adds r1, r1, #8
-	add r2, r2, r1
 	add r0, r0, r1
 	add r4, r4, r1
-	mov r1, r8
+	mov r1, r12
 	cmp r4, r1
 	bcc .Lkf_sort_pass_9
 .Lkf_sort_pass_8:

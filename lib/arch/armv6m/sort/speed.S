@@ -31,7 +31,6 @@ kf_sort_pass:
 	.cfi_rel_offset 8, 0
 	lsls r1, r1, #2
 	add r1, r1, r0
-	mov r8, r1
 	lsls r3, r3, #2
 	add r3, r3, r0
 	ldr r4, [sp, #24]
@@ -41,11 +40,19 @@ kf_sort_pass:
 	beq .Lkf_sort_pass_1_past0
 	b .Lkf_sort_pass_1
 .Lkf_sort_pass_1_past0:
+	subs r0, r0, #64
+	subs r3, r3, #64
+	subs r4, r4, #64
+	subs r1, r1, #64
+	mov r12, r1
 	cmp r3, r1
 	bcc .Lkf_sort_pass_2_past2
 	b .Lkf_sort_pass_2
 .Lkf_sort_pass_2_past2:
 .Lkf_sort_pass_3:
+	adds r0, r0, #64
+	adds r3, r3, #64
+	adds r4, r4, #64
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -190,10 +197,7 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #56]
 	str r1, [r0, #56]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcs .Lkf_sort_pass_3_past5
 	b .Lkf_sort_pass_3
@@ -202,6 +206,8 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_4
 .Lkf_sort_pass_5:
+	adds r0, r0, #64
+	adds r4, r4, #64
 	ldr r2, [r4]
 	ldr r3, [r0]
 	subs r5, r2, r3
@@ -282,8 +288,6 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #56]
 	str r2, [r0, #56]
-	adds r0, r0, #64
-	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
@@ -293,11 +297,19 @@ kf_sort_pass:
 	beq .Lkf_sort_pass_6_past13
 	b .Lkf_sort_pass_6
 .Lkf_sort_pass_6_past13:
+	subs r0, r0, #64
+	subs r3, r3, #64
+	subs r4, r4, #64
+	subs r1, r1, #64
+	mov r12, r1
 	cmp r3, r1
 	bcc .Lkf_sort_pass_7_past15
 	b .Lkf_sort_pass_7
 .Lkf_sort_pass_7_past15:
 .Lkf_sort_pass_8:
+	adds r0, r0, #64
+	adds r3, r3, #64
+	adds r4, r4, #64
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -442,10 +454,7 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #52]
 	str r1, [r0, #52]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcs .Lkf_sort_pass_8_past18
 	b .Lkf_sort_pass_8
@@ -454,6 +463,8 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_9
 .Lkf_sort_pass_10:
+	adds r0, r0, #64
+	adds r4, r4, #64
 	ldr r2, [r4]
 	ldr r3, [r0]
 	subs r5, r2, r3
@@ -534,8 +545,6 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #52]
 	str r2, [r0, #52]
-	adds r0, r0, #64
-	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_10
 .Lkf_sort_pass_9:
@@ -545,11 +554,19 @@ kf_sort_pass:
 	beq .Lkf_sort_pass_11_past26
 	b .Lkf_sort_pass_11
 .Lkf_sort_pass_11_past26:
+	subs r0, r0, #64
+	subs r3, r3, #64
+	subs r4, r4, #64
+	subs r1, r1, #64
+	mov r12, r1
 	cmp r3, r1
 	bcc .Lkf_sort_pass_12_past28
 	b .Lkf_sort_pass_12
 .Lkf_sort_pass_12_past28:
 .Lkf_sort_pass_13:
+	adds r0, r0, #64
+	adds r3, r3, #64
+	adds r4, r4, #64
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -694,10 +711,7 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #44]
 	str r1, [r0, #44]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcs .Lkf_sort_pass_13_past31
 	b .Lkf_sort_pass_13
@@ -706,6 +720,8 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_14
 .Lkf_sort_pass_15:
+	adds r0, r0, #64
+	adds r4, r4, #64
 	ldr r2, [r4]
 	ldr r3, [r0]
 	subs r5, r2, r3
@@ -786,8 +802,6 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #44]
 	str r2, [r0, #44]
-	adds r0, r0, #64
-	adds r4, r4, #64
 	cmp r4, r1
 	bcc .Lkf_sort_pass_15
 .Lkf_sort_pass_14:
@@ -795,13 +809,21 @@ kf_sort_pass:
 .Lkf_sort_pass_11:
 	lsls r2, r2, #2
 	mov lr, r2
-	movs r2, #0
-	mov r12, r2
+	subs r0, r0, #32
+	subs r3, r3, #32
+	subs r4, r4, #32
+	subs r1, r1, #32
+	mov r12, r1
+	rsbs r2, r0, #0
+	mov r8, r2
 	cmp r3, r1
 	bcc .Lkf_sort_pass_16_past39
 	b .Lkf_sort_pass_16
 .Lkf_sort_pass_16_past39:
 .Lkf_sort_pass_17:
+	adds r0, r0, #32
+	adds r3, r3, #32
+	adds r4, r4, #32
 	ldr r1, [r3]
 	ldr r2, [r0]
 	subs r5, r1, r2
@@ -946,18 +968,14 @@ kf_sort_pass:
 	subs r2, r5, r6
 	str r2, [r4, #28]
 	str r1, [r0, #28]
-	mov r1, r12
-	adds r1, r1, #32
-	mov r2, lr
-	ands r1, r1, r2
-	adds r1, r1, #32
-	mov r2, r12
-	add r2, r2, r1
-	mov r12, r2
+	mov r2, r8
+	adds r1, r0, r2
+	mov r5, lr
+	ands r1, r1, r5
 	add r0, r0, r1
 	add r3, r3, r1
 	add r4, r4, r1
-	mov r1, r8
+	mov r1, r12
 	cmp r3, r1
 	bcs .Lkf_sort_pass_17_past42
 	b .Lkf_sort_pass_17
@@ -966,6 +984,8 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_18
 .Lkf_sort_pass_19:
+	adds r0, r0, #32
+	adds r4, r4, #32
 	ldr r1, [r4]
 	ldr r3, [r0]
 	subs r5, r1, r3
@@ -1046,15 +1066,12 @@ kf_sort_pass:
 	subs r3, r5, r7
 	str r3, [r4, #28]
 	str r1, [r0, #28]
-	mov r1, r2
-	adds r1, r1, #32
+	adds r1, r0, r2
 	mov r3, lr
 	ands r1, r1, r3
-	adds r1, r1, #32
-	add r2, r2, r1
 	add r0, r0, r1
 	add r4, r4, r1
-	mov r1, r8
+	mov r1, r12
 	cmp r4, r1
 	bcc .Lkf_sort_pass_19
 .Lkf_sort_pass_18:

@@ -29,501 +29,842 @@ kf_replay_mod2:
 	.cfi_rel_offset 10, 24
 	.cfi_rel_offset 11, 28
 	.cfi_rel_offset 14, 32
-	add r1, r0, r1, lsl #5
-	movs r3, #0
-	movs r4, #0
+	sub sp, sp, #24
+	.cfi_adjust_cfa_offset 24
+	str r0, [sp]
+	ldr r3, [r2, #4]
+	ldr r2, [r2]
+	str r3, [sp, #16]
+	str r2, [sp, #12]
+	add r0, r0, r1, lsl #5
+	movs r1, #0
 .Lkf_replay_mod2_0:
-	subs r1, r1, #32
-	lsls r4, r4, #1
-	ldr r5, [r2]
-	ldr r6, [r1, #16]
-	ldr.w r7, [r1]
-	ldr r8, [r1, #20]
-	ldr r9, [r1, #4]
-	ldr r10, [r1, #24]
-	ldr r11, [r1, #8]
-	ldr r12, [r1, #28]
-	ldr lr, [r1, #12]
-	lsls r5, r5, #1
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r12, r12, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r12
-	adds r4, r4, r4
-	adcs r6, r6, r6
-	adc.w r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r12, r12, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r12
-	eorcs lr, lr, r6
-	adds r4, r4, r4
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r12, r12, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r12
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r4, r4, r4
-	adcs r10, r10, r10
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r12, r12, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r12
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r4, r4, r4
-	adcs r12, r12, r12
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r12, r12, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r12
-	adds r4, r4, r4
-	adcs r6, r6, r6
-	adc.w r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r12, r12, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r12
-	eorcs lr, lr, r6
-	adds r4, r4, r4
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r12, r12, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r12
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r4, r4, r4
-	adcs r10, r10, r10
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r12, r12, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r12
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r4, r4, r4
-	adcs r12, r12, r12
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r12, r12, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r12
-	adds r4, r4, r4
-	adcs r6, r6, r6
-	adc.w r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r12, r12, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r12
-	eorcs lr, lr, r6
-	adds r4, r4, r4
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r12, r12, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r12
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r4, r4, r4
-	adcs r10, r10, r10
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r12, r12, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r12
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r4, r4, r4
-	adcs r12, r12, r12
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r12, r12, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r12
-	adds r4, r4, r4
-	adcs r6, r6, r6
-	adc.w r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r12, r12, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r12
-	eorcs lr, lr, r6
-	adds r4, r4, r4
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r12, r12, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r12
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r4, r4, r4
-	adcs r10, r10, r10
-	adcs r4, r4, r4
-	lsls r5, r5, #2
-	itttt mi
-	eormi r12, r12, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r12
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r4, r4, r4
-	adcs r5, r12, r12
-	adcs r4, r4, r4
-	lsls r3, r3, #1
-	ldr r12, [r2, #4]
-	lsls r12, r12, #1
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r5, r5, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r5
-	adds r3, r3, r3
-	adcs r6, r6, r6
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r5, r5, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r5
-	eorcs lr, lr, r6
-	adds.w r3, r3, r3
-	adcs r8, r8, r8
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r5, r5, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r5
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r3, r3, r3
-	adcs r10, r10, r10
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r5, r5, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	itttt cs
-	eorcs r7, r7, r5
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r3, r3, r3
+	subs r0, r0, #32
+	str r0, [sp, #4]
+	adds r1, r1, r1
+	ldr r2, [sp, #16]
+	ldr r3, [sp, #12]
+	ldr r4, [r0]
+	ldr r5, [r0, #16]
+	ldr r6, [r0, #4]
+	ldr r7, [r0, #20]
+	ldr r8, [r0, #8]
+	ldr r9, [r0, #24]
+	sbfx r10, r2, #31, #1
+	str.w r3, [sp, #8]
+	sbfx r11, r3, #31, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	ldr r12, [r0, #12]
+	ldr.w r0, [r0, #28]
+	and r10, r10, r12
+	eor lr, r12, r0
+	and r11, r11, lr
+	eor r11, r11, r12
+	eor r0, r0, r10
 	adcs r5, r5, r5
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r5, r5, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r5
-	adds r3, r3, r3
-	adcs r6, r6, r6
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r5, r5, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r5
-	eorcs lr, lr, r6
-	adds.w r3, r3, r3
-	adcs r8, r8, r8
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r5, r5, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r5
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r3, r3, r3
-	adcs r10, r10, r10
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r5, r5, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	itttt cs
-	eorcs r7, r7, r5
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r3, r3, r3
+	adcs r1, r1, r1
+	sbfx r10, r2, #30, #1
+	sbfx r3, r3, #30, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r3
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r3
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r3
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r11
+	eor r12, r11, r5
+	and r3, r3, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #29, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #29, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #28, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #28, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #27, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #27, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
 	adcs r5, r5, r5
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r5, r5, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r5
-	adds r3, r3, r3
-	adcs r6, r6, r6
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r5, r5, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r5
-	eorcs lr, lr, r6
-	adds.w r3, r3, r3
-	adcs r8, r8, r8
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r5, r5, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r5
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r3, r3, r3
-	adcs r10, r10, r10
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r5, r5, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	itttt cs
-	eorcs r7, r7, r5
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r3, r3, r3
+	adcs r1, r1, r1
+	sbfx r10, r2, #26, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #26, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #25, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #25, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #24, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #24, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #23, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #23, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
 	adcs r5, r5, r5
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi.w r6, r6, r7
-	eormi r8, r8, r9
-	eormi r10, r10, r11
-	eormi r5, r5, lr
-	itttt cs
-	eorcs r7, r7, r6
-	eorcs r9, r9, r8
-	eorcs r11, r11, r10
-	eorcs lr, lr, r5
-	adds r3, r3, r3
-	adcs r6, r6, r6
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r8, r8, r7
-	eormi r10, r10, r9
-	eormi r5, r5, r11
-	eormi r6, r6, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r8
-	eorcs r9, r9, r10
-	eorcs r11, r11, r5
-	eorcs lr, lr, r6
-	adds.w r3, r3, r3
-	adcs r8, r8, r8
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r10, r10, r7
-	eormi r5, r5, r9
-	eormi r6, r6, r11
-	eormi r8, r8, lr
-	nop
-	itttt cs
-	eorcs r7, r7, r10
-	eorcs r9, r9, r5
-	eorcs r11, r11, r6
-	eorcs lr, lr, r8
-	adds r3, r3, r3
-	adcs r10, r10, r10
-	adcs r3, r3, r3
-	lsls r12, r12, #2
-	itttt mi
-	eormi r5, r5, r7
-	eormi r6, r6, r9
-	eormi r8, r8, r11
-	eormi r10, r10, lr
-	itttt cs
-	eorcs r7, r7, r5
-	eorcs r9, r9, r6
-	eorcs r11, r11, r8
-	eorcs lr, lr, r10
-	adds r3, r3, r3
+	adcs r1, r1, r1
+	sbfx r10, r2, #22, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #22, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #21, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #21, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #20, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #20, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #19, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #19, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
 	adcs r5, r5, r5
-	adcs r3, r3, r3
-	str r7, [r1]
-	str r9, [r1, #4]
-	str r11, [r1, #8]
-	str lr, [r1, #12]
-	str r6, [r1, #16]
-	str r8, [r1, #20]
-	str r10, [r1, #24]
-	str r5, [r1, #28]
-	cmp r1, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #18, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #18, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #17, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #17, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #16, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #16, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #15, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #15, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r10, r2, #14, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #14, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #13, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #13, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #12, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #12, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #11, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #11, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r10, r2, #10, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #10, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #9, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #9, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #8, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #8, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #7, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #7, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r10, r2, #6, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #6, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #5, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #5, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r0, r0, r12
+	and r12, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r12, r3, r7
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r7, r7, r10
+	adcs r9, r9, r9
+	adcs.w r1, r1, r1
+	sbfx r10, r2, #4, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #4, #1
+	and r12, r4, r10
+	eor lr, r4, r0
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r0, r0, r12
+	and r12, r6, r10
+	eor lr, r6, r5
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r10
+	eor lr, r8, r7
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r12, r3, r9
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r9, r9, r10
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	sbfx r10, r2, #3, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #3, #1
+	and r12, r4, r10
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r5, r5, r12
+	and r12, r6, r10
+	eor lr, r6, r7
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r7, r7, r12
+	and r12, r8, r10
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r9, r9, r12
+	and r10, r10, r3
+	eor r12, r3, r0
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r0, r0, r10
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r10, r2, #2, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #2, #1
+	and r12, r4, r10
+	eor lr, r4, r7
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r7, r7, r12
+	and r12, r6, r10
+	eor lr, r6, r9
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r9, r9, r12
+	and r12, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor r0, r0, r12
+	and r10, r10, r3
+	eor r12, r3, r5
+	and r11, r11, r12
+	eor r3, r3, r11
+	eor r5, r5, r10
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r10, r2, #1, #1
+	ldr r11, [sp, #8]
+	sbfx r11, r11, #1, #1
+	and r12, r4, r10
+	eor lr, r4, r9
+	and lr, lr, r11
+	eor r4, r4, lr
+	eor r9, r9, r12
+	and r12, r6, r10
+	eor lr, r6, r0
+	and lr, lr, r11
+	eor r6, r6, lr
+	eor r12, r12, r0
+	and r0, r8, r10
+	eor lr, r8, r5
+	and lr, lr, r11
+	eor r8, r8, lr
+	eor.w r5, r5, r0
+	and r0, r3, r10
+	eor r10, r3, r7
+	and r10, r10, r11
+	eor r3, r3, r10
+	eor.w r7, r7, r0
+	adcs r9, r9, r9
+	adcs r1, r1, r1
+	sbfx r2, r2, #0, #1
+	ldr r10, [sp, #8]
+	ldr r0, [sp, #4]
+	sbfx r10, r10, #0, #1
+	and r11, r4, r2
+	eor lr, r4, r12
+	and lr, lr, r10
+	eor r4, r4, lr
+	eor r11, r11, r12
+	and r12, r6, r2
+	eor lr, r6, r5
+	and lr, lr, r10
+	eor r6, r6, lr
+	eor r5, r5, r12
+	and r12, r8, r2
+	eor lr, r8, r7
+	and lr, lr, r10
+	eor r8, r8, lr
+	eor r7, r7, r12
+	and.w r2, r2, r3
+	eor r12, r3, r9
+	and r10, r10, r12
+	eor r3, r3, r10
+	eor r2, r2, r9
+	adcs r9, r11, r11
+	adcs r1, r1, r1
+	str r4, [r0]
+	str r6, [r0, #4]
+	str r8, [r0, #8]
+	str r3, [r0, #12]
+	str r5, [r0, #16]
+	str r7, [r0, #20]
+	str r2, [r0, #24]
+	str r9, [r0, #28]
+	ldr r2, [sp]
+	cmp r0, r2
 	bne.w .Lkf_replay_mod2_0
+	add sp, sp, #24
+	.cfi_adjust_cfa_offset -24
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.cfi_endproc
 	.size kf_replay_mod2, . - kf_replay_mod2
@@ -547,479 +888,680 @@ kf_replay_mod3:
 	.cfi_rel_offset 10, 24
 	.cfi_rel_offset 11, 28
 	.cfi_rel_offset 14, 32
-	sub sp, sp, #20
-	.cfi_adjust_cfa_offset 20
+	sub sp, sp, #32
+	.cfi_adjust_cfa_offset 32
 	str r0, [sp]
-	str r2, [sp, #4]
+	ldr r3, [r2, #4]
+	ldr r2, [r2]
+	str r3, [sp, #24]
+	str r2, [sp, #20]
 	add r0, r0, r1, lsl #5
-	movs r1, #0
-	str r1, [sp, #8]
 	movs r1, #0
 .Lkf_replay_mod3_0:
 	subs r0, r0, #32
-	str r0, [sp, #12]
-	lsls r1, r1, #9
-	ldr r2, [r2]
-	ldr r3, [r0, #8]
-	ldr r4, [r0, #24]
-	ldr r5, [r0, #16]
-	ldr r6, [r0]
-	ldr.w r7, [r0, #12]
-	ldr r8, [r0, #28]
-	ldr r9, [r0, #20]
-	ldr r10, [r0, #4]
-	eor r0, r3, r2, asr #31
-	eors r0, r0, r4
-	eors r0, r0, r5
-	eor r11, r5, r6
-	and.w r0, r0, r6
-	eor r12, r7, r2, asr #31
-	eor r12, r12, r8
+	str r0, [sp, #4]
+	adds r1, r1, r1
+	ldr r2, [sp, #24]
+	ldr r3, [sp, #20]
+	ldr r4, [r0, #8]
+	ldr r5, [r0, #24]
+	ldr r6, [r0, #12]
+	ldr r7, [r0, #28]
+	ldr r8, [r0]
+	ldr r9, [r0, #16]
+	sbfx r10, r2, #31, #1
+	str.w r3, [sp, #8]
+	sbfx r11, r3, #31, #1
+	eor r12, r4, r10
+	eor r12, r12, r5
+	eor lr, r4, r5
+	and lr, lr, r11
+	eor r4, r4, lr
+	str.w r4, [sp, #12]
+	eor r4, r6, r10
+	eor.w r4, r4, r7
+	eor r10, r6, r7
+	and r10, r10, r11
+	eor r6, r6, r10
+	str.w r6, [sp, #16]
+	sbfx r6, r2, #30, #1
+	and r10, r8, r6
+	eor lr, r8, r9
+	and lr, lr, r11
+	eor r8, r8, lr
 	eor r12, r12, r9
-	eor lr, r9, r10
 	and r12, r12, r10
-	lsls r2, r2, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r9
-	movcs r3, r4
-	movcs r7, r8
-	itttt mi
-	orrmi r5, r11, r0
-	eormi r4, r4, r0
-	orrmi r9, lr, r12
-	eormi r8, r8, r12
-	adds r0, r1, r1
-	adcs r5, r5, r5
-	adcs r0, r0, r0
-	adcs r4, r4, r4
-	adcs r0, r0, r0
-	lsls r1, r2, #1
-	eor r2, r3, r1, asr #31
-	eor r2, r2, r8
-	eor r2, r2, r9
-	eor r11, r9, r6
-	and.w r2, r2, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r9
-	movcs r10, r5
-	movcs.w r3, r8
-	movcs r7, r4
-	itttt mi
-	orrmi r9, r11, r2
-	eormi r8, r8, r2
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds r0, r0, r0
-	adcs r2, r9, r9
-	adcs r0, r0, r0
-	adcs r8, r8, r8
-	adcs r0, r0, r0
-	lsls r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r8
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r8
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r8, r8, r12
-	adds r0, r0, r0
-	adcs r5, r5, r5
-	adcs r0, r0, r0
-	adcs r4, r4, r4
-	adcs r0, r0, r0
-	lsls r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r8
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r8
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r8, r8, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds r0, r0, r0
-	adcs r2, r2, r2
-	adcs r0, r0, r0
-	adcs r8, r8, r8
-	adcs r0, r0, r0
-	lsl.w r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r8
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r8
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r8, r8, r12
-	adds r0, r0, r0
-	adcs r5, r5, r5
-	adcs r0, r0, r0
-	adcs r4, r4, r4
-	adcs r0, r0, r0
-	lsls r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r8
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r8
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r8, r8, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds r0, r0, r0
-	adcs r2, r2, r2
-	adcs r0, r0, r0
-	adcs r8, r8, r8
-	adcs r0, r0, r0
-	lsl.w r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r8
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r8
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r8, r8, r12
-	adds r0, r0, r0
-	adcs r5, r5, r5
-	adcs r0, r0, r0
-	adcs r4, r4, r4
-	adcs r0, r0, r0
-	lsls r1, r1, #1
-	eor r9, r3, r1, asr #31
-	eor r9, r9, r8
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r1, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r1, r1, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r8
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r8, r8, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds r0, r0, r0
-	adcs r2, r2, r2
-	adcs r0, r0, r0
-	adcs r1, r8, r8
-	adcs r0, r0, r0
-	str r0, [sp, #16]
-	ldr r0, [sp, #4]
-	ldr r8, [sp, #8]
-	ldr.w r0, [r0, #4]
-	lsl r8, r8, #9
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r1
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r1
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r1, r1, r12
-	adds.w r8, r8, r8
-	adcs r5, r5, r5
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r1
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r1
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r1, r1, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds.w r8, r8, r8
-	adcs r2, r2, r2
-	adcs r8, r8, r8
+	eor r9, r9, r10
+	orr r9, r9, r12
+	eor r5, r5, r12
+	ldr r10, [r0, #4]
+	ldr.w r0, [r0, #20]
+	ldr r12, [sp, #12]
+	and r6, r6, r10
+	eor lr, r10, r0
+	and r11, r11, lr
+	eor r10, r10, r11
+	eor.w r4, r4, r0
+	and.w r4, r4, r6
+	eor.w r0, r0, r6
+	orr.w r0, r0, r4
+	eor.w r7, r7, r4
+	adcs r4, r9, r9
 	adcs r1, r1, r1
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r1
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r1
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r1, r1, r12
-	adds.w r8, r8, r8
 	adcs r5, r5, r5
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r1
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r1
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r1, r1, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds.w r8, r8, r8
-	adcs r2, r2, r2
-	adcs r8, r8, r8
-	adcs r1, r1, r1
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r1
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r1
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r1, r1, r12
-	adds.w r8, r8, r8
-	adcs r5, r5, r5
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r1
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r1
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r1, r1, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds.w r8, r8, r8
-	adcs r2, r2, r2
-	adcs r8, r8, r8
-	adcs r1, r1, r1
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r4
-	eor r9, r9, r5
-	eor r11, r5, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r1
-	eor r12, r12, r2
-	eor lr, r2, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r5
-	movcs r10, r2
-	movcs.w r3, r4
-	movcs r7, r1
-	itttt mi
-	orrmi r5, r11, r9
-	eormi r4, r4, r9
-	orrmi r2, lr, r12
-	eormi r1, r1, r12
-	adds.w r8, r8, r8
-	adcs r5, r5, r5
-	adcs r8, r8, r8
-	adcs r4, r4, r4
-	adc r8, r8, r8
-	lsl.w r0, r0, #1
-	eor r9, r3, r0, asr #31
-	eor r9, r9, r1
-	eor r9, r9, r2
-	eor r11, r2, r6
-	and r9, r9, r6
-	eor r12, r7, r0, asr #31
-	eor r12, r12, r4
-	eor r12, r12, r5
-	eor lr, r5, r10
-	and r12, r12, r10
-	lsls r0, r0, #2
-	itttt cs
-	movcs r6, r2
-	movcs r10, r5
-	movcs.w r3, r1
-	movcs r7, r4
-	itttt mi
-	orrmi r2, r11, r9
-	eormi r1, r1, r9
-	orrmi r5, lr, r12
-	eormi r4, r4, r12
-	adds r0, r8, r8
-	adcs r8, r2, r2
+	adcs.w r1, r1, r1
+	sbfx r6, r2, #29, #1
+	sbfx r3, r3, #30, #1
+	eor r9, r12, r6
+	eor r9, r9, r7
+	eor r11, r12, r7
+	and r11, r11, r3
+	eor r11, r11, r12
+	ldr r12, [sp, #16]
+	str r11, [sp, #12]
+	eor r6, r6, r12
+	eor.w r6, r6, r5
+	eor r11, r12, r5
+	and r11, r11, r3
+	eor r11, r11, r12
+	str r11, [sp, #16]
+	sbfx r11, r2, #28, #1
+	and r12, r8, r11
+	eor lr, r8, r0
+	and lr, lr, r3
+	eor r8, r8, lr
+	eor r9, r9, r0
+	and r9, r9, r12
+	eor r0, r0, r12
+	orr r0, r0, r9
+	eor r7, r7, r9
+	and r9, r10, r11
+	eor r11, r10, r4
+	and r3, r3, r11
+	eor r3, r3, r10
+	eor.w r6, r6, r4
+	and r6, r6, r9
+	eor r4, r4, r9
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
 	adcs r0, r0, r0
-	adcs r9, r1, r1
-	adc r11, r0, r0
-	ldr r0, [sp, #12]
-	ldr r12, [sp]
-	ldr r1, [sp, #16]
-	ldr r2, [sp, #4]
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #27, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #29, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #26, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #25, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #28, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #24, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #23, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #27, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #22, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #21, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #26, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #20, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #19, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #25, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #18, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #17, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #24, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #16, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #15, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #23, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #14, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #13, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #22, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #12, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #11, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #21, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #10, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #9, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #20, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #8, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #7, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #19, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #6, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #5, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #18, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor r10, r11, r5
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #4, #1
+	and r11, r8, r10
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and r10, r10, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and r6, r6, r10
+	eor r4, r4, r10
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r0, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	sbfx r6, r2, #3, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #17, #1
+	eor r12, r10, r6
+	eor r12, r12, r5
+	eor lr, r10, r5
+	and lr, lr, r9
+	eor r10, r10, lr
+	str r10, [sp, #12]
+	eor r6, r6, r11
+	eor.w r6, r6, r7
+	eor r10, r11, r7
+	and r10, r10, r9
+	eor r10, r10, r11
+	str r10, [sp, #16]
+	sbfx r10, r2, #2, #1
+	and r11, r8, r10
+	eor lr, r8, r4
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r4
+	and r12, r12, r11
+	eor r4, r4, r11
+	orr r4, r4, r12
+	eor r5, r5, r12
+	and r10, r10, r3
+	eor r11, r3, r0
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r0
+	and r6, r6, r10
+	eor r0, r0, r10
+	orr.w r0, r0, r6
+	eor.w r7, r7, r6
+	adcs r4, r4, r4
+	adcs r1, r1, r1
+	adcs r5, r5, r5
+	adcs r1, r1, r1
+	sbfx r6, r2, #1, #1
+	ldr r9, [sp, #8]
+	ldr r10, [sp, #12]
+	ldr r11, [sp, #16]
+	sbfx r9, r9, #16, #1
+	eor r12, r10, r6
+	eor r12, r12, r7
+	eor lr, r10, r7
+	and lr, lr, r9
+	eor r10, r10, lr
+	eor r6, r6, r11
+	eor.w r6, r6, r5
+	eor lr, r11, r5
+	and lr, lr, r9
+	eor r11, r11, lr
 	str r11, [sp, #8]
-	str r6, [r0]
-	str r10, [r0, #4]
-	str r3, [r0, #8]
-	str r7, [r0, #12]
-	str r5, [r0, #16]
-	str r8, [r0, #20]
-	str r4, [r0, #24]
-	str r9, [r0, #28]
-	cmp r0, r12
+	sbfx r2, r2, #0, #1
+	and r11, r8, r2
+	eor lr, r8, r0
+	and lr, lr, r9
+	eor r8, r8, lr
+	eor r12, r12, r0
+	and r12, r12, r11
+	eor r0, r0, r11
+	orr r0, r0, r12
+	eor r7, r7, r12
+	and.w r2, r2, r3
+	eor r11, r3, r4
+	and r9, r9, r11
+	eor r3, r3, r9
+	eor.w r6, r6, r4
+	and.w r6, r6, r2
+	eor.w r4, r4, r2
+	orr.w r4, r4, r6
+	eor.w r5, r5, r6
+	adcs r2, r0, r0
+	adcs r1, r1, r1
+	adcs r7, r7, r7
+	adcs r1, r1, r1
+	ldr r0, [sp, #4]
+	ldr r6, [sp, #8]
+	ldr r9, [sp]
+	str r8, [r0]
+	str r3, [r0, #4]
+	str r10, [r0, #8]
+	str r6, [r0, #12]
+	str r4, [r0, #16]
+	str r2, [r0, #20]
+	str r5, [r0, #24]
+	str r7, [r0, #28]
+	cmp r0, r9
 	bne.w .Lkf_replay_mod3_0
-	add sp, sp, #20
-	.cfi_adjust_cfa_offset -20
+	add sp, sp, #32
+	.cfi_adjust_cfa_offset -32
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.cfi_endproc
 	.size kf_replay_mod3, . - kf_replay_mod3

@@ -18,121 +18,134 @@
 	.type kf_sort_pass, %function
 kf_sort_pass:
 	.cfi_startproc
-	push {r4, r5, r6, r7, r8, r9, lr}
-	.cfi_adjust_cfa_offset 28
+	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
 	.cfi_rel_offset 5, 4
 	.cfi_rel_offset 6, 8
 	.cfi_rel_offset 7, 12
 	.cfi_rel_offset 8, 16
 	.cfi_rel_offset 9, 20
-	.cfi_rel_offset 14, 24
+	.cfi_rel_offset 10, 24
+	.cfi_rel_offset 11, 28
+	.cfi_rel_offset 14, 32
 	add r1, r0, r1, lsl #2
 	add r3, r0, r3, lsl #2
-	ldr r4, [sp, #28]
+	ldr r4, [sp, #36]
 	add r4, r0, r4, lsl #2
 	cmp r2, #1
 	bne .Lkf_sort_pass_1
-	cmp r3, r1
-	bcs .Lkf_sort_pass_2
+	subs r0, r0, #16
+	sub r2, r3, #16
+	sub r3, r4, #16
+	subs r1, r1, #16
+	cmp r2, r1
+	bcs.w .Lkf_sort_pass_2
 .Lkf_sort_pass_3:
-	ldr r2, [r3]
-	ldr r5, [r0]
-	ldr r6, [r4]
-	ldr r7, [r3, #8]
+	ldr r4, [r2, #16]!
+	ldr r5, [r0, #16]!
+	ldr r6, [r3, #16]!
+	ldr.w r7, [r2, #8]
 	ldr r8, [r0, #8]
-	subs r9, r2, r5
-	itt cc
-	addcc r5, r5, r9
-	subcc r2, r2, r9
+	subs r9, r4, r5
+	sbc r10, r5, r5
+	and r9, r9, r10
+	add r5, r5, r9
+	sub r4, r4, r9
 	subs r9, r6, r5
-	str r2, [r3]
-	itt cc
-	addcc r5, r5, r9
-	subcc r6, r6, r9
-	subs r2, r7, r8
+	str r4, [r2]
+	sbc r4, r5, r5
+	and r4, r4, r9
+	add r5, r5, r4
+	subs r4, r6, r4
+	subs r6, r7, r8
 	str r5, [r0]
-	str r6, [r4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	ldr r2, [r4, #8]
-	subs r5, r2, r8
-	str r7, [r3, #8]
-	itt cc
-	addcc r8, r8, r5
-	subcc r2, r2, r5
-	str r2, [r4, #8]
-	str r8, [r0, #8]
-	adds r0, r0, #16
-	adds r3, r3, #16
-	adds r4, r4, #16
-	cmp r3, r1
+	str r4, [r3]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #8]
+	subs r7, r6, r4
+	str r5, [r2, #8]
+	sbc r5, r4, r4
+	ands r7, r7, r5
+	add r4, r4, r7
+	subs r5, r6, r7
+	str r5, [r3, #8]
+	str r4, [r0, #8]
+	cmp r2, r1
 	bcc .Lkf_sort_pass_3
 .Lkf_sort_pass_2:
-	cmp r4, r1
+	cmp r3, r1
 	bcs .Lkf_sort_pass_4
 .Lkf_sort_pass_5:
-	ldr r2, [r4]
-	ldr r3, [r0]
-	ldr r5, [r4, #8]
+	ldr r2, [r3, #16]!
+	ldr r4, [r0, #16]!
+	ldr r5, [r3, #8]
 	ldr r6, [r0, #8]
-	subs r7, r2, r3
-	itt cc
-	addcc r3, r3, r7
-	subcc r2, r2, r7
+	subs r7, r2, r4
+	sbc r8, r4, r4
+	and r7, r7, r8
+	add r4, r4, r7
+	subs r2, r2, r7
 	subs r7, r5, r6
-	str r3, [r0]
-	str r2, [r4]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	str r5, [r4, #8]
-	str r6, [r0, #8]
-	adds r0, r0, #16
-	adds r4, r4, #16
-	cmp r4, r1
+	str r4, [r0]
+	str r2, [r3]
+	sbc r2, r6, r6
+	ands r7, r7, r2
+	adds r2, r6, r7
+	subs r4, r5, r7
+	str r4, [r3, #8]
+	str r2, [r0, #8]
+	cmp r3, r1
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
 	b .Lkf_sort_pass_0
 .Lkf_sort_pass_1:
 	lsls r2, r2, #2
+	subs r0, r0, #8
+	subs r3, r3, #8
+	subs r4, r4, #8
+	subs r1, r1, #8
+	rsbs r5, r0, #0
 	cmp r3, r1
-	mov.w r5, #0
 	bcs .Lkf_sort_pass_6
 .Lkf_sort_pass_7:
-	ldr r6, [r3]
-	ldr r7, [r0]
-	ldr r8, [r4]
-	ldr r9, [r3, #4]
-	ldr r12, [r0, #4]
-	subs lr, r6, r7
-	itt cc
-	addcc r7, r7, lr
-	subcc r6, r6, lr
-	subs lr, r8, r7
+	ldr r6, [r3, #8]!
+	ldr r7, [r0, #8]!
+	ldr r8, [r4, #8]!
+	ldr r9, [r4, #4]
+	ldr r10, [r3, #4]
+	ldr r11, [r0, #4]
+	subs r12, r6, r7
+	sbc lr, r7, r7
+	and r12, r12, lr
+	add r7, r7, r12
+	sub r6, r6, r12
+	subs r12, r8, r7
 	str r6, [r3]
-	itt cc
-	addcc r7, r7, lr
-	subcc r8, r8, lr
-	subs r6, r9, r12
+	sbc r6, r7, r7
+	and r6, r6, r12
+	add r7, r7, r6
+	sub r6, r8, r6
+	subs r8, r10, r11
 	str r7, [r0]
-	str r8, [r4]
-	itt cc
-	addcc r12, r12, r6
-	subcc r9, r9, r6
-	ldr r6, [r4, #4]
-	subs r7, r6, r12
-	str r9, [r3, #4]
-	itt cc
-	addcc r12, r12, r7
-	subcc r6, r6, r7
+	str.w r6, [r4]
+	sbc r6, r11, r11
+	and r6, r6, r8
+	add r7, r11, r6
+	sub r6, r10, r6
+	subs r8, r9, r7
+	str r6, [r3, #4]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r9, r6
 	str r6, [r4, #4]
-	str r12, [r0, #4]
-	add r6, r5, #8
+	str r7, [r0, #4]
+	adds r6, r0, r5
 	ands r6, r6, r2
-	adds r6, r6, #8
-	add r5, r5, r6
 	add r0, r0, r6
 	add r3, r3, r6
 	add r4, r4, r6
@@ -142,33 +155,33 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_8
 .Lkf_sort_pass_9:
-	ldr r3, [r4]
-	ldr r6, [r0]
+	ldr r3, [r4, #8]!
+	ldr r6, [r0, #8]!
 	ldr r7, [r4, #4]
 	ldr r8, [r0, #4]
 	subs r9, r3, r6
-	itt cc
-	addcc r6, r6, r9
-	subcc r3, r3, r9
+	sbc r10, r6, r6
+	and r9, r9, r10
+	add r6, r6, r9
+	sub r3, r3, r9
 	subs r9, r7, r8
 	str r6, [r0]
-	str r3, [r4]
-	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	str r7, [r4, #4]
-	str r8, [r0, #4]
-	add r3, r5, #8
+	str.w r3, [r4]
+	sbc r3, r8, r8
+	and r3, r3, r9
+	add r6, r8, r3
+	subs r3, r7, r3
+	str r3, [r4, #4]
+	str r6, [r0, #4]
+	adds r3, r0, r5
 	ands r3, r3, r2
-	adds r3, r3, #8
-	add r5, r5, r3
 	add r0, r0, r3
 	add r4, r4, r3
 	cmp r4, r1
 	bcc .Lkf_sort_pass_9
 .Lkf_sort_pass_8:
 .Lkf_sort_pass_0:
-	pop {r4, r5, r6, r7, r8, r9, pc}
+	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}
 	.cfi_endproc
 	.size kf_sort_pass, . - kf_sort_pass
 

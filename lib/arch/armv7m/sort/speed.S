@@ -35,716 +35,803 @@ kf_sort_pass:
 	add r4, r0, r4, lsl #2
 	cmp r2, #1
 	bne.w .Lkf_sort_pass_1
-	cmp r3, r1
+	subs r0, r0, #64
+	sub r2, r3, #64
+	sub r3, r4, #64
+	subs r1, r1, #64
+	cmp.w r2, r1
 	bcs.w .Lkf_sort_pass_2
 .Lkf_sort_pass_3:
-	ldr r2, [r3]
-	ldr r5, [r0]
-	ldr r6, [r4]
-	ldr r7, [r3, #8]
+	ldr r4, [r2, #64]!
+	ldr r5, [r0, #64]!
+	ldr r6, [r3, #64]!
+	ldr.w r7, [r2, #8]
 	ldr r8, [r0, #8]
-	subs r9, r2, r5
-	itt cc
-	addcc r5, r5, r9
-	subcc r2, r2, r9
+	subs r9, r4, r5
+	sbc r10, r5, r5
+	and r9, r9, r10
+	add r5, r5, r9
+	sub r4, r4, r9
 	subs r9, r6, r5
-	str r2, [r3]
-	itt cc
-	addcc r5, r5, r9
-	subcc r6, r6, r9
-	subs r2, r7, r8
+	str r4, [r2]
+	sbc r4, r5, r5
+	and r4, r4, r9
+	add r5, r5, r4
+	subs r4, r6, r4
+	subs r6, r7, r8
 	str r5, [r0]
-	str r6, [r4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	ldr r2, [r4, #8]
-	ldr r5, [r3, #16]
-	ldr r6, [r0, #16]
-	subs r9, r2, r8
-	str r7, [r3, #8]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #8]
-	str r2, [r4, #8]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #16]
-	ldr r7, [r3, #24]
+	str r4, [r3]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #8]
+	ldr r7, [r2, #16]
+	ldr r8, [r0, #16]
+	subs r9, r6, r4
+	str r5, [r2, #8]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #8]
+	str r5, [r3, #8]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #16]
+	ldr r7, [r2, #24]
 	ldr r8, [r0, #24]
-	subs r9, r2, r6
+	subs r9, r6, r4
+	str r5, [r2, #16]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #16]
 	str r5, [r3, #16]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #16]
-	str r2, [r4, #16]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #24]
-	ldr r5, [r3, #32]
-	ldr r6, [r0, #32]
-	subs r9, r2, r8
-	str r7, [r3, #24]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #24]
-	str r2, [r4, #24]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r7, [r3, #40]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #24]
+	ldr r7, [r2, #32]
+	ldr r8, [r0, #32]
+	subs r9, r6, r4
+	str r5, [r2, #24]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #24]
+	str r5, [r3, #24]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #32]
+	ldr r7, [r2, #40]
 	ldr r8, [r0, #40]
-	subs r9, r2, r6
+	subs r9, r6, r4
+	str r5, [r2, #32]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #32]
 	str r5, [r3, #32]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #32]
-	str r2, [r4, #32]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #40]
-	ldr r5, [r3, #48]
-	ldr r6, [r0, #48]
-	subs r9, r2, r8
-	str r7, [r3, #40]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #40]
-	str r2, [r4, #40]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #48]
-	ldr r7, [r3, #56]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #40]
+	ldr r7, [r2, #48]
+	ldr r8, [r0, #48]
+	subs r9, r6, r4
+	str r5, [r2, #40]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #40]
+	str r5, [r3, #40]
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #48]
+	ldr r7, [r2, #56]
 	ldr r8, [r0, #56]
-	subs r9, r2, r6
+	subs r9, r6, r4
+	str r5, [r2, #48]
+	sbc r5, r4, r4
+	and r5, r5, r9
+	add r4, r4, r5
+	subs r5, r6, r5
+	subs r6, r7, r8
+	str r4, [r0, #48]
 	str r5, [r3, #48]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #48]
-	str r2, [r4, #48]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #56]
-	subs r5, r2, r8
-	str r7, [r3, #56]
-	itt cc
-	addcc r8, r8, r5
-	subcc r2, r2, r5
-	str r2, [r4, #56]
-	str r8, [r0, #56]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	cmp r3, r1
+	sbc r4, r8, r8
+	ands r6, r6, r4
+	add r4, r8, r6
+	subs r5, r7, r6
+	ldr r6, [r3, #56]
+	subs r7, r6, r4
+	str r5, [r2, #56]
+	sbc r5, r4, r4
+	ands r7, r7, r5
+	add r4, r4, r7
+	subs r5, r6, r7
+	str r5, [r3, #56]
+	str r4, [r0, #56]
+	cmp r2, r1
 	bcc.w .Lkf_sort_pass_3
 .Lkf_sort_pass_2:
-	cmp r4, r1
+	cmp r3, r1
 	bcs .Lkf_sort_pass_4
 .Lkf_sort_pass_5:
-	ldr r2, [r4]
-	ldr r3, [r0]
-	ldr r5, [r4, #8]
+	ldr r2, [r3, #64]!
+	ldr r4, [r0, #64]!
+	ldr r5, [r3, #8]
 	ldr r6, [r0, #8]
-	ldr.w r7, [r4, #16]
+	ldr r7, [r3, #16]
 	ldr r8, [r0, #16]
-	ldr r9, [r4, #24]
+	ldr r9, [r3, #24]
 	ldr r10, [r0, #24]
-	ldr r11, [r4, #32]
-	ldr r12, [r0, #32]
-	subs lr, r2, r3
-	itt cc
-	addcc r3, r3, lr
-	subcc r2, r2, lr
-	subs lr, r5, r6
-	str r3, [r0]
-	str r2, [r4]
-	itt cc
-	addcc r6, r6, lr
-	subcc r5, r5, lr
-	subs r2, r7, r8
-	str r6, [r0, #8]
-	str r5, [r4, #8]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	subs r2, r9, r10
-	str r8, [r0, #16]
-	str r7, [r4, #16]
-	itt cc
-	addcc r10, r10, r2
-	subcc r9, r9, r2
-	subs r2, r11, r12
-	str r10, [r0, #24]
-	str r9, [r4, #24]
-	itt cc
-	addcc r12, r12, r2
-	subcc r11, r11, r2
-	ldr r2, [r4, #40]
-	ldr r3, [r0, #40]
-	ldr r5, [r4, #48]
-	ldr r6, [r0, #48]
-	ldr.w r7, [r4, #56]
-	ldr r8, [r0, #56]
-	subs r9, r2, r3
-	str r12, [r0, #32]
-	str r11, [r4, #32]
-	itt cc
-	addcc r3, r3, r9
-	subcc r2, r2, r9
-	subs r9, r5, r6
-	str r3, [r0, #40]
-	str r2, [r4, #40]
-	itt cc
-	addcc r6, r6, r9
-	subcc r5, r5, r9
-	subs r2, r7, r8
-	str r6, [r0, #48]
-	str r5, [r4, #48]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	str r7, [r4, #56]
-	str r8, [r0, #56]
-	adds r0, r0, #64
-	adds r4, r4, #64
-	cmp r4, r1
+	ldr r11, [r3, #32]
+	subs r12, r2, r4
+	sbc lr, r4, r4
+	and r12, r12, lr
+	add r4, r4, r12
+	sub r2, r2, r12
+	subs r12, r5, r6
+	str r4, [r0]
+	str r2, [r3]
+	sbc r2, r6, r6
+	and r2, r2, r12
+	adds r4, r6, r2
+	subs r2, r5, r2
+	subs r5, r7, r8
+	str r4, [r0, #8]
+	str r2, [r3, #8]
+	sbc r2, r8, r8
+	ands r5, r5, r2
+	add r2, r8, r5
+	subs r4, r7, r5
+	subs r5, r9, r10
+	str r2, [r0, #16]
+	str r4, [r3, #16]
+	sbc r2, r10, r10
+	ands r5, r5, r2
+	add r2, r10, r5
+	sub r4, r9, r5
+	ldr r5, [r0, #32]
+	ldr r6, [r3, #40]
+	ldr.w r7, [r0, #40]
+	ldr r8, [r3, #48]
+	ldr r9, [r0, #48]
+	ldr r10, [r3, #56]
+	ldr r12, [r0, #56]
+	subs lr, r11, r5
+	str r2, [r0, #24]
+	str r4, [r3, #24]
+	sbc r2, r5, r5
+	and r2, r2, lr
+	adds r4, r5, r2
+	sub r2, r11, r2
+	subs r5, r6, r7
+	str r4, [r0, #32]
+	str r2, [r3, #32]
+	sbc r2, r7, r7
+	ands r5, r5, r2
+	adds r2, r7, r5
+	subs r4, r6, r5
+	subs r5, r8, r9
+	str r2, [r0, #40]
+	str r4, [r3, #40]
+	sbc r2, r9, r9
+	ands r5, r5, r2
+	add r2, r9, r5
+	sub r4, r8, r5
+	subs r5, r10, r12
+	str r2, [r0, #48]
+	str r4, [r3, #48]
+	sbc r2, r12, r12
+	ands r5, r5, r2
+	add r2, r12, r5
+	sub r4, r10, r5
+	str r4, [r3, #56]
+	str r2, [r0, #56]
+	cmp r3, r1
 	bcc .Lkf_sort_pass_5
 .Lkf_sort_pass_4:
-	b .Lkf_sort_pass_0
+	b.w .Lkf_sort_pass_0
 .Lkf_sort_pass_1:
 	cmp r2, #2
 	bne.w .Lkf_sort_pass_6
-	cmp r3, r1
+	subs r0, r0, #64
+	sub r2, r3, #64
+	sub r3, r4, #64
+	subs r1, r1, #64
+	cmp.w r2, r1
 	bcs.w .Lkf_sort_pass_7
 .Lkf_sort_pass_8:
-	ldr r2, [r3]
-	ldr r5, [r0]
-	ldr r6, [r4]
-	ldr r7, [r3, #4]
-	ldr r8, [r0, #4]
-	subs r9, r2, r5
-	itt cc
-	addcc r5, r5, r9
-	subcc r2, r2, r9
-	subs r9, r6, r5
-	str r2, [r3]
-	itt cc
-	addcc r5, r5, r9
-	subcc r6, r6, r9
-	subs r2, r7, r8
+	ldr r4, [r2, #64]!
+	ldr r5, [r0, #64]!
+	ldr r6, [r3, #64]!
+	ldr.w r7, [r3, #4]
+	ldr r8, [r2, #4]
+	ldr r9, [r0, #4]
+	subs r10, r4, r5
+	sbc r11, r5, r5
+	and r10, r10, r11
+	add r5, r5, r10
+	sub r4, r4, r10
+	subs r10, r6, r5
+	str r4, [r2]
+	sbc r4, r5, r5
+	and r4, r4, r10
+	add r5, r5, r4
+	subs r4, r6, r4
+	subs r6, r8, r9
 	str r5, [r0]
-	str r6, [r4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	ldr r2, [r4, #4]
-	ldr r5, [r3, #16]
-	ldr r6, [r0, #16]
-	subs r9, r2, r8
-	str r7, [r3, #4]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #4]
-	str r2, [r4, #4]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #16]
-	ldr r7, [r3, #20]
-	ldr r8, [r0, #20]
-	subs r9, r2, r6
+	str r4, [r3]
+	sbc r4, r9, r9
+	ands r6, r6, r4
+	add r4, r9, r6
+	sub r5, r8, r6
+	subs r6, r7, r4
+	str r5, [r2, #4]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	subs r5, r7, r6
+	ldr r6, [r2, #16]
+	ldr r7, [r0, #16]
+	ldr r8, [r2, #20]
+	ldr r9, [r3, #16]
+	ldr r10, [r3, #20]
+	ldr r11, [r0, #20]
+	subs r12, r6, r7
+	str r4, [r0, #4]
+	str r5, [r3, #4]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #16]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #16]
 	str r5, [r3, #16]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #16]
-	str r2, [r4, #16]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #20]
-	ldr r5, [r3, #32]
-	ldr r6, [r0, #32]
-	subs r9, r2, r8
-	str r7, [r3, #20]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #20]
-	str r2, [r4, #20]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r7, [r3, #36]
-	ldr r8, [r0, #36]
-	subs r9, r2, r6
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #20]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	ldr r6, [r2, #32]
+	ldr.w r7, [r0, #32]
+	ldr r8, [r2, #36]
+	ldr r9, [r3, #32]
+	ldr r10, [r3, #36]
+	ldr r11, [r0, #36]
+	subs r12, r6, r7
+	str r4, [r0, #20]
+	str r5, [r3, #20]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #32]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #32]
 	str r5, [r3, #32]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #32]
-	str r2, [r4, #32]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #36]
-	ldr r5, [r3, #48]
-	ldr r6, [r0, #48]
-	subs r9, r2, r8
-	str r7, [r3, #36]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #36]
-	str r2, [r4, #36]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #48]
-	ldr r7, [r3, #52]
-	ldr r8, [r0, #52]
-	subs r9, r2, r6
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #36]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	ldr r6, [r2, #48]
+	ldr.w r7, [r0, #48]
+	ldr r8, [r2, #52]
+	ldr r9, [r3, #48]
+	ldr r10, [r3, #52]
+	ldr r11, [r0, #52]
+	subs r12, r6, r7
+	str r4, [r0, #36]
+	str r5, [r3, #36]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #48]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #48]
 	str r5, [r3, #48]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #48]
-	str r2, [r4, #48]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #52]
-	subs r5, r2, r8
-	str r7, [r3, #52]
-	itt cc
-	addcc r8, r8, r5
-	subcc r2, r2, r5
-	str r2, [r4, #52]
-	str r8, [r0, #52]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	cmp r3, r1
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #52]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	str r5, [r3, #52]
+	str r4, [r0, #52]
+	cmp r2, r1
 	bcc.w .Lkf_sort_pass_8
 .Lkf_sort_pass_7:
-	cmp r4, r1
+	cmp r3, r1
 	bcs .Lkf_sort_pass_9
 .Lkf_sort_pass_10:
-	ldr r2, [r4]
-	ldr r3, [r0]
-	ldr r5, [r4, #4]
+	ldr r2, [r3, #64]!
+	ldr r4, [r0, #64]!
+	ldr r5, [r3, #4]
 	ldr r6, [r0, #4]
-	ldr.w r7, [r4, #16]
+	ldr.w r7, [r3, #16]
 	ldr r8, [r0, #16]
-	ldr r9, [r4, #20]
+	ldr r9, [r3, #20]
 	ldr r10, [r0, #20]
-	ldr r11, [r4, #32]
-	ldr r12, [r0, #32]
-	subs lr, r2, r3
-	itt cc
-	addcc r3, r3, lr
-	subcc r2, r2, lr
-	subs lr, r5, r6
-	str r3, [r0]
-	str r2, [r4]
-	itt cc
-	addcc r6, r6, lr
-	subcc r5, r5, lr
-	subs r2, r7, r8
-	str r6, [r0, #4]
-	str r5, [r4, #4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	subs r2, r9, r10
-	str r8, [r0, #16]
-	str r7, [r4, #16]
-	itt cc
-	addcc r10, r10, r2
-	subcc r9, r9, r2
-	subs r2, r11, r12
-	str r10, [r0, #20]
-	str r9, [r4, #20]
-	itt cc
-	addcc r12, r12, r2
-	subcc r11, r11, r2
-	ldr r2, [r4, #36]
-	ldr r3, [r0, #36]
-	ldr r5, [r4, #48]
-	ldr r6, [r0, #48]
-	ldr.w r7, [r4, #52]
-	ldr r8, [r0, #52]
-	subs r9, r2, r3
-	str r12, [r0, #32]
-	str r11, [r4, #32]
-	itt cc
-	addcc r3, r3, r9
-	subcc r2, r2, r9
-	subs r9, r5, r6
-	str r3, [r0, #36]
-	str r2, [r4, #36]
-	itt cc
-	addcc r6, r6, r9
-	subcc r5, r5, r9
-	subs r2, r7, r8
-	str r6, [r0, #48]
-	str r5, [r4, #48]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	str r7, [r4, #52]
-	str r8, [r0, #52]
-	adds r0, r0, #64
-	adds r4, r4, #64
-	cmp r4, r1
+	ldr r11, [r3, #32]
+	subs r12, r2, r4
+	sbc lr, r4, r4
+	and r12, r12, lr
+	add r4, r4, r12
+	sub r2, r2, r12
+	subs r12, r5, r6
+	str r4, [r0]
+	str r2, [r3]
+	sbc r2, r6, r6
+	and r2, r2, r12
+	adds r4, r6, r2
+	subs r2, r5, r2
+	subs r5, r7, r8
+	str r4, [r0, #4]
+	str r2, [r3, #4]
+	sbc r2, r8, r8
+	ands r5, r5, r2
+	add r2, r8, r5
+	subs r4, r7, r5
+	subs r5, r9, r10
+	str r2, [r0, #16]
+	str r4, [r3, #16]
+	sbc r2, r10, r10
+	ands r5, r5, r2
+	add r2, r10, r5
+	sub r4, r9, r5
+	ldr r5, [r0, #32]
+	ldr r6, [r3, #36]
+	ldr.w r7, [r0, #36]
+	ldr r8, [r3, #48]
+	ldr r9, [r0, #48]
+	ldr r10, [r3, #52]
+	ldr r12, [r0, #52]
+	subs lr, r11, r5
+	str r2, [r0, #20]
+	str r4, [r3, #20]
+	sbc r2, r5, r5
+	and r2, r2, lr
+	adds r4, r5, r2
+	sub r2, r11, r2
+	subs r5, r6, r7
+	str r4, [r0, #32]
+	str r2, [r3, #32]
+	sbc r2, r7, r7
+	ands r5, r5, r2
+	adds r2, r7, r5
+	subs r4, r6, r5
+	subs r5, r8, r9
+	str r2, [r0, #36]
+	str r4, [r3, #36]
+	sbc r2, r9, r9
+	ands r5, r5, r2
+	add r2, r9, r5
+	sub r4, r8, r5
+	subs r5, r10, r12
+	str r2, [r0, #48]
+	str r4, [r3, #48]
+	sbc r2, r12, r12
+	ands r5, r5, r2
+	add r2, r12, r5
+	sub r4, r10, r5
+	str r4, [r3, #52]
+	str r2, [r0, #52]
+	cmp r3, r1
 	bcc .Lkf_sort_pass_10
 .Lkf_sort_pass_9:
 	b .Lkf_sort_pass_0
 .Lkf_sort_pass_6:
 	cmp r2, #4
 	bne.w .Lkf_sort_pass_11
-	cmp r3, r1
+	subs r0, r0, #64
+	sub r2, r3, #64
+	sub r3, r4, #64
+	subs r1, r1, #64
+	cmp r2, r1
 	bcs.w .Lkf_sort_pass_12
 .Lkf_sort_pass_13:
-	ldr r2, [r3]
-	ldr r5, [r0]
-	ldr r6, [r4]
-	ldr r7, [r3, #4]
-	ldr r8, [r0, #4]
-	subs r9, r2, r5
-	itt cc
-	addcc r5, r5, r9
-	subcc r2, r2, r9
-	subs r9, r6, r5
-	str r2, [r3]
-	itt cc
-	addcc r5, r5, r9
-	subcc r6, r6, r9
-	subs r2, r7, r8
+	ldr r4, [r2, #64]!
+	ldr r5, [r0, #64]!
+	ldr r6, [r3, #64]!
+	ldr.w r7, [r3, #4]
+	ldr r8, [r2, #4]
+	ldr r9, [r0, #4]
+	subs r10, r4, r5
+	sbc r11, r5, r5
+	and r10, r10, r11
+	add r5, r5, r10
+	sub r4, r4, r10
+	subs r10, r6, r5
+	str r4, [r2]
+	sbc r4, r5, r5
+	and r4, r4, r10
+	add r5, r5, r4
+	subs r4, r6, r4
+	subs r6, r8, r9
 	str r5, [r0]
-	str r6, [r4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	ldr r2, [r4, #4]
-	ldr r5, [r3, #8]
-	ldr r6, [r0, #8]
-	subs r9, r2, r8
-	str r7, [r3, #4]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #4]
-	str r2, [r4, #4]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #8]
-	ldr r7, [r3, #12]
-	ldr r8, [r0, #12]
-	subs r9, r2, r6
+	str r4, [r3]
+	sbc r4, r9, r9
+	ands r6, r6, r4
+	add r4, r9, r6
+	sub r5, r8, r6
+	subs r6, r7, r4
+	str r5, [r2, #4]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	subs r5, r7, r6
+	ldr r6, [r2, #8]
+	ldr r7, [r0, #8]
+	ldr r8, [r2, #12]
+	ldr r9, [r3, #8]
+	ldr r10, [r3, #12]
+	ldr r11, [r0, #12]
+	subs r12, r6, r7
+	str r4, [r0, #4]
+	str r5, [r3, #4]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #8]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #8]
 	str r5, [r3, #8]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #8]
-	str r2, [r4, #8]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #12]
-	ldr r5, [r3, #32]
-	ldr r6, [r0, #32]
-	subs r9, r2, r8
-	str r7, [r3, #12]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #12]
-	str r2, [r4, #12]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #32]
-	ldr r7, [r3, #36]
-	ldr r8, [r0, #36]
-	subs r9, r2, r6
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #12]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	ldr r6, [r2, #32]
+	ldr.w r7, [r0, #32]
+	ldr r8, [r2, #36]
+	ldr r9, [r3, #32]
+	ldr r10, [r3, #36]
+	ldr r11, [r0, #36]
+	subs r12, r6, r7
+	str r4, [r0, #12]
+	str r5, [r3, #12]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #32]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #32]
 	str r5, [r3, #32]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #32]
-	str r2, [r4, #32]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #36]
-	ldr r5, [r3, #40]
-	ldr r6, [r0, #40]
-	subs r9, r2, r8
-	str r7, [r3, #36]
-	itt cc
-	addcc r8, r8, r9
-	subcc r2, r2, r9
-	subs r7, r5, r6
-	str r8, [r0, #36]
-	str r2, [r4, #36]
-	itt cc
-	addcc r6, r6, r7
-	subcc r5, r5, r7
-	ldr r2, [r4, #40]
-	ldr r7, [r3, #44]
-	ldr r8, [r0, #44]
-	subs r9, r2, r6
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #36]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	ldr r6, [r2, #40]
+	ldr.w r7, [r0, #40]
+	ldr r8, [r2, #44]
+	ldr r9, [r3, #40]
+	ldr r10, [r3, #44]
+	ldr r11, [r0, #44]
+	subs r12, r6, r7
+	str r4, [r0, #36]
+	str r5, [r3, #36]
+	sbc r4, r7, r7
+	and r4, r4, r12
+	adds r5, r7, r4
+	subs r4, r6, r4
+	subs r6, r9, r5
+	str r4, [r2, #40]
+	sbc r4, r5, r5
+	ands r6, r6, r4
+	adds r4, r5, r6
+	sub r5, r9, r6
+	subs r6, r8, r11
+	str r4, [r0, #40]
 	str r5, [r3, #40]
-	itt cc
-	addcc r6, r6, r9
-	subcc r2, r2, r9
-	subs r5, r7, r8
-	str r6, [r0, #40]
-	str r2, [r4, #40]
-	itt cc
-	addcc r8, r8, r5
-	subcc r7, r7, r5
-	ldr r2, [r4, #44]
-	subs r5, r2, r8
-	str r7, [r3, #44]
-	itt cc
-	addcc r8, r8, r5
-	subcc r2, r2, r5
-	str r2, [r4, #44]
-	str r8, [r0, #44]
-	adds r0, r0, #64
-	adds r3, r3, #64
-	adds r4, r4, #64
-	cmp r3, r1
+	sbc r4, r11, r11
+	ands r6, r6, r4
+	add r4, r11, r6
+	sub r5, r8, r6
+	subs r6, r10, r4
+	str r5, [r2, #44]
+	sbc r5, r4, r4
+	ands r6, r6, r5
+	add r4, r4, r6
+	sub r5, r10, r6
+	str r5, [r3, #44]
+	str r4, [r0, #44]
+	cmp r2, r1
 	bcc.w .Lkf_sort_pass_13
 .Lkf_sort_pass_12:
-	cmp r4, r1
+	cmp r3, r1
 	bcs .Lkf_sort_pass_14
 .Lkf_sort_pass_15:
-	ldr r2, [r4]
-	ldr r3, [r0]
-	ldr r5, [r4, #4]
+	ldr r2, [r3, #64]!
+	ldr r4, [r0, #64]!
+	ldr r5, [r3, #4]
 	ldr r6, [r0, #4]
-	ldr.w r7, [r4, #8]
+	ldr.w r7, [r3, #8]
 	ldr r8, [r0, #8]
-	ldr r9, [r4, #12]
+	ldr r9, [r3, #12]
 	ldr r10, [r0, #12]
-	ldr r11, [r4, #32]
-	ldr r12, [r0, #32]
-	subs lr, r2, r3
-	itt cc
-	addcc r3, r3, lr
-	subcc r2, r2, lr
-	subs lr, r5, r6
-	str r3, [r0]
-	str r2, [r4]
-	itt cc
-	addcc r6, r6, lr
-	subcc r5, r5, lr
-	subs r2, r7, r8
-	str r6, [r0, #4]
-	str r5, [r4, #4]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	subs r2, r9, r10
-	str r8, [r0, #8]
-	str r7, [r4, #8]
-	itt cc
-	addcc r10, r10, r2
-	subcc r9, r9, r2
-	subs r2, r11, r12
-	str r10, [r0, #12]
-	str r9, [r4, #12]
-	itt cc
-	addcc r12, r12, r2
-	subcc r11, r11, r2
-	ldr r2, [r4, #36]
-	ldr r3, [r0, #36]
-	ldr r5, [r4, #40]
-	ldr r6, [r0, #40]
-	ldr.w r7, [r4, #44]
-	ldr r8, [r0, #44]
-	subs r9, r2, r3
-	str r12, [r0, #32]
-	str r11, [r4, #32]
-	itt cc
-	addcc r3, r3, r9
-	subcc r2, r2, r9
-	subs r9, r5, r6
-	str r3, [r0, #36]
-	str r2, [r4, #36]
-	itt cc
-	addcc r6, r6, r9
-	subcc r5, r5, r9
-	subs r2, r7, r8
-	str r6, [r0, #40]
-	str r5, [r4, #40]
-	itt cc
-	addcc r8, r8, r2
-	subcc r7, r7, r2
-	str r7, [r4, #44]
-	str r8, [r0, #44]
-	adds r0, r0, #64
-	adds r4, r4, #64
-	cmp r4, r1
+	ldr r11, [r3, #32]
+	subs r12, r2, r4
+	sbc lr, r4, r4
+	and r12, r12, lr
+	add r4, r4, r12
+	sub r2, r2, r12
+	subs r12, r5, r6
+	str r4, [r0]
+	str r2, [r3]
+	sbc r2, r6, r6
+	and r2, r2, r12
+	adds r4, r6, r2
+	subs r2, r5, r2
+	subs r5, r7, r8
+	str r4, [r0, #4]
+	str r2, [r3, #4]
+	sbc r2, r8, r8
+	ands r5, r5, r2
+	add r2, r8, r5
+	subs r4, r7, r5
+	subs r5, r9, r10
+	str r2, [r0, #8]
+	str r4, [r3, #8]
+	sbc r2, r10, r10
+	ands r5, r5, r2
+	add r2, r10, r5
+	sub r4, r9, r5
+	ldr r5, [r0, #32]
+	ldr r6, [r3, #36]
+	ldr.w r7, [r0, #36]
+	ldr r8, [r3, #40]
+	ldr r9, [r0, #40]
+	ldr r10, [r3, #44]
+	ldr r12, [r0, #44]
+	subs lr, r11, r5
+	str r2, [r0, #12]
+	str r4, [r3, #12]
+	sbc r2, r5, r5
+	and r2, r2, lr
+	adds r4, r5, r2
+	sub r2, r11, r2
+	subs r5, r6, r7
+	str r4, [r0, #32]
+	str r2, [r3, #32]
+	sbc r2, r7, r7
+	ands r5, r5, r2
+	adds r2, r7, r5
+	subs r4, r6, r5
+	subs r5, r8, r9
+	str r2, [r0, #36]
+	str r4, [r3, #36]
+	sbc r2, r9, r9
+	ands r5, r5, r2
+	add r2, r9, r5
+	sub r4, r8, r5
+	subs r5, r10, r12
+	str r2, [r0, #40]
+	str r4, [r3, #40]
+	sbc r2, r12, r12
+	ands r5, r5, r2
+	add r2, r12, r5
+	sub r4, r10, r5
+	str r4, [r3, #44]
+	str r2, [r0, #44]
+	cmp r3, r1
 	bcc .Lkf_sort_pass_15
 .Lkf_sort_pass_14:
 	b .Lkf_sort_pass_0
 .Lkf_sort_pass_11:
 	lsls r2, r2, #2
-	cmp r3, r1
-	mov.w r5, #0
+	subs r0, r0, #32
+	subs r3, r3, #32
+	subs r4, r4, #32
+	subs r1, r1, #32
+	rsbs r5, r0, #0
+	cmp.w r3, r1
 	bcs.w .Lkf_sort_pass_16
 .Lkf_sort_pass_17:
-	ldr r6, [r3]
-	ldr.w r7, [r0]
-	ldr r8, [r4]
-	ldr r9, [r3, #4]
-	ldr r10, [r0, #4]
-	subs r11, r6, r7
-	itt cc
-	addcc r7, r7, r11
-	subcc r6, r6, r11
-	subs r11, r8, r7
+	ldr r6, [r3, #32]!
+	ldr r7, [r0, #32]!
+	ldr r8, [r4, #32]!
+	ldr r9, [r4, #4]
+	ldr r10, [r3, #4]
+	ldr r11, [r0, #4]
+	subs r12, r6, r7
+	sbc lr, r7, r7
+	and r12, r12, lr
+	add r7, r7, r12
+	sub r6, r6, r12
+	subs r12, r8, r7
 	str r6, [r3]
-	itt cc
-	addcc r7, r7, r11
-	subcc r8, r8, r11
-	subs r6, r9, r10
+	sbc r6, r7, r7
+	and r6, r6, r12
+	add r7, r7, r6
+	sub r6, r8, r6
+	subs r8, r10, r11
 	str r7, [r0]
-	str r8, [r4]
-	itt cc
-	addcc r10, r10, r6
-	subcc r9, r9, r6
-	ldr r6, [r4, #4]
-	ldr r7, [r3, #8]
-	ldr r8, [r0, #8]
-	subs r11, r6, r10
-	str r9, [r3, #4]
-	itt cc
-	addcc r10, r10, r11
-	subcc r6, r6, r11
-	subs r9, r7, r8
-	str r10, [r0, #4]
+	str.w r6, [r4]
+	sbc r6, r11, r11
+	and r6, r6, r8
+	add r7, r11, r6
+	sub r6, r10, r6
+	subs r8, r9, r7
+	str r6, [r3, #4]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r9, r6
+	ldr r8, [r3, #8]
+	ldr r9, [r0, #8]
+	ldr r10, [r3, #12]
+	ldr r11, [r4, #8]
+	ldr r12, [r4, #12]
+	subs lr, r8, r9
+	str r7, [r0, #4]
 	str r6, [r4, #4]
-	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	ldr r6, [r4, #8]
-	ldr r9, [r3, #12]
-	ldr r10, [r0, #12]
-	subs r11, r6, r8
-	str r7, [r3, #8]
-	itt cc
-	addcc.w r8, r8, r11
-	subcc r6, r6, r11
-	subs r7, r9, r10
-	str r8, [r0, #8]
+	sbc r6, r9, r9
+	and r6, r6, lr
+	add r7, r9, r6
+	sub r6, r8, r6
+	subs r8, r11, r7
+	str r6, [r3, #8]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r11, r6
+	ldr r8, [r0, #12]
+	subs r9, r10, r8
+	str r7, [r0, #8]
 	str r6, [r4, #8]
-	itt cc
-	addcc r10, r10, r7
-	subcc r9, r9, r7
-	ldr r6, [r4, #12]
-	ldr.w r7, [r3, #16]
-	ldr r8, [r0, #16]
-	subs r11, r6, r10
-	str r9, [r3, #12]
-	itt cc
-	addcc r10, r10, r11
-	subcc r6, r6, r11
-	subs r9, r7, r8
-	str r10, [r0, #12]
+	sbc r6, r8, r8
+	and r6, r6, r9
+	add r7, r8, r6
+	sub r6, r10, r6
+	subs r8, r12, r7
+	str r6, [r3, #12]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r12, r6
+	ldr r8, [r3, #16]
+	ldr r9, [r0, #16]
+	ldr r10, [r3, #20]
+	ldr r11, [r4, #16]
+	ldr r12, [r4, #20]
+	subs lr, r8, r9
+	str r7, [r0, #12]
 	str r6, [r4, #12]
-	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	ldr r6, [r4, #16]
-	ldr r9, [r3, #20]
-	ldr r10, [r0, #20]
-	subs r11, r6, r8
-	str r7, [r3, #16]
-	itt cc
-	addcc.w r8, r8, r11
-	subcc r6, r6, r11
-	subs r7, r9, r10
-	str r8, [r0, #16]
+	sbc r6, r9, r9
+	and r6, r6, lr
+	add r7, r9, r6
+	sub r6, r8, r6
+	subs r8, r11, r7
+	str r6, [r3, #16]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r11, r6
+	ldr r8, [r0, #20]
+	subs r9, r10, r8
+	str r7, [r0, #16]
 	str r6, [r4, #16]
-	itt cc
-	addcc r10, r10, r7
-	subcc r9, r9, r7
-	ldr r6, [r4, #20]
-	ldr.w r7, [r3, #24]
-	ldr r8, [r0, #24]
-	subs r11, r6, r10
-	str r9, [r3, #20]
-	itt cc
-	addcc r10, r10, r11
-	subcc r6, r6, r11
-	subs r9, r7, r8
-	str r10, [r0, #20]
+	sbc r6, r8, r8
+	and r6, r6, r9
+	add r7, r8, r6
+	sub r6, r10, r6
+	subs r8, r12, r7
+	str r6, [r3, #20]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r12, r6
+	ldr r8, [r3, #24]
+	ldr r9, [r0, #24]
+	ldr r10, [r3, #28]
+	ldr r11, [r4, #24]
+	ldr r12, [r4, #28]
+	subs lr, r8, r9
+	str r7, [r0, #20]
 	str r6, [r4, #20]
-	itt cc
-	addcc r8, r8, r9
-	subcc r7, r7, r9
-	ldr r6, [r4, #24]
-	ldr r9, [r3, #28]
-	ldr r10, [r0, #28]
-	subs r11, r6, r8
-	str r7, [r3, #24]
-	itt cc
-	addcc.w r8, r8, r11
-	subcc r6, r6, r11
-	subs r7, r9, r10
-	str r8, [r0, #24]
+	sbc r6, r9, r9
+	and r6, r6, lr
+	add r7, r9, r6
+	sub r6, r8, r6
+	subs r8, r11, r7
+	str r6, [r3, #24]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r11, r6
+	ldr r8, [r0, #28]
+	subs r9, r10, r8
+	str r7, [r0, #24]
 	str r6, [r4, #24]
-	itt cc
-	addcc r10, r10, r7
-	subcc r9, r9, r7
-	ldr r6, [r4, #28]
-	subs r7, r6, r10
-	str r9, [r3, #28]
-	itt cc
-	addcc r10, r10, r7
-	subcc r6, r6, r7
+	sbc r6, r8, r8
+	and r6, r6, r9
+	add r7, r8, r6
+	sub r6, r10, r6
+	subs r8, r12, r7
+	str r6, [r3, #28]
+	sbc r6, r7, r7
+	and r6, r6, r8
+	add r7, r7, r6
+	sub r6, r12, r6
 	str r6, [r4, #28]
-	str r10, [r0, #28]
-	add r6, r5, #32
+	str r7, [r0, #28]
+	adds r6, r0, r5
 	ands r6, r6, r2
-	adds r6, r6, #32
-	add r5, r5, r6
 	add r0, r0, r6
 	add r3, r3, r6
 	add r4, r4, r6
@@ -754,74 +841,80 @@ kf_sort_pass:
 	cmp r4, r1
 	bcs .Lkf_sort_pass_18
 .Lkf_sort_pass_19:
-	ldr r3, [r4]
-	ldr r6, [r0]
-	ldr r7, [r4, #4]
+	ldr r3, [r4, #32]!
+	ldr r6, [r0, #32]!
+	ldr.w r7, [r4, #4]
 	ldr r8, [r0, #4]
 	ldr r9, [r4, #8]
 	ldr r10, [r0, #8]
 	ldr r11, [r4, #12]
-	ldr r12, [r0, #12]
-	subs lr, r3, r6
-	itt cc
-	addcc r6, r6, lr
-	subcc r3, r3, lr
-	subs lr, r7, r8
+	subs r12, r3, r6
+	sbc lr, r6, r6
+	and r12, r12, lr
+	add r6, r6, r12
+	sub r3, r3, r12
+	subs r12, r7, r8
 	str r6, [r0]
-	str r3, [r4]
-	itt cc
-	addcc r8, r8, lr
-	subcc r7, r7, lr
-	subs r3, r9, r10
-	str r8, [r0, #4]
-	str r7, [r4, #4]
-	itt cc
-	addcc.w r10, r10, r3
-	subcc r9, r9, r3
-	subs r3, r11, r12
-	str r10, [r0, #8]
-	str r9, [r4, #8]
-	itt cc
-	addcc r12, r12, r3
-	subcc r11, r11, r3
-	ldr r3, [r4, #16]
-	ldr r6, [r0, #16]
-	ldr.w r7, [r4, #20]
-	ldr r8, [r0, #20]
-	ldr r9, [r4, #24]
-	ldr r10, [r0, #24]
-	subs lr, r3, r6
-	str r12, [r0, #12]
-	str r11, [r4, #12]
-	itt cc
-	addcc r6, r6, lr
-	subcc r3, r3, lr
+	str.w r3, [r4]
+	sbc r3, r8, r8
+	and r3, r3, r12
+	add r6, r8, r3
+	subs r3, r7, r3
+	subs r7, r9, r10
+	str r6, [r0, #4]
+	str r3, [r4, #4]
+	sbc r3, r10, r10
+	ands r7, r7, r3
+	add r3, r10, r7
+	sub r6, r9, r7
+	ldr.w r7, [r0, #12]
+	ldr r8, [r4, #16]
+	ldr r9, [r0, #16]
+	ldr r10, [r4, #20]
+	ldr r12, [r0, #20]
+	subs lr, r11, r7
+	str r3, [r0, #8]
+	str r6, [r4, #8]
+	sbc r3, r7, r7
+	and r3, r3, lr
+	adds r6, r7, r3
+	sub r3, r11, r3
+	subs r7, r8, r9
+	str r6, [r0, #12]
+	str r3, [r4, #12]
+	sbc r3, r9, r9
+	ands r7, r7, r3
+	add r3, r9, r7
+	sub r6, r8, r7
+	subs r7, r10, r12
+	str r3, [r0, #16]
+	str r6, [r4, #16]
+	sbc r3, r12, r12
+	ands r7, r7, r3
+	add r3, r12, r7
+	sub r6, r10, r7
+	ldr r7, [r4, #24]
+	ldr r8, [r0, #24]
+	ldr r9, [r4, #28]
+	ldr r10, [r0, #28]
 	subs r11, r7, r8
-	str r6, [r0, #16]
-	str r3, [r4, #16]
-	itt cc
-	addcc r8, r8, r11
-	subcc r7, r7, r11
-	subs r3, r9, r10
-	str r8, [r0, #20]
-	str r7, [r4, #20]
-	itt cc
-	addcc r10, r10, r3
-	subcc r9, r9, r3
-	ldr r3, [r4, #28]
-	ldr r6, [r0, #28]
-	subs r7, r3, r6
-	str r10, [r0, #24]
-	str r9, [r4, #24]
-	itt cc
-	addcc r6, r6, r7
-	subcc r3, r3, r7
-	str r3, [r4, #28]
-	str r6, [r0, #28]
-	add r3, r5, #32
+	str r3, [r0, #20]
+	str r6, [r4, #20]
+	sbc r3, r8, r8
+	and r3, r3, r11
+	add r6, r8, r3
+	subs r3, r7, r3
+	subs r7, r9, r10
+	str r6, [r0, #24]
+	str r3, [r4, #24]
+	sbc r3, r10, r10
+	ands r7, r7, r3
+	add r3, r10, r7
+	sub r6, r9, r7
+	str r6, [r4, #28]
+	str r3, [r0, #28]
+	adds r3, r0, r5
 	ands r3, r3, r2
-	adds r3, r3, #32
-	add r5, r5, r3
 	add r0, r0, r3
 	add r4, r4, r3
 	cmp r4, r1
