@@ -9,8 +9,9 @@ from support import kemforge, run, toolchain
 from support.cases import case
 
 from kemforge import kat
-from kemforge.build.export import MANIFEST, exported_files, write_export
-from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_scheme
+from kemforge.build.config import CONFIG
+from kemforge.build.export import MANIFEST, earlier_export, exported_files, write_export
+from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_core, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import RequestError
 from kemforge.files import ROOT
@@ -106,10 +107,54 @@ def test_nist_interface_takes_one_scheme(tmp_path):
 def test_a_second_export_replaces_the_first_and_spares_the_users_files(tmp_path):
     (tmp_path / "again").mkdir()
     (tmp_path / "again" / "notes.txt").write_bytes(b"mine")
-    assert "not a standard" in kemforge("export", "saber", "--profile", "small", "-o", tmp_path / "again").stderr
+    assert "not a standard" in kemforge("export", "saber", "-o", tmp_path / "again").stderr
     for name in ("again", "fresh"):
         kemforge("export", "ml-kem-512", "-o", tmp_path / name)
     assert _contents(tmp_path / "again") == _contents(tmp_path / "fresh") | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["x-wing", "--core", "cortex-m0plus", "--profile", "small", "--nist-api", "--driver"],
+        ["x-wing", "ml-kem-768", "--part", "stm32f407", "--arduino", "--hpke"],
+    ],
+)
+def test_an_update_keeps_what_was_chosen(tmp_path, options):
+    kemforge("export", *options, "-o", tmp_path)
+    first = _contents(tmp_path)
+    kemforge("export", "-o", tmp_path)
+    assert _contents(tmp_path) == first
+
+
+def test_an_update_changes_what_it_is_told_to(tmp_path):
+    again, fresh = tmp_path / "again", tmp_path / "fresh"
+    kemforge("export", "ml-kem-768", "--part", "stm32f407", "--profile", "small", "--nist-api", "-o", again)
+    kemforge("export", "ml-kem-512", "--core", "cortex-m3", "--no-nist-api", "-o", again)
+    kemforge("export", "ml-kem-512", "--core", "cortex-m3", "--profile", "small", "-o", fresh)
+    assert _contents(again) == _contents(fresh)
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_an_update_keeps_the_options_in_config_h(tmp_path, end):
+    def edited(text):
+        text = text.replace(b"#define KF_EXPORTED_ARCH", b"#define KF_USE_FPU /* caf\xe9 */\n#define KF_EXPORTED_ARCH")
+        return (text.removesuffix(b"#endif\n") + b"#define KF_EXTRA_WIPE_BYTES 64\n#endif\n").replace(b"\n", end)
+
+    path, m7 = tmp_path / CONFIG, find_core("cortex-m7")
+    write_export(tmp_path, exported_files([ML_KEM], CORES[-1], Profile.SMALL))
+    path.write_bytes(edited(path.read_bytes()))
+    assert earlier_export(tmp_path)[1:] == (CORES[-1], Profile.SMALL, (ML_KEM,))
+    for _ in range(2):
+        write_export(tmp_path, files := exported_files([ML_KEM], m7, Profile.SPEED))
+        assert sorted(path.read_bytes().split(end)) == sorted(edited(files[CONFIG]).split(end))
+    assert earlier_export(tmp_path)[1:3] == (m7, Profile.SPEED)
+
+
+def test_an_update_guesses_no_core(tmp_path):
+    kemforge("export", "ml-kem-512", "--core", "cortex-m0", "-o", tmp_path)
+    (tmp_path / CONFIG).unlink()
+    assert "give --core" in kemforge("export", "-o", tmp_path, status=2).stderr
 
 
 @pytest.mark.parametrize("obstacle", ["a/b.c", "a", "a/b.c/inside", MANIFEST])

@@ -8,27 +8,16 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from kemforge.build.units import DRIVER, HPKE, PUBLIC, kernel_sets, unit_files
-from kemforge.catalogue import Core, Profile, Scheme
+from kemforge.build.config import CONFIG, exported_config, read_config, with_edits
+from kemforge.build.units import DRIVER, HPKE, PUBLIC, unit_files
+from kemforge.catalogue import SCHEMES, Core, Profile, Scheme
 from kemforge.errors import RequestError
 from kemforge.files import LIBRARY, ROOT, write_file
 
 MANIFEST = "kemforge-export.json"
-_CONFIG = "kemforge/config.h"
-_CONFIG_GUARD = "#define KEMFORGE_CONFIG_H\n"
-
-
-def _config(core: Core, profile: Profile, units: Sequence[str]) -> bytes:
-    lines = f"\n/* Exported for {core.name}, in the {profile} profile. Other architectures get portable C. */\n"
-    lines += f"#define KF_EXPORTED_ARCH KF_{kernel_sets(core)[-1].name.upper()}\n"
-    if core.tuning:
-        lines += f"#ifndef KF_TUNE\n#define KF_TUNE KF_TUNE_{core.tuning.upper()}\n#endif\n"
-    if profile == Profile.SMALL:
-        lines += "#ifndef KF_SMALL\n#define KF_SMALL 1\n#endif\n"
-    if HPKE in units:
-        lines += "#ifndef KF_HPKE\n#define KF_HPKE 1\n#endif\n"
-    return (PUBLIC / _CONFIG).read_text().replace(_CONFIG_GUARD, _CONFIG_GUARD + lines).encode()
+_SKETCH = "examples/Exchange/Exchange.ino"
 
 
 def _exported_name(path: Path) -> str:
@@ -48,7 +37,10 @@ def exported_files(
     """`units` are further roots, given from lib/."""
     paths = unit_files([*(scheme.source for scheme in schemes), *(DRIVER if driver else ()), *units], core)
     files = {_exported_name(path): path.read_bytes() for path in paths}
-    return files | {_CONFIG: _config(core, profile, units), "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes()}
+    return files | {
+        CONFIG: exported_config(core, profile, HPKE in units),
+        "kemforge/LICENSE": (ROOT / "LICENSE").read_bytes(),
+    }
 
 
 def _filled(folder: str, scheme: Scheme, **fields: str) -> dict[str, bytes]:
@@ -73,7 +65,7 @@ def arduino_library(files: dict[str, bytes], schemes: Sequence[Scheme], core: Co
     return {f"src/{name}": data for name, data in files.items()} | {
         "library.properties": made["library.properties"],
         "src/kemforge.h": made["kemforge.h"],
-        "examples/Exchange/Exchange.ino": made["Exchange.ino"],
+        _SKETCH: made["Exchange.ino"],
     }
 
 
@@ -100,18 +92,53 @@ def _written_before(folder: Path) -> dict[str, str]:
         raise RequestError(f"{path} is not the record of an export: move it, or choose another folder") from None
 
 
+class Earlier(NamedTuple):
+    """What the last export to a folder chose, as its files show. An update keeps all that it is not told to change."""
+
+    names: frozenset[str] = frozenset()  # of its files
+    core: Core | None = None
+    profile: Profile = Profile.SPEED
+    schemes: tuple[Scheme, ...] = ()
+
+    def keeps(self, asked: bool | None, name: str) -> bool:
+        """Whether to export an addition, of which `name` is a file."""
+        return name in self.names if asked is None else asked
+
+
+def earlier_export(folder: Path) -> Earlier:
+    written = _written_before(folder)
+    prefix = "src/" if f"src/{CONFIG}" in written else ""  # in an Arduino library
+    names = frozenset(name.removeprefix(prefix) for name in written)
+
+    def text(name: str) -> bytes:
+        return (folder / name).read_bytes() if name in written and (folder / name).is_file() else b""
+
+    schemes = [scheme for scheme in SCHEMES if scheme.header in names]
+    # A hybrid brings ML-KEM's header. NIST's interface names the one scheme that was asked for, and a sketch the first.
+    first = [s for s in schemes if s.symbol("keypair").encode() in text(f"{prefix}api.c") + text(_SKETCH)]
+    rest = [] if first and "api.c" in names else [scheme for scheme in schemes if scheme not in first]
+    return Earlier(names, *read_config(text(prefix + CONFIG)), (*first, *rest))
+
+
 def _holds(path: Path, *digests: str | None) -> bool:
     return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) in digests
 
 
 def write_export(folder: Path, files: dict[str, bytes]) -> list[str]:
-    """Write the files, and remove those left from the last export. Return the leftovers kept because of edits."""
+    """Write the files, and remove those left from the last export. Return the leftovers kept because of edits.
+
+    An edited config.h keeps its edits. The record then has the digest of the file without them.
+    """
     before, after = _written_before(folder), {name: _digest(data) for name, data in sorted(files.items())}
-    for name in files:
+    for name, data in files.items():
         path = folder / name
         if blocker := next((p for p in path.parents if p.exists() and not p.is_dir()), None):
             raise RequestError(f"{blocker} is not a folder: move it, or choose another folder. Nothing was written.")
         if (path.exists() or path.is_symlink()) and not _holds(path, before.get(name), after[name]):
+            is_config = name.endswith(CONFIG) and name in before and path.is_file() and not path.is_symlink()
+            if is_config and (merged := with_edits(data, path.read_bytes())):
+                files = files | {name: merged}
+                continue
             why = "was edited after it was exported" if name in before else "was not written by kemforge"
             raise RequestError(f"{path} {why}: move it, or choose another folder. Nothing was written.")
     for name, data in files.items():

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from kemforge.build.export import arduino_library, exported_files, nist_files, write_export
+from kemforge.build.export import arduino_library, earlier_export, exported_files, nist_files, write_export
 from kemforge.build.units import HPKE, HPKE_SCHEMES, SHA3
 from kemforge.catalogue import Status, find_profile, find_schemes
-from kemforge.cli._options import CoreOption, OptionalSchemes, PartOption, ProfileOption, choose_core
+from kemforge.cli._options import CoreOption, OptionalSchemes, PartOption, choose_core
 from kemforge.cli._output import note
 from kemforge.errors import RequestError
 
@@ -18,15 +18,36 @@ def command(
     schemes: OptionalSchemes = None,
     core: CoreOption = None,
     part: PartOption = None,
-    profile: ProfileOption = "speed",
-    nist_api: Annotated[bool, typer.Option("--nist-api", help="Add NIST's api.h and crypto_kem_* functions.")] = False,
-    driver: Annotated[bool, typer.Option("--driver", help="Add the driver of the FPGA accelerators.")] = False,
-    sha3: Annotated[bool, typer.Option("--sha3", help="Add SHA-3 and SHAKE, for your own use.")] = False,
-    hpke: Annotated[bool, typer.Option("--hpke", help="Add HPKE, which needs PSA Crypto, and its schemes.")] = False,
-    arduino: Annotated[bool, typer.Option("--arduino", help="Write an Arduino library, with a sketch.")] = False,
+    profile: Annotated[str | None, typer.Option("--profile", metavar="PROFILE", help="speed, or small.")] = None,
+    nist_api: Annotated[
+        bool | None, typer.Option("--nist-api/--no-nist-api", help="Add NIST's api.h and crypto_kem_* functions.")
+    ] = None,
+    driver: Annotated[
+        bool | None, typer.Option("--driver/--no-driver", help="Add the driver of the FPGA accelerators.")
+    ] = None,
+    sha3: Annotated[
+        bool | None, typer.Option("--sha3/--no-sha3", help="Add SHA-3 and SHAKE, for your own use.")
+    ] = None,
+    hpke: Annotated[
+        bool | None, typer.Option("--hpke/--no-hpke", help="Add HPKE, which needs PSA Crypto, and its schemes.")
+    ] = None,
+    arduino: Annotated[
+        bool | None, typer.Option("--arduino/--no-arduino", help="Write an Arduino library, with a sketch.")
+    ] = None,
 ) -> None:
-    """Write the sources and headers that some schemes need, for any build system."""
-    found, target, chosen = find_schemes(schemes or []), choose_core(core, part), find_profile(profile)
+    """Write the sources and headers that some schemes need, for any build system.
+
+    Exporting to a folder again updates it, and keeps every choice that you do not give anew.
+    """
+    earlier = earlier_export(output)
+    nist_api, driver = earlier.keeps(nist_api, "api.h"), earlier.keeps(driver, "kemforge/accel.h")
+    sha3, hpke = earlier.keeps(sha3, f"src/{SHA3}"), earlier.keeps(hpke, f"src/{HPKE}")
+    arduino = earlier.keeps(arduino, "library.properties")
+    found = find_schemes(schemes) if schemes else list(earlier.schemes)
+    chosen = earlier.profile if profile is None else find_profile(profile)
+    target = choose_core(core, part) if core is not None or part is not None or not earlier.names else earlier.core
+    if not target:
+        raise RequestError(f"the config.h in {output} no longer says which core it is for: give --core or --part")
     units = [SHA3] * (sha3 or hpke) + [HPKE] * hpke
     if not found and not driver and not units:
         raise RequestError("name a scheme, as in `kemforge export ml-kem-768 -o crypto`, or give --driver")
