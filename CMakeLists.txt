@@ -18,6 +18,10 @@ if(KEMFORGE_INSTALL)
     configure_file(cmake/kemforge-config.cmake.in package/kemforge-config.cmake @ONLY)
     write_basic_package_version_file(package/kemforge-config-version.cmake
         COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+    file(READ "${PROJECT_BINARY_DIR}/package/kemforge-config-version.cmake" rule)
+    file(WRITE "${PROJECT_BINARY_DIR}/package/kemforge-config-version.cmake"
+        "if(PACKAGE_FIND_VERSION_COUNT AND NOT PACKAGE_FIND_VERSION_RANGE AND PACKAGE_FIND_VERSION VERSION_LESS 0.2)\n"
+        "  set(PACKAGE_VERSION ${PROJECT_VERSION})\n  return()\nendif()\n${rule}")
     install(DIRECTORY lib DESTINATION share/kemforge)
     install(FILES LICENSE DESTINATION share/kemforge)
     install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION share/kemforge/cmake)

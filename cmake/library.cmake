@@ -1,7 +1,7 @@
 # Defines kemforge::kemforge and its options, for the root CMakeLists.txt and for an installed package alike.
 include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
 
-set(KEMFORGE_SCHEMES "*" CACHE STRING "Parameter sets to compile: names, or patterns such as ml-kem-*")
+set(KEMFORGE_SCHEMES "*" CACHE STRING "Sets to compile: names, or patterns such as ml-kem-*; * is all fit to deploy")
 set(KEMFORGE_PROFILE speed CACHE STRING "speed, or small for least stack and flash")
 set(KEMFORGE_TUNE "" CACHE STRING "default, flash, m33 or m7; if empty, the compiler's flags decide")
 set(KEMFORGE_NIST_API "" CACHE STRING "The one parameter set, if any, behind NIST's api.h and crypto_kem_*")
@@ -19,6 +19,9 @@ option(KEMFORGE_USER_X25519 "Call kf_user_x25519() in place of our curve arithme
 add_library(kemforge STATIC)
 add_library(kemforge::kemforge ALIAS kemforge)
 kemforge_fill_target(kemforge)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+    target_compile_options(kemforge BEFORE PRIVATE $<$<CONFIG:>:-O2>) # no build type; any -O of yours comes later
+endif()
 
 if(TARGET pico_standard_link AND NOT TARGET kemforge::pico)
     message(WARNING "kemforge: the Pico SDK's default stack is too small for any scheme. "

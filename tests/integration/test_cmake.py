@@ -1,11 +1,13 @@
 """The three ways that a CMake project gets kemforge::kemforge."""
 
+import json
+
 import pytest
 from support import kem, need, run
 
 from kemforge.build import unit_sources
-from kemforge.build.units import DRIVER
-from kemforge.catalogue import ALL_CORES, OPERATIONS, SCHEMES, find_scheme
+from kemforge.build.units import DRIVER, HPKE, SHA3
+from kemforge.catalogue import ALL_CORES, OPERATIONS, SCHEMES, Status, find_scheme
 from kemforge.files import LIBRARY, ROOT
 from kemforge.measure.kem import Kem
 from kemforge.measure.scheme import check_known_answer
@@ -17,7 +19,8 @@ WAYS = {
     "add_subdirectory": f'add_subdirectory("{ROOT}" kemforge)',
     "FetchContent": f'include(FetchContent)\nFetchContent_Declare(kemforge SOURCE_DIR "{ROOT}")\n'
     "FetchContent_MakeAvailable(kemforge)",
-    "find_package": "find_package(kemforge 0.1 REQUIRED)\nfind_package(kemforge REQUIRED)",
+    "find_package": "find_package(kemforge 0.1 QUIET)\nif(kemforge_FOUND)\nmessage(FATAL_ERROR)\nendif()\n"
+    "find_package(kemforge 0.2 REQUIRED)\nfind_package(kemforge REQUIRED)",
 }
 CROSS = ["-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
 GCC = [*CROSS, "-DCMAKE_C_COMPILER=arm-none-eabi-gcc"]
@@ -107,12 +110,38 @@ def test_clang_compiles_the_assembly_without_a_warning(tmp_path):
     assert "warning" not in run("cmake", "--build", tmp_path / "build", "--target", "kemforge").stderr
 
 
-def test_by_default_it_compiles_what_export_would_for_any_core(tmp_path):
+def test_by_default_it_compiles_the_sets_that_may_be_deployed_for_any_core(tmp_path):
     more = 'file(GENERATE OUTPUT sources.txt CONTENT "$<TARGET_PROPERTY:kemforge,SOURCES>")'
     _configure(tmp_path, "add_subdirectory", "", more=more)
     listed = {name for name in (tmp_path / "build/sources.txt").read_text().split(";") if name.startswith(str(LIBRARY))}
-    roots = [*(scheme.source for scheme in SCHEMES), *DRIVER]
+    roots = [
+        *(scheme.source for scheme in SCHEMES if scheme.status not in (Status.SUPERSEDED, Status.RESEARCH)),
+        *DRIVER,
+        SHA3,
+        HPKE,
+    ]
     assert listed == {str(path) for core in ALL_CORES for path in unit_sources(roots, core)}
+
+
+@pytest.mark.parametrize(
+    ("asked", "sets"),
+    [("saber*", "saber"), ("saber;saber-r1", "saber;saber_r1"), ("kyber512*", "kyber512_r1;kyber512_r2")],
+)
+def test_a_set_that_must_not_be_deployed_has_to_be_named(tmp_path, asked, sets):
+    more = 'file(GENERATE OUTPUT sets.txt CONTENT "$<TARGET_PROPERTY:kemforge,KEMFORGE_SETS>")'
+    _configure(tmp_path, "add_subdirectory", "", f"-DKEMFORGE_SCHEMES={asked}", more=more)
+    assert (tmp_path / "build/sets.txt").read_text() == sets
+
+
+@pytest.mark.parametrize(
+    ("option", "levels"), [("BUILD_TYPE=", ["-O2"]), ("BUILD_TYPE=Debug", []), ("C_FLAGS=-Os", ["-Os"])]
+)
+def test_the_library_is_optimised_unless_the_project_has_a_say(tmp_path, option, levels):
+    options = f"-DCMAKE_{option}", "-DKEMFORGE_SCHEMES=ml-kem-512", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+    _configure(tmp_path, "add_subdirectory", "", *options)
+    commands = json.loads((tmp_path / "build/compile_commands.json").read_text())
+    (command,) = (entry["command"] for entry in commands if entry["file"].endswith("wipe.c"))
+    assert [word for word in command.split() if word.startswith("-O")] == levels
 
 
 def _definitions(folder, way, *options):
