@@ -17,7 +17,7 @@ from kemforge.build import Source
 from kemforge.files import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
-QUICK = ("getting-started", "interface", "choosing")
+QUICK = ("getting-started", "interface", "cores")
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _FILE_NAME = re.compile(r"(?:#|/\*|//) ([\w/-]+\.\w+)(?: \*/)?\n")
 _SET_UP = re.compile(
