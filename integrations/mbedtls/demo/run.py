@@ -37,16 +37,20 @@ def find_openssl(work: Path) -> Path:
     return fetched
 
 
-def build(work: Path, source: Path | None = None) -> Path:
-    """Patch a copy of Mbed TLS 3.6, by default Debian 13's, and return the firmware."""
+def patch(work: Path, source: Path | None = None) -> Path:
+    """A patched copy of Mbed TLS 3.6, by default Debian 13's."""
     original, patched = source or work / "original", work / "patched"
     if not source and not (original / "library").exists():
         _run(ROOT / ".ci" / "source", "trixie", "mbedtls", original)
     if not (original / "library" / "ssl_tls13_client.c").exists():
         raise OSError(f"{original} is not the source of Mbed TLS 3.6")
     shutil.copytree(original, patched, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git", "tests"))
-    _run("patch", "-p1", "--batch", "--forward", "-d", patched, "-i", HERE.parent / "hybrid.patch")
-    _run("cmake", "-S", HERE, "-B", work / "firmware", f"-DMBEDTLS={patched}")
+    _run("patch", "-p1", "-F0", "--batch", "--forward", "-d", patched, "-i", HERE.parent / "hybrid.patch")
+    return patched
+
+
+def build(work: Path, source: Path | None = None) -> Path:
+    _run("cmake", "-S", HERE, "-B", work / "firmware", f"-DMBEDTLS={patch(work, source)}")
     _run("cmake", "--build", work / "firmware", "--target", "tls.elf")
     return work / "firmware" / "tls.elf"
 
@@ -57,19 +61,17 @@ def make_certificate(openssl: Path, folder: Path, name: str = "localhost") -> No
 
 
 @contextmanager
-def server(openssl: Path, folder: Path, groups: str = GROUP) -> Iterator[socket.socket]:
-    """A connection to a server that speaks only these groups, and sends each line back reversed."""
-    command = f"s_server -accept 127.0.0.1:0 -naccept 1 -tls1_3 -groups {groups} -num_tickets 0 -rev".split()
-    command += ["-cert", "certificate.pem", "-key", "key.pem"]
-    pipes = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen([openssl, *command], cwd=folder, stdout=pipes[0], stderr=pipes[1], text=True) as process:
+def server(openssl: Path, folder: Path, options: str) -> Iterator[tuple[tuple[str, int], subprocess.Popen[str]]]:
+    """The address of a running `openssl s_server`, and its process."""
+    command = [str(openssl), *f"s_server -accept 127.0.0.1:0 -cert certificate.pem -key key.pem {options}".split()]
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=nowhere, text=True) as process:
         try:
             assert process.stdout
             ports = (int(found[1]) for line in process.stdout if (found := re.match(r"ACCEPT .*:(\d+)", line)))
             if not (port := next(ports, None)):
                 raise OSError("openssl s_server did not start")
-            with socket.create_connection(("127.0.0.1", port)) as connection:
-                yield connection
+            yield ("127.0.0.1", port), process
         finally:
             process.kill()
 
@@ -102,7 +104,8 @@ def main() -> int:
         print(f"The server is {_run(openssl, 'version').split(' (')[0]}, and speaks only {GROUP}. The firmware says:")
         with TemporaryDirectory() as folder:
             make_certificate(openssl, Path(folder))
-            with server(openssl, Path(folder)) as wire:
+            reversing = server(openssl, Path(folder), f"-tls1_3 -groups {GROUP} -num_tickets 0 -rev")
+            with reversing as (address, _), socket.create_connection(address) as wire:
                 done = device(firmware, Path(folder), wire, "client")
     except (OSError, subprocess.TimeoutExpired) as error:
         sys.exit(f"error: {error}")

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* One TLS 1.3 connection, in which the client sends a line and the server answers with one.
  *
- *   tls client|server [GROUP...]
+ *   tls client|server
  *
- * A group is its number, such as 0x1d for X25519, and the default is X25519MLKEM768 alone. A client trusts the
- * host's file certificate.pem for the name localhost, and a server presents it with key.pem. */
+ * Nothing here asks for the hybrid: it comes first by default. A client trusts the host's file certificate.pem for the
+ * name localhost, and a server presents it with key.pem. */
 #include <mbedtls/error.h>
 #include <mbedtls/psa_util.h>
 #include <mbedtls/ssl.h>
@@ -13,7 +13,6 @@
 #include <string.h>
 #include "board.h"
 
-static uint16_t groups[8] = {MBEDTLS_SSL_IANA_TLS_GROUP_X25519MLKEM768};
 static mbedtls_ssl_config config;
 static mbedtls_ssl_context ssl;
 static mbedtls_x509_crt certificate;
@@ -50,7 +49,6 @@ static void configure(int is_server)
                                       MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT),
           "configuring");
     mbedtls_ssl_conf_rng(&config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
-    mbedtls_ssl_conf_groups(&config, groups); /* the one call that asks for the hybrid */
 
     mbedtls_x509_crt_init(&certificate);
     check(mbedtls_x509_crt_parse(&certificate, text, read_file("certificate.pem")), "reading the certificate");
@@ -80,8 +78,6 @@ static void receive_line(void)
 int main(int count, char **arguments)
 {
     const int is_server = count > 1 && !strcmp(arguments[1], "server");
-    for (int i = 0; i + 2 < count && i < 7; i++)
-        groups[i] = (uint16_t)strtoul(arguments[i + 2], NULL, 0);
     configure(is_server);
 
     mbedtls_ssl_init(&ssl);
@@ -92,6 +88,8 @@ int main(int count, char **arguments)
     check(mbedtls_ssl_handshake(&ssl), "the handshake");
     printf("connected: %s, %s%s\n", mbedtls_ssl_get_version(&ssl), mbedtls_ssl_get_ciphersuite(&ssl),
            is_server ? "" : ", certificate verified");
+    const uint16_t group = kf_mbedtls_group(&ssl);
+    printf("group: 0x%04x, %s\n", group, kf_mbedtls_is_post_quantum(group) ? "post-quantum" : "classical");
 
     if (is_server)
         receive_line();
