@@ -16,11 +16,14 @@ fn main() {
         return println!("cargo::error=enable the feature of a parameter set, such as ml-kem-768");
     }
 
-    // The library is measured and audited at -O3. CFLAGS come last, and so override this.
+    // The library is measured and audited at -O3. CFLAGS come last, and so may choose another level but -O0.
     let mut build = cc::Build::new();
-    build.include(lib.join("include")).opt_level(3).force_frame_pointer(false);
+    build.include(lib.join("include")).opt_level(3).force_frame_pointer(false).define("KF_OPTIMISED", None);
     if feature("small") {
         build.define("KF_SMALL", None);
+    }
+    if feature("fpu") {
+        build.define("KF_USE_FPU", None);
     }
     if cargo("CARGO_CFG_TARGET_OS") == "none" {
         build.flag("-ffreestanding");
@@ -56,6 +59,7 @@ fn describe_core(build: &mut cc::Build) -> bool {
     let cpu = codegen_option("target-cpu").pop();
     let dsp = codegen_option("target-feature").into_iter().rfind(|name| name == "+dsp" || name == "-dsp");
     let given = |prefix| build.get_compiler().args().iter().any(|flag| flag.to_string_lossy().starts_with(prefix));
+    let is_dual_issue = matches!(cpu.as_deref(), Some("cortex-m7" | "cortex-m85")) && !given("-DKF_TUNE");
     if architecture == "thumbv8m.main" {
         let implied = matches!(cpu.as_deref(), Some("cortex-m33" | "cortex-m35p" | "cortex-m55" | "cortex-m85"));
         if cpu.is_none() && dsp.is_none() {
@@ -63,7 +67,8 @@ fn describe_core(build: &mut cc::Build) -> bool {
         } else if dsp.map_or(implied, |name| name == "+dsp") {
             build.flag("-march=armv8-m.main+dsp");
         }
-    } else if cpu.as_deref() == Some("cortex-m7") && !given("-DKF_TUNE") {
+    }
+    if is_dual_issue {
         build.define("KF_TUNE", "KF_TUNE_M7");
     }
     architecture.starts_with("thumb")
@@ -107,7 +112,7 @@ fn beside(file: &Path, name: &str) -> PathBuf {
 fn write_sizes(build: &cc::Build, set: &str) {
     let source = Path::new(&cargo("OUT_DIR")).join(set).with_extension("c");
     let mut text = format!("#include <kemforge/{set}.h>\nRUST_STARTS_HERE\n");
-    for name in ["PK", "SK", "CT", "SS", "EXPANDED_SK", "STACK", "SELF_TEST_STACK"] {
+    for name in ["PK", "SK", "CT", "SS", "EXPANDED_SK", "PK_DER", "SEED_DER", "STACK", "SELF_TEST_STACK"] {
         let size = format!("KF_{}_{name}_BYTES", set.to_uppercase());
         text += &format!("#ifdef {size}\npub const {name}_BYTES: usize = {size};\n#endif\n");
     }
@@ -116,10 +121,10 @@ fn write_sizes(build: &cc::Build, set: &str) {
     let lines: String = expanded.lines().filter(|line| !line.starts_with('#')).collect();
     let (header, constants) = lines.split_once("RUST_STARTS_HERE").expect("the preprocessor keeps the marker");
     let mut rust = constants.to_owned();
-    for key in ["pk", "sk"] {
-        if let Some((members, _)) = header.split_once(&format!("];}} kf_{set}_prepared_{key};")) {
+    for name in ["prepared_pk", "prepared_sk", "exchange"] {
+        if let Some((members, _)) = header.split_once(&format!("];}} kf_{set}_{name};")) {
             let words = members.rsplit('[').next().unwrap_or_default();
-            rust += &format!("pub const PREPARED_{}_WORDS: usize = {words};", key.to_uppercase());
+            rust += &format!("pub const {}_WORDS: usize = {words};", name.to_uppercase());
         }
     }
     fs::write(source.with_extension("rs"), rust).expect("OUT_DIR is writable");

@@ -45,6 +45,7 @@ BOARDS = {
         "arm -M mps2-an500",
         MPS2,
         ("armv7m/keccak/permute_speed_m7", "armv7em/mod3329/ntt_speed_m7"),
+        features="fpu",
     ),
     "m33": Board(
         "thumbv8m.main-none-eabihf",
@@ -112,9 +113,11 @@ def _stream():
 def test_the_crate_has_the_version_and_error_codes_of_the_library():
     header = (LIBRARY / "include" / "kemforge" / "kem.h").read_text()
     assert f'KF_VERSION_STRING "{PACKAGE["package"]["version"]}"' in header
+    header += (LIBRARY / "include" / "kemforge" / "key_files.h").read_text()
     codes = {name.title().replace("_", ""): code for name, code in re.findall(r"KF_ERROR_(\w+) \((-\d+)\)", header)}
-    translated = re.findall(r"(-\d+) => Err\(Error::(\w+)\)", (CRATE / "src" / "error.rs").read_text())
-    assert [codes[name] for _, name in translated] == [code for code, _ in translated] == ["-1", "-2", "-3", "-4"]
+    translated = re.findall(r"(-\d+) => Err\(.*::(\w+)\)", (CRATE / "src" / "error.rs").read_text())
+    assert {(code, name) for name, code in codes.items() if int(code) <= -32} < set(translated)
+    assert [codes[name] for _, name in translated] == [code for code, _ in translated]
 
 
 @pytest.mark.long

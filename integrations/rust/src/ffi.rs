@@ -9,6 +9,9 @@ pub type Keypair = unsafe extern "C" fn(pk: *mut u8, sk: *mut u8, rng: *const Rn
 pub type KeypairFromSeed = unsafe extern "C" fn(pk: *mut u8, sk: *mut u8, seed: *const u8) -> c_int;
 pub type Encaps = unsafe extern "C" fn(ct: *mut u8, ss: *mut u8, pk: *const u8, rng: *const Rng) -> c_int;
 pub type Decaps = unsafe extern "C" fn(ss: *mut u8, ct: *const u8, sk: *const u8) -> c_int;
+pub type Finish = unsafe extern "C" fn(ss: *mut u8, ct: *const u8, state: *mut u8) -> c_int;
+pub type FromDer = unsafe extern "C" fn(key: *mut u8, der: *const u8, length: usize) -> c_int;
+pub type ToDer = unsafe extern "C" fn(der: *mut u8, key: *const u8) -> c_int;
 pub type Check = unsafe extern "C" fn(key: *const u8) -> c_int;
 pub type Prepare = unsafe extern "C" fn(prepared: *mut u8, key: *const u8) -> c_int;
 

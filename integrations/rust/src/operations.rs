@@ -27,22 +27,33 @@ impl<S: Scheme> KeyPair<S> {
 
 impl<S: General> KeyPair<S> {
     /// Restores the key pair of a seed, which is as secret as the key and must come from a cryptographic generator.
-    pub fn from_seed(seed: &S::Seed) -> Self {
-        Self::from_seed_in(&mut Slot::new(), seed).clone()
+    /// A blank seed, as erased flash would give, is refused.
+    pub fn from_seed(seed: &S::Seed) -> Result<Self, Error> {
+        by_value(|slot| Self::from_seed_in(slot, seed))
     }
 
     /// [`from_seed`](Self::from_seed), in place.
-    pub fn from_seed_in<'a>(slot: &'a mut Slot<Self>, seed: &S::Seed) -> &'a Self {
-        let keys = &mut slot.0;
-        // SAFETY: the keys and the seed are this set's. Every seed is valid, so there is no error to report.
-        unsafe { S::KEYPAIR_FROM_SEED(output(&mut keys.public), output(&mut keys.secret), input(seed)) };
-        keys
+    pub fn from_seed_in<'a>(slot: &'a mut Slot<Self>, seed: &S::Seed) -> Result<&'a Self, Error> {
+        // SAFETY: the function and the seed are this set's.
+        unsafe { restore(S::KEYPAIR_FROM_SEED, input(seed), slot) }
     }
 }
 
+/// # Safety
+/// `from_seed` must be the function of the set `S`, and `seed` as long as it takes.
+pub(crate) unsafe fn restore<S: Scheme>(
+    from_seed: ffi::KeypairFromSeed,
+    seed: *const u8,
+    slot: &mut Slot<KeyPair<S>>,
+) -> Result<&KeyPair<S>, Error> {
+    let keys = &mut slot.0;
+    // SAFETY: the keys are this set's, and the caller answers for the seed.
+    check(unsafe { from_seed(output(&mut keys.public), output(&mut keys.secret), seed) })?;
+    Ok(keys)
+}
+
 impl<S: Scheme> PublicKey<S> {
-    /// Makes a secret and its ciphertext. It fails if the generator does, and `X25519MlKem768` also refuses a key that
-    /// holds a point of small order.
+    /// Makes a secret and its ciphertext. It fails only if the generator does.
     pub fn encapsulate<R: TryCryptoRng + ?Sized>(&self, rng: &mut R) -> Result<Encapsulation<S>, Error> {
         by_value(|slot| self.encapsulate_in(slot, rng))
     }

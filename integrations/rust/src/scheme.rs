@@ -33,6 +33,12 @@ pub trait Scheme: Sealed + Copy + Debug + Default + Ord + Send + Sync + 'static 
     fn self_test() -> Result<(), Error>;
 
     #[doc(hidden)]
+    type ExchangeState: Plain;
+    #[doc(hidden)]
+    const EXCHANGE_START: ffi::Keypair;
+    #[doc(hidden)]
+    const EXCHANGE_FINISH: ffi::Finish;
+    #[doc(hidden)]
     const KEYPAIR: ffi::Keypair;
     #[doc(hidden)]
     const ENCAPS: ffi::Encaps;
@@ -59,7 +65,7 @@ pub trait General: Scheme {
     const DECAPS_PREPARED: ffi::Decaps;
 }
 
-/// A set of FIPS 203. Its public keys can be prepared too.
+/// A set of FIPS 203. Its public keys can be prepared too, and its keys have standard files.
 pub trait MlKem: General {
     #[doc(hidden)]
     type PreparedPk: Plain;
@@ -67,4 +73,16 @@ pub trait MlKem: General {
     const PREPARE_PK: ffi::Prepare;
     #[doc(hidden)]
     const ENCAPS_PREPARED: ffi::Encaps;
+    #[doc(hidden)]
+    const PK_DER_BYTES: usize;
+    #[doc(hidden)]
+    const SEED_DER_BYTES: usize;
+    #[doc(hidden)]
+    const PK_FROM_DER: ffi::FromDer;
+    #[doc(hidden)]
+    const SK_FROM_DER: ffi::FromDer;
+    #[doc(hidden)]
+    const PK_TO_DER: ffi::ToDer;
+    #[doc(hidden)]
+    const SEED_TO_DER: ffi::ToDer;
 }

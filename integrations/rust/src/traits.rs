@@ -1,7 +1,7 @@
 //! RustCrypto's `kem` traits, with a `KeyPair` as the decapsulation key.
 //!
-//! They let no encapsulation fail, so only the `General` sets have them. With those, a checked key and a generator that
-//! cannot fail leave the library no error to give.
+//! They let no encapsulation fail, and a checked key and a generator that cannot fail leave the library no error to
+//! give. They cannot report a blank seed either, so that is a panic.
 #![allow(unused_imports, unused_macros, reason = "the features decide which are used")]
 
 use hybrid_array::AssocArraySize;
@@ -9,12 +9,14 @@ use kem::{InvalidKey, Key};
 use rand_core::{CryptoRng, TryCryptoRng};
 use zeroize::Zeroizing;
 
-use crate::{Ciphertext, General, KeyPair, PublicKey, Scheme, Slot};
+use crate::operations::restore;
+use crate::slot::by_value;
+use crate::{Ciphertext, Error, General, KeyPair, PublicKey, Scheme, Slot};
 
 type SizeOf<Bytes> = <Bytes as AssocArraySize>::Size;
 
 macro_rules! kem {
-    ($set:ty) => {
+    ($set:ty, $seed:ty) => {
         impl kem::Kem for $set {
             type DecapsulationKey = KeyPair<Self>;
             type EncapsulationKey = PublicKey<Self>;
@@ -52,20 +54,22 @@ macro_rules! kem {
         }
 
         impl kem::KeySizeUser for KeyPair<$set> {
-            type KeySize = SizeOf<<$set as General>::Seed>;
+            type KeySize = SizeOf<$seed>;
         }
 
         impl kem::KeyInit for KeyPair<$set> {
             fn new(seed: &Key<Self>) -> Self {
-                Self::from_seed(&seed.0)
+                // SAFETY: the function and the seed are this set's.
+                by_value(|slot| unsafe { restore(<$set>::KEYPAIR_FROM_SEED, seed.as_ptr(), slot) })
+                    .expect("the seed is not blank")
             }
         }
 
         impl kem::Generate for KeyPair<$set> {
             fn try_generate_from_rng<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Self, R::Error> {
-                let mut seed = Zeroizing::new([0; size_of::<<$set as General>::Seed>()]);
+                let mut seed = Zeroizing::new([0; size_of::<$seed>()]);
                 rng.try_fill_bytes(&mut *seed)?;
-                Ok(Self::from_seed(&seed))
+                Ok(kem::KeyInit::new((&*seed).into()))
             }
         }
 
@@ -76,6 +80,9 @@ macro_rules! kem {
                 self.public()
             }
         }
+    };
+    ($set:ty) => {
+        kem!($set, <$set as General>::Seed);
 
         impl kem::Decapsulate for KeyPair<$set> {
             fn decapsulate(&self, ciphertext: &kem::Ciphertext<$set>) -> kem::SharedKey<$set> {
@@ -96,3 +103,23 @@ kem!(crate::MlKem768);
 kem!(crate::MlKem1024);
 #[cfg(feature = "x-wing")]
 kem!(crate::XWing);
+#[cfg(feature = "x25519-ml-kem-768")]
+kem!(crate::X25519MlKem768, [u8; 96]);
+
+/// A ciphertext with a point of small order is an error, so this set lacks `Decapsulate`.
+#[cfg(feature = "x25519-ml-kem-768")]
+impl kem::TryDecapsulate for KeyPair<crate::X25519MlKem768> {
+    type Error = Error;
+
+    fn try_decapsulate(&self, ciphertext: &kem::Ciphertext<Self::Kem>) -> Result<kem::SharedKey<Self::Kem>, Error> {
+        let mut slot = Slot::new();
+        Ok((*self.secret().decapsulate_in(&mut slot, Ciphertext::from_bytes(ciphertext)?)?.as_bytes()).into())
+    }
+}
+
+/// For `TryDecapsulate::try_decapsulate_slice`.
+impl From<core::array::TryFromSliceError> for Error {
+    fn from(_: core::array::TryFromSliceError) -> Self {
+        Self::Length
+    }
+}

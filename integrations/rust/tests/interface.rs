@@ -27,7 +27,7 @@ impl TryRng for Failing {
     type Error = fmt::Error;
 
     fn try_fill_bytes(&mut self, out: &mut [u8]) -> Result<(), fmt::Error> {
-        out.fill(7);
+        Stream(7).fill_bytes(out);
         self.0 = self.0.checked_sub(out.len()).ok_or(fmt::Error)?;
         Ok(())
     }
@@ -109,8 +109,7 @@ fn the_tls_hybrid_refuses_points_of_small_order() {
     let keys = keys::<X25519MlKem768>();
     let mut pk = *keys.public().as_bytes();
     pk[1184..].fill(0);
-    let public = PublicKey::<X25519MlKem768>::from_bytes(&pk).unwrap();
-    assert_eq!(public.encapsulate(&mut Stream(2)).err(), Some(Error::PublicKey));
+    assert_eq!(PublicKey::<X25519MlKem768>::from_bytes(&pk).err(), Some(Error::PublicKey));
     assert_eq!(keys.secret().decapsulate(Ciphertext::from_bytes(&[0; 1120]).unwrap()).err(), Some(Error::Ciphertext));
 }
 
@@ -146,9 +145,13 @@ fn secrets_are_erased_and_never_printed() {
 fn a_seed_restores_the_pair_that_was_drawn_from_it() {
     let mut seed = [0; 64];
     Stream(1).fill_bytes(&mut seed);
-    assert_eq!(KeyPair::<MlKem768>::from_seed(&seed).secret().as_ref(), keys::<MlKem768>().secret().as_ref());
-    let restored = KeyPair::<XWing>::from_seed(seed.first_chunk().unwrap());
+    assert_eq!(KeyPair::<MlKem768>::from_seed(&seed).unwrap().secret().as_ref(), keys::<MlKem768>().secret().as_ref());
+    let restored = KeyPair::<XWing>::from_seed(seed.first_chunk().unwrap()).unwrap();
     assert_eq!((restored.public(), restored.secret().as_ref()), (keys().public(), &seed[..32]));
+    for blank in [0, 0xff] {
+        assert_eq!(KeyPair::<MlKem768>::from_seed(&[blank; 64]).err(), Some(Error::SecretKey));
+        assert_eq!(KeyPair::<XWing>::from_seed(&[blank; 32]).err(), Some(Error::SecretKey));
+    }
 }
 
 #[test]
@@ -170,4 +173,57 @@ fn prepared_keys_give_the_same_bytes() {
     }
     each!(public: MlKem512, MlKem768, MlKem1024);
     each!(secret: MlKem512, MlKem768, MlKem1024, XWing);
+}
+
+#[test]
+fn a_function_is_a_generator() {
+    use rand_core_06::RngCore;
+    let mut stream = Stream(1);
+    let drawn = KeyPair::<MlKem768>::generate(&mut RngFn(|out: &mut [u8]| stream.try_fill_bytes(out))).unwrap();
+    assert_eq!(drawn.public(), keys().public());
+    assert!(drawn.public().encapsulate(&mut RngFn(|out: &mut [u8]| rand_core_06::OsRng.try_fill_bytes(out))).is_ok());
+    assert_eq!(drawn.public().encapsulate(&mut RngFn(|_: &mut [u8]| Err("stuck"))).err(), Some(Error::Rng));
+}
+
+#[test]
+fn an_exchange_gives_the_same_bytes_and_erases_its_key() {
+    fn test<S: Scheme>() {
+        let (keys, mut slot) = (keys::<S>(), Slot::new());
+        let (ciphertext, sent) = keys.public().encapsulate(&mut Stream(2)).unwrap();
+        let owned = Exchange::<S>::start(&mut Stream(1)).unwrap();
+        assert_eq!((owned.public(), format!("{owned:?}").as_str()), (keys.public(), "Exchange(..)"));
+        assert_eq!(owned.finish(&ciphertext).unwrap().as_bytes(), sent.as_bytes());
+        assert!(is_erased_when_dropped(Exchange::<S>::start(&mut Stream(1)).unwrap()));
+
+        let lent = Exchange::<S>::start_in(&mut slot, &mut Stream(1)).unwrap();
+        assert_eq!(lent.finish_in(&mut Slot::new(), &ciphertext).unwrap().as_bytes(), sent.as_bytes());
+        assert!(is_zero(&slot));
+        drop(Exchange::<S>::start_in(&mut slot, &mut Stream(1)).unwrap());
+        assert!(is_zero(&slot));
+        assert_eq!(Exchange::<S>::start_in(&mut slot, &mut Failing(0)).err(), Some(Error::Rng));
+    }
+    each!(test);
+}
+
+#[test]
+fn a_bad_key_file_names_its_cause() {
+    use KeyFileError::*;
+    let (public, mut der, mut pem) = (keys::<MlKem768>().public().clone(), [0; 1300], [0; 1800]);
+    let der = public.to_der(&mut der).unwrap();
+    let pem = der_to_pem(&mut pem, der, PemLabel::PublicKey).unwrap();
+    let saved = format!("\u{feff}{}", pem.replace('\n', "\r\n"));
+    assert_eq!(pem_to_der(&mut [0; 1206], saved), Ok(der));
+    for (error, cause) in [
+        (PublicKey::<MlKem768>::from_der(pem.as_bytes()).err(), NotDer),
+        (PublicKey::<MlKem768>::from_der(&der[..1205]).err(), Truncated),
+        (PublicKey::<MlKem512>::from_der(der).err(), WrongSet),
+        (SecretKey::<MlKem768>::from_der(der).err(), WrongKind),
+        (pem_to_der(&mut [0; 1300], "").err(), NotPem),
+        (pem_to_der(&mut [0; 1205], pem).err(), NoRoom),
+        (der_to_pem(&mut [], der, PemLabel::PublicKey).err(), NoRoom),
+        (public.to_der(&mut [0; 1205]).err(), NoRoom),
+        (KeyPair::<MlKem768>::seed_to_der(&[1; 64], &mut [0; 85]).err(), NoRoom),
+    ] {
+        assert_eq!(error, Some(Error::KeyFile(cause)));
+    }
 }
