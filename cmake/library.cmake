@@ -15,6 +15,9 @@ option(KEMFORGE_OPTIMISED "Promise that the library is optimised, which lowers t
 option(KEMFORGE_RESERVE_R9 "Never write r9, even briefly" OFF)
 option(KEMFORGE_USER_KECCAK "Call kf_user_keccak_f1600() in place of our permutation" OFF)
 option(KEMFORGE_USER_X25519 "Call kf_user_x25519() in place of our curve arithmetic" OFF)
+option(KEMFORGE_USER_SHA3 "Call kf_user_sha3_*() for whole hashes" OFF)
+option(KEMFORGE_USER_WORKSPACE "Take large arrays from kf_user_workspace(), and not from the stack" OFF)
+option(KEMFORGE_USER_YIELD "Call kf_user_yield() now and then" OFF)
 
 add_library(kemforge STATIC)
 add_library(kemforge::kemforge ALIAS kemforge)

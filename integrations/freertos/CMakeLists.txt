@@ -1,4 +1,4 @@
-# Two FreeRTOS tasks on the Cortex-M4 board of examples/. docs/freertos.md says how to build and run them.
+# Two FreeRTOS tasks on the Cortex-M4 board of examples/. docs/integration.md says how to build and run them.
 cmake_minimum_required(VERSION 3.21)
 
 set(FREERTOS_KERNEL "" CACHE PATH "The source of the FreeRTOS kernel, version 11")
@@ -15,9 +15,13 @@ project(kemforge_freertos LANGUAGES C)
 add_library(freertos_config INTERFACE)
 target_include_directories(freertos_config INTERFACE .)
 set(FREERTOS_PORT GCC_ARM_CM4F CACHE STRING "") # saves the FPU's registers, which kemforge uses
+set(FREERTOS_HEAP 4 CACHE STRING "")
 add_subdirectory("${FREERTOS_KERNEL}" freertos)
 
-set(KEMFORGE_SCHEMES ml-kem-768)
+set(KEMFORGE_SCHEMES x-wing)
+set(KEMFORGE_USER_WORKSPACE ON)
+set(KEMFORGE_USE_FPU ON)
+set(KEMFORGE_OPTIMISED ON)
 add_subdirectory(../.. kemforge)
 
 set(examples "${PROJECT_SOURCE_DIR}/../../examples")

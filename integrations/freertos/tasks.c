@@ -1,7 +1,7 @@
-/* Two tasks that preempt each other exchange ML-KEM-768 keys in both directions. The library has no state of its own,
- * so they need no lock around it. They print their secrets, which real firmware never does. */
+/* Two tasks that preempt each other exchange X-Wing keys in both directions, each on 2 KB of stack. The library has no
+ * state of its own, so they need no lock around it. They print their secrets, which real firmware never does. */
 #include <FreeRTOS.h>
-#include <kemforge/ml_kem_768.h>
+#include <kemforge/x_wing.h>
 #include <queue.h>
 #include <task.h>
 
@@ -12,18 +12,22 @@
 #error "count() is not random. Give kemforge your part's true random generator instead."
 #endif
 
-/* The library's share, and then ours: this file's frames, and the 204 bytes of a context with the FPU's registers. */
-#define STACK_WORDS ((KF_ML_KEM_768_STACK_BYTES + 512) / sizeof(StackType_t))
+#define STACK_WORDS (2048 / sizeof(StackType_t))
 #define ROUNDS 8
+
+/* Beside the library's share come this file's frames, and the 204 bytes of a context with the FPU's registers. */
+_Static_assert(KF_X_WING_STACK_BYTES + 512 <= STACK_WORDS * sizeof(StackType_t), "the tasks need more stack");
+_Static_assert(2 * KF_X_WING_WORKSPACE_BYTES + 64 <= configTOTAL_HEAP_SIZE, "two calls at once need more heap");
 
 typedef struct party {
     const char *name;
     struct party *peer;
     uint8_t counter;
-    uint8_t pk[KF_ML_KEM_768_PK_BYTES], sk[KF_ML_KEM_768_SK_BYTES];
-    uint8_t peers_pk[KF_ML_KEM_768_PK_BYTES], ct[KF_ML_KEM_768_CT_BYTES];
-    uint8_t secrets[2][KF_ML_KEM_768_SS_BYTES]; /* sent, and received */
-    uint8_t queued[2][KF_ML_KEM_768_PK_BYTES];  /* the storage of the two queues */
+    uint8_t pk[KF_X_WING_PK_BYTES];
+    kf_x_wing_exchange state;
+    uint8_t peers_pk[KF_X_WING_PK_BYTES], ct[KF_X_WING_CT_BYTES];
+    uint8_t secrets[2][KF_X_WING_SS_BYTES]; /* sent, and received */
+    uint8_t queued[2][KF_X_WING_PK_BYTES];  /* the storage of the two queues */
     StaticQueue_t key_queue, ciphertext_queue;
     QueueHandle_t keys, ciphertexts;
     StaticTask_t task;
@@ -31,6 +35,17 @@ typedef struct party {
 } party;
 
 volatile unsigned task_switches;
+
+/* The library borrows its large arrays for the length of a call, and returns them wiped. */
+void *kf_user_workspace(size_t bytes)
+{
+    return pvPortMalloc(bytes);
+}
+
+void kf_user_workspace_done(void *workspace)
+{
+    vPortFree(workspace);
+}
 
 static int count(void *context, uint8_t *out, size_t length)
 {
@@ -55,18 +70,17 @@ static void exchange(void *argument)
 
     for (int round = 0; round < ROUNDS; round++) {
         before = task_switches;
-        preempted += was_preempted(before, kf_ml_kem_768_keypair(self->pk, self->sk, &rng));
+        preempted += was_preempted(before, kf_x_wing_exchange_start(self->pk, &self->state, &rng));
         xQueueSend(self->peer->keys, self->pk, portMAX_DELAY);
 
         xQueueReceive(self->keys, self->peers_pk, portMAX_DELAY);
         before = task_switches;
-        preempted += was_preempted(before, kf_ml_kem_768_encaps(self->ct, self->secrets[0], self->peers_pk, &rng));
+        preempted += was_preempted(before, kf_x_wing_encaps(self->ct, self->secrets[0], self->peers_pk, &rng));
         xQueueSend(self->peer->ciphertexts, self->ct, portMAX_DELAY);
 
         xQueueReceive(self->ciphertexts, self->ct, portMAX_DELAY);
         before = task_switches;
-        preempted += was_preempted(before, kf_ml_kem_768_decaps(self->secrets[1], self->ct, self->sk));
-        kf_wipe(self->sk, sizeof self->sk);
+        preempted += was_preempted(before, kf_x_wing_exchange_finish(self->secrets[1], self->ct, &self->state));
 
         vTaskSuspendAll(); /* keeps the line whole */
         print_hex(self->name, (const uint8_t *)self->secrets, sizeof self->secrets);
@@ -100,7 +114,7 @@ int main(void)
 {
     static party left, right;
     print_text("warning", "INSECURE EXAMPLE: the generator is not random, and every key is public");
-    if (kf_ml_kem_768_self_test() != KF_OK) /* on the start-up stack, so that no task needs room for it */
+    if (kf_x_wing_self_test() != KF_OK)
         fault();
     start(&left, "left", &right, 0);
     start(&right, "right", &left, 1);

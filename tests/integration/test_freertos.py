@@ -1,4 +1,4 @@
-"""Two preempting tasks on the real FreeRTOS kernel, in QEMU."""
+"""Two preempting tasks with 2 KB of stack each, on the real FreeRTOS kernel, in QEMU."""
 
 import subprocess
 import threading
@@ -36,7 +36,7 @@ def _counting_from(first):
 
 def _expected():
     """Each task's line in each round: the secret that it sent, and the one that it received."""
-    model, draws = MODELS["ml-kem-768"], (_counting_from(0), _counting_from(1))
+    model, draws = MODELS["x-wing"], (_counting_from(0), _counting_from(1))
     for _ in range(ROUNDS):
         keys = [model.keypair(draw)[0] for draw in draws]
         left, right = (model.encaps(pk, draw)[1].hex() for pk, draw in zip(keys[::-1], draws, strict=True))
@@ -68,4 +68,4 @@ def test_two_tasks_agree_with_the_model_while_they_preempt_each_other(tmp_path):
         device.kill()
     assert list(zip(said["left"], said["right"], strict=True)) == list(_expected())
     assert said["preempted_calls"] == [str(3 * ROUNDS)] * 2
-    assert [0 < int(unused) < 1024 for unused in said["unused_stack_bytes"]] == [True, True]
+    assert [256 < int(unused) < 2048 for unused in said["unused_stack_bytes"]] == [True, True]
