@@ -35,13 +35,7 @@ static int ml_kem_decaps(uint8_t *ss, const uint8_t *enc, const uint8_t *sk, siz
 {
     if (sk_length == KF_ML_KEM_768_SK_BYTES)
         return kf_ml_kem_768_decaps(ss, enc, sk);
-    if (sk_length != 64)
-        return KF_ERROR_SECRET_KEY;
-    uint8_t pk[KF_ML_KEM_768_PK_BYTES], dk[KF_ML_KEM_768_SK_BYTES];
-    int status = kf_ml_kem_768_keypair_from_seed(pk, dk, sk);
-    status = status ? status : kf_ml_kem_768_decaps(ss, enc, dk);
-    kf_wipe(dk, sizeof dk);
-    return status;
+    return sk_length == 64 ? kf_ml_kem_768_decaps_from_seed(ss, enc, sk) : KF_ERROR_SECRET_KEY;
 }
 
 static int x_wing_decaps(uint8_t *ss, const uint8_t *enc, const uint8_t *sk, size_t sk_length)

@@ -65,6 +65,11 @@ def _build(folder, module, compiler, flags, *options):
     return folder / "build/app"
 
 
+def _write_config(folder, values):
+    lines = (f'set(CONFIG_{name} "{value}")\n' for name, value in values.items() if value != "n")
+    (folder / "config.cmake").write_text("".join(lines))
+
+
 def _check_keys(image, core):
     """The keys come from the platform's generator, by our assembly, in the stack that the `small` header promised."""
     machine, (seed,) = Machine(image, core), kat.seeds(1)
@@ -79,31 +84,54 @@ def _check_keys(image, core):
 
 def test_kconfig_has_every_option_of_cmake(zephyr):
     options = set(re.findall(r"(?:set|option)\((KEMFORGE_\w+)", (ROOT / "cmake/library.cmake").read_text()))
-    offered = {name for name in zephyr(KEMFORGE="y") if name.startswith("KEMFORGE_")}
-    assert offered == options | {"KEMFORGE_PROFILE_SPEED", "KEMFORGE_PROFILE_SMALL"}
+    offered = {name for name in zephyr(KEMFORGE="y", KEMFORGE_USER_WORKSPACE="y") if name.startswith("KEMFORGE_")}
+    assert offered == options | {"KEMFORGE_HEAP_WORKSPACE", "KEMFORGE_PROFILE_SPEED", "KEMFORGE_PROFILE_SMALL"}
     assert not [name for name in zephyr() if name.startswith("KEMFORGE_")]
 
 
 def test_zephyr_tells_the_library_of_its_core(zephyr):
-    assert zephyr(KEMFORGE="y", FPU="y")["KEMFORGE_NO_FPU"] == "y"
-    assert zephyr(KEMFORGE="y", FPU="y", FPU_SHARING="y")["KEMFORGE_NO_FPU"] == "n"
+    for sharing, use, forbid in ("nny", "yyn"):
+        values = zephyr(KEMFORGE="y", FPU="y", ARMV8_1_M_MVEI="y", FPU_SHARING=sharing)
+        assert (values["KEMFORGE_USE_FPU"], values["KEMFORGE_NO_FPU"]) == (use, forbid)
     assert zephyr(KEMFORGE="y", CPU_CORTEX_M7="y")["KEMFORGE_TUNE"] == "m7"
-    assert zephyr(KEMFORGE="y")["KEMFORGE_TUNE"] == ""
+    assert zephyr(KEMFORGE="y", CPU_CORTEX_M4="y", XIP="y")["KEMFORGE_TUNE"] == "flash"
+    assert zephyr(KEMFORGE="y", CPU_CORTEX_M4="y")["KEMFORGE_TUNE"] == ""
 
 
-@pytest.mark.parametrize("macros", [[], ["-DCONFIG_ENTROPY_HAS_DRIVER", "-DCONFIG_TEST_RANDOM_GENERATOR"]])
-def test_zephyrs_generator_is_refused_without_real_entropy(macros):
+def test_zephyrs_tls_is_post_quantum_unasked_or_the_build_stops(tmp_path, zephyr):
+    values = zephyr(KEMFORGE="y", MBEDTLS_BUILTIN="y", NET_SOCKETS_SOCKOPT_TLS="y")
+    for name in ("KEMFORGE_TLS_X25519MLKEM768", "MBEDTLS_TLS_VERSION_1_3", "KEMFORGE_HEAP_WORKSPACE"):
+        assert values[name] == "y"
+    assert zephyr(KEMFORGE="y", MBEDTLS_BUILTIN="y")["KEMFORGE_TLS"] == "n"
+
+    need("cmake", "make", "cc")
+    _write_config(tmp_path, values)
+    (header := tmp_path / "include/mbedtls/ssl.h").parent.mkdir(parents=True)
+    given = f"MODULE={INTEGRATIONS}/zephyr", f"CONFIG={tmp_path}/config.cmake", f"ZEPHYR_MBEDTLS_MODULE_DIR={tmp_path}"
+    command = "cmake", "-S", STAND_INS, "-B", tmp_path / "build", *(f"-D{each}" for each in given)
+    header.write_text("")
+    assert "lacks our patch" in " ".join(run(*command, status=1).stderr.split())
+    header.write_text((INTEGRATIONS / "mbedtls/hybrid.patch").read_text())
+    run(*command)
+    sources = (tmp_path / "build/module/CMakeFiles/kemforge.dir/build.make").read_text()
+    assert "x25519_ml_kem_768.c" in sources and "kconfig/workspace.c" in sources
+
+
+@pytest.mark.parametrize(
+    "fault", ["", "CONFIG_TEST_RANDOM_GENERATOR", "CONFIG_SOC_SERIES_RP2040", "HAS_raspberrypi_pico_rng"]
+)
+def test_zephyrs_generator_is_refused_without_real_entropy(fault):
     need("cc")
+    macros = ["-DCONFIG_ENTROPY_HAS_DRIVER", f"-D{fault}"] if fault else []
     folders = (f"-I{folder}" for folder in (STAND_INS, LIBRARY / "include", INTEGRATIONS / "include"))
     said = run("cc", "-fsyntax-only", "-D__ZEPHYR__", *macros, *folders, STAND_INS / "app.c", status=1).stderr
-    assert "keys need an entropy driver" in said
+    assert re.search("#error.*kemforge: .*entropy driver", said)
 
 
 def test_the_zephyr_module_builds(tmp_path, zephyr):
     values = zephyr(KEMFORGE="y", KEMFORGE_SCHEMES="ml-kem-512", KEMFORGE_PROFILE_SMALL="y", FPU="y")
-    lines = (f'set(CONFIG_{name} "{value}")\n' for name, value in values.items() if value != "n")
-    (tmp_path / "config.cmake").write_text("".join(lines))
-    flags = "-mthumb -mcpu=cortex-m4 -mfloat-abi=hard -Os -g -std=c99 -D__ZEPHYR__ -DCONFIG_ENTROPY_HAS_DRIVER"
+    _write_config(tmp_path, values)
+    flags = "-mthumb -mcpu=cortex-m4 -mfloat-abi=hard -Os -g -std=c99 -DKERNEL -D__ZEPHYR__ -DCONFIG_ENTROPY_HAS_DRIVER"
     image = _build(tmp_path, INTEGRATIONS / MODULE["cmake"], "arm-none-eabi-gcc", flags)
     machine = _check_keys(image, "cortex-m4")
     machine.serve("draw", lambda *_: -5)

@@ -137,3 +137,32 @@ def test_a_stack_that_is_too_small_does_not_compile(tmp_path, sdk):
 def test_configuring_names_what_is_amiss(tmp_path, sdk, folder, lines, status, said):
     project = _project(tmp_path, "set(KEMFORGE_SCHEMES ml-kem-768)", f'add_subdirectory("{folder}" kemforge)', lines)
     assert said in " ".join(_configure(project, tmp_path, sdk, "rp2040", status=status).stderr.split())
+
+
+VARIABLES = """
+function(pico_set_linker_script_var program name value)
+    target_link_options(${program} PRIVATE "LINKER:--defsym=${name}=${value}")
+endfunction()
+target_link_options(@ PRIVATE "LINKER:-L${CMAKE_SOURCE_DIR},--script=${CMAKE_SOURCE_DIR}/defaults.ld")
+pico_set_linker_script(@ "${CMAKE_SOURCE_DIR}/top.ld")
+kemforge_pico_stacks(@ 12288 8192)
+"""
+
+
+def test_scripts_with_variables_get_the_stacks(tmp_path, sdk):
+    """Debian lacks SDK 2.3, so this gives an older one its kind of script: an INCLUDE, whose regions are variables."""
+    script, defaults = (sdk / "src/rp2_common/pico_crt0/rp2040/memmap_default.ld").read_text(), ""
+    for line, region, *values in re.findall(r"((\w+)\(rwx\) : ORIGIN = +(\w+), LENGTH = (\w+))", script):
+        script = script.replace(line, f"{region}(rwx) : ORIGIN = {region}_ORIGIN, LENGTH = {region}_LENGTH")
+        for name, value in zip((f"{region}_ORIGIN", f"{region}_LENGTH"), values, strict=True):
+            defaults += f"{name}_DEFAULT = {value};\n"
+            script = f"{name} = DEFINED({name}) ? {name} : {name}_DEFAULT;\n{script}"
+    for name, text in (("top.ld", 'INCLUDE "rest.ld"'), ("rest.ld", script), ("defaults.ld", defaults)):
+        (tmp_path / name).write_text(text)
+    project = _project(tmp_path, f'add_subdirectory("{PICO}" kemforge)', _program("app", MULTICORE + VARIABLES))
+    _configure(project, tmp_path, sdk, "rp2040")
+    run("cmake", "--build", tmp_path / "build", "--target", "app")
+    symbols = _symbols(tmp_path / "build/app.elf")
+    assert (symbols["__StackTop"], symbols["__StackBottom"]) == (0x20042000, 0x20042000 - 12288)
+    assert symbols["__StackOneTop"] - symbols["__StackOneBottom"] == 8192
+    assert symbols["__HeapLimit"] <= symbols["__StackOneBottom"] < symbols["__StackOneTop"] <= symbols["__StackBottom"]

@@ -4,10 +4,13 @@
 #define KEMFORGE_ZEPHYR_RNG_H
 
 #include <kemforge/kem.h>
+#include <zephyr/devicetree.h>
 #include <zephyr/random/random.h>
 
 #if !defined(CONFIG_ENTROPY_HAS_DRIVER) || defined(CONFIG_TEST_RANDOM_GENERATOR)
 #error "kemforge: keys need an entropy driver. Set CONFIG_ENTROPY_GENERATOR=y and CONFIG_TEST_RANDOM_GENERATOR=n."
+#elif defined(CONFIG_SOC_SERIES_RP2040) || DT_NODE_HAS_COMPAT(DT_CHOSEN(zephyr_entropy), raspberrypi_pico_rng)
+#error "kemforge: this chip's entropy driver is no cryptographic generator. See docs/integration.md."
 #endif
 
 static inline int kf_zephyr_fill(void *context, uint8_t *out, size_t length)

@@ -11,6 +11,8 @@ add_executable(app app.c)
 target_link_libraries(app PRIVATE sdk)
 target_link_options(app PRIVATE ${FLAGS} -nostartfiles -Wl,--gc-sections,-e,make_keys "-T${SCRIPT}" ${LINK_FLAGS})
 
+add_library(zephyr_interface INTERFACE)
+
 macro(zephyr_library_named name)
     add_library(${name} STATIC)
     target_link_libraries(${name} PUBLIC sdk)
