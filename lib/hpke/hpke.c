@@ -25,10 +25,7 @@ typedef struct {
     size_t length;
 } piece;
 
-#define TEXT(literal)               \
-    {                               \
-        literal, sizeof literal - 1 \
-    }
+#define TEXT(literal) ((piece){literal, sizeof literal - 1})
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static int ml_kem_decaps(uint8_t *ss, const uint8_t *enc, const uint8_t *sk, size_t sk_length)
@@ -88,7 +85,7 @@ static int hmac(const kf_hpke *context, uint8_t *out, piece secret, const piece 
 
 static int labeled_extract(const kf_hpke *context, uint8_t *out, piece salt, piece label, piece material)
 {
-    const piece pieces[] = {TEXT("HPKE-v1"), {context->suite_id, sizeof context->suite_id}, label, material};
+    const piece pieces[] = { TEXT("HPKE-v1"), {context->suite_id, sizeof context->suite_id}, label, material };
     return hmac(context, out, salt, pieces, COUNT(pieces));
 }
 
@@ -99,8 +96,15 @@ static int labeled_expand(const kf_hpke *context, uint8_t *out, size_t length, c
     const size_t size = hash_bytes(context);
     const uint8_t total[2] = {(uint8_t)(length >> 8), (uint8_t)length};
     uint8_t block[MAX_HASH_BYTES], number = 1;
-    piece pieces[] = {{block, 0}, {total, 2}, TEXT("HPKE-v1"), {context->suite_id, sizeof context->suite_id},
-                      label,      info,       {&number, 1}};
+    piece pieces[] = {
+        {block, 0},
+        {total, 2},
+        TEXT("HPKE-v1"),
+        {context->suite_id, sizeof context->suite_id},
+        label,
+        info,
+        {&number, 1}
+    };
     int status = KF_OK;
     for (size_t at = 0; at < length && !status; at += size, number++, pieces[0].length = size) {
         status = hmac(context, block, (piece){secret, size}, pieces, COUNT(pieces));
@@ -130,13 +134,12 @@ static KF_NOINLINE int key_schedule(kf_hpke *context, const uint8_t shared[SECRE
     uint8_t transcript[1 + 2 * MAX_HASH_BYTES], secret[MAX_HASH_BYTES];
     const piece no_salt = {zeros, sizeof zeros}, nothing = {zeros, 0}, bound = {transcript, 1 + 2 * size};
     transcript[0] = 0; /* the base mode */
-    const int failed =
-        labeled_extract(context, transcript + 1, no_salt, (piece)TEXT("psk_id_hash"), nothing) ||
-        labeled_extract(context, transcript + 1 + size, no_salt, (piece)TEXT("info_hash"), info) ||
-        labeled_extract(context, secret, (piece){shared, SECRET_BYTES}, (piece)TEXT("secret"), nothing) ||
-        labeled_expand(context, context->key, key_bytes(context), secret, (piece)TEXT("key"), bound) ||
-        labeled_expand(context, context->base_nonce, 12, secret, (piece)TEXT("base_nonce"), bound) ||
-        labeled_expand(context, context->exporter_secret, size, secret, (piece)TEXT("exp"), bound);
+    const int failed = labeled_extract(context, transcript + 1, no_salt, TEXT("psk_id_hash"), nothing) ||
+                       labeled_extract(context, transcript + 1 + size, no_salt, TEXT("info_hash"), info) ||
+                       labeled_extract(context, secret, (piece){shared, SECRET_BYTES}, TEXT("secret"), nothing) ||
+                       labeled_expand(context, context->key, key_bytes(context), secret, TEXT("key"), bound) ||
+                       labeled_expand(context, context->base_nonce, 12, secret, TEXT("base_nonce"), bound) ||
+                       labeled_expand(context, context->exporter_secret, size, secret, TEXT("exp"), bound);
     kf_wipe(secret, sizeof secret);
     return failed ? KF_ERROR_PSA : KF_OK;
 }
@@ -225,8 +228,8 @@ int kf_hpke_export(const kf_hpke *context, uint8_t *out, size_t length, const ui
 {
     int status = KF_ERROR_ARGUMENT;
     if (context->role != ERASED && length <= 255 * hash_bytes(context))
-        status = labeled_expand(context, out, length, context->exporter_secret, (piece)TEXT("sec"),
-                                (piece){label, label_length});
+        status =
+            labeled_expand(context, out, length, context->exporter_secret, TEXT("sec"), (piece){label, label_length});
     return zeroed_if(status, out, length);
 }
 
@@ -237,7 +240,7 @@ int kf_hpke_derive_sk(uint8_t *sk, const kf_hpke_kem *kem, const uint8_t *materi
         return zeroed_if(KF_ERROR_ARGUMENT, sk, kem->seed_bytes);
     const uint8_t id[4] = {(uint8_t)(kem->id >> 8), (uint8_t)kem->id, 0, sizeof "DeriveKeyPair" - 1};
     const uint8_t size[2] = {0, (uint8_t)kem->seed_bytes};
-    const piece pieces[] = {{material, length}, TEXT("HPKE-v1KEM"), {id, 4}, TEXT("DeriveKeyPair"), {size, 2}};
+    const piece pieces[] = { {material, length}, TEXT("HPKE-v1KEM"), {id, 4}, TEXT("DeriveKeyPair"), {size, 2} };
     kf_sha3 shake;
     kf_sha3_start(&shake, KF_SHAKE256);
     for (size_t i = 0; i < COUNT(pieces); i++)
