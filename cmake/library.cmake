@@ -28,5 +28,5 @@ endif()
 
 if(TARGET pico_standard_link AND NOT TARGET kemforge::pico)
     message(WARNING "kemforge: the Pico SDK's default stack is too small for any scheme. "
-        "Use integrations/pico, which checks it and can enlarge it: see docs/pico.md.")
+        "Use integrations/pico, which checks it and can enlarge it: see docs/integration.md.")
 endif()

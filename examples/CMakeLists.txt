@@ -1,4 +1,4 @@
-# Complete firmware for three machines that QEMU models. docs/examples.md says how to build and run it.
+# Complete firmware for three machines that QEMU models. docs/integration.md says how to build and run it.
 cmake_minimum_required(VERSION 3.21)
 
 set(BOARD netduinoplus2 CACHE STRING "netduinoplus2 (STM32F405, Cortex-M4), microbit (nRF51822, Cortex-M0) or virt (RV32)")

@@ -22,6 +22,7 @@ set(KEMFORGE_SCHEMES x-wing)
 set(KEMFORGE_USER_WORKSPACE ON)
 set(KEMFORGE_USE_FPU ON)
 set(KEMFORGE_OPTIMISED ON)
+set(KEMFORGE_EXTRA_WIPE_BYTES 104) # what the port saves in a task switch, beyond the core's own frame
 add_subdirectory(../.. kemforge)
 
 set(examples "${PROJECT_SOURCE_DIR}/../../examples")

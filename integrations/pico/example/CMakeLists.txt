@@ -1,4 +1,4 @@
-# docs/pico.md says how to build this for each kind of core.
+# docs/integration.md says how to build this for each kind of core.
 cmake_minimum_required(VERSION 3.21)
 set(PICO_SDK_PATH "$ENV{PICO_SDK_PATH}" CACHE PATH "The Pico SDK")
 include("${PICO_SDK_PATH}/pico_sdk_init.cmake")

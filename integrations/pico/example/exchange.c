@@ -6,7 +6,7 @@
 #include <string.h>
 
 #ifndef THIS_FIRMWARE_HAS_NO_SECURITY
-#error "pico_rand is not a cryptographic generator. docs/pico.md says what to give kemforge instead."
+#error "pico_rand is not a cryptographic generator. docs/integration.md says what to give kemforge instead."
 #endif
 
 static int fill_insecurely(void *context, uint8_t *out, size_t length)
