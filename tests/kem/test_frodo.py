@@ -122,3 +122,10 @@ def test_the_small_profile_fits_4_kb_of_stack():
     exchange = kem(scheme, "cortex-m4", "small").exchange(kat.seeds(1)[0])
     assert kat.digest([exchange.case]) == known_digests(scheme)[1]
     assert max(run.stack for run in exchange.runs.values()) <= 4096
+
+
+@pytest.mark.parametrize("build", ["host", pytest.param("cortex-m55", marks=pytest.mark.long)])
+@pytest.mark.parametrize("name", [case("frodokem-640-shake"), case("efrodokem-976-shake", long=True)])
+def test_the_matrix_from_four_states_gives_the_known_answer(name, build):
+    built = host_kem(name, flags=["-DKF_FOUR_WAYS=1"]) if build == "host" else kem(name, build)
+    assert kat.digest([built.exchange(kat.seeds(1)[0]).case]) == known_digests(find_scheme(name))[1]

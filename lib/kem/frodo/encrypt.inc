@@ -35,12 +35,12 @@ static uint8_t *sums_at(const panel *p, size_t row, size_t column)
     return index < p->held ? p->sums + 2 * index : p->spill + 2 * (index - p->held);
 }
 
-/* Reads on in the noise stream, which a->rows[0] holds, from sample `from` up to sample `to`. */
+/* Reads on in the noise stream, which STREAM(a) holds, from sample `from` up to sample `to`. */
 static KF_NOINLINE void skip(matrix *a, size_t from, size_t to)
 {
     for (size_t step; from < to; from += step) {
         step = least(to - from, KF_TILE_COLUMNS);
-        kf_sponge_squeeze(a->rows, a->tile.entries[0], 2 * step);
+        kf_sponge_squeeze(STREAM(a), TILE(a)->entries[0], 2 * step);
     }
 }
 
@@ -48,12 +48,12 @@ static KF_NOINLINE void skip(matrix *a, size_t from, size_t to)
 static void start_panel(const encryption *e, const panel *p, matrix *a)
 {
     size_t at = 0;
-    kf_sponge_of(a->rows, HASH, e->noise, 1 + NOISE_SEED_BYTES);
+    kf_sponge_of(STREAM(a), HASH, e->noise, 1 + NOISE_SEED_BYTES);
     KF_ROLLED
     for (size_t k = 0; k < p->rows; k++) {
         skip(a, at, (p->row + k) * N);
         at = (p->row + k) * N;
-        kf_copy(&p->secret[k], a->rows, sizeof(kf_sponge));
+        kf_copy(&p->secret[k], STREAM(a), sizeof(kf_sponge));
     }
     KF_ROLLED
     for (size_t k = 0; k < p->rows; k++) {
@@ -61,11 +61,11 @@ static void start_panel(const encryption *e, const panel *p, matrix *a)
         skip(a, at, first);
         KF_ROLLED
         for (size_t j = 0; j < p->columns; j += KF_TILE_COLUMNS)
-            sample(sums_at(p, k, j), a->rows, least(p->columns - j, KF_TILE_COLUMNS));
+            sample(sums_at(p, k, j), STREAM(a), least(p->columns - j, KF_TILE_COLUMNS));
         at = first + p->columns;
     }
     skip(a, at, 16 * N + 8 * p->row);
-    sample(p->c, a->rows, 8 * p->rows);
+    sample(p->c, STREAM(a), 8 * p->rows);
     KF_ROLLED
     for (size_t k = 0; k < p->rows; k++) {
         uint32_t digits = 0;
@@ -92,12 +92,12 @@ static void multiply_panel(const uint8_t *pk, const panel *p, matrix *a)
                 continue;
             KF_ROLLED
             for (size_t k = 0; k < p->rows; k += KF_TILE_GROUP)
-                kf_times_tile(sums_at(p, k, j - p->column), &a->tile, p->s + 2 * KF_TILE_ROWS * k, 2 * p->columns);
+                kf_times_tile(sums_at(p, k, j - p->column), TILE(a), p->s + 2 * KF_TILE_ROWS * k, 2 * p->columns);
         }
-        unpack_tile(&a->tile, pk + SEED_A_BYTES + D * i, D, 8);
+        unpack_tile(TILE(a), pk + SEED_A_BYTES + D * i, D, 8);
         KF_ROLLED
         for (size_t k = 0; k < p->rows; k += KF_TILE_GROUP)
-            kf_times_tile(p->c + 16 * k, &a->tile, p->s + 2 * KF_TILE_ROWS * k, 16);
+            kf_times_tile(p->c + 16 * k, TILE(a), p->s + 2 * KF_TILE_ROWS * k, 16);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "../../common/random.h"
 #include "../../hash/sponge.h"
 #include "frodo_tile.h"
+#include "frodo_x4.h"
 
 /* The modulus is 2^D. A noise sample's magnitude is the number of thresholds below 15 random bits. */
 #if N == 640
@@ -66,7 +67,7 @@ static KF_NOINLINE int keypair(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
         KF_ROLLED
         for (size_t j = 0; j < N; j += KF_TILE_COLUMNS) {
             next_tile(&w.a, j);
-            (KF_MISALIGNED(sk) ? kf_tile_times_bytes : kf_tile_times)(sums, &w.a.tile, sk + SK_S + 2 * j, 2 * N);
+            (KF_MISALIGNED(sk) ? kf_tile_times_bytes : kf_tile_times)(sums, TILE(&w.a), sk + SK_S + 2 * j, 2 * N);
         }
         KF_ROLLED
         for (size_t k = 0; k < KF_TILE_ROWS; k++)
@@ -157,11 +158,12 @@ static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
     return KF_OK;
 }
 
+#define KERNEL_STACK KF_MAX(KF_ASM_FRODO_TILE_STACK, KF_MAX(KF_ASM_KECCAK_X4_STACK, KF_ASM_FRODO_X4_STACK))
+
 /* The panel on the stack is the larger of the two kinds. */
-#define KEYPAIR_STACK (sizeof(key_generation) + KF_MAX(KF_HASH_STACK, KF_ASM_FRODO_TILE_STACK))
-#define ENCAPS_STACK                                                             \
-    (sizeof(encryption) + sizeof(stack_panel) + sizeof(panel) + sizeof(matrix) + \
-     KF_MAX(KF_KECCAK_STACK, KF_ASM_FRODO_TILE_STACK))
+#define KEYPAIR_STACK (sizeof(key_generation) + KF_MAX(KF_HASH_STACK, KERNEL_STACK))
+#define ENCAPS_STACK \
+    (sizeof(encryption) + sizeof(stack_panel) + sizeof(panel) + sizeof(matrix) + KF_MAX(KF_KECCAK_STACK, KERNEL_STACK))
 #define DECAPS_STACK ENCAPS_STACK
 
 /* A row of S^T is at least 640 coefficients, which are never blank by chance. */

@@ -1,16 +1,68 @@
 /* SPDX-License-Identifier: MIT */
 /* Where FrodoKEM's matrices come from: the public one, the noise, and packed bytes. */
 
-/* KF_TILE_ROWS rows of A, each a SHAKE128 stream of its own, read side by side. */
-typedef struct {
-    kf_sponge rows[KF_TILE_ROWS];
-    kf_tile tile;
-} matrix;
-
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
+
+/* A `matrix` is KF_TILE_ROWS rows of A, each a SHAKE128 stream of its own, read side by side into TILE. Until the rows
+ * start, STREAM is free for another use. next_tile() moves on to the tile that starts at `column`, which is the next
+ * block of every row. */
+#if KF_FOUR_WAYS && KF_TILE_ROWS == 2 * KF_WAYS
+
+/* Four rows wait while the others are permuted, and the tile lends its room as scratch. */
+typedef struct {
+    union {
+        kf_lane_x4 state[25];
+        kf_sponge stream;
+    } waiting;
+    union {
+        kf_keccak_x4 x4;
+        struct {
+            kf_lane_x4 state[25];
+            kf_tile tile;
+        } read;
+    } active;
+} matrix;
+#define TILE(a) (&(a)->active.read.tile)
+#define STREAM(a) (&(a)->waiting.stream)
+
+static KF_NOINLINE void start_rows(matrix *a, const uint8_t seed[SEED_A_BYTES], size_t row)
+{
+    kf_keccak_x4 *const x4 = &a->active.x4;
+    uint8_t input[2 + SEED_A_BYTES];
+    kf_copy(input + 2, seed, SEED_A_BYTES);
+    KF_ROLLED
+    for (unsigned i = 0; i < KF_TILE_ROWS; i++) {
+        if (i == KF_WAYS)
+            kf_swap_states_x4(x4->state, a->waiting.state);
+        kf_set_entry(input, 0, (uint32_t)(row + i));
+        kf_sponge_of(&x4->scratch.sponge, KF_SHAKE128, input, sizeof input);
+        kf_keccak_x4_put(x4, i % KF_WAYS, x4->scratch.sponge.state);
+    }
+}
+
+/* The two fours change places once for each tile. */
+static void next_tile(matrix *a, size_t column)
+{
+    const size_t first = column / KF_TILE_COLUMNS % 2 * KF_WAYS;
+    kf_keccak_x4_permute(&a->active.x4);
+    kf_swap_states_x4(a->active.x4.state, a->waiting.state);
+    kf_keccak_x4_permute(&a->active.x4);
+    TILE(a)->columns = (uint32_t)least(N - column, KF_TILE_COLUMNS);
+    kf_rows_of_states_x4(TILE(a)->entries + first, a->active.x4.state);
+    kf_rows_of_states_x4(TILE(a)->entries + KF_WAYS - first, a->waiting.state);
+}
+
+#else
+
+typedef struct {
+    kf_sponge rows[KF_TILE_ROWS];
+    kf_tile tile;
+} matrix;
+#define TILE(a) (&(a)->tile)
+#define STREAM(a) ((a)->rows)
 
 static KF_NOINLINE void start_rows(matrix *a, const uint8_t seed[SEED_A_BYTES], size_t row)
 {
@@ -23,7 +75,6 @@ static KF_NOINLINE void start_rows(matrix *a, const uint8_t seed[SEED_A_BYTES], 
     }
 }
 
-/* Moves on to the tile that starts at `column`, which is the next block of every row. */
 static void next_tile(matrix *a, size_t column)
 {
     a->tile.columns = (uint32_t)least(N - column, KF_TILE_COLUMNS);
@@ -33,6 +84,8 @@ static void next_tile(matrix *a, size_t column)
         kf_keccak_extract(a->tile.entries[i], a->rows[i].state, a->tile.columns / 4);
     }
 }
+
+#endif
 
 /* Draws an even number of samples, two to a word. A half of `size` is below 2^15, so adding 2^15 - 1 - threshold
  * sets its bit 15 exactly when it exceeds the threshold, and carries no further. */

@@ -1,4 +1,4 @@
-"""FrodoKEM's two products on a tile, as lib/kem/frodo/frodo_tile.h declares them.
+"""FrodoKEM's two products on a tile, and its use of four Keccak states, as the headers in lib/kem/frodo declare them.
 
 Only the low 16 bits of a sum matter, so nothing is reduced and signs need no care.
 """
@@ -6,6 +6,7 @@ Only the low 16 bits of a sum matter, so nothing is reduced and signs need no ca
 from __future__ import annotations
 
 from kemforge.asm import Feature, Function, Reg, Routine, Target
+from kemforge.kernels.vectors import BYTES, LOAD, STORE, constants, plain_words
 
 _ENTRIES = 4  # where they start in a kf_tile, after the count of columns
 _ROW_BYTES = 168
@@ -113,4 +114,25 @@ def times_tile(target: Target, rows: int, group: int) -> Routine:
                 row = f.op("add", row, stride)
         f.op("add", sums, 2 * width, to=sums)
         f.op("add", tile, 2 * width, to=tile)
+    return f.finish()
+
+
+def swap_states(target: Target) -> Routine:
+    f = Function("kf_swap_states_x4", target, contract="void kf_swap_states_x4(kf_lane_x4 a[25], kf_lane_x4 b[25])")
+    states = f.argument("a"), f.argument("b")
+    with f.loop(50):
+        held = [f.load(state, 0, LOAD) for state in states]
+        for value, state in zip(held, states[::-1], strict=True):
+            f.store(value, state, 0, STORE, step=BYTES)
+    return f.finish()
+
+
+def rows_of_states(target: Target) -> Routine:
+    contract = f"void kf_rows_of_states_x4(uint8_t rows[4][{_ROW_BYTES}], const kf_lane_x4 state[25])"
+    f = Function("kf_rows_of_states_x4", target, contract=contract)
+    rows, words = f.argument("rows"), plain_words(f, f.argument("state"), f.const(2))
+    (starts,) = constants(f, range(0, 4 * _ROW_BYTES, _ROW_BYTES))
+    with f.loop(_ROW_BYTES // 8, overlap=True):
+        for _ in range(2):
+            f.store(next(words), rows, starts, STORE, step=4)
     return f.finish()

@@ -12,7 +12,7 @@ import numpy as np
 from kemforge.asm import Function, RangeError, Reg, Routine, Target
 from kemforge.kernels.ml_kem.codec import EVERY, compressor, decompressor, packer, unpacker
 from kemforge.kernels.ml_kem.modulus import Modulus, N
-from kemforge.kernels.ml_kem.vector import BYTES, LANES, LOAD, STORE, constants
+from kemforge.kernels.vectors import BYTES, LANES, LOAD, STORE, constants
 
 _BASES = 10  # that fit in registers
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kemforge.asm import Function, Range, Reg, Routine, Table, Target
 from kemforge.kernels.ml_kem.modulus import INT16, Modulus, N
 from kemforge.kernels.ml_kem.ntt import bounds, transformer
-from kemforge.kernels.ml_kem.vector import BYTES, LOAD, STORE, words
+from kemforge.kernels.vectors import BYTES, LOAD, STORE, words
 
 _PASSES = ((0, 2), (2, 3), (5, 2))  # the first layer of each, and how many
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from kemforge.asm import Function, Range, Reg, Routine, Target
 from kemforge.kernels.ml_kem import product as scalar
 from kemforge.kernels.ml_kem.modulus import INT16, Modulus, N
-from kemforge.kernels.ml_kem.vector import BYTES, LANES, LOAD, STORE
+from kemforge.kernels.vectors import BYTES, LANES, LOAD, STORE
 
 
 def _loop(f: Function, m: Modulus, pointers: list[Reg], terms: int, count: int, weight: Reg | None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kemforge.asm import Function, RangeError, Reg, Routine, Target
 from kemforge.kernels.ml_kem.modulus import Modulus, N
 from kemforge.kernels.ml_kem.sample import noise_function
-from kemforge.kernels.ml_kem.vector import BYTES, LANES, LOAD, STORE, constants
+from kemforge.kernels.vectors import BYTES, LANES, LOAD, STORE, constants, plain_words
 
 _GROUPS, _CANDIDATES = 7, 16  # a block of SHAKE128 has seven groups of three lanes
 _BASES = 8
@@ -31,15 +31,8 @@ def reject_x4(modulus: Modulus, target: Target) -> Routine:
     bases = [f.op("add", out, 2 * n) for n in range(_BASES)]  # candidate n goes to base n, less those rejected
     two, period, tester, shifter = (f.const(x) for x in (2, _BASES, minus_half, 2 ** (31 - bits)))
 
-    def words() -> Iterator[Reg]:
-        """A square of polynomials spreads the bits of a halfword."""
-        while True:
-            even, odd = (f.load(lanes, 0, LOAD, step=BYTES) for _ in range(2))
-            for square in ("vmullb.p16", "vmullt.p16"):
-                yield f.op("vmla.s32", f.op(square, odd, odd), two, to=f.op(square, even, even))
-
     with f.loop(_GROUPS, overlap=True):
-        source, now = words(), place
+        source, now = plain_words(f, lanes, two), place
         x = word = place
         for n in range(_CANDIDATES):
             if (bit := n * bits % 32) == 0:
