@@ -18,6 +18,7 @@ from kemforge.tune import front, polymul
 
 CORES = ["cortex-m4", "cortex-m3", "cortex-m0"]
 RINGS = ["plain", "cyclic", "negacyclic", "ntruprime"]
+ALL_RINGS = [*RINGS, "trinomial"]
 
 
 def reference(a, b, q, ring):
@@ -26,13 +27,10 @@ def reference(a, b, q, ring):
     n = len(a)
     while ring != "plain" and len(full) > n:
         top = full.pop()
-        full[-n] += -top if ring == "negacyclic" else top
+        full[-n] += -top if ring in ("negacyclic", "trinomial") else top
+        full[-n + n // 2] += top if ring == "trinomial" else 0
         full[-n + 1] += top if ring == "ntruprime" else 0
     return np.array(full) % q
-
-
-def halfwords(values):
-    return (np.asarray(values) % 65536).astype("<u2").tobytes()
 
 
 def check(n, q, ring, core, small, plan=None, terms=None, **budgets):
@@ -40,6 +38,11 @@ def check(n, q, ring, core, small, plan=None, terms=None, **budgets):
     text, sizes = multiplier.assembly("f"), multiplier.sizes
     assert core == "cortex-m4" or not re.search(r"\b[su](mull|mlal|div)", text)
     device = machine([Source("f.S", text)], re.findall(r"\.global (\w+)", text), core)
+
+    width = 4 if q > 65536 or budgets.get("wide") else 2
+
+    def packed(values):
+        return (np.asarray(values) % 256**width).astype(f"<u{width}").tobytes()
 
     def call(name, *arguments):
         return device.call(name, *arguments).outputs[0]
@@ -49,17 +52,18 @@ def check(n, q, ring, core, small, plan=None, terms=None, **budgets):
     operands += [
         (chance.integers(0, q, n), b) for b in (chance.choice(ends, n), chance.integers(ends[0], ends[1] + 1, n))
     ]
+    operands.append((np.where(np.arange(n) < n // 2, q - 1, 0), np.where(np.arange(n) < n // 2, *ends)))
     for a, b in operands:
         want = reference(a, b, q, ring) * (terms or 1) % q
         if sizes:
-            ea, eb = call("f_evaluate_a", Out(sizes.a), halfwords(a)), call("f_evaluate_b", Out(sizes.b), halfwords(b))
+            ea, eb = call("f_evaluate_a", Out(sizes.a), packed(a)), call("f_evaluate_b", Out(sizes.b), packed(b))
             total = call("f_pointwise", Out(sizes.product), ea, eb)
             for _ in range(terms - 1):
                 total = call("f_accumulate", InOut(total), ea, eb)
-            result = call("f_interpolate", Out(2 * len(want)), InOut(total))
+            result = call("f_interpolate", Out(width * len(want)), InOut(total))
         else:
-            result = call("f", Out(2 * len(want)), halfwords(a), halfwords(b))
-        got = np.frombuffer(result, "<u2").astype(np.int64)
+            result = call("f", Out(width * len(want)), packed(a), packed(b))
+        got = np.frombuffer(result, f"<u{width}").astype(np.int64)
         assert np.array_equal(got if q % 2 else got % q, want), multiplier.plan
     return multiplier
 
@@ -77,6 +81,30 @@ def test_random_requests(seed):
     check(n, q, pick.choice(RINGS), CORES[seed % 3], small, f"ntt[{style}]", terms)
 
 
+@pytest.mark.parametrize(
+    "seed", [seed if seed < 15 else pytest.param(seed, marks=pytest.mark.long) for seed in range(200)]
+)
+def test_random_requests_with_a_large_modulus_or_a_trinomial(seed):
+    pick = random.Random(seed)
+    ring = pick.choice([*ALL_RINGS, "trinomial"])
+    n = pick.choice([2 * pick.randint(1, 6), 2 * pick.randint(1, 40), pick.choice([2, 6, 12, 16, 24, 36, 64])])
+    large = [
+        32771,
+        64513,
+        65535,
+        65537,
+        8380417,
+        2**24 - 3,
+        pick.randrange(2**15 + 1, 2**24, 2),
+        2 ** pick.randint(17, 24),
+    ]
+    q = pick.choice([*large, 3457, 32257, 8192])
+    small = pick.choice([None, None, 1, pick.randint(1, 32767), q // 2])
+    terms, wide = pick.choice([None, None, 3, 20]), pick.random() < 0.2
+    style = f"merge={pick.choice([2, 4, 8])},unroll={pick.randint(1, 2)},lean={0 if terms else pick.randint(0, 2)}"
+    check(n, q, ring, CORES[seed % len(CORES)], small, f"ntt[{style}]", terms, wide=wide)
+
+
 @pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize(
     ("n", "q", "ring", "small", "options"),
@@ -85,6 +113,10 @@ def test_random_requests(seed):
         (72, 8192, "negacyclic", 3, "length=72,leaf=2"),  # radix 3 with twiddles
         (64, 3329, "negacyclic", 1664, "lift=0"),
         (33, 32767, "ntruprime", 32767, "lanes=16,lift=3"),
+        (32, 8380417, "negacyclic", None, "length=32,lift=0"),
+        (32, 64513, "negacyclic", None, "length=32,lift=0"),
+        (48, 3457, "trinomial", 1, "lift=0"),
+        (10, 2**24 - 1, "trinomial", None, "lanes=32"),
     ],
 )
 def test_each_kind_of_route(core, n, q, ring, small, options):
@@ -96,6 +128,8 @@ def test_each_kind_of_route(core, n, q, ring, small, options):
 def test_schoolbook(core, tile):
     for ring, n, q, small in zip(RINGS, (7, 1, 10, 9), (4591, 3, 3, 32767), (1, 1, 32767, 32767), strict=True):
         check(n, q, ring, core, small, f"schoolbook_mod[tile={tile}]")
+    check(10, 3457, "trinomial", core, None, f"schoolbook_mod[tile={tile}]", wide=bool(tile))
+    check(6, 65535 if tile else 2**24 - 3, "trinomial", core, None, "schoolbook_mod[tile=0]")
 
 
 @pytest.mark.long
@@ -134,6 +168,8 @@ def test_residues_are_exact_up_to_the_bounds(core, p):
 def test_records():
     assert check(256, 8192, "negacyclic", "cortex-m4", 5, "ntt").cost.cycles < 19_300
     assert check(761, 4591, "ntruprime", "cortex-m4", 1).cost.cycles < 142_000
+    assert check(256, 8380417, "negacyclic", "cortex-m4", None).cost.cycles <= 29_000
+    assert check(768, 3457, "trinomial", "cortex-m4", 1).cost.cycles <= 70_000
 
 
 def test_budgets_trade_cycles_for_room():

@@ -25,9 +25,10 @@ RINGS = {"plain": None, "cyclic": [1], "negacyclic": [-1], "ntruprime": [1, 1]}
 def expected(a, b, ring, q):
     """Long division by the ring's polynomial."""
     full, n = np.convolve(a, b).tolist(), len(a)
-    while RINGS[ring] and len(full) > n:
+    wrap = [-1, *[0] * (n // 2 - 1), 1] if ring == "trinomial" else RINGS[ring]
+    while wrap and len(full) > n:
         top = full.pop()
-        for power, sign in enumerate(RINGS[ring]):
+        for power, sign in enumerate(wrap):
             full[len(full) - n + power] += sign * top
     return [value % q for value in full]
 
@@ -107,6 +108,10 @@ def test_the_smallest_sizes(ring, core):
         (36, "negacyclic", "toeplitz(schoolbook[tile=6])"),
         (29, "ntruprime", "schoolbook[tile=8]"),
         (19, "ntruprime", "horner"),
+        (2, "trinomial", "horner"),
+        (18, "trinomial", "horner"),
+        (2, "trinomial", "schoolbook"),
+        (38, "trinomial", "karatsuba(schoolbook)"),
         (9, "negacyclic", "horner[columns=4]"),
     ],
 )

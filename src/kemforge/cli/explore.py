@@ -12,13 +12,14 @@ import typer
 
 from kemforge.cli._options import CoreOption, JsonOption, PartOption, choose_core
 from kemforge.cli._output import note, print_json, print_table, progress
-from kemforge.cli._rings import FlashOption, RingOption, SmallOption, StackOption
+from kemforge.cli._rings import FlashOption, RingOption, SmallOption, StackOption, WideOption
 from kemforge.errors import RequestError
 from kemforge.files import write_file
 from kemforge.tune import Plan, explore
 from kemforge.tune.explore import Method, Row
 from kemforge.tune.multiplier import make_request
 from kemforge.tune.plots import front_plot, sweep_plot
+from kemforge.tune.request import MAX_N, Ring
 
 
 def command(
@@ -27,6 +28,7 @@ def command(
     core: CoreOption = None,
     part: PartOption = None,
     small: SmallOption = None,
+    wide: WideOption = False,
     min_n: Annotated[int, typer.Option(metavar="N", help="The first size.")] = 1,
     max_n: Annotated[int, typer.Option(metavar="N", help="The last size.")] = 1024,
     step: Annotated[int, typer.Option(metavar="N", help="Between sizes above 32.")] = 8,
@@ -45,9 +47,11 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Sweep sizes and methods of multiplication into a table and plots."""
-    first = make_request(min_n, q, ring, choose_core(core, part).name, small, max_stack, max_flash)
-    ring_request = replace(replace(first, n=max_n), n=min(max(256, min_n), max_n) if front is None else front)
-    sizes = explore.sizes(min_n, max_n, step)
+    first = make_request(2, q, ring, choose_core(core, part).name, small, max_stack, max_flash, wide)
+    if not 1 <= min_n <= MAX_N or not 1 <= max_n <= MAX_N:
+        raise RequestError(f"--min-n and --max-n must be from 1 to {MAX_N}")
+    sizes = explore.sizes(min_n, max_n, step, even=first.ring is Ring.TRINOMIAL)
+    ring_request = replace(first, n=min(max(256, sizes[0]), sizes[-1]) if front is None else front)
     lines = [Method(str(plan), plan) for plan in dict.fromkeys(map(Plan.parse, plans or ()))] or explore.methods(first)
     if as_csv and as_json:
         raise RequestError("give --csv or --json, not both; -o DIR writes both")

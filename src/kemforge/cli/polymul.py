@@ -8,7 +8,7 @@ import typer
 
 from kemforge.cli._options import CoreOption, JsonOption, PartOption, choose_core
 from kemforge.cli._output import print_json
-from kemforge.cli._rings import FlashOption, RingOption, SmallOption, StackOption
+from kemforge.cli._rings import FlashOption, RingOption, SmallOption, StackOption, WideOption
 from kemforge.errors import RequestError
 from kemforge.files import write_file
 from kemforge.tune import polymul
@@ -17,11 +17,12 @@ from kemforge.tune.multiplier import check_name
 
 def command(
     n: Annotated[int, typer.Option("--n", metavar="N", help="Coefficients in each operand, from 1 to 2048.")],
-    q: Annotated[int, typer.Option("--q", metavar="Q", help="A power of two to 65536, or odd to 32767 with --small.")],
+    q: Annotated[int, typer.Option("--q", metavar="Q", help="A power of two or an odd number, up to 2^24.")],
     ring: RingOption = "plain",
     core: CoreOption = None,
     part: PartOption = None,
     small: SmallOption = None,
+    wide: WideOption = False,
     max_stack: StackOption = None,
     max_flash: FlashOption = None,
     plan: Annotated[
@@ -40,7 +41,7 @@ def command(
     check_name(name)
     if output and output.is_dir():
         raise RequestError(f"{output} is a folder: give -o a file, such as {output / name}.S")
-    found = polymul(n, q, ring, choose_core(core, part).name, small, max_stack, max_flash, plan, terms)
+    found = polymul(n, q, ring, choose_core(core, part).name, small, max_stack, max_flash, plan, terms, wide)
     text, cost = found.source(name), found.cost
     if output:
         write_file(output, text)

@@ -38,8 +38,8 @@ class Method:
 def methods(request: Request) -> list[Method]:
     """Those that apply, simplest first."""
     ntt = Method("ntt", Plan("ntt"), sparse=True)
-    if not request.binary:
-        return [Method("schoolbook", Plan("schoolbook_mod")), ntt]
+    if not request.splits:
+        return [ntt] if request.binary else [Method("schoolbook", Plan("schoolbook_mod")), ntt]
     form = "toeplitz({})" if request.ring in (Ring.CYCLIC, Ring.NEGACYCLIC) else "{}"
     found = [Method("schoolbook", Plan("schoolbook"))]
     for name, method in toom.METHODS.items():
@@ -48,11 +48,14 @@ def methods(request: Request) -> list[Method]:
     return [*found, ntt] if request.small else found
 
 
-def sizes(least: int, most: int, step: int) -> list[int]:
+def sizes(least: int, most: int, step: int, even: bool = False) -> list[int]:
     """Every size to 32, where one more coefficient shows, and then multiples of the step."""
     if step < 1 or least > most:
         raise RequestError("--step must be 1 or more, and --min-n at most --max-n")
-    return [n for n in range(least, most + 1) if n <= 32 or n % step == 0 or n in (least, most)]
+    allowed = range(least + least % 2, most + 1, 2) if even else range(least, most + 1)
+    if not allowed:
+        raise RequestError("this ring needs an even n, and there is none from --min-n to --max-n")
+    return [n for n in allowed if n <= 32 or n % step == 0 or n in (allowed[0], allowed[-1])]
 
 
 def rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Iterator[Row]:

@@ -29,12 +29,14 @@ def contract(request: Request, name: str, stage: str = "") -> str:
     """The comment above a whole product or one of its stages. Its first line is the prototype."""
     n, q, small = request.n, request.q, request.small
     parameters, does = _FUNCTIONS[stage]
+    bits = 8 * request.width
+    parameters = parameters.replace("uint16_t", f"uint{bits}_t")
     if request.split is not None:
         does += f"\nOf each halfword, a uses the low {request.split} bits and b the others, so they may share an array."
     return f"void {name}{stage and '_'}{stage}({parameters})\n" + does.format(
         formula=request.formula,
         a=f"a has {n} coefficients in [0, {q}).",
-        b=f"b has {n} " + (f"int16_t values in [-{small}, {small}]." if small else f"coefficients in [0, {q})."),
+        b=f"b has {n} " + (f"int{bits}_t values in [-{small}, {small}]." if small else f"coefficients in [0, {q})."),
         r=f"r has {request.results} coefficients"
         + (", whose bits above q are unspecified." if request.binary else f" in [0, {q})."),
     )

@@ -29,15 +29,15 @@ def check(plan: Plan, request: Request, bits: int) -> Plan:
         _check_level(level)
         if level.method in _RING_METHODS and (level is not plan or request.ring == Ring.PLAIN):
             raise RequestError(f"{level.method} reduces into a ring: it stands outermost, and not with --ring plain")
-    if plan.method == "toeplitz" and request.ring == Ring.NTRUPRIME:
-        raise RequestError("toeplitz needs a cyclic or negacyclic ring; use fold for ntruprime")
+    if plan.method == "toeplitz" and len(request.wrap) > 1:
+        raise RequestError(f"toeplitz needs a cyclic or negacyclic ring; use fold for {request.ring}")
     if spent(plan) > bits:
         prices = ", ".join(f"{name} {method.bits}" for name, method in toom.METHODS.items())
         raise RequestError(
             f"the plan spends {spent(plan)} bits of precision, and q = {request.q} leaves {bits} of 16. "
             f"Use a smaller q or cheaper levels (bits spent: {prices})"
         )
-    return Plan("fold", plan) if request.ring.wrap and plan.method not in (*_RING_METHODS, AUTO.method) else plan
+    return Plan("fold", plan) if request.wrap and plan.method not in (*_RING_METHODS, AUTO.method) else plan
 
 
 def spent(plan: Plan) -> int:

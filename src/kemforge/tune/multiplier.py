@@ -78,7 +78,7 @@ class Multiplier:
         options |= {"small": request.small, "max-stack": request.max_stack, "max-flash": request.max_flash}
         options |= {"terms": self.terms, "plan": self.asked, "name": name}
         words = (word for key, value in options.items() if value is not None for word in (f"--{key}", str(value)))
-        return shlex.join(["kemforge", "polymul", *words, "-o", f"{name}.S"])
+        return shlex.join(["kemforge", "polymul", *words, *(["--wide"] if request.wide else []), "-o", f"{name}.S"])
 
 
 def check_name(name: str) -> None:
@@ -91,10 +91,19 @@ def check_name(name: str) -> None:
 
 
 def make_request(
-    n: int, q: int, ring: str, core: Core | str, small: int | None, max_stack: int | None, max_flash: int | None
+    n: int,
+    q: int,
+    ring: str,
+    core: Core | str,
+    small: int | None,
+    max_stack: int | None,
+    max_flash: int | None,
+    wide: bool = False,
 ) -> Request:
     known = choose("ring", ring, {known.value: known for known in Ring})
-    return Request(n, q, known, find_core(core) if isinstance(core, str) else core, small, max_stack, max_flash)
+    return Request(
+        n, q, known, find_core(core) if isinstance(core, str) else core, small, max_stack, max_flash, wide=wide
+    )
 
 
 def polymul(
@@ -107,12 +116,13 @@ def polymul(
     max_flash: int | None = None,
     plan: Plan | str | None = None,
     terms: int | None = None,
+    wide: bool = False,
 ) -> Multiplier:
     """Find the fastest multiplier within the budgets, or raise RequestError to say what would work.
 
     With `terms` the stages come apart, and up to that many products may be summed before one interpolation.
     """
-    return multiplier_for(make_request(n, q, ring, core, small, max_stack, max_flash), plan, terms)
+    return multiplier_for(make_request(n, q, ring, core, small, max_stack, max_flash, wide), plan, terms)
 
 
 def multiplier_for(request: Request, plan: Plan | str | None = None, terms: int | None = None) -> Multiplier:

@@ -7,8 +7,10 @@ from enum import StrEnum
 
 from kemforge.catalogue.cores import M4, Core
 from kemforge.errors import RequestError
+from kemforge.kernels.folds import Wrap
 
 MAX_N = 2048
+MAX_Q = 1 << 24
 
 
 class Ring(StrEnum):
@@ -16,11 +18,7 @@ class Ring(StrEnum):
     CYCLIC = "cyclic"
     NEGACYCLIC = "negacyclic"
     NTRUPRIME = "ntruprime"
-
-    @property
-    def wrap(self) -> tuple[int, ...]:
-        """The polynomial that x^n equals, lowest coefficient first; empty where nothing wraps."""
-        return {"plain": (), "cyclic": (1,), "negacyclic": (-1,), "ntruprime": (1, 1)}[self]
+    TRINOMIAL = "trinomial"
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class Request:
     max_flash: int | None = None
     to_beat: int | None = None  # the cycles of a plan that is known to fit: a family need offer nothing slower
     split: int | None = None  # private, for `ntt` plans: a is the bits below this one, and a small b is the others
+    wide: bool = False  # whether coefficients take 32 bits, even if q is small enough for 16
 
     def __post_init__(self) -> None:
         if self.core.isa.family != "thumb":
@@ -48,17 +47,13 @@ class Request:
         object.__setattr__(self, "ring", Ring(self.ring))
         if not 1 <= self.n <= MAX_N:
             raise RequestError(f"n must be from 1 to {MAX_N}, not {self.n}")
-        odd = self.q % 2 == 1 and 3 <= self.q < 1 << 15
-        if not odd and self.q not in [1 << bits for bits in range(1, 17)]:
-            raise RequestError(
-                f"q must be a power of two from 2 to 65536, or odd and from 3 to 32767 with --small, not {self.q}"
-            )
-        if odd and self.small is None:
-            raise RequestError(
-                f"an odd q needs a bound on b: add --small B (--small {self.q // 2} covers every residue)"
-            )
-        if self.small is not None and not 1 <= self.small < 1 << 15:
-            raise RequestError(f"--small must be from 1 to 32767, not {self.small}")
+        if self.ring is Ring.TRINOMIAL and self.n % 2:
+            raise RequestError(f"the ring of x^n - x^(n/2) + 1 needs an even n, not {self.n}")
+        if not 2 <= self.q <= MAX_Q or (self.q % 2 == 0 and self.q.bit_count() > 1):
+            raise RequestError(f"q must be a power of two or an odd number, from 2 to 2^24 = {MAX_Q}, not {self.q}")
+        most = MAX_Q if self.width == 4 else (1 << 15) - 1
+        if self.small is not None and not 1 <= self.small <= most:
+            raise RequestError(f"--small must be from 1 to {most}, not {self.small}")
         for option, budget in (("--max-stack", self.max_stack), ("--max-flash", self.max_flash)):
             if budget is not None and budget < 0:
                 raise RequestError(f"{option} counts bytes, so it must be 0 or more, not {budget}")
@@ -69,11 +64,32 @@ class Request:
         return self.q % 2 == 0
 
     @property
+    def width(self) -> int:
+        """The bytes of a coefficient."""
+        return 4 if self.wide or self.q > 1 << 16 else 2
+
+    @property
+    def splits(self) -> bool:
+        """Whether Karatsuba's and Toom's methods serve, which compute modulo 2^16."""
+        return self.binary and self.width == 2
+
+    @property
+    def wrap(self) -> Wrap:
+        if self.ring is Ring.TRINOMIAL:
+            return (-1, *[0] * (self.n // 2 - 1), 1)
+        return {"plain": (), "cyclic": (1,), "negacyclic": (-1,), "ntruprime": (1, 1)}[self.ring]
+
+    @property
+    def most_products(self) -> int:
+        """A bound on the products of two coefficients that one result sums."""
+        return {"ntruprime": 2 * self.n, "trinomial": 3 * self.n // 2}.get(self.ring, self.n)
+
+    @property
     def formula(self) -> str:
-        modulus = {"cyclic": "- 1", "negacyclic": "+ 1", "ntruprime": "- x - 1"}.get(self.ring)
-        return f"r = a b modulo {self.q}" + (f" and x^{self.n} {modulus}" if modulus else "")
+        tails = {"cyclic": "- 1", "negacyclic": "+ 1", "ntruprime": "- x - 1", "trinomial": f"- x^{self.n // 2} + 1"}
+        return f"r = a b modulo {self.q}" + (f" and x^{self.n} {tails[self.ring]}" if self.wrap else "")
 
     @property
     def results(self) -> int:
         """The number of coefficients of r."""
-        return self.n if self.ring.wrap else 2 * self.n - 1
+        return self.n if self.wrap else 2 * self.n - 1

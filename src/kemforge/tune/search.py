@@ -70,7 +70,8 @@ def _count(routines: list[Routine]) -> Cost:
 
 def best(request: Request, plan: Plan | None = None, terms: int | None = None) -> Candidate:
     """The fastest candidate that fits, with its exact cost. Only those that are still in doubt are built."""
-    if not (plan or terms) and request.n >= 16 and (request.max_stack, request.max_flash) != (None, None):
+    has_floor = request.splits or not request.binary
+    if has_floor and not (plan or terms) and request.n >= 16 and (request.max_stack, request.max_flash) != (None, None):
         last_resort = _smallest(request, _floor(request), None)
     else:
         last_resort = None
@@ -100,7 +101,7 @@ def _floor(request: Request) -> Plan:
     """The plan that takes least of stack and flash alike. Trying it first refuses a hopeless budget at once."""
     if not request.binary:
         return Plan.parse("schoolbook_mod[tile=0]")
-    return Plan.parse("horner[columns=1]" if request.ring.wrap else "schoolbook[tile=1]")
+    return Plan.parse("horner[columns=1]" if request.wrap else "schoolbook[tile=1]")
 
 
 def _smallest(request: Request, plan: Plan | None, terms: int | None) -> Candidate:

@@ -47,9 +47,11 @@ _SMALLEST = 6  # block that is worth a split
 
 
 def candidates(request: Request, plan: Plan | None, terms: int | None) -> Iterator[Candidate]:
-    if not request.binary:
+    if not request.splits:
         if plan:
-            raise RequestError(f"{plan.method} needs q to be a power of two; leave the plan out to get an NTT")
+            raise RequestError(
+                f"{plan.method} needs q to be a power of two in 16 bits; leave the plan out to get an NTT"
+            )
         return
     bits = 17 - request.q.bit_length()
     plan = check(plan, request, bits) if plan else AUTO
@@ -128,7 +130,7 @@ class Search:
         return replace(self, room=room).front(program.callee, plan, bits) if room > 0 else []
 
     def whole(self, request: Request, plan: Plan, bits: int) -> list[Design]:
-        n, wrap = request.n, request.ring.wrap
+        n, wrap = request.n, request.wrap
         if not wrap:
             return self.front(Shape(n, 2 * n - 1), plan, bits)
         found: list[Design] = []
@@ -303,7 +305,7 @@ def _rough_level(split: toom.Split, size: int, bits: int, core: Core) -> float:
 
 
 def _apart(search: Search, request: Request, plan: Plan, bits: int) -> Iterator[Candidate]:
-    n, wrap = request.n, request.ring.wrap
+    n, wrap = request.n, request.wrap
     form = "" if not wrap else "toeplitz" if len(wrap) == 1 and plan.method != "fold" else "fold"
     shape = Shape(n, n, toeplitz=True) if form == "toeplitz" else Shape(n, 2 * n if wrap else 2 * n - 1)
     outer = _inside(plan, form) if form else plan

@@ -19,11 +19,13 @@ _PATIENCE = 60_000_000  # cycles to spend on operands beyond the first three pai
 
 
 def product(a: Polynomial, b: Polynomial, request: Request) -> Polynomial:
-    full, n = np.convolve(a, b), request.n
-    result = full[: request.results].copy()
-    for power, sign in enumerate(request.ring.wrap):
-        result[power : power + n - 1] += sign * full[n:]
-    return result % request.q
+    """By long division."""
+    full, n = np.convolve(a, b) % request.q, request.n
+    wrap = [(power, sign) for power, sign in enumerate(request.wrap) if sign]
+    for degree in reversed(range(n, 2 * n - 1)):
+        for power, sign in wrap:
+            full[degree - n + power] += sign * full[degree]
+    return full[: request.results] % request.q
 
 
 def _operands(request: Request) -> Iterator[tuple[Polynomial, Polynomial]]:
@@ -42,10 +44,10 @@ def _multiply(
     machine: Machine, name: str, a: Polynomial, b: Polynomial, request: Request, sizes: Sizes | None, terms: int
 ) -> list[Run]:
     """The calls that sum `terms` equal products. The last gives the result."""
-    call, r = partial(machine.call, warm=True), Out(2 * request.results)
+    call, r = partial(machine.call, warm=True), Out(request.width * request.results)
     if request.split is not None:
         a = b = a + (b << request.split)
-    x, y = ((operand % 65536).astype("<u2").tobytes() for operand in (a, b))
+    x, y = (operand.astype(f"<u{request.width}").tobytes() for operand in (a, b))
     if not sizes:
         return [call(name, r, x, y)]
     runs = [call(f"{name}_evaluate_a", Out(sizes.a), x), call(f"{name}_evaluate_b", Out(sizes.b), y)]
@@ -84,7 +86,7 @@ def verify(text: str, name: str, request: Request, cost: Cost, sizes: Sizes | No
             if count >= 3 and count * terms * cost.cycles > _PATIENCE:
                 break
             runs = _multiply(machine, name, a, b, request, sizes, terms)
-            got = np.frombuffer(runs[-1].outputs[0], "<u2").astype(np.int64)
+            got = np.frombuffer(runs[-1].outputs[0], f"<u{request.width}").astype(np.int64)
             if not np.array_equal(
                 got % request.q if request.binary else got, product(a, b, request) * terms % request.q
             ):

@@ -123,6 +123,16 @@ class Field:
         """The sum of the products, centred exactly."""
         return self._round(self._fraction(terms))
 
+    def product(self, x: Residue, y: Residue) -> Residue:
+        """x y / 2^32, in a field whose products may exceed a word."""
+        raise NotImplementedError
+
+    def _at_most(self, terms: Sequence[tuple[Residue, Twiddle]], most: int) -> Sequence[tuple[Residue, Twiddle]]:
+        """The same sum in no more terms than one fraction can take."""
+        while len(terms) > most:
+            terms = [(self.combine(terms[:most]), (1,)), *terms[most:]]
+        return terms
+
     def cooley_tukey(self, a: Residue, b: Residue, w: Twiddle) -> tuple[Residue, Residue]:
         """The butterfly a + b w, a - b w."""
         if sign := self.sign(w):
@@ -165,11 +175,14 @@ class Field:
         if isinstance(w, Reg):
             return w
         if not self.f.target.has(Feature.SYMBOLS) and len(set(w)) > 1:
-            return self.constants.of_row((self.p, w), lambda: self._stepped(w))
+            inverse = pow(self.p, -1, 2**32)
+            return self.constants.of_row(
+                (self.p, w), lambda: self.f.op("mul", self._stepped(w, plantard.R), self.constants.fixed(inverse))
+            )
         return self.constants.word(plantard.words(w, self.p)[0])
 
-    def _stepped(self, w: Factor) -> Reg:
-        """Code that cannot address a table steps through a geometric sequence. It holds w R, centred."""
+    def _stepped(self, w: Factor, scale: int) -> Reg:
+        """Code that cannot address a table steps through a geometric sequence. It gives w scale, centred."""
         f, p, constants = self.f, self.p, self.constants
         rows = len(w) // constants.pieces
         by_row, by_piece = (w[at % len(w)] * pow(w[0], -1, p) % p for at in (1, rows))
@@ -181,9 +194,9 @@ class Field:
                 f.copy(self.times(Residue(held, p // 2), (ratio,)).reg, to=held)
             return before
 
-        first = constants.keep((p, w, "piece"), lambda: f.const(centred(w[0] * plantard.R, p)), constants.outside)
-        held = constants.keep((p, w, "row"), lambda: use(first, by_piece, constants.pieces))
-        return f.op("mul", use(held, by_row, rows), constants.fixed(pow(p, -1, 2**32)))
+        first = constants.keep((p, w, scale, "piece"), lambda: f.const(centred(w[0] * scale, p)), constants.outside)
+        held = constants.keep((p, w, scale, "row"), lambda: use(first, by_piece, constants.pieces))
+        return use(held, by_row, rows)
 
 
 class LongField(Field):
@@ -192,6 +205,18 @@ class LongField(Field):
     @staticmethod
     def capacity(p: int) -> int:
         return WORD_LIMIT
+
+    def combine(self, terms: Sequence[tuple[Residue, Twiddle]]) -> Residue:
+        return super().combine(self._at_most(terms, WORD_LIMIT // self.p))
+
+    def product(self, x: Residue, y: Residue) -> Residue:
+        return self.divided(self.f.long("smull", x.reg, y.reg), x.bound * y.bound)
+
+    def divided(self, words: tuple[Reg, Reg], bound: int) -> Residue:
+        """A value of two words over 2^32, by Montgomery's reduction."""
+        multiple = self.f.op("mul", words[0], self.constants.fixed(-pow(self.p, -1, 2**32)))
+        self.f.long("smlal", multiple, self.constants.fixed(self.p), to=words)
+        return Residue(words[1], (bound + self.p * 2**31 >> 32) + 1)
 
     def reduce(self, x: Residue) -> Residue:
         quotient = self.f.op("smmulr", x.reg, self._multiplier((1,)))
@@ -206,8 +231,7 @@ class LongField(Field):
     def _add_fraction(self, total: Reg | None, x: Residue, w: Twiddle, share: int) -> Reg:
         if isinstance(w, Reg) or x.bound * self._error(w) <= share:
             return super()._add_fraction(total, x, w, share)
-        if self.p > share:  # with the low word, the error is below p
-            raise RangeError(f"a sum of fractions modulo {self.p} is too coarse")
+        assert self.p <= share  # with the low word, the error is below p
         total = self._accumulate(total, x, w)
         return self.f.op("smmlar", x.reg, self.constants.word(plantard.words(w, self.p)[1]), total)
 

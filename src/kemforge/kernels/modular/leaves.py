@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from kemforge.asm import Function, RangeError, Reg
-from kemforge.kernels.modular.field import WORD_LIMIT, Field, Residue
+from kemforge.kernels.modular.field import WORD_LIMIT, Field, LongField, Residue
 from kemforge.kernels.modular.loops import Cursor, sweep
 from kemforge.kernels.modular.passes import Transform
 from kemforge.kernels.modular.plantard import Factor
@@ -50,34 +50,58 @@ def multiply_leaves(
     return stored
 
 
-class _Sum:
-    """A sum of products, in two words if `long` and otherwise in one."""
+class _WordSum:
+    """A sum of products that fits a word."""
 
-    def __init__(self, k: Field, long: bool) -> None:
-        self.k, self.long, self.bound = k, long, 0
+    def __init__(self, k: Field) -> None:
+        self.k, self.bound = k, 0
         self.words: tuple[Reg, ...] = ()
 
     def add(self, x: Residue, y: Residue) -> None:
-        f = self.k.f
         self.bound += x.bound * y.bound
-        if not self.long:
-            self.words = (f.op("mla" if self.words else "mul", x.reg, y.reg, *self.words),)
-        elif self.words:
-            f.long("smlal", x.reg, y.reg, to=(self.words[0], self.words[1]))
-        else:
-            self.words = f.long("smull", x.reg, y.reg)
+        self.words = (self.k.f.op("mla" if self.words else "mul", x.reg, y.reg, *self.words),)
 
     def divided(self) -> Residue:
-        """By 2^32, modulo p. For two words, that is Montgomery's reduction."""
+        """By 2^32, modulo p."""
         k = self.k
-        if not self.long:
-            if self.bound > k.capacity(k.p):
-                raise RangeError(f"a sum of products modulo {k.p} may reach {self.bound}")
-            return k.combine([(Residue(self.words[0], self.bound), (pow(2, -32, k.p),))])
-        low, high = self.words
-        multiple = k.f.op("mul", low, k.constants.fixed(-pow(k.p, -1, 2**32)))
-        k.f.long("smlal", multiple, k.constants.fixed(k.p), to=(low, high))
-        return Residue(high, (self.bound + k.p * 2**31 >> 32) + 1)
+        if self.bound > k.capacity(k.p):
+            raise RangeError(f"a sum of products modulo {k.p} may reach {self.bound}")
+        return k.combine([(Residue(self.words[0], self.bound), (pow(2, -32, k.p),))])
+
+
+class _LongSum:
+    """One in two words."""
+
+    def __init__(self, k: LongField) -> None:
+        self.k, self.bound = k, 0
+        self.words: tuple[Reg, Reg] | None = None
+
+    def add(self, x: Residue, y: Residue) -> None:
+        self.bound += x.bound * y.bound
+        if self.words:
+            self.k.f.long("smlal", x.reg, y.reg, to=self.words)
+        else:
+            self.words = self.k.f.long("smull", x.reg, y.reg)
+
+    def divided(self) -> Residue:
+        assert self.words
+        return self.k.divided(self.words, self.bound)
+
+
+class _DividedSum:
+    """One whose products are divided as they come, for a core that cannot sum two words cheaply."""
+
+    def __init__(self, k: Field) -> None:
+        self.k = k
+        self.total: Residue | None = None
+
+    def add(self, x: Residue, y: Residue) -> None:
+        product = self.k.product(x, y)
+        self.total = self.k.add(self.total, product) if self.total else product
+
+    def divided(self) -> Residue:
+        assert self.total
+        return self.total
 
 
 class _Leaf:
@@ -98,14 +122,19 @@ class _Leaf:
             lambda m: k.within(Residue(y[0].load(m), y[1]), y_limit) if m >= 0 else k.times(self.y(m + self.size), w)
         )
 
+    def _sum(self) -> _WordSum | _LongSum | _DividedSum:
+        if not self.long:
+            return _WordSum(self.k)
+        return _LongSum(self.k) if isinstance(self.k, LongField) else _DividedSum(self.k)
+
     def products(self, tile: range, reread: bool) -> list[Residue]:
         k, size = self.k, self.size
         if reread:
             self.x.cache_clear()
-        sums = {j: _Sum(k, self.long) for j in tile}
+        sums = {j: self._sum() for j in tile}
         pairs = [(i, j) for i in range(size) for j in reversed(tile)]
-        if self.long:
-            wrapped = {j: _Sum(k, long=True) for j in tile if j < size - 1}
+        if self.long and isinstance(k, LongField):
+            wrapped = {j: self._sum() for j in tile if j < size - 1}
             for i, j in reversed(pairs):
                 if i > j:
                     wrapped[j].add(self.x(i), self.y(j - i + size))

@@ -2,7 +2,8 @@
 
 Both directions use the same Cooley-Tukey butterfly. The forward one has a twiddle per block. The inverse one is a
 decimation in time, with a twiddle per column, and leaves coefficient j multiplied by leaves * g^(e (j // leaf)),
-where e is the exponent of the first leaf. Each function returns a bound on what it stores.
+where e is the exponent of the first leaf. In a trinomial ring it stops below the first layer, and each half is such a
+transform of its own. Each function returns a bound on what it stores.
 """
 
 from __future__ import annotations
@@ -14,25 +15,27 @@ from math import prod
 from kemforge.asm import Feature, Function, Reg
 from kemforge.asm.ir import Block
 from kemforge.kernels.modular.constants import Constants
-from kemforge.kernels.modular.field import HALF_LIMIT, WORD_LIMIT, Field, Residue, Term, scalar_field
+from kemforge.kernels.modular.field import HALF_LIMIT, WORD_LIMIT, Field, Residue, Term
 from kemforge.kernels.modular.loops import Axis, Cursor, spare_copies, sweep, visited
 from kemforge.kernels.modular.roots import Factoring, Roots
+from kemforge.kernels.modular.wide import field_for
 
 Exponents = Sequence[int]  # of one root, in each row of a sweep
 
 
 @dataclass(frozen=True)
 class Source:
-    """An operand in halfwords."""
+    """An operand, in elements of `width` bytes."""
 
     n: int
     bound: int
     signed: bool
-    bits: int = 16  # if fewer, only so many hold the value, and the others are ignored
+    bits: int = 32  # if fewer than an element has, only so many hold the value, and the others are ignored
     low: int = 0  # the lowest of them
+    width: int = 2
 
     def read(self, cursor: Cursor, index: int) -> Residue:
-        if self.bits < 16:
+        if self.bits < 8 * self.width:
             extract = "sbfx" if self.signed else "ubfx"
             return Residue(cursor.f.op(extract, cursor.load(index, signed=False), self.low, self.bits), self.bound)
         return Residue(cursor.load(index, signed=self.signed), self.bound)
@@ -64,7 +67,7 @@ class Transform:
     def field(self, f: Function, table: str = "") -> Field:
         pieces = prod(self.shape.radices[: self.top])
         constants = Constants(f, f"{f.name}_{table}_{self.roots.p}", self.outside, pieces)
-        return scalar_field(f.target.isa)(f, self.roots.p, constants)
+        return field_for(f.target.isa, self.width == 4)(f, self.roots.p, constants)
 
     def axes(self, f: Function, top: int, depth: int) -> list[Axis]:
         """A walk over the blocks at `depth` in one at `top`. With no tables, their exponents must rise evenly."""
@@ -119,6 +122,14 @@ class _Column:
             blocks = split
         return [k.within(values[0], self.t.limit) for _, values in blocks]
 
+    def evaluate_trinomial(self, inputs: Sequence[Residue], radices: Sequence[int]) -> Iterator[Residue]:
+        """From the top of a trinomial ring. With z a sixth root of 1, a + z^5 b is a - z b + b."""
+        k, half, blocks = self.k, len(inputs) // 2, self.t.shape.blocks(1)
+        pairs = [self._radix2(inputs[j::half], blocks[:1], inputs[j + half :: 2 * half]) for j in range(half)]
+        others = [k.add(down, b) for (_, down), b in zip(pairs, inputs[half:], strict=True)]
+        yield from self.evaluate([up for up, _ in pairs], radices[1:], blocks[:1])
+        yield from self.evaluate(others, radices[1:], blocks[1:])
+
     def _unreduced(self, a: Residue, terms: Sequence[Term]) -> tuple[Residue, Residue] | None:
         """a plus and minus a few products that are too small to need reducing, if they are."""
         k = self.k
@@ -162,12 +173,17 @@ def first_pass(f: Function, t: Transform, out: Reg, operand: Reg, source: Source
     radices, size = shape.radices[skipped:depth], shape.size(depth)
     for number, block in enumerate(shape.blocks(skipped)):
         for start, count, height in source.spans(size):
-            reader = Cursor.at(f, operand, 2, start)
+            reader = Cursor.at(f, operand, source.width, start)
             writer = Cursor.at(f, out, t.width, number * shape.size(skipped) + start)
             column = _Column(t, t.field(f))
             for _ in sweep(f, [(count, 1)], [reader, writer], min(t.copies_of(prod(radices)), count // 8 + 1)):
                 inputs = [source.read(reader, row * size) for row in range(height)]
-                for row, value in enumerate(column.evaluate(inputs, radices, [block])):
+                values = (
+                    column.evaluate_trinomial(inputs, radices)
+                    if shape.trinomial
+                    else column.evaluate(inputs, radices, [block])
+                )
+                for row, value in enumerate(values):
                     writer.store(value.reg, row * size)
                     bound = max(bound, value.bound)
     return bound
@@ -177,7 +193,7 @@ def gather_piece(f: Function, t: Transform, out: Reg, operand: Reg, source: Sour
     """The block at hand of those at depth `t.top`, straight from the operand."""
     size, bound = t.shape.size(t.top), 0
     k, blocks = t.field(f, "gather"), t.walk(f, t.top)[1]
-    reader, writer = Cursor.at(f, operand, 2), Cursor.at(f, out, t.width)
+    reader, writer = Cursor.at(f, operand, source.width), Cursor.at(f, out, t.width)
     for _, count, height in source.spans(size):
         for _ in sweep(f, [(count, 1)], [reader, writer], t.copies):
             inputs = [source.read(reader, row * size) for row in range(height)]

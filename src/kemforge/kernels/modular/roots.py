@@ -1,4 +1,4 @@
-"""How x^length -+ 1 splits into small factors modulo a prime. No code is written here."""
+"""How x^length -+ 1 or a trinomial splits into small factors modulo a prime. No code is written here."""
 
 from __future__ import annotations
 
@@ -13,12 +13,14 @@ class Factoring:
     """Each layer splits every block into `radix` blocks, until leaves of `leaf` coefficients are left.
 
     With y = x^leaf and a root g of the given order, a block of s leaves is a residue modulo y^s - g^e. Blocks are
-    named by that exponent e.
+    named by that exponent e. A trinomial x^length - x^(length/2) + 1 is no such block, but its first layer splits
+    it into two, at the primitive sixth roots of unity.
     """
 
     radices: tuple[int, ...]  # 2 or 3, from the top
     leaf: int
     negacyclic: bool
+    trinomial: bool = False
 
     @property
     def leaves(self) -> int:
@@ -30,7 +32,7 @@ class Factoring:
 
     @property
     def order(self) -> int:
-        return self.leaves * (2 if self.negacyclic else 1)
+        return self.leaves * (3 if self.trinomial else 2 if self.negacyclic else 1)
 
     @property
     def whole(self) -> int:
@@ -49,6 +51,8 @@ class Factoring:
         return blocks
 
     def blocks(self, depth: int) -> list[int]:
+        if self.trinomial and depth:
+            return [e for sixths in (1, 5) for e in self.split(sixths * self.order // 6, self.radices[1:depth])]
         return self.split(self.whole, self.radices[:depth])
 
 

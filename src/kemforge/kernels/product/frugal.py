@@ -9,12 +9,13 @@ from itertools import pairwise
 
 from kemforge.asm import Function, Target
 from kemforge.catalogue.cores import Core
+from kemforge.kernels.folds import Wrap, folds
 from kemforge.kernels.product.levels import A, B, R, diagonals
 from kemforge.kernels.product.linear import Map, Value
 from kemforge.kernels.product.prices import Price
 from kemforge.kernels.product.steps import Call, Program, Repeat, Scope, Step, Sweep, Tile, multiply
 from kemforge.kernels.product.tile import Shape
-from kemforge.kernels.product.views import SCRATCH, Place, View, lanes
+from kemforge.kernels.product.views import SCRATCH, Piece, Place, View, lanes
 
 _SPARE = Place(SCRATCH)
 _NOTHING = View(())
@@ -134,21 +135,20 @@ def peel(shape: Shape, edge: int, core: Core) -> Program:
     return Program([clear, Call((R, A, B), core), *strip(A, B, shape.n), *strip(B, A, n)], 0, inner)
 
 
-def reduction(full: Place, n: int, wrap: Sequence[int], unroll: int, core: Core) -> Sweep:
+def reduction(full: Place, n: int, wrap: Wrap, unroll: int, core: Core) -> Sweep:
     """Write r from a plain product, where x^n is the polynomial `wrap`."""
     folded = View.of(full, n)
-    for power, sign in enumerate(wrap):
-        folded += View.of(full.plus(n), n - 1).cut(-power, n) * sign
+    folded += View(tuple(Piece(start, stop, full.plus(at), sign) for start, stop, at, sign in folds(n, wrap)))
     return copy(folded, View.of(R, n), n, unroll, core)
 
 
-def fold(n: int, wrap: Sequence[int], unroll: int, core: Core, in_line: bool) -> Program:
+def fold(n: int, wrap: Wrap, unroll: int, core: Core, in_line: bool) -> Program:
     inner = Shape(n, 2 * n)
     steps = [multiply(inner, (_SPARE, A, B), core, in_line), reduction(_SPARE, n, wrap, unroll, core)]
     return Program(steps, 2 * n, None if in_line else inner)
 
 
-def toeplitz(n: int, wrap: Sequence[int], unroll: int, core: Core, in_line: bool) -> Program:
+def toeplitz(n: int, wrap: Wrap, unroll: int, core: Core, in_line: bool) -> Program:
     """Write out a ring element's diagonals, and multiply by them."""
     inner = Shape(n, n, toeplitz=True)
     write_out = copy(diagonals(n, *wrap), View.of(_SPARE, 2 * n), 2 * n, unroll, core)
@@ -156,7 +156,7 @@ def toeplitz(n: int, wrap: Sequence[int], unroll: int, core: Core, in_line: bool
 
 
 @cache
-def horner(n: int, wrap: tuple[int, ...], unroll: int, core: Core) -> Program:
+def horner(n: int, wrap: Wrap, unroll: int, core: Core) -> Program:
     """r = r x + a b[j], for j from n - 1 down: the least code and stack for a ring."""
 
     def emit(scope: Scope) -> None:
@@ -165,8 +165,9 @@ def horner(n: int, wrap: tuple[int, ...], unroll: int, core: Core) -> Program:
             r, a = scope.pointer(R), scope.pointer(A)
             factor, top = f.load(b, -2, "ldrh", step=-2), f.load(r, 2 * n - 2, "ldrh")
             carry = f.copy(top) if wrap[0] > 0 else f.op("rsb", top, 0)
-            if len(wrap) > 1:  # x^n has a term in x: add it where the shift will move it into place
-                f.store(f.op("add", f.load(r, 0, "ldrh"), top), r, 0, "strh")
+            if len(wrap) > 1:  # x^n has a second term: add it where the shift will move it into place
+                at = 2 * (len(wrap) - 2)
+                f.store(f.op("add", f.load(r, at, "ldrh"), top), r, at, "strh")
 
             def advance(count: int) -> None:
                 below = carry

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from kemforge.kernels.folds import Wrap
 from kemforge.kernels.product.frugal import copy, reduction
 from kemforge.kernels.product.levels import A, B, Level, R
 from kemforge.kernels.product.steps import Call, Program, Repeat, Step
 from kemforge.kernels.product.views import SCRATCH, Place, View
 
 
-def stages(level: Level, fold: Sequence[int]) -> dict[str, Program]:
+def stages(level: Level, fold: Wrap) -> dict[str, Program]:
     """The five functions by their suffixes. `fold` is x^n, if a plain product has to be reduced."""
     core, count, spare = level.core, level.split.products, Place(SCRATCH)
     lengths = [span * level.size for span in level.spans]

@@ -1,4 +1,4 @@
-"""The plans that compute modulo odd numbers, as a family of tune/family.py. docs/ntt.md is the manual."""
+"""The plans that compute modulo odd numbers, as a family of tune/family.py. docs/tuner.md is the manual."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from itertools import product
 from kemforge.asm import Function, Routine, Target
 from kemforge.errors import RequestError
 from kemforge.kernels.modular import schoolbook
+from kemforge.kernels.modular.field import HALF_LIMIT
 from kemforge.tune.family import NO_BUDGET, STAND_IN, Candidate, Cost, Sizes, contract
 from kemforge.tune.ntt.design import TransformDesign
-from kemforge.tune.ntt.routes import MAX_LEAF, Route, routes
+from kemforge.tune.ntt.routes import MAX_LEAF, Route, routes, sources
 from kemforge.tune.plan import Plan
 from kemforge.tune.request import Request
 
@@ -84,13 +85,16 @@ def _schoolbooks(request: Request, chosen: Mapping[str, int]) -> Iterator[Candid
 
     def emit(tile: int, name: str, target: Target) -> list[Routine]:
         f = Function(name, target, contract=contract(request, name))
-        ring = (request.n, request.q, request.small or 0, request.ring.wrap)
+        ring = (*sources(request, centred=False), request.q, request.wrap)
         schoolbook.unrolled(f, *ring, tile) if tile else schoolbook.looped(f, *ring)
         return [f.finish()]
 
-    if chosen.get("tile") and request.n > _MAX_UNROLLED:
-        raise RequestError(f"schoolbook_mod is unrolled up to n = {_MAX_UNROLLED}: use tile=0, or ntt")
-    tiles = [0, 2 if len(request.core.isa.registers) <= 8 else 4] if request.n <= _MAX_UNROLLED else [0]
+    unrolls = request.n <= _MAX_UNROLLED and request.q <= HALF_LIMIT
+    if chosen.get("tile") and not unrolls:
+        raise RequestError(
+            f"schoolbook_mod is unrolled up to n = {_MAX_UNROLLED} and q = {HALF_LIMIT}: use tile=0, or ntt"
+        )
+    tiles = [0, 2 if len(request.core.isa.registers) <= 8 else 4] if unrolls else [0]
     for tile in [chosen["tile"]] if chosen else tiles:
         yield _built(request, Plan("schoolbook_mod", None, (("tile", tile),)), partial(emit, tile))
 
@@ -103,7 +107,7 @@ def _transforms(request: Request, chosen: Mapping[str, int], terms: int | None, 
         raise RequestError(f"no such transform fits this ring and core; try {examples or 'another method'}")
     if request.to_beat:
         found = [route for route in found if route.estimate < 1.07 * request.to_beat * (terms or 1)]
-    elif request.binary and not forced:
+    elif request.splits and not forced:
         found = [route for route in found if route.may_beat_splitting]
     if terms and chosen.get("lean"):
         raise RequestError("a lean transform never holds an evaluated b, so its stages do not come apart: use lean=0")

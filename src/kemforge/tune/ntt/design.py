@@ -10,12 +10,12 @@ from kemforge.asm import Function, Reg, Routine, Target
 from kemforge.kernels.modular.leaves import Evaluated, Tiling, multiply_leaves
 from kemforge.kernels.modular.loops import Cursor, sweep
 from kemforge.kernels.modular.passes import Source, Transform, first_pass, forward_pass, gather_piece, inverse_pass
-from kemforge.kernels.modular.recombine import recombine
+from kemforge.kernels.modular.recombine import Result, recombine
 from kemforge.kernels.modular.roots import Factoring, Roots
 from kemforge.tune.family import contract
 from kemforge.tune.request import Request
 
-Cuts = tuple[int, ...]  # the depths at which passes start and end, from 0 to the number of layers
+Cuts = tuple[int, ...]  # the depths at which passes start and end, down to the number of layers
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,8 @@ class TransformDesign:
 
     def _recombine(self, f: Function, parts: Sequence[tuple[Transform, int]], r: Reg, data: Reg) -> None:
         request = self.request
-        wrap = request.ring.wrap if self.shape.length > request.n else ()
-        recombine(f, parts, r, data, request.results, request.q, wrap)
+        wrap = request.wrap if self.shape.length > request.n else ()
+        recombine(f, parts, Result(r, request.results, request.width, request.q), data, wrap)
 
 
 class _Part:

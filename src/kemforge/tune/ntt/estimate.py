@@ -19,6 +19,7 @@ from kemforge.tune.ntt.design import Cuts
 
 @dataclass(frozen=True)
 class Prices:
+    short: bool  # whether an element has 16 bits
     registers: int
     butterfly: float
     words: int  # of a twiddle that stays in registers
@@ -33,18 +34,25 @@ class Prices:
 def prices(core: Core, width: int) -> Prices:
     """The instructions of kernels/modular/ for elements of `width` bytes, at the pace of the core's pipeline."""
     add, load, dsp = pace(core, Unit.ADD), pace(core, Unit.LOAD), core.has(Feature.DSP)
-    words, shifts_freely = width // 2 * core.has(Feature.SYMBOLS), core.has(Feature.SHIFTED_OPERAND)
+    words, shifts_freely = width // 2 if core.has(Feature.SYMBOLS) else 0, core.has(Feature.SHIFTED_OPERAND)
+    high = pace(core, Unit.MULTIPLY)  # the upper word of a product
+    if not core.has(Feature.HIGH_PRODUCT):
+        high = pace(core, *[Unit.MULTIPLY] * 4, *[Unit.ADD] * (8 if shifts_freely else 20))
     if dsp:
         butterfly = pace(core, Unit.MULTIPLY, *[Unit.MULTIPLY_ADD] * (words + 1))
+    elif width == 4:
+        butterfly = pace(core, Unit.MULTIPLY, *[Unit.ADD] * 4) + 2 * high
     else:
         butterfly = pace(core, Unit.MULTIPLY, Unit.ADD, Unit.MULTIPLY, *[Unit.ADD] * (2 if shifts_freely else 5))
     fetch = words * load or 2 * (butterfly + add)  # with no table, a twiddle is a product of the last
     access = load + pace(core, Unit.STORE) + 2.5 * add * (not core.has(Feature.LONG_IMMEDIATES))
     fused = core.has(Feature.MULTIPLY_ADD)
     product = pace(core, Unit.MULTIPLY_ADD) if fused else pace(core, Unit.MULTIPLY, Unit.ADD, Unit.LOAD)
+    if width == 4 and not dsp:
+        product = pace(core, Unit.MULTIPLY, Unit.MULTIPLY, Unit.ADD, Unit.ADD) + 2 * high
     registers = len(core.isa.registers) - (shifts_freely and not dsp)  # one holds the bias of the rounding
     output = butterfly + 2.5 * access + 3 * add * (not dsp)
-    return Prices(registers, butterfly, words, fetch, access, product, product + 0.8 * load, output)
+    return Prices(width == 2, registers, butterfly, words, fetch, access, product, product + 0.8 * load, output)
 
 
 def _pass(prices: Prices, radices: tuple[int, ...], columns: int, trivial: float) -> float:
@@ -70,7 +78,10 @@ def merge(prices: Prices, shape: Factoring, most: int, top: int, inverse: bool, 
         if inverse:
             columns, trivial = shape.length // shape.size(top) * shape.leaf, float(bottom == depth)
         else:
-            columns, trivial = shape.size(bottom), 0.0 if top or shape.negacyclic else 1 / (1 + skipped)
+            columns, trivial = (
+                shape.size(bottom),
+                0.0 if top or shape.negacyclic or shape.trinomial else 1 / (1 + skipped),
+            )
         rest, cuts = merge(prices, shape, most, bottom, inverse, padded)
         ways.append((_pass(prices, radices, columns, trivial) + rest, (top, *cuts)))
     return min(ways, default=(0.0, (top,)))
@@ -78,8 +89,9 @@ def merge(prices: Prices, shape: Factoring, most: int, top: int, inverse: bool, 
 
 def cycles(prices: Prices, shape: Factoring, padded: bool, terms: int, p: int) -> float:
     """Of a sum of products modulo one prime. As in a matrix of that many rows, each b serves that many times."""
-    forward, inverse = (merge(prices, shape, 8, 0, inverse, padded)[0] for inverse in (False, True))
+    forward = merge(prices, shape, 8, 0, False, padded)[0]
+    inverse = merge(prices, shape, 8, int(shape.trinomial), True, padded)[0]
     product = prices.product if 2 * shape.leaf + 4 <= prices.registers else prices.crowded_product
     leaves = shape.leaf * product + prices.output + prices.output / shape.leaf
-    reductions = prices.butterfly * max(min(p, 12000) - 5000, 0) / 2200 * (prices.words < 2)  # to keep within 16 bits
+    reductions = prices.butterfly * max(min(p, 12000) - 5000, 0) / 2200 if prices.short else 0  # to keep within 16 bits
     return shape.length * ((terms + 1) * forward + terms * leaves + inverse + reductions)

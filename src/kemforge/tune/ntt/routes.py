@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from math import log2, pow
 
 from kemforge.asm import Function, Target
-from kemforge.kernels.modular.field import SHORT_PRIME_LIMIT, scalar_field
+from kemforge.kernels.modular.field import HALF_LIMIT, LONG_PRIME_LIMIT, SHORT_PRIME_LIMIT, scalar_field
 from kemforge.kernels.modular.leaves import Evaluated, Tiling, multiply_leaves
 from kemforge.kernels.modular.passes import Source, Transform
 from kemforge.kernels.modular.roots import Factoring, Roots
+from kemforge.kernels.modular.wide import WIDE_PRIME_LIMIT
 from kemforge.machine.isa import Feature
 from kemforge.tune.ntt import estimate
 from kemforge.tune.ntt.design import TransformDesign
@@ -89,37 +90,42 @@ class Route:
         tiling = _best_tiling(target, self.width, self.shape.leaf)
         return TransformDesign(
             *(self.request, self.a, self.b, self.shape, self.primes, self.width),
-            *(cuts(0, False), cuts(0, True), unroll, tiling, pieces),
+            *(cuts(0, False), cuts(int(self.shape.trinomial), True), unroll, tiling, pieces),
         )
 
 
 def routes(request: Request, terms: int) -> list[Route]:
     """Every way to the sum of `terms` products, the most promising first."""
-    dsp, found = request.core.has(Feature.DSP), []
+    core, q, found = request.core, request.q, []
+    dsp = core.has(Feature.DSP)
+    lifts: dict[int, Callable[[int, int], tuple[int, ...]]] = {}  # by the bytes of an element
+    if dsp or core.has(Feature.HIGH_PRODUCT) or q > SHORT_PRIME_LIMIT or (request.small or 0) > HALF_LIMIT:
+        lifts[4] = partial(long_primes, limit=LONG_PRIME_LIMIT if dsp else WIDE_PRIME_LIMIT)
+    lifts[2] = short_primes
     for shape in _shapes(request):
-        q = request.q
-        if q % shape.order == 1 and is_prime(q) and (dsp or q <= SHORT_PRIME_LIMIT):
-            found.append(Route(request, *_sources(request, centred=False), shape, (q,), 2, terms))
-        for width, lift in [(4, long_primes)] * dsp + [(2, short_primes)]:
+        if q % shape.order == 1 and is_prime(q):
+            widths = [2] if q <= SHORT_PRIME_LIMIT else [2, 4] if dsp and q <= HALF_LIMIT else [4]
+            found += [Route(request, *sources(request, centred=False), shape, (q,), width, terms) for width in widths]
+        for width, lift in lifts.items():
             ways = []
-            for a, b in dict.fromkeys(_sources(request, centred) for centred in (width == 2, True)):
-                largest = terms * request.n * a.bound * b.bound * max(len(request.ring.wrap), 1)
-                if primes := lift(shape.order, 2 * largest):
+            for a, b in dict.fromkeys(sources(request, centred) for centred in (width == 2, True)):
+                if primes := lift(shape.order, 2 * terms * request.most_products * a.bound * b.bound):
                     ways.append(Route(request, a, b, shape, primes, width, terms))
             found += sorted(ways, key=lambda route: len(route.primes))[:1]
     return sorted((route for route in found if route.leaf_fits), key=lambda route: route.estimate)
 
 
-def _sources(request: Request, centred: bool) -> tuple[Source, Source]:
+def sources(request: Request, centred: bool) -> tuple[Source, Source]:
     """Centring takes an instruction a coefficient and halves the bound. It also drops any bits above q."""
-    n, q = request.n, request.q
-    if request.split is not None and request.small is not None:
-        return Source(n, q - 1, False, request.split), Source(n, request.small, True, 16 - request.split, request.split)
-    signed = Source(n, q // 2, True, q.bit_length() - 1)
-    if request.small is None:
-        return signed, signed
-    a = signed if request.binary and (centred or q == 2**16) else Source(n, q - 1, False)
-    return a, signed if request.binary and request.small > q // 2 else Source(n, request.small, True)
+    n, q, small = request.n, request.q, request.small
+    if request.split is not None and small is not None:
+        return Source(n, q - 1, False, request.split), Source(n, small, True, 16 - request.split, request.split)
+    source = partial(Source, n, width=request.width)
+    a = any_b = source(q - 1, False)
+    if request.binary:
+        any_b = source(q // 2, True, q.bit_length() - 1)
+        a = any_b if centred or small is None or q == 2**16 else a
+    return a, any_b if small is None or (request.binary and small > q // 2) else source(small, True)
 
 
 def _shapes(request: Request) -> Iterator[Factoring]:
@@ -128,11 +134,13 @@ def _shapes(request: Request) -> Iterator[Factoring]:
     Layers of radix 3 come near the top, where the forward transform has no twiddles for them.
     """
     n, ring = request.n, request.ring
+    # A trinomial's twiddles do not rise evenly, so they need a table.
+    splits = ring in (Ring.CYCLIC, Ring.NEGACYCLIC) or (ring is Ring.TRINOMIAL and request.core.has(Feature.SYMBOLS))
     for leaf, threes in product(range(1, MAX_LEAF + 1), range(4)):
         shapes = [Factoring((2, *[3] * threes, *[2] * twos), leaf, False) for twos in range(12)]
-        for shape in shapes if ring in (Ring.CYCLIC, Ring.NEGACYCLIC) else ():
+        for shape in shapes if splits else ():
             if shape.length == n:
-                yield replace(shape, negacyclic=ring is Ring.NEGACYCLIC)
+                yield replace(shape, negacyclic=ring is Ring.NEGACYCLIC, trinomial=ring is Ring.TRINOMIAL)
         padded = next(shape for shape in shapes if shape.length >= 2 * n)
         if padded.length < 4 * n:
             yield padded
