@@ -9,21 +9,27 @@
 
 /* clang-format off */
 #if KF_ASM_CYCLIC_509 == 1
-#define KF_CYCLIC_509_STACK 7556
+#define KF_CYCLIC_509_STACK 6400
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_509 == 2
-#define KF_CYCLIC_509_STACK 1108
+#define KF_CYCLIC_509_STACK 1120
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_509 == 3
-#define KF_CYCLIC_509_STACK 6752
+#define KF_CYCLIC_509_STACK 7556
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_509 == 4
-#define KF_CYCLIC_509_STACK 1092
+#define KF_CYCLIC_509_STACK 1108
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_509 == 5
-#define KF_CYCLIC_509_STACK 6344
+#define KF_CYCLIC_509_STACK 6752
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_509 == 6
+#define KF_CYCLIC_509_STACK 1092
+void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_509 == 7
+#define KF_CYCLIC_509_STACK 6344
+void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_509 == 8
 #define KF_CYCLIC_509_STACK 1080
 void kf_cyclic_509(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else

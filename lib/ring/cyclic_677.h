@@ -9,21 +9,27 @@
 
 /* clang-format off */
 #if KF_ASM_CYCLIC_677 == 1
-#define KF_CYCLIC_677_STACK 8672
+#define KF_CYCLIC_677_STACK 8880
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_677 == 2
-#define KF_CYCLIC_677_STACK 1492
+#define KF_CYCLIC_677_STACK 1504
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_677 == 3
-#define KF_CYCLIC_677_STACK 9680
+#define KF_CYCLIC_677_STACK 8672
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_677 == 4
-#define KF_CYCLIC_677_STACK 1476
+#define KF_CYCLIC_677_STACK 1492
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_677 == 5
-#define KF_CYCLIC_677_STACK 8536
+#define KF_CYCLIC_677_STACK 9680
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_677 == 6
+#define KF_CYCLIC_677_STACK 1476
+void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_677 == 7
+#define KF_CYCLIC_677_STACK 8536
+void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_677 == 8
 #define KF_CYCLIC_677_STACK 1464
 void kf_cyclic_677(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else

@@ -9,21 +9,27 @@
 
 /* clang-format off */
 #if KF_ASM_CYCLIC_701 == 1
-#define KF_CYCLIC_701_STACK 11948
+#define KF_CYCLIC_701_STACK 11744
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_701 == 2
-#define KF_CYCLIC_701_STACK 1508
+#define KF_CYCLIC_701_STACK 1504
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_701 == 3
-#define KF_CYCLIC_701_STACK 11484
+#define KF_CYCLIC_701_STACK 11948
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_701 == 4
-#define KF_CYCLIC_701_STACK 1476
+#define KF_CYCLIC_701_STACK 1508
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_701 == 5
-#define KF_CYCLIC_701_STACK 8776
+#define KF_CYCLIC_701_STACK 11484
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_701 == 6
+#define KF_CYCLIC_701_STACK 1476
+void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_701 == 7
+#define KF_CYCLIC_701_STACK 8776
+void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_701 == 8
 #define KF_CYCLIC_701_STACK 1464
 void kf_cyclic_701(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else

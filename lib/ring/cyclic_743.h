@@ -9,21 +9,27 @@
 
 /* clang-format off */
 #if KF_ASM_CYCLIC_743 == 1
-#define KF_CYCLIC_743_STACK 9732
+#define KF_CYCLIC_743_STACK 9584
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_743 == 2
-#define KF_CYCLIC_743_STACK 1620
+#define KF_CYCLIC_743_STACK 1632
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_743 == 3
-#define KF_CYCLIC_743_STACK 9696
+#define KF_CYCLIC_743_STACK 9732
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_743 == 4
-#define KF_CYCLIC_743_STACK 1604
+#define KF_CYCLIC_743_STACK 1620
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_743 == 5
-#define KF_CYCLIC_743_STACK 9340
+#define KF_CYCLIC_743_STACK 9696
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_743 == 6
+#define KF_CYCLIC_743_STACK 1604
+void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_743 == 7
+#define KF_CYCLIC_743_STACK 9340
+void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_743 == 8
 #define KF_CYCLIC_743_STACK 1592
 void kf_cyclic_743(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else

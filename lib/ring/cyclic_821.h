@@ -9,21 +9,27 @@
 
 /* clang-format off */
 #if KF_ASM_CYCLIC_821 == 1
-#define KF_CYCLIC_821_STACK 10532
+#define KF_CYCLIC_821_STACK 10208
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_821 == 2
-#define KF_CYCLIC_821_STACK 1748
+#define KF_CYCLIC_821_STACK 1760
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_821 == 3
-#define KF_CYCLIC_821_STACK 11404
+#define KF_CYCLIC_821_STACK 10532
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_821 == 4
-#define KF_CYCLIC_821_STACK 1732
+#define KF_CYCLIC_821_STACK 1748
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_821 == 5
-#define KF_CYCLIC_821_STACK 10196
+#define KF_CYCLIC_821_STACK 11404
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_CYCLIC_821 == 6
+#define KF_CYCLIC_821_STACK 1732
+void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_821 == 7
+#define KF_CYCLIC_821_STACK 10196
+void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_CYCLIC_821 == 8
 #define KF_CYCLIC_821_STACK 1720
 void kf_cyclic_821(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #else

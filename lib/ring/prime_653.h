@@ -9,19 +9,26 @@
 
 /* clang-format off */
 #if KF_ASM_PRIME_653 == 1
-#define KF_PRIME_653_STACK 10888
+#define KF_PRIME_653_STACK 10832
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_653 == 2
-#define KF_PRIME_653_STACK 5760
+#define KF_PRIME_653_STACK 5696
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_653 == 3
-#define KF_PRIME_653_STACK 8168
+#define KF_PRIME_653_STACK 10888
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_653 == 4
-#define KF_PRIME_653_STACK 8232
+#define KF_PRIME_653_STACK 5760
+#define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_653 == 5
+#define KF_PRIME_653_STACK 8168
+void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_653 == 6
+#define KF_PRIME_653_STACK 8232
+void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_653 == 7
 #define KF_PRIME_653_STACK 5728
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_653(uint16_t *r, const uint16_t *a, const uint16_t *b);

@@ -9,19 +9,26 @@
 
 /* clang-format off */
 #if KF_ASM_PRIME_761 == 1
-#define KF_PRIME_761_STACK 12404
+#define KF_PRIME_761_STACK 12368
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_761 == 2
-#define KF_PRIME_761_STACK 6576
+#define KF_PRIME_761_STACK 6512
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_761 == 3
-#define KF_PRIME_761_STACK 9304
+#define KF_PRIME_761_STACK 12404
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_761 == 4
-#define KF_PRIME_761_STACK 9380
+#define KF_PRIME_761_STACK 6576
+#define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_761 == 5
+#define KF_PRIME_761_STACK 9304
+void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_761 == 6
+#define KF_PRIME_761_STACK 9380
+void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_761 == 7
 #define KF_PRIME_761_STACK 6520
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_761(uint16_t *r, const uint16_t *a, const uint16_t *b);

@@ -9,19 +9,26 @@
 
 /* clang-format off */
 #if KF_ASM_PRIME_857 == 1
-#define KF_PRIME_857_STACK 14472
+#define KF_PRIME_857_STACK 14416
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_857 == 2
-#define KF_PRIME_857_STACK 7368
+#define KF_PRIME_857_STACK 7328
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_857 == 3
-#define KF_PRIME_857_STACK 10484
+#define KF_PRIME_857_STACK 14472
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_857 == 4
-#define KF_PRIME_857_STACK 10552
+#define KF_PRIME_857_STACK 7368
+#define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
 #elif KF_ASM_PRIME_857 == 5
+#define KF_PRIME_857_STACK 10484
+void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_857 == 6
+#define KF_PRIME_857_STACK 10552
+void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);
+#elif KF_ASM_PRIME_857 == 7
 #define KF_PRIME_857_STACK 7320
 #define KF_OPERAND_SPLIT 13 /* a is the bits below this one, and b the others */
 void kf_prime_857(uint16_t *r, const uint16_t *a, const uint16_t *b);

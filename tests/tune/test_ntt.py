@@ -13,10 +13,11 @@ from kemforge.catalogue import find_core
 from kemforge.errors import RequestError
 from kemforge.kernels.modular.field import WORD_LIMIT, Residue, scalar_field
 from kemforge.kernels.modular.roots import centred
+from kemforge.kernels.modular.wide import WIDE_PRIME_LIMIT, WideField
 from kemforge.sim import InOut, Out
 from kemforge.tune import front, polymul
 
-CORES = ["cortex-m4", "cortex-m3", "cortex-m0"]
+CORES = ["cortex-m4", "cortex-m3", "cortex-m0", "rv32imc"]
 RINGS = ["plain", "cyclic", "negacyclic", "ntruprime"]
 ALL_RINGS = [*RINGS, "trinomial"]
 
@@ -78,11 +79,11 @@ def test_random_requests(seed):
     small = pick.choice([1, 2, pick.randint(1, 300), max(q // 2 - 1, 1), 32767, 5 if q % 2 else None])
     terms = pick.choice([None, None, 1, 3, 20])
     style = f"merge={pick.choice([2, 4, 8])},unroll={pick.randint(1, 3)},lean={0 if terms else pick.randint(0, 2)}"
-    check(n, q, pick.choice(RINGS), CORES[seed % 3], small, f"ntt[{style}]", terms)
+    check(n, q, pick.choice(RINGS), CORES[seed % 4], small, f"ntt[{style}]", terms)
 
 
 @pytest.mark.parametrize(
-    "seed", [seed if seed < 15 else pytest.param(seed, marks=pytest.mark.long) for seed in range(200)]
+    "seed", [seed if seed < 12 else pytest.param(seed, marks=pytest.mark.long) for seed in range(200)]
 )
 def test_random_requests_with_a_large_modulus_or_a_trinomial(seed):
     pick = random.Random(seed)
@@ -159,10 +160,32 @@ def test_residues_are_exact_up_to_the_bounds(core, p):
         return np.concatenate([edge, -edge, np.random.default_rng(p).integers(-bound, bound + 1, 1000)])
 
     inputs = np.stack([probes(WORD_LIMIT), probes(near)], axis=1)
-    device = machine([Source("f.S", source(lambda _: [routine], find_core("cortex-m3")))], ["f"], core)
+    device = machine(
+        [Source("f.S", source(lambda _: [routine], find_core("cortex-m3" if "cortex" in core else core)))], ["f"], core
+    )
     got = np.frombuffer(device.call("f", InOut(inputs.astype("<i4").tobytes())).outputs[0], "<i4").reshape(-1, 2)
     assert np.array_equal(got[:, 0], inputs[:, 0] % p)
     assert np.array_equal(got[:, 1], (inputs[:, 1] * w + p // 2) % p - p // 2)
+
+
+@pytest.mark.parametrize("core", CORES[1:])
+@pytest.mark.parametrize("p", [32771, 8380417, WIDE_PRIME_LIMIT - 39])
+def test_wide_residues_are_exact_for_any_word(core, p):
+    f = Function("f", Target(find_core(core)))
+    k, words, factors = WideField(f, p), f.argument(), [p // 3 + 1, p // 2, 2, p - 2, 12345]
+    with f.loop(4000):
+        x, y = (Residue(f.load(words, 4 * n), WORD_LIMIT) for n in (0, 1))
+        f.store(k.combine([(x if n % 2 else y, (w,)) for n, w in enumerate(factors)]).reg, words, step=4)
+        f.store(k.canonical(k.product(x, y)), words, step=4)
+    routine, edge = f.finish(), WORD_LIMIT - np.arange(1000)
+    x = np.concatenate([edge, -edge, np.random.default_rng(p).integers(-WORD_LIMIT, WORD_LIMIT, 2000)])
+    inputs = np.stack([x, np.roll(x, 500)], axis=1)
+    device = machine([Source("f.S", source(lambda _: [routine], find_core(core)))], ["f"], core)
+    got = np.frombuffer(device.call("f", InOut(inputs.astype("<i4").tobytes())).outputs[0], "<i4").reshape(-1, 2)
+    assert got.tolist() == [
+        [centred(x * sum(factors[1::2]) + y * sum(factors[::2]), p), x * y * pow(2, -32, p) % p]
+        for x, y in inputs.tolist()
+    ]
 
 
 def test_records():

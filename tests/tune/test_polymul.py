@@ -6,15 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import machine
+from support import machine, toolchain
 
 from kemforge.build import Source
 from kemforge.errors import CheckError, RequestError
-from kemforge.files import ROOT
 from kemforge.generate._products import ALIGNED_M4
 from kemforge.sim import InOut, Out
 from kemforge.sim.taint import Secret, TaintMachine
-from kemforge.tune import Plan, front, polymul, search
+from kemforge.tune import Plan, front, papers, polymul, search
 from kemforge.tune.family import STAGES
 from kemforge.tune.verify import verify
 
@@ -74,6 +73,18 @@ def random_request(seed, largest):
 def test_random_plans(seed):
     n, q, ring, core, plan = random_request(seed, 120 if seed < 40 else 700)
     check(polymul(n, q, ring, core, plan=plan))
+
+
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(s, marks=pytest.mark.long) for s in range(40, 70))])
+def test_random_plans_on_risc_v(seed):
+    n, q, ring, _, plan = random_request(seed, 120 if seed < 40 else 1500)
+    multiplier = polymul(n, q, ring, ["hazard3", "rv32imc"][seed % 2], plan=plan)
+    target, (a, b) = (
+        machine([Source("f.S", multiplier.source("f"))], ["f"], multiplier.request.core),
+        np.full((2, n), q - 1),
+    )
+    run = target.call("f", Out(2 * multiplier.request.results), packed(a), packed(b))
+    assert unpacked(run.outputs[0], q) == expected(a, b, ring, q)
 
 
 @pytest.mark.long
@@ -230,22 +241,30 @@ def test_a_bad_plan_is_refused_with_advice(plan, advice):
 
 
 def manual_rows():
-    """The rows of the manual's tables that give n, q, a ring, a core, two budgets and three figures."""
-    rows = [[cell.strip().replace(",", "") for cell in line.split("|")[1:-1]] for line in MANUAL.splitlines()]
-    rows = [row for row in rows if len(row) >= 9 and row[0].isdigit()]
-    return [pytest.param(row, marks=[pytest.mark.long] * (int(row[0]) > 48), id="-".join(row[:6])) for row in rows]
+    """The rows of the manual's tables that give a request and its three figures."""
+    rows = [row for row in MANUAL if len(row) >= 10 and row[0].isdigit()]
+    return [pytest.param(row, marks=pytest.mark.long if int(row[0]) > 48 else (), id="-".join(row[:7])) for row in rows]
 
 
-MANUAL = (ROOT / "docs/tuner.md").read_text()
+MANUAL = [
+    [cell.strip().replace(",", "") for cell in line.split("|")[1:-1]] for line in papers.PAGE.read_text().splitlines()
+]
 
 
 @pytest.mark.parametrize("row", manual_rows())
 def test_the_manual_is_true(row):
-    n, q, ring, core, stack, flash, cycles, *_ = (int(cell) if cell.isdigit() else cell or None for cell in row)
-    multiplier = polymul(n, q, ring, f"cortex-{core}", None, stack, flash)
-    assert multiplier.cost.cycles == pytest.approx(cycles, rel=0.005)
+    *request, cycles = (int(cell) if cell.isdigit() else cell or None for cell in row[:8])
+    multiplier = polymul(*request)
+    assert multiplier.cost.cycles == pytest.approx(cycles, rel=0.005), "run python -m kemforge.tune.papers"
     estimates = {candidate.plan: candidate.cost.cycles for candidate in search.candidates(multiplier.request)}
-    assert estimates[multiplier.plan] == pytest.approx(cycles, rel=0.025, abs=16)
+    assert estimates[multiplier.plan] == pytest.approx(multiplier.fpu_cycles or cycles, rel=0.025, abs=16)
+
+
+@pytest.mark.parametrize("q", [3329, 7681])
+def test_the_manual_has_the_cycles_of_the_librarys_transforms(q):
+    toolchain()
+    [row] = [row for row in MANUAL if row[:1] == [str(q)]]
+    assert papers.library_transforms(q) == pytest.approx([int(row[1]), int(row[3])], rel=0.005)
 
 
 @pytest.mark.parametrize(("ring", "wrap"), [("cyclic", 1), ("negacyclic", 0xFFFFFFFF)])

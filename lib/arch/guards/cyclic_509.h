@@ -4,23 +4,29 @@
 #ifndef KF_ASM_CYCLIC_509
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 1 /* arch/armv7em/cyclic_509/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_509 1 /* arch/rv32im/cyclic_509/speed.S */
+#define KF_ASM_CYCLIC_509_STACK 6400
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_CYCLIC_509 2 /* arch/rv32im/cyclic_509/small.S */
+#define KF_ASM_CYCLIC_509_STACK 1120
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_509 3 /* arch/armv7em/cyclic_509/speed.S */
 #define KF_ASM_CYCLIC_509_STACK 7556
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 2 /* arch/armv7em/cyclic_509/small.S */
+#define KF_ASM_CYCLIC_509 4 /* arch/armv7em/cyclic_509/small.S */
 #define KF_ASM_CYCLIC_509_STACK 1108
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 3 /* arch/armv7m/cyclic_509/speed.S */
+#define KF_ASM_CYCLIC_509 5 /* arch/armv7m/cyclic_509/speed.S */
 #define KF_ASM_CYCLIC_509_STACK 6752
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 4 /* arch/armv7m/cyclic_509/small.S */
+#define KF_ASM_CYCLIC_509 6 /* arch/armv7m/cyclic_509/small.S */
 #define KF_ASM_CYCLIC_509_STACK 1092
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 5 /* arch/armv6m/cyclic_509/speed.S */
+#define KF_ASM_CYCLIC_509 7 /* arch/armv6m/cyclic_509/speed.S */
 #define KF_ASM_CYCLIC_509_STACK 6344
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_509 6 /* arch/armv6m/cyclic_509/small.S */
+#define KF_ASM_CYCLIC_509 8 /* arch/armv6m/cyclic_509/small.S */
 #define KF_ASM_CYCLIC_509_STACK 1080
 #else
 #define KF_ASM_CYCLIC_509 0

@@ -4,23 +4,29 @@
 #ifndef KF_ASM_CYCLIC_677
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 1 /* arch/armv7em/cyclic_677/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_677 1 /* arch/rv32im/cyclic_677/speed.S */
+#define KF_ASM_CYCLIC_677_STACK 8880
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_CYCLIC_677 2 /* arch/rv32im/cyclic_677/small.S */
+#define KF_ASM_CYCLIC_677_STACK 1504
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_677 3 /* arch/armv7em/cyclic_677/speed.S */
 #define KF_ASM_CYCLIC_677_STACK 8672
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 2 /* arch/armv7em/cyclic_677/small.S */
+#define KF_ASM_CYCLIC_677 4 /* arch/armv7em/cyclic_677/small.S */
 #define KF_ASM_CYCLIC_677_STACK 1492
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 3 /* arch/armv7m/cyclic_677/speed.S */
+#define KF_ASM_CYCLIC_677 5 /* arch/armv7m/cyclic_677/speed.S */
 #define KF_ASM_CYCLIC_677_STACK 9680
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 4 /* arch/armv7m/cyclic_677/small.S */
+#define KF_ASM_CYCLIC_677 6 /* arch/armv7m/cyclic_677/small.S */
 #define KF_ASM_CYCLIC_677_STACK 1476
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 5 /* arch/armv6m/cyclic_677/speed.S */
+#define KF_ASM_CYCLIC_677 7 /* arch/armv6m/cyclic_677/speed.S */
 #define KF_ASM_CYCLIC_677_STACK 8536
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_677 6 /* arch/armv6m/cyclic_677/small.S */
+#define KF_ASM_CYCLIC_677 8 /* arch/armv6m/cyclic_677/small.S */
 #define KF_ASM_CYCLIC_677_STACK 1464
 #else
 #define KF_ASM_CYCLIC_677 0

@@ -4,23 +4,29 @@
 #ifndef KF_ASM_CYCLIC_701
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 1 /* arch/armv7em/cyclic_701/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_701 1 /* arch/rv32im/cyclic_701/speed.S */
+#define KF_ASM_CYCLIC_701_STACK 11744
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_CYCLIC_701 2 /* arch/rv32im/cyclic_701/small.S */
+#define KF_ASM_CYCLIC_701_STACK 1504
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_701 3 /* arch/armv7em/cyclic_701/speed.S */
 #define KF_ASM_CYCLIC_701_STACK 11948
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 2 /* arch/armv7em/cyclic_701/small.S */
+#define KF_ASM_CYCLIC_701 4 /* arch/armv7em/cyclic_701/small.S */
 #define KF_ASM_CYCLIC_701_STACK 1508
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 3 /* arch/armv7m/cyclic_701/speed.S */
+#define KF_ASM_CYCLIC_701 5 /* arch/armv7m/cyclic_701/speed.S */
 #define KF_ASM_CYCLIC_701_STACK 11484
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 4 /* arch/armv7m/cyclic_701/small.S */
+#define KF_ASM_CYCLIC_701 6 /* arch/armv7m/cyclic_701/small.S */
 #define KF_ASM_CYCLIC_701_STACK 1476
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 5 /* arch/armv6m/cyclic_701/speed.S */
+#define KF_ASM_CYCLIC_701 7 /* arch/armv6m/cyclic_701/speed.S */
 #define KF_ASM_CYCLIC_701_STACK 8776
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_701 6 /* arch/armv6m/cyclic_701/small.S */
+#define KF_ASM_CYCLIC_701 8 /* arch/armv6m/cyclic_701/small.S */
 #define KF_ASM_CYCLIC_701_STACK 1464
 #else
 #define KF_ASM_CYCLIC_701 0

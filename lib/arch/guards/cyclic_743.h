@@ -4,23 +4,29 @@
 #ifndef KF_ASM_CYCLIC_743
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 1 /* arch/armv7em/cyclic_743/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_743 1 /* arch/rv32im/cyclic_743/speed.S */
+#define KF_ASM_CYCLIC_743_STACK 9584
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_CYCLIC_743 2 /* arch/rv32im/cyclic_743/small.S */
+#define KF_ASM_CYCLIC_743_STACK 1632
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_743 3 /* arch/armv7em/cyclic_743/speed.S */
 #define KF_ASM_CYCLIC_743_STACK 9732
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 2 /* arch/armv7em/cyclic_743/small.S */
+#define KF_ASM_CYCLIC_743 4 /* arch/armv7em/cyclic_743/small.S */
 #define KF_ASM_CYCLIC_743_STACK 1620
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 3 /* arch/armv7m/cyclic_743/speed.S */
+#define KF_ASM_CYCLIC_743 5 /* arch/armv7m/cyclic_743/speed.S */
 #define KF_ASM_CYCLIC_743_STACK 9696
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 4 /* arch/armv7m/cyclic_743/small.S */
+#define KF_ASM_CYCLIC_743 6 /* arch/armv7m/cyclic_743/small.S */
 #define KF_ASM_CYCLIC_743_STACK 1604
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 5 /* arch/armv6m/cyclic_743/speed.S */
+#define KF_ASM_CYCLIC_743 7 /* arch/armv6m/cyclic_743/speed.S */
 #define KF_ASM_CYCLIC_743_STACK 9340
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_743 6 /* arch/armv6m/cyclic_743/small.S */
+#define KF_ASM_CYCLIC_743 8 /* arch/armv6m/cyclic_743/small.S */
 #define KF_ASM_CYCLIC_743_STACK 1592
 #else
 #define KF_ASM_CYCLIC_743 0

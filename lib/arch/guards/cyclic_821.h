@@ -4,23 +4,29 @@
 #ifndef KF_ASM_CYCLIC_821
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 1 /* arch/armv7em/cyclic_821/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_821 1 /* arch/rv32im/cyclic_821/speed.S */
+#define KF_ASM_CYCLIC_821_STACK 10208
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_CYCLIC_821 2 /* arch/rv32im/cyclic_821/small.S */
+#define KF_ASM_CYCLIC_821_STACK 1760
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_CYCLIC_821 3 /* arch/armv7em/cyclic_821/speed.S */
 #define KF_ASM_CYCLIC_821_STACK 10532
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 2 /* arch/armv7em/cyclic_821/small.S */
+#define KF_ASM_CYCLIC_821 4 /* arch/armv7em/cyclic_821/small.S */
 #define KF_ASM_CYCLIC_821_STACK 1748
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 3 /* arch/armv7m/cyclic_821/speed.S */
+#define KF_ASM_CYCLIC_821 5 /* arch/armv7m/cyclic_821/speed.S */
 #define KF_ASM_CYCLIC_821_STACK 11404
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 4 /* arch/armv7m/cyclic_821/small.S */
+#define KF_ASM_CYCLIC_821 6 /* arch/armv7m/cyclic_821/small.S */
 #define KF_ASM_CYCLIC_821_STACK 1732
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 5 /* arch/armv6m/cyclic_821/speed.S */
+#define KF_ASM_CYCLIC_821 7 /* arch/armv6m/cyclic_821/speed.S */
 #define KF_ASM_CYCLIC_821_STACK 10196
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_CYCLIC_821 6 /* arch/armv6m/cyclic_821/small.S */
+#define KF_ASM_CYCLIC_821 8 /* arch/armv6m/cyclic_821/small.S */
 #define KF_ASM_CYCLIC_821_STACK 1720
 #else
 #define KF_ASM_CYCLIC_821 0

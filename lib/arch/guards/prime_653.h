@@ -4,20 +4,26 @@
 #ifndef KF_ASM_PRIME_653
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_653 1 /* arch/armv7em/prime_653/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_653 1 /* arch/rv32im/prime_653/speed.S */
+#define KF_ASM_PRIME_653_STACK 10832
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_PRIME_653 2 /* arch/rv32im/prime_653/small.S */
+#define KF_ASM_PRIME_653_STACK 5696
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_653 3 /* arch/armv7em/prime_653/speed.S */
 #define KF_ASM_PRIME_653_STACK 10888
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_PRIME_653 2 /* arch/armv7em/prime_653/small.S */
+#define KF_ASM_PRIME_653 4 /* arch/armv7em/prime_653/small.S */
 #define KF_ASM_PRIME_653_STACK 5760
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_653 3 /* arch/armv7m/prime_653/speed.S */
+#define KF_ASM_PRIME_653 5 /* arch/armv7m/prime_653/speed.S */
 #define KF_ASM_PRIME_653_STACK 8168
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_653 4 /* arch/armv6m/prime_653/speed.S */
+#define KF_ASM_PRIME_653 6 /* arch/armv6m/prime_653/speed.S */
 #define KF_ASM_PRIME_653_STACK 8232
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_PRIME_653 5 /* arch/armv6m/prime_653/small.S */
+#define KF_ASM_PRIME_653 7 /* arch/armv6m/prime_653/small.S */
 #define KF_ASM_PRIME_653_STACK 5728
 #else
 #define KF_ASM_PRIME_653 0

@@ -4,20 +4,26 @@
 #ifndef KF_ASM_PRIME_761
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_761 1 /* arch/armv7em/prime_761/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_761 1 /* arch/rv32im/prime_761/speed.S */
+#define KF_ASM_PRIME_761_STACK 12368
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_PRIME_761 2 /* arch/rv32im/prime_761/small.S */
+#define KF_ASM_PRIME_761_STACK 6512
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_761 3 /* arch/armv7em/prime_761/speed.S */
 #define KF_ASM_PRIME_761_STACK 12404
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_PRIME_761 2 /* arch/armv7em/prime_761/small.S */
+#define KF_ASM_PRIME_761 4 /* arch/armv7em/prime_761/small.S */
 #define KF_ASM_PRIME_761_STACK 6576
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_761 3 /* arch/armv7m/prime_761/speed.S */
+#define KF_ASM_PRIME_761 5 /* arch/armv7m/prime_761/speed.S */
 #define KF_ASM_PRIME_761_STACK 9304
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_761 4 /* arch/armv6m/prime_761/speed.S */
+#define KF_ASM_PRIME_761 6 /* arch/armv6m/prime_761/speed.S */
 #define KF_ASM_PRIME_761_STACK 9380
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_PRIME_761 5 /* arch/armv6m/prime_761/small.S */
+#define KF_ASM_PRIME_761 7 /* arch/armv6m/prime_761/small.S */
 #define KF_ASM_PRIME_761_STACK 6520
 #else
 #define KF_ASM_PRIME_761 0

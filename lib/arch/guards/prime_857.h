@@ -4,20 +4,26 @@
 #ifndef KF_ASM_PRIME_857
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_857 1 /* arch/armv7em/prime_857/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_857 1 /* arch/rv32im/prime_857/speed.S */
+#define KF_ASM_PRIME_857_STACK 14416
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_PRIME_857 2 /* arch/rv32im/prime_857/small.S */
+#define KF_ASM_PRIME_857_STACK 7328
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_PRIME_857 3 /* arch/armv7em/prime_857/speed.S */
 #define KF_ASM_PRIME_857_STACK 14472
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_PRIME_857 2 /* arch/armv7em/prime_857/small.S */
+#define KF_ASM_PRIME_857 4 /* arch/armv7em/prime_857/small.S */
 #define KF_ASM_PRIME_857_STACK 7368
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_857 3 /* arch/armv7m/prime_857/speed.S */
+#define KF_ASM_PRIME_857 5 /* arch/armv7m/prime_857/speed.S */
 #define KF_ASM_PRIME_857_STACK 10484
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_PRIME_857 4 /* arch/armv6m/prime_857/speed.S */
+#define KF_ASM_PRIME_857 6 /* arch/armv6m/prime_857/speed.S */
 #define KF_ASM_PRIME_857_STACK 10552
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_PRIME_857 5 /* arch/armv6m/prime_857/small.S */
+#define KF_ASM_PRIME_857 7 /* arch/armv6m/prime_857/small.S */
 #define KF_ASM_PRIME_857_STACK 7320
 #else
 #define KF_ASM_PRIME_857 0

@@ -4,23 +4,29 @@
 #ifndef KF_ASM_SABER_RING
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_SABER_RING 1 /* arch/armv7em/saber_ring/speed.S */
+#if KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
+#define KF_ASM_SABER_RING 1 /* arch/rv32im/saber_ring/speed.S */
+#define KF_ASM_SABER_RING_STACK 80
+#elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
+#define KF_ASM_SABER_RING 2 /* arch/rv32im/saber_ring/small.S */
+#define KF_ASM_SABER_RING_STACK 320
+#elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
+#define KF_ASM_SABER_RING 3 /* arch/armv7em/saber_ring/speed.S */
 #define KF_ASM_SABER_RING_STACK (KF_FPU ? 44 : 56)
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL)
-#define KF_ASM_SABER_RING 2 /* arch/armv7em/saber_ring/small.S */
+#define KF_ASM_SABER_RING 4 /* arch/armv7em/saber_ring/small.S */
 #define KF_ASM_SABER_RING_STACK (KF_FPU ? 212 : 276)
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL)
-#define KF_ASM_SABER_RING 3 /* arch/armv7m/saber_ring/speed.S */
+#define KF_ASM_SABER_RING 5 /* arch/armv7m/saber_ring/speed.S */
 #define KF_ASM_SABER_RING_STACK 108
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL)
-#define KF_ASM_SABER_RING 4 /* arch/armv7m/saber_ring/small.S */
+#define KF_ASM_SABER_RING 6 /* arch/armv7m/saber_ring/small.S */
 #define KF_ASM_SABER_RING_STACK 216
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_SABER_RING 5 /* arch/armv6m/saber_ring/speed.S */
+#define KF_ASM_SABER_RING 7 /* arch/armv6m/saber_ring/speed.S */
 #define KF_ASM_SABER_RING_STACK 184
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_SABER_RING 6 /* arch/armv6m/saber_ring/small.S */
+#define KF_ASM_SABER_RING 8 /* arch/armv6m/saber_ring/small.S */
 #define KF_ASM_SABER_RING_STACK 288
 #else
 #define KF_ASM_SABER_RING 0

@@ -59,7 +59,7 @@ def _target(result: Result | FunctionMeasurement) -> str:
 
 
 def _memory(waits: int) -> str:
-    return f"{waits or 'no'} wait state{'s' * (waits != 1)}"
+    return "1 wait state" if waits == 1 else f"{waits or 'no'} wait states"
 
 
 def print_function(result: FunctionMeasurement) -> None:

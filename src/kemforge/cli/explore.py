@@ -58,8 +58,7 @@ def command(
     if output:
         output.mkdir(parents=True, exist_ok=True)
 
-    table = [row for n in progress(sizes, "n = {}".format) for row in explore.rows(replace(first, n=n), lines, sizes)]
-    table.sort(key=lambda row: [line.name for line in lines].index(row.method))
+    table = explore.sweep(first, lines, sizes, progress(sizes, "n = {}".format))
     if not table:
         raise RequestError("no plan fits at any of those sizes: raise the budgets, or name fewer options")
     if as_csv and not output:

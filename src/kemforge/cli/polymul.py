@@ -46,8 +46,17 @@ def command(
     if output:
         write_file(output, text)
     if json:
-        print_json({"plan": str(found.plan), **asdict(cost), "sizes": found.sizes and asdict(found.sizes)})
+        print_json(
+            {
+                "plan": str(found.plan),
+                **asdict(cost),
+                "fpu_cycles": found.fpu_cycles,
+                "sizes": found.sizes and asdict(found.sizes),
+            }
+        )
         return
     print(found.plan)
     print(f"{cost.cycles:,} simulated cycles, {cost.stack:,} bytes of stack, {cost.flash:,} bytes of flash")
+    if found.fpu_cycles:
+        print(f"{found.fpu_cycles:,} cycles if KF_USE_FPU lets it keep values in the FPU's registers")
     print(f"Checked, and written to {output}." if output else "Checked. Add -o FILE.S to write it.")

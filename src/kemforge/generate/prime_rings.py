@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kemforge.catalogue.cores import M0, M3, M4
+from kemforge.catalogue.cores import M0, M3, M4, RV32IMC
 from kemforge.generate._products import product_unit
 from kemforge.tune import polymul
 from kemforge.tune.multiplier import multiplier_for
 from kemforge.tune.request import Request, Ring
 
-# p, q, and three transforms: those that a free search finds for Cortex-M4 and for the other cores (naming them saves
-# minutes), and that of the `small` profile, whose larger leaves keep its tables short.
+# p, q, and three transforms: those that a free search finds for 32-bit lanes and for 16-bit ones (naming them
+# saves minutes), and that of the `small` profile, whose larger leaves keep its tables short.
 _RINGS = (
     (653, 4621, "length=1344,leaf=7", "length=1344,leaf=7", "length=1344,leaf=7"),
     (761, 4591, "length=1536,leaf=6", "length=1536,leaf=6", "length=1536,leaf=8"),
@@ -36,13 +36,14 @@ def files() -> dict[str, str]:
     for p, q, fast, compact, lean in _RINGS:
         plans = {M4: f"ntt[{fast},lanes=32,merge=8,unroll=24]"}
         plans |= dict.fromkeys((M3, M0), f"ntt[{compact},lanes=16,merge=4,unroll=1]")
+        plans[RV32IMC] = f"ntt[{fast},lanes=32,merge=8,unroll=1]"
         speed = [polymul(p, q, "ntruprime", core, _SMALL, plan=plan) for core, plan in plans.items()]
         small = [  # Cortex-M3 runs the code of the M0, which has no tables
             multiplier_for(
                 Request(p, q, Ring.NTRUPRIME, core, _SMALL, split=_SPLIT),
                 f"ntt[{lean},lanes={lanes},merge=4,unroll=1,lean=2]",
             )
-            for core, lanes in ((M4, 32), (M0, 16))
+            for core, lanes in ((M4, 32), (M0, 16), (RV32IMC, 32))
         ]
         found |= product_unit(f"ring/prime_{p}.h", speed, small, _PORTABLE.format(p=p, q=q), overlap="r may be a")
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from kemforge.catalogue.cores import M0, M3, M4, Core, Profile
+from kemforge.catalogue.cores import M0, M3, M4, RV32IMC, Core, Profile
 from kemforge.generate._kernel import Variant, kernel, variant
 from kemforge.tune.ntt.routes import routes
 from kemforge.tune.request import Request, Ring
@@ -17,9 +17,11 @@ _STYLES = {
     (M4, Profile.SPEED): (8, 16, 0),
     (M3, Profile.SPEED): (8, 4, 0),
     (M0, Profile.SPEED): (8, 2, 0),
+    (RV32IMC, Profile.SPEED): (8, 2, 0),
     (M4, Profile.SMALL): (8, 4, 2),
     (M3, Profile.SMALL): (4, 1, 1),
     (M0, Profile.SMALL): (4, 1, 1),
+    (RV32IMC, Profile.SMALL): (4, 1, 1),
 }
 
 

@@ -53,6 +53,7 @@ class InstructionSet:
     spare: tuple[int, ...] = field(compare=False, repr=False)  # that can only hold a value, one move away from use
     convention: Convention = field(compare=False, repr=False)
     operations: Mapping[str, Record] = field(compare=False, repr=False)  # that a kernel may ask for
+    reach: int = field(default=4096, compare=False, repr=False)  # bytes above a base, with long immediates
 
     def has(self, features: Feature) -> bool:
         return features in self.features

@@ -103,7 +103,7 @@ def _profiles(results: Sequence[Result]) -> Iterator[Element]:
             tag("summary", ", ".join(filter(None, (result.scheme, result.target, result.profile, result.author)))),
             tag("p", result.method),
             table(["Function", "Share of all", *OPERATIONS], cells),
-            open="open" * (result is profiled[0]),
+            open="open" if result is profiled[0] else "",
         )
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from kemforge.asm import Function, Routine, Target
 from kemforge.catalogue.cores import Core
 from kemforge.kernels.product.prices import saving
-from kemforge.kernels.product.steps import Program
+from kemforge.kernels.product.program import Program
 from kemforge.tune.family import Cost
 from kemforge.tune.plan import Plan
 

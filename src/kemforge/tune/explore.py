@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -58,7 +58,7 @@ def sizes(least: int, most: int, step: int, even: bool = False) -> list[int]:
     return [n for n in allowed if n <= 32 or n % step == 0 or n in (allowed[0], allowed[-1])]
 
 
-def rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Iterator[Row]:
+def _rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Iterator[Row]:
     """One size of a sweep over `among`. A method with no plan that fits is left out."""
     gap = max(len(among) // _SPARSE, 1)
     for method in lines:
@@ -68,6 +68,13 @@ def rows(request: Request, lines: Sequence[Method], among: Sequence[int]) -> Ite
         found = next((c for c in search.candidates(asked, method.plan) if c.cost.fits(request)), None)
         if found:
             yield Row(request.n, method.name, str(found.plan), found.cost.cycles, found.cost.stack, found.cost.flash)
+
+
+def sweep(request: Request, lines: Sequence[Method], among: Sequence[int], visited: Iterable[int]) -> list[Row]:
+    """The table, method by method. `visited` gives the same sizes as `among`, and may show progress."""
+    names = [line.name for line in lines]
+    table = (row for n in visited for row in _rows(replace(request, n=n), lines, among))
+    return sorted(table, key=lambda row: names.index(row.method))
 
 
 def _leads(table: Sequence[Row]) -> Iterator[tuple[str, int, bool]]:

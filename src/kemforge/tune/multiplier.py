@@ -26,7 +26,10 @@ switch thread_local true typedef typeof typeof_unqual union unsigned void volati
 
 @dataclass(frozen=True)
 class Multiplier:
-    """A plan with nothing left open, and its exact cost. `sizes` is given when the stages are apart."""
+    """A plan with nothing left open, and its exact cost. `sizes` is given when the stages are apart.
+
+    `cost.cycles` is that of a default build, and `fpu_cycles` that under KF_USE_FPU, if the code then differs.
+    """
 
     request: Request
     plan: Plan
@@ -35,6 +38,7 @@ class Multiplier:
     terms: int | None
     asked: Plan | None  # the plan that was forced
     _text: str = field(repr=False)
+    fpu_cycles: int | None = None
 
     def assembly(self, name: str = _NAME) -> str:
         """The bare code, not yet checked."""
@@ -44,7 +48,7 @@ class Multiplier:
     def source(self, name: str = _NAME) -> str:
         """A complete .S file. It has been assembled and checked in the simulator; CheckError says if it failed."""
         text = f"{self._header(name)}\n{self.assembly(name)}"
-        verify(text, name, self.request, self.cost, self.sizes, self.terms or 1)
+        verify(text, name, self.request, self.cost, self.sizes, self.terms or 1, self.fpu_cycles)
         return text
 
     def _header(self, name: str) -> str:
@@ -56,6 +60,7 @@ class Multiplier:
                 f"{contract(self.request, name, stage).splitlines()[0]};    {note}"
                 for stage, note in zip(STAGES, (*notes, f"to {self.terms} terms in all", "may destroy p"), strict=True)
             ]
+        with_fpu = f", or {self.fpu_cycles} with an FPU and KF_USE_FPU defined" if self.fpu_cycles else ""
         lines = [
             *prototypes,
             "",
@@ -64,7 +69,7 @@ class Multiplier:
             "",
             f"Plan:    {self.plan}",
             f"Core:    {self.request.core.name}",
-            f"Cycles:  {self.cost.cycles} (simulated, no wait states)",
+            f"Cycles:  {self.cost.cycles} (simulated, no wait states){with_fpu}",
             f"Stack:   {self.cost.stack} bytes",
             f"Flash:   {self.cost.flash} bytes",
             f"Command: {self.command(name)}",
@@ -131,10 +136,15 @@ def multiplier_for(request: Request, plan: Plan | str | None = None, terms: int 
     asked = Plan.parse(plan) if isinstance(plan, str) else plan
     found = search.best(request, asked, terms)
     text = asm.source(lambda target: found.emit(STAND_IN, target), request.core, _FPU)
-    cost, pipeline = found.cost, request.core.pipeline
-    if pipeline.predictor is not Predictor.NONE or pipeline.bank_bits:  # then no count of the code alone is exact
-        cost = replace(cost, cycles=simulated_cycles(text, STAND_IN, request, found.sizes, terms or 1))
-    return Multiplier(request, found.plan, cost, found.sizes, terms, asked, text)
+    pipeline = request.core.pipeline
+
+    def cycles(fpu: bool) -> int:
+        if pipeline.predictor is not Predictor.NONE or pipeline.bank_bits:  # then no count of the code alone is exact
+            return simulated_cycles(text, STAND_IN, request, found.sizes, terms or 1, fpu)
+        return search.count(found.emit(STAND_IN, asm.Target(request.core, fpu))).cycles
+
+    cost, fpu_cycles = replace(found.cost, cycles=cycles(False)), cycles(True) if _FPU in text else None
+    return Multiplier(request, found.plan, cost, found.sizes, terms, asked, text, fpu_cycles)
 
 
 def front(

@@ -1,11 +1,12 @@
-"""The two pictures of a sweep, as PNG."""
+"""The pictures of a sweep and of a front, as PNG."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
@@ -78,4 +79,27 @@ def front_plot(front: Sequence[Row], title: str) -> bytes:
         plotting.tick(figure.colorbar(dots, ax=axes, label=f"bytes of {other}").ax.yaxis, binary=True)
         _style(axes, f"bytes of {size}", "cycles (estimated)")
         axes.yaxis.set_major_formatter("{x:,.0f}")
+    return _png(figure)
+
+
+def memory_plot(fronts: Mapping[str, Sequence[Row]], title: str) -> bytes:
+    """A panel for each front: the plans that no other beats in both cycles and stack, marked by their method."""
+    figure = Figure(figsize=(11, 4.5), layout="constrained")
+    figure.suptitle(title)
+    marks: dict[str, Artist] = {}
+    for axes, (name, front) in zip(figure.subplots(1, len(fronts), squeeze=False)[0], fronts.items(), strict=True):
+        steps: list[Row] = []
+        for row in sorted(front, key=lambda row: (row.stack, row.cycles)):
+            if not steps or row.cycles < steps[-1].cycles:
+                steps.append(row)
+        axes.step([row.stack for row in steps], [row.cycles for row in steps], where="post", color="0.6", linewidth=1)
+        for row in steps:
+            number = list(marks).index(row.method) if row.method in marks else len(marks)
+            (mark,) = axes.plot(row.stack, row.cycles, "osD^vP*X"[number % 8], color=f"C{number}", markersize=5)
+            marks.setdefault(row.method, mark)
+        axes.set(yscale="log", title=name)
+        _style(axes, "bytes of stack", "cycles (estimated)")
+    figure.legend(
+        list(marks.values()), list(marks), title="outermost method", loc="outside right center", frameon=False
+    )
     return _png(figure)

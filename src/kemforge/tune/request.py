@@ -40,8 +40,6 @@ class Request:
     wide: bool = False  # whether coefficients take 32 bits, even if q is small enough for 16
 
     def __post_init__(self) -> None:
-        if self.core.isa.family != "thumb":
-            raise RequestError(f"the tuner writes multipliers for Cortex-M only, and {self.core.name} is not one")
         if self.ring not in list(Ring):
             raise RequestError(f"there is no ring {self.ring!r}; choose one of {', '.join(Ring)}")
         object.__setattr__(self, "ring", Ring(self.ring))

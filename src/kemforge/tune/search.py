@@ -49,17 +49,17 @@ def every_size(request: Request) -> Request:
 
 
 def targets(request: Request) -> list[Target]:
-    """The builds that one file serves. The first is the one whose cycles are quoted."""
+    """The builds that one file serves. Plans are ranked by the cycles of the first."""
     return [Target(request.core, fpu) for fpu in ((True, False) if request.core.fpu else (False,))]
 
 
 def exact(candidate: Candidate, request: Request) -> Cost:
     """Write the code and count. Stack and flash hold with and without an FPU."""
-    costs = [_count(candidate.emit(STAND_IN, target)) for target in targets(request)]
+    costs = [count(candidate.emit(STAND_IN, target)) for target in targets(request)]
     return Cost(costs[0].cycles, max(cost.stack for cost in costs), max(cost.flash for cost in costs))
 
 
-def _count(routines: list[Routine]) -> Cost:
+def count(routines: list[Routine]) -> Cost:
     parts = {part.name: part for routine in routines for part in routine.closure()}
     return Cost(
         sum(routine.cycles for routine in routines if routine.name != f"{STAND_IN}_accumulate"),

@@ -17,8 +17,8 @@ from kemforge.errors import RequestError
 from kemforge.kernels.product import frugal, toom
 from kemforge.kernels.product.levels import Level
 from kemforge.kernels.product.prices import pace
+from kemforge.kernels.product.program import Program
 from kemforge.kernels.product.stages import stages
-from kemforge.kernels.product.steps import Program
 from kemforge.kernels.product.tile import Shape, tile
 from kemforge.kernels.product.views import lanes
 from kemforge.machine.isa import Feature
@@ -186,7 +186,7 @@ class Search:
             options = (("tile", size), *([("edge", edge)] if edge else []))
             worthwhile = plan.options or edge < (4 if lanes(self.core) == 1 else 8)
             if (
-                shape.n >= size + (plan == AUTO) * size
+                shape.n >= (2 * size if plan == AUTO else size)
                 and worthwhile
                 and plan.allows(options)
                 and not (edge and shape.toeplitz)
@@ -274,7 +274,7 @@ class Search:
             if tiled and level.split.products * level.size**2 <= _MOST_IN_LINE:
                 yield "unrolled", columns, True
             if thrifty:
-                yield from (("looped", columns, in_line) for in_line in (False, True)[: 1 + tiled])
+                yield from (("looped", columns, in_line) for in_line in ((False, True) if tiled else (False,)))
             if (
                 level.shape.toeplitz
                 and (self.stack or plan.options)

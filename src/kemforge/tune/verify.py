@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -58,9 +58,10 @@ def _multiply(
     return [*runs, call(f"{name}_interpolate", r, InOut(runs[-1].outputs[0]))]
 
 
-def _machine(text: str, name: str, request: Request, sizes: Sizes | None, flags: str | None = None) -> Machine:
+def _machine(text: str, name: str, request: Request, sizes: Sizes | None, fpu: bool) -> Machine:
     entries = [f"{name}_{stage}" for stage in STAGES] if sizes else [name]
-    return Machine(Toolchain.find(request.core, cflags=flags).link([Source("product.S", text)], entries), request.core)
+    flags = ["-DKF_USE_FPU"] if fpu else []
+    return Machine(Toolchain.find(request.core).link([Source("product.S", text)], entries, flags), request.core)
 
 
 def _cycles(runs: list[Run]) -> int:
@@ -68,20 +69,29 @@ def _cycles(runs: list[Run]) -> int:
     return sum(run.cycles for run in (*runs[:-1][:3], runs[-1]))
 
 
-def simulated_cycles(text: str, name: str, request: Request, sizes: Sizes | None, terms: int) -> int:
+def simulated_cycles(text: str, name: str, request: Request, sizes: Sizes | None, terms: int, fpu: bool) -> int:
     """Once the branch predictor has seen the code."""
-    machine, (a, b) = _machine(text, name, request, sizes), next(_operands(request))
+    machine, (a, b) = _machine(text, name, request, sizes, fpu), next(_operands(request))
     return [_cycles(_multiply(machine, name, a, b, request, sizes, terms)) for _ in range(3)][-1]
 
 
-def verify(text: str, name: str, request: Request, cost: Cost, sizes: Sizes | None = None, terms: int = 1) -> None:
+def verify(
+    text: str,
+    name: str,
+    request: Request,
+    cost: Cost,
+    sizes: Sizes | None = None,
+    terms: int = 1,
+    fpu_cycles: int | None = None,
+) -> None:
     """Raise CheckError unless the products are right, the trace is one, and `cost` is true.
 
     The simulator itself refuses any access beyond the end of a buffer, and any write to an operand.
     """
-    builds: Sequence[str | None] = (None, "-mfloat-abi=soft") if "__ARM_FP" in text else (None,)
-    for flags in builds:
-        machine, traces = _machine(text, name, request, sizes, flags), set()
+    for fpu, quoted in ((False, cost.cycles), (True, fpu_cycles)):
+        if quoted is None:
+            continue
+        machine, traces = _machine(text, name, request, sizes, fpu), set()
         for count, (a, b) in enumerate(_operands(request)):
             if count >= 3 and count * terms * cost.cycles > _PATIENCE:
                 break
@@ -96,9 +106,5 @@ def verify(text: str, name: str, request: Request, cost: Cost, sizes: Sizes | No
             raise CheckError("the generated multiplier's timing depends on its operands; please report this request")
         cycles = _cycles(runs)
         found = Cost(cycles, max(run.stack for run in runs), machine.image.flash_bytes)
-        if (
-            found.stack > cost.stack
-            or found.flash > cost.flash
-            or (not flags and abs(cycles - cost.cycles) > cycles / 100)
-        ):
+        if found.stack > cost.stack or found.flash > cost.flash or abs(cycles - quoted) > cycles / 100:
             raise CheckError(f"the generated multiplier takes {found}, not {cost}; please report this request")

@@ -9,7 +9,7 @@ from kemforge.machine.thumb.flags import OPPOSITE
 COMPACT = range(8, 16)  # the x registers that every compressed form can name
 _RENAMED = (
     "ldr:lw ldrh:lhu ldrsh:lh ldrb:lbu ldrsb:lb str:sw strh:sh strb:sb orr:or eor:xor bic:andn mvn:not "
-    "lsl:sll lsr:srl asr:sra uxth:zext.h sxth:sext.h sxtb:sext.b bl:jalr bx:jalr"
+    "lsl:sll lsr:srl asr:sra uxth:zext.h sxth:sext.h sxtb:sext.b bl:jal bx:jalr"
 )
 _MNEMONICS = dict(pair.split(":") for pair in _RENAMED.split())
 _BRANCHES = {"eq": "beq", "ne": "bne", "lt": "blt", "ge": "bge", "lo": "bltu", "hs": "bgeu"}

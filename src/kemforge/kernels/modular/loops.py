@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from kemforge.asm import Feature, Function, Reg
 
 Axis = tuple[int, int]  # a count, and a step in elements
-_REACH = 4096  # bytes, of an offset in Thumb-2
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Cursor:
 
     def _place(self, index: int) -> tuple[Reg, int]:
         offset = (self.ahead + index) * self.width
-        page = offset - offset % _REACH
+        page = offset - offset % self.f.target.isa.reach
         if page <= 0 or not self.f.target.has(Feature.LONG_IMMEDIATES):
             return self.reg, offset
         if page not in self._bases:

@@ -13,7 +13,7 @@ from kemforge.kernels.folds import Wrap, folds
 from kemforge.kernels.product.levels import A, B, R, diagonals
 from kemforge.kernels.product.linear import Map, Value
 from kemforge.kernels.product.prices import Price
-from kemforge.kernels.product.steps import Call, Program, Repeat, Scope, Step, Sweep, Tile, multiply
+from kemforge.kernels.product.program import Call, Program, Repeat, Scope, Step, Sweep, Tile, multiply
 from kemforge.kernels.product.tile import Shape
 from kemforge.kernels.product.views import SCRATCH, Piece, Place, View, lanes
 
@@ -99,7 +99,7 @@ def in_place(shape: Shape, unroll: int, core: Core) -> Program:
         Call((R, A, B), core),
         sweep(_add_lower, r[:3], r[1:3]),
     ]
-    return Program(steps, size * adds, Shape(size, 2 * size - 1, addend=size))
+    return Program(steps, size if adds else 0, Shape(size, 2 * size - 1, addend=size))
 
 
 @cache
@@ -111,7 +111,7 @@ def tiles(shape: Shape, size: int, core: Core) -> Program:
     outer = {"strip": (B, size), "row": (A.plus(shape.n - size), -size) if shape.toeplitz else (R, size)}
     starts = (R, Place("row")) if shape.toeplitz else (Place("row"), A)
     row = Repeat(turns, {"cell": (starts[0], size), "factor": (starts[1], size)}, [tile], core, crowded=size > 4)
-    return Program([_clear(R, shape.fresh, 1 + 3 * (size > 8), core), Repeat(turns, outer, [row], core, size > 4)])
+    return Program([_clear(R, shape.fresh, 4 if size > 8 else 1, core), Repeat(turns, outer, [row], core, size > 4)])
 
 
 @cache

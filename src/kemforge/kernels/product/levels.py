@@ -9,7 +9,7 @@ from math import lcm
 
 from kemforge.catalogue.cores import Core
 from kemforge.kernels.product.linear import Map, Value, part, trace
-from kemforge.kernels.product.steps import Call, Program, Repeat, Step, Sweep, multiply
+from kemforge.kernels.product.program import Call, Program, Repeat, Step, Sweep, multiply
 from kemforge.kernels.product.tile import Shape
 from kemforge.kernels.product.toom import Split
 from kemforge.kernels.product.views import SCRATCH, Piece, Place, View, lanes
@@ -206,8 +206,9 @@ def _select(function: Map, parts: int, point: int, span: int) -> Map:
 @cache
 def _share(split: Split, point: int) -> tuple[Map, list[bool]]:
     """The map from one product and the sums so far to the new sums, and which of those it adds to."""
-    bits = split.bits * (point == split.products - 1)
-    alone = part(lambda p: split.join([p[0] * (other == point) for other in range(split.products)]), 1, slice(None))
+    bits = split.bits if point == split.products - 1 else 0
+    weights = [1 if other == point else 0 for other in range(split.products)]
+    alone = part(lambda p: split.join([p[0] * weight for weight in weights]), 1, slice(None))
 
     def function(blocks: Sequence[Value]) -> list[Value]:
         return [(share + total) >> bits for share, total in zip(alone(blocks[:1]), blocks[1:], strict=True)]

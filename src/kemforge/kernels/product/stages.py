@@ -5,7 +5,7 @@ from __future__ import annotations
 from kemforge.kernels.folds import Wrap
 from kemforge.kernels.product.frugal import copy, reduction
 from kemforge.kernels.product.levels import A, B, Level, R
-from kemforge.kernels.product.steps import Call, Program, Repeat, Step
+from kemforge.kernels.product.program import Call, Program, Repeat, Step
 from kemforge.kernels.product.views import SCRATCH, Place, View
 
 

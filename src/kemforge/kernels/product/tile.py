@@ -37,8 +37,13 @@ class Shape(NamedTuple):
         """How many results, from the first, overwrite r."""
         return self.results if self.addend is None else self.addend
 
+    @property
+    def lead(self) -> int:
+        """The entries of a before the one that b[0] meets in r[0]."""
+        return self.n if self.toeplitz else 0
+
     def contract(self, name: str) -> str:
-        operands = f"uint16_t r[{self.results}], a[{self.n * (1 + self.toeplitz)}], b[{self.width or self.n}]"
+        operands = f"uint16_t r[{self.results}], a[{self.n + self.lead}], b[{self.width or self.n}]"
         index = f"{self.n} + i - j" if self.toeplitz else "i - j"
         added = "" if self.addend is None else f" From i = {self.addend} on, it is added to what r holds."
         return f"{name}(r, a, b), for {operands}\nr[i] is the sum of a[{index}] b[j], modulo q.{added}"
@@ -123,7 +128,7 @@ def _draft(shape: Shape, core: Core, order: Order) -> Fragment:
         totals = {k: draft.load("ldrh", R, 2 * k) if k >= shape.fresh else None for k in group}
         last = {k: j for j, _, k in work}
         for j, count, k in work:
-            totals[k] = total = accumulate(totals[k], k - j + n * shape.toeplitz, j, count)
+            totals[k] = total = accumulate(totals[k], k - j + shape.lead, j, count)
             if j == last[k]:
                 draft.store("strh", total, R, 2 * k)
     if shape.fresh > len(outputs):
@@ -140,7 +145,7 @@ def _terms(shape: Shape, k: int, width: int, straddler: int) -> Iterator[tuple[i
     """Cut the sum for r[k] into instructions: the first j of each, and how many products it takes."""
     n = shape.n
     j, stop = (0, n) if shape.toeplitz else (max(k - n + 1, 0), min(k + 1, shape.width or n))
-    parity = 0 if straddler == A else (k + n * shape.toeplitz + 1) % 2
+    parity = 0 if straddler == A else (k + shape.lead + 1) % 2
     while j < stop:
         count = 2 if width == 2 and j % 2 == parity and j + 1 < stop else 1
         yield j, count

@@ -25,6 +25,6 @@ _BASE = Feature.THREE_OPERANDS | Feature.LONG_IMMEDIATES | Feature.HIGH_PRODUCT 
 _FREE = (RA, *range(TP + 1, 32))  # gp and tp belong to the firmware, whose interrupts may rely on them
 
 # Kernels name no compressed instruction: the assembler uses those that the target has.
-RV32IM = InstructionSet("rv32im", "riscv", _BASE, _FREE, (), ILP32, OPERATIONS)
+RV32IM = InstructionSet("rv32im", "riscv", _BASE, _FREE, (), ILP32, OPERATIONS, reach=2048)
 # With Zba, Zbb and Zbkb.
 RV32IM_ZB = replace(RV32IM, name="rv32im_zb", features=_BASE | Feature.ROTATE | Feature.AND_NOT | Feature.ZIP)

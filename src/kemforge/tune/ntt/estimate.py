@@ -40,18 +40,22 @@ def prices(core: Core, width: int) -> Prices:
         high = pace(core, *[Unit.MULTIPLY] * 4, *[Unit.ADD] * (8 if shifts_freely else 20))
     if dsp:
         butterfly = pace(core, Unit.MULTIPLY, *[Unit.MULTIPLY_ADD] * (words + 1))
+    elif width == 2 and core.has(Feature.HIGH_PRODUCT):
+        butterfly = pace(core, Unit.MULTIPLY, Unit.ADD, Unit.MULTIPLY, Unit.ADD, Unit.ADD)
     elif width == 4:
         butterfly = pace(core, Unit.MULTIPLY, *[Unit.ADD] * 4) + 2 * high
     else:
         butterfly = pace(core, Unit.MULTIPLY, Unit.ADD, Unit.MULTIPLY, *[Unit.ADD] * (2 if shifts_freely else 5))
     fetch = words * load or 2 * (butterfly + add)  # with no table, a twiddle is a product of the last
-    access = load + pace(core, Unit.STORE) + 2.5 * add * (not core.has(Feature.LONG_IMMEDIATES))
+    access = load + pace(core, Unit.STORE) + (0 if core.has(Feature.LONG_IMMEDIATES) else 2.5 * add)
     fused = core.has(Feature.MULTIPLY_ADD)
     product = pace(core, Unit.MULTIPLY_ADD) if fused else pace(core, Unit.MULTIPLY, Unit.ADD, Unit.LOAD)
+    if core.has(Feature.THREE_OPERANDS) and not fused:  # a leaf's operands then stay in their registers
+        product = pace(core, Unit.MULTIPLY, Unit.ADD)
     if width == 4 and not dsp:
         product = pace(core, Unit.MULTIPLY, Unit.MULTIPLY, Unit.ADD, Unit.ADD) + 2 * high
     registers = len(core.isa.registers) - (shifts_freely and not dsp)  # one holds the bias of the rounding
-    output = butterfly + 2.5 * access + 3 * add * (not dsp)
+    output = butterfly + 2.5 * access + (0 if dsp else 3 * add)
     return Prices(width == 2, registers, butterfly, words, fetch, access, product, product + 0.8 * load, output)
 
 
@@ -62,7 +66,7 @@ def _pass(prices: Prices, radices: tuple[int, ...], columns: int, trivial: float
     work -= trivial * (radix - 1) * (butterfly - (2 if 3 not in radices else 1.5))
     words, free = prices.words * (radix - 1 - trivial * radix / 2), prices.registers - radix - 4
     crowding = (words - max(free, 0) + 2 if words > free else 0) + 6 * max(-free, 0)
-    each_row = prices.fetch * (radix - 1) + 1.5 * crowding * bool(prices.words) + 4
+    each_row = prices.fetch * (radix - 1) + (1.5 * crowding if prices.words else 0) + 4
     return (work + crowding + 1.3 + each_row / columns) / radix + prices.access
 
 

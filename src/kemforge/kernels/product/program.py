@@ -19,7 +19,7 @@ from kemforge.kernels.product.views import SCRATCH, Place, View, lanes
 from kemforge.machine.isa import Feature
 from kemforge.machine.usage import Unit
 
-_REACH = 3800  # bytes that one pointer serves on ARMv7-M: 4,095, less room for slots and unrolling
+_MARGIN = 296  # bytes of a pointer's reach that are left for slots and unrolling
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,10 @@ class _Streams:
     def origins(self) -> dict[Place, Place]:
         found: dict[Place, Place] = {}
         near, origin = not self.core.has(Feature.LONG_IMMEDIATES), Place("")
+        reach = self.core.isa.reach - _MARGIN
         for place in sorted(self.places):
-            if place.base != origin.base or (not near and 2 * (place.at - origin.at) > _REACH):
-                far = self.moving or near or 2 * max(p.at for p in self.places if p.base == place.base) > _REACH
+            if place.base != origin.base or (not near and 2 * (place.at - origin.at) > reach):
+                far = self.moving or near or 2 * max(p.at for p in self.places if p.base == place.base) > reach
                 origin = Place(place.base, place.at - place.at % lanes(self.core) if far else 0)
             found[place] = origin
         return found
