@@ -6,6 +6,7 @@ import argparse
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from kemforge.build import Source, Toolchain, unit_sources
@@ -96,7 +97,7 @@ def library_transforms(q: int) -> list[int]:
         f"void {name}(short *poly) {{ kf_mod{q}_{name}(poly, kf_mod{q}_{name}_roots); }}\n"
         for name in names
     )
-    sources = [Source("transforms.c", text), *unit_sources([f"kem/ml_kem/mod{q}.h"], core)]
+    sources: list[Path | Source] = [Source("transforms.c", text), *unit_sources([f"kem/ml_kem/mod{q}.h"], core)]
     machine = Machine(Toolchain.find(core).link(sources, names), core)
     return [machine.call(name, InOut(bytes(512))).cycles for name in names]
 
