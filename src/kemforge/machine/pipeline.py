@@ -42,7 +42,8 @@ class Pipeline(ABC):
 
     start: State  # with nothing under way
     variable_time = frozenset((Unit.DIVIDE, Unit.FLOAT_DIVIDE, Unit.DOUBLE))  # their time depends on their operands
-    bank_bits = 0  # of a data address, beyond its alignment, that timing depends on; all are below 8
+    unpromised = frozenset[str]()  # records whose time seems constant, but which its architecture does not vouch for
+    bank_bits = 0  # of a data address, beyond its alignment, that timing depends on; all are below 16
     predictor = Predictor.NONE
     fetch = Fetch()
 

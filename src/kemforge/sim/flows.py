@@ -248,7 +248,8 @@ def _conditional_leak(core: Core, instruction: Instruction) -> Leak | None:
 def flow_of(architecture: Architecture, core: Core, instruction: Instruction) -> tuple[Any, Any]:
     """A `struct flow`, and the steps that it points to. Raises NotImplementedError if the meaning is unknown."""
     (effects, names), record, native = effects_of(instruction), instruction.record, library()
-    variable = _VARIABLE.get(record.unit, Leak.VARIABLE_TIME) if record.unit in core.pipeline.variable_time else None
+    varies = record.unit in core.pipeline.variable_time or record.name in core.pipeline.unpromised
+    variable = _VARIABLE.get(record.unit, Leak.VARIABLE_TIME) if varies else None
     executor = architecture if record.floating and architecture.executes(instruction) else None
     renamed = dict(enumerate(names[NAMED:], NAMED))
     found = [_renamed(step, renamed) for step in _steps(effects, variable, executor)]

@@ -61,6 +61,7 @@ class _State(NamedTuple):
 class CortexM55(Pipeline):
     start = _State()
     bank_bits = 12
+    unpromised = frozenset(("mvn", "smlabb", "smlabt", "smlatb", "smlatt"))  # by Armv8.1-M's data-independent timing
     fetch = Fetch(width=4, queue=3, depth=3)
 
     def advance(self, state: _State, usage: Usage, facts: Facts) -> tuple[int, _State]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kemforge.machine.pipeline import Fetch, Pending, Pipeline, Predictor, promise, wait_for
+from kemforge.machine.pipelines.cortex_m55 import CortexM55
 from kemforge.machine.usage import BRANCHES, LOADS, MULTIPLIES, SCATTERED, VECTOR_ACCESSES, Facts, Unit, Usage
 
 # What only one instruction of a pair can have. A vector instruction holds its pipe in the next cycle too.
@@ -54,6 +55,7 @@ class _State(NamedTuple):
 class CortexM85(Pipeline):
     start = _State()
     bank_bits = 12
+    unpromised = CortexM55.unpromised
     predictor = Predictor.COUNTERS
     fetch = Fetch(width=8, queue=4, depth=4)
 
