@@ -28,7 +28,7 @@ static KF_NOINLINE void look_up(kf_element addend[3], const uint32_t table[24][8
     KF_ROLLED
     for (unsigned tooth = 4; tooth--;)
         teeth = 2 * teeth + (digits[2 * tooth + column / 32] >> column % 32 & 1);
-    const uint32_t negative = kf_mask_negative(~teeth << 28), index = (teeth ^ negative) & 7;
+    const uint32_t negative = kf_opaque(kf_opaque(teeth >> 3) - 1), index = (teeth ^ negative) & 7;
     const uint32_t a = kf_opaque(index & 1), b = kf_opaque(index >> 1 & 1), c = kf_opaque(index >> 2);
     kf_word *out = (kf_word *)addend;
     KF_ROLLED

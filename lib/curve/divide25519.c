@@ -98,7 +98,8 @@ static KF_NOINLINE void transform(number a, number b, const matrix *m)
     const int32_t u = m->u, v = m->v, q = m->q, r = m->r;
     wide x = (wide)u * a[0] + (wide)v * b[0], y = (wide)q * a[0] + (wide)r * b[0];
     const wide x_times = (uint32_t)x * INVERSE_19 & MASK, y_times = (uint32_t)y * INVERSE_19 & MASK;
-    x = (x - 19 * x_times) >> BITS, y = (y - 19 * y_times) >> BITS;
+    const wide minus_19 = (int32_t)kf_opaque(0u - 19); /* or GCC builds the product from shifts and an `it` block */
+    x = (x + minus_19 * x_times) >> BITS, y = (y + minus_19 * y_times) >> BITS;
     KF_UNROLLED
     for (unsigned i = 1; i < TOP; i++, x >>= BITS, y >>= BITS) {
         x += (wide)u * a[i] + (wide)v * b[i], y += (wide)q * a[i] + (wide)r * b[i];

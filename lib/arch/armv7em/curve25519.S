@@ -336,11 +336,11 @@ kf_field25519_add_subtract:
 	add r11, r11, r10, lsl #31
 	mov r12, #19
 	mul r10, r10, r12
-	mvn r11, r11
-	mvn r12, r5
+	eor r11, r11, #0xffffffff
+	eor r12, r5, #0xffffffff
 	mov lr, #1
 	umaal r12, r10, r6, lr
-	mvn r12, r12
+	eor r12, r12, #0xffffffff
 	str r12, [r0, #32]
 	mov r12, #0
 	umaal r4, r12, r3, lr
@@ -350,54 +350,54 @@ kf_field25519_add_subtract:
 	mul r3, r3, r12
 	ubfx r4, r4, #0, #31
 	umaal r5, r3, r6, lr
-	str r5, [r0]
-	mvns r5, r7
+	str.w r5, [r0]
+	eor r5, r7, #0xffffffff
 	umaal r5, r10, r8, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r0, #36]
 	umaal r7, r3, r8, lr
 	str r7, [r0, #4]
-	mvn r5, r9
+	eor r5, r9, #0xffffffff
 	ldr r6, [r2, #8]
-	ldr.w r7, [r1, #12]
+	ldr r7, [r1, #12]
 	ldr r8, [r2, #12]
 	ldr r12, [r1, #16]
 	umaal r5, r10, r6, lr
-	mvns r5, r5
-	str r5, [r0, #40]
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0, #40]
 	umaal r9, r3, r6, lr
 	str r9, [r0, #8]
-	mvns r5, r7
+	eor r5, r7, #0xffffffff
 	umaal r5, r10, r8, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r0, #44]
 	umaal r7, r3, r8, lr
 	str r7, [r0, #12]
-	mvn r5, r12
+	eor r5, r12, #0xffffffff
 	ldr r6, [r2, #16]
 	ldr r7, [r1, #20]
 	ldr r8, [r2, #20]
 	ldr r1, [r1, #24]
 	ldr r2, [r2, #24]
 	umaal r5, r10, r6, lr
-	mvns r5, r5
-	str r5, [r0, #48]
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0, #48]
 	umaal r12, r3, r6, lr
 	str r12, [r0, #16]
-	mvns r5, r7
+	eor r5, r7, #0xffffffff
 	umaal r5, r10, r8, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r0, #52]
 	umaal r7, r3, r8, lr
 	str r7, [r0, #20]
-	mvns r5, r1
+	eor r5, r1, #0xffffffff
 	umaal r5, r10, r2, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r0, #56]
 	umaal r1, r3, r2, lr
 	str r1, [r0, #24]
 	add r1, r11, r10
-	mvns r1, r1
+	eor r1, r1, #0xffffffff
 	str r1, [r0, #60]
 	adds r1, r4, r3
 	str r1, [r0, #28]
@@ -985,44 +985,44 @@ kf_field25519_subtract:
 	add r3, r3, lr, lsl #31
 	movs r4, #19
 	mul r4, r4, lr
-	mvns r3, r3
-	mvns r5, r5
+	eor r3, r3, #0xffffffff
+	eor r5, r5, #0xffffffff
 	mov lr, #1
 	umaal r5, r4, r6, lr
-	mvns r5, r5
-	str r5, [r0]
-	mvns r5, r7
-	umaal r5, r4, r8, lr
-	mvns r5, r5
-	str r5, [r0, #4]
-	mvn r5, r9
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0]
+	eor r7, r7, #0xffffffff
+	umaal r7, r4, r8, lr
+	eor r7, r7, #0xffffffff
+	str.w r7, [r0, #4]
+	eor r5, r9, #0xffffffff
 	umaal r5, r4, r10, lr
-	mvns r5, r5
-	str r5, [r0, #8]
-	mvn r5, r11
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0, #8]
+	eor r5, r11, #0xffffffff
 	umaal r5, r4, r12, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	ldr r6, [r1, #16]
 	ldr r7, [r2, #16]
 	ldr r8, [r1, #20]
 	ldr r9, [r2, #20]
 	ldr r1, [r1, #24]
 	ldr r2, [r2, #24]
-	str r5, [r0, #12]
-	mvns r5, r6
-	umaal r5, r4, r7, lr
-	mvns r5, r5
-	str r5, [r0, #16]
-	mvn r5, r8
+	str.w r5, [r0, #12]
+	eor r6, r6, #0xffffffff
+	umaal r6, r4, r7, lr
+	eor r6, r6, #0xffffffff
+	str.w r6, [r0, #16]
+	eor r5, r8, #0xffffffff
 	umaal r5, r4, r9, lr
-	mvns r5, r5
-	str r5, [r0, #20]
-	mvns r1, r1
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0, #20]
+	eor r1, r1, #0xffffffff
 	umaal r1, r4, r2, lr
-	mvns r1, r1
+	eor r1, r1, #0xffffffff
 	str r1, [r0, #24]
 	adds r1, r3, r4
-	mvns r1, r1
+	eor r1, r1, #0xffffffff
 	str r1, [r0, #28]
 	pop {pc}
 	.cfi_endproc

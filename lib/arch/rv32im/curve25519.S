@@ -248,15 +248,15 @@ kf_field25519_add_subtract:
 	li a6, 19
 	mul a2, a2, a6
 	lw a4, 0(t1)
-	not a3, a3
+	xori a3, a3, -1
 	lw a5, 0(t2)
-	not a6, a4
+	xori a6, a4, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 32(t0)
 	add a0, a0, a1
 	sltu a1, a0, a1
@@ -275,13 +275,13 @@ kf_field25519_add_subtract:
 	lw a1, 4(t1)
 	sw a5, 0(t0)
 	lw a5, 4(t2)
-	not a6, a1
+	xori a6, a1, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 36(t0)
 	add a5, a5, a1
 	sltu a1, a5, a1
@@ -291,13 +291,13 @@ kf_field25519_add_subtract:
 	lw a4, 8(t1)
 	sw a5, 4(t0)
 	lw a5, 8(t2)
-	not a6, a4
+	xori a6, a4, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 40(t0)
 	add a5, a5, a4
 	sltu a4, a5, a4
@@ -307,13 +307,13 @@ kf_field25519_add_subtract:
 	lw a1, 12(t1)
 	sw a5, 8(t0)
 	lw a5, 12(t2)
-	not a6, a1
+	xori a6, a1, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 44(t0)
 	add a5, a5, a1
 	sltu a1, a5, a1
@@ -323,13 +323,13 @@ kf_field25519_add_subtract:
 	lw a4, 16(t1)
 	sw a5, 12(t0)
 	lw a5, 16(t2)
-	not a6, a4
+	xori a6, a4, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 48(t0)
 	add a5, a5, a4
 	sltu a4, a5, a4
@@ -339,13 +339,13 @@ kf_field25519_add_subtract:
 	lw a1, 20(t1)
 	sw a5, 16(t0)
 	lw a5, 20(t2)
-	not a6, a1
+	xori a6, a1, -1
 	add a7, a5, a6
 	sltu a6, a7, a6
 	add a7, a7, a2
 	sltu a2, a7, a2
 	add a2, a2, a6
-	not a6, a7
+	xori a6, a7, -1
 	sw a6, 52(t0)
 	add a5, a5, a1
 	sltu a1, a5, a1
@@ -355,13 +355,13 @@ kf_field25519_add_subtract:
 	lw a4, 24(t1)
 	sw a5, 20(t0)
 	lw a5, 24(t2)
-	not t1, a4
+	xori t1, a4, -1
 	add t2, a5, t1
 	sltu t1, t2, t1
 	add t2, t2, a2
 	sltu a2, t2, a2
 	add a2, a2, t1
-	not t1, t2
+	xori t1, t2, -1
 	sw t1, 56(t0)
 	add a5, a5, a4
 	sltu a4, a5, a4
@@ -370,8 +370,8 @@ kf_field25519_add_subtract:
 	add a4, a4, a1
 	sw a5, 24(t0)
 	add a3, a3, a2
-	not t1, a3
-	sw t1, 60(t0)
+	xori a3, a3, -1
+	sw a3, 60(t0)
 	add a0, a0, a4
 	sw a0, 28(t0)
 	ret
@@ -1366,80 +1366,80 @@ kf_field25519_subtract:
 	add a1, a1, a0
 	li a6, 19
 	mul a0, a2, a6
-	lw a6, 0(t1)
-	not a1, a1
-	lw a2, 0(t2)
-	not a3, a6
-	add a2, a2, a3
-	sltu a3, a2, a3
-	add a2, a2, a0
-	sltu a0, a2, a0
+	lw a2, 0(t1)
+	xori a1, a1, -1
+	lw a3, 0(t2)
+	xori a2, a2, -1
+	add a3, a3, a2
+	sltu a2, a3, a2
 	add a3, a3, a0
-	not a6, a2
+	sltu a0, a3, a0
+	add a2, a2, a0
+	xori a3, a3, -1
 	lw a0, 4(t1)
-	sw a6, 0(t0)
-	lw a2, 4(t2)
-	not a0, a0
-	add a2, a2, a0
-	sltu a0, a2, a0
-	add a2, a2, a3
-	sltu a3, a2, a3
-	add a0, a0, a3
-	not a6, a2
+	sw a3, 0(t0)
+	lw a3, 4(t2)
+	xori a0, a0, -1
+	add a3, a3, a0
+	sltu a0, a3, a0
+	add a3, a3, a2
+	sltu a2, a3, a2
+	add a0, a0, a2
+	xori a3, a3, -1
 	lw a2, 8(t1)
-	sw a6, 4(t0)
+	sw a3, 4(t0)
 	lw a3, 8(t2)
-	not a2, a2
+	xori a2, a2, -1
 	add a3, a3, a2
 	sltu a2, a3, a2
 	add a3, a3, a0
 	sltu a0, a3, a0
 	add a2, a2, a0
-	not a6, a3
+	xori a3, a3, -1
 	lw a0, 12(t1)
-	sw a6, 8(t0)
+	sw a3, 8(t0)
 	lw a3, 12(t2)
-	not a0, a0
+	xori a0, a0, -1
 	add a3, a3, a0
 	sltu a0, a3, a0
 	add a3, a3, a2
 	sltu a2, a3, a2
 	add a0, a0, a2
-	not a6, a3
+	xori a3, a3, -1
 	lw a2, 16(t1)
-	sw a6, 12(t0)
+	sw a3, 12(t0)
 	lw a3, 16(t2)
-	not a2, a2
+	xori a2, a2, -1
 	add a3, a3, a2
 	sltu a2, a3, a2
 	add a3, a3, a0
 	sltu a0, a3, a0
 	add a2, a2, a0
-	not a6, a3
+	xori a3, a3, -1
 	lw a0, 20(t1)
-	sw a6, 16(t0)
+	sw a3, 16(t0)
 	lw a3, 20(t2)
-	not a0, a0
+	xori a0, a0, -1
 	add a3, a3, a0
 	sltu a0, a3, a0
 	add a3, a3, a2
 	sltu a2, a3, a2
 	add a0, a0, a2
-	not a6, a3
+	xori a3, a3, -1
 	lw a2, 24(t1)
-	sw a6, 20(t0)
+	sw a3, 20(t0)
 	lw a3, 24(t2)
-	not a2, a2
+	xori a2, a2, -1
 	add a3, a3, a2
 	sltu a2, a3, a2
 	add a3, a3, a0
 	sltu a0, a3, a0
 	add a2, a2, a0
-	not a6, a3
-	sw a6, 24(t0)
+	xori a3, a3, -1
+	sw a3, 24(t0)
 	add a1, a1, a2
-	not a6, a1
-	sw a6, 28(t0)
+	xori a1, a1, -1
+	sw a1, 28(t0)
 	ret
 	.cfi_endproc
 	.size kf_field25519_subtract, . - kf_field25519_subtract

@@ -181,7 +181,7 @@ kf_field25519_add_subtract:
 	ldr r7, [r2, #4]
 	lsr.w r0, r0, #29
 	ldr r10, [r1, #4]
-	mvn r11, r4
+	eor r11, r4, #0xffffffff
 	mov r12, #19
 	mul r12, r12, r0
 	mov lr, #1
@@ -189,65 +189,65 @@ kf_field25519_add_subtract:
 	add r0, r8, r0, lsl #31
 	mov r8, #0
 	umaal r3, r8, r5, lr
-	mvn r5, r11
+	eor r5, r11, #0xffffffff
 	str r5, [r9, #32]
-	mvn r5, r10
+	eor r5, r10, #0xffffffff
 	umaal r5, r12, r7, lr
 	add.w r8, r8, r8
 	add r8, r8, r3, lsr #31
 	mov r11, #19
 	mul r8, r8, r11
 	umaal r4, r8, r6, lr
-	mvns r6, r0
+	eor r6, r0, #0xffffffff
 	str r4, [r9]
 	ldr r0, [r1, #8]
 	umaal r10, r8, r7, lr
 	ldr r4, [r2, #8]
 	str r10, [r9, #4]
-	ldr r7, [r1, #12]
+	ldr.w r7, [r1, #12]
 	ubfx r3, r3, #0, #31
 	ldr r10, [r2, #12]
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r9, #36]
-	mvns r5, r0
+	eor r5, r0, #0xffffffff
 	umaal r5, r12, r4, lr
 	umaal r0, r8, r4, lr
 	ldr r4, [r1, #16]
 	str r0, [r9, #8]
 	ldr r0, [r2, #16]
 	ldr r11, [r1, #20]
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r9, #40]
-	mvns r5, r7
+	eor r5, r7, #0xffffffff
 	umaal r5, r12, r10, lr
 	ldr.w r1, [r1, #24]
 	umaal r7, r8, r10, lr
 	ldr r10, [r2, #20]
 	str r7, [r9, #12]
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r9, #44]
-	ldr r2, [r2, #24]
-	mvn.w r5, r4
+	ldr.w r2, [r2, #24]
+	eor r5, r4, #0xffffffff
 	umaal r5, r12, r0, lr
 	umaal r4, r8, r0, lr
-	mvn r0, r11
+	eor r0, r11, #0xffffffff
 	umaal r0, r12, r10, lr
-	mvns r5, r5
+	eor r5, r5, #0xffffffff
 	str r5, [r9, #48]
-	mvns r5, r1
+	eor r5, r1, #0xffffffff
 	umaal r5, r12, r2, lr
-	mvns r7, r0
+	eor r7, r0, #0xffffffff
 	str r4, [r9, #16]
-	mov r0, r9
+	mov.w r0, r9
 	umaal r11, r8, r10, lr
-	mvn.w r4, r5
+	eor r5, r5, #0xffffffff
 	umaal r1, r8, r2, lr
 	add r2, r6, r12
 	str r7, [r9, #52]
-	mvns r2, r2
+	eor r2, r2, #0xffffffff
 	str r11, [r9, #20]
-	add r3, r3, r8
-	str r4, [r9, #56]
+	add.w r3, r3, r8
+	str r5, [r9, #56]
 	str r1, [r9, #24]
 	str r2, [r9, #60]
 	str r3, [r9, #28]
@@ -565,46 +565,46 @@ kf_field25519_subtract:
 	ldr r11, [r1, #12]
 	lsrs r7, r7, #29
 	mul r12, r12, r7
-	mvns r6, r6
+	eor r6, r6, #0xffffffff
 	mov lr, #1
 	umaal r6, r12, r4, lr
-	mvns r4, r5
-	umaal r4, r12, r8, lr
+	eor r5, r5, #0xffffffff
+	umaal r5, r12, r8, lr
 	add r3, r3, r7, lsl #31
-	ldr r5, [r2, #12]
-	mvns r3, r3
+	ldr r4, [r2, #12]
+	eor r3, r3, #0xffffffff
 	ldr r7, [r1, #16]
 	ldr r8, [r2, #16]
-	mvns r6, r6
+	eor r6, r6, #0xffffffff
 	str r6, [r0]
 	ldr r6, [r1, #20]
-	mvns r4, r4
-	str r4, [r0, #4]
-	mvn r4, r9
-	umaal r4, r12, r10, lr
+	eor r5, r5, #0xffffffff
+	str.w r5, [r0, #4]
+	eor r5, r9, #0xffffffff
+	umaal r5, r12, r10, lr
 	ldr r9, [r2, #20]
 	ldr r2, [r2, #24]
-	mvns r4, r4
-	str r4, [r0, #8]
-	mvn r4, r11
-	umaal r4, r12, r5, lr
-	mvns r5, r7
-	umaal r5, r12, r8, lr
-	mvns r4, r4
-	str r4, [r0, #12]
-	mvns r4, r6
-	umaal r4, r12, r9, lr
+	eor r5, r5, #0xffffffff
+	str r5, [r0, #8]
+	eor r5, r11, #0xffffffff
+	umaal r5, r12, r4, lr
+	eor r7, r7, #0xffffffff
+	umaal r7, r12, r8, lr
+	eor r5, r5, #0xffffffff
+	str r5, [r0, #12]
+	eor r6, r6, #0xffffffff
+	umaal r6, r12, r9, lr
 	ldr r1, [r1, #24]
-	mvns r5, r5
-	mvns r1, r1
+	eor r7, r7, #0xffffffff
+	eor r1, r1, #0xffffffff
 	umaal r1, r12, r2, lr
-	str r5, [r0, #16]
-	mvns r2, r4
-	str r2, [r0, #20]
-	mvns r1, r1
+	str r7, [r0, #16]
+	eor r6, r6, #0xffffffff
+	str r6, [r0, #20]
+	eor r1, r1, #0xffffffff
 	str r1, [r0, #24]
 	add r1, r3, r12
-	mvns r1, r1
+	eor r1, r1, #0xffffffff
 	str r1, [r0, #28]
 	pop {pc}
 	.cfi_endproc

@@ -63,8 +63,11 @@ class Words:
 
     def subtract(self, a: Element, b: Element, borrow: Reg, top: Reg) -> Iterator[Reg]:
         """As ~(~a + b + borrow), which needs no flags and leaves a alone."""
-        for word in self.add(lambda i: self.f.op("mvn", a(i)), b, borrow, self.f.op("mvn", top)):
-            yield self.f.op("mvn", word)
+
+        def inverted(x: Reg) -> Reg:  # Armv8.1-M promises constant time for `eor`, but not for `mvn`
+            return self.f.op("eor", x, 0xFFFF_FFFF)
+
+        yield from map(inverted, self.add(lambda i: inverted(a(i)), b, borrow, inverted(top)))
 
     def _term(self, column: int, x: Reg, y: Reg, takes: int = 2) -> None:
         pool = self._pools[column]

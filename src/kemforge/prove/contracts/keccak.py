@@ -67,6 +67,15 @@ def _permutes(state: Array, outcome: Outcome) -> None:
     _same(in_order(bits.of(outcome.after(state), 32)), wanted, "that of FIPS 202")
 
 
+def _permutes_four(x4: Array, outcome: Outcome) -> None:
+    """Every fourth word belongs to one state, and so no state depends on another, nor on the scratch after them."""
+    before, after = outcome.before[x4], outcome.after(x4)
+    for way in range(4):
+        bits = Bits()
+        wanted = permutation(bits, in_order(bits.of(before[way:200:4], 32)))
+        _same(in_order(bits.of(after[way:200:4], 32)), wanted, f"that of FIPS 202, in state {way}")
+
+
 def _absorbs(state: Array, data: Array, outcome: Outcome) -> None:
     bits = Bits()
     old, new = in_order(bits.of(outcome.before[state], 32)), bits.of(outcome.before[data], 32)
@@ -89,10 +98,11 @@ def _extract(count: int) -> Case:
     return Case((*arrays, Span(count, count)), partial(_extracts, *arrays))
 
 
-_STATE = lanes(25, True)
+_STATE, _X4 = lanes(25, True), Array("x4", 8 * (25 + 30), 32, 4, _WORD, _WORD)
 CONTRACTS = {
     "kf_keccak_permute": [Case([_STATE], partial(_permutes, _STATE))],
     "kf_keccak_rounds": [Case([_STATE, Table("kf_keccak_constants")], partial(_permutes, _STATE))],
+    "kf_keccak_x4_permute": [Case([_X4], partial(_permutes_four, _X4))],
     "kf_keccak_absorb": [_absorb(count) for count in range(1, 26)],
     "kf_keccak_extract": [_extract(count) for count in range(1, 26)],
 }
