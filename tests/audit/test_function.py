@@ -131,8 +131,10 @@ def test_the_command_takes_the_core_from_the_image(tmp_path):
 def test_an_image_of_no_known_core_is_refused(tmp_path):
     source = Source("a.c", "int f(void) { return 1; }").file()
     run("arm-none-eabi-gcc", "-mcpu=cortex-m55", "-nostdlib", "-ef", source, "-o", tmp_path / "m55")
-    with pytest.raises(RequestError, match=r"armv8\.1-m\.main, and no such core"):
-        core_for(Image(tmp_path / "m55"), find_core("cortex-m33"))
+    assert core_for(Image(tmp_path / "m55"), None).name == "cortex-m55"
+    run("arm-none-eabi-gcc", "-march=armv5te", "-mthumb", "-nostdlib", "-ef", source, "-o", tmp_path / "old")
+    with pytest.raises(RequestError, match="give --core"):
+        core_for(Image(tmp_path / "old"), None)
     run("arm-none-eabi-objcopy", "-R", ".ARM.attributes", tmp_path / "m55", tmp_path / "silent")
     with pytest.raises(RequestError, match="give --core"):
         core_for(Image(tmp_path / "silent"), None)

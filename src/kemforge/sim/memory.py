@@ -28,7 +28,10 @@ class Memory:
     def __init__(self, cpu: Uc, run: Any, image: Image, stack: int, heap: int) -> None:
         self._cpu, self._run = cpu, run
         self._maps: list[tuple[int, Any]] = []  # each start, with the bytes from there that the executor can reach too
-        spans = [(s.start, s.end, _READ | _WRITE * s.writable | _EXECUTE * s.executable) for s in image.sections]
+        spans = [
+            (s.start, s.end, _READ | (_WRITE if s.writable else 0) | (_EXECUTE if s.executable else 0))
+            for s in image.sections
+        ]
         if heap and "end" in image.symbols:  # where newlib's heap starts
             spans.append((image.symbols["end"], image.symbols["end"] + heap, _READ | _WRITE))
         size = _SLOT * (2 + MAX_ARGUMENTS)

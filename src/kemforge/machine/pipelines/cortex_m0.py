@@ -18,7 +18,7 @@ class CortexM0(Pipeline):
 
     def advance(self, state: tuple[()], usage: Usage, facts: Facts) -> tuple[int, tuple[()]]:
         cycles = 1 + usage.words if usage.unit in ACCESSES else self._cycles.get(usage.unit, 1)
-        return cycles + self._refill * facts.taken, state
+        return cycles + (self._refill if facts.taken else 0), state
 
     def shows_condition(self, usage: Usage) -> bool:
         return False  # only branches are conditional

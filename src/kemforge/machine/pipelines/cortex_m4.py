@@ -61,7 +61,7 @@ class CortexM4(Pipeline):
             cycles, after = self._arithmetic(usage), _State(_Last.ARITHMETIC, usage.writes)
         if facts.taken:  # the target of a label is fetched a cycle early, from the decode stage
             return starved + cycles + (1 if unit in (Unit.BRANCH, Unit.CALL) else 2), _State(_Last.JUMP)
-        queued = _QUEUE if cycles > 1 else max(state.queued - 1, 0) * straddles
+        queued = _QUEUE if cycles > 1 else max(state.queued - 1, 0) if straddles else 0
         return starved + cycles, after._replace(narrow=narrow, queued=queued)
 
     def shows_condition(self, usage: Usage) -> bool:

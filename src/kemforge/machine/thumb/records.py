@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kemforge.machine.isa import Feature
 from kemforge.machine.table import Family
 from kemforge.machine.thumb import arithmetic, control, dsp, fpu, helium, predication, transfers
 from kemforge.machine.usage import Unit
@@ -16,24 +17,9 @@ THUMB = Family(
 
 # The arithmetic that a kernel may ask for. Division is left out because its time varies, and the rest are the back
 # end's to choose, or belong to no set that kernels are written in.
-_WITHHELD = (
-    "rrx",
-    "addw",
-    "subw",
-    "adr",
-    "movw",
-    "qdadd",
-    "qdsub",
-    "csel",
-    "csinc",
-    "csinv",
-    "csneg",
-    "lsll",
-    "lsrl",
-    "asrl",
-)
+_WITHHELD = ("rrx", "addw", "subw", "adr", "movw", "qdadd", "qdsub")
 OPERATIONS = {
     name: record
     for name, record in (arithmetic.TABLE.records | dsp.TABLE.records).items()
-    if name not in _WITHHELD and record.unit is not Unit.DIVIDE
+    if name not in _WITHHELD and record.unit is not Unit.DIVIDE and record.needs is not Feature.VECTOR
 }

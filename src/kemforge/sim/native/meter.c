@@ -37,7 +37,7 @@ static __attribute__((noinline)) void arrive(struct meter *m, struct run *run, u
     bool wrong = false;
     if (site->size) { /* the host's call is free */
         wrong = kfsim_mispredicts(&m->predictor, &site->branch, site->address, to, taken, site->traits & CONDITIONAL);
-        advance(m, run, site, m->facts | taken * TAKEN | wrong * MISPREDICTED);
+        advance(m, run, site, m->facts | (taken ? TAKEN : 0) | (wrong ? MISPREDICTED : 0));
     }
     if (m->flash && (taken || wrong))
         kfsim_redirect(m->flash, to, m->clock);

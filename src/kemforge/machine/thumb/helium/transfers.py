@@ -97,7 +97,7 @@ def _transfers(lane: Lane, item: int, loads: int) -> None:
             syntax=syntax,
             **traits,
         )
-    for keeps in range(2 * (item >= 4)):
+    for keeps in (0, 1) if item >= 4 else ():
         pattern = f"11111101 U0{keeps}{loads} mmm0 ddd1 111{item // 8} 0iiiiiii"
         syntax, operands = f"{{name}} {{0}}, [{{1}}, {{2}}]{'!' * keeps}", f"{data} {'@&'[keeps]}m:q #i"
         effect, rules = partial(_from_bases, lane, keeps), {"i": lambda f: item * (f.i if f.U else -f.i)}
