@@ -11,7 +11,7 @@ from kemforge.machine.thumb import arithmetic, control, dsp, fpu, transfers
 from kemforge.machine.thumb.records import THUMB
 
 CAPSTONE = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS | capstone.CS_MODE_V8)
-OLD = {"thumb", "baseline", "thumb2", "v8", "dsp", "fpu", "fpu64"}
+OLD = frozenset(("thumb", "baseline", "thumb2", "v8", "dsp", "fpu", "fpu64"))
 ALIASES = {"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12", "vldmia": "vldm", "vstmia": "vstm"}
 
 

@@ -5,9 +5,9 @@ The assembler, the simulator, the audit and the prover know an instruction only 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from kemforge.machine.isa import Feature
@@ -47,6 +47,11 @@ def nothing(*_: object) -> int:
 def unknown(*_: object) -> None:
     """The meaning of an instruction that no tool but Unicorn may run."""
     raise NotImplementedError
+
+
+@cache
+def _are_met(needs: str, extensions: frozenset[str]) -> bool:
+    return not any(extensions.isdisjoint(need.split("|")) for need in needs.split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,16 +159,19 @@ class Instruction:
 
     def find(self, kind: type) -> Any:
         """Its first operand of this type, or None."""
-        return next((each for each in self.operands if type(each) is kind), None)
+        for each in self.operands:
+            if type(each) is kind:
+                return each
+        return None
 
     def numbers(self, *roles: Role) -> list[int]:
         pairs = zip(self.record.operands, self.operands, strict=True)
         return [n for operand, value in pairs if operand.role in roles for n in getattr(value, "numbers", ())]
 
-    def is_in(self, extensions: Collection[str]) -> bool:
-        return all(any(each in extensions for each in need.split("|")) for need in self.extensions.split())
+    def is_in(self, extensions: frozenset[str]) -> bool:
+        return _are_met(self.extensions, extensions)
 
-    @cached_property
+    @property
     def address(self) -> Any:
         return self.find(Address)
 

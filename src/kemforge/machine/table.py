@@ -80,33 +80,38 @@ class Family:
         tables: Iterable[Table],
         size_of: Callable[[bytes], int],
         number: Callable[[bytes], int],
+        keys: tuple[int, int],
         guards: bool = False,
         mask: Callable[[Record], Record] = lambda record: record,
     ) -> None:
         """`size_of` takes an instruction's first two bytes, and `number` all its bits. See `form` for `guards`.
 
+        `keys` are the bits that do most to tell instructions of 2 and of 4 bytes apart, which makes decoding quick.
         `mask` gives what stands in the place of a record while lanes may be switched off.
         """
         self._tables, self.size_of, self._number, self._guards = (*tables,), size_of, number, guards
         self.file, self._mask = self._tables[0].file, lru_cache(None)(mask)
         self.records = {name: record for table in self._tables for name, record in table.records.items()}
+        self._keys, self._like = keys, lru_cache(None)(self._forms_like)
         self.decode = lru_cache(1 << 16)(self._decode)
 
     @cached_property
-    def _index(self) -> dict[int, list[tuple[int, dict[int, list[tuple[Form, Record]]]]]]:
-        """By size, each mask of fixed bits with the forms for each of its values. The most particular come first."""
-        index: dict[int, dict[int, dict[int, list[tuple[Form, Record]]]]] = {2: {}, 4: {}}
-        for each, record in (pair for table in self._tables for pair in table.forms):
-            assert len(each.pattern) in (16, 32), f"{record.name} has an encoding of {len(each.pattern)} bits"
-            mask, value = (int("".join("01"[bit in ones] for bit in each.pattern), 2) for ones in ("01", "1"))
-            index[len(each.pattern) // 8].setdefault(mask, {}).setdefault(value, []).append((each, record))
-        return {size: sorted(masks.items(), key=lambda item: -item[0].bit_count()) for size, masks in index.items()}
+    def _forms(self) -> list[tuple[int, int, Form, Record]]:
+        """Each with the mask of its fixed bits and their value. The most particular come first."""
+        pairs = (pair for table in self._tables for pair in table.forms)
+        found = [(int(re.sub("[^1]", "0", x.pattern.replace("0", "1")), 2), x, record) for x, record in pairs]
+        found.sort(key=lambda item: -item[0].bit_count())
+        return [(mask, int(re.sub("[^1]", "0", x.pattern), 2), x, record) for mask, x, record in found]
+
+    def _forms_like(self, size: int, key: int, bits: int) -> list[tuple[int, int, Form, Record]]:
+        return [x for x in self._forms if len(x[2].pattern) == 8 * size and not (x[1] ^ bits) & x[0] & key]
 
     def _decode(self, code: bytes, condition: Condition | None = None, masked: bool = False) -> Instruction | None:
         """Exactly one instruction. It is `masked` while a predicate or the tail of a loop may switch lanes off."""
         bits = self._number(code)
-        for mask, values in self._index[len(code)]:
-            for each, record in values.get(bits & mask, ()):
+        key = self._keys[len(code) == 4]
+        for mask, value, each, record in self._like(len(code), key, bits & key):
+            if bits & mask == value:
                 fields = _fields(each.pattern, bits)
                 if (operands := self._operands(each, record, fields)) is None:
                     continue

@@ -313,9 +313,8 @@ class Machine:
         return Fault(f"{self.image.place(at)} {complaint} (at `{text}`{callers})")
 
     def _code(self, address: int) -> bytes:
-        return self._replaced.get(address) or self.read(
-            address, self.architecture.family.size_of(self.read(address, 2))
-        )
+        code = self._replaced.get(address) or self._memory.peek(address)
+        return code[: self.architecture.family.size_of(code)]
 
     def _callers(self) -> list[int]:
         """The address of each call that is under way, innermost first."""
@@ -389,7 +388,7 @@ class Machine:
         if program:
             self._kept.append(program)
             site.program = program[0]
-        if self._replace(address, instruction):
+        if (program or instruction.block) and self._replace(address, instruction):
             site.traits |= library().STALE
         return site
 

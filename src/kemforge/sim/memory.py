@@ -54,6 +54,11 @@ class Memory:
         found = (data + (start - at) for at, data in self._maps if at <= start <= end <= at + len(data))
         return next(found, ffi.NULL)
 
+    def peek(self, address: int) -> bytes:
+        """The next four bytes, or zeros where there are none."""
+        at, data = next(((at, data) for at, data in self._maps if at <= address < at + len(data)), (address, None))
+        return (ffi.buffer(data)[address - at : address - at + 4] if data else b"").ljust(4, b"\0")
+
     def patch(self, address: int, code: bytes) -> None:
         """Replace an instruction, even while the code around it runs."""
         ffi.memmove(self._pointer(address, address + len(code)), code, len(code))

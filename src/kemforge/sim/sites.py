@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from kemforge.machine.effects import effects_of
-from kemforge.machine.operands import Role
 from kemforge.machine.record import Instruction
 from kemforge.machine.usage import ACCESSES, SCATTERED, Unit
 from kemforge.sim.architecture import Architecture
@@ -42,8 +41,7 @@ def describe(architecture: Architecture, address: int, i: Instruction, unaligned
 
 def _reads(i: Instruction) -> int:
     """A register that is named twice may cancel out, as in `eor r0, r0, r0`."""
-    plain = i.numbers(Role.READ)
-    if len(plain) == 2 and plain[0] == plain[1] and i.record.unit in (Unit.ADD, Unit.LOGIC):
+    if i.record.unit in (Unit.ADD, Unit.LOGIC) and len(i.operands) == 3 and i.operands[1] == i.operands[2]:
         effects, names = effects_of(i)
         return i.record.file.mask(names[n] for n in effects.sources(*effects.writes.values()))
-    return i.usage.sources | i.record.file.mask(i.numbers(Role.MERGED))
+    return i.usage.sources | (i.usage.writes if i.record.in_place else 0)

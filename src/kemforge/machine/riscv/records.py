@@ -278,4 +278,9 @@ for _op, (_name, _operands, _syntax) in enumerate(
         refine=lambda _, usage: usage._replace(words=1),
     )
 
-RISCV = Family([TABLE], lambda start: 4 if start[0] & 3 == 3 else 2, partial(int.from_bytes, byteorder="little"))
+RISCV = Family(
+    [TABLE],
+    size_of=lambda start: 4 if start[0] & 3 == 3 else 2,
+    number=partial(int.from_bytes, byteorder="little"),
+    keys=(0xE003, 0x707F),
+)

@@ -11,6 +11,7 @@ THUMB = Family(
     [module.TABLE for module in (arithmetic, dsp, transfers, control, fpu, helium, predication)],
     size_of=lambda start: 4 if start[1] >= 0xE8 else 2,
     number=lambda code: int.from_bytes(code[2:] + code[:2], "little"),
+    keys=(0xF800, 0xFFE0_0000),
     guards=True,
     mask=predication.masked,
 )
