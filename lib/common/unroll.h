@@ -12,4 +12,12 @@
 #define KF_UNROLLED KF_ROLLED
 #endif
 
+/* Goes before a loop that reads several words at one stride. For Helium, Clang 14 makes each a gather, and then takes
+ * them all for the first. */
+#if defined(__clang__) && defined(__ARM_FEATURE_MVE)
+#define KF_NO_VECTORS _Pragma("clang loop vectorize(disable)")
+#else
+#define KF_NO_VECTORS
+#endif
+
 #endif

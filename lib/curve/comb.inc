@@ -31,6 +31,7 @@ static KF_NOINLINE void look_up(kf_element addend[3], const uint32_t table[24][8
     const uint32_t negative = kf_opaque(kf_opaque(teeth >> 3) - 1), index = (teeth ^ negative) & 7;
     const uint32_t a = kf_opaque(index & 1), b = kf_opaque(index >> 1 & 1), c = kf_opaque(index >> 2);
     kf_word *out = (kf_word *)addend;
+    KF_NO_VECTORS
     KF_ROLLED
     for (const kf_word *const end = out + 24; out < end; table++) {
         const uint32_t *const w = *table;
