@@ -127,6 +127,20 @@ def test_known_answer_in_the_simulator_at_odd_addresses(scheme, core, profile):
 
 
 @pytest.mark.parametrize(
+    ("scheme", "cc", "cflags"),
+    [
+        case(scheme, cc, f"{level} -mfloat-abi=hard", long=(scheme.name, cc, level) != ("x-wing", "clang", "-O3"))
+        for scheme in dict.fromkeys((*one_of_each_family(), find_scheme("x-wing")))
+        for cc, level in (("gcc", "-O3"), ("clang", "-O3"), ("clang", "-Os"), ("zig", "-O2"))
+        if scheme.family != "frodo"
+    ],
+)
+def test_known_answer_when_the_compiler_vectorises(scheme, cc, cflags):
+    exchange = kem(scheme, "cortex-m55", cc=cc, cflags=cflags).exchange(kat.seeds(1)[0], offset=1)
+    assert kat.digest([exchange.case]) == known_digests(scheme)[1]
+
+
+@pytest.mark.parametrize(
     "scheme",
     [case(s, long=s not in one_of_each_family() or s.family == "frodo") for s in SCHEMES if not is_heavy(s.name)],
 )
