@@ -4,6 +4,8 @@
  *
  * A set that works in a room (common/room.h) names its type as SELF_TEST_ROOM, and gives the three calls that work in
  * t->room. The whole test then takes one loan. */
+#include "../common/yield.h"
+
 #ifndef SELF_TEST_ROOM
 #define TEST_KEYPAIR ENTRY(keypair)
 #define TEST_ENCAPS ENTRY(encaps)
@@ -27,8 +29,10 @@ static uint32_t checksum(const uint8_t *in, size_t length)
 {
     uint32_t sum = 0x811c9dc5u;
     KF_ROLLED
-    while (length--)
+    while (length--) {
+        KF_YIELD_IF(length % 512 == 0);
         sum = (sum ^ *in++) * 0x01000193u;
+    }
     return sum;
 }
 

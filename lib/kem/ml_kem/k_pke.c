@@ -26,12 +26,13 @@ static KF_NOINLINE void sample_vector(kf_ml_kem_workspace *w)
 static KF_INLINE const kf_coefficient *multiply_matrix(kf_ml_kem_workspace *w, unsigned i, int32_t weight)
 {
     const kf_coefficient *piece;
+    const unsigned k = w->k;
     unsigned at = 0;
     KF_ROLLED
     do {
         piece = kf_ml_kem_sample_row(w, i, at);
         kf_ml_kem_multiply_piece(w, piece, at, weight);
-    } while ((at += KF_PIECE(w->k)) < w->k * KF_N);
+    } while ((at += KF_PIECE(k)) < k * KF_N);
     return piece;
 }
 

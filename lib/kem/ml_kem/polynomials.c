@@ -2,7 +2,7 @@
 #include "polynomials.h"
 #include "../../common/ct.h"
 
-#define PART 64 /* coefficients that are checked, compared, or in `small` decoded at once */
+#define PART 64 /* coefficients that are compared, or in `small` decoded at once */
 
 static KF_NOINLINE void pack_misaligned(uint8_t *out, const kf_coefficient *f_hat, uint32_t times)
 {
@@ -28,21 +28,32 @@ void kf_ml_kem_byte_decode(kf_coefficient *v_hat, const uint8_t *in, unsigned co
         kf_decode_anywhere(kf_mod3329_unpack, 12, v_hat + j * KF_N, in + KF_VECTOR_BYTES(j), KF_N);
 }
 
-/* Adding 2^12 - q to a field sets bit 12 just if the field is q or more. Each word holds two. */
+/* Adding 2^12 - q to a field clears its top bit just if it is q or more. The carry may spoil the next field, but the
+ * answer is known by then. Three words hold eight fields, which are taken as five and three. */
+static KF_INLINE int words_exceed_q(const uint8_t *in, size_t length)
+{
+    const uint64_t each = 0x001001001001001, excess = (4096 - KF_Q) * each; /* bit 0 of five fields */
+    uint64_t wrapped = 0;
+    KF_ROLLED
+    for (const uint8_t *end = in + length; in < end; in += 12) {
+        const uint32_t middle = kf_load_word(in + 4);
+        const uint64_t low = kf_load_word(in) | (uint64_t)middle << 32;
+        const uint64_t high = middle >> 28 | (uint64_t)kf_load_word(in + 8) << 4;
+        wrapped |= (low & ~(low + excess)) | (high & ~(high + (excess & 0xfffffffff)));
+    }
+    return (wrapped & each << 11) != 0;
+}
+
 int kf_ml_kem_exceeds_q(const uint8_t *in, unsigned count)
 {
     KF_CHECK(kf_ml_kem_exceeds_q);
-    const uint32_t both = 0x00010001, excess = (4096 - KF_Q) * both;
-    KF_COEFFICIENTS(PART) fields;
-    uint32_t seen = 0;
+    if (kf_has_words(in))
+        return words_exceed_q(in, KF_VECTOR_BYTES(count));
+    int found = 0;
     KF_ROLLED
-    for (unsigned at = 0; at < count * KF_N; at += PART) {
-        kf_decode_anywhere(kf_mod3329_unpack, 12, fields.at, in + at / 8 * 12, PART);
-        KF_ROLLED
-        for (const kf_word *p = kf_pairs(fields.at); p < kf_pairs(fields.at + PART); p += 4)
-            seen |= (p[0] + excess) | (p[1] + excess) | (p[2] + excess) | (p[3] + excess);
-    }
-    return (seen & 4096 * both) != 0;
+    for (const uint8_t *end = in + KF_VECTOR_BYTES(count); in < end; in += 3)
+        found |= ((in[0] | (in[1] & 15) << 8) >= KF_Q) | ((in[1] >> 4 | in[2] << 4) >= KF_Q);
+    return found;
 }
 
 KF_NOINLINE uint32_t kf_ml_kem_compressed_differs(kf_encoder *compress, unsigned d, const kf_ring_element *f,

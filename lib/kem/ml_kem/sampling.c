@@ -84,6 +84,14 @@ void kf_ml_kem_expect_matrix(kf_ml_kem_workspace *w, const uint8_t rho[32], int 
 
 #ifdef KF_SMALL
 
+/* Moves eight coefficients down by a piece. `volatile` keeps the loads together, since one after a store is slow. */
+static KF_INLINE void move_down(kf_coefficient *to)
+{
+    volatile kf_word *const p = kf_pairs(to);
+    const uint32_t a = p[8], b = p[9], c = p[10], d = p[11];
+    p[0] = a, p[1] = b, p[2] = c, p[3] = d;
+}
+
 const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, unsigned at)
 {
     KF_CHECK(kf_ml_kem_sample_row);
@@ -91,9 +99,9 @@ const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, u
     kf_coefficient *const row = w->row, *const full = row + KF_PIECE(w->k), *end = row;
     const kf_lane *const block = kf_hasher_block(&s->hasher), *lanes = block;
     if (at % KF_N) { /* what was kept beyond the last piece starts this one */
-        kf_word *const p = kf_pairs(row);
-        p[0] = p[8], p[1] = p[9], p[2] = p[10], p[3] = p[11];
-        p[4] = p[12], p[5] = p[13], p[6] = p[14], p[7] = p[15];
+        move_down(row);
+        if (s->kept > 8)
+            move_down(row + 8);
         end += s->kept, lanes += s->lanes_used;
     } else {
         kf_seed *const rho = kf_hasher_spare_seed(&s->hasher);
