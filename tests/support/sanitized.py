@@ -41,7 +41,7 @@ class Host:
 
     def __init__(self, sources, flags=()):
         need("cc")
-        objects = [_compile(source, flags) for source in sources] + [_compile(Path(__file__).with_suffix(".c"), ())]
+        objects = [_compile(source, flags) for source in sources] + [_compile(Path(__file__).with_suffix(".c"), flags)]
         program = cached(
             "host", map(str, objects), lambda output: run("cc", *_FLAGS, *objects, "-rdynamic", "-ldl", "-o", output)
         )

@@ -28,12 +28,13 @@ def audit_scheme(
     profile: Profile = Profile.SPEED,
     elf: Image | Path | None = None,
     accept: Sequence[str] = (),
+    hooks: Sequence[Path] = (),
 ) -> Audit:
     """Audit the entry points that `elf` holds, or else build them all, with debug data for the source lines."""
     entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *scheme.extras)]
 
     def build(wanted: Sequence[str] = entries) -> TaintMachine:
-        sources = scheme_sources([scheme], toolchain.core)
+        sources = [*scheme_sources([scheme], toolchain.core), *hooks]
         return TaintMachine(toolchain.link(sources, wanted, [*profile_flags(profile), "-g"]), toolchain.core)
 
     machine = TaintMachine(elf, toolchain.core) if elf else build()

@@ -31,6 +31,8 @@ def _rows(result: Result, target: str) -> Iterator[list[object]]:
         yield ["  and to constants", *(sum(operation.read_stalls.values()) for operation in operations)]
     if isinstance(result, SignatureMeasurement):
         return
+    if once := result.exchange:
+        yield ["  as one exchange: start, finish", once.start, "", once.finish, once.stack]
     for rival in rivals(result.scheme, target, result.profile or "")[:1]:
         theirs = [*rival.cycles.values(), rival.stack, rival.flash]
         ours = [*(operation.cycles for operation in operations), result.stack, result.flash]

@@ -57,6 +57,10 @@ IncludeOption = Annotated[
     list[Path] | None,
     typer.Option("--include", metavar="DIR", help="A folder of headers and shared code that --sources uses."),
 ]
+HooksOption = Annotated[
+    list[Path] | None,
+    typer.Option("--hooks", metavar="FILE", help="Your C or assembly for kf_user_ functions. It may be repeated."),
+]
 DefineOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -10,12 +10,14 @@ from kemforge.audit import Audit, Finding, audit_function, audit_scheme, audit_s
 from kemforge.audit.function import BUDGET
 from kemforge.audit.sources import builds_to_audit
 from kemforge.build import Toolchain
+from kemforge.build.hooks import with_hooks
 from kemforge.catalogue import find_profile, find_schemes
 from kemforge.cli._options import (
     CcOption,
     CflagsOption,
     CoreOption,
     DefineOption,
+    HooksOption,
     JsonOption,
     OptionalSchemes,
     PartOption,
@@ -94,14 +96,19 @@ def command(
         list[Path] | None, typer.Option("--include", metavar="DIR", help="Headers and shared code for --sources.")
     ] = None,
     define: DefineOption = None,
+    hooks: HooksOption = None,
     accept: Annotated[list[str] | None, typer.Option("--accept", metavar="SITE", help=_ACCEPT_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check a linked binary for timing that depends on a secret, and for secrets left behind."""
     if elf and (cc or cflags or sources):
         raise RequestError("--cc, --cflags and --sources build an image, but --elf is already built")
-    if (include or define) and not sources:
-        raise RequestError(f"{'--include' if include else '--define'} goes with --sources")
+    if elf and define:
+        raise RequestError("--define is for a build, but --elf is already built")
+    if hooks and (elf or sources):
+        raise RequestError("--hooks builds our own schemes: leave out --elf and --sources")
+    if include and not sources:
+        raise RequestError("--include goes with --sources")
     image, chosen, sites = Image(elf) if elf else None, find_profile(profile), accept or []
     target, named = choose_core(core, part), core is not None or part is not None
     if image and not (named and trust_core):
@@ -122,8 +129,9 @@ def command(
         builds = builds_to_audit(toolchain, cflags, define_flags(define))
         audits = [audit_sources(sources, include or [], builds, next(iter(found), None), sites)]
     elif found := find_schemes(schemes or []):
-        toolchain = Toolchain.find(target, cc, cflags)
-        audits = [audit_scheme(s, toolchain, chosen, image, sites) for s in progress(found, lambda scheme: scheme.name)]
+        toolchain = with_hooks(Toolchain.find(target, cc, cflags).adding(*define_flags(define)), hooks or ())
+        each = progress(found, lambda scheme: scheme.name)
+        audits = [audit_scheme(scheme, toolchain, chosen, image, sites, hooks or ()) for scheme in each]
     else:
         raise RequestError(
             "name a scheme, as in `kemforge audit ml-kem-768`, or give --sources or --elf and --function"

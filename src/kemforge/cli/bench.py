@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from textwrap import fill
 from typing import Annotated
@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from kemforge.build import Toolchain
+from kemforge.build.hooks import with_hooks
 from kemforge.catalogue import Core, Profile, Scheme, find_profile, find_schemes, headline
 from kemforge.catalogue.parts import MAX_WAIT_STATES, find_part, part_names
 from kemforge.cli._measurements import print_function, print_schemes
@@ -17,6 +18,7 @@ from kemforge.cli._options import (
     CflagsOption,
     CoreOption,
     DefineOption,
+    HooksOption,
     IncludeOption,
     JsonOption,
     OptionalSchemes,
@@ -33,7 +35,7 @@ from kemforge.errors import RequestError
 from kemforge.machine.part import Part
 from kemforge.measure.foreign import measure_sources
 from kemforge.measure.function import BUDGET, measure_function
-from kemforge.measure.scheme import Measurement, measure_scheme
+from kemforge.measure.scheme import Measurement, measure_one_shot, measure_scheme
 from kemforge.measure.signature import SignatureMeasurement
 from kemforge.sim import Image
 from kemforge.sim.arguments import plain_arguments
@@ -51,6 +53,7 @@ class _Bench:
     cc: str | None
     cflags: str | None
     defines: tuple[str, ...]
+    hooks: Sequence[Path]
     seed: bytes | None
     seeds: int | None
     functions: bool
@@ -75,15 +78,20 @@ class _Bench:
 
 
 def _bench_schemes(bench: _Bench, schemes: list[Scheme], profile: Profile, prepared: bool) -> None:
-    toolchain, each = bench.toolchain(), progress(schemes, lambda scheme: scheme.name)
-    results = [measure_scheme(s, toolchain, profile, bench.seed, prepared, bench.part, bench.seeds or 1) for s in each]
+    toolchain, results = with_hooks(bench.toolchain(), bench.hooks), []
+    for scheme in progress(schemes, lambda scheme: scheme.name):
+        build = scheme, toolchain, profile, bench.seed
+        result = measure_scheme(*build, prepared, bench.part, bench.seeds or 1, bench.hooks)
+        results.append(
+            result if prepared else replace(result, exchange=measure_one_shot(*build, bench.part, bench.hooks))
+        )
     bench.show(results, prepared)
 
 
 def _bench_parts(bench: _Bench, schemes: list[Scheme], profile: Profile) -> None:
     jobs = [(scheme, find_part(name)) for scheme in schemes for name in headline.contested_parts()]
     results = [
-        measure_scheme(scheme, bench.toolchain(part.tuned_core), profile, bench.seed, part=part)
+        measure_scheme(scheme, with_hooks(bench.toolchain(part.tuned_core), ()), profile, bench.seed, part=part)
         for scheme, part in progress(jobs, lambda job: f"{job[0].name} on {job[1].name}")
     ]
     if bench.as_json:
@@ -142,6 +150,7 @@ def command(
     sources: SourcesOption = None,
     include: IncludeOption = None,
     define: DefineOption = None,
+    hooks: HooksOption = None,
     elf: Annotated[Path | None, typer.Option("--elf", metavar="FILE", help="Measure a function of this image.")] = None,
     function: Annotated[str | None, typer.Option("--function", metavar="NAME", help="The function to call.")] = None,
     arguments: Annotated[list[str] | None, typer.Option("--arg", metavar="A", help=_ARG_HELP)] = None,
@@ -156,11 +165,14 @@ def command(
         cc,
         cflags,
         define_flags(define),
+        hooks or (),
         parse_seed(seed),
         seeds,
         functions,
         as_json,
     )
+    if hooks and (parts or elf or sources):
+        raise RequestError("--hooks builds our own schemes for one target: leave out --parts, --elf and --sources")
     if parts and (core or part or elf or function or sources or functions or prepared or seeds):
         raise RequestError("--parts measures our own schemes on parts of its choice: it takes only build options")
     if elf or function or arguments:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from kemforge.build.toolchain import Toolchain
@@ -10,7 +11,7 @@ from kemforge.build.units import profile_flags, scheme_sources
 from kemforge.catalogue import OPERATIONS, Profile, Scheme, Sizes, find_scheme
 from kemforge.errors import CheckError
 from kemforge.kat import Case, Drbg
-from kemforge.sim import In, Machine, Out, Rng, Run
+from kemforge.sim import In, InOut, Machine, Out, Rng, Run
 
 Random = Callable[[int], bytes | None]  # None makes the generator fail
 Key = bytes | In
@@ -48,11 +49,16 @@ class Kem:
 
     @classmethod
     def build(
-        cls, scheme: Scheme, toolchain: Toolchain, profile: Profile = Profile.SPEED, also: Sequence[str] = ()
+        cls,
+        scheme: Scheme,
+        toolchain: Toolchain,
+        profile: Profile = Profile.SPEED,
+        also: Sequence[str] = (),
+        hooks: Sequence[Path] = (),
     ) -> Self:
-        """`also` names further entry points of the scheme to link, such as `check_pk`."""
+        """`also` names further entry points of the scheme to link, such as `check_pk`, and `hooks` the user's files."""
         entries = [scheme.symbol(operation) for operation in (*cls._ENTRIES, *also)]
-        image = toolchain.link(scheme_sources([scheme], toolchain.core), entries, profile_flags(profile))
+        image = toolchain.link([*scheme_sources([scheme], toolchain.core), *hooks], entries, profile_flags(profile))
         return cls.of(scheme, Machine(image, toolchain.core))
 
     def _generator(self, random: Random) -> list[Rng]:
@@ -105,3 +111,19 @@ class PreparedKem(Kem):
 
     def decaps(self, sk: Key, ct: bytes, offset: int = 0) -> Run:
         return super().decaps(self._prepare("prepare_sk", sk), ct, offset)
+
+
+class OneShotKem(Kem):
+    """The same with `exchange_start` and `exchange_finish`, whose state stands in for the secret key."""
+
+    _ENTRIES = ("exchange_start", "encaps", "exchange_finish")
+
+    def keypair(self, random: Random, offset: int = 0) -> Run:
+        words = find_scheme(self.name).exchange_words
+        assert words
+        state = Out(4 * max(words), offset=0)
+        return self.machine.call(self._symbols["keypair"], Out(self.sizes.pk), state, Rng(random), offset=offset)
+
+    def decaps(self, sk: Key, ct: bytes, offset: int = 0) -> Run:
+        state = InOut(sk if isinstance(sk, bytes) else sk.data, 0)
+        return self.machine.call(self._symbols["decaps"], Out(self.sizes.ss), ct, state, offset=offset)

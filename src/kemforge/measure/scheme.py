@@ -19,7 +19,7 @@ from kemforge.catalogue.headline import OnPart
 from kemforge.catalogue.parts import find_part, part_names
 from kemforge.errors import CheckError, RequestError
 from kemforge.machine.part import Part
-from kemforge.measure.kem import Exchange, Kem, PreparedKem
+from kemforge.measure.kem import Exchange, Kem, OneShotKem, PreparedKem
 from kemforge.sim import Image, Run
 
 _HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)
@@ -58,6 +58,16 @@ class OperationFigures:
 
 
 @dataclass(frozen=True)
+class OneShot:
+    """The cycles of `exchange_start` and `exchange_finish`, and the bytes of their stack and their state."""
+
+    start: int
+    finish: int
+    stack: int
+    state: int
+
+
+@dataclass(frozen=True)
 class Measurement:
     """Its fields are those of `bench --json`."""
 
@@ -77,6 +87,7 @@ class Measurement:
     megahertz: float | None = None
     wait_states: int = 0
     notes: tuple[str, ...] = ()
+    exchange: OneShot | None = None
 
     @property
     def operations(self) -> dict[str, OperationFigures]:
@@ -174,11 +185,32 @@ def measure_scheme(
     prepared: bool = False,
     part: Part | None = None,
     seeds: int = 1,
+    hooks: Sequence[Path] = (),
 ) -> Measurement:
     if prepared and not scheme.prepared_words:
         raise RequestError(f"{scheme.name} has no prepared keys: only ML-KEM does")
-    kem = (PreparedKem if prepared else Kem).build(scheme, toolchain, profile)
+    kem = (PreparedKem if prepared else Kem).build(scheme, toolchain, profile, hooks=hooks)
     return measure(kem, toolchain, scheme, profile, seed, part, seeds)
+
+
+def measure_one_shot(
+    scheme: Scheme,
+    toolchain: Toolchain,
+    profile: Profile,
+    seed: bytes | None = None,
+    part: Part | None = None,
+    hooks: Sequence[Path] = (),
+) -> OneShot | None:
+    """None if the scheme has no such exchange. It must give the bytes that the three plain calls give."""
+    if not scheme.exchange_words:
+        return None
+    kem = OneShotKem.build(scheme, toolchain, profile, ("keypair", "decaps"), hooks)
+    kem.machine.flash, seed = part.flash if part else None, seed or kat.seeds(1)[0]
+    got, plain = kem.exchange(seed), Kem.of(scheme, kem.machine).exchange(seed).case
+    if (got.case.pk, got.case.ss) != (plain.pk, plain.ss):
+        raise CheckError(f"{scheme.name}: exchange_start and exchange_finish differ from keypair and decaps")
+    state = 4 * scheme.exchange_words[profile == Profile.SMALL]
+    return OneShot(got.keypair.cycles, got.decaps.cycles, max(got.keypair.stack, got.decaps.stack), state)
 
 
 def measure_build(build: Build) -> Figures:
