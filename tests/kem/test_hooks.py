@@ -54,7 +54,7 @@ def elsewhere():
     return [case(FIVE[2 + n % 3], core, ("speed", "small")[n % 2], long=True) for n, core in enumerate(OTHER_CORES)]
 
 
-QUICK = ("ml-kem-1024", "small"), ("x-wing", "speed")
+QUICK = [("x-wing", "speed")]
 every_build = pytest.mark.parametrize(("name", "core", "profile"), [*on_cortex_m4(*QUICK), *elsewhere()])
 BOTH = "workspace", "yield"  # the tests of these two share their builds
 
@@ -132,14 +132,16 @@ def test_no_register_holds_a_secret_at_a_yield(name, core, profile, flags):
     assert not device.sightings
 
 
-@pytest.mark.parametrize("name", [case(name, long=name not in ("ml-kem-512", "x-wing")) for name in FIVE])
-@pytest.mark.parametrize("profile", ["speed", "small"])
+@pytest.mark.parametrize(
+    ("name", "profile"), [case(n, p, long=(n, p) not in QUICK) for n in FIVE for p in ("speed", "small")]
+)
 def test_a_hash_unit_and_debug_contracts_on_the_host(name, profile):
     scheme = find_scheme(name)
     device = host([scheme.source, FILES["sha3"]], profile, flags=["-DKF_USER_SHA3", "-DKF_DEBUG"])
     every_call(scheme, profile, lambda operation, *arguments: device.call(scheme.symbol(operation), *arguments))
 
 
+@pytest.mark.long
 def test_a_hash_unit_takes_the_place_of_our_keccak_and_is_idle_at_every_yield():
     scheme, phases = find_scheme("ml-kem-512"), []
     idle = Source(
@@ -175,7 +177,8 @@ def test_the_audit_is_clean_with_each_hook(name, profile, hooks):
     assert all(f"-DKF_USER_{hook.upper()}" in done.stdout for hook in hooks)
 
 
-def test_bench_takes_the_users_files():
+@pytest.mark.long
+def test_bench_takes_the_users_permutation():
     keccak = Path(__file__).parents[1] / "library" / "user_keccak.c"
     (result,) = json.loads(kemforge("bench", "ml-kem-512", "--hooks", keccak, "--json").stdout)
     assert result["known_answer"]
