@@ -9,6 +9,7 @@ from support.snippets import CORES, assemble, compile_c
 
 from kemforge.errors import RequestError
 from kemforge.sim import Fault, In, InOut, Machine, Out, Rng
+from kemforge.sim.bridge import ffi, library
 
 PROGRAM = """
 #include <kemforge/kem.h>
@@ -175,3 +176,21 @@ def test_limits_are_stated():
         program().call("count", *range(17))
     with pytest.raises(RequestError, match="at most 4,194,304 bytes"):
         program().call("count", Out(5 << 20))
+
+
+def test_an_observer_sees_each_instruction_with_its_values():
+    seen = []
+
+    @ffi.callback("void(struct observer *, struct run *, struct site *, bool)")
+    def see(_, run, site, executed):
+        operands = [library().kfsim_register(run, n) for n in range(4) if site.reads >> n & 1]
+        seen.append((machine.disassemble(site.address), executed, operands))
+
+    machine = Machine(assemble({"f": "adds r0, r1; it eq; moveq r0, #1; lsll r0, r1, #4"}, "cortex-m55"), "cortex-m55")
+    machine.observe(ffi.new("struct observer *", {"see": see}))
+    assert machine.call("f", 2, 3).status == 80
+    assert [each for each in seen if each[2] or not each[1]] == [
+        ("adds r0, r0, r1", True, [2, 3]),
+        ("moveq r0, #1", False, []),
+        ("lsll r0, r1, #4", True, [5, 3]),
+    ]

@@ -289,11 +289,6 @@ def lanes(x: Value, width: int, is_signed: bool = False, bits: int = 128) -> lis
     return [signed(x, width, at) if is_signed else field(x, at, width) for at in range(0, bits, width)]
 
 
-def lanewise(width: int, function: Callable[..., Value], is_signed: bool = False) -> Callable[..., Value]:
-    """The same function of each lane of some vectors."""
-    return lambda *vectors: join((x, width) for x in map(function, *(lanes(v, width, is_signed) for v in vectors)))
-
-
 def shuffle(x: Value, order: Iterable[int], width: int = 1) -> Value:
     """The fields of x with these numbers, lowest first."""
     return join((field(x, n * width, width), width) for n in order)

@@ -20,7 +20,6 @@ from kemforge.catalogue import Core, find_core
 from kemforge.errors import RequestError
 from kemforge.machine.families import FAMILIES
 from kemforge.machine.isa import Feature
-from kemforge.machine.operands import Condition
 from kemforge.machine.part import Flash, Part
 from kemforge.machine.record import Instruction
 from kemforge.sim.architecture import Architecture
@@ -31,7 +30,7 @@ from kemforge.sim.executor import program_of
 from kemforge.sim.image import Image
 from kemforge.sim.memory import MAX_ARGUMENTS, MAX_STACK, Memory
 from kemforge.sim.riscv import RiscVArchitecture
-from kemforge.sim.sites import describe
+from kemforge.sim.sites import Listing, describe
 from kemforge.sim.thumb import ThumbArchitecture
 
 BUDGET = 4_000_000_000  # instructions
@@ -96,8 +95,7 @@ class Machine:
         stack = MAX_STACK if ram is None else max(0, min(MAX_STACK, ram - self.image.static_ram_bytes))
         self._memory = Memory(self._cpu, self._native, self.image, stack, heap)
         self._sites: list[Any] = [ffi.new("struct site *")]  # the first stands for the host
-        self._conditions: dict[int, Condition] = {}  # of the instructions in each `it` block that has been met
-        self._replaced: dict[int, bytes] = {}  # the instructions for which Unicorn has been given a `nop`
+        self._listing = Listing(self.architecture, self._memory)
         self._handlers: dict[int, Handler] = {}
         self._error: BaseException | None = None
         self._dirty = 1 << 16  # bytes of stack to paint before the next call
@@ -115,9 +113,9 @@ class Machine:
             "stop_engine": uclib.uc_emu_stop,
         }.items():
             setattr(run, name, ffi.cast("void *", c.cast(value, c.c_void_p).value))
-        run.sp_number = self.architecture.registers[self.architecture.sp]
-        run.pc_number = self.architecture.registers[self.architecture.file.pc]
-        run.code_bit, run.pc_word, run.masking_word = file.code_bit, file.pc, (*file.masks, native.WORDS - 2)[0]
+        run.numbers = [self.architecture.registers.get(n, 0) for n in range(native.WORDS)]
+        run.code_bit, run.sp_word, run.pc_word = file.code_bit, file.sp, file.pc
+        run.masking_word = (*file.masks, native.ZERO_WORD)[0]
         self._kept.append(ffi.new("uint64_t[]", native.MAX_VALUES * native.VALUE_BYTES // 8))
         run.values = self._kept[-1]
         run.stack_bits = self.core.isa.convention.stack_alignment - 1
@@ -141,9 +139,12 @@ class Machine:
         self._cpu.reg_write(self.architecture.registers[number], value & 0xFFFF_FFFF)
 
     def disassemble(self, address: int) -> str:
-        code = self._code(address)
-        instruction = self.architecture.family.decode(code, self._conditions.get(address))
-        return instruction.text(address) if instruction else f".inst {code.hex()}"
+        instruction = self._listing.at(address)
+        return instruction.text(address) if instruction else f".inst {self._listing.code(address).hex()}"
+
+    def observe(self, observer: Any) -> None:
+        """Show each instruction of later calls to a native struct that starts with a `struct observer`."""
+        self._observers.append(observer)
 
     @property
     def read_unset(self) -> tuple[int, int] | None:
@@ -217,7 +218,8 @@ class Machine:
         run.words[run.masking_word], run.observers = 0, ffi.NULL
         self._unset.registers, self._unset.address = sum(1 << number for number in unset), 0
         for each in (*self._observers, self._unset) if unset else self._observers:
-            each.observer.next, run.observers = run.observers, ffi.addressof(each.observer)
+            observer = ffi.cast("struct observer *", each)
+            observer.next, run.observers = run.observers, observer
         self._clock.start(self.flash, warm)
         try:
             with self._deferring_interrupts():
@@ -312,10 +314,6 @@ class Machine:
         text = self.disassemble(at) if last.size or address is not None else "its entry"
         return Fault(f"{self.image.place(at)} {complaint} (at `{text}`{callers})")
 
-    def _code(self, address: int) -> bytes:
-        code = self._replaced.get(address) or self._memory.peek(address)
-        return code[: self.architecture.family.size_of(code)]
-
     def _callers(self) -> list[int]:
         """The address of each call that is under way, innermost first."""
         return [self._native.frames[n].call for n in reversed(range(self._native.depth))]
@@ -370,8 +368,7 @@ class Machine:
         address = key & ~1
         if address not in self._handlers and not self.image.is_code(address):
             raise self._fault(f"ran into {address:#x}, which is not code")
-        condition = self._conditions.get(address) if self._native.it_left else None
-        instruction = self.architecture.family.decode(self._code(address), condition, key != address)
+        instruction = self._listing.at(address, self._native.it_left > 0, masked=key != address)
         if instruction and not instruction.is_in(self._extensions):
             raise self._fault(f"ran an instruction that does not exist on {self.core.name}", address)
         if instruction and instruction.record.floating and not self._fpu:
@@ -388,24 +385,9 @@ class Machine:
         if program:
             self._kept.append(program)
             site.program = program[0]
-        if (program or instruction.block) and self._replace(address, instruction):
+        if self._listing.prepare(address, instruction):
             site.traits |= library().STALE
         return site
-
-    def _replace(self, address: int, instruction: Instruction | None) -> bool:
-        """Give Unicorn a `nop` for what the executor runs, and say whether that is news.
-
-        Unicorn cannot stop within an `it` block, so a whole block is looked through at its start.
-        """
-        code = self._code(address)
-        if news := bool(instruction and address not in self._replaced and self.architecture.executes(instruction)):
-            self._replaced[address] = code
-            self._memory.patch(address, self.architecture.nops[len(code)])
-        for condition in instruction.block if instruction else ():
-            address += len(code)
-            code, self._conditions[address] = self._code(address), condition
-            news |= self._replace(address, self.architecture.family.decode(code, condition))
-        return news
 
     def _arrive(self, address: int, jumped: bool) -> bool:
         """Called before an instruction that is served or marked. A return from a call does not count as a jump."""

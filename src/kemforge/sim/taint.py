@@ -74,7 +74,7 @@ class TaintMachine(Machine):
         self.marks = read_marks(self.image, self.architecture.mark)
         self._taint = ffi.new("struct taint *")
         self._taint.observer.see = library().kfsim_see_secrets
-        self._observers.append(self._taint)
+        self.observe(self._taint)
         self._bind(self._taint, "report", self._report)
         self._bind(self._taint, "store_watched", self._note_watched)
         self._has_one_way_in = cache(self._has_at_most_one_way_in)

@@ -91,7 +91,7 @@ bool kfsim_commit(struct run *run, const struct site *site)
         else if (op->code == OP_STORE && v[op->b] == DEVICE)
             run->write_memory(run->engine, (uint32_t)v[op->a], &v[op->c], op->k);
         else if (op->code == OP_JUMP && (jumped = v[op->b]))
-            run->write_register(run->engine, run->pc_number, &(uint32_t){(v[op->a] & ~1u) | run->code_bit});
+            run->write_register(run->engine, run->numbers[run->pc_word], &(uint32_t){(v[op->a] & ~1u) | run->code_bit});
     }
     for (const struct exchange *each = program->out; each->number; each++)
         run->write_register(run->engine, each->number, &run->words[each->word]);

@@ -15,11 +15,17 @@ void kfsim_stop(struct run *run, enum stop reason, uint32_t address)
     }
 }
 
-static uint32_t value_of(const struct run *run, int number)
+static inline uint32_t value_of(const struct run *run, unsigned word)
 {
-    uint32_t value = 0;
-    run->read_register(run->engine, number, &value);
+    uint32_t value = run->words[word];
+    if (run->numbers[word])
+        run->read_register(run->engine, run->numbers[word], &value);
     return value;
+}
+
+uint32_t kfsim_register(const struct run *run, unsigned word)
+{
+    return value_of(run, word);
 }
 
 static void record(struct run *run, uint32_t at, uint32_t address)
@@ -137,10 +143,8 @@ static inline bool execute(struct run *run, struct site *site)
     run->last = site;
     run->it_left = run->it_left ? run->it_left - 1 : site->it_length;
     if (site->span) {
-        uint32_t address = site->offset;
-        if (site->base)
-            address += site->base == run->sp_number ? run->sp : value_of(run, site->base);
-        if (site->index)
+        uint32_t address = site->offset + (site->base == run->sp_word ? run->sp : value_of(run, site->base));
+        if (site->index != ZERO_WORD)
             address += value_of(run, site->index) << site->shift;
         check(run, site, run->address = address, site->span);
     }
@@ -162,7 +166,7 @@ static __attribute__((noinline)) void step_slowly(struct run *run, uint32_t addr
         return;
     }
     if (last->traits & WRITES_SP) {
-        run->sp = value_of(run, run->sp_number);
+        run->sp = value_of(run, run->sp_word);
         if (run->sp < run->lowest_sp)
             run->lowest_sp = run->sp;
         if (run->sp < run->regions[0].start)
@@ -185,7 +189,7 @@ static __attribute__((noinline)) void step_slowly(struct run *run, uint32_t addr
     if (!site || (site->traits & (SERVED | MARKED) && !run->serve(address, jumped)))
         return kfsim_stop(run, HOST_FAILED, address);
     if (!execute(run, site) && site->traits & STALE && run->stop == RUNNING) {
-        run->write_register(run->engine, run->pc_number, &(uint32_t){address | run->code_bit});
+        run->write_register(run->engine, run->numbers[run->pc_word], &(uint32_t){address | run->code_bit});
         run->stop = RETRANSLATING;
     }
     site->traits &= ~STALE;

@@ -8,7 +8,7 @@
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { MAX_REGIONS = 128, MAX_DEPTH = 64, MAX_LANES = 16, WORDS = 64, BUCKETS = 1 << 15 };
+enum { MAX_REGIONS = 128, MAX_DEPTH = 64, MAX_LANES = 16, WORDS = 64, ZERO_WORD = 62, BUCKETS = 1 << 15 };
 
 enum trait {
     WRITES_SP = 1,
@@ -53,7 +53,7 @@ struct site {
     uint8_t it_length; /* of the block that it opens */
     /* It touches `span` bytes, in units of `width`, at base + (index << shift) + offset. */
     uint8_t span, width, shift;
-    uint8_t base, index; /* Unicorn's register numbers, or 0 */
+    uint8_t base, index; /* or ZERO_WORD */
     uint8_t region;      /* where its last access fell */
     uint8_t data_bits;   /* for the meter: of that address, that the pipeline wants to know */
     uint8_t branch;      /* and its entry in the predictor */
@@ -93,8 +93,8 @@ struct run {
     int (*read_memory)(void *engine, uint64_t address, void *bytes, uint64_t size);
     int (*write_memory)(void *engine, uint64_t address, const void *bytes, uint64_t size);
     int (*stop_engine)(void *engine);
-    int32_t sp_number, pc_number;
-    uint32_t code_bit, pc_word, masking_word;
+    uint16_t numbers[WORDS]; /* Unicorn's for each register, or 0 for one that is kept in `words` */
+    uint32_t code_bit, sp_word, pc_word, masking_word;
 
     /* Calls to Python. They return NULL or false after an exception. */
     struct site *(*decode)(uint32_t key);
@@ -128,6 +128,9 @@ struct unset {
 
 /* Unicorn's code hook. */
 void kfsim_step(void *engine, uint64_t address, uint32_t size, struct run *run);
+
+/* The value of a register, but for the flags. */
+uint32_t kfsim_register(const struct run *run, unsigned word);
 
 void kfsim_stop(struct run *run, enum stop reason, uint32_t address);
 
