@@ -7,32 +7,35 @@
 #if KF_RUNS(KF_ARMV81M) && !defined(KF_SMALL)
 #define KF_ASM_MOD3329_NTT 1 /* arch/armv81m/mod3329/ntt_speed.S */
 #define KF_ASM_MOD3329_NTT_STACK 132
+#elif KF_RUNS(KF_ARMV81M) && defined(KF_SMALL)
+#define KF_ASM_MOD3329_NTT 2 /* arch/armv81m/mod3329/ntt_small.S */
+#define KF_ASM_MOD3329_NTT_STACK 116
 #elif KF_RUNS(KF_ARMV7EM) && (defined(KF_SMALL) || KF_TUNE == KF_TUNE_FLASH)
-#define KF_ASM_MOD3329_NTT 2 /* arch/armv7em/mod3329/ntt_small.S */
+#define KF_ASM_MOD3329_NTT 3 /* arch/armv7em/mod3329/ntt_small.S */
 #define KF_ASM_MOD3329_NTT_STACK (KF_FPU ? 36 : 72)
 #elif KF_RUNS(KF_ARMV7EM) && KF_TUNE == KF_TUNE_M7 && !defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 3 /* arch/armv7em/mod3329/ntt_speed_m7.S */
+#define KF_ASM_MOD3329_NTT 4 /* arch/armv7em/mod3329/ntt_speed_m7.S */
 #define KF_ASM_MOD3329_NTT_STACK 152
 #elif KF_RUNS(KF_ARMV7EM) && KF_TUNE == KF_TUNE_M7 && defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 4 /* arch/armv7em/mod3329/ntt_small_m7.S */
+#define KF_ASM_MOD3329_NTT 5 /* arch/armv7em/mod3329/ntt_small_m7.S */
 #define KF_ASM_MOD3329_NTT_STACK 72
 #elif KF_RUNS(KF_RV32IM) && !defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 5 /* arch/rv32im/mod3329/ntt_speed.S */
+#define KF_ASM_MOD3329_NTT 6 /* arch/rv32im/mod3329/ntt_speed.S */
 #define KF_ASM_MOD3329_NTT_STACK 96
 #elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 6 /* arch/rv32im/mod3329/ntt_small.S */
+#define KF_ASM_MOD3329_NTT 7 /* arch/rv32im/mod3329/ntt_small.S */
 #define KF_ASM_MOD3329_NTT_STACK 32
 #elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 7 /* arch/armv7em/mod3329/ntt_speed.S */
+#define KF_ASM_MOD3329_NTT 8 /* arch/armv7em/mod3329/ntt_speed.S */
 #define KF_ASM_MOD3329_NTT_STACK (KF_FPU ? 76 : 144)
 #elif KF_RUNS(KF_ARMV7M)
-#define KF_ASM_MOD3329_NTT 8 /* arch/armv7m/mod3329/ntt.S */
+#define KF_ASM_MOD3329_NTT 9 /* arch/armv7m/mod3329/ntt.S */
 #define KF_ASM_MOD3329_NTT_STACK 68
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 9 /* arch/armv6m/mod3329/ntt_speed.S */
+#define KF_ASM_MOD3329_NTT 10 /* arch/armv6m/mod3329/ntt_speed.S */
 #define KF_ASM_MOD3329_NTT_STACK 76
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL)
-#define KF_ASM_MOD3329_NTT 10 /* arch/armv6m/mod3329/ntt_small.S */
+#define KF_ASM_MOD3329_NTT 11 /* arch/armv6m/mod3329/ntt_small.S */
 #define KF_ASM_MOD3329_NTT_STACK 40
 #else
 #define KF_ASM_MOD3329_NTT 0

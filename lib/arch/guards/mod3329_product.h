@@ -4,8 +4,8 @@
 #ifndef KF_ASM_MOD3329_PRODUCT
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV81M) && !defined(KF_SMALL)
-#define KF_ASM_MOD3329_PRODUCT 1 /* arch/armv81m/mod3329/product_speed.S */
+#if KF_RUNS(KF_ARMV81M)
+#define KF_ASM_MOD3329_PRODUCT 1 /* arch/armv81m/mod3329/product.S */
 #define KF_ASM_MOD3329_PRODUCT_STACK 100
 #elif KF_RUNS(KF_RV32IM)
 #define KF_ASM_MOD3329_PRODUCT 2 /* arch/rv32im/mod3329/product.S */

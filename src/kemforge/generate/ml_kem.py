@@ -22,9 +22,8 @@ _WITHOUT_DSP = (M3, M0PLUS, RV32IMC)  # arithmetic gains nothing from Hazard3's 
 
 
 def _transforms(m: Modulus, small: bool, target: Target) -> list[Routine | Table]:
-    if target.has(Feature.VECTOR):
-        return [*vector_ntt.transform(m, target, False), *vector_ntt.transform(m, target, True)]
-    return [*transform(m, target, False, small), *transform(m, target, True, small)]
+    make = vector_ntt.transform if target.has(Feature.VECTOR) else transform
+    return [*make(m, target, False, small), *make(m, target, True, small)]
 
 
 def _products(m: Modulus, target: Target) -> list[Routine]:
@@ -104,9 +103,9 @@ def files() -> dict[str, str]:
         transforms += profiles(FOR_M7, partial(_transforms, m)) if dsp is FOR_ALL else []
         products = [variant(core, partial(_products, m)) for core in (dsp, *_WITHOUT_DSP)]
         codecs = [variant(core, partial(_codecs, m)) for core in (dsp, HAZARD3, RV32IMC)]
-        if m.q == 3329:  # `small` keeps the scalar kernels, which take less flash and stack
-            transforms.append(variant(FOR_HELIUM, partial(_transforms, m, False), Profile.SPEED))
-            products.append(variant(FOR_HELIUM, partial(_products, m), Profile.SPEED))
+        if m.q == 3329:  # `small` needs the first two as well: these cores promise no constant time for `smlabb`
+            transforms += profiles(FOR_HELIUM, partial(_transforms, m))
+            products.append(variant(FOR_HELIUM, partial(_products, m)))
             codecs.append(variant(FOR_HELIUM, partial(_codecs, m), Profile.SPEED))
         written |= _tables(m, "ml_kem" if m.q == 3329 else "kyber")
         written |= kernel(f"mod{m.q}/ntt", f"NTTs modulo {m.q}.", transforms)

@@ -29,8 +29,8 @@ class _Twiddle(NamedTuple):
 
 
 class _Transform:
-    def __init__(self, modulus: Modulus, target: Target, inverse: bool) -> None:
-        self.m, self.inverse = modulus, inverse
+    def __init__(self, modulus: Modulus, target: Target, inverse: bool, small: bool) -> None:
+        self.m, self.inverse, self.overlap = modulus, inverse, not small
         self.f = f = transformer(modulus, target, inverse)
         self.poly, self.table = f.argument("poly"), f.argument("table")
         self.minus_q = f.const(-modulus.q % 2**16)
@@ -115,7 +115,7 @@ class _Transform:
             twiddle(n)
         step = BYTES if first == 0 else stride << depth
         source, sink = _Walker(f, self.poly, step), _Walker(f, self.poly, step)
-        with f.loop(2 * N // BYTES >> depth, overlap=True):
+        with f.loop(2 * N // BYTES >> depth, overlap=self.overlap):
             stored = []
             for n, x in self._network(depth, lambda n: _Lanes(source.load(n * stride), bound), twiddle, scales):
                 stored.append(self._within(x, limit))
@@ -138,7 +138,7 @@ class _Transform:
             return known[n]
 
         source, sink = f.copy(self.poly), f.copy(self.poly)
-        with f.loop(len(blocks) // 4, overlap=True):
+        with f.loop(len(blocks) // 4, overlap=self.overlap):
             loaded = f.load_interleaved(source)
             results = self._network(depth, lambda n: _Lanes(loaded[n], bound), twiddle, False)
             stored = {n: self._within(x, limit) for n, x in results}
@@ -175,9 +175,9 @@ class _Walker:
         self.f.store(value, self.pointer, offset, STORE, step=step)
 
 
-def transform(modulus: Modulus, target: Target, inverse: bool) -> tuple[Routine, Table]:
+def transform(modulus: Modulus, target: Target, inverse: bool, small: bool = False) -> tuple[Routine, Table]:
     """Only the inverse must reduce: each of its layers may double a coefficient."""
-    t, passes = _Transform(modulus, target, inverse), _PASSES[::-1] if inverse else _PASSES
+    t, passes = _Transform(modulus, target, inverse, small), _PASSES[::-1] if inverse else _PASSES
     bound, promised = bounds(modulus, target, inverse)
     limits = [INT16.high >> depth if inverse else INT16.high for _, depth in passes[1:]]
     for (first, depth), limit in zip(passes, [*limits, promised], strict=True):
