@@ -13,6 +13,7 @@ from kemforge.cli._options import CcOption, CoreOption, JsonOption, OptionalSche
 from kemforge.cli._output import note, print_json, print_table
 from kemforge.errors import CheckError, RequestError
 from kemforge.prove.export import exported_core, goals, verdicts
+from kemforge.prove.folder import changes
 
 
 def command(
@@ -44,18 +45,21 @@ def command(
 
 def _prove(export: Path, cc: str | None, core: Core | None, as_json: bool) -> None:
     wanted, found = list(goals(export, cc, core)), []
-    toolchain = Toolchain.find(core or exported_core(export)[0], cc)
+    toolchain = Toolchain.find(core or exported_core(export), cc)
+    changed = changes(export)
     for verdict in verdicts(wanted):
         found.append(verdict)
         note(f"[{len(found)}/{len(wanted)}] {verdict.name}")
     if as_json:
         rows = [{"name": v.name, "source": v.source, "proved": not v.failure, "reason": v.failure} for v in found]
-        print_json({"core": toolchain.core.name, "compiler": toolchain.name, "results": rows})
+        print_json({"core": toolchain.core.name, "compiler": toolchain.name, "changed": changed, "results": rows})
     else:
         print_table(
             ("Goal", "Source", "Verdict"), ((v.name, v.source, "FAILED" if v.failure else "holds") for v in found), 3
         )
         print(f"Assembled for {toolchain.core.name} by {toolchain.name}.")
+        for name, how in changed.items():
+            print(f"Differs from the manifest: {name if name.isprintable() else ascii(name)} ({how})")
     if failures := [f"  {v.name} ({v.source}): {v.failure}" for v in found if v.failure]:
         raise CheckError("\n".join([f"{len(failures)} of {len(found)} goals are not proved:", *failures]))
     if not as_json:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from kemforge.prove.bits import ONE, Bit, Bits
 from kemforge.prove.contract import Array, Case, Outcome, Span, Table, unsigned
+from kemforge.prove.contracts.stated import stated
 from kemforge.prove.memory import require
 
 _T = TypeVar("_T")
@@ -98,11 +99,12 @@ def _extract(count: int) -> Case:
     return Case((*arrays, Span(count, count)), partial(_extracts, *arrays))
 
 
+_STATED = stated("hash/keccak.h")
 _STATE, _X4 = lanes(25, True), Array("x4", 8 * (25 + 30), 32, 4, _WORD, _WORD)
 CONTRACTS = {
     "kf_keccak_permute": [Case([_STATE], partial(_permutes, _STATE))],
     "kf_keccak_rounds": [Case([_STATE, Table("kf_keccak_constants")], partial(_permutes, _STATE))],
     "kf_keccak_x4_permute": [Case([_X4], partial(_permutes_four, _X4))],
-    "kf_keccak_absorb": [_absorb(count) for count in range(1, 26)],
-    "kf_keccak_extract": [_extract(count) for count in range(1, 26)],
+    "kf_keccak_absorb": [_absorb(count) for count in _STATED["kf_keccak_absorb"].values("count")],
+    "kf_keccak_extract": [_extract(count) for count in _STATED["kf_keccak_extract"].values("count")],
 }

@@ -1,37 +1,36 @@
-"""The kernels of lib/kem/ml_kem/ring.inc, as FIPS 203 defines them. Kyber's round 1 has the same in another ring."""
+"""What the kernels of mod3329.h compute, as FIPS 203 defines it. Kyber's round 1 has the same in another ring."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from kemforge.machine.words import Value, bounds
-from kemforge.prove.contract import Array, Case, Outcome, Span, Table, unsigned, within
+from kemforge.prove.contract import Array, Case, Outcome, Span, Table, unsigned
+from kemforge.prove.contracts.stated import Stated, stated
 from kemforge.prove.forms import Form, Forms, combine
 from kemforge.prove.memory import require
 from kemforge.prove.solver import equal
 
 N = 256
 INT16 = Span(-(2**15), 2**15 - 1)
-_PIECE = 16
 
 
-def coefficients(
-    name: str, count: int, takes: Span | None = None, gives: Span | None = None, adds: bool = False
-) -> Array:
-    return Array(name, count, 16, 4, takes, gives, adds)
-
-
-def room_for(change: Span) -> Span:
-    return Span(INT16.low - min(change.low, 0), INT16.high - max(change.high, 0))
+def coefficients(contract: Stated, name: str, **values: int) -> Array:
+    """The array that a contract describes. One that gains values may hold any that leave room for them."""
+    count, ranges = contract.coefficients(name, **values)
+    if change := ranges.get("ADDS"):
+        room = Span(INT16.low - min(change.low, 0), INT16.high - max(change.high, 0))
+        return Array(name, count, 16, 4, room, change, adds=True)
+    return Array(name, count, 16, 4, ranges.get("TAKES"), ranges.get("GIVES"))
 
 
 def elementwise(outcome: Outcome, array: Array, wanted: Iterable[Value]) -> None:
     """The array holds exactly these values, or has gained them."""
     assert array.gives
     for n, (found, value) in enumerate(zip(outcome.after(array), wanted, strict=True)):
-        assert array.gives.holds(*bounds(value)), "the contract contradicts itself"
+        require(array.gives.holds(*bounds(value)), f"FIPS 203's element {n} of {array.name} is not in {array.gives}")
         total = outcome.before[array][n] + value if array.adds else value
         require(equal(found, total), f"element {n} of {array.name} is not shown to be that of FIPS 203")
 
@@ -41,10 +40,6 @@ class _Ring:
     q: int
     zeta: int
     layers: int
-
-    @property
-    def reduced(self) -> Span:
-        return within(self.q // 2)
 
     @property
     def factor(self) -> int:
@@ -102,65 +97,73 @@ class _Ring:
                 h[i + 1] += f[j] * g[j + 1] + f[j + 1] * g[j]
         self._congruent(forms, outcome, total, [combine((forms.of(x), pow(self.factor, -1, self.q))) for x in h])
 
-    def _transform(self, name: str, claim: Callable[[Array, Outcome], None], takes: Span, gives: Span) -> list[Case]:
-        poly = coefficients("poly", N, takes, gives)
+    def _transform(self, name: str, claim: Callable[[Array, Outcome], None], contract: Stated) -> list[Case]:
+        poly = coefficients(contract, "poly")
         return [Case((poly, Table(f"kf_mod{self.q}_{name}_roots")), partial(claim, poly))]
 
-    def _product(self, terms: int, count: int) -> list[Case]:
-        a = coefficients("a", terms * count, within(2 ** self.q.bit_length() - 1))
-        b, cases = coefficients("b", terms * count, INT16), []
-        for weight in (Span(0, 0), Span(1, self.reduced.high), Span(self.reduced.low, -1)):
-            total = coefficients("sum", count, INT16 if weight.low else None, self.reduced)
-            for first in range(0, N, count):
-                gammas = Table(f"kf_mod{self.q}_gammas", first, count)
-                cases.append(Case((total, a, b, gammas, weight), partial(self._multiplies, total, a, b, first)))
+    def _product(self, contract: Stated) -> list[Case]:
+        (a, b, total), weights = (coefficients(contract, name) for name in ("a", "b", "sum")), contract.values("weight")
+        cases = []
+        for weight in (Span(0, 0), Span(1, max(weights)), Span(min(weights), -1)):
+            old = replace(total, takes=INT16 if weight.low else None)
+            for first in range(0, N, total.count):
+                gammas = Table(f"kf_mod{self.q}_gammas", first, contract.bytes_at("gammas"))
+                cases.append(Case((old, a, b, gammas, weight), partial(self._multiplies, old, a, b, first)))
         return cases
 
-    def _encoder(self, width: int, count: int, last: int, value: Callable[[Value], Value]) -> Case:
+    @staticmethod
+    def _encoder(contract: Stated, width: int, value: Callable[[Value], Value], **last: int) -> Case:
         """Algorithm 5."""
-        out, poly = Array("out", count, width, 1, gives=unsigned(width)), coefficients("poly", count, INT16)
-        return Case((out, poly, Span(last, last)), lambda o: elementwise(o, out, map(value, o.before[poly])))
+        poly, [number] = coefficients(contract, "poly", **last), last.values()
+        out = Array("out", poly.count, width, 1, gives=unsigned(width))
+        assert out.size == contract.bytes_at("out", **last)
+        return Case((out, poly, Span(number, number)), lambda o: elementwise(o, out, map(value, o.before[poly])))
 
-    def _pack(self, times: int) -> Case:
-        """The last argument is the word that stands for `times` in Plantard's multiplication."""
-        centred = (times * self.factor + self.q // 2) % self.q - self.q // 2
-        word = centred * pow(self.q, -1, 2**32) % 2**32
-        return self._encoder(self.q.bit_length(), N, word, lambda x: x * times % self.q)
+    def _pack(self, contract: Stated) -> list[Case]:
+        """The last argument is the word that stands for a factor in Plantard's multiplication."""
 
-    def _compress(self, d: int) -> list[Case]:
+        def case(word: int) -> Case:
+            product = (word * self.q + 2**31) % 2**32 - 2**31
+            times = product * pow(self.factor, -1, self.q) % self.q
+            times = {1: 1, self.factor % self.q: self.factor}[times]
+            return self._encoder(contract, self.q.bit_length(), lambda x: x * times % self.q, times=word)
+
+        return list(map(case, contract.values("times")))
+
+    def _compress(self, d: int, contract: Stated) -> list[Case]:
         """Equation 4.7, of the residue."""
-        q = self.q
-        return [self._encoder(d, n, n, lambda x: ((x % q << d + 1) + q) // (2 * q) % 2**d) for n in (64, N)]
+        q, counts = self.q, contract.values("count")
+        return [self._encoder(contract, d, lambda x: ((x % q << d + 1) + q) // (2 * q) % 2**d, count=n) for n in counts]
 
-    def _decoder(self, width: int, count: int, gives: Span, adds: bool, value: Callable[[Value], Value]) -> Case:
+    @staticmethod
+    def _decoder(contract: Stated, width: int, value: Callable[[Value], Value]) -> list[Case]:
         """Algorithm 6."""
-        data = Array("in", count, width, 1, unsigned(width))
-        poly = coefficients("poly", count, room_for(gives) if adds else None, gives, adds)
-        return Case((poly, data, Span(count, count)), lambda o: elementwise(o, poly, map(value, o.before[data])))
 
-    def _decompress(self, d: int, sign: int = 0) -> list[Case]:
-        """Equation 4.8. With a sign, the result is added or subtracted."""
-        gives = Span(-self.q, 0) if sign < 0 else Span(0, self.q)
-        return [self._decoder(d, N, gives, bool(sign), lambda y: (y * self.q + 2 ** (d - 1)) // 2**d * (sign or 1))]
+        def case(count: int) -> Case:
+            data, poly = Array("in", count, width, 1, unsigned(width)), coefficients(contract, "poly", count=count)
+            assert data.size == contract.bytes_at("in", count=count)
+            return Case((poly, data, Span(count, count)), lambda o: elementwise(o, poly, map(value, o.before[data])))
 
-    def contracts(self) -> dict[str, list[Case]]:
-        bits = self.q.bit_length()
-        transformed = INT16 if self.layers == 7 else within(2**bits - 1)
-        restored = within(2047) if self.layers == 7 else self.reduced
-        counts = (32 if bits % 2 else 16, 64, N, 2 * N, 3 * N, 4 * N)
-        kernels = {
-            "forward": self._transform("forward", self._ntt, within(self.q), transformed),
-            "inverse": self._transform("inverse", self._inverse_ntt, self.reduced, restored),
-            "piece": self._product(1, _PIECE),
-            **{f"row{k}": self._product(k, N) for k in (2, 3, 4)},
-            "pack": [self._pack(1), self._pack(self.factor)],
-            "unpack": [self._decoder(bits, count, unsigned(bits), False, lambda y: y) for count in counts],
-            **{f"compress{d}": self._compress(d) for d in (1, 3, 4, 5, 10, 11)},
-            **{f"decompress{d}": self._decompress(d) for d in (10, 11)},
-            **{f"subtract{d}": self._decompress(d, -1) for d in (3, 4, 5)},
-            "add1": self._decompress(1, 1),
+        return list(map(case, contract.values("count")))
+
+    def _decompress(self, d: int, sign: int, contract: Stated) -> list[Case]:
+        """Equation 4.8, times a sign."""
+        return self._decoder(contract, d, lambda y: (y * self.q + 2 ** (d - 1)) // 2**d * sign)
+
+    def contracts(self, header: str) -> dict[str, list[Case]]:
+        kernels: dict[str, Callable[[Stated], list[Case]]] = {
+            "forward": partial(self._transform, "forward", self._ntt),
+            "inverse": partial(self._transform, "inverse", self._inverse_ntt),
+            **dict.fromkeys(("piece", "row2", "row3", "row4"), self._product),
+            "pack": self._pack,
+            "unpack": lambda contract: self._decoder(contract, self.q.bit_length(), lambda y: y),
+            **{f"compress{d}": partial(self._compress, d) for d in (1, 3, 4, 5, 10, 11)},
+            **{f"decompress{d}": partial(self._decompress, d, 1) for d in (10, 11)},
+            **{f"subtract{d}": partial(self._decompress, d, -1) for d in (3, 4, 5)},
+            "add1": partial(self._decompress, 1, 1),
         }
-        return {f"kf_mod{self.q}_{name}": cases for name, cases in kernels.items()}
+        found = stated("kem/ml_kem/coefficients.h", header).items()
+        return {name: kernels[name.removeprefix(f"kf_mod{self.q}_")](contract) for name, contract in found}
 
 
-CONTRACTS = _Ring(3329, 17, 7).contracts() | _Ring(7681, 62, 8).contracts()
+CONTRACTS = _Ring(3329, 17, 7).contracts("kem/ml_kem/mod3329.h") | _Ring(7681, 62, 8).contracts("kem/kyber/mod7681.h")

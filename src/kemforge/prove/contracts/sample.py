@@ -7,23 +7,25 @@ from dataclasses import dataclass
 from functools import partial
 
 from kemforge.machine.words import Value, field, join, less
-from kemforge.prove.contract import Array, Case, Inside, Outcome, Span, within
+from kemforge.prove.contract import Array, Case, Inside, Outcome, Span
 from kemforge.prove.contracts.keccak import in_order, lanes
-from kemforge.prove.contracts.ring import N, coefficients, elementwise, room_for
+from kemforge.prove.contracts.ring import N, coefficients, elementwise
+from kemforge.prove.contracts.stated import stated
 from kemforge.prove.memory import Pointer, Unproved, number, require
 from kemforge.prove.solver import equal
 
 _GROUP = 3  # lanes
 _OVERRUN = 15
+_STATED = stated("kem/ml_kem/coefficients.h", "kem/ml_kem/ml_kem_sample.h")
 
 
 def bit_string(words: Sequence[Value]) -> list[Value]:
     return in_order([field(word, n, 1) for word in words for n in range(32)])
 
 
-def _noise(adds: bool) -> Case:
+def _noise(name: str) -> Case:
     """Algorithm 8, with eta = 2."""
-    poly, source = coefficients("poly", N, room_for(within(2)) if adds else None, within(2), adds), lanes(16)
+    poly, source = coefficients(_STATED[name], "poly"), lanes(16)
 
     def claim(outcome: Outcome) -> None:
         b = bit_string(outcome.before[source])
@@ -88,7 +90,7 @@ _SAMPLERS = {
     "kf_kyber_reject_r1": _Sampler(7681, 16, 7681),
 }
 CONTRACTS = {
-    "kf_ml_kem_noise2": [_noise(False)],
-    "kf_ml_kem_add_noise2": [_noise(True)],
+    "kf_ml_kem_noise2": [_noise("kf_ml_kem_noise2")],
+    "kf_ml_kem_add_noise2": [_noise("kf_ml_kem_add_noise2")],
     **{name: [sampler.case(1), sampler.case(7)] for name, sampler in _SAMPLERS.items()},
 }

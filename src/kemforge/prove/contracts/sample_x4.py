@@ -9,15 +9,18 @@ from kemforge.prove.contract import Array, Case, Outcome, unsigned, within
 from kemforge.prove.contracts.keccak import lanes
 from kemforge.prove.contracts.ring import N, coefficients, elementwise
 from kemforge.prove.contracts.sample import bit_string
+from kemforge.prove.contracts.stated import stated
 from kemforge.prove.memory import number, require
 from kemforge.prove.solver import equal
 
 _Q, _WAYS, _CANDIDATES = 3329, 4, 112
 
+_STATED = stated("kem/ml_kem/coefficients.h", "kem/ml_kem/ml_kem_sample_x4.h")
+
 
 def _noise3() -> Case:
     """Algorithm 8, with eta = 3."""
-    poly, source = coefficients("poly", N, gives=within(3)), lanes(24)
+    poly, source = coefficients(_STATED["kf_ml_kem_noise3_of_lanes"], "poly"), lanes(24)
 
     def claim(outcome: Outcome) -> None:
         b = bit_string(outcome.before[source])
