@@ -6,9 +6,10 @@ from itertools import product
 
 import pytest
 from support import riscv, toolchain
+from support.snippets import assemble
 
 from kemforge.build import Source
-from kemforge.catalogue.cores import HAZARD3, M4
+from kemforge.catalogue.cores import HAZARD3, M4, M55
 from kemforge.machine.riscv.records import BRANCHES as TESTS
 from kemforge.machine.thumb.flags import OPPOSITE
 from kemforge.machine.thumb.records import OPERATIONS
@@ -142,6 +143,39 @@ def compare(core, seed, trials):
 @pytest.mark.parametrize("core", [M4, HAZARD3], ids=lambda core: core.name)
 def test_every_instruction_computes_what_unicorn_does(core):
     compare(core, 0, 6)
+
+
+VECTORS = {  # None, or why it is refused
+    "vldrw.u32 q0, [r0]; vldrh.s32 q1, [r0, #16]; vqrdmulh.s16 q0, q0, q1; vstrw.32 q0, [r0, #32]": None,
+    "movs r1, #11; dlstp.32 lr, r1; 1: vldrw.u32 q0, [r0]; vabs.s32 q0, q0; vstrw.32 q0, [r0], #16; letp lr, 1b": None,
+    "movw r1, #0xf0f; vmsr p0, r1; vldrw.u32 q0, [r0]; vpste; vnegt.s32 q0, q0; vstrwe.32 q0, [r0, #16]": None,
+    "ldm r0, {r1-r3}; cmp r1, r2; csneg r1, r1, r3, lt; asrl r2, r1, r3; stm r0, {r1-r3}": None,
+    "vldrw.u32 q0, [r0]; vpt.i32 eq, q0, zr; vaddt.i32 q0, q0, q0": "a predicate depends on a secret",
+    "vldrb.u32 q0, [r0]; vldrb.u32 q1, [r0, q0]": "an address depends on a secret",
+    "ldr r1, [r0]; dls lr, r1; 1: nop; le lr, 1b": "a branch depends on a secret",
+    "movs r1, #17; dlstp.32 lr, r1; 1: vstrw.32 q0, [r0], #16; letp lr, 1b": "reaches outside",
+    "movs r1, #3; dlstp.32 lr, r1": "does not preserve vpr",
+}
+
+
+def test_vectors_loops_and_predicates_are_followed_or_refused():
+    image = assemble({f"f{n}": f"push {{lr}}; {body}; pop {{lr}}" for n, body in enumerate(VECTORS)}, M55)
+    code, machine, symbols, chance = (
+        Code(image),
+        Machine(image, M55),
+        [variable("x") for _ in range(WORDS)],
+        random.Random(0),
+    )
+    for n, reason in enumerate(VECTORS.values()):
+        if reason:
+            with pytest.raises(Unproved, match=reason):
+                follow(code, M55, f"f{n}", symbols)
+            continue
+        terms = follow(code, M55, f"f{n}", symbols)
+        for _ in range(4):
+            given = {symbol: edgy(chance) for symbol in symbols}
+            (output,) = machine.call(f"f{n}", InOut(struct.pack(f"<{WORDS}I", *given.values()))).outputs
+            assert struct.pack(f"<{WORDS}I", *(substitute(term, given) for term in terms)) == output
 
 
 def random_encodings(core, seed, count):

@@ -182,6 +182,8 @@ PLANTED = {
     "past_the_tail": ("push {lr}; mov r3, #1; dlstp.32 lr, r3; 1: vaddv.u32 r2, q0; letp lr, 1b; pop {lr}", None),
     "csel": ("cmp r0, #1; csel r2, r2, r1, lo", Leak.ADDRESS),
     "public_csel": ("cmp r0, #1; csel r3, r2, r1, lo", None),
+    "unpromised": ("mvn r3, r0", Leak.VARIABLE_TIME),
+    "promised": ("mvn r3, r1; orn r3, r3, r0", None),
     "long_shift": ("mov r3, r0; lsrl r2, r3, #8", Leak.ADDRESS),
     "other_half": ("mov r3, r0; lsll r2, r3, #8", None),
 }

@@ -75,8 +75,8 @@ def _flash(content: object) -> Flash:
         raise RequestError("flash.cache holds both instructions and data, so there can be no other cache beside it")
     waits = table.whole("wait_states", 0, MAX_WAIT_STATES)
     fewer = table.whole(_SEQUENTIAL, 0, waits) if _SEQUENTIAL in table.values else None
-    timing = waits, table.whole("divider", 1, 64, 1), table.switch("prefetch"), table.switch("lazy")
-    return Flash(line_bytes, *timing, **caches, sequential_wait_states=fewer)
+    divider, prefetch, lazy = table.whole("divider", 1, 64, 1), table.switch("prefetch"), table.switch("lazy")
+    return Flash(line_bytes, waits, divider, prefetch, lazy, **caches, sequential_wait_states=fewer)
 
 
 def read_part(path: Path) -> Part:
