@@ -31,42 +31,38 @@ kf_positions_insert:
 	.cfi_rel_offset 11, 28
 	.cfi_rel_offset 14, 32
 	vmov s0, r0
-	ldr r2, [r0]
+	ldr r2, [r0], #8
 	cmp r1, r2
-	mov.w r3, #0
-	adc r3, r3, #0
-	eor r3, r3, #1
-	and r4, r1, #127
-	lsl r5, r3, r4
-	sub r6, r4, #32
-	lsl r6, r3, r6
-	sub r7, r4, #64
-	lsl r7, r3, r7
-	subs r4, r4, #96
-	lsls r3, r3, r4
-	lsrs r1, r1, #7
-	mov r4, #0x80000000
-	lsr r1, r4, r1
-	adds r0, r0, #8
+	sbc r3, r2, r2
+	lsls r3, r3, #31
+	lsrs r4, r1, #7
+	lsrs r3, r3, r4
+	and r1, r1, #127
+	mov.w r4, #1
+	lsl r5, r4, r1
+	sub r6, r1, #32
+	lsl r6, r4, r6
+	sub r7, r1, #64
+	lsl r7, r4, r7
+	subs r1, r1, #96
+	lsl r1, r4, r1
 	adds r2, r2, #7
-	lsrs r2, r2, #3
-	add r2, r2, r0
-	movs r4, #1
+	add r2, r0, r2, lsr #3
 	mov r8, #0
 .Lkf_positions_insert_1:
-	and r9, r5, r1, asr #31
+	and r9, r5, r3, asr #31
 	ldr r10, [r0]
 	ldr r11, [r0, #4]
 	ldr r12, [r0, #8]
 	ldr lr, [r0, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r6, r3, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r7, r3, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r3, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
+	lsl.w r3, r3, #1
 	str r9, [r0], #16
 	str r10, [r0, #-12]
 	str r11, [r0, #-8]
@@ -75,19 +71,19 @@ kf_positions_insert:
 	umaal r8, r11, r12, r4
 	cmp r0, r2
 	bhs .Lkf_positions_insert_0
-	and r9, r5, r1, asr #31
+	and r9, r5, r3, asr #31
 	ldr r10, [r0]
 	ldr r11, [r0, #4]
 	ldr r12, [r0, #8]
 	ldr lr, [r0, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r6, r3, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r7, r3, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r3, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
+	lsl.w r3, r3, #1
 	str r9, [r0], #16
 	str r10, [r0, #-12]
 	str r11, [r0, #-8]
@@ -129,42 +125,38 @@ kf_positions_insert:
 	sub sp, sp, #4
 	.cfi_adjust_cfa_offset 4
 	str r0, [sp]
-	ldr r2, [r0]
+	ldr r2, [r0], #8
 	cmp r1, r2
-	mov.w r3, #0
-	adc r3, r3, #0
-	eor r3, r3, #1
-	and r4, r1, #127
-	lsl r5, r3, r4
-	sub r6, r4, #32
-	lsl r6, r3, r6
-	sub r7, r4, #64
-	lsl r7, r3, r7
-	subs r4, r4, #96
-	lsls r3, r3, r4
-	lsrs r1, r1, #7
-	mov r4, #0x80000000
-	lsr r1, r4, r1
-	adds r0, r0, #8
+	sbc r3, r2, r2
+	lsls r3, r3, #31
+	lsrs r4, r1, #7
+	lsrs r3, r3, r4
+	and r1, r1, #127
+	mov.w r4, #1
+	lsl r5, r4, r1
+	sub r6, r1, #32
+	lsl r6, r4, r6
+	sub r7, r1, #64
+	lsl r7, r4, r7
+	subs r1, r1, #96
+	lsl r1, r4, r1
 	adds r2, r2, #7
-	lsrs r2, r2, #3
-	add r2, r2, r0
-	movs r4, #1
+	add r2, r0, r2, lsr #3
 	mov r8, #0
 .Lkf_positions_insert_1:
-	and r9, r5, r1, asr #31
+	and r9, r5, r3, asr #31
 	ldr r10, [r0]
 	ldr r11, [r0, #4]
 	ldr r12, [r0, #8]
 	ldr lr, [r0, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r6, r3, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r7, r3, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r3, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
+	lsl.w r3, r3, #1
 	str r9, [r0], #16
 	str r10, [r0, #-12]
 	str r11, [r0, #-8]
@@ -173,19 +165,19 @@ kf_positions_insert:
 	umaal r8, r11, r12, r4
 	cmp r0, r2
 	bhs .Lkf_positions_insert_0
-	and r9, r5, r1, asr #31
+	and r9, r5, r3, asr #31
 	ldr r10, [r0]
 	ldr r11, [r0, #4]
 	ldr r12, [r0, #8]
 	ldr lr, [r0, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r6, r3, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r7, r3, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r3, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
+	lsl.w r3, r3, #1
 	str r9, [r0], #16
 	str r10, [r0, #-12]
 	str r11, [r0, #-8]

@@ -29,78 +29,76 @@ kf_positions_insert:
 	.cfi_rel_offset 10, 24
 	.cfi_rel_offset 11, 28
 	.cfi_rel_offset 14, 32
-	ldr r2, [r0]
-	cmp r1, r2
-	mov.w r3, #0
-	adc r3, r3, #0
-	eor r3, r3, #1
-	and r4, r1, #127
-	lsl r5, r3, r4
-	sub r6, r4, #32
-	lsl r6, r3, r6
-	sub r7, r4, #64
-	lsl r7, r3, r7
-	subs r4, r4, #96
-	lsls r3, r3, r4
-	lsr.w r1, r1, #7
-	mov r4, #0x80000000
-	lsr r1, r4, r1
-	add r4, r0, #8
-	adds r2, r2, #7
-	lsrs r2, r2, #3
-	add.w r2, r2, r4
-	mov r8, #0
+	mov r2, r0
+	ldr r3, [r2], #8
+	cmp r1, r3
+	sbc r4, r3, r3
+	lsls r4, r4, #31
+	lsrs r5, r1, #7
+	lsrs r4, r4, r5
+	and r1, r1, #127
+	movs r5, #1
+	lsl r6, r5, r1
+	sub r7, r1, #32
+	lsl r7, r5, r7
+	sub r8, r1, #64
+	lsl r8, r5, r8
+	subs r1, r1, #96
+	lsl r1, r5, r1
+	adds r3, r3, #7
+	add r3, r2, r3, lsr #3
+	mov.w r5, #0
 .Lkf_positions_insert_1:
-	and r9, r5, r1, asr #31
-	ldr r10, [r4]
-	ldr r11, [r4, #4]
-	ldr r12, [r4, #8]
-	ldr lr, [r4, #12]
+	and r9, r6, r4, asr #31
+	ldr r10, [r2]
+	ldr r11, [r2, #4]
+	ldr r12, [r2, #8]
+	ldr lr, [r2, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r7, r4, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r8, r4, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r4, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
-	str r9, [r4], #16
-	str r10, [r4, #-12]
-	str r11, [r4, #-8]
-	str r12, [r4, #-4]
+	lsl.w r4, r4, #1
+	str r9, [r2], #16
+	str r10, [r2, #-12]
+	str r11, [r2, #-8]
+	str r12, [r2, #-4]
 	add r9, r9, r10
-	add r8, r8, r9
+	add r5, r5, r9
 	add r9, r11, r12
-	add r8, r8, r9
-	cmp r4, r2
+	add r5, r5, r9
+	cmp r2, r3
 	bhs.w .Lkf_positions_insert_0
-	and r9, r5, r1, asr #31
-	ldr r10, [r4]
-	ldr r11, [r4, #4]
-	ldr r12, [r4, #8]
-	ldr lr, [r4, #12]
+	and r9, r6, r4, asr #31
+	ldr r10, [r2]
+	ldr r11, [r2, #4]
+	ldr r12, [r2, #8]
+	ldr lr, [r2, #12]
 	orr r9, r9, r10
-	and r10, r6, r1, asr #31
+	and r10, r7, r4, asr #31
 	orr r10, r10, r11
-	and r11, r7, r1, asr #31
+	and r11, r8, r4, asr #31
 	orr r11, r11, r12
-	and r12, r3, r1, asr #31
+	and r12, r1, r4, asr #31
 	orr r12, r12, lr
-	lsl.w r1, r1, #1
-	str r9, [r4], #16
-	str r10, [r4, #-12]
-	str r11, [r4, #-8]
-	str r12, [r4, #-4]
+	lsl.w r4, r4, #1
+	str r9, [r2], #16
+	str r10, [r2, #-12]
+	str r11, [r2, #-8]
+	str r12, [r2, #-4]
 	add r9, r9, r10
-	add r8, r8, r9
+	add r5, r5, r9
 	add r9, r11, r12
-	add r8, r8, r9
-	cmp r4, r2
+	add r5, r5, r9
+	cmp r2, r3
 	blo .Lkf_positions_insert_1
 .Lkf_positions_insert_0:
 	ldr r1, [r0, #4]
-	sub r1, r8, r1
-	str r8, [r0, #4]
+	subs r1, r5, r1
+	str r5, [r0, #4]
 	rsbs r0, r1, #0
 	asrs r0, r0, #31
 	pop {r4, r5, r6, r7, r8, r9, r10, r11, pc}

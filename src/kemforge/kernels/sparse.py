@@ -16,17 +16,14 @@ def insert(target: Target) -> Routine:
     )
     f = Function("kf_positions_insert", target, contract=contract)
     positions, position = f.argument(), f.argument()
-    n = f.load(positions, _N)
+    at, unit, done = f.copy(positions), f.const(1), f.label()
+    n = f.load(at, _N, step=_BITS)
     f.compare("cmp", position, n)
-    one = f.op("adc", f.const(0), 0)
-    one = f.op("eor", one, 1)  # or zero, if the position is out of range
-    within = f.op("and", position, 32 * _GROUP - 1)
+    first = f.op("lsl", f.op("sbc", n, n), 31)  # the first group's bit, or zero if the position is out of range
+    group, within = f.op("lsr", first, f.op("lsr", position, 7)), f.op("and", position, 32 * _GROUP - 1)
     # A shift reads one byte of its count, and gives zero from 32 on: so also for these negative counts.
-    bits = [f.op("lsl", one, f.op("sub", within, 32 * k) if k else within) for k in range(_GROUP)]
-    group = f.op("lsr", f.const(1 << 31), f.op("lsr", position, 7))
-    at, total = f.op("add", positions, _BITS), f.const(0)
-    end, done = f.op("add", at, f.op("lsr", f.op("add", n, 7), 3)), f.label()
-    unit = f.const(1)
+    bits = [f.op("lsl", unit, f.op("sub", within, 32 * k) if k else within) for k in range(_GROUP)]
+    end, total = f.op("add", at, f.op("add", n, 7).lsr(3)), f.const(0)
 
     def visit() -> None:
         words = [f.load(at, 4 * k) for k in range(_GROUP)]
@@ -35,11 +32,11 @@ def insert(target: Target) -> Routine:
         f.op("lsl", group, 1, to=group)
         for word in words:
             f.store(word, at, step=4)
-        for first, second in zip(words[::2], words[1::2], strict=True):
+        for even, odd in zip(words[::2], words[1::2], strict=True):
             if target.has(Feature.DSP):
-                f.long("umaal", second, unit, to=(total, first))
+                f.long("umaal", odd, unit, to=(total, even))
             else:
-                f.op("add", total, f.op("add", first, second), to=total)
+                f.op("add", total, f.op("add", even, odd), to=total)
         f.compare("cmp", at, end)
 
     with f.do_while("lo", turns=4):
