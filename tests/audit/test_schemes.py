@@ -39,10 +39,24 @@ def test_each_family(name):
     require_pass(name)
 
 
-@pytest.mark.parametrize("name", ["ntruhps2048509", "r5nd-1cca-0d"])
-def test_no_tuning_puts_a_secret_flag_in_an_it_block_on_the_m33(name):
-    """Between them these sort, invert and insert, which other cores do with conditional instructions."""
-    require_pass(name, "cortex-m33", cflags="-O1 -DKF_TUNE=KF_TUNE_DEFAULT")
+@pytest.mark.parametrize(
+    ("name", "cc", "cflags"),
+    [
+        ("ntruhps2048509", "gcc", "-O1 -mcpu=cortex-m4"),  # between them these two sort, invert and insert
+        ("r5nd-1cca-0d", "gcc", "-O1 -mcpu=cortex-m4"),
+        *(
+            pytest.param(name, *build, marks=pytest.mark.long)
+            for name in FIRST_OF_FAMILY
+            for build in (("gcc", "-O3 -mcpu=cortex-m4"), ("clang", "-Os -mcpu=cortex-m3"))
+            if "frodo" not in name
+        ),
+    ],
+)
+def test_a_build_for_an_older_core_does_not_leak_on_the_m33(name, cc, cflags):
+    level, cpu = cflags.split()
+    tools = toolchain("cortex-m33", cc, f"{level} -DKF_TUNE=KF_TUNE_DEFAULT").adding(cpu)
+    result = audit_scheme(find_scheme(name), tools, Profile.SPEED)
+    assert [f"{f.message}: {f.function}, {f.source}" for f in result.findings] == []
 
 
 @pytest.mark.long

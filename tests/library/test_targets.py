@@ -149,6 +149,17 @@ def test_a_build_that_is_slower_than_its_core_allows_says_so(tmp_path):
     assert not warnings("-mcpu=cortex-m33+nodsp")
 
 
+@pytest.mark.parametrize("protection", ["bti", "none"])
+def test_every_public_kernel_has_a_landing_pad_if_branches_are_protected(protection):
+    tools = toolchain("cortex-m55", "clang", f"-O1 -mfloat-abi=hard -mbranch-protection={protection}")
+    schemes = ML_KEM, find_scheme("ntruhps2048509")
+    objects = [tools.compile(path) for path in scheme_sources(schemes, tools.core) if path.suffix == ".S"]
+    public = set(re.findall(r" T (\w+)", run("arm-none-eabi-nm", *objects).stdout))
+    padded = set(re.findall(r"<(\w+)>:\n *0:\tf3af 800f", run("arm-none-eabi-objdump", "-d", *objects).stdout))
+    assert "kf_replay_mod3" in public
+    assert padded == (public if protection == "bti" else set())
+
+
 def test_assembly_has_unwind_data_and_keeps_the_stack_aligned():
     tools = toolchain()
     for source in (path for path in scheme_sources([ML_KEM], tools.core) if path.suffix == ".S"):

@@ -30,6 +30,8 @@ BUILDS = [
     ("rv32imc", "gcc", "-O3 -DKF_NO_ASM"),
     ("cortex-m4", "gcc", f"-O2 {HARD} -DKF_USE_FPU"),
     ("rv32imc", "gcc", "-O0 -DKF_CONSTANT_TIME_MULTIPLY"),
+    ("cortex-m55", "gcc", f"-O3 {DEEP} -mfloat-abi=hard"),
+    ("cortex-m55", "clang", f"-O3 {DEEP} -mfloat-abi=hard"),
 ]
 PROMISES = """#include <%(header)s>
 const uint32_t __stack_chk_guard = 0x5ca1ab1e;
@@ -98,6 +100,7 @@ def test_recorded_depths_are_those_that_the_sources_declare(scheme, profile):
         case("ml-kem-512", "cortex-m4", "gcc", f"-O2 {HARD}"),
         case("ml-kem-512", "cortex-m4", "gcc", f"-Os {HARD} -DKF_USE_FPU -DKF_SMALL"),
         case("ml-kem-768", "cortex-m0", "clang", "-O2", long=True),
+        *(case("ml-kem-768", "cortex-m55", cc, "-O3 -mfloat-abi=hard", long=True) for cc in ("gcc", "clang")),
         *(
             case(scheme.name, "cortex-m4", ("gcc", "clang")[turn % 2], f"-O{turn % 3 + 1} {HARD}", long=True)
             for turn, scheme in enumerate(one_of_each_family())
@@ -108,7 +111,8 @@ def test_recorded_depths_are_those_that_the_sources_declare(scheme, profile):
 def test_interrupts_leave_no_secret_in_the_stack(name, core, cc, cflags):
     scheme = find_scheme(name)
     check = scheme_check(scheme, "interrupted.c")
-    run_in_qemu("mps2-an386", toolchain(core, cc, cflags), scheme, check, ["-DMOVE=0"], icount=True)
+    board = "mps3-an547" if core == "cortex-m55" else "mps2-an386"
+    run_in_qemu(board, toolchain(core, cc, cflags), scheme, check, ["-DMOVE=0"], icount=True)
 
 
 def test_users_can_deepen_the_wipe():

@@ -20,6 +20,9 @@
 	.type kf_curve25519_ladder_step, %function
 kf_curve25519_ladder_step:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -170,6 +173,9 @@ kf_curve25519_ladder_step:
 	.type kf_curve25519_ladder_step, %function
 kf_curve25519_ladder_step:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1091,6 +1097,9 @@ kf_field25519_add_a24:
 	.type kf_curve25519_add, %function
 kf_curve25519_add:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1159,6 +1168,9 @@ kf_curve25519_add:
 	.type kf_curve25519_double, %function
 kf_curve25519_double:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1235,6 +1247,9 @@ kf_curve25519_double:
 	.type kf_curve25519_to_montgomery, %function
 kf_curve25519_to_montgomery:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -19,6 +19,9 @@
 	.type kf_curve25519_ladder_step, %function
 kf_curve25519_ladder_step:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2034,6 +2037,9 @@ kf_field25519_add_a24:
 	.type kf_curve25519_add, %function
 kf_curve25519_add:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2102,6 +2108,9 @@ kf_curve25519_add:
 	.type kf_curve25519_double, %function
 kf_curve25519_double:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2178,6 +2187,9 @@ kf_curve25519_double:
 	.type kf_curve25519_to_montgomery, %function
 kf_curve25519_to_montgomery:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -78,6 +78,11 @@ class BackEnd(ABC):
     def preamble(self) -> str:
         """The directives that open a file."""
 
+    @property
+    def landing_pad(self) -> tuple[str, ...]:
+        """The lines that start a routine which a pointer or a linker's veneer may reach, for branch protection."""
+        return ()
+
     @abstractmethod
     def legalise(self, i: Instr, fresh: Fresh) -> Iterator[Instr]:
         """Instructions of this set that do what a kernel asked for."""

@@ -75,6 +75,8 @@ def _routine(routine: Routine, backend: BackEnd) -> Iterator[str]:
         yield "/* " + "\n * ".join(line for part in routine.contract.splitlines() for line in wrap(part, 114)) + " */"
     yield from _symbol(routine.name, "text", "function", not routine.private)
     yield "\t.cfi_startproc"
+    if not routine.private:
+        yield from backend.landing_pad
     for block in routine.blocks:
         if block.label:
             yield f"{block.label}:"

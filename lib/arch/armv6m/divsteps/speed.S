@@ -18,6 +18,9 @@
 	.type kf_replay_mod2, %function
 kf_replay_mod2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -1643,6 +1646,9 @@ kf_replay_mod2:
 	.type kf_replay_mod3, %function
 kf_replay_mod3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

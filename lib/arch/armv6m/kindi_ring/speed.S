@@ -20,6 +20,9 @@
 	.type kf_kindi_ring_evaluate_a, %function
 kf_kindi_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -1554,6 +1557,9 @@ kf_kindi_ring_forward1:
 	.type kf_kindi_ring_evaluate_b, %function
 kf_kindi_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -2073,6 +2079,9 @@ kf_kindi_ring_evaluate_b:
 	.type kf_kindi_ring_pointwise, %function
 kf_kindi_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -3204,6 +3213,9 @@ kf_kindi_ring_pointwise:
 	.type kf_kindi_ring_accumulate, %function
 kf_kindi_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -4384,6 +4396,9 @@ kf_kindi_ring_accumulate:
 	.type kf_kindi_ring_interpolate, %function
 kf_kindi_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

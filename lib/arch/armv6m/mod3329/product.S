@@ -19,6 +19,9 @@
 	.type kf_mod3329_piece, %function
 kf_mod3329_piece:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -301,6 +304,9 @@ kf_mod3329_piece:
 	.type kf_mod3329_row2, %function
 kf_mod3329_row2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -684,6 +690,9 @@ kf_mod3329_row2:
 	.type kf_mod3329_row3, %function
 kf_mod3329_row3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -1156,6 +1165,9 @@ kf_mod3329_row3:
 	.type kf_mod3329_row4, %function
 kf_mod3329_row4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

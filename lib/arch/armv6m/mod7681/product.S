@@ -19,6 +19,9 @@
 	.type kf_mod7681_piece, %function
 kf_mod7681_piece:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -210,6 +213,9 @@ kf_mod7681_piece:
 	.type kf_mod7681_row2, %function
 kf_mod7681_row2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -480,6 +486,9 @@ kf_mod7681_row2:
 	.type kf_mod7681_row3, %function
 kf_mod7681_row3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -795,6 +804,9 @@ kf_mod7681_row3:
 	.type kf_mod7681_row4, %function
 kf_mod7681_row4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

@@ -20,6 +20,9 @@
 	.type kf_rlizard_ring_evaluate_a, %function
 kf_rlizard_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -1441,6 +1444,9 @@ kf_rlizard_ring_forward1:
 	.type kf_rlizard_ring_evaluate_b, %function
 kf_rlizard_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -1676,6 +1682,9 @@ kf_rlizard_ring_evaluate_b:
 	.type kf_rlizard_ring_pointwise, %function
 kf_rlizard_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -2337,6 +2346,9 @@ kf_rlizard_ring_pointwise:
 	.type kf_rlizard_ring_accumulate, %function
 kf_rlizard_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -3023,6 +3035,9 @@ kf_rlizard_ring_accumulate:
 	.type kf_rlizard_ring_interpolate, %function
 kf_rlizard_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

@@ -19,6 +19,9 @@
 	.type kf_saber_ring_evaluate_a, %function
 kf_saber_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -797,6 +800,9 @@ kf_saber_ring_forward1:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -2467,6 +2473,9 @@ kf_saber_ring_multiply_b:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0

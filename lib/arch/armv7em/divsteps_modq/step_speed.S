@@ -18,6 +18,9 @@
 	.type kf_step_terms, %function
 kf_step_terms:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, lr}
 	.cfi_adjust_cfa_offset 24
 	.cfi_rel_offset 4, 0

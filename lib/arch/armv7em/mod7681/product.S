@@ -19,6 +19,9 @@
 	.type kf_mod7681_piece, %function
 kf_mod7681_piece:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, lr}
 	.cfi_adjust_cfa_offset 32
 	.cfi_rel_offset 4, 0
@@ -112,6 +115,9 @@ kf_mod7681_piece:
 	.type kf_mod7681_row2, %function
 kf_mod7681_row2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -284,6 +290,9 @@ kf_mod7681_row2:
 	.type kf_mod7681_row3, %function
 kf_mod7681_row3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -488,6 +497,9 @@ kf_mod7681_row3:
 	.type kf_mod7681_row4, %function
 kf_mod7681_row4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

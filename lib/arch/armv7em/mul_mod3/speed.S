@@ -19,6 +19,9 @@
 	.type kf_mul_mod3_128, %function
 kf_mul_mod3_128:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -231,6 +234,9 @@ kf_mul_mod3_128:
 	.type kf_mul_mod3_128, %function
 kf_mul_mod3_128:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1131,6 +1137,9 @@ kf_mul_mod3_128_quarter:
 	.type kf_mul_mod3_176, %function
 kf_mul_mod3_176:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1354,6 +1363,9 @@ kf_mul_mod3_176:
 	.type kf_mul_mod3_176, %function
 kf_mul_mod3_176:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2449,6 +2461,9 @@ kf_mul_mod3_176_quarter:
 	.type kf_mul_mod3_192, %function
 kf_mul_mod3_192:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2672,6 +2687,9 @@ kf_mul_mod3_192:
 	.type kf_mul_mod3_192, %function
 kf_mul_mod3_192:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -3839,6 +3857,9 @@ kf_mul_mod3_192_quarter:
 	.type kf_mul_mod3_208, %function
 kf_mul_mod3_208:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -4066,6 +4087,9 @@ kf_mul_mod3_208:
 	.type kf_mul_mod3_208, %function
 kf_mul_mod3_208:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -5343,6 +5367,9 @@ kf_mul_mod3_208_quarter:
 	.type kf_mul_mod3_224, %function
 kf_mul_mod3_224:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -5570,6 +5597,9 @@ kf_mul_mod3_224:
 	.type kf_mul_mod3_224, %function
 kf_mul_mod3_224:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

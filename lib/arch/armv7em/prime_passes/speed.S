@@ -18,6 +18,9 @@
 	.type kf_prime_decode_small, %function
 kf_prime_decode_small:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, lr}
 	.cfi_adjust_cfa_offset 24
 	.cfi_rel_offset 4, 0
@@ -94,6 +97,9 @@ kf_prime_decode_small:
 	.type kf_prime_shift, %function
 kf_prime_shift:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -184,6 +190,9 @@ kf_prime_shift:
 	.type kf_prime_round, %function
 kf_prime_round:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -305,6 +314,9 @@ kf_prime_round:
 	.type kf_prime_residues_mod3, %function
 kf_prime_residues_mod3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -406,6 +418,9 @@ kf_prime_residues_mod3:
 	.type kf_prime_small_mod3, %function
 kf_prime_small_mod3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -481,6 +496,9 @@ kf_prime_small_mod3:
 	.type kf_prime_encode_mod3, %function
 kf_prime_encode_mod3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -621,6 +639,9 @@ kf_prime_encode_mod3:
 	.type kf_prime_encode_mod3, %function
 kf_prime_encode_mod3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -18,6 +18,9 @@
 	.type kf_radix_merge_1, %function
 kf_radix_merge_1:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, lr}
 	.cfi_adjust_cfa_offset 16
 	.cfi_rel_offset 4, 0
@@ -62,6 +65,9 @@ kf_radix_merge_1:
 	.type kf_radix_merge_2, %function
 kf_radix_merge_2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, lr}
 	.cfi_adjust_cfa_offset 16
 	.cfi_rel_offset 4, 0
@@ -106,6 +112,9 @@ kf_radix_merge_2:
 	.type kf_radix_split_1, %function
 kf_radix_split_1:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -176,6 +185,9 @@ kf_radix_split_1:
 	.type kf_radix_split_2, %function
 kf_radix_split_2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

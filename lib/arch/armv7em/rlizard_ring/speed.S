@@ -21,6 +21,9 @@
 	.type kf_rlizard_ring_evaluate_a, %function
 kf_rlizard_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -404,6 +407,9 @@ kf_rlizard_ring_evaluate_a:
 	.type kf_rlizard_ring_evaluate_a, %function
 kf_rlizard_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1732,6 +1738,9 @@ kf_rlizard_ring_forward0_forward5_269485057:
 	.type kf_rlizard_ring_evaluate_b, %function
 kf_rlizard_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2083,6 +2092,9 @@ kf_rlizard_ring_evaluate_b:
 	.type kf_rlizard_ring_evaluate_b, %function
 kf_rlizard_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2435,6 +2447,9 @@ kf_rlizard_ring_evaluate_b:
 	.type kf_rlizard_ring_pointwise, %function
 kf_rlizard_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2687,6 +2702,9 @@ kf_rlizard_ring_pointwise:
 	.type kf_rlizard_ring_pointwise, %function
 kf_rlizard_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2948,6 +2966,9 @@ kf_rlizard_ring_pointwise_leaves_269485057:
 	.type kf_rlizard_ring_accumulate, %function
 kf_rlizard_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -3216,6 +3237,9 @@ kf_rlizard_ring_accumulate:
 	.type kf_rlizard_ring_accumulate, %function
 kf_rlizard_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -3494,6 +3518,9 @@ kf_rlizard_ring_accumulate_leaves_269485057:
 	.type kf_rlizard_ring_interpolate, %function
 kf_rlizard_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -4389,6 +4416,9 @@ kf_rlizard_ring_interpolate:
 	.type kf_rlizard_ring_interpolate, %function
 kf_rlizard_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -20,6 +20,9 @@
 	.type kf_saber_ring_evaluate_a, %function
 kf_saber_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -238,6 +241,9 @@ kf_saber_ring_evaluate_a:
 	.type kf_saber_ring_evaluate_a, %function
 kf_saber_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -748,6 +754,9 @@ kf_saber_ring_forward0_forward3_21160001:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1232,6 +1241,9 @@ kf_saber_ring_multiply_b:
 	.type kf_saber_ring_multiply_b, %function
 kf_saber_ring_multiply_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1723,6 +1735,9 @@ kf_saber_ring_multiply_b_leaves_21160001:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2069,6 +2084,9 @@ kf_saber_ring_interpolate:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -19,6 +19,9 @@
 	.type kf_aes_sliced_stream, %function
 kf_aes_sliced_stream:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1024,6 +1027,9 @@ kf_aes_sliced_stream:
 	.type kf_aes_sliced_stream, %function
 kf_aes_sliced_stream:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2029,6 +2035,9 @@ kf_aes_sliced_stream:
 	.type kf_aes_table_stream, %function
 kf_aes_table_stream:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2403,6 +2412,9 @@ kf_aes_table_stream:
 	.type kf_aes_table_stream, %function
 kf_aes_table_stream:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -18,6 +18,9 @@
 	.type kf_keccak_absorb, %function
 kf_keccak_absorb:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, lr}
 	.cfi_adjust_cfa_offset 12
 	.cfi_rel_offset 4, 0
@@ -66,6 +69,9 @@ kf_keccak_absorb:
 	.type kf_keccak_extract, %function
 kf_keccak_extract:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push.w {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0

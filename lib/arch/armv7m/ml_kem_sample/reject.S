@@ -19,6 +19,9 @@
 	.type kf_ml_kem_reject, %function
 kf_ml_kem_reject:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, lr}
 	.cfi_adjust_cfa_offset 28
 	.cfi_rel_offset 4, 0

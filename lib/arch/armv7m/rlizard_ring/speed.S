@@ -20,6 +20,9 @@
 	.type kf_rlizard_ring_evaluate_a, %function
 kf_rlizard_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -548,6 +551,9 @@ kf_rlizard_ring_forward1_forward5_17921:
 	.type kf_rlizard_ring_evaluate_b, %function
 kf_rlizard_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -640,6 +646,9 @@ kf_rlizard_ring_evaluate_b:
 	.type kf_rlizard_ring_pointwise, %function
 kf_rlizard_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1334,6 +1343,9 @@ kf_rlizard_ring_pointwise_leaves_17921:
 	.type kf_rlizard_ring_accumulate, %function
 kf_rlizard_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2061,6 +2073,9 @@ kf_rlizard_ring_accumulate_leaves_17921:
 	.type kf_rlizard_ring_interpolate, %function
 kf_rlizard_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -19,6 +19,9 @@
 	.type kf_saber_ring_evaluate_a, %function
 kf_saber_ring_evaluate_a:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -943,6 +946,9 @@ kf_saber_ring_forward1_forward3_7297:
 	.type kf_saber_ring_evaluate_b, %function
 kf_saber_ring_evaluate_b:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1374,6 +1380,9 @@ kf_saber_ring_evaluate_b:
 	.type kf_saber_ring_pointwise, %function
 kf_saber_ring_pointwise:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -1814,6 +1823,9 @@ kf_saber_ring_pointwise_leaves_7297:
 	.type kf_saber_ring_accumulate, %function
 kf_saber_ring_accumulate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -2287,6 +2299,9 @@ kf_saber_ring_accumulate_leaves_7297:
 	.type kf_saber_ring_interpolate, %function
 kf_saber_ring_interpolate:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -17,6 +17,9 @@
 	.type kf_swap_states_x4, %function
 kf_swap_states_x4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -39,6 +42,9 @@ kf_swap_states_x4:
 	.type kf_rows_of_states_x4, %function
 kf_rows_of_states_x4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0

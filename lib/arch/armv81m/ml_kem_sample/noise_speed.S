@@ -18,6 +18,9 @@
 	.type kf_ml_kem_noise2, %function
 kf_ml_kem_noise2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, lr}
 	.cfi_adjust_cfa_offset 12
 	.cfi_rel_offset 4, 0
@@ -78,6 +81,9 @@ kf_ml_kem_noise2_vectors:
 	.type kf_ml_kem_add_noise2, %function
 kf_ml_kem_add_noise2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, lr}
 	.cfi_adjust_cfa_offset 8
 	.cfi_rel_offset 4, 0

@@ -20,6 +20,9 @@
 	.type kf_ml_kem_reject_block_x4, %function
 kf_ml_kem_reject_block_x4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -304,6 +307,9 @@ kf_ml_kem_reject_block_x4:
 	.type kf_ml_kem_noise3_of_lanes, %function
 kf_ml_kem_noise3_of_lanes:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, lr}
 	.cfi_adjust_cfa_offset 32
 	.cfi_rel_offset 4, 0

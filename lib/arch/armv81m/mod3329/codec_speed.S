@@ -18,6 +18,9 @@
 	.type kf_mod3329_pack, %function
 kf_mod3329_pack:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -159,6 +162,9 @@ kf_mod3329_pack_vectors:
 	.type kf_mod3329_unpack, %function
 kf_mod3329_unpack:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -199,6 +205,9 @@ kf_mod3329_unpack_vectors:
 	.type kf_mod3329_compress1, %function
 kf_mod3329_compress1:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -288,6 +297,9 @@ kf_mod3329_compress1_vectors:
 	.type kf_mod3329_compress3, %function
 kf_mod3329_compress3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -373,6 +385,9 @@ kf_mod3329_compress3_vectors:
 	.type kf_mod3329_compress4, %function
 kf_mod3329_compress4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, lr}
 	.cfi_adjust_cfa_offset 24
 	.cfi_rel_offset 4, 0
@@ -452,6 +467,9 @@ kf_mod3329_compress4_vectors:
 	.type kf_mod3329_compress5, %function
 kf_mod3329_compress5:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -543,6 +561,9 @@ kf_mod3329_compress5_vectors:
 	.type kf_mod3329_compress10, %function
 kf_mod3329_compress10:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0
@@ -644,6 +665,9 @@ kf_mod3329_compress10_vectors:
 	.type kf_mod3329_compress11, %function
 kf_mod3329_compress11:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -777,6 +801,9 @@ kf_mod3329_compress11_vectors:
 	.type kf_mod3329_add1, %function
 kf_mod3329_add1:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -857,6 +884,9 @@ kf_mod3329_add1_vectors:
 	.type kf_mod3329_subtract3, %function
 kf_mod3329_subtract3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -937,6 +967,9 @@ kf_mod3329_subtract3_vectors:
 	.type kf_mod3329_subtract4, %function
 kf_mod3329_subtract4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -1017,6 +1050,9 @@ kf_mod3329_subtract4_vectors:
 	.type kf_mod3329_subtract5, %function
 kf_mod3329_subtract5:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -1097,6 +1133,9 @@ kf_mod3329_subtract5_vectors:
 	.type kf_mod3329_decompress10, %function
 kf_mod3329_decompress10:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0
@@ -1165,6 +1204,9 @@ kf_mod3329_decompress10_vectors:
 	.type kf_mod3329_decompress11, %function
 kf_mod3329_decompress11:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {lr}
 	.cfi_adjust_cfa_offset 4
 	.cfi_rel_offset 14, 0

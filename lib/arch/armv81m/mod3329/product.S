@@ -19,6 +19,9 @@
 	.type kf_mod3329_piece, %function
 kf_mod3329_piece:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, lr}
 	.cfi_adjust_cfa_offset 12
 	.cfi_rel_offset 4, 0
@@ -137,6 +140,9 @@ kf_mod3329_piece:
 	.type kf_mod3329_row2, %function
 kf_mod3329_row2:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, lr}
 	.cfi_adjust_cfa_offset 20
 	.cfi_rel_offset 4, 0
@@ -348,6 +354,9 @@ kf_mod3329_row2:
 	.type kf_mod3329_row3, %function
 kf_mod3329_row3:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, lr}
 	.cfi_adjust_cfa_offset 28
 	.cfi_rel_offset 4, 0
@@ -609,6 +618,9 @@ kf_mod3329_row3:
 	.type kf_mod3329_row4, %function
 kf_mod3329_row4:
 	.cfi_startproc
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	.inst.w 0xf3af800f
+#endif
 	push {r4, r5, r6, r7, r8, r9, r10, r11, lr}
 	.cfi_adjust_cfa_offset 36
 	.cfi_rel_offset 4, 0

@@ -18,6 +18,9 @@ from kemforge.machine.usage import Usage
 _NARROWABLE = {*forms.TWO_OPERAND, "add", "sub", "lsl", "lsr", "asr", "cmp", "const", "mvn", "ldm", "stm"}
 _QUADS = {WIDE + n: VECTOR.member(n) for n in range(VECTOR.length)}
 
+# The word is `bti`, which older assemblers do not know. It changes no register.
+LANDING_PAD = ("#ifdef __ARM_FEATURE_BTI_DEFAULT", "\t.inst.w 0xf3af800f", "#endif")
+
 
 class ThumbBackEnd(BackEnd):
     @property
@@ -37,6 +40,10 @@ class ThumbBackEnd(BackEnd):
     def preamble(self) -> str:
         """Unwind data is for debuggers, and stays out of flash. Attribute 25 says that sp stays 8-byte aligned."""
         return "\t.syntax unified\n\t.thumb\n\t.eabi_attribute 25, 1\n\t.cfi_sections .debug_frame\n"
+
+    @property
+    def landing_pad(self) -> tuple[str, ...]:
+        return LANDING_PAD
 
     def legalise(self, i: Instr, fresh: Fresh) -> Iterator[Instr]:
         return legalise.legalise(i, self.thumb1, fresh)
