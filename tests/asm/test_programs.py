@@ -9,7 +9,7 @@ from support import machine
 
 from kemforge.asm import Feature, Function, Target, source
 from kemforge.build import Source
-from kemforge.catalogue.cores import CORES, HAZARD3, M4, M7, RV32IMC
+from kemforge.catalogue.cores import COMMON_CORES, HAZARD3, M4, M7, RV32IMC
 from kemforge.machine.effects import Effects
 from kemforge.machine.operands import Words
 from kemforge.machine.record import Instruction
@@ -20,7 +20,7 @@ from kemforge.sim import InOut
 
 WORDS, MASK = 300, 2**32 - 1
 TARGETS = {
-    **{core.name: Target(core) for core in (*CORES, HAZARD3, RV32IMC)},
+    **{core.name: Target(core) for core in (*COMMON_CORES, HAZARD3, RV32IMC)},
     "with an FPU": Target(M4, fpu=True),
     "tuned for flash": Target(replace(M4, tuning="flash")),
     "searched": Target(M7, effort=4),
@@ -262,7 +262,7 @@ def check(target, cc, seeds):
         run = built.call(routine.name, InOut(bytes(memory)))
         assert (run.status & MASK, run.outputs) == (program.run(memory), [memory]), routine.name
         assert run.stack == routine.stack, routine.name
-        if target.core in CORES and not target.core.tuning:  # the others predict branches, or are tuned for size
+        if target.core in COMMON_CORES and not target.core.tuning:  # the others predict branches, or are tuned for size
             assert (run.cycles, run.straddler_runs) == (routine.cycles, 0), routine.name
 
 

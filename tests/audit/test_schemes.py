@@ -7,7 +7,7 @@ from support import kemforge, toolchain
 
 from kemforge.audit import audit_scheme
 from kemforge.build import scheme_sources
-from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_scheme
+from kemforge.catalogue import COMMON_CORES, OPERATIONS, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.cores import ALL_CORES, M33
 from kemforge.catalogue.parts import find_part
 from kemforge.files import LIBRARY
@@ -84,7 +84,7 @@ def test_a_slice_of_ml_kem(core, cc, cflags, profile):
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 @pytest.mark.parametrize(
     ("core", "assembly"),
-    [*((core, "") for core in ALL_CORES), *((core, " -DKF_NO_ASM") for core in (*CORES, M33))],
+    [*((core, "") for core in ALL_CORES), *((core, " -DKF_NO_ASM") for core in (*COMMON_CORES, M33))],
     ids=lambda value: getattr(value, "name", "portable" if value else "assembly"),
 )
 def test_the_matrix_of_ml_kem(core, cc, level, assembly):

@@ -11,7 +11,7 @@ from support.cases import case
 from kemforge import kat
 from kemforge.build.config import CONFIG
 from kemforge.build.export import MANIFEST, earlier_export, exported_files, write_export
-from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, Profile, find_core, find_scheme
+from kemforge.catalogue import COMMON_CORES, OPERATIONS, SCHEMES, Profile, find_core, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import RequestError
 from kemforge.files import ROOT
@@ -52,7 +52,7 @@ def test_an_export_builds_with_one_include_path(tmp_path, exported_for, core, pr
         assert exported.decaps.cycles == pytest.approx(measured.decaps.cycles, rel=0.005)
 
 
-@pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
+@pytest.mark.parametrize("core", COMMON_CORES, ids=lambda core: core.name)
 def test_no_two_sources_share_a_name(core):
     stems = [
         Path(name).stem
@@ -63,7 +63,7 @@ def test_no_two_sources_share_a_name(core):
 
 
 def test_only_what_is_needed_is_exported():
-    names = " ".join(exported_files([ML_KEM], CORES[-1], Profile.SMALL))
+    names = " ".join(exported_files([ML_KEM], COMMON_CORES[-1], Profile.SMALL))
     assert "armv6m" in names
     assert not [word for word in ("saber", "ntru", "sha512", "armv7", "ml_kem_512.") if word in names]
 
@@ -142,9 +142,9 @@ def test_an_update_keeps_the_options_in_config_h(tmp_path, end):
         return (text.removesuffix(b"#endif\n") + b"#define KF_EXTRA_WIPE_BYTES 64\n#endif\n").replace(b"\n", end)
 
     path, m7 = tmp_path / CONFIG, find_core("cortex-m7")
-    write_export(tmp_path, exported_files([ML_KEM], CORES[-1], Profile.SMALL))
+    write_export(tmp_path, exported_files([ML_KEM], COMMON_CORES[-1], Profile.SMALL))
     path.write_bytes(edited(path.read_bytes()))
-    assert earlier_export(tmp_path)[1:] == (CORES[-1], Profile.SMALL, (ML_KEM,))
+    assert earlier_export(tmp_path)[1:] == (COMMON_CORES[-1], Profile.SMALL, (ML_KEM,))
     for _ in range(2):
         write_export(tmp_path, files := exported_files([ML_KEM], m7, Profile.SPEED))
         assert sorted(path.read_bytes().split(end)) == sorted(edited(files[CONFIG]).split(end))

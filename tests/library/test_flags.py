@@ -8,7 +8,7 @@ from support.cases import case, one_of_each_family
 from support.sanitized import WARNINGS
 
 from kemforge.build import Source, scheme_sources
-from kemforge.catalogue import CORES, OPERATIONS, SCHEMES, find_scheme
+from kemforge.catalogue import COMMON_CORES, OPERATIONS, SCHEMES, find_scheme
 from kemforge.files import LIBRARY
 from kemforge.measure.kem import Kem
 from kemforge.measure.scheme import check_known_answer
@@ -95,7 +95,7 @@ def test_execute_only_code_holds_no_data(scheme, cc, core):
 def test_newer_cores_get_the_kernels_of_older_ones(cpu, like):
     """They are not timed. What they are given runs on the simulated Cortex-M4."""
 
-    sources = sorted({path for core in CORES for path in scheme_sources([ML_KEM], core)})  # as CMake lists them
+    sources = sorted({path for core in COMMON_CORES for path in scheme_sources([ML_KEM], core)})  # as CMake lists them
 
     def kernels(tools, flags):
         objects = [tools.compile(path, flags) for path in sources if path.suffix == ".S"]

@@ -9,7 +9,7 @@ from support import host_kem, kem
 from support.cases import case, is_heavy, one_of_each_family
 
 from kemforge import kat
-from kemforge.catalogue import CORES, SCHEMES, Profile, find_scheme
+from kemforge.catalogue import COMMON_CORES, SCHEMES, Profile, find_scheme
 from kemforge.catalogue.answers import known_digests
 from kemforge.catalogue.cores import M0, M0PLUS, M3, M4
 from kemforge.sim import Out
@@ -107,7 +107,7 @@ def test_keys_of_arbitrary_bytes_stay_within_their_buffers(scheme):
 def _simulated():
     """Every set, core and profile. `make test` takes one set of each family on each architecture."""
     quick = {(s, *build) for s in one_of_each_family() for build in ((M4, "small"), (M3, "speed"), (M0, "small"))}
-    for build in product(SCHEMES, CORES, Profile):
+    for build in product(SCHEMES, COMMON_CORES, Profile):
         if build[0].family != "frodo":
             yield case(*build, long=build not in quick)
     # One FrodoKEM exchange costs as much as a hundred others, so its smallest sets share the builds.
@@ -121,7 +121,7 @@ def _simulated():
 @pytest.mark.parametrize(("scheme", "core", "profile"), list(_simulated()))
 def test_known_answer_in_the_simulator_at_odd_addresses(scheme, core, profile):
     built = kem(scheme, core, profile)
-    exchange = built.exchange(kat.seeds(1)[0], offset=1 + (CORES.index(core) + (profile == "small")) % 3)
+    exchange = built.exchange(kat.seeds(1)[0], offset=1 + (COMMON_CORES.index(core) + (profile == "small")) % 3)
     assert kat.digest([exchange.case]) == known_digests(scheme)[1]
     assert built.machine.image.static_ram_bytes == 0
 

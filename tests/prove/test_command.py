@@ -44,7 +44,7 @@ def test_a_slice_of_the_kernels_is_proved(tmp_path, core, names):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m3", "cortex-m0", "hazard3", "rv32imc"])
+@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m3", "cortex-m0", "cortex-m55", "hazard3", "rv32imc"])
 def test_every_file_that_ml_kem_or_x25519_ships_is_proved(tmp_path, core):
     """Each folder of lib/arch is proved with the core that it is richest for, and so no file twice."""
     folder, isa = export(tmp_path, core, "ml-kem-*", "x-wing"), find_core(core).isa.name

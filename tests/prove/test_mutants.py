@@ -12,7 +12,7 @@ from kemforge.asm import source
 from kemforge.build import Source
 from kemforge.build.export import exported_files, write_export
 from kemforge.catalogue import Profile, find_core, find_schemes
-from kemforge.catalogue.cores import M3, M4
+from kemforge.catalogue.cores import M3, M4, M55
 from kemforge.kernels.ml_kem import ntt
 from kemforge.kernels.ml_kem.modulus import MODULI
 from kemforge.kernels.modular.field import PackedField
@@ -133,7 +133,7 @@ def test_no_mutant_that_changes_a_result_is_proved(variants, core, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m0", "hazard3"])
+@pytest.mark.parametrize("core", ["cortex-m4", "cortex-m0", "cortex-m55", "hazard3"])
 def test_nor_is_one_of_any_kernel(variants, core, tmp_path):
     names = [name for name in sorted(variants(core)) if "field25519" not in name]
     refuted, passed = hunt(variants, core, names, 2, tmp_path)
@@ -161,6 +161,18 @@ def edited(variant, name, pattern, replacement, which=0):
     text = text[: match.start()] + match.expand(replacement) + text[match.end() :]
     names = [each for each in variant.kernels() if "field25519" not in each]
     return variant.toolchain.link([Source("edited.S", text)], names, [*variant.flags, f"-I{variant.path.parent}"])
+
+
+def test_no_vector_mutant_that_changes_a_result_is_proved(variants, tmp_path):
+    refuted, passed = hunt(variants, "cortex-m55", ["kf_mod3329_compress4", "kf_ml_kem_noise2"], 5, tmp_path)
+    assert refuted > 3 * passed
+
+
+@pytest.mark.long
+def test_a_fault_in_the_last_of_four_states_is_found(variants):
+    name = "kf_keccak_x4_permute"
+    faulty = edited(variants("cortex-m55")[name], name, r"vstrw.32 (q\d)", r"vmov \1[3], r0; \g<0>", -1)
+    assert "stop following" in (reason := prove(faulty, M55, name)) or "in state 3" in reason
 
 
 def test_a_lost_carry_that_random_inputs_miss_is_found(variants):

@@ -8,12 +8,12 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from kemforge.catalogue import frodo, hybrid, kindi, ml_kem, ntru, ntruencrypt, ntruprime, rlizard, round5, saber
-from kemforge.catalogue.cores import ALL_CORES, CORES, VARIANTS, Core, Profile
+from kemforge.catalogue.cores import ALL_CORES, COMMON_CORES, VARIANTS, Core, Profile
 from kemforge.catalogue.scheme import OPERATIONS, Scheme, Sizes, Status
 from kemforge.errors import RequestError
 
 __all__ = [
-    "CORES",
+    "COMMON_CORES",
     "OPERATIONS",
     "SCHEMES",
     "Core",

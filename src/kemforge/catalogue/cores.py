@@ -18,7 +18,7 @@ from kemforge.machine.thumb import ARMV6M, ARMV7EM, ARMV7M, ARMV81M
 
 __all__ = [
     "ALL_CORES",
-    "CORES",
+    "COMMON_CORES",
     "HAZARD3",
     "KERNEL_SETS",
     "M0",
@@ -55,8 +55,8 @@ HAZARD3 = Core("hazard3", RV32IM_ZB, Hazard3(), "rv32imac_zba_zbb_zbkb")
 RV32IMC = Core("rv32imc", RV32IM, Hazard3(), "rv32imc")  # timed as a Hazard3 without its extensions
 
 # Those with recorded figures, on which every scheme is tested.
-CORES = (M4, M3, M0, M0PLUS)
-ALL_CORES = (*CORES, M33, M7, M23, M55, M85, HAZARD3, RV32IMC)
+COMMON_CORES = (M4, M3, M0, M0PLUS)
+ALL_CORES = (*COMMON_CORES, M33, M7, M23, M55, M85, HAZARD3, RV32IMC)
 # What a chip's maker may choose.
 VARIANTS = (
     replace(M4, name="cortex-m4.coupled-ram", pipeline=CortexM4(coupled_ram=True)),

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from kemforge.catalogue import CORES, SCHEMES, Profile, Status
+from kemforge.catalogue import COMMON_CORES, SCHEMES, Profile, Status
 from kemforge.catalogue.cores import M4
 from kemforge.catalogue.headline import OnPart, contested_parts
 from kemforge.catalogue.rivals import all_rivals, rivals
@@ -43,7 +43,7 @@ class Figures(NamedTuple):
 
 def builds() -> list[Build]:
     """Every set at its fastest and wherever it has a rival; a standard set also on each of the common cores."""
-    found, common = [], [core.name for core in CORES]
+    found, common = [], [core.name for core in COMMON_CORES]
     targets = dict.fromkeys((*common, *(rival.target for rival in all_rivals())))
     for scheme in SCHEMES:
         standard = scheme.status == Status.STANDARD
