@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kemforge.audit.lines import source_lines
+from kemforge.audit.loops import fixed_trips
 from kemforge.audit.variables import variables_at
 from kemforge.sim.flows import Leak
 from kemforge.sim.image import Image
@@ -23,6 +24,7 @@ _MEANINGS = {
     Leak.VARIABLE_TIME: "an instruction takes a secret, and this core does not promise that its time is constant",
     Leak.OUTPUT: "while a ciphertext is being rejected, the caller's buffer holds a secret that the result hides",
 }
+_COMPILED = re.compile(r"\.(c|h|inc|cc|cpp|rs):\d+$")  # so that no other function jumps into it
 _DIVISION_HELPER = re.compile(r"__(aeabi_u?[il]?div|u?(div|mod|divmod)[sd]i\d|aeabi_[fd]div|div[sd]f3)")
 
 
@@ -124,10 +126,16 @@ class Log:
 
     def audit(self, subject: str, accept: Sequence[str], notes: Iterable[str] = ()) -> Audit:
         """Sites are accepted first, so that one accepted caller of a function does not hide another."""
-        found = self._findings()
+        found, notes = self._findings(), list(notes)
+        compiled = {f.address: f for f in found if f.kind == "branch" and _COMPILED.search(f.source or "")}
+        for address, loop in compiled.items():
+            if trips := fixed_trips(self.machine.image, self.machine.architecture.family, address):
+                found = [finding for finding in found if (finding.kind, finding.address) != ("branch", address)]
+                place = f"{loop.function}, {loop.source}"
+                notes.append(f"a loop in {place} counts from a secret, but is proved to run its test {trips} times")
         public = [finding for finding in found if any(map(finding.is_at, accept))]
         leaks, core = once(finding for finding in found if finding not in public), self.machine.core.name
-        return Audit(subject, core, self.entry_points, self.runs, self.instructions, leaks, once(public), list(notes))
+        return Audit(subject, core, self.entry_points, self.runs, self.instructions, leaks, once(public), notes)
 
     def _findings(self) -> list[Finding]:
         image = self.machine.image

@@ -11,6 +11,7 @@ from pathlib import Path
 from kemforge import kat
 from kemforge.audit.exercises import altered
 from kemforge.audit.findings import Audit, Finding, Log
+from kemforge.audit.paths import with_paths
 from kemforge.build import Toolchain
 from kemforge.catalogue import Scheme
 from kemforge.errors import CheckError
@@ -78,7 +79,8 @@ def _audit_build(
     notes = _run_signer(program, machine, log, level) if program.api.signs else _run_kem(program, log, level, scheme)
     notes += [*program.notes, "secrets left in the stack, the heap and registers are not looked for"]
     build = " ".join([toolchain.name, *(flag for flag in program.toolchain.flags if flag != "-g")])
-    return replace(log.audit(program.api.name, accept, notes), builds=[build])
+    audit = log.audit(program.api.name, accept, notes)
+    return replace(audit, findings=with_paths(program, audit.findings), builds=[build])
 
 
 def _run_kem(program: Program, log: Log, level: str, scheme: Scheme | None) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kemforge.build import Source, Toolchain, unit_sources
 from kemforge.catalogue import find_core
-from kemforge.files import ROOT, write_file
+from kemforge.files import LIBRARY, ROOT, write_file
 from kemforge.sim import InOut, Machine
 from kemforge.tune import explore, plots
 from kemforge.tune.multiplier import make_request, polymul
@@ -97,7 +97,10 @@ def library_transforms(q: int) -> list[int]:
         f"void {name}(short *poly) {{ kf_mod{q}_{name}(poly, kf_mod{q}_{name}_roots); }}\n"
         for name in names
     )
-    sources: list[Path | Source] = [Source("transforms.c", text), *unit_sources([f"kem/ml_kem/mod{q}.h"], core)]
+    sources: list[Path | Source] = [
+        Source("transforms.c", text),
+        *unit_sources([str(next(LIBRARY.glob(f"kem/*/mod{q}.h")).relative_to(LIBRARY))], core),
+    ]
     machine = Machine(Toolchain.find(core).link(sources, names), core)
     return [machine.call(name, InOut(bytes(512))).cycles for name in names]
 
