@@ -22,9 +22,11 @@ KF_NOINLINE void kf_keccak_x4_put(kf_keccak_x4 *x4, unsigned way, const kf_lane 
 KF_NOINLINE void kf_keccak_x4_get(kf_lane *lanes, const kf_keccak_x4 *x4, unsigned way, size_t count)
 {
     KF_CHECK(kf_keccak_x4_get);
-    KF_ROLLED
-    for (size_t i = 0; i < count; i++)
-        lanes[i].even = x4->state[i].even[way], lanes[i].odd = x4->state[i].odd[way];
+    KF_UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t even = x4->state[i].even[way], odd = x4->state[i].odd[way];
+        lanes[i].even = kf_opaque(even), lanes[i].odd = odd;
+    }
 }
 
 KF_NOINLINE void kf_keccak_x4_seed(kf_keccak_x4 *x4, unsigned way, const kf_lane seed[4], uint32_t suffix,
@@ -37,9 +39,9 @@ KF_NOINLINE void kf_keccak_x4_seed(kf_keccak_x4 *x4, unsigned way, const kf_lane
     for (unsigned i = 0; i < 4; i++)
         set_lane(&x4->state[i], way, seed[i].even, seed[i].odd);
     set_lane(&x4->state[4], way, after.even, after.odd);
-    KF_UNROLLED
-    for (unsigned i = 5; i < 25; i++)
-        set_lane(&x4->state[i], way, 0, 0);
+    KF_WRITTEN_OUT
+    for (unsigned i = 5; i < 15; i++)
+        set_lane(&x4->state[i], way, 0, 0), set_lane(&x4->state[i + 10], way, 0, 0);
     x4->state[rate / 8 - 1].odd[way] = 0x80000000u; /* the last bit of the block */
 }
 
@@ -50,6 +52,18 @@ KF_NOINLINE void kf_keccak_x4_permute_one(kf_keccak_x4 *x4, unsigned way)
     kf_keccak_permute(x4->scratch.sponge.state);
     kf_keccak_x4_put(x4, way, x4->scratch.sponge.state);
 }
+
+#if !KF_ASM_KECCAK_X4_ABSORB
+void kf_keccak_x4_absorb(kf_lane_x4 state[17], unsigned way, const uint8_t in[136])
+{
+    KF_CHECK(kf_keccak_x4_absorb);
+    for (unsigned i = 0; i < 17; i++) {
+        kf_lane lane = {state[i].even[way], state[i].odd[way]};
+        kf_keccak_absorb(&lane, in + 8 * i, 1);
+        set_lane(&state[i], way, lane.even, lane.odd);
+    }
+}
+#endif
 
 #if !KF_ASM_KECCAK_X4
 void kf_keccak_x4_permute(kf_keccak_x4 *x4)

@@ -4,6 +4,7 @@
 #define KF_HASH_KECCAK_X4_H
 
 #include "../arch/guards/keccak_x4.h"
+#include "../arch/guards/keccak_x4_absorb.h"
 #include "../common/contract.h"
 #include "sponge.h"
 
@@ -56,6 +57,13 @@ void kf_keccak_x4_seed(kf_keccak_x4 *x4, unsigned way, const kf_lane seed[4], ui
     KF_REQUIRES(way < KF_WAYS && (rate == 136 || rate == 168)) \
     KF_WRITES(x4, sizeof *x4)                                  \
     KF_READS(seed, 32)
+
+/* Adds a block of SHAKE256 or SHA3-256 to one. */
+void kf_keccak_x4_absorb(kf_lane_x4 state[17], unsigned way, const uint8_t in[136]);
+#define kf_keccak_x4_absorb_contract                 \
+    KF_REQUIRES(way < KF_WAYS && !KF_MISALIGNED(in)) \
+    KF_WRITES(state, 17 * 32)                        \
+    KF_READS(in, 136)
 
 /* Permutes one alone, which is quicker than four. */
 void kf_keccak_x4_permute_one(kf_keccak_x4 *x4, unsigned way);

@@ -71,14 +71,16 @@ class Program:
     def stream(self):
         """A loop whose turns overlap."""
         f, (d,), turns = self.f, self.pick(1), self.chance.randint(2, 6)
-        reader, writer = f.op("add", self.base, 256), f.op("add", self.base, 256)
+        reader, writer = f.op("add", self.base, 512), f.op("add", self.base, 256)
         with f.loop(turns, overlap=True):
-            x = f.load(reader, 0, LOAD, step=16)
+            f.store(f.load(reader, 0, LOAD, step=16), writer, 0, STORE)
+            x = f.load(writer, 0, LOAD)  # it may pass the stores of the turn before, but not that of its own
             f.op("vadd.i32", self.v[d], f.op("vmul.i32", x, x), to=self.v[d])
             body = [self.arithmetic() for _ in range(self.chance.randrange(4))]
             f.store(f.op("vmul.i32", self.v[d], x), writer, 0, STORE, step=16)
 
         def step(v, memory):
+            memory[16 : 16 + turns] = memory[32 : 32 + turns]
             for x in memory[16 : 16 + turns]:
                 v[d] += x * x
                 for each in body:

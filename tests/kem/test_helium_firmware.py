@@ -41,6 +41,7 @@ def test_the_first_known_answer_and_its_rejection(name, cc, flags):
     run_records(name, cc, flags, [*records, b"D" + sk + ct[::-1] + model.decaps(sk, ct[::-1])])
 
 
+@pytest.mark.long
 @every_build
 def test_acvp(name, cc, flags):
     """The image has room for the records of one source at a time."""
@@ -53,6 +54,7 @@ def test_acvp(name, cc, flags):
     run_records(name, cc, flags, encaps + decaps)
 
 
+@pytest.mark.long
 def test_a_wrong_record_fails():
     with pytest.raises(AssertionError):
         run_records("ml-kem-768", "gcc", [], [b"K" + bytes(range(64)) + bytes(1184 + 2400)])

@@ -28,7 +28,7 @@ int kf_ml_kem_reject_x4(kf_coefficient *const poly[KF_WAYS], uint16_t filled[KF_
         at[n] = start[n];
     }
     kf_ml_kem_reject_block_x4(spare, at, x4->state, masks);
-    KF_ROLLED
+    KF_WRITTEN_OUT
     for (unsigned n = 0; n < KF_WAYS; n++) {
         if (!poly[n])
             continue;

@@ -16,7 +16,8 @@ enum { IDLE, LONG_HASH, G, NOISE, ENTRY };
 /* Where entry e of the matrix and the PRF's output for noise n wait. Both are rings in w->row. */
 static KF_INLINE kf_coefficient *entry_place(kf_ml_kem_workspace *w, unsigned e)
 {
-    return w->row + e % (KF_HELD_ROWS(w->k) * w->k) * KF_N;
+    const unsigned held = KF_HELD_ROWS(w->k) * w->k; /* at least half of them */
+    return w->row + (e < held ? e : e - held) * KF_N;
 }
 
 static KF_INLINE kf_lane *noise_place(kf_ml_kem_workspace *w, unsigned n)
@@ -29,21 +30,49 @@ static KF_INLINE unsigned noise_lanes(const kf_ml_kem_workspace *w, unsigned n)
     return 8 * (n < w->sampler.with_eta1 ? w->eta1 : 2u);
 }
 
-/* The long hash rests in the hasher between blocks, so it holds no way while it waits for more of its input. */
-static KF_INLINE int start_long_block(kf_ml_kem_sampler *s, unsigned way)
+/* The long hash moves to the hasher, so that it holds no way while it waits for more of its input. */
+static KF_NOINLINE void rest_long_hash(kf_ml_kem_sampler *s)
+{
+    if (s->hash_way < KF_WAYS) {
+        kf_keccak_x4_get(s->hasher.state, &s->x4, s->hash_way, 25);
+        s->job[s->hash_way] = IDLE, s->hash_way = KF_WAYS;
+    }
+}
+
+static KF_INLINE void consume(kf_ml_kem_sampler *s, size_t length)
+{
+    s->input += length, s->ready -= length, s->unread -= length;
+}
+
+static KF_INLINE unsigned idle_way(const kf_ml_kem_sampler *s)
+{
+    unsigned way = 0;
+    while (way < KF_WAYS && s->job[way] != IDLE)
+        way++;
+    return way;
+}
+
+/* A whole block goes straight to the way of the one before it. Any other passes through the hasher. */
+static KF_INLINE void start_long_block(kf_ml_kem_sampler *s)
 {
     const size_t length = KF_MIN(s->ready, (size_t)(RATE - s->hasher.used));
+    if (s->hash_way < KF_WAYS && length == RATE && !KF_MISALIGNED(s->input)) {
+        kf_keccak_x4_absorb(s->x4.state, s->hash_way, s->input);
+        consume(s, RATE);
+        return;
+    }
+    rest_long_hash(s);
     const int is_last = s->hasher.used + length < RATE;
-    if (!s->input || (is_last && length < s->unread))
-        return 0;
+    const unsigned way = idle_way(s);
+    if (!s->input || (is_last && length < s->unread) || way == KF_WAYS)
+        return;
     kf_sponge_fill(&s->hasher, s->input, length);
-    s->input += length, s->ready -= length, s->unread -= length;
+    consume(s, length);
     if (is_last)
         kf_sponge_finish(&s->hasher), s->input = NULL;
     s->hasher.used = 0;
     kf_keccak_x4_put(&s->x4, way, s->hasher.state);
-    s->job[way] = LONG_HASH;
-    return 1;
+    s->job[way] = LONG_HASH, s->hash_way = (uint8_t)way;
 }
 
 static KF_INLINE int start_noise(kf_ml_kem_sampler *s, unsigned way)
@@ -58,8 +87,10 @@ static KF_INLINE int start_noise(kf_ml_kem_sampler *s, unsigned way)
 }
 
 /* Entry j of row i. That of A_hat[i, j] is SHAKE128(rho | j | i). */
-static KF_INLINE int start_entry(kf_ml_kem_sampler *s, unsigned way, unsigned k)
+static KF_INLINE int start_entry(kf_ml_kem_workspace *w, unsigned way)
 {
+    kf_ml_kem_sampler *const s = &w->sampler;
+    const unsigned k = w->k;
     kf_ml_kem_queue *const entries = &s->entries;
     if (entries->started == entries->count || entries->started == entries->collected + KF_HELD_ROWS(k) * k)
         return 0;
@@ -70,43 +101,40 @@ static KF_INLINE int start_entry(kf_ml_kem_sampler *s, unsigned way, unsigned k)
     return 1;
 }
 
-/* Takes what the last block gave to a job, and frees its way if that is all. */
-static KF_INLINE void harvest(kf_ml_kem_workspace *w, unsigned way)
+static KF_NOINLINE void start_sample(kf_ml_kem_workspace *w, unsigned way)
+{
+    if (!(w->sampler.noise_first && start_noise(&w->sampler, way)) && !start_entry(w, way))
+        start_noise(&w->sampler, way);
+}
+
+/* Takes the last block of the PRF, and frees its way if that is all. */
+static KF_NOINLINE void harvest_noise(kf_ml_kem_workspace *w, unsigned way)
 {
     kf_ml_kem_sampler *const s = &w->sampler;
-    const unsigned n = s->number[way], filled = s->filled[way];
-    if (s->job[way] == LONG_HASH) {
-        kf_keccak_x4_get(s->hasher.state, &s->x4, way, 25);
-    } else if (s->job[way] == NOISE) {
-        const unsigned lanes = KF_MIN(noise_lanes(w, n) - filled, RATE / 8u);
-        kf_keccak_x4_get(noise_place(w, n) + filled, &s->x4, way, lanes);
-        s->filled[way] = (uint16_t)(filled + lanes);
-        if (s->filled[way] < noise_lanes(w, n))
-            return;
-        s->noise.done |= 1u << n;
-    } else if (s->job[way] == ENTRY) {
-        if (filled < KF_N)
-            return;
-        s->entries.done |= 1u << n;
-    }
-    s->job[way] = IDLE;
+    const unsigned n = s->number[way], filled = s->filled[way], wanted = noise_lanes(w, n);
+    const unsigned lanes = KF_MIN(wanted - filled, RATE / 8u);
+    s->filled[way] = (uint16_t)(filled + lanes);
+    if (filled + lanes == wanted)
+        s->noise.done |= 1u << n, s->job[way] = IDLE;
+    kf_keccak_x4_get(noise_place(w, n) + filled, &s->x4, way, lanes);
 }
 
 static KF_NOINLINE void step(kf_ml_kem_workspace *w)
 {
     kf_ml_kem_sampler *const s = &w->sampler;
-    kf_coefficient *entries[KF_WAYS];
     unsigned busy = 0, last = 0;
-    int hashes = 0, samples = 0;
+    kf_coefficient *entries[KF_WAYS];
+    int samples = 0;
     KF_YIELD();
-    KF_ROLLED
+    if (s->expects_hash)
+        start_long_block(s);
+    KF_WRITTEN_OUT
     for (unsigned way = 0; way < KF_WAYS; way++) {
-        if (s->job[way] == IDLE && !hashes)
-            hashes = start_long_block(s, way);
-        if (s->job[way] == IDLE && !(s->noise_first && start_noise(s, way)) && !start_entry(s, way, w->k))
-            start_noise(s, way);
-        entries[way] = s->job[way] == ENTRY ? entry_place(w, s->number[way]) : NULL;
-        samples |= s->job[way] == ENTRY;
+        if (s->job[way] == IDLE)
+            start_sample(w, way);
+        entries[way] = NULL;
+        if (s->job[way] == ENTRY)
+            entries[way] = entry_place(w, s->number[way]), samples = 1;
         if (s->job[way] != IDLE)
             busy++, last = way;
     }
@@ -116,9 +144,13 @@ static KF_NOINLINE void step(kf_ml_kem_workspace *w)
         kf_keccak_x4_permute_one(&s->x4, last);
     if (samples)
         kf_ml_kem_reject_x4(entries, s->filled, &s->x4);
-    KF_ROLLED
-    for (unsigned way = 0; way < KF_WAYS; way++)
-        harvest(w, way);
+    KF_WRITTEN_OUT
+    for (unsigned way = 0; way < KF_WAYS; way++) {
+        if (s->job[way] == ENTRY && s->filled[way] == KF_N)
+            s->entries.done |= 1u << s->number[way], s->job[way] = IDLE;
+        else if (s->job[way] == NOISE)
+            harvest_noise(w, way);
+    }
 }
 
 /* Runs until the next `count` jobs of a queue are done. Their places may be taken again from the next step on. */
@@ -144,6 +176,7 @@ void kf_ml_kem_start_sampling(kf_ml_kem_workspace *w)
     expect(&s->entries, 0);
     s->input = NULL, s->ready = s->unread = 0;
     s->expects_hash = s->noise_first = s->hasher.used = 0;
+    s->hash_way = KF_WAYS;
 }
 
 static void expect_long_hash(kf_ml_kem_sampler *s, unsigned function, const uint8_t *input, size_t length)
@@ -152,12 +185,24 @@ static void expect_long_hash(kf_ml_kem_sampler *s, unsigned function, const uint
     s->input = input, s->unread = length, s->expects_hash = 1;
 }
 
+/* Whether no sample is under way or waiting. A hash then has nothing to share its permutations with. */
+static KF_INLINE int has_no_samples(const kf_ml_kem_sampler *s)
+{
+    return s->noise.done == (1u << s->noise.count) - 1 && s->entries.done == (1u << s->entries.count) - 1;
+}
+
 static void collect_long_hash(kf_ml_kem_workspace *w, uint8_t out[32])
 {
-    while (w->sampler.input)
+    kf_ml_kem_sampler *const s = &w->sampler;
+    while (s->input && !has_no_samples(s))
         step(w);
-    kf_sponge_squeeze(&w->sampler.hasher, out, 32);
-    w->sampler.expects_hash = 0;
+    rest_long_hash(s);
+    if (s->input) {
+        kf_sponge_absorb(&s->hasher, s->input, s->unread);
+        kf_sponge_finish(&s->hasher);
+    }
+    kf_sponge_squeeze(&s->hasher, out, 32);
+    s->input = NULL, s->expects_hash = 0;
 }
 
 void kf_ml_kem_expect_h(kf_ml_kem_workspace *w, const uint8_t *ek, size_t ready)
@@ -213,19 +258,21 @@ void kf_ml_kem_g(kf_ml_kem_workspace *w, uint8_t out[32], const uint8_t first[32
     KF_CHECK(kf_ml_kem_g);
     kf_ml_kem_sampler *const s = &w->sampler;
     kf_sponge *const sponge = &s->x4.scratch.sponge;
-    unsigned way = 0;
-    while (s->job[way] != IDLE)
-        if (++way == KF_WAYS)
-            step(w), way = 0;
+    unsigned way;
+    while ((way = idle_way(s)) == KF_WAYS)
+        step(w);
     kf_sponge_start(sponge, KF_SHA3_512);
     kf_sponge_absorb(sponge, first, 32);
     kf_sponge_absorb(sponge, second, second_bytes);
     kf_sponge_finish(sponge);
-    kf_keccak_x4_put(&s->x4, way, sponge->state);
-    s->job[way] = G;
-    step(w);
-    kf_keccak_x4_get(sponge->state, &s->x4, way, 8);
-    sponge->rate = 72, sponge->used = 0;
+    if (s->input || !has_no_samples(s)) {
+        kf_keccak_x4_put(&s->x4, way, sponge->state);
+        s->job[way] = G;
+        step(w);
+        s->job[way] = IDLE;
+        kf_keccak_x4_get(sponge->state, &s->x4, way, 8);
+        sponge->rate = 72, sponge->used = 0;
+    }
     kf_sponge_squeeze(sponge, out, 32);
     kf_copy(s->noise_seed.lanes, sponge->state + 4, sizeof s->noise_seed.lanes);
 }

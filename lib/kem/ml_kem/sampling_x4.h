@@ -16,13 +16,14 @@ typedef struct {
 
 typedef struct {
     kf_keccak_x4 x4;
-    kf_hasher hasher; /* H or J, between its blocks */
+    kf_hasher hasher; /* H or J, while it holds no way */
     const uint8_t *input;
     size_t unread, ready; /* bytes of its input: all that are left, and those of them that are final */
     kf_seed noise_seed, rho;
     kf_ml_kem_queue noise, entries;
     uint16_t filled[KF_WAYS]; /* coefficients of an entry, or lanes of noise */
     uint8_t job[KF_WAYS], number[KF_WAYS];
+    uint8_t hash_way; /* where H or J is, or KF_WAYS if it is in the hasher */
     uint8_t transposed, with_eta1, noise_first, expects_hash;
 } kf_ml_kem_sampler;
 
@@ -32,8 +33,8 @@ typedef struct {
 #define KF_ROW_WORDS(k) (KF_HELD_ROWS(k) * (k)*KF_N / 2 + KF_WAYS * 16 * ((k) == 2 ? 3u : 2u))
 
 /* The deepest kernel, with the frames of the steps that lead to it. */
-#define KF_SAMPLER_STACK \
-    (64 + KF_MAX(KF_HASHER_STACK, KF_MAX(KF_ASM_KECCAK_X4_STACK, 96 + KF_ASM_ML_KEM_SAMPLE_X4_STACK)))
+#define KF_WAYS_STACK KF_MAX(KF_ASM_KECCAK_X4_STACK, KF_ASM_KECCAK_X4_ABSORB_STACK)
+#define KF_SAMPLER_STACK (64 + KF_MAX(KF_HASHER_STACK, KF_MAX(KF_WAYS_STACK, 96 + KF_ASM_ML_KEM_SAMPLE_X4_STACK)))
 
 #endif
 #endif

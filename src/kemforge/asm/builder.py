@@ -330,7 +330,7 @@ class Function:
     def loop(self, count: int | Reg, turns: float = 8, *, overlap: bool = False) -> Iterator[None]:
         """Repeat the body `count` >= 1 times. A variable is counted down to zero, and `turns` is its usual value.
 
-        `overlap` promises that no turn reads memory that another writes, and lets one begin before the last ends.
+        `overlap` promises that no turn reads what another writes, but in a buffer. One may begin before the last ends.
         """
         if isinstance(count, int) and count < 2:
             if count < 1:

@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterable, Mapping
 
 from kemforge.asm.flow import live_after, liveness, reads, writes
-from kemforge.asm.ir import SLOTS, AssemblyError, Block, Instr, Mode, VariableClass
+from kemforge.asm.ir import BUFFERS, SLOTS, AssemblyError, Block, Instr, Mode, VariableClass
 from kemforge.asm.target import Target
 
 _FIELD = 16  # bits
@@ -57,6 +57,9 @@ def _may_clash(a: Instr, b: Instr) -> bool:
     if not ((a.op.stores and (b.op.loads or b.op.stores)) or (a.op.loads and b.op.stores)):
         return False
     if a.region != b.region and (None not in (a.region, b.region) or SLOTS in (a.region, b.region)):
+        return False
+    early = a if a.ahead else b
+    if a.ahead != b.ahead and early.op.loads and early.region not in (SLOTS, BUFFERS):  # as the kernel has promised
         return False
     if a.ins[0] == b.ins[0] and all(i.mode is Mode.OFFSET and i.op.width for i in (a, b)):
         return a.imms[0] < b.imms[0] + b.op.width and b.imms[0] < a.imms[0] + a.op.width

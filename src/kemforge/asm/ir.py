@@ -119,6 +119,7 @@ class Instr:
     cond: str | None = None
     mode: Mode = Mode.OFFSET
     region: str | None = None  # accesses to different regions never overlap; None may be any but the slots
+    ahead: bool = False  # it belongs to the next turn of a loop that overlaps
     symbol: str = ""  # or label
     callee: Routine | None = None
     taken: float = 0  # times that a branch is taken in one call

@@ -11,7 +11,7 @@ from dataclasses import replace
 from kemforge.asm.allocate import can_allocate
 from kemforge.asm.dependence import Limits
 from kemforge.asm.flow import liveness, remove_dead
-from kemforge.asm.ir import RETURN, SLOTS, Block, Instr
+from kemforge.asm.ir import RETURN, Block, Instr
 from kemforge.asm.neighbours import Neighbours
 from kemforge.asm.schedule_search import loop_orders
 from kemforge.asm.target import Target
@@ -36,11 +36,6 @@ def overlap(blocks: list[Block], target: Target, limits: Limits, neighbours: Nei
     remove_dead(blocks)
 
 
-def _turn_later(i: Instr) -> Instr:
-    """A load may pass the stores of the turn before, as the kernel has promised."""
-    return replace(i, region=f"{i.region}, a turn later") if i.op.loads and i.region not in (None, SLOTS) else i
-
-
 def _best(
     loop: Block, needed: tuple[int, ...], target: Target, limits: Limits, neighbours: Neighbours
 ) -> tuple[list[Instr], list[Instr], list[Instr]]:
@@ -53,7 +48,7 @@ def _best(
     options = []
     for cut in sorted({len(turn) * n // (2 * _CUTS) for n in range(_CUTS + 1)}):
         head, tail = turn[:cut], turn[cut:]
-        early = [*map(_turn_later, head)]
+        early = [replace(i, ahead=True) for i in head]
         for cycles, code in loop_orders(alone([*tail, *early, end], tail), target, limits, neighbours):
             options.append((cycles, head, code, tail if head else []))
     options.sort(key=lambda option: option[0])

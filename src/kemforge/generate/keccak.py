@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from kemforge.asm import Routine, Table, Target, listing
 from kemforge.catalogue.cores import HAZARD3, M0PLUS, M3, M4, M55, RV32IMC, Profile
-from kemforge.generate._kernel import FOR_ALL, FOR_FLASH, FOR_M7, FOR_M33, Variant, kernel, profiles, variant
+from kemforge.generate._kernel import (
+    FOR_ALL,
+    FOR_FLASH,
+    FOR_HELIUM,
+    FOR_M7,
+    FOR_M33,
+    Variant,
+    kernel,
+    profiles,
+    variant,
+)
 from kemforge.kernels.keccak import four_ways, lanes
 from kemforge.kernels.keccak.permute import permute
 
@@ -26,7 +36,9 @@ def files() -> dict[str, str]:
     permuting = [each for core in (M4, *_CORES, *_TUNED) for each in profiles(core, _permutation)]
     core = replace(M55, tuning="")  # its schedule leaves the M85 no stall
     four = [Variant(core, listing(lambda target: [four_ways.permute(target)], core, effort=8), Profile.SPEED)]
+    absorbing = [variant(FOR_HELIUM, lambda target: [lanes.absorb_way(target)], Profile.SPEED)]
     return {
+        **kernel("keccak_x4/absorb", "A block into one of four Keccak states.", absorbing),
         **kernel("keccak_x4", "Keccak-f[1600] of four states.", four, unless="KF_USER_KECCAK"),
         **kernel("keccak/lanes", "Lanes in and out of the Keccak state.", moving),
         **kernel("keccak/permute", "Keccak-f[1600].", permuting, unless="KF_USER_KECCAK"),

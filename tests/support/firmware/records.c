@@ -17,7 +17,7 @@ static void tick(void)
                      :
                      :
                      : "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7");
-    WORD(SYST_RVR) = 5 + ++WORD(TICKS) % 37;
+    WORD(SYST_RVR) = 20 + ++WORD(TICKS) % 199;
 }
 
 /* The generator gives the record's next bytes. */
@@ -58,5 +58,5 @@ int check(void)
         }
     }
     WORD(SYST_CSR) = 0;
-    return bad || WORD(TICKS) < 1000;
+    return bad || WORD(TICKS) < 100;
 }

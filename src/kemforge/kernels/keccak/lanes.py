@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from kemforge.asm import Feature, Function, Reg, Routine, Target
+from kemforge.kernels.vectors import BYTES, STORE
 
 MASKS = {1: 0x55555555, 2: 0x33333333, 4: 0x0F0F0F0F, 8: 0x00FF00FF, 16: 0x0000FFFF}
 
@@ -92,4 +95,50 @@ def extract(target: Target) -> Routine:
         else:
             f.store(high, data, 4)
             f.store(low, data, step=8)
+    return f.finish()
+
+
+def _swap_vectors(f: Function, a: Reg, b: Reg, masks: dict[int, Reg]) -> tuple[Reg, Reg]:
+    """Every swap of `Swapper`, from 16 down, in each word of two vectors."""
+    for distance in (16, 8, 4):
+        low = f.op(f"vsli.{2 * distance}", b, distance, to=f.copy(a))
+        a, b = low, f.op(f"vsri.{2 * distance}", a, distance, to=b)
+    for distance in (2, 1):
+        change = f.op("vand", f.op("veor", b, f.op("vshr.u32", a, distance)), masks[distance])
+        a, b = f.op("veor", a, f.op("vmul.i32", change, f.const(1 << distance))), f.op("veor", b, change)
+    return a, b
+
+
+def absorb_way(target: Target) -> Routine:
+    """Vectors sort the bits of four lanes, and scalar code in their shadow pairs the halves and adds them."""
+    contract = (
+        "void kf_keccak_x4_absorb(kf_lane_x4 state[17], unsigned way, const uint8_t in[136])\n"
+        "Adds a block to one of four bit-interleaved states."
+    )
+    f = Function("kf_keccak_x4_absorb", target, contract=contract)
+    state, way, data = f.argument("state"), f.argument(), f.argument("data")
+    f.op("add", state, way.lsl(2), to=state)
+    masks, sorted_ = {d: f.op("vmov.i8", MASKS[d] % 256) for d in (1, 2)}, f.buffer(2 * BYTES)
+
+    def add(lane: int, half: int, word: Reg) -> None:
+        at = 2 * BYTES * lane + BYTES * half
+        f.store(f.op("eor", word, f.load(state, at)), state, at)
+
+    def sort() -> None:
+        a, b = (f.load(data, 0, "vldrb.u8", step=BYTES) for _ in range(2))
+        for half, bits in enumerate(_swap_vectors(f, a, b, masks)):
+            f.store(bits, sorted_, BYTES * half, STORE)
+
+    def pair() -> None:
+        for half, lane in product((0, 1), repeat=2):
+            low, high = (f.load(sorted_, BYTES * half + 8 * lane + 4 * n) for n in range(2))
+            for later, word in enumerate(Swapper(f, ()).swap(low, high, 16)):
+                add(lane + 2 * later, half, word)
+        f.op("add", state, 8 * BYTES, to=state)
+
+    with f.loop(4, overlap=True):
+        sort()
+        pair()
+    for half, word in enumerate(Swapper(f).swaps(f.load(data), f.load(data, 4), (16, 8, 4, 2, 1))):
+        add(0, half, word)
     return f.finish()
