@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -54,6 +55,13 @@ class InstructionSet:
     convention: Convention = field(compare=False, repr=False)
     operations: Mapping[str, Record] = field(compare=False, repr=False)  # that a kernel may ask for
     reach: int = field(default=4096, compare=False, repr=False)  # bytes above a base, with long immediates
+
+    def __getstate__(self) -> dict[str, object]:
+        """Records hold functions, so a copy for another process takes those of its family from there."""
+        return {name: value for name, value in vars(self).items() if name != "operations"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, operations=import_module(f"kemforge.machine.{state['family']}").OPERATIONS)
 
     def has(self, features: Feature) -> bool:
         return features in self.features
