@@ -24,7 +24,7 @@ typedef struct {
 /* The mask of low <= x <= high, for bytes. */
 static KF_INLINE uint32_t within(uint32_t x, uint32_t low, uint32_t high)
 {
-    return ~kf_mask_negative((x - low) | (high - x));
+    return kf_opaque(kf_opaque(((x - low) | (high - x)) >> 31) - 1); /* with no `mvn`, for Armv8.1-M */
 }
 
 /* One more than the value of a base64 digit, or zero for any other character. */
