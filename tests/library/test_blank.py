@@ -4,14 +4,14 @@ import random
 
 import pytest
 from support import host, host_kem
-from support.cases import case, is_heavy
+from support.cases import case, is_heavy, one_of_each_family
 
 from kemforge import kat
 from kemforge.catalogue import SCHEMES
 
 KF_ERROR_RNG, KF_ERROR_PUBLIC_KEY, KF_ERROR_SECRET_KEY = -1, -2, -3
 FILLS = (b"\x00", b"\xff")
-EVERY_SET = [case(s, long=is_heavy(s.name)) for s in SCHEMES]
+EVERY_SET = [case(s, long=is_heavy(s.name) or s not in one_of_each_family()) for s in SCHEMES]
 
 
 def _blanked(data, start, length, fill):

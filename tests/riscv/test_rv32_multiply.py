@@ -50,7 +50,7 @@ def test_every_kind_of_product_is_right_and_takes_one_time(cc, cflags):
     ("names", "cc", "cflags"),
     [
         case("x-wing", "gcc", "-Os -march=rv32ec -mabi=ilp32e"),
-        case("x-wing", "gcc", f"-O1 {ASKED}"),
+        case("x-wing", "gcc", f"-O1 {ASKED}", long=True),
         *(
             case("*", cc, cflags, long=True)
             for cc, cflags in (

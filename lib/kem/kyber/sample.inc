@@ -30,7 +30,7 @@ typedef uint32_t noise_bits;
 static void cbd_from_sponge(kf_coefficient *poly, kf_sponge *sponge, int adds)
 {
     const uint32_t field = (1u << ETA) - 1;
-    const noise_bits lowest = (noise_bits)(((1ull << 8 * ETA) - 1) / field); /* bit of each field */
+    const noise_bits lowest = (noise_bits)(((1ull << 8 * ETA) - 1) / ((1u << ETA) - 1)); /* bit of each field */
     uint8_t piece[8 * ETA];
     const size_t length = adds ? sizeof piece : 64 * ETA;
     uint8_t *const bytes = adds ? piece : (uint8_t *)(poly + KF_N) - length; /* writing never overtakes reading */

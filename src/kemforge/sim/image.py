@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.construct import ConstructError
-from elftools.elf.constants import SH_FLAGS
+from elftools.elf.constants import E_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import ARMAttributesSection, Symbol, SymbolTableSection
 
@@ -68,6 +68,7 @@ class Image:
             found = f"{elf.elfclass}-bit {elf.get_machine_arch()}"
             raise RequestError(f"{self.path} is for another architecture ({found}), not 32-bit Arm or RISC-V")
         self.family = _FAMILIES[elf["e_machine"]]
+        self.is_rv32e = self.family == "riscv" and bool(elf["e_flags"] & E_FLAGS.EF_RISCV_RVE)  # it aligns sp to 4
         if _profile(elf) in (ord("A"), ord("R")):
             raise RequestError(f"{self.path} is for another architecture (Cortex-{chr(_profile(elf))}), not Cortex-M")
         if not elf.little_endian:

@@ -118,7 +118,7 @@ class Machine:
         run.masking_word = (*file.masks, native.ZERO_WORD)[0]
         self._kept.append(ffi.new("uint64_t[]", native.MAX_VALUES * native.VALUE_BYTES // 8))
         run.values = self._kept[-1]
-        run.stack_bits = self.core.isa.convention.stack_alignment - 1
+        run.stack_bits = (4 if self.image.is_rv32e else self.core.isa.convention.stack_alignment) - 1
         self._bind(run, "decode", self._decode)
         self._bind(run, "serve", self._arrive)
         # It must stay the only code hook: Unicorn then calls it straight from translated code.
