@@ -20,6 +20,9 @@ RISCV = ".global f\n.type f, %function\nf:\n"
         ("cortex-m4", "orn r2, r0, #63; and r0, #63; 1: subs r0, #1; cmp r0, r2; test: bne 1b; bx lr", 64),
         ("cortex-m0", "adds r2, r0, #3; 1: cmp r0, r2; test: beq 2f; adds r0, #1; b 1b; 2: bx lr", 4),
         ("hazard3", "addi a2, a0, 4; 1: addi a0, a0, 1; test: bne a0, a2, 1b; ret", 4),
+        ("cortex-m4", "adds r2, r0, #4; str r2, [sp, #8]; movs r2, #0; ldr r2, [sp, #8]; LOOP", 4),
+        ("cortex-m4", "adds r2, r0, #4; str r2, [sp, #8]; strb r3, [r1]; ldr r2, [sp, #8]; LOOP", None),
+        ("cortex-m4", "adds r2, r0, #4; str r2, [sp, #8]; sub sp, #8; ldr r2, [sp, #8]; LOOP", None),
         # An order, unlike an equality, depends on whether the sum wraps.
         ("cortex-m4", "adds r2, r0, #4; 1: adds r0, #1; cmp r0, r2; test: blo 1b; bx lr", None),
         # One value in four billion makes a trip more.

@@ -96,6 +96,10 @@ def test_random_searches(seed):
     check(polymul(n, 1 << chance.randint(8, 16), list(RINGS)[seed % 4], CORES[seed % 3], None, *budgets))
 
 
+def test_a_budget_of_stack_alone_finds_the_serial_plans():
+    assert "serial" in str(polymul(96, 8192, "negacyclic", max_stack=360).plan)
+
+
 def test_scratch_that_needs_more_pointers_than_there_are_registers():
     plan = "toeplitz(toom3[fused](karatsuba[fused](karatsuba[looped,columns=1](schoolbook))))"
     check(polymul(2003, 4096, "cyclic", plan=plan))

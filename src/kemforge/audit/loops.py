@@ -10,9 +10,10 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 
-from kemforge.machine.operands import Condition, Label, RegisterFile
-from kemforge.machine.record import Instruction
+from kemforge.machine.operands import Address, Condition, Label, RegisterFile
+from kemforge.machine.record import Instruction, transfer
 from kemforge.machine.table import Family
 from kemforge.machine.words import Value, select, variable, word
 from kemforge.prove.solver import equal
@@ -81,12 +82,14 @@ class _Function:
 
 
 class _State:
-    """As machine/operands.py asks. A load gives a new unknown, so no store need be remembered."""
+    """As machine/operands.py asks. Words at a fixed offset from sp are remembered until any other store."""
 
     def __init__(self, file: RegisterFile, unknown: Unknown) -> None:
         self._file, self._unknown = file, unknown
         self._registers: dict[int, Value] = {}
         self._written: dict[int, Value] = {}
+        self._slots: dict[int, Value] = {}
+        self._offsets: Iterator[int] = iter(())  # of the words that this instruction moves, if they are slots
         self._here = 0
         self._guard: Value = 1
         self._taken: Value = 0
@@ -95,7 +98,13 @@ class _State:
         """Returns whether it jumps."""
         self._here, self._taken = here, 0
         self._guard = i.condition.holds(self.get) if i.condition else 1
+        at, sp = i.find(Address), self._file.sp
+        in_frame = at and (at.base, at.indexer, at.step) == (sp, None, None) and at.offset % 4 == 0 <= at.offset
+        plain = in_frame and i.record.effect is transfer and i.record.width == 4 and not i.condition
+        self._offsets = count(at.offset, 4) if plain else iter(())
         i.record.effect(self, i)
+        if sp in self._written:
+            self._slots.clear()
         self._registers |= self._written
         self._written = {}
         return self._taken
@@ -117,10 +126,14 @@ class _State:
         self.set(number, self._unknown(32))
 
     def load(self, address: Value, size: int, when: Value = 1) -> Value:
-        return self._unknown(8 * size)
+        offset = next(self._offsets, None)
+        return self._slots[offset] if offset in self._slots else self._unknown(8 * size)
 
     def store(self, address: Value, size: int, value: Value, when: Value = 1) -> None:
-        pass
+        if (offset := next(self._offsets, None)) is None:
+            self._slots.clear()
+        else:
+            self._slots[offset] = word(value)
 
     def jump(self, target: Value, when: Value = 1) -> None:
         self._taken = select(self._guard, when, 0)

@@ -16,7 +16,7 @@ from kemforge.sim import Machine
 from kemforge.sim.bridge import library
 
 SEEDS = 4
-_MOST_VISITS = 100_000  # of one branch in one run. Each costs a call to Python.
+_MOST_VISITS = 20_000  # that are compared, of one branch in one run. Each costs a call to Python.
 
 Ways = Mapping[int, list[bool]]  # by branch: whether it was taken, each time
 
@@ -26,25 +26,30 @@ class _Watcher(Machine):
 
     def __init__(self, program: Program, branches: Collection[int]) -> None:
         super().__init__(program.image, program.toolchain.core, heap=HEAP)
-        self.watched: dict[int, int] = {}  # each with the address after it
-        self._stops: dict[int, Any] = {}  # the branches and what may follow them, with their sites once they have run
+        self.watched: dict[int, tuple[int, int, int]] = {}  # each with itself, what follows it and its target
         for at in branches:
-            i = self.architecture.family.decode(self._code(at))
+            i = self.architecture.family.decode(self._listing.code(at))
             if i and (label := i.find(Label)):
-                self.watched[at] = at + i.size
-                self._stops |= dict.fromkeys((at, at + i.size, at + label.distance))
+                self.watched[at] = at, at + i.size, at + label.distance
+        self._stops: dict[int, Any] = {at: None for stops in self.watched.values() for at in stops}  # their sites
         self._ways: dict[int, list[bool]] = {}
-        self._pending: int | None = None
+        self._pending = 0
 
     def ways(self) -> Ways:
         """Since the last time that they were asked for."""
-        ways, self._ways = self._ways, {}
+        ways, self._ways, self._pending = self._ways, {}, 0
+        self.mark()
         return ways
 
-    def forget(self, branch: int) -> None:
-        del self.watched[branch]
-        for site in () if self.watched else filter(None, self._stops.values()):
-            site.traits &= ~library().MARKED
+    def mark(self) -> None:
+        """Stop only where a branch is still of interest."""
+        wanted = {at for branch, stops in self.watched.items() if self._has_room(branch) for at in stops}
+        for at, site in self._stops.items():
+            if site:
+                site.traits = site.traits | library().MARKED if at in wanted else site.traits & ~library().MARKED
+
+    def _has_room(self, branch: int) -> bool:
+        return len(self._ways.get(branch, ())) < _MOST_VISITS
 
     def _describe(self, address: int, instruction: Instruction) -> Any:
         site = super()._describe(address, instruction)
@@ -54,10 +59,10 @@ class _Watcher(Machine):
         return site
 
     def _arrive(self, address: int, jumped: bool) -> bool:
-        if (branch := self._pending) is not None and branch in self.watched:
-            (ways := self._ways.setdefault(branch, [])).append(address != self.watched[branch])
-            if len(ways) > _MOST_VISITS:
-                self.forget(branch)
+        if (branch := self._pending) in self.watched and self._has_room(branch):
+            self._ways.setdefault(branch, []).append(address != self.watched[branch][1])
+            if not self._has_room(branch):
+                self.mark()
         self._pending = address
         return address not in self._handlers or super()._arrive(address, jumped)
 
@@ -93,9 +98,13 @@ def with_paths(program: Program, findings: list[Finding]) -> list[Finding]:
         ways = machine.ways()
         before = first.setdefault(operation, ways)
         for branch in [branch for branch in machine.watched if ways.get(branch) != before.get(branch)]:
-            machine.forget(branch)
+            del machine.watched[branch]
+        machine.mark()
         if not machine.watched:
             break
-    same = {branch for branch in machine.watched if any(branch in ways for ways in first.values())}
-    remark = f", but its path never differed over {SEEDS} seeds"
-    return [replace(f, message=f.message + remark) if f.kind == "branch" and f.address in same else f for f in findings]
+    remarks = {}
+    for branch in machine.watched:
+        if visits := max(len(ways.get(branch, ())) for ways in first.values()):
+            limit = f", in the first {visits:,} visits of each run" if visits == _MOST_VISITS else ""
+            remarks[branch] = f", but its path never differed over {SEEDS} seeds{limit}"
+    return [replace(f, message=f.message + remarks.get(f.address, "")) if f.kind == "branch" else f for f in findings]

@@ -281,6 +281,8 @@ class Search:
                 and (plan.options or (columns <= 4 and level.split.products <= 9))
             ):
                 yield "serial", columns, False
+            elif level.shape.toeplitz and self.stack and not thrifty and level.split.products <= 9:
+                yield "serial", 4, False  # the one unrolling that was tried is too long for it
 
 
 @lru_cache(maxsize=4096)
