@@ -65,6 +65,9 @@ class Bits:
                 return self._low(x, size)
             case "join", _:
                 return [bit for part, size in parts(term) for bit in self._low(part, size)]
+            case "mul", (x, int(factor)) if factor > 0 and factor.bit_count() == 1:
+                zeros = factor.bit_length() - 1
+                return [ZERO] * zeros + self._low(x, width - zeros)
             case "xor", (x, y):
                 return list(map(xor, self._low(x, width), self._low(y, width)))
             case "and" | "or", (x, y):
