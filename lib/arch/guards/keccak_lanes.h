@@ -4,20 +4,23 @@
 #ifndef KF_ASM_KECCAK_LANES
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_RV32IM_ZB)
-#define KF_ASM_KECCAK_LANES 1 /* arch/rv32im_zb/keccak/lanes.S */
+#if KF_RUNS(KF_ARMV81M)
+#define KF_ASM_KECCAK_LANES 1 /* arch/armv81m/keccak/lanes.S */
+#define KF_ASM_KECCAK_LANES_STACK 8
+#elif KF_RUNS(KF_RV32IM_ZB)
+#define KF_ASM_KECCAK_LANES 2 /* arch/rv32im_zb/keccak/lanes.S */
 #define KF_ASM_KECCAK_LANES_STACK 0
 #elif KF_RUNS(KF_RV32IM)
-#define KF_ASM_KECCAK_LANES 2 /* arch/rv32im/keccak/lanes.S */
+#define KF_ASM_KECCAK_LANES 3 /* arch/rv32im/keccak/lanes.S */
 #define KF_ASM_KECCAK_LANES_STACK 0
 #elif KF_RUNS(KF_ARMV7EM)
-#define KF_ASM_KECCAK_LANES 3 /* arch/armv7em/keccak/lanes.S */
+#define KF_ASM_KECCAK_LANES 4 /* arch/armv7em/keccak/lanes.S */
 #define KF_ASM_KECCAK_LANES_STACK 12
 #elif KF_RUNS(KF_ARMV7M)
-#define KF_ASM_KECCAK_LANES 4 /* arch/armv7m/keccak/lanes.S */
+#define KF_ASM_KECCAK_LANES 5 /* arch/armv7m/keccak/lanes.S */
 #define KF_ASM_KECCAK_LANES_STACK 12
 #elif KF_RUNS(KF_ARMV6M)
-#define KF_ASM_KECCAK_LANES 5 /* arch/armv6m/keccak/lanes.S */
+#define KF_ASM_KECCAK_LANES 6 /* arch/armv6m/keccak/lanes.S */
 #define KF_ASM_KECCAK_LANES_STACK 24
 #else
 #define KF_ASM_KECCAK_LANES 0

@@ -4,53 +4,56 @@
 #ifndef KF_ASM_KECCAK_PERMUTE
 #include "../../common/target.h"
 
-#if KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_FLASH && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 1 /* arch/armv7m/keccak/permute_speed_flash.S */
+#if KF_RUNS(KF_ARMV81M) && KF_TUNE == KF_TUNE_M33 && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
+#define KF_ASM_KECCAK_PERMUTE 1 /* arch/armv81m/keccak/permute_speed_m33.S */
+#define KF_ASM_KECCAK_PERMUTE_STACK 312
+#elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_FLASH && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
+#define KF_ASM_KECCAK_PERMUTE 2 /* arch/armv7m/keccak/permute_speed_flash.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 312
 #elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_FLASH && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 2 /* arch/armv7m/keccak/permute_small_flash.S */
+#define KF_ASM_KECCAK_PERMUTE 3 /* arch/armv7m/keccak/permute_small_flash.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 320
 #elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_M33 && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 3 /* arch/armv7m/keccak/permute_speed_m33.S */
+#define KF_ASM_KECCAK_PERMUTE 4 /* arch/armv7m/keccak/permute_speed_m33.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 316
 #elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_M33 && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 4 /* arch/armv7m/keccak/permute_small_m33.S */
+#define KF_ASM_KECCAK_PERMUTE 5 /* arch/armv7m/keccak/permute_small_m33.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 320
 #elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_M7 && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 5 /* arch/armv7m/keccak/permute_speed_m7.S */
+#define KF_ASM_KECCAK_PERMUTE 6 /* arch/armv7m/keccak/permute_speed_m7.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 316
 #elif KF_RUNS(KF_ARMV7M) && KF_TUNE == KF_TUNE_M7 && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 6 /* arch/armv7m/keccak/permute_small_m7.S */
+#define KF_ASM_KECCAK_PERMUTE 7 /* arch/armv7m/keccak/permute_small_m7.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 328
 #elif KF_RUNS(KF_RV32IM_ZB) && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 7 /* arch/rv32im_zb/keccak/permute_speed.S */
+#define KF_ASM_KECCAK_PERMUTE 8 /* arch/rv32im_zb/keccak/permute_speed.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 288
 #elif KF_RUNS(KF_RV32IM_ZB) && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 8 /* arch/rv32im_zb/keccak/permute_small.S */
+#define KF_ASM_KECCAK_PERMUTE 9 /* arch/rv32im_zb/keccak/permute_small.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 272
 #elif KF_RUNS(KF_RV32IM) && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 9 /* arch/rv32im/keccak/permute_speed.S */
+#define KF_ASM_KECCAK_PERMUTE 10 /* arch/rv32im/keccak/permute_speed.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 272
 #elif KF_RUNS(KF_RV32IM) && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 10 /* arch/rv32im/keccak/permute_small.S */
+#define KF_ASM_KECCAK_PERMUTE 11 /* arch/rv32im/keccak/permute_small.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 272
 #elif KF_RUNS(KF_ARMV7EM) && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 11 /* arch/armv7em/keccak/permute_speed.S */
+#define KF_ASM_KECCAK_PERMUTE 12 /* arch/armv7em/keccak/permute_speed.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK (KF_FPU ? 256 : 328)
 #elif KF_RUNS(KF_ARMV7EM) && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 12 /* arch/armv7em/keccak/permute_small.S */
+#define KF_ASM_KECCAK_PERMUTE 13 /* arch/armv7em/keccak/permute_small.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK (KF_FPU ? 252 : 324)
 #elif KF_RUNS(KF_ARMV7M) && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 13 /* arch/armv7m/keccak/permute_speed.S */
+#define KF_ASM_KECCAK_PERMUTE 14 /* arch/armv7m/keccak/permute_speed.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 328
 #elif KF_RUNS(KF_ARMV7M) && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 14 /* arch/armv7m/keccak/permute_small.S */
+#define KF_ASM_KECCAK_PERMUTE 15 /* arch/armv7m/keccak/permute_small.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 324
 #elif KF_RUNS(KF_ARMV6M) && !defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 15 /* arch/armv6m/keccak/permute_speed.S */
+#define KF_ASM_KECCAK_PERMUTE 16 /* arch/armv6m/keccak/permute_speed.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 324
 #elif KF_RUNS(KF_ARMV6M) && defined(KF_SMALL) && !defined(KF_USER_KECCAK)
-#define KF_ASM_KECCAK_PERMUTE 16 /* arch/armv6m/keccak/permute_small.S */
+#define KF_ASM_KECCAK_PERMUTE 17 /* arch/armv6m/keccak/permute_small.S */
 #define KF_ASM_KECCAK_PERMUTE_STACK 312
 #else
 #define KF_ASM_KECCAK_PERMUTE 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from kemforge.asm import Routine, Table, Target, listing
 from kemforge.catalogue.cores import HAZARD3, M0PLUS, M3, M4, M55, RV32IMC, Profile
@@ -31,9 +32,12 @@ def _permutation(small: bool, target: Target) -> list[Routine | Table]:
 
 def files() -> dict[str, str]:
     moving = [
-        variant(core, lambda target: [lanes.absorb(target), lanes.extract(target)]) for core in (FOR_ALL, *_CORES)
+        variant(core, lambda target: [lanes.absorb(target), lanes.extract(target)])
+        for core in (FOR_ALL, FOR_HELIUM, *_CORES)
     ]
     permuting = [each for core in (M4, *_CORES, *_TUNED) for each in profiles(core, _permutation)]
+    m55 = replace(M55, fpu=False)  # it shares the M33's tuning, but needs a shifted operand a cycle sooner
+    permuting.append(Variant(m55, listing(partial(_permutation, False), m55, effort=16), Profile.SPEED))
     core = replace(M55, tuning="")  # its schedule leaves the M85 no stall
     four = [Variant(core, listing(lambda target: [four_ways.permute(target)], core, effort=8), Profile.SPEED)]
     absorbing = [variant(FOR_HELIUM, lambda target: [lanes.absorb_way(target)], Profile.SPEED)]
