@@ -130,7 +130,9 @@ KF_NOINLINE void kf_hash(unsigned function, uint8_t *out, size_t out_length, con
 
 void kf_seed_lanes(kf_lane lanes[4], const uint8_t seed[32])
 {
-    kf_wipe(lanes, 4 * sizeof *lanes);
+    volatile kf_lane *const each = lanes; /* or it would become memset */
+    each[0].even = 0, each[1].even = 0, each[2].even = 0, each[3].even = 0;
+    each[0].odd = 0, each[1].odd = 0, each[2].odd = 0, each[3].odd = 0;
     absorb_lanes(lanes, seed, 4);
 }
 
