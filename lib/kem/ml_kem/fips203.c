@@ -52,18 +52,49 @@ KF_NOINLINE int kf_ml_kem_encaps(kf_ml_kem_workspace *w, uint8_t *c, uint8_t key
     return KF_OK;
 }
 
+/* In `speed` the ciphertexts are compared twice, and each verdict has a selection of its own. So no one instruction
+ * that a glitch skips in either step lets K' out. `small` has no room for that. */
+static KF_INLINE void start_recheck(kf_ml_kem_workspace *w)
+{
+#ifdef KF_SMALL
+    (void)w;
+#else
+    w->recheck.differs = w->recheck.bytes = 0;
+#endif
+}
+
+/* Were J then skipped, a rejection would otherwise give m'. */
+static KF_INLINE void forget_message(kf_ml_kem_workspace *w)
+{
+    if (!KF_WITH_SMALL)
+        kf_wipe(w->m, sizeof w->m);
+}
+
+static KF_INLINE void reject_by_recheck(kf_ml_kem_workspace *w, uint8_t candidate[32], const uint8_t rejection[32])
+{
+#ifdef KF_SMALL
+    (void)w, (void)candidate, (void)rejection;
+#else
+    const uint32_t differs = kf_mask_nonzero(w->recheck.differs | (w->recheck.bytes ^ (uint32_t)KF_C_BYTES(w)));
+    kf_select_bytes(candidate, differs, rejection, candidate, 32);
+#endif
+}
+
 /* The caller's buffer gets only the final key: whoever could read K' of a rejected ciphertext there would have a
  * plaintext-checking oracle. */
 static KF_INLINE void decaps_internal(kf_ml_kem_workspace *w, uint8_t key[32], const uint8_t *c, const kf_ml_kem_dk *dk)
 {
     uint8_t candidate[32];
+    start_recheck(w);
     kf_k_pke_expect(w, &dk->ek);
     kf_ml_kem_expect_j(w, dk->z, c);
     kf_k_pke_decrypt(w, c, &dk->dk);                                /* 5: m' */
     kf_ml_kem_g(w, candidate, w->m, dk->h, 32);                     /* 6: (K', r') = G(m' | h) */
     const uint32_t differs = kf_k_pke_encrypt(w, NULL, c, &dk->ek); /* 8, 9: c != c' */
-    kf_ml_kem_j(w, w->m, dk->z, c);                                 /* 7: K_bar, over the spent message */
-    kf_select_bytes(key, differs, w->m, candidate, 32);             /* 10, 12 */
+    forget_message(w);
+    kf_ml_kem_j(w, w->m, dk->z, c); /* 7: K_bar, over the spent message */
+    reject_by_recheck(w, candidate, w->m);
+    kf_select_bytes(key, differs, w->m, candidate, 32); /* 10, 12 */
 }
 
 void kf_ml_kem_decaps_internal(kf_ml_kem_workspace *w, uint8_t key[32], const uint8_t *c, const kf_ml_kem_dk *dk)

@@ -105,7 +105,7 @@ uint32_t kf_k_pke_encrypt(kf_ml_kem_workspace *w, uint8_t *c, const uint8_t *com
         if (c)
             kf_encode_anywhere(compress, d, c + at, f->at);
         else
-            differs |= kf_ml_kem_compressed_differs(compress, d, f, compared + at);
+            differs |= kf_ml_kem_compressed_differs(w, compress, d, compared + at);
     }
     return differs;
 }

@@ -58,6 +58,7 @@ uint32_t kf_k_pke_encrypt(kf_ml_kem_workspace *w, uint8_t *c, const uint8_t *com
 #define kf_k_pke_encrypt_contract \
     KF_WRITES_ARRAYS(w)           \
     KF_READS_EK(ek)               \
+    KF_RECHECKS(w)                \
     KF_MAY_BE_NULL(c)             \
     KF_WRITES(c, KF_C_BYTES(w))   \
     KF_READS(compared, c ? 0 : KF_C_BYTES(w))

@@ -56,15 +56,19 @@ int kf_ml_kem_exceeds_q(const uint8_t *in, unsigned count)
     return found;
 }
 
-KF_NOINLINE uint32_t kf_ml_kem_compressed_differs(kf_encoder *compress, unsigned d, const kf_ring_element *f,
+KF_NOINLINE uint32_t kf_ml_kem_compressed_differs(kf_ml_kem_workspace *w, kf_encoder *compress, unsigned d,
                                                   const uint8_t *bytes)
 {
     kf_word part[PART * 11 / 32]; /* d <= 11 */
     uint32_t differs = 0;
     KF_ROLLED
     for (unsigned at = 0; at < KF_N; at += PART) {
-        compress((uint8_t *)part, f->at + at, PART);
+        compress((uint8_t *)part, w->sum.f.at + at, PART);
         differs |= kf_differ((const uint8_t *)part, bytes + at / 8 * d, PART / 8 * d);
+#ifndef KF_SMALL
+        w->recheck.differs |= kf_differ(bytes + at / 8 * d, (const uint8_t *)part, PART / 8 * d);
+        w->recheck.bytes += PART / 8 * d;
+#endif
     }
     return differs;
 }
@@ -87,7 +91,7 @@ KF_ONE_COPY void kf_ml_kem_multiply_piece(kf_ml_kem_workspace *w, const kf_coeff
 {
     KF_CHECK(kf_ml_kem_multiply_piece);
     KF_COEFFICIENTS(16) decoded;
-    kf_mod3329_unpack(decoded.at, (const uint8_t *)w->vector + at / 8 * 12, 16);
+    kf_mod3329_unpack(decoded.at, (const uint8_t *)w->vector + at + at / 2, 16);
     kf_mod3329_piece(w->sum.f_hat.at + at % KF_N, piece, decoded.at, kf_mod3329_gammas + at % KF_N / 4,
                      at < KF_N ? weight : KF_PLANTARD_R);
 }

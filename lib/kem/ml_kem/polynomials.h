@@ -50,8 +50,9 @@ int kf_ml_kem_exceeds_q(const uint8_t *in, unsigned count);
     KF_REQUIRES(count <= 4)          \
     KF_READS(in, KF_VECTOR_BYTES(count))
 
-/* The mask of "ByteEncode_d(Compress_d(f)) is not these bytes". The encoding is secret, and never whole in memory. */
-uint32_t kf_ml_kem_compressed_differs(kf_encoder *compress, unsigned d, const kf_ring_element *f, const uint8_t *bytes);
+/* The mask of "ByteEncode_d(Compress_d(w->sum)) is not these bytes". The encoding is secret, and never whole in
+ * memory. In `speed` it is compared a second time, into w->recheck. */
+uint32_t kf_ml_kem_compressed_differs(kf_ml_kem_workspace *w, kf_encoder *compress, unsigned d, const uint8_t *bytes);
 
 /* The workspace's vector is made one entry at a time: write entry j to its slot, and then have it transformed.
  * In `small` the slot is w->sum. */

@@ -74,6 +74,11 @@ struct kf_ml_kem_workspace {
     kf_word *vector;     /* KF_VECTOR_WORDS(k) */
     kf_coefficient *row; /* KF_ROW_WORDS(k) */
     uint8_t m[32];       /* the message */
+#ifndef KF_SMALL
+    struct {
+        uint32_t differs, bytes;
+    } recheck; /* a second comparison of the ciphertexts, and how much it has covered */
+#endif
     kf_ml_kem_sampler sampler;
     kf_polynomial sum; /* receives each product of a row and the vector */
 };
@@ -84,6 +89,11 @@ struct kf_ml_kem_workspace {
 #define KF_READS_VECTOR(w) KF_READS(w->vector, 4 * KF_VECTOR_WORDS(w->k))
 #define KF_WRITES_VECTOR(w) KF_WRITES(w->vector, 4 * KF_VECTOR_WORDS(w->k))
 #define KF_HASHES(w) KF_WRITES(&w->sampler.hasher, sizeof w->sampler.hasher)
+#ifdef KF_SMALL
+#define KF_RECHECKS(w)
+#else
+#define KF_RECHECKS(w) KF_WRITES(&w->recheck, sizeof w->recheck)
+#endif
 #ifdef KF_SMALL /* the matrix must be expected, if it is sampled */
 #define KF_SAMPLES_MATRIX(w, if_so)                                 \
     KF_HASHES(w)                                                    \
