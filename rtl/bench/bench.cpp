@@ -3,7 +3,8 @@
  * Standard input has one exchange a line: a name, and then the request and the right reply in hexadecimal. They are
  * good requests, in an order that works. Those named load_pk, encaps, load_sk, decaps, identify and zeroize must be
  * there, and so must other_sk, other_encaps and noise_decaps, which have other secrets. If there is a keypair, it must
- * make the key of load_sk, and other_keypair that of other_sk. The one argument seeds the bench.
+ * make the key of load_sk, and other_keypair that of other_sk. Any named foreign_* must load or make a key of another
+ * set. The one argument seeds the bench.
  * It prints each exchange's name and its cycles from rest with no stalls, and exits with 1 at the first fault. */
 #include <algorithm>
 #include <cstdio>
@@ -78,9 +79,11 @@ uint64_t good(const Exchange &exchange, const std::string &when, const kf_hazard
 void refused(const Words &request, Status status, const std::string &what)
 {
     const kf_hazards hazards = {20, 20, 0};
-    const uint64_t version_and_set = script[0].reply[0] & 0xffff00ff;
+    const uint64_t expected = (script[0].reply[0] & 0xffff00ff) | status << 8;
+    const uint64_t any_member = status == bad_set ? 0xff0000 : 0; /* it answers with one set of its family */
     Words reply;
-    require(send(request, reply, &hazards) && reply == Words{version_and_set | status << 8}, what + " is refused");
+    require(send(request, reply, &hazards) && reply.size() == 1 && (reply[0] | any_member) == (expected | any_member),
+            what + " is refused");
 }
 
 /* The accelerator answers the next request only when it has finished clearing up. */
@@ -141,7 +144,7 @@ void malformed(const Exchange &load, const Exchange &use)
         unsigned bit;
         Status status;
     } flips[] = {{0, bad_version}, {7, bad_version}, {11, bad_operation}, {15, bad_operation},
-                 {16, bad_set},    {31, bad_set},    {32, bad_length},    {63, bad_length}};
+                 {20, bad_set},    {31, bad_set},    {32, bad_length},    {63, bad_length}};
     for (const Exchange *base : {&load, &use}) {
         refused({base->request[0]}, bad_length, "a bare header");
         good(quick, "after a bare header");
@@ -214,12 +217,13 @@ void forgets_use(const Exchange &load, const Exchange &one, const Exchange &othe
 /* However a secret key goes, nothing of it stays. */
 void forgets_key(const Exchange &one, const Exchange &other)
 {
-    for (const char *ending : {"zeroize", "load_pk"})
-        leaves_nothing(one, other, std::string("then ") + ending, [&](const Exchange &key) {
-            good(key, "to be forgotten");
-            good(named(ending), "to erase a key");
-            refused(named("decaps").request, no_key, std::string("decaps after ") + ending);
-        });
+    for (const Exchange &ending : script)
+        if (ending.name == "zeroize" || ending.name == "load_pk" || ending.name.rfind("foreign_", 0) == 0)
+            leaves_nothing(one, other, "then " + ending.name, [&](const Exchange &key) {
+                good(key, "to be forgotten");
+                good(ending, "to erase a key");
+                refused(named("decaps").request, no_key, "decaps after " + ending.name);
+            });
     leaves_nothing(one, other, "replaced", [&](const Exchange &key) {
         good(key, "to be replaced");
         good(named("load_sk"), "to replace a key");
@@ -274,7 +278,8 @@ void forgets_in_reset(const Exchange &one, const Exchange &other)
     refused(use.request, no_key, "decaps after a long reset");
 }
 
-/* A key that the accelerator made must look like one that it was given: its seed and its noise are gone. */
+/* A key that the accelerator made must look like one that it was given: its seed and its noise are gone. The one bit
+ * that differs is the flag that lets it encapsulate. */
 void forgets_seed()
 {
     good(named("load_sk"), "to compare with a key made here");
@@ -283,7 +288,12 @@ void forgets_seed()
     const std::string given = state();
     good(named("keypair"), "to compare with a key loaded");
     rest();
-    same(given, state(), "keypair");
+    std::string made = state();
+    made[std::mismatch(made.begin(), made.end() - 1, given.begin()).first - made.begin()] ^= 1;
+    same(given, made, "keypair");
+    good(named("encaps"), "to the key just made");
+    good(named("decaps"), "after encapsulating to it");
+    forgets_use(named("keypair"), named("encaps"), named("other_encaps"));
 }
 
 } // namespace

@@ -10,7 +10,7 @@ module kf_harness (
   input  logic [3:0]  awaddr, araddr, wstrb,
   input  logic [31:0] wdata,
   input  logic        awvalid, wvalid, bready, arvalid, rready,
-  output logic        awready, wready, bvalid, arready, rvalid,
+  output logic        awready, wready, bvalid, arready, rvalid, irq,
   output logic [1:0]  bresp, rresp,
   output logic [31:0] rdata
 );
@@ -18,7 +18,7 @@ module kf_harness (
   logic        core_rst_n, last, valid, ready;
 
   kf_axil_bridge u_bridge (
-    .aclk(clk), .aresetn(rst_n), .core_aresetn(core_rst_n),
+    .aclk(clk), .aresetn(rst_n), .irq(irq), .core_aresetn(core_rst_n),
     .s_axi_awaddr(awaddr), .s_axi_awvalid(awvalid), .s_axi_awready(awready),
     .s_axi_wdata(wdata), .s_axi_wstrb(wstrb), .s_axi_wvalid(wvalid), .s_axi_wready(wready),
     .s_axi_bresp(bresp), .s_axi_bvalid(bvalid), .s_axi_bready(bready),

@@ -1,13 +1,11 @@
 // The inner product of two vectors in the NTT domain (FIPS 203, algorithms 11 and 12). It is divided by 128 to suit
 // kf_ntt, unless plain_i is high as it comes out. It takes a word of four coefficients from each vector, every cycle,
-// and these may be any 12 bits. index_i counts the words from 0. A word of the sum follows 15 cycles after its word of
-// the last polynomial.
-module kf_ntt_dot #(
-  parameter int unsigned Rank = 3  // at most 4
-) (
+// and these may be any 12 bits. index_i is the word's place in its polynomial, and first_i and last_i tell which that
+// is. A word of the sum follows 15 cycles after its word of the last polynomial.
+module kf_ntt_dot (
   input  logic        clk_i, rst_ni,
-  input  logic        valid_i, plain_i,
-  input  logic [7:0]  index_i,
+  input  logic        valid_i, plain_i, first_i, last_i,
+  input  logic [5:0]  index_i,
   input  logic [47:0] a_i, b_i,
   output logic        valid_o,
   output logic [47:0] sum_o
@@ -19,17 +17,17 @@ module kf_ntt_dot #(
 
   logic [47:0] term, total, before_this;
   logic [11:0] root_q;
-  logic [7:0]  index_early, index_late;
+  logic [7:0]  index_early, index_late;  // with last and first above
   logic        valid_early, valid_late, unused;
 
   kf_delay #(.Width(8), .Cycles(3)) u_early (
-    .clk_i, .rst_ni, .valid_i, .data_i(index_i), .valid_o(valid_early), .data_o(index_early)
+    .clk_i, .rst_ni, .valid_i, .data_i({last_i, first_i, index_i}), .valid_o(valid_early), .data_o(index_early)
   );
   kf_delay #(.Width(8), .Cycles(6)) u_late (
     .clk_i, .rst_ni, .valid_i(valid_early), .data_i(index_early), .valid_o(valid_late), .data_o(index_late)
   );
   kf_delay #(.Cycles(6)) u_out (
-    .clk_i, .rst_ni, .valid_i(valid_late && index_late[7:6] == 2'(Rank - 1)), .data_i(1'b0), .valid_o, .data_o(unused)
+    .clk_i, .rst_ni, .valid_i(valid_late && index_late[7]), .data_i(1'b0), .valid_o, .data_o(unused)
   );
 
   for (genvar e = 0; e < 2; e++) begin : g_pair
@@ -58,7 +56,7 @@ module kf_ntt_dot #(
     end
   end
 
-  assign before_this = index_late[7:6] == '0 ? '0 : sums[index_late[5:0]];
+  assign before_this = index_late[6] ? '0 : sums[index_late[5:0]];
 
   // The terms are too small by 2^16, and so will the last reduction be. Modulo q,
   // 2^32 = 1281 + 2^6 + 2^3, and 2^32 / 128 = 1281 + 2^7 + 2^5.
@@ -82,8 +80,4 @@ module kf_ntt_dot #(
     root_q <= roots[index_early[5:0]];
     if (valid_late) sums[index_late[5:0]] <= total;
   end
-
-`ifndef SYNTHESIS
-  WithinRank_A: assert property (@(posedge clk_i) disable iff (!rst_ni) valid_i |-> 32'(index_i[7:6]) < Rank);
-`endif
 endmodule

@@ -1,7 +1,12 @@
 // A Keccak sponge that absorbs or squeezes one word a cycle, and pauses 25 cycles to permute when a block is used up
 // and another word is wanted. start_i wipes the state, at any time. The caller absorbs the domain byte that opens the
 // padding, and close_i ends the padding and starts a permutation, no later than the first squeeze_i.
-module kf_sponge (
+//
+// If Buffered, blocks are read from a copy of the state. The next is then made while one is squeezed, but a block that
+// is waited for comes a cycle later.
+module kf_sponge #(
+  parameter bit Buffered = 1'b0
+) (
   input  logic        clk_i, rst_ni,
   input  logic        start_i,
   input  logic [4:0]  rate_i,  // in words: 9, 17 or 21
@@ -15,20 +20,22 @@ module kf_sponge (
   output logic [63:0] word_o
 );
   logic [1599:0] state_q, rounded;
+  logic [1343:0] block;
   logic [63:0]   absorbed_q;
   logic [20:0]   at_q, last_q, writing_q;  // a bit for each lane: the next, the last of a block, the one just absorbed
   logic [4:0]    round;
   logic [6:0]    iota;
-  logic          permuting_q, squeezing_q, spent_q, absorb, ends;
+  logic          permuting_q, squeezing_q, spent_q, absorb, ends, finishes, permutes, renews;
 
-  assign ready_o = !permuting_q && !spent_q;
-  assign valid_o = ready_o && squeezing_q;
-  assign absorb  = valid_i && ready_o;
-  assign ends    = (at_q & last_q) != '0;
+  assign ready_o  = !spent_q;
+  assign valid_o  = ready_o && squeezing_q;
+  assign absorb   = valid_i && ready_o;
+  assign ends     = (at_q & last_q) != '0;
+  assign finishes = permuting_q && round == 5'd23;
 
   always_comb begin
     word_o = '0;
-    for (int i = 0; i < 21; i++) word_o = word_o | (at_q[i] ? state_q[64*i+:64] : '0);
+    for (int i = 0; i < 21; i++) word_o = word_o | (at_q[i] ? block[64*i+:64] : '0);
   end
 
   // Between permutations the round gives zero, so an absorbed lane is written a cycle late through one XOR, with no
@@ -48,12 +55,31 @@ module kf_sponge (
       else if (EndsRate && close_i && last_q[i%21]) state_q[64*i+63] <= !state_q[64*i+63];
   end
 
+  if (Buffered) begin : g_buffered
+    logic [1343:0] block_q;
+    logic          ahead_q, copies_q;  // a permutation has begun whose block is not yet copied; it is copied now
+
+    assign {block, renews} = {block_q, copies_q};
+    assign permutes        = close_i || (squeezing_q ? copies_q : spent_q && valid_i && !ahead_q);
+
+    always_ff @(posedge clk_i) begin
+      if (start_i) block_q <= '0;
+      else if (copies_q) block_q <= state_q[1343:0];
+      ahead_q  <= permutes || (ahead_q && !copies_q);
+      copies_q <= ahead_q && spent_q && !copies_q && (finishes || !permuting_q);
+      if (start_i || !rst_ni) {ahead_q, copies_q} <= '0;
+    end
+  end else begin : g_direct
+    assign {block, renews} = {state_q[1343:0], finishes};
+    assign permutes        = close_i || (spent_q && !permuting_q && (valid_i || squeeze_i));
+  end
+
   always_ff @(posedge clk_i) begin
     {writing_q, absorbed_q} <= absorb ? {at_q, word_o ^ word_i} : '0;
     if (absorb || (squeeze_i && valid_o && ready_i)) {spent_q, at_q} <= {ends, ends ? 21'd1 : at_q << 1};
-    if (close_i || (spent_q && (valid_i || squeeze_i))) {permuting_q, spent_q, at_q} <= {2'b10, 21'd1};
-    if (close_i) squeezing_q <= 1'b1;
-    if (permuting_q && round == 5'd23) permuting_q <= 1'b0;
+    if (close_i) {squeezing_q, spent_q, at_q} <= {2'b11, 21'd1};
+    if (renews) spent_q <= 1'b0;
+    permuting_q <= permutes || (permuting_q && !finishes);
     if (start_i) last_q <= {rate_i == 21, 3'd0, rate_i == 17, 7'd0, rate_i == 9, 8'd0};
     if (start_i || !rst_ni) {permuting_q, squeezing_q, spent_q, at_q} <= 24'd1;
   end

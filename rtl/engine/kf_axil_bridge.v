@@ -1,4 +1,4 @@
-// Puts an accelerator's two streams behind four 32-bit AXI4-Lite registers (docs/protocol.md). Verilog-2001.
+// Puts an accelerator's two streams behind four 32-bit AXI4-Lite registers (docs/hardware.md). Verilog-2001.
 //
 // Every access is answered within three cycles, whatever the accelerator does, so the bus never hangs. Software reads
 // STATUS to learn how many words it may write or read. An access beyond that changes nothing but the fault bit.
@@ -24,6 +24,7 @@ module kf_axil_bridge #(
   output wire [1:0]  s_axi_rresp,
   output reg         s_axi_rvalid,
   input  wire        s_axi_rready,
+  output reg         irq,           // high while it is enabled and a reply word waits
   output reg         core_aresetn,  // to the accelerator's aresetn
   output wire [63:0] m_axis_tdata,
   output wire        m_axis_tlast,
@@ -43,7 +44,7 @@ module kf_axil_bridge #(
   reg  [63:0] replies[0:DEPTH-1];
   reg  [7:0]  request_head, request_tail, reply_head, reply_tail;
   reg  [31:0] low;
-  reg         write, write_high, read_high, fault;
+  reg         write, write_high, read_high, fault, irq_enabled;
 
   wire [7:0]  room    = DEPTH - (request_tail - request_head);
   wire [7:0]  waiting = reply_tail - reply_head;
@@ -89,8 +90,10 @@ module kf_axil_bridge #(
   always @(posedge aclk)
     if (!aresetn || !core_aresetn) begin
       {request_head, request_tail, reply_head, reply_tail, low} <= 64'd0;
-      {write_high, read_high, fault}                            <= 3'd0;
+      {write_high, read_high, fault, irq_enabled, irq}          <= 5'd0;
     end else begin
+      irq <= irq_enabled && waiting != 0;
+      if (write && s_axi_awaddr[3:2] == STATUS && s_axi_wstrb[0]) irq_enabled <= s_axi_wdata[0];
       if (put && put_ok) {write_high, low} <= write_high ? 33'd0 : {1'b1, s_axi_wdata};
       if (push) request_tail <= request_tail + 1'b1;
       if (m_axis_tvalid && m_axis_tready) request_head <= request_head + 1'b1;

@@ -1,15 +1,16 @@
 // All of an accelerator but its program and its family's stages. Both streams are registered, and the reset is
 // synchronous. The stages' stage_rst_no falls for a cycle at each edge of it, and when a request is aborted.
 module kf_engine #(
-  parameter logic [15:0]  SetId        = '0,
-  parameter int unsigned  Operations   = 6,
-  parameter logic [127:0] Entries      = '0,
-  parameter logic [127:0] Aborts       = '0,
-  parameter logic [127:0] RequestBytes = '0,
-  parameter logic [127:0] ReplyBytes   = '0,
-  parameter int unsigned  RamWords     = 512,
-  parameter int unsigned  AuxWords     = 512,
-  parameter bit           Sha512       = 1'b0
+  parameter int unsigned         Sets         = 1,
+  parameter int unsigned         Operations   = 6,
+  parameter logic [16*Sets-1:0]  SetIds       = '0,
+  parameter logic [128*Sets-1:0] Entries      = '0,
+  parameter logic [128*Sets-1:0] Aborts       = '0,
+  parameter logic [128*Sets-1:0] RequestBytes = '0,
+  parameter logic [128*Sets-1:0] ReplyBytes   = '0,
+  parameter int unsigned         RamWords     = 512,
+  parameter int unsigned         AuxWords     = 512,
+  parameter logic [1:0]          Hash         = kf_pkg::HashSponge
 ) (
   input  logic                         clk_i, rst_ni,
   input  logic                         s_valid_i, s_last_i,
@@ -46,8 +47,8 @@ module kf_engine #(
   );
 
   kf_framer #(
-    .SetId(SetId), .Operations(Operations), .Entries(Entries), .Aborts(Aborts), .RequestBytes(RequestBytes),
-    .ReplyBytes(ReplyBytes)
+    .Sets(Sets), .Operations(Operations), .SetIds(SetIds), .Entries(Entries), .Aborts(Aborts),
+    .RequestBytes(RequestBytes), .ReplyBytes(ReplyBytes)
   ) u_framer (
     .clk_i, .rst_ni, .in_valid_i(in_valid), .in_last_i(in_last), .in_ready_o(in_ready), .in_i(in),
     .out_valid_o(out_valid), .out_last_o(out_last), .out_ready_i(out_ready), .out_o(out),
@@ -56,7 +57,7 @@ module kf_engine #(
     .reply_valid_i(reply_valid), .reply_ready_o(reply_ready), .reply_i(reply)
   );
 
-  kf_mover #(.RamWords(RamWords), .AuxWords(AuxWords), .Sha512(Sha512)) u_mover (
+  kf_mover #(.RamWords(RamWords), .AuxWords(AuxWords), .Hash(Hash)) u_mover (
     .clk_i, .rst_ni(stage_rst_no), .start_i(start), .entry_i(entry), .busy_o(busy), .reject_o(reject), .pc_o, .move_i,
     .request_valid_i(request_valid), .request_ready_o(request_ready), .request_i(in),
     .reply_valid_o(reply_valid), .reply_ready_i(reply_ready), .reply_o(reply),

@@ -3,11 +3,11 @@
 //   source -> unpacker -> stage -> queue -> packer -> sinks
 //
 // and ends when its results have reached the sinks, or, if it has none, when the stage has accepted its beats. Only
-// the streams, the hash and a stage's ready_i can stall it. docs/rtl.md gives the contract of a stage.
+// the streams, the hash and a stage's ready_i can stall it. docs/hardware.md gives the contract of a stage.
 module kf_mover #(
   parameter int unsigned RamWords = 512,
   parameter int unsigned AuxWords = 512,  // the first words of the memory, which have a second read port
-  parameter bit          Sha512   = 1'b0  // the hash is SHA-512 instead of a Keccak sponge
+  parameter logic [1:0]  Hash     = kf_pkg::HashSponge
 ) (
   input  logic                         clk_i, rst_ni,
   input  logic                         start_i,
@@ -111,13 +111,13 @@ module kf_mover #(
   assign absorb  = word_valid && move.to_hash && (reply_ready_i || !move.to_reply);
   assign squeeze = fetching_q && from_hash_q;
 
-  if (Sha512) begin : g_sha512
+  if (Hash == kf_pkg::HashSha512) begin : g_sha512
     kf_sha512 u_hash (
       .clk_i, .rst_ni, .start_i(hash_start_q), .valid_i(absorb), .ready_o(absorb_ready), .word_i(word),
       .valid_o(squeeze_valid), .ready_i(squeeze && source_ready), .word_o(squeezed)
     );
   end else begin : g_sponge
-    kf_sponge u_hash (
+    kf_sponge #(.Buffered(Hash == kf_pkg::HashBufferedSponge)) u_hash (
       .clk_i, .rst_ni, .start_i(hash_start_q), .rate_i(move.rate), .close_i(fresh_q && move.close),
       .valid_i(absorb), .ready_o(absorb_ready), .word_i(word),
       .squeeze_i(squeeze), .valid_o(squeeze_valid), .ready_i(source_ready), .word_o(squeezed)

@@ -56,20 +56,27 @@ package kf_pkg;
   localparam logic [1:0] FromHash = 2'd2;
   localparam logic [1:0] FromRam = 2'd3;
 
+  localparam logic [1:0] HashSponge = 2'd0;
+  localparam logic [1:0] HashBufferedSponge = 2'd1;
+  localparam logic [1:0] HashSha512 = 2'd2;
+
   localparam logic [4:0] CommonCopy = 5'd0;
   localparam logic [4:0] CommonDiffer = 5'd1;
   localparam logic [4:0] CommonSelect = 5'd2;
 
   localparam logic [4:0] MlKemSample = 5'd3;
-  localparam logic [4:0] MlKemCheck = 5'd4;
-  localparam logic [4:0] MlKemLoadNoise = 5'd5;
-  localparam logic [4:0] MlKemLoadU = 5'd6;
-  localparam logic [4:0] MlKemUnload = 5'd7;
-  localparam logic [4:0] MlKemDot = 5'd8;
-  localparam logic [4:0] MlKemDotAdd = 5'd9;
-  localparam logic [4:0] MlKemSealU = 5'd10;
-  localparam logic [4:0] MlKemSealV = 5'd11;
-  localparam logic [4:0] MlKemOpen = 5'd12;
+  localparam logic [4:0] MlKemSampleDot = 5'd4;
+  localparam logic [4:0] MlKemCheck = 5'd5;
+  localparam logic [4:0] MlKemFlaw = 5'd6;
+  localparam logic [4:0] MlKemLoadNoise = 5'd7;
+  localparam logic [4:0] MlKemLoadU = 5'd8;
+  localparam logic [4:0] MlKemRecall = 5'd9;
+  localparam logic [4:0] MlKemDot = 5'd10;
+  localparam logic [4:0] MlKemDotAdd = 5'd11;
+  localparam logic [4:0] MlKemWipe = 5'd12;
+  localparam logic [4:0] MlKemSealU = 5'd13;
+  localparam logic [4:0] MlKemSealV = 5'd14;
+  localparam logic [4:0] MlKemOpen = 5'd15;
 
   localparam logic [4:0] SaberSample = 5'd3;
   localparam logic [4:0] SaberNarrow = 5'd4;

@@ -21,13 +21,13 @@ module kf_efrodokem_1344_shake (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0303),
-    .Operations(6),
-    .Entries(128'h0056_002a_001e_001a_0006_0000),
-    .Aborts(128'h0078_0049_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0303),
+    .Entries(128'h0056_002a_001e_001a_0000_0014),
+    .Aborts(128'h0078_0049_0000_0000_0000_0000),
     .RequestBytes(128'h5480_0020_a850_5410_0000_0000),
     .ReplyBytes(128'h0020_54a0_0000_0000_0000_0018),
-    .RamWords(8182), .AuxWords(2772), .Sha512(1'b0)
+    .RamWords(8182), .AuxWords(2772), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,40 +44,40 @@ module kf_efrodokem_1344_shake (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080ccc4b5b40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000081ccb4d0d00000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h00000000040800008195ad85a00000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h00000005400800a814000000000000540000000;  // store_key 336 x 64 of constant
-        7: move <= 156'h00000005400800a814000000040000540000000;  // store_key 336 x 64 of constant
-        8: move <= 156'h00000005400800a814000000080000540000000;  // store_key 336 x 64 of constant
-        9: move <= 156'h00000005400800a8140000000c0000540000000;  // store_key 336 x 64 of constant
-       10: move <= 156'h00000005400800a814000000100000540000000;  // store_key 336 x 64 of constant
-       11: move <= 156'h00000005400800a814000000140000540000000;  // store_key 336 x 64 of constant
-       12: move <= 156'h00000005400800a814000000180000540000000;  // store_key 336 x 64 of constant
-       13: move <= 156'h00000005400800a8140000001c0000540000000;  // store_key 336 x 64 of constant
-       14: move <= 156'h2a00007fd8080ffb00000000000007fda040008;  // copy 8182 x 64 of constant -> memory
-       15: move <= 156'h00000005400800a810000000000000540000000;  // store_noise 336 x 64 of constant
-       16: move <= 156'h00000005400800a810000000040000540000000;  // store_noise 336 x 64 of constant
-       17: move <= 156'h00000005400800a810000000080000540000000;  // store_noise 336 x 64 of constant
-       18: move <= 156'h00000005400800a8100000000c0000540000000;  // store_noise 336 x 64 of constant
-       19: move <= 156'h00000005400800a810000000100000540000000;  // store_noise 336 x 64 of constant
-       20: move <= 156'h00000005400800a810000000140000540000000;  // store_noise 336 x 64 of constant
-       21: move <= 156'h00000005400800a810000000180000540000000;  // store_noise 336 x 64 of constant
-       22: move <= 156'h00000005400800a8100000001c0000540000000;  // store_noise 336 x 64 of constant
-       23: move <= 156'h00000005400800a830000000000000540000000;  // wipe 336 x 64 of constant
-       24: move <= 156'h00000005400800a820000000000000540000000;  // times_b 336 x 64 of constant
-       25: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of efrodokem-1344-shake
+        0: move <= 156'h00000005400800a814000000000000540000000;  // store_key 336 x 64 of constant
+        1: move <= 156'h00000005400800a814000000040000540000000;  // store_key 336 x 64 of constant
+        2: move <= 156'h00000005400800a814000000080000540000000;  // store_key 336 x 64 of constant
+        3: move <= 156'h00000005400800a8140000000c0000540000000;  // store_key 336 x 64 of constant
+        4: move <= 156'h00000005400800a814000000100000540000000;  // store_key 336 x 64 of constant
+        5: move <= 156'h00000005400800a814000000140000540000000;  // store_key 336 x 64 of constant
+        6: move <= 156'h00000005400800a814000000180000540000000;  // store_key 336 x 64 of constant
+        7: move <= 156'h00000005400800a8140000001c0000540000000;  // store_key 336 x 64 of constant
+        8: move <= 156'h2a00007fd8080ffb00000000000007fda040008;  // copy 8182 x 64 of constant -> memory
+        9: move <= 156'h00000005400800a810000000000000540000000;  // store_noise 336 x 64 of constant
+       10: move <= 156'h00000005400800a810000000040000540000000;  // store_noise 336 x 64 of constant
+       11: move <= 156'h00000005400800a810000000080000540000000;  // store_noise 336 x 64 of constant
+       12: move <= 156'h00000005400800a8100000000c0000540000000;  // store_noise 336 x 64 of constant
+       13: move <= 156'h00000005400800a810000000100000540000000;  // store_noise 336 x 64 of constant
+       14: move <= 156'h00000005400800a810000000140000540000000;  // store_noise 336 x 64 of constant
+       15: move <= 156'h00000005400800a810000000180000540000000;  // store_noise 336 x 64 of constant
+       16: move <= 156'h00000005400800a8100000001c0000540000000;  // store_noise 336 x 64 of constant
+       17: move <= 156'h00000005400800a830000000000000540000000;  // wipe 336 x 64 of constant
+       18: move <= 156'h00000005400800a820000000000000540000000;  // times_b 336 x 64 of constant
+       19: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of efrodokem-1344-shake
+       20: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
+       21: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
+       22: move <= 156'h000000000408000080ccc4b5b40000005000002;  // copy 1 x 64 of constant -> reply
+       23: move <= 156'h000000000408000081ccb4d0d00000005000002;  // copy 1 x 64 of constant -> reply
+       24: move <= 156'h00000000040800008195ad85a00000005000002;  // copy 1 x 64 of constant -> reply
+       25: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of efrodokem-1344-shake
        26: move <= 156'h2240002a0808054100000000000002a0a04ad4c;  // copy 2690 x 64 of request -> pk, hash
        27: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        28: move <= 156'h018000001008000200000000000000012055568;  // copy 4 x 64 of hash -> pk_hash_m
        29: move <= 156'h80cad62a000805400c000000000002a0204ad68;  // mirror 2688 x 64 of pk -> pk
-      // load_sk
+      // load_sk of efrodokem-1344-shake
        30: move <= 156'h00400000100800020000000000000001204ad08;  // copy 4 x 64 of request -> fallback
        31: move <= 156'h00400000080800010000000000000000a00ad48;  // copy 2 x 64 of request -> pk
        32: move <= 156'h0040002a000805400c000000000002a0204ad68;  // mirror 2688 x 64 of request -> pk
@@ -90,7 +90,7 @@ module kf_efrodokem_1344_shake (
        39: move <= 156'h00400005400800a814000000180000540000000;  // store_key 336 x 64 of request
        40: move <= 156'h00400005400800a8140000001c0000540000000;  // store_key 336 x 64 of request
        41: move <= 156'h804000001008000200000000000000012055568;  // copy 4 x 64 of request -> pk_hash_m
-      // encaps
+      // encaps of efrodokem-1344-shake
        42: move <= 156'h0040000010080002000000000000000120555a8;  // copy 4 x 64 of request -> pk_hash_m
        43: move <= 156'h22d556002008000400000000000000022000004;  // copy 8 x 64 of pk_hash_m -> hash
        44: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
@@ -122,7 +122,7 @@ module kf_efrodokem_1344_shake (
        70: move <= 156'h00d562001008000200000000000000012000004;  // copy 4 x 64 of coins_key -> hash
        71: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        72: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of efrodokem-1344-shake
        73: move <= 156'h2a0000010008002000000000000000102040008;  // copy 64 x 64 of constant -> memory
        74: move <= 156'h0000002a7008054e00000000000002a720555a8;  // copy 2716 x 64 of constant -> memory
        75: move <= 156'h00000005400800a810000000000000540000000;  // store_noise 336 x 64 of constant
@@ -136,7 +136,7 @@ module kf_efrodokem_1344_shake (
        83: move <= 156'h00000005400800a830000000000000540000000;  // wipe 336 x 64 of constant
        84: move <= 156'h00000005400800a820000000000000540000000;  // times_b 336 x 64 of constant
        85: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of efrodokem-1344-shake
        86: move <= 156'h0040002a400805480c000000000002a42055668;  // mirror 2704 x 64 of request -> ct
        87: move <= 156'h00d5662a000215002800000000000a800000000;  // times_s 10752 x 16 of ct
        88: move <= 156'h00dfe600400200202c0000000000001002555a8;  // open 64 x 16 of ct -> pk_hash_m
@@ -171,7 +171,7 @@ module kf_efrodokem_1344_shake (
       117: move <= 156'h00d56200100800020800000000ad00012000004;  // select 4 x 64 of coins_key -> hash
       118: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
       119: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of efrodokem-1344-shake
       120: move <= 156'h2a00002b4008056800000000000002b42040008;  // copy 2768 x 64 of constant -> memory
       121: move <= 156'h0000002a7008054e00000000000002a720555a8;  // copy 2716 x 64 of constant -> memory
       122: move <= 156'h00000005400800a810000000000000540000000;  // store_noise 336 x 64 of constant

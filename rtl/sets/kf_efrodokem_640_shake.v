@@ -21,13 +21,13 @@ module kf_efrodokem_640_shake (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0301),
-    .Operations(6),
-    .Entries(128'h0056_002a_001e_001a_0006_0000),
-    .Aborts(128'h0078_0049_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0301),
+    .Entries(128'h0056_002a_001e_001a_0000_0014),
+    .Aborts(128'h0078_0049_0000_0000_0000_0000),
     .RequestBytes(128'h25f8_0010_4db0_2590_0000_0000),
     .ReplyBytes(128'h0010_2608_0000_0000_0000_0018),
-    .RamWords(3706), .AuxWords(1281), .Sha512(1'b0)
+    .RamWords(3706), .AuxWords(1281), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,40 +44,40 @@ module kf_efrodokem_640_shake (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080d0d8b5b40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000081a1ccb4c00000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h0000000004080000800195ad840000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h000000028008005014000000000000280000000;  // store_key 160 x 64 of constant
-        7: move <= 156'h000000028008005014000000040000280000000;  // store_key 160 x 64 of constant
-        8: move <= 156'h000000028008005014000000080000280000000;  // store_key 160 x 64 of constant
-        9: move <= 156'h0000000280080050140000000c0000280000000;  // store_key 160 x 64 of constant
-       10: move <= 156'h000000028008005014000000100000280000000;  // store_key 160 x 64 of constant
-       11: move <= 156'h000000028008005014000000140000280000000;  // store_key 160 x 64 of constant
-       12: move <= 156'h000000028008005014000000180000280000000;  // store_key 160 x 64 of constant
-       13: move <= 156'h0000000280080050140000001c0000280000000;  // store_key 160 x 64 of constant
-       14: move <= 156'h2a000039e808073d000000000000039ea040008;  // copy 3706 x 64 of constant -> memory
-       15: move <= 156'h000000028008005010000000000000280000000;  // store_noise 160 x 64 of constant
-       16: move <= 156'h000000028008005010000000040000280000000;  // store_noise 160 x 64 of constant
-       17: move <= 156'h000000028008005010000000080000280000000;  // store_noise 160 x 64 of constant
-       18: move <= 156'h0000000280080050100000000c0000280000000;  // store_noise 160 x 64 of constant
-       19: move <= 156'h000000028008005010000000100000280000000;  // store_noise 160 x 64 of constant
-       20: move <= 156'h000000028008005010000000140000280000000;  // store_noise 160 x 64 of constant
-       21: move <= 156'h000000028008005010000000180000280000000;  // store_noise 160 x 64 of constant
-       22: move <= 156'h0000000280080050100000001c0000280000000;  // store_noise 160 x 64 of constant
-       23: move <= 156'h000000028008005030000000000000280000000;  // wipe 160 x 64 of constant
-       24: move <= 156'h000000028008005020000000000000280000000;  // times_b 160 x 64 of constant
-       25: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of efrodokem-640-shake
+        0: move <= 156'h000000028008005014000000000000280000000;  // store_key 160 x 64 of constant
+        1: move <= 156'h000000028008005014000000040000280000000;  // store_key 160 x 64 of constant
+        2: move <= 156'h000000028008005014000000080000280000000;  // store_key 160 x 64 of constant
+        3: move <= 156'h0000000280080050140000000c0000280000000;  // store_key 160 x 64 of constant
+        4: move <= 156'h000000028008005014000000100000280000000;  // store_key 160 x 64 of constant
+        5: move <= 156'h000000028008005014000000140000280000000;  // store_key 160 x 64 of constant
+        6: move <= 156'h000000028008005014000000180000280000000;  // store_key 160 x 64 of constant
+        7: move <= 156'h0000000280080050140000001c0000280000000;  // store_key 160 x 64 of constant
+        8: move <= 156'h2a000039e808073d000000000000039ea040008;  // copy 3706 x 64 of constant -> memory
+        9: move <= 156'h000000028008005010000000000000280000000;  // store_noise 160 x 64 of constant
+       10: move <= 156'h000000028008005010000000040000280000000;  // store_noise 160 x 64 of constant
+       11: move <= 156'h000000028008005010000000080000280000000;  // store_noise 160 x 64 of constant
+       12: move <= 156'h0000000280080050100000000c0000280000000;  // store_noise 160 x 64 of constant
+       13: move <= 156'h000000028008005010000000100000280000000;  // store_noise 160 x 64 of constant
+       14: move <= 156'h000000028008005010000000140000280000000;  // store_noise 160 x 64 of constant
+       15: move <= 156'h000000028008005010000000180000280000000;  // store_noise 160 x 64 of constant
+       16: move <= 156'h0000000280080050100000001c0000280000000;  // store_noise 160 x 64 of constant
+       17: move <= 156'h000000028008005030000000000000280000000;  // wipe 160 x 64 of constant
+       18: move <= 156'h000000028008005020000000000000280000000;  // times_b 160 x 64 of constant
+       19: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of efrodokem-640-shake
+       20: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
+       21: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
+       22: move <= 156'h000000000408000080d0d8b5b40000005000002;  // copy 1 x 64 of constant -> reply
+       23: move <= 156'h000000000408000081a1ccb4c00000005000002;  // copy 1 x 64 of constant -> reply
+       24: move <= 156'h0000000004080000800195ad840000005000002;  // copy 1 x 64 of constant -> reply
+       25: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of efrodokem-640-shake
        26: move <= 156'h2a400012c8080259000000000000012ca04501c;  // copy 1202 x 64 of request -> pk, hash
        27: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        28: move <= 156'h01800000080800010000000000000000a049b38;  // copy 2 x 64 of hash -> pk_hash_m
        29: move <= 156'h80c50312c00802580c0000000000012c2045038;  // mirror 1200 x 64 of pk -> pk
-      // load_sk
+      // load_sk of efrodokem-640-shake
        30: move <= 156'h00400000080800010000000000000000a044ff8;  // copy 2 x 64 of request -> fallback
        31: move <= 156'h00400000080800010000000000000000a005018;  // copy 2 x 64 of request -> pk
        32: move <= 156'h00400012c00802580c0000000000012c2045038;  // mirror 1200 x 64 of request -> pk
@@ -90,7 +90,7 @@ module kf_efrodokem_640_shake (
        39: move <= 156'h004000028008005014000000180000280000000;  // store_key 160 x 64 of request
        40: move <= 156'h0040000280080050140000001c0000280000000;  // store_key 160 x 64 of request
        41: move <= 156'h80400000080800010000000000000000a049b38;  // copy 2 x 64 of request -> pk_hash_m
-      // encaps
+      // encaps of efrodokem-640-shake
        42: move <= 156'h00400000080800010000000000000000a049b58;  // copy 2 x 64 of request -> pk_hash_m
        43: move <= 156'h2ac9b3001008000200000000000000012000004;  // copy 4 x 64 of pk_hash_m -> hash
        44: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
@@ -122,7 +122,7 @@ module kf_efrodokem_640_shake (
        70: move <= 156'h00c9b900080800010000000000000000a000004;  // copy 2 x 64 of coins_key -> hash
        71: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        72: move <= 156'h01800000080800010000000000000000a040002;  // copy 2 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of efrodokem-640-shake
        73: move <= 156'h2a0000010008002000000000000000102040008;  // copy 64 x 64 of constant -> memory
        74: move <= 156'h000000131408026280000000000001316049b58;  // copy 1221 x 64 of constant -> memory
        75: move <= 156'h000000028008005010000000000000280000000;  // store_noise 160 x 64 of constant
@@ -136,7 +136,7 @@ module kf_efrodokem_640_shake (
        83: move <= 156'h000000028008005030000000000000280000000;  // wipe 160 x 64 of constant
        84: move <= 156'h000000028008005020000000000000280000000;  // times_b 160 x 64 of constant
        85: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of efrodokem-640-shake
        86: move <= 156'h00400012fc08025f8c0000000000012fe049bb8;  // mirror 1215 x 64 of request -> ct
        87: move <= 156'h00c9bb12c001ea0028000000000005000000000;  // times_s 5120 x 15 of ct
        88: move <= 156'h00ce6b003c01e0202c000000000000100149b58;  // open 64 x 15 of ct -> pk_hash_m
@@ -171,7 +171,7 @@ module kf_efrodokem_640_shake (
       117: move <= 156'h00c9b9000808000108000000004ff000a000004;  // select 2 x 64 of coins_key -> hash
       118: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
       119: move <= 156'h01800000080800010000000000000000a040002;  // copy 2 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of efrodokem-640-shake
       120: move <= 156'h2a000013fc08027f800000000000013fe040008;  // copy 1279 x 64 of constant -> memory
       121: move <= 156'h000000131408026280000000000001316049b58;  // copy 1221 x 64 of constant -> memory
       122: move <= 156'h000000028008005010000000000000280000000;  // store_noise 160 x 64 of constant

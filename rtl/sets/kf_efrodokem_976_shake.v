@@ -21,13 +21,13 @@ module kf_efrodokem_976_shake (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0302),
-    .Operations(6),
-    .Entries(128'h0056_002a_001e_001a_0006_0000),
-    .Aborts(128'h0078_0049_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0302),
+    .Entries(128'h0056_002a_001e_001a_0000_0014),
+    .Aborts(128'h0078_0049_0000_0000_0000_0000),
     .RequestBytes(128'h3d80_0018_7a40_3d10_0000_0000),
     .ReplyBytes(128'h0018_3d98_0000_0000_0000_0018),
-    .RamWords(5969), .AuxWords(2035), .Sha512(1'b0)
+    .RamWords(5969), .AuxWords(2035), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,40 +44,40 @@ module kf_efrodokem_976_shake (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080dce4b5b40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000081a1ccb4d80000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h0000000004080000800195ad840000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h00000003d008007a140000000000003d0000000;  // store_key 244 x 64 of constant
-        7: move <= 156'h00000003d008007a140000000400003d0000000;  // store_key 244 x 64 of constant
-        8: move <= 156'h00000003d008007a140000000800003d0000000;  // store_key 244 x 64 of constant
-        9: move <= 156'h00000003d008007a140000000c00003d0000000;  // store_key 244 x 64 of constant
-       10: move <= 156'h00000003d008007a140000001000003d0000000;  // store_key 244 x 64 of constant
-       11: move <= 156'h00000003d008007a140000001400003d0000000;  // store_key 244 x 64 of constant
-       12: move <= 156'h00000003d008007a140000001800003d0000000;  // store_key 244 x 64 of constant
-       13: move <= 156'h00000003d008007a140000001c00003d0000000;  // store_key 244 x 64 of constant
-       14: move <= 156'h2a00005d44080ba880000000000005d46040008;  // copy 5969 x 64 of constant -> memory
-       15: move <= 156'h00000003d008007a100000000000003d0000000;  // store_noise 244 x 64 of constant
-       16: move <= 156'h00000003d008007a100000000400003d0000000;  // store_noise 244 x 64 of constant
-       17: move <= 156'h00000003d008007a100000000800003d0000000;  // store_noise 244 x 64 of constant
-       18: move <= 156'h00000003d008007a100000000c00003d0000000;  // store_noise 244 x 64 of constant
-       19: move <= 156'h00000003d008007a100000001000003d0000000;  // store_noise 244 x 64 of constant
-       20: move <= 156'h00000003d008007a100000001400003d0000000;  // store_noise 244 x 64 of constant
-       21: move <= 156'h00000003d008007a100000001800003d0000000;  // store_noise 244 x 64 of constant
-       22: move <= 156'h00000003d008007a100000001c00003d0000000;  // store_noise 244 x 64 of constant
-       23: move <= 156'h00000003d008007a300000000000003d0000000;  // wipe 244 x 64 of constant
-       24: move <= 156'h00000003d008007a200000000000003d0000000;  // times_b 244 x 64 of constant
-       25: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of efrodokem-976-shake
+        0: move <= 156'h00000003d008007a140000000000003d0000000;  // store_key 244 x 64 of constant
+        1: move <= 156'h00000003d008007a140000000400003d0000000;  // store_key 244 x 64 of constant
+        2: move <= 156'h00000003d008007a140000000800003d0000000;  // store_key 244 x 64 of constant
+        3: move <= 156'h00000003d008007a140000000c00003d0000000;  // store_key 244 x 64 of constant
+        4: move <= 156'h00000003d008007a140000001000003d0000000;  // store_key 244 x 64 of constant
+        5: move <= 156'h00000003d008007a140000001400003d0000000;  // store_key 244 x 64 of constant
+        6: move <= 156'h00000003d008007a140000001800003d0000000;  // store_key 244 x 64 of constant
+        7: move <= 156'h00000003d008007a140000001c00003d0000000;  // store_key 244 x 64 of constant
+        8: move <= 156'h2a00005d44080ba880000000000005d46040008;  // copy 5969 x 64 of constant -> memory
+        9: move <= 156'h00000003d008007a100000000000003d0000000;  // store_noise 244 x 64 of constant
+       10: move <= 156'h00000003d008007a100000000400003d0000000;  // store_noise 244 x 64 of constant
+       11: move <= 156'h00000003d008007a100000000800003d0000000;  // store_noise 244 x 64 of constant
+       12: move <= 156'h00000003d008007a100000000c00003d0000000;  // store_noise 244 x 64 of constant
+       13: move <= 156'h00000003d008007a100000001000003d0000000;  // store_noise 244 x 64 of constant
+       14: move <= 156'h00000003d008007a100000001400003d0000000;  // store_noise 244 x 64 of constant
+       15: move <= 156'h00000003d008007a100000001800003d0000000;  // store_noise 244 x 64 of constant
+       16: move <= 156'h00000003d008007a100000001c00003d0000000;  // store_noise 244 x 64 of constant
+       17: move <= 156'h00000003d008007a300000000000003d0000000;  // wipe 244 x 64 of constant
+       18: move <= 156'h00000003d008007a200000000000003d0000000;  // times_b 244 x 64 of constant
+       19: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of efrodokem-976-shake
+       20: move <= 156'h000000000408000081bdc999940000005000002;  // copy 1 x 64 of constant -> reply
+       21: move <= 156'h00000000040800008195adbd900000005000002;  // copy 1 x 64 of constant -> reply
+       22: move <= 156'h000000000408000080dce4b5b40000005000002;  // copy 1 x 64 of constant -> reply
+       23: move <= 156'h000000000408000081a1ccb4d80000005000002;  // copy 1 x 64 of constant -> reply
+       24: move <= 156'h0000000004080000800195ad840000005000002;  // copy 1 x 64 of constant -> reply
+       25: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of efrodokem-976-shake
        26: move <= 156'h2240001e880803d100000000000001e8a047f3c;  // copy 1954 x 64 of request -> pk, hash
        27: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        28: move <= 156'h018000000c0800018000000000000000e04f958;  // copy 3 x 64 of hash -> pk_hash_m
        29: move <= 156'h80c7f51e800803d00c000000000001e82047f58;  // mirror 1952 x 64 of pk -> pk
-      // load_sk
+      // load_sk of efrodokem-976-shake
        30: move <= 156'h004000000c0800018000000000000000e047f08;  // copy 3 x 64 of request -> fallback
        31: move <= 156'h00400000080800010000000000000000a007f38;  // copy 2 x 64 of request -> pk
        32: move <= 156'h0040001e800803d00c000000000001e82047f58;  // mirror 1952 x 64 of request -> pk
@@ -90,7 +90,7 @@ module kf_efrodokem_976_shake (
        39: move <= 156'h00400003d008007a140000001800003d0000000;  // store_key 244 x 64 of request
        40: move <= 156'h00400003d008007a140000001c00003d0000000;  // store_key 244 x 64 of request
        41: move <= 156'h804000000c0800018000000000000000e04f958;  // copy 3 x 64 of request -> pk_hash_m
-      // encaps
+      // encaps of efrodokem-976-shake
        42: move <= 156'h004000000c0800018000000000000000e04f988;  // copy 3 x 64 of request -> pk_hash_m
        43: move <= 156'h22cf9500180800030000000000000001a000004;  // copy 6 x 64 of pk_hash_m -> hash
        44: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
@@ -122,7 +122,7 @@ module kf_efrodokem_976_shake (
        70: move <= 156'h00cf9e000c0800018000000000000000e000004;  // copy 3 x 64 of coins_key -> hash
        71: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        72: move <= 156'h018000000c0800018000000000000000e040002;  // copy 3 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of efrodokem-976-shake
        73: move <= 156'h2a0000010008002000000000000000102040008;  // copy 64 x 64 of constant -> memory
        74: move <= 156'h0000001ee40803dc80000000000001ee604f988;  // copy 1977 x 64 of constant -> memory
        75: move <= 156'h00000003d008007a100000000000003d0000000;  // store_noise 244 x 64 of constant
@@ -136,7 +136,7 @@ module kf_efrodokem_976_shake (
        83: move <= 156'h00000003d008007a300000000000003d0000000;  // wipe 244 x 64 of constant
        84: move <= 156'h00000003d008007a200000000000003d0000000;  // times_b 244 x 64 of constant
        85: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of efrodokem-976-shake
        86: move <= 156'h0040001ec00803d80c000000000001ec204fa18;  // mirror 1968 x 64 of request -> ct
        87: move <= 156'h00cfa11e80020f4028000000000007a00000000;  // times_s 7808 x 16 of ct
        88: move <= 156'h00d74100400200202c0000000000001001cf988;  // open 64 x 16 of ct -> pk_hash_m
@@ -171,7 +171,7 @@ module kf_efrodokem_976_shake (
       117: move <= 156'h00cf9e000c08000188000000007f0000e000004;  // select 3 x 64 of coins_key -> hash
       118: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
       119: move <= 156'h018000000c0800018000000000000000e040002;  // copy 3 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of efrodokem-976-shake
       120: move <= 156'h2a00001fc00803f800000000000001fc2040008;  // copy 2032 x 64 of constant -> memory
       121: move <= 156'h0000001ee40803dc80000000000001ee604f988;  // copy 1977 x 64 of constant -> memory
       122: move <= 156'h00000003d008007a100000000000003d0000000;  // store_noise 244 x 64 of constant

@@ -21,13 +21,13 @@ module kf_firesaber (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0203),
-    .Operations(6),
-    .Entries(128'h0058_0017_0010_000a_0006_0000),
-    .Aborts(128'h009c_0053_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0203),
+    .Entries(128'h0058_0017_0010_000a_0000_0004),
+    .Aborts(128'h009c_0053_0000_0000_0000_0000),
     .RequestBytes(128'h05c0_0020_0be0_0520_0000_0000),
     .ReplyBytes(128'h0020_05e0_0000_0000_0000_0018),
-    .RamWords(1516), .AuxWords(188), .Sha512(1'b0)
+    .RamWords(1516), .AuxWords(256), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,26 +44,26 @@ module kf_firesaber (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h00000000040800008195c9a5980000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000081958985cc0000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080000001c80000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a000017b00802f6000000000000017b2040008;  // copy 1516 x 64 of constant -> memory
-        7: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
-        8: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-        9: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of firesaber
+        0: move <= 156'h2a000017b00802f6000000000000017b2040008;  // copy 1516 x 64 of constant -> memory
+        1: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
+        2: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        3: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of firesaber
+        4: move <= 156'h00000000040800008195c9a5980000005000002;  // copy 1 x 64 of constant -> reply
+        5: move <= 156'h000000000408000081958985cc0000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h000000000408000080000001c80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of firesaber
        10: move <= 156'h224000029008005200000000000000292040bcc;  // copy 164 x 64 of request -> pk, hash
        11: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        12: move <= 156'h018000001008000200000000000000012041648;  // copy 4 x 64 of hash -> m_pk_hash
        13: move <= 156'h2ac15c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        14: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        15: move <= 156'h8180000d000801a000000000000000d02041688;  // copy 832 x 64 of hash -> matrix
-      // load_sk
+      // load_sk of firesaber
        16: move <= 156'h004000034006808010000000000000400844a88;  // narrow 256 x 52 of request -> secret
        17: move <= 156'h004000029008005200000000000000292040bc8;  // copy 164 x 64 of request -> pk
        18: move <= 156'h004000001008000200000000000000012041648;  // copy 4 x 64 of request -> m_pk_hash
@@ -71,7 +71,7 @@ module kf_firesaber (
        20: move <= 156'h2ac15c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        21: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        22: move <= 156'h8180000d000801a000000000000000d02041688;  // copy 832 x 64 of hash -> matrix
-      // encaps
+      // encaps of firesaber
        23: move <= 156'h224000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
        24: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        25: move <= 156'h018000001008000200000000000000012041608;  // copy 4 x 64 of hash -> m_pk_hash
@@ -132,13 +132,13 @@ module kf_firesaber (
        80: move <= 156'h00c530001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
        81: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        82: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of firesaber
        83: move <= 156'h2a0000001008000200000000000000012041608;  // copy 4 x 64 of constant -> memory
        84: move <= 156'h000000013008002600000000000000132044e88;  // copy 76 x 64 of constant -> memory
        85: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
        86: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        87: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of firesaber
        88: move <= 156'h22400002e008005c000000000000002e204534c;  // copy 184 x 64 of request -> ct, hash
        89: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        90: move <= 156'h018000001008000200000000000000012045308;  // copy 4 x 64 of hash -> ct_hash
@@ -207,7 +207,7 @@ module kf_firesaber (
       153: move <= 156'h00c530001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
       154: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
       155: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of firesaber
       156: move <= 156'h2a000002e008005c000000000000002e2040008;  // copy 184 x 64 of constant -> memory
       157: move <= 156'h000000001008000200000000000000012041608;  // copy 4 x 64 of constant -> memory
       158: move <= 156'h000000041008008200000000000000412044e88;  // copy 260 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_lightsaber (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0201),
-    .Operations(6),
-    .Entries(128'h003a_0017_0010_000a_0006_0000),
-    .Aborts(128'h005c_0035_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0201),
+    .Entries(128'h003a_0017_0010_000a_0000_0004),
+    .Aborts(128'h005c_0035_0000_0000_0000_0000),
     .RequestBytes(128'h02e0_0020_0620_02a0_0000_0000),
     .ReplyBytes(128'h0020_0300_0000_0000_0000_0018),
-    .RamWords(564), .AuxWords(96), .Sha512(1'b0)
+    .RamWords(564), .AuxWords(128), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,26 +44,26 @@ module kf_lightsaber (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081a19da5b00000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h0000000004080000818985cdd00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800001c9940000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a000008d008011a000000000000008d2040008;  // copy 564 x 64 of constant -> memory
-        7: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
-        8: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-        9: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of lightsaber
+        0: move <= 156'h2a000008d008011a000000000000008d2040008;  // copy 564 x 64 of constant -> memory
+        1: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
+        2: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        3: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of lightsaber
+        4: move <= 156'h000000000408000081a19da5b00000005000002;  // copy 1 x 64 of constant -> reply
+        5: move <= 156'h0000000004080000818985cdd00000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h0000000004080000800001c9940000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of lightsaber
        10: move <= 156'h224000015008002a0000000000000015204060c;  // copy 84 x 64 of request -> pk, hash
        11: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        12: move <= 156'h018000001008000200000000000000012040b88;  // copy 4 x 64 of hash -> m_pk_hash
        13: move <= 156'h2ac0b0001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        14: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        15: move <= 156'h818000034008006800000000000000342040bc8;  // copy 208 x 64 of hash -> matrix
-      // load_sk
+      // load_sk of lightsaber
        16: move <= 156'h00400001a0068040100000000000002008418c8;  // narrow 128 x 52 of request -> secret
        17: move <= 156'h004000015008002a00000000000000152040608;  // copy 84 x 64 of request -> pk
        18: move <= 156'h004000001008000200000000000000012040b88;  // copy 4 x 64 of request -> m_pk_hash
@@ -71,7 +71,7 @@ module kf_lightsaber (
        20: move <= 156'h2ac0b0001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        21: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        22: move <= 156'h818000034008006800000000000000342040bc8;  // copy 208 x 64 of hash -> matrix
-      // encaps
+      // encaps of lightsaber
        23: move <= 156'h224000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
        24: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        25: move <= 156'h018000001008000200000000000000012040b48;  // copy 4 x 64 of hash -> m_pk_hash
@@ -102,13 +102,13 @@ module kf_lightsaber (
        50: move <= 156'h00c1d4001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
        51: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        52: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of lightsaber
        53: move <= 156'h2a0000001008000200000000000000012040b48;  // copy 4 x 64 of constant -> memory
        54: move <= 156'h00000000b0080016000000000000000b2041ac8;  // copy 44 x 64 of constant -> memory
        55: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
        56: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        57: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of lightsaber
        58: move <= 156'h224000017008002e00000000000000172041d8c;  // copy 92 x 64 of request -> ct, hash
        59: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        60: move <= 156'h018000001008000200000000000000012041d48;  // copy 4 x 64 of hash -> ct_hash
@@ -143,7 +143,7 @@ module kf_lightsaber (
        89: move <= 156'h00c1d4001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
        90: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        91: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of lightsaber
        92: move <= 156'h2a0000017008002e00000000000000172040008;  // copy 92 x 64 of constant -> memory
        93: move <= 156'h000000001008000200000000000000012040b48;  // copy 4 x 64 of constant -> memory
        94: move <= 156'h000000022008004400000000000000222041ac8;  // copy 136 x 64 of constant -> memory

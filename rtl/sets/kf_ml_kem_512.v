@@ -21,13 +21,13 @@ module kf_ml_kem_512 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0101),
-    .Operations(7),
-    .Entries(128'h007f_0050_002e_001c_000c_0006_0000),
-    .Aborts(128'h0006_0077_0048_0006_0006_0006_0006),
+    .Sets(1), .Operations(7),
+    .SetIds(16'h0101),
+    .Entries(128'h0079_004e_002e_001c_000b_0000_0005),
+    .Aborts(128'h0000_0072_0047_0000_0000_0000_0000),
     .RequestBytes(128'h0040_0300_0020_0660_0320_0000_0000),
     .ReplyBytes(128'h0320_0020_0320_0000_0000_0000_0018),
-    .RamWords(796), .AuxWords(300), .Sha512(1'b0)
+    .RamWords(668), .AuxWords(256), .Hash(2'd1)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -37,197 +37,185 @@ module kf_ml_kem_512 (
     .result_valid_i(result_valid), .result_i(result)
   );
 
-  kf_ml_kem_stages #(.Rank(2), .Eta1(3), .Du(10), .Dv(4)) u_stages (
+  kf_ml_kem_stages u_stages (
     .clk_i(aclk), .rst_ni(stage_rst_n), .valid_i(stage_valid), .ready_o(stage_ready), .op_i(op), .arg_i(arg),
     .index_i(index), .data_i(data), .aux_i(aux), .valid_o(result_valid), .data_o(result)
   );
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081acb5b1b40000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d4b5b5940000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800000c8c40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-        7: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-        8: move <= 156'h0000000c7008018e00000000000000c72040008;  // copy 796 x 64 of constant -> memory
-        9: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-       10: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
-       12: move <= 156'h2240000190080032000000000000001920412cc;  // copy 100 x 64 of request -> pk, hash
+      // zeroize of ml-kem-512
+        0: move <= 156'h2a0000020008004030000000000000000000000;  // wipe 128 x 64 of constant
+        1: move <= 156'h0000000a7008014e00000000000000a72040008;  // copy 668 x 64 of constant -> memory
+        2: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+        3: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+        4: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ml-kem-512
+        5: move <= 156'h000000000408000081acb5b1b40000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h000000000408000080d4b5b5940000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h0000000004080000800000c8c40000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ml-kem-512
+       11: move <= 156'h224000018006004014000000000000201800acc;  // check 128 x 48 of request -> pk, hash
+       12: move <= 156'h0040000010080002000000000000000120410cc;  // copy 4 x 64 of request -> pk, hash
        13: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        14: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
-       15: move <= 156'h00c12c018006004010000000000000200240001;  // check 128 x 48 of pk -> check
-       16: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       15: move <= 156'h0000000004080000980000000000000040c0001;  // flaw 1 x 64 of constant -> check
+       16: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        17: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-       18: move <= 156'h018000c000061fff8c000000000000101841908;  // sample 16383 x 48 of hash -> matrix
-       19: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       18: move <= 156'h018000c000061fff8c000000400000101841108;  // sample 16383 x 48 of hash -> matrix
+       19: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        20: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-       21: move <= 156'h018000c000061fff8c000000000000101841f08;  // sample 16383 x 48 of hash -> matrix
-       22: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       21: move <= 156'h018000c000061fff8c000000540000101841708;  // sample 16383 x 48 of hash -> matrix
+       22: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        23: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-       24: move <= 156'h018000c000061fff8c000000000000101841c08;  // sample 16383 x 48 of hash -> matrix
-       25: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       24: move <= 156'h018000c000061fff8c000000400000101841408;  // sample 16383 x 48 of hash -> matrix
+       25: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        26: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-       27: move <= 156'h818000c000061fff8c000000000000101842208;  // sample 16383 x 48 of hash -> matrix
-      // load_sk
-       28: move <= 156'h004000018008003000000000000000182042508;  // copy 96 x 64 of request -> secret
-       29: move <= 156'h2240000190080032000000000000001920412cc;  // copy 100 x 64 of request -> pk, hash
+       27: move <= 156'h818000c000061fff8c000000540000101841a08;  // sample 16383 x 48 of hash -> matrix
+      // load_sk of ml-kem-512
+       28: move <= 156'h004000018008003000000000000000182041d08;  // copy 96 x 64 of request -> secret
+       29: move <= 156'h224000019008003200000000000000192040acc;  // copy 100 x 64 of request -> pk, hash
        30: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        31: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
        32: move <= 156'h004000001008000204000000000040012040001;  // differ 4 x 64 of request -> check
-       33: move <= 156'h004000001008000200000000000000012042b08;  // copy 4 x 64 of request -> z
-       34: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       33: move <= 156'h004000001008000200000000000000012042308;  // copy 4 x 64 of request -> z
+       34: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        35: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-       36: move <= 156'h018000c000061fff8c000000000000101841908;  // sample 16383 x 48 of hash -> matrix
-       37: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       36: move <= 156'h018000c000061fff8c000000400000101841108;  // sample 16383 x 48 of hash -> matrix
+       37: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        38: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-       39: move <= 156'h018000c000061fff8c000000000000101841f08;  // sample 16383 x 48 of hash -> matrix
-       40: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       39: move <= 156'h018000c000061fff8c000000540000101841708;  // sample 16383 x 48 of hash -> matrix
+       40: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        41: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-       42: move <= 156'h018000c000061fff8c000000000000101841c08;  // sample 16383 x 48 of hash -> matrix
-       43: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       42: move <= 156'h018000c000061fff8c000000400000101841408;  // sample 16383 x 48 of hash -> matrix
+       43: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        44: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-       45: move <= 156'h818000c000061fff8c000000000000101842208;  // sample 16383 x 48 of hash -> matrix
-      // encaps
+       45: move <= 156'h818000c000061fff8c000000540000101841a08;  // sample 16383 x 48 of hash -> matrix
+      // encaps of ml-kem-512
        46: move <= 156'h004000001008000200000000000000012040008;  // copy 4 x 64 of request -> m_pk_hash
        47: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
        48: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-       49: move <= 156'h018000002008000400000000000000022042b48;  // copy 8 x 64 of hash -> key_coins
-       50: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       49: move <= 156'h018000002008000400000000000000022042348;  // copy 8 x 64 of hash -> key_coins
+       50: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
        51: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-       52: move <= 156'h018000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-       53: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       52: move <= 156'h01800000600300201c000000800000000000000;  // load_noise 64 x 24 of hash
+       53: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
        54: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-       55: move <= 156'h01c000001000802000000000000000102040888;  // copy 64 x 4 of m_pk_hash -> m_words
-       56: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-       57: move <= 156'h008000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-       58: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       59: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-       60: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-       61: move <= 156'h00c190018006004020000000000080000000000;  // dot 128 x 48 of matrix
-       62: move <= 156'h008000004002002028000000000000101440002;  // seal_u 64 x 16 of hash -> reply
-       63: move <= 156'h00c1f0018006004020000000000080000000000;  // dot 128 x 48 of matrix
-       64: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       65: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-       66: move <= 156'h018000004002002028000000000000101440002;  // seal_u 64 x 16 of hash -> reply
-       67: move <= 156'h00c12c018006004020000000000080000000000;  // dot 128 x 48 of pk
-       68: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       69: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
-       70: move <= 156'h01800000400200202c000000000880100840002;  // seal_v 64 x 16 of hash -> reply
-       71: move <= 156'h00c2b4001008000200000000000000012040002;  // copy 4 x 64 of key_coins -> reply
-      // clearing up after encaps
-       72: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-       73: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-       74: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
-       75: move <= 156'h000000030008006000000000000000302040088;  // copy 192 x 64 of constant -> memory
-       76: move <= 156'h000000002008000400000000000000022042b48;  // copy 8 x 64 of constant -> memory
-       77: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-       78: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-       79: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
-       80: move <= 156'h004000018008003000000000000000182042bc8;  // copy 96 x 64 of request -> ct
-       81: move <= 156'h22c2b0001008000200000000000000012040004;  // copy 4 x 64 of z -> hash
-       82: move <= 156'h00c2bc00a005002018000000000000000000000;  // load_u 64 x 40 of ct
-       83: move <= 156'h00c2bc00a0080014000000000000000a2040004;  // copy 40 x 64 of ct -> hash
-       84: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-       85: move <= 156'h00c2e400a005002018000000000000000000000;  // load_u 64 x 40 of ct
-       86: move <= 156'h00c2e400a0080014000000000000000a2040004;  // copy 40 x 64 of ct -> hash
-       87: move <= 156'h00000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-       88: move <= 156'h00c250018006004020000000000080000000000;  // dot 128 x 48 of secret
-       89: move <= 156'h00c30c004008000800000000000000042000004;  // copy 16 x 64 of ct -> hash
-       90: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
-       91: move <= 156'h018000001008000200000000000000012041288;  // copy 4 x 64 of hash -> rejection
-       92: move <= 156'h00c30c004002002030000000000000100240008;  // open 64 x 16 of ct -> m_pk_hash
-       93: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
-       94: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-       95: move <= 156'h018000002008000400000000000000022042b48;  // copy 8 x 64 of hash -> key_coins
-       96: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       97: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-       98: move <= 156'h018000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-       99: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      100: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-      101: move <= 156'h01c000001000802000000000000000102040888;  // copy 64 x 4 of m_pk_hash -> m_words
-      102: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-      103: move <= 156'h008000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-      104: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      105: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-      106: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-      107: move <= 156'h00c190018006004020000000000080000000000;  // dot 128 x 48 of matrix
-      108: move <= 156'h008000004002002028000000000000101440c88;  // seal_u 64 x 16 of hash -> again
-      109: move <= 156'h00c1f0018006004020000000000080000000000;  // dot 128 x 48 of matrix
-      110: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      111: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-      112: move <= 156'h018000004002002028000000000000101440f08;  // seal_u 64 x 16 of hash -> again
-      113: move <= 156'h00c12c018006004020000000000080000000000;  // dot 128 x 48 of pk
-      114: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      115: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
-      116: move <= 156'h01800000400200202c000000000880100841188;  // seal_v 64 x 16 of hash -> again
-      117: move <= 156'h00c2bc018008003004000000000c80182040001;  // differ 96 x 64 of ct -> check
-      118: move <= 156'h00c2b4001008000208000000001280012040002;  // select 4 x 64 of key_coins -> reply
-      // clearing up after decaps
-      119: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-      120: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-      121: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
-      122: move <= 156'h000000049008009200000000000000492040088;  // copy 292 x 64 of constant -> memory
-      123: move <= 156'h00000001a0080034000000000000001a2042b48;  // copy 104 x 64 of constant -> memory
-      124: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-      125: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-      126: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // keypair
-      127: move <= 156'h124000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
-      128: move <= 156'h000000000408000080000018080000004840004;  // copy 1 x 64 of constant -> hash
-      129: move <= 156'h014000001008000200000000000000012042b08;  // copy 4 x 64 of request -> z
-      130: move <= 156'h0080000010080002000000000000000120418c8;  // copy 4 x 64 of hash -> pk
-      131: move <= 156'h008000001008000200000000000000012042b88;  // copy 4 x 64 of hash -> key_coins
-      132: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      133: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-      134: move <= 156'h018000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-      135: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       55: move <= 156'h01800000600300201c000000940000000000000;  // load_noise 64 x 24 of hash
+       56: move <= 156'h00c000001000802000000000000000102040088;  // copy 64 x 4 of m_pk_hash -> m_words
+       57: move <= 156'h00c11000c006002028000000400000000000000;  // dot 64 x 48 of matrix
+       58: move <= 156'h00c14000c006002028000000140000000000000;  // dot 64 x 48 of matrix
+       59: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       60: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+       61: move <= 156'h01c170018006004028000000100000000000000;  // dot 128 x 48 of matrix
+       62: move <= 156'h008000004002002034000000000000101440002;  // seal_u 64 x 16 of hash -> reply
+       63: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       64: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
+       65: move <= 156'h01c0ac018006004028000000100000000000000;  // dot 128 x 48 of pk
+       66: move <= 156'h008000004002002034000000000000101440002;  // seal_u 64 x 16 of hash -> reply
+       67: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       68: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
+       69: move <= 156'h018000004002002038000000000080100840002;  // seal_v 64 x 16 of hash -> reply
+       70: move <= 156'h00c234001008000200000000000000012040002;  // copy 4 x 64 of key_coins -> reply
+      // clearing up after encaps of ml-kem-512
+       71: move <= 156'h2a0000020008004030000000000000000000000;  // wipe 128 x 64 of constant
+       72: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
+       73: move <= 156'h000000010008002000000000000000102040088;  // copy 64 x 64 of constant -> memory
+       74: move <= 156'h000000002008000400000000000000022042348;  // copy 8 x 64 of constant -> memory
+       75: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+       76: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+       77: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // decaps of ml-kem-512
+       78: move <= 156'h22c230001008000200000000000000012040004;  // copy 4 x 64 of z -> hash
+       79: move <= 156'h00400000a0080014000000000000000a20423cc;  // copy 40 x 64 of request -> ct, hash
+       80: move <= 156'h00c23c00a005002020000000000000000000000;  // load_u 64 x 40 of ct
+       81: move <= 156'h00400000a0080014000000000000000a204264c;  // copy 40 x 64 of request -> ct, hash
+       82: move <= 156'h00c26400a005002020000000140000000000000;  // load_u 64 x 40 of ct
+       83: move <= 156'h00c1d000c006002028000000400000000000000;  // dot 64 x 48 of secret
+       84: move <= 156'h00c20000c006002028000000140000000000000;  // dot 64 x 48 of secret
+       85: move <= 156'h0040000040080008000000000000000420428cc;  // copy 16 x 64 of request -> ct, hash
+       86: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
+       87: move <= 156'h018000001008000200000000000000012040a88;  // copy 4 x 64 of hash -> rejection
+       88: move <= 156'h00c28c00400200203c000000000000100240008;  // open 64 x 16 of ct -> m_pk_hash
+       89: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
+       90: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
+       91: move <= 156'h018000002008000400000000000000022042348;  // copy 8 x 64 of hash -> key_coins
+       92: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       93: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
+       94: move <= 156'h01800000600300201c000000800000000000000;  // load_noise 64 x 24 of hash
+       95: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       96: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
+       97: move <= 156'h01800000600300201c000000940000000000000;  // load_noise 64 x 24 of hash
+       98: move <= 156'h00c000001000802000000000000000102040088;  // copy 64 x 4 of m_pk_hash -> m_words
+       99: move <= 156'h00c11000c006002028000000400000000000000;  // dot 64 x 48 of matrix
+      100: move <= 156'h00c14000c006002028000000140000000000000;  // dot 64 x 48 of matrix
+      101: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      102: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+      103: move <= 156'h01c170018006004028000000100000000000000;  // dot 128 x 48 of matrix
+      104: move <= 156'h008000004002002034000000000000101440488;  // seal_u 64 x 16 of hash -> again
+      105: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      106: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
+      107: move <= 156'h01c0ac018006004028000000100000000000000;  // dot 128 x 48 of pk
+      108: move <= 156'h008000004002002034000000000000101440708;  // seal_u 64 x 16 of hash -> again
+      109: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      110: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
+      111: move <= 156'h018000004002002038000000000080100840988;  // seal_v 64 x 16 of hash -> again
+      112: move <= 156'h00c23c018008003004000000000480182040001;  // differ 96 x 64 of ct -> check
+      113: move <= 156'h00c234001008000208000000000a80012040002;  // select 4 x 64 of key_coins -> reply
+      // clearing up after decaps of ml-kem-512
+      114: move <= 156'h2a0000020008004030000000000000000000000;  // wipe 128 x 64 of constant
+      115: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
+      116: move <= 156'h000000029008005200000000000000292040088;  // copy 164 x 64 of constant -> memory
+      117: move <= 156'h00000001a0080034000000000000001a2042348;  // copy 104 x 64 of constant -> memory
+      118: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+      119: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+      120: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // keypair of ml-kem-512
+      121: move <= 156'h124000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
+      122: move <= 156'h000000000408000080000018080000004840004;  // copy 1 x 64 of constant -> hash
+      123: move <= 156'h014000001008000200000000000000012042308;  // copy 4 x 64 of request -> z
+      124: move <= 156'h0080000010080002000000000000000120410c8;  // copy 4 x 64 of hash -> pk
+      125: move <= 156'h008000001008000200000000000000012042388;  // copy 4 x 64 of hash -> key_coins
+      126: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      127: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
+      128: move <= 156'h01800000600300201c000000800000000000000;  // load_noise 64 x 24 of hash
+      129: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      130: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
+      131: move <= 156'h01800000600300201c000000940000000000000;  // load_noise 64 x 24 of hash
+      132: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      133: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+      134: move <= 156'h01800000600300201c000000c00000000000000;  // load_noise 64 x 24 of hash
+      135: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
       136: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-      137: move <= 156'h018000c000061fff8c000000000000101841908;  // sample 16383 x 48 of hash -> matrix
-      138: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      139: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-      140: move <= 156'h01000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-      141: move <= 156'h008000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-      142: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      143: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-      144: move <= 156'h018000c000061fff8c000000000000101841f08;  // sample 16383 x 48 of hash -> matrix
-      145: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      146: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-      147: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-      148: move <= 156'h008000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-      149: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      150: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-      151: move <= 156'h01c19000c006002020000000000080000000000;  // dot 64 x 48 of matrix
-      152: move <= 156'h008000c000061fff8c000000000000101841c08;  // sample 16383 x 48 of hash -> matrix
-      153: move <= 156'h22c2b8001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      154: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-      155: move <= 156'h01c1f000c0060020240000000404801018412ca;  // dot_add 64 x 48 of matrix -> pk, reply
-      156: move <= 156'h008000006003002014000000000000000000000;  // load_noise 64 x 24 of hash
-      157: move <= 156'h2ac18c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      158: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-      159: move <= 156'h01c1c000c006002020000000000080000000000;  // dot 64 x 48 of matrix
-      160: move <= 156'h008000c000061fff8c000000000000101842208;  // sample 16383 x 48 of hash -> matrix
-      161: move <= 156'h00c22000c0060020240000000404801018415ca;  // dot_add 64 x 48 of matrix -> pk, reply
-      162: move <= 156'h00c18c001008000200000000000000012040002;  // copy 4 x 64 of pk -> reply
-      163: move <= 156'h22c12c019008003200000000000000192000004;  // copy 100 x 64 of pk -> hash
-      164: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-      165: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
-      166: move <= 156'h00c008020008004000000000000000201842508;  // copy 128 x 64 of vector -> secret
-      // clearing up after keypair
-      167: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-      168: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-      169: move <= 156'h000000020008004000000000000000202040088;  // copy 128 x 64 of constant -> memory
-      170: move <= 156'h000000001008000200000000000000012042b88;  // copy 4 x 64 of constant -> memory
-      171: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-      172: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-      173: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      137: move <= 156'h018000c000061fff90000000400000101841108;  // sample_dot 16383 x 48 of hash -> matrix
+      138: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      139: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
+      140: move <= 156'h018000c000061fff8c000000540000101841708;  // sample 16383 x 48 of hash -> matrix
+      141: move <= 156'h22c238001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      142: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
+      143: move <= 156'h01c17000c00600202c000000140000101840aca;  // dot_add 64 x 48 of matrix -> pk, reply
+      144: move <= 156'h00800000600300201c000000c00000000000000;  // load_noise 64 x 24 of hash
+      145: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      146: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
+      147: move <= 156'h018000c000061fff90000000400000101841408;  // sample_dot 16383 x 48 of hash -> matrix
+      148: move <= 156'h2ac10c001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      149: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
+      150: move <= 156'h018000c000061fff8c000000540000101841a08;  // sample 16383 x 48 of hash -> matrix
+      151: move <= 156'h00c1a000c00600202c000000140000101840dca;  // dot_add 64 x 48 of matrix -> pk, reply
+      152: move <= 156'h00c10c001008000200000000000000012040002;  // copy 4 x 64 of pk -> reply
+      153: move <= 156'h22c0ac019008003200000000000000192000004;  // copy 100 x 64 of pk -> hash
+      154: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
+      155: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
+      156: move <= 156'h000000020008004024000000100000201841d08;  // recall 128 x 64 of constant -> secret
+      // clearing up after keypair of ml-kem-512
+      157: move <= 156'h2a0000020008004030000000000000000000000;  // wipe 128 x 64 of constant
+      158: move <= 156'h000000001008000200000000000000012042388;  // copy 4 x 64 of constant -> memory
+      159: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+      160: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+      161: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
       default: move <= 156'h0;
     endcase
 endmodule

@@ -21,13 +21,13 @@ module kf_ml_kem_768 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0102),
-    .Operations(7),
-    .Entries(128'h00b0_0076_004c_002b_000c_0006_0000),
-    .Aborts(128'h0006_00a8_006e_0006_0006_0006_0006),
+    .Sets(1), .Operations(7),
+    .SetIds(16'h0102),
+    .Entries(128'h00a7_0073_004c_002b_000b_0000_0005),
+    .Aborts(128'h0000_00a0_006c_0000_0000_0000_0000),
     .RequestBytes(128'h0040_0440_0020_0960_04a0_0000_0000),
     .ReplyBytes(128'h04a0_0020_0460_0000_0000_0000_0018),
-    .RamWords(1276), .AuxWords(404), .Sha512(1'b0)
+    .RamWords(1084), .AuxWords(256), .Hash(2'd1)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -37,273 +37,253 @@ module kf_ml_kem_768 (
     .result_valid_i(result_valid), .result_i(result)
   );
 
-  kf_ml_kem_stages #(.Rank(3), .Eta1(2), .Du(10), .Dv(4)) u_stages (
+  kf_ml_kem_stages u_stages (
     .clk_i(aclk), .rst_ni(stage_rst_n), .valid_i(stage_valid), .ready_o(stage_ready), .op_i(op), .arg_i(arg),
     .index_i(index), .data_i(data), .aux_i(aux), .valid_o(result_valid), .data_o(result)
   );
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081acb5b1b40000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080dcb5b5940000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800000e0d80000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-        7: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-        8: move <= 156'h00000013f008027e000000000000013f2040008;  // copy 1276 x 64 of constant -> memory
-        9: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-       10: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
-       12: move <= 156'h224000025008004a0000000000000025204194c;  // copy 148 x 64 of request -> pk, hash
+      // zeroize of ml-kem-768
+        0: move <= 156'h2a0000030008006030000000000000000000000;  // wipe 192 x 64 of constant
+        1: move <= 156'h00000010f008021e000000000000010f2040008;  // copy 1084 x 64 of constant -> memory
+        2: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+        3: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+        4: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ml-kem-768
+        5: move <= 156'h000000000408000081acb5b1b40000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h000000000408000080dcb5b5940000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h0000000004080000800000e0d80000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ml-kem-768
+       11: move <= 156'h224000024006006014000000000000301800d4c;  // check 192 x 48 of request -> pk, hash
+       12: move <= 156'h00400000100800020000000000000001204164c;  // copy 4 x 64 of request -> pk, hash
        13: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        14: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
-       15: move <= 156'h00c194024006006010000000000000300240001;  // check 192 x 48 of pk -> check
-       16: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       15: move <= 156'h0000000004080000980000000000000040c0001;  // flaw 1 x 64 of constant -> check
+       16: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        17: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-       18: move <= 156'h018000c000061fff8c000000000000101842288;  // sample 16383 x 48 of hash -> matrix
-       19: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       18: move <= 156'h018000c000061fff8c000000400000101841688;  // sample 16383 x 48 of hash -> matrix
+       19: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        20: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-       21: move <= 156'h018000c000061fff8c000000000000101842b88;  // sample 16383 x 48 of hash -> matrix
-       22: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       21: move <= 156'h018000c000061fff8c000000540000101841f88;  // sample 16383 x 48 of hash -> matrix
+       22: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        23: move <= 156'h000000000408000080007c00080000004c40004;  // copy 1 x 64 of constant -> hash
-       24: move <= 156'h018000c000061fff8c000000000000101843488;  // sample 16383 x 48 of hash -> matrix
-       25: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       24: move <= 156'h018000c000061fff8c000000680000101842888;  // sample 16383 x 48 of hash -> matrix
+       25: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        26: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-       27: move <= 156'h018000c000061fff8c000000000000101842588;  // sample 16383 x 48 of hash -> matrix
-       28: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       27: move <= 156'h018000c000061fff8c000000400000101841988;  // sample 16383 x 48 of hash -> matrix
+       28: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        29: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-       30: move <= 156'h018000c000061fff8c000000000000101842e88;  // sample 16383 x 48 of hash -> matrix
-       31: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       30: move <= 156'h018000c000061fff8c000000540000101842288;  // sample 16383 x 48 of hash -> matrix
+       31: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        32: move <= 156'h000000000408000080007c04080000004c40004;  // copy 1 x 64 of constant -> hash
-       33: move <= 156'h018000c000061fff8c000000000000101843788;  // sample 16383 x 48 of hash -> matrix
-       34: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       33: move <= 156'h018000c000061fff8c000000680000101842b88;  // sample 16383 x 48 of hash -> matrix
+       34: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        35: move <= 156'h000000000408000080007c08000000004c40004;  // copy 1 x 64 of constant -> hash
-       36: move <= 156'h018000c000061fff8c000000000000101842888;  // sample 16383 x 48 of hash -> matrix
-       37: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       36: move <= 156'h018000c000061fff8c000000400000101841c88;  // sample 16383 x 48 of hash -> matrix
+       37: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        38: move <= 156'h000000000408000080007c08040000004c40004;  // copy 1 x 64 of constant -> hash
-       39: move <= 156'h018000c000061fff8c000000000000101843188;  // sample 16383 x 48 of hash -> matrix
-       40: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       39: move <= 156'h018000c000061fff8c000000540000101842588;  // sample 16383 x 48 of hash -> matrix
+       40: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        41: move <= 156'h000000000408000080007c08080000004c40004;  // copy 1 x 64 of constant -> hash
-       42: move <= 156'h818000c000061fff8c000000000000101843a88;  // sample 16383 x 48 of hash -> matrix
-      // load_sk
-       43: move <= 156'h004000024008004800000000000000242043d88;  // copy 144 x 64 of request -> secret
-       44: move <= 156'h224000025008004a0000000000000025204194c;  // copy 148 x 64 of request -> pk, hash
+       42: move <= 156'h818000c000061fff8c000000680000101842e88;  // sample 16383 x 48 of hash -> matrix
+      // load_sk of ml-kem-768
+       43: move <= 156'h004000024008004800000000000000242043188;  // copy 144 x 64 of request -> secret
+       44: move <= 156'h224000025008004a00000000000000252040d4c;  // copy 148 x 64 of request -> pk, hash
        45: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        46: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
        47: move <= 156'h004000001008000204000000000040012040001;  // differ 4 x 64 of request -> check
-       48: move <= 156'h004000001008000200000000000000012044688;  // copy 4 x 64 of request -> z
-       49: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       48: move <= 156'h004000001008000200000000000000012043a88;  // copy 4 x 64 of request -> z
+       49: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        50: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-       51: move <= 156'h018000c000061fff8c000000000000101842288;  // sample 16383 x 48 of hash -> matrix
-       52: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       51: move <= 156'h018000c000061fff8c000000400000101841688;  // sample 16383 x 48 of hash -> matrix
+       52: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        53: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-       54: move <= 156'h018000c000061fff8c000000000000101842b88;  // sample 16383 x 48 of hash -> matrix
-       55: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       54: move <= 156'h018000c000061fff8c000000540000101841f88;  // sample 16383 x 48 of hash -> matrix
+       55: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        56: move <= 156'h000000000408000080007c00080000004c40004;  // copy 1 x 64 of constant -> hash
-       57: move <= 156'h018000c000061fff8c000000000000101843488;  // sample 16383 x 48 of hash -> matrix
-       58: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       57: move <= 156'h018000c000061fff8c000000680000101842888;  // sample 16383 x 48 of hash -> matrix
+       58: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        59: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-       60: move <= 156'h018000c000061fff8c000000000000101842588;  // sample 16383 x 48 of hash -> matrix
-       61: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       60: move <= 156'h018000c000061fff8c000000400000101841988;  // sample 16383 x 48 of hash -> matrix
+       61: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        62: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-       63: move <= 156'h018000c000061fff8c000000000000101842e88;  // sample 16383 x 48 of hash -> matrix
-       64: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       63: move <= 156'h018000c000061fff8c000000540000101842288;  // sample 16383 x 48 of hash -> matrix
+       64: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        65: move <= 156'h000000000408000080007c04080000004c40004;  // copy 1 x 64 of constant -> hash
-       66: move <= 156'h018000c000061fff8c000000000000101843788;  // sample 16383 x 48 of hash -> matrix
-       67: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       66: move <= 156'h018000c000061fff8c000000680000101842b88;  // sample 16383 x 48 of hash -> matrix
+       67: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        68: move <= 156'h000000000408000080007c08000000004c40004;  // copy 1 x 64 of constant -> hash
-       69: move <= 156'h018000c000061fff8c000000000000101842888;  // sample 16383 x 48 of hash -> matrix
-       70: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       69: move <= 156'h018000c000061fff8c000000400000101841c88;  // sample 16383 x 48 of hash -> matrix
+       70: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        71: move <= 156'h000000000408000080007c08040000004c40004;  // copy 1 x 64 of constant -> hash
-       72: move <= 156'h018000c000061fff8c000000000000101843188;  // sample 16383 x 48 of hash -> matrix
-       73: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       72: move <= 156'h018000c000061fff8c000000540000101842588;  // sample 16383 x 48 of hash -> matrix
+       73: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        74: move <= 156'h000000000408000080007c08080000004c40004;  // copy 1 x 64 of constant -> hash
-       75: move <= 156'h818000c000061fff8c000000000000101843a88;  // sample 16383 x 48 of hash -> matrix
-      // encaps
+       75: move <= 156'h818000c000061fff8c000000680000101842e88;  // sample 16383 x 48 of hash -> matrix
+      // encaps of ml-kem-768
        76: move <= 156'h004000001008000200000000000000012040008;  // copy 4 x 64 of request -> m_pk_hash
        77: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
        78: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-       79: move <= 156'h0180000020080004000000000000000220446c8;  // copy 8 x 64 of hash -> key_coins
-       80: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       79: move <= 156'h018000002008000400000000000000022043ac8;  // copy 8 x 64 of hash -> key_coins
+       80: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
        81: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-       82: move <= 156'h018000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-       83: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       82: move <= 156'h01800000400200201c000000000000000000000;  // load_noise 64 x 16 of hash
+       83: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
        84: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-       85: move <= 156'h01c000001000802000000000000000102040c88;  // copy 64 x 4 of m_pk_hash -> m_words
-       86: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-       87: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-       88: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       89: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-       90: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-       91: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-       92: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       85: move <= 156'h01800000400200201c000000140000000000000;  // load_noise 64 x 16 of hash
+       86: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       87: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+       88: move <= 156'h01800000400200201c000000280000000000000;  // load_noise 64 x 16 of hash
+       89: move <= 156'h00c000001000802000000000000000102040088;  // copy 64 x 4 of m_pk_hash -> m_words
+       90: move <= 156'h00c168018006004028000000500000000000000;  // dot 128 x 48 of matrix
+       91: move <= 156'h00c1c800c006002028000000280000000000000;  // dot 64 x 48 of matrix
+       92: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
        93: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-       94: move <= 156'h01000001000800201c000000000000102040888;  // unload 64 x 64 of constant -> vector
-       95: move <= 156'h00c228024006006020000000000080000000000;  // dot 192 x 48 of matrix
-       96: move <= 156'h008000004002002028000000000000101440002;  // seal_u 64 x 16 of hash -> reply
-       97: move <= 156'h00c2b8024006006020000000000080000000000;  // dot 192 x 48 of matrix
-       98: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-       99: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
-      100: move <= 156'h018000004002002028000000000000101440002;  // seal_u 64 x 16 of hash -> reply
-      101: move <= 156'h00c348024006006020000000000080000000000;  // dot 192 x 48 of matrix
-      102: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      103: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
-      104: move <= 156'h018000004002002028000000000000101440002;  // seal_u 64 x 16 of hash -> reply
-      105: move <= 156'h00c194024006006020000000000080000000000;  // dot 192 x 48 of pk
-      106: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      107: move <= 156'h00000000040800008000007c180000004840004;  // copy 1 x 64 of constant -> hash
-      108: move <= 156'h01800000400200202c000000000c80100840002;  // seal_v 64 x 16 of hash -> reply
-      109: move <= 156'h00c46c001008000200000000000000012040002;  // copy 4 x 64 of key_coins -> reply
-      // clearing up after encaps
-      110: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-      111: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-      112: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
-      113: move <= 156'h000000040008008000000000000000402040088;  // copy 256 x 64 of constant -> memory
-      114: move <= 156'h0000000020080004000000000000000220446c8;  // copy 8 x 64 of constant -> memory
-      115: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-      116: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-      117: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
-      118: move <= 156'h004000022008004400000000000000222044748;  // copy 136 x 64 of request -> ct
-      119: move <= 156'h22c468001008000200000000000000012040004;  // copy 4 x 64 of z -> hash
-      120: move <= 156'h00c47400a005002018000000000000000000000;  // load_u 64 x 40 of ct
-      121: move <= 156'h00c47400a0080014000000000000000a2040004;  // copy 40 x 64 of ct -> hash
-      122: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-      123: move <= 156'h00c49c00a005002018000000000000000000000;  // load_u 64 x 40 of ct
-      124: move <= 156'h00c49c00a0080014000000000000000a2040004;  // copy 40 x 64 of ct -> hash
-      125: move <= 156'h00000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-      126: move <= 156'h00c4c400a005002018000000000000000000000;  // load_u 64 x 40 of ct
-      127: move <= 156'h00c4c400a0080014000000000000000a2040004;  // copy 40 x 64 of ct -> hash
-      128: move <= 156'h00000001000800201c000000000000102040888;  // unload 64 x 64 of constant -> vector
-      129: move <= 156'h00c3d8024006006020000000000080000000000;  // dot 192 x 48 of secret
-      130: move <= 156'h00c4ec004008000800000000000000042000004;  // copy 16 x 64 of ct -> hash
-      131: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
-      132: move <= 156'h018000001008000200000000000000012041908;  // copy 4 x 64 of hash -> rejection
-      133: move <= 156'h00c4ec004002002030000000000000100240008;  // open 64 x 16 of ct -> m_pk_hash
-      134: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
-      135: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-      136: move <= 156'h0180000020080004000000000000000220446c8;  // copy 8 x 64 of hash -> key_coins
-      137: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      138: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-      139: move <= 156'h018000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      140: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      141: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-      142: move <= 156'h01c000001000802000000000000000102040c88;  // copy 64 x 4 of m_pk_hash -> m_words
-      143: move <= 156'h00000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-      144: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      145: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      146: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-      147: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-      148: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      149: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      150: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-      151: move <= 156'h01000001000800201c000000000000102040888;  // unload 64 x 64 of constant -> vector
-      152: move <= 156'h00c228024006006020000000000080000000000;  // dot 192 x 48 of matrix
-      153: move <= 156'h008000004002002028000000000000101441088;  // seal_u 64 x 16 of hash -> again
-      154: move <= 156'h00c2b8024006006020000000000080000000000;  // dot 192 x 48 of matrix
-      155: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      156: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
-      157: move <= 156'h018000004002002028000000000000101441308;  // seal_u 64 x 16 of hash -> again
-      158: move <= 156'h00c348024006006020000000000080000000000;  // dot 192 x 48 of matrix
-      159: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      160: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
-      161: move <= 156'h018000004002002028000000000000101441588;  // seal_u 64 x 16 of hash -> again
-      162: move <= 156'h00c194024006006020000000000080000000000;  // dot 192 x 48 of pk
-      163: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      164: move <= 156'h00000000040800008000007c180000004840004;  // copy 1 x 64 of constant -> hash
-      165: move <= 156'h01800000400200202c000000000c80100841808;  // seal_v 64 x 16 of hash -> again
-      166: move <= 156'h00c474022008004404000000001080222040001;  // differ 136 x 64 of ct -> check
-      167: move <= 156'h00c46c001008000208000000001900012040002;  // select 4 x 64 of key_coins -> reply
-      // clearing up after decaps
-      168: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-      169: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-      170: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
-      171: move <= 156'h00000006300800c600000000000000632040088;  // copy 396 x 64 of constant -> memory
-      172: move <= 156'h0000000240080048000000000000002420446c8;  // copy 144 x 64 of constant -> memory
-      173: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-      174: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-      175: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // keypair
-      176: move <= 156'h124000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
-      177: move <= 156'h0000000004080000800000180c0000004840004;  // copy 1 x 64 of constant -> hash
-      178: move <= 156'h014000001008000200000000000000012044688;  // copy 4 x 64 of request -> z
-      179: move <= 156'h008000001008000200000000000000012042248;  // copy 4 x 64 of hash -> pk
-      180: move <= 156'h008000001008000200000000000000012044708;  // copy 4 x 64 of hash -> key_coins
-      181: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      182: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
-      183: move <= 156'h018000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      184: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+       94: move <= 156'h01c1f8024006006028000000200000000000000;  // dot 192 x 48 of matrix
+       95: move <= 156'h008000004002002034000000000000101440002;  // seal_u 64 x 16 of hash -> reply
+       96: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+       97: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
+       98: move <= 156'h01c288024006006028000000200000000000000;  // dot 192 x 48 of matrix
+       99: move <= 156'h008000004002002034000000000000101440002;  // seal_u 64 x 16 of hash -> reply
+      100: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      101: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
+      102: move <= 156'h01c0d4024006006028000000200000000000000;  // dot 192 x 48 of pk
+      103: move <= 156'h008000004002002034000000000000101440002;  // seal_u 64 x 16 of hash -> reply
+      104: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      105: move <= 156'h00000000040800008000007c180000004840004;  // copy 1 x 64 of constant -> hash
+      106: move <= 156'h018000004002002038000000000080100840002;  // seal_v 64 x 16 of hash -> reply
+      107: move <= 156'h00c3ac001008000200000000000000012040002;  // copy 4 x 64 of key_coins -> reply
+      // clearing up after encaps of ml-kem-768
+      108: move <= 156'h2a0000030008006030000000000000000000000;  // wipe 192 x 64 of constant
+      109: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
+      110: move <= 156'h000000010008002000000000000000102040088;  // copy 64 x 64 of constant -> memory
+      111: move <= 156'h000000002008000400000000000000022043ac8;  // copy 8 x 64 of constant -> memory
+      112: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+      113: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+      114: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // decaps of ml-kem-768
+      115: move <= 156'h22c3a8001008000200000000000000012040004;  // copy 4 x 64 of z -> hash
+      116: move <= 156'h00400000a0080014000000000000000a2043b4c;  // copy 40 x 64 of request -> ct, hash
+      117: move <= 156'h00c3b400a005002020000000000000000000000;  // load_u 64 x 40 of ct
+      118: move <= 156'h00400000a0080014000000000000000a2043dcc;  // copy 40 x 64 of request -> ct, hash
+      119: move <= 156'h00c3dc00a005002020000000140000000000000;  // load_u 64 x 40 of ct
+      120: move <= 156'h00400000a0080014000000000000000a204404c;  // copy 40 x 64 of request -> ct, hash
+      121: move <= 156'h00c40400a005002020000000280000000000000;  // load_u 64 x 40 of ct
+      122: move <= 156'h00c318018006004028000000500000000000000;  // dot 128 x 48 of secret
+      123: move <= 156'h00c37800c006002028000000280000000000000;  // dot 64 x 48 of secret
+      124: move <= 156'h0040000040080008000000000000000420442cc;  // copy 16 x 64 of request -> ct, hash
+      125: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
+      126: move <= 156'h018000001008000200000000000000012040d08;  // copy 4 x 64 of hash -> rejection
+      127: move <= 156'h00c42c00400200203c000000000000100240008;  // open 64 x 16 of ct -> m_pk_hash
+      128: move <= 156'h12c000002008000400000000000000022000004;  // copy 8 x 64 of m_pk_hash -> hash
+      129: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
+      130: move <= 156'h018000002008000400000000000000022043ac8;  // copy 8 x 64 of hash -> key_coins
+      131: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      132: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
+      133: move <= 156'h01800000400200201c000000000000000000000;  // load_noise 64 x 16 of hash
+      134: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      135: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
+      136: move <= 156'h01800000400200201c000000140000000000000;  // load_noise 64 x 16 of hash
+      137: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      138: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+      139: move <= 156'h01800000400200201c000000280000000000000;  // load_noise 64 x 16 of hash
+      140: move <= 156'h00c000001000802000000000000000102040088;  // copy 64 x 4 of m_pk_hash -> m_words
+      141: move <= 156'h00c168018006004028000000500000000000000;  // dot 128 x 48 of matrix
+      142: move <= 156'h00c1c800c006002028000000280000000000000;  // dot 64 x 48 of matrix
+      143: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      144: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
+      145: move <= 156'h01c1f8024006006028000000200000000000000;  // dot 192 x 48 of matrix
+      146: move <= 156'h008000004002002034000000000000101440488;  // seal_u 64 x 16 of hash -> again
+      147: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      148: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
+      149: move <= 156'h01c288024006006028000000200000000000000;  // dot 192 x 48 of matrix
+      150: move <= 156'h008000004002002034000000000000101440708;  // seal_u 64 x 16 of hash -> again
+      151: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      152: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
+      153: move <= 156'h01c0d4024006006028000000200000000000000;  // dot 192 x 48 of pk
+      154: move <= 156'h008000004002002034000000000000101440988;  // seal_u 64 x 16 of hash -> again
+      155: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      156: move <= 156'h00000000040800008000007c180000004840004;  // copy 1 x 64 of constant -> hash
+      157: move <= 156'h018000004002002038000000000080100840c08;  // seal_v 64 x 16 of hash -> again
+      158: move <= 156'h00c3b4022008004404000000000480222040001;  // differ 136 x 64 of ct -> check
+      159: move <= 156'h00c3ac001008000208000000000d00012040002;  // select 4 x 64 of key_coins -> reply
+      // clearing up after decaps of ml-kem-768
+      160: move <= 156'h2a0000030008006030000000000000000000000;  // wipe 192 x 64 of constant
+      161: move <= 156'h000000001008000200000000000000012040008;  // copy 4 x 64 of constant -> memory
+      162: move <= 156'h000000033008006600000000000000332040088;  // copy 204 x 64 of constant -> memory
+      163: move <= 156'h000000024008004800000000000000242043ac8;  // copy 144 x 64 of constant -> memory
+      164: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+      165: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+      166: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // keypair of ml-kem-768
+      167: move <= 156'h124000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
+      168: move <= 156'h0000000004080000800000180c0000004840004;  // copy 1 x 64 of constant -> hash
+      169: move <= 156'h014000001008000200000000000000012043a88;  // copy 4 x 64 of request -> z
+      170: move <= 156'h008000001008000200000000000000012041648;  // copy 4 x 64 of hash -> pk
+      171: move <= 156'h008000001008000200000000000000012043b08;  // copy 4 x 64 of hash -> key_coins
+      172: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      173: move <= 156'h00000000040800008000007c000000004840004;  // copy 1 x 64 of constant -> hash
+      174: move <= 156'h01800000400200201c000000000000000000000;  // load_noise 64 x 16 of hash
+      175: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      176: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
+      177: move <= 156'h01800000400200201c000000140000000000000;  // load_noise 64 x 16 of hash
+      178: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      179: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
+      180: move <= 156'h01800000400200201c000000280000000000000;  // load_noise 64 x 16 of hash
+      181: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      182: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
+      183: move <= 156'h01800000400200201c000000400000000000000;  // load_noise 64 x 16 of hash
+      184: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
       185: move <= 156'h000000000408000080007c00000000004c40004;  // copy 1 x 64 of constant -> hash
-      186: move <= 156'h018000c000061fff8c000000000000101842288;  // sample 16383 x 48 of hash -> matrix
-      187: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      186: move <= 156'h018000c000061fff90000000400000101841688;  // sample_dot 16383 x 48 of hash -> matrix
+      187: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
       188: move <= 156'h000000000408000080007c00040000004c40004;  // copy 1 x 64 of constant -> hash
-      189: move <= 156'h018000c000061fff8c000000000000101842b88;  // sample 16383 x 48 of hash -> matrix
-      190: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      191: move <= 156'h00000000040800008000007c040000004840004;  // copy 1 x 64 of constant -> hash
-      192: move <= 156'h01000001000800201c000000000000102040088;  // unload 64 x 64 of constant -> vector
-      193: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      194: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      195: move <= 156'h000000000408000080007c00080000004c40004;  // copy 1 x 64 of constant -> hash
-      196: move <= 156'h018000c000061fff8c000000000000101843488;  // sample 16383 x 48 of hash -> matrix
-      197: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      189: move <= 156'h018000c000061fff90000000540000101841f88;  // sample_dot 16383 x 48 of hash -> matrix
+      190: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      191: move <= 156'h000000000408000080007c00080000004c40004;  // copy 1 x 64 of constant -> hash
+      192: move <= 156'h018000c000061fff8c000000680000101842888;  // sample 16383 x 48 of hash -> matrix
+      193: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      194: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
+      195: move <= 156'h01c28800c00600202c000000280000101840d4a;  // dot_add 64 x 48 of matrix -> pk, reply
+      196: move <= 156'h00800000400200201c000000400000000000000;  // load_noise 64 x 16 of hash
+      197: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
       198: move <= 156'h000000000408000080007c04000000004c40004;  // copy 1 x 64 of constant -> hash
-      199: move <= 156'h018000c000061fff8c000000000000101842588;  // sample 16383 x 48 of hash -> matrix
-      200: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      201: move <= 156'h00000000040800008000007c080000004840004;  // copy 1 x 64 of constant -> hash
-      202: move <= 156'h01000001000800201c000000000000102040488;  // unload 64 x 64 of constant -> vector
-      203: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      204: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      205: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
-      206: move <= 156'h018000c000061fff8c000000000000101842e88;  // sample 16383 x 48 of hash -> matrix
-      207: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      208: move <= 156'h000000000408000080007c04080000004c40004;  // copy 1 x 64 of constant -> hash
-      209: move <= 156'h018000c000061fff8c000000000000101843788;  // sample 16383 x 48 of hash -> matrix
-      210: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      211: move <= 156'h00000000040800008000007c0c0000004840004;  // copy 1 x 64 of constant -> hash
-      212: move <= 156'h01000001000800201c000000000000102040888;  // unload 64 x 64 of constant -> vector
-      213: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      214: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      215: move <= 156'h000000000408000080007c08000000004c40004;  // copy 1 x 64 of constant -> hash
-      216: move <= 156'h01c22800c006002020000000000080000000000;  // dot 64 x 48 of matrix
-      217: move <= 156'h00c2b800c006002020000000040480000000000;  // dot 64 x 48 of matrix
-      218: move <= 156'h008000c000061fff8c000000000000101842888;  // sample 16383 x 48 of hash -> matrix
-      219: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      220: move <= 156'h00000000040800008000007c100000004840004;  // copy 1 x 64 of constant -> hash
-      221: move <= 156'h01c34800c00600202400000008088010184194a;  // dot_add 64 x 48 of matrix -> pk, reply
-      222: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      223: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      224: move <= 156'h000000000408000080007c08040000004c40004;  // copy 1 x 64 of constant -> hash
-      225: move <= 156'h01c25800c006002020000000000080000000000;  // dot 64 x 48 of matrix
-      226: move <= 156'h00c2e800c006002020000000040480000000000;  // dot 64 x 48 of matrix
-      227: move <= 156'h008000c000061fff8c000000000000101843188;  // sample 16383 x 48 of hash -> matrix
-      228: move <= 156'h22c470001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
-      229: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
-      230: move <= 156'h01c37800c006002024000000080880101841c4a;  // dot_add 64 x 48 of matrix -> pk, reply
-      231: move <= 156'h008000004002002014000000000000000000000;  // load_noise 64 x 16 of hash
-      232: move <= 156'h2ac224001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
-      233: move <= 156'h000000000408000080007c08080000004c40004;  // copy 1 x 64 of constant -> hash
-      234: move <= 156'h01c28800c006002020000000000080000000000;  // dot 64 x 48 of matrix
-      235: move <= 156'h00c31800c006002020000000040480000000000;  // dot 64 x 48 of matrix
-      236: move <= 156'h008000c000061fff8c000000000000101843a88;  // sample 16383 x 48 of hash -> matrix
-      237: move <= 156'h00c3a800c006002024000000080880101841f4a;  // dot_add 64 x 48 of matrix -> pk, reply
-      238: move <= 156'h00c224001008000200000000000000012040002;  // copy 4 x 64 of pk -> reply
-      239: move <= 156'h22c194025008004a00000000000000252000004;  // copy 148 x 64 of pk -> hash
-      240: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
-      241: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
-      242: move <= 156'h00c008030008006000000000000000301843d88;  // copy 192 x 64 of vector -> secret
-      // clearing up after keypair
-      243: move <= 156'h2a0000010008002014000000000000000000000;  // load_noise 64 x 64 of constant
-      244: move <= 156'h000000010008002020000000000000000000000;  // dot 64 x 64 of constant
-      245: move <= 156'h000000030008006000000000000000302040088;  // copy 192 x 64 of constant -> memory
-      246: move <= 156'h000000001008000200000000000000012044708;  // copy 4 x 64 of constant -> memory
-      247: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
-      248: move <= 156'h000000010008002030000000000000100000000;  // open 64 x 64 of constant
-      249: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      199: move <= 156'h018000c000061fff90000000400000101841988;  // sample_dot 16383 x 48 of hash -> matrix
+      200: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      201: move <= 156'h000000000408000080007c04040000004c40004;  // copy 1 x 64 of constant -> hash
+      202: move <= 156'h018000c000061fff90000000540000101842288;  // sample_dot 16383 x 48 of hash -> matrix
+      203: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      204: move <= 156'h000000000408000080007c04080000004c40004;  // copy 1 x 64 of constant -> hash
+      205: move <= 156'h018000c000061fff8c000000680000101842b88;  // sample 16383 x 48 of hash -> matrix
+      206: move <= 156'h22c3b0001008000200000000000000012000004;  // copy 4 x 64 of key_coins -> hash
+      207: move <= 156'h00000000040800008000007c140000004840004;  // copy 1 x 64 of constant -> hash
+      208: move <= 156'h01c2b800c00600202c00000028000010184104a;  // dot_add 64 x 48 of matrix -> pk, reply
+      209: move <= 156'h00800000400200201c000000400000000000000;  // load_noise 64 x 16 of hash
+      210: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      211: move <= 156'h000000000408000080007c08000000004c40004;  // copy 1 x 64 of constant -> hash
+      212: move <= 156'h018000c000061fff90000000400000101841c88;  // sample_dot 16383 x 48 of hash -> matrix
+      213: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      214: move <= 156'h000000000408000080007c08040000004c40004;  // copy 1 x 64 of constant -> hash
+      215: move <= 156'h018000c000061fff90000000540000101842588;  // sample_dot 16383 x 48 of hash -> matrix
+      216: move <= 156'h2ac164001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
+      217: move <= 156'h000000000408000080007c08080000004c40004;  // copy 1 x 64 of constant -> hash
+      218: move <= 156'h018000c000061fff8c000000680000101842e88;  // sample 16383 x 48 of hash -> matrix
+      219: move <= 156'h00c2e800c00600202c00000028000010184134a;  // dot_add 64 x 48 of matrix -> pk, reply
+      220: move <= 156'h00c164001008000200000000000000012040002;  // copy 4 x 64 of pk -> reply
+      221: move <= 156'h22c0d4025008004a00000000000000252000004;  // copy 148 x 64 of pk -> hash
+      222: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
+      223: move <= 156'h018000001008000200000000000000012040048;  // copy 4 x 64 of hash -> m_pk_hash
+      224: move <= 156'h000000030008006024000000200000301843188;  // recall 192 x 64 of constant -> secret
+      // clearing up after keypair of ml-kem-768
+      225: move <= 156'h2a0000030008006030000000000000000000000;  // wipe 192 x 64 of constant
+      226: move <= 156'h000000001008000200000000000000012043b08;  // copy 4 x 64 of constant -> memory
+      227: move <= 156'h00000000040800008c000000000000004000000;  // sample 1 x 64 of constant
+      228: move <= 156'h00000001000800203c000000000000100000000;  // open 64 x 64 of constant
+      229: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
       default: move <= 156'h0;
     endcase
 endmodule

@@ -21,13 +21,13 @@ module kf_ntruhps2048677 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0501),
-    .Operations(6),
-    .Entries(128'h0040_0018_000e_000c_0006_0000),
-    .Aborts(128'h005c_003a_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0501),
+    .Entries(128'h0040_0018_000e_000c_0000_0006),
+    .Aborts(128'h005c_003a_0000_0000_0000_0000),
     .RequestBytes(128'h03a2_0c8b_04d2_03a2_0000_0000),
     .ReplyBytes(128'h0020_03c8_0000_0000_0000_0018),
-    .RamWords(1807), .AuxWords(681), .Sha512(1'b0)
+    .RamWords(1807), .AuxWords(681), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,24 +44,24 @@ module kf_ntruhps2048677 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080c9cdc1a00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080d8e0d0c00000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h0000000004080000800000dcdc0000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a00001c3c08038780000000000001c3e040008;  // copy 1807 x 64 of constant -> memory
-        7: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
-        8: move <= 156'h0000000a94080152a4000000000000000000000;  // load 677 x 64 of constant
-        9: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
-       10: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntruhps2048677
+        0: move <= 156'h2a00001c3c08038780000000000001c3e040008;  // copy 1807 x 64 of constant -> memory
+        1: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
+        2: move <= 156'h0000000a94080152a4000000000000000000000;  // load 677 x 64 of constant
+        3: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
+        4: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
+        5: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntruhps2048677
+        6: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h000000000408000080c9cdc1a00000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080d8e0d0c00000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h0000000004080000800000dcdc0000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntruhps2048677
        12: move <= 156'h00400001d008003a000000000000001d2002a98;  // copy 116 x 64 of request -> key
        13: move <= 156'h8040000004020000800000000000000048431d8;  // copy 1 x 16 of request -> key
-      // load_sk
+      // load_sk of ntruhps2048677
        14: move <= 156'h004000026808004d0000000000000026a002a98;  // copy 154 x 64 of request -> key
        15: move <= 156'h004000000402000080000000000000004843438;  // copy 1 x 16 of request -> key
        16: move <= 156'h00c2a900440100441c000000000000220543448;  // decode 136 x 8 of key -> scratch
@@ -72,7 +72,7 @@ module kf_ntruhps2048677 (
        21: move <= 156'h00c344005408000a80000000000000056003708;  // copy 21 x 64 of scratch -> f_inverse
        22: move <= 156'h00c359000401000080000000000000004403858;  // copy 1 x 8 of scratch -> f_inverse
        23: move <= 156'h800000000408000080000000000000004543858;  // copy 1 x 64 of constant -> f_inverse
-      // encaps
+      // encaps of ntruhps2048677
        24: move <= 156'h00400006440800c880000000000000646003868;  // copy 401 x 64 of request -> coins
        25: move <= 156'h004000000403000080000000000000004c45178;  // copy 1 x 24 of request -> coins
        26: move <= 156'h00c38601540400548c0000000000002a4405188;  // sample 169 x 32 of coins -> r
@@ -107,14 +107,14 @@ module kf_ntruhps2048677 (
        55: move <= 156'h00c680005801404418000000000000220400004;  // encode 136 x 10 of m -> hash
        56: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        57: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntruhps2048677
        58: move <= 156'h2a00000c4008018800000000000000c42043868;  // copy 784 x 64 of constant -> memory
        59: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
        60: move <= 156'h0000000a94080152a4000000000000000000000;  // load 677 x 64 of constant
        61: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
        62: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
        63: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntruhps2048677
        64: move <= 156'h22c33f001508000200000000000000012040004;  // copy 4 x 64 of key -> hash
        65: move <= 156'h00400001d008003a000000000000001d2006968;  // copy 116 x 64 of request -> ct
        66: move <= 156'h0040000004020000800000000000000048470a8;  // copy 1 x 16 of request -> ct
@@ -143,7 +143,7 @@ module kf_ntruhps2048677 (
        89: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        90: move <= 156'h0180000010080002000000000000000120470b8;  // copy 4 x 64 of hash -> accepted
        91: move <= 156'h00c70b001008000208000000002a50012040002;  // select 4 x 64 of accepted -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntruhps2048677
        92: move <= 156'h2a00000aa408015480000000000000aa6040008;  // copy 681 x 64 of constant -> memory
        93: move <= 156'h000000005808000b0000000000000005a043448;  // copy 22 x 64 of constant -> memory
        94: move <= 156'h000000005808000b0000000000000005a045188;  // copy 22 x 64 of constant -> memory

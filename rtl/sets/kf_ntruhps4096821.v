@@ -21,13 +21,13 @@ module kf_ntruhps4096821 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0502),
-    .Operations(6),
-    .Entries(128'h0042_0018_000e_000c_0006_0000),
-    .Aborts(128'h005d_003c_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0502),
+    .Entries(128'h0042_0018_000e_000c_0000_0006),
+    .Aborts(128'h005d_003c_0000_0000_0000_0000),
     .RequestBytes(128'h04ce_0f37_0636_04ce_0000_0000),
     .ReplyBytes(128'h0020_04f0_0000_0000_0000_0018),
-    .RamWords(2209), .AuxWords(825), .Sha512(1'b0)
+    .RamWords(2209), .AuxWords(825), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,24 +44,24 @@ module kf_ntruhps4096821 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d1cdc1a00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080e0d8e4c00000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h0000000004080000800000c4c80000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a0000228408045080000000000002286040008;  // copy 2209 x 64 of constant -> memory
-        7: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
-        8: move <= 156'h0000000cd408019aa4000000000000000000000;  // load 821 x 64 of constant
-        9: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
-       10: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntruhps4096821
+        0: move <= 156'h2a0000228408045080000000000002286040008;  // copy 2209 x 64 of constant -> memory
+        1: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
+        2: move <= 156'h0000000cd408019aa4000000000000000000000;  // load 821 x 64 of constant
+        3: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
+        4: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
+        5: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntruhps4096821
+        6: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h000000000408000080d1cdc1a00000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080e0d8e4c00000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h0000000004080000800000c4c80000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntruhps4096821
        12: move <= 156'h004000026408004c80000000000000266003398;  // copy 153 x 64 of request -> key
        13: move <= 156'h804000000406000080000000000000005843d28;  // copy 1 x 48 of request -> key
-      // load_sk
+      // load_sk of ntruhps4096821
        14: move <= 156'h00400003180800630000000000000031a003398;  // copy 198 x 64 of request -> key
        15: move <= 156'h004000000406000080000000000000005843ff8;  // copy 1 x 48 of request -> key
        16: move <= 156'h00c33900540100521c000000000000290544008;  // decode 164 x 8 of key -> scratch
@@ -72,7 +72,7 @@ module kf_ntruhps4096821 (
        21: move <= 156'h00c400006408000c80000000000000066004348;  // copy 25 x 64 of scratch -> f_inverse
        22: move <= 156'h00c4190004050000800000000000000054044d8;  // copy 1 x 40 of scratch -> f_inverse
        23: move <= 156'h8000000004080000800000000000000045444d8;  // copy 1 x 64 of constant -> f_inverse
-      // encaps
+      // encaps of ntruhps4096821
        24: move <= 156'h00400007980800f30000000000000079a0044e8;  // copy 486 x 64 of request -> coins
        25: move <= 156'h004000000407000080000000000000005c46348;  // copy 1 x 56 of request -> coins
        26: move <= 156'h00c44e019c0400668c000000000000334406358;  // sample 205 x 32 of coins -> r
@@ -109,14 +109,14 @@ module kf_ntruhps4096821 (
        57: move <= 156'h00c7e9006801405218000000000000290400004;  // encode 164 x 10 of m -> hash
        58: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        59: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntruhps4096821
        60: move <= 156'h2a00000ed40801da80000000000000ed60444e8;  // copy 949 x 64 of constant -> memory
        61: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
        62: move <= 156'h0000000cd408019aa4000000000000000000000;  // load 821 x 64 of constant
        63: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
        64: move <= 156'h000000000408000094000000000000004000000;  // sort 1 x 64 of constant
        65: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntruhps4096821
        66: move <= 156'h22c3fb001708000200000000000000012040004;  // copy 4 x 64 of key -> hash
        67: move <= 156'h004000026408004c80000000000000266008038;  // copy 153 x 64 of request -> ct
        68: move <= 156'h0040000004060000800000000000000058489c8;  // copy 1 x 48 of request -> ct
@@ -144,7 +144,7 @@ module kf_ntruhps4096821 (
        90: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        91: move <= 156'h0180000010080002000000000000000120489d8;  // copy 4 x 64 of hash -> accepted
        92: move <= 156'h00c89d001008000208000000003350012040002;  // select 4 x 64 of accepted -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntruhps4096821
        93: move <= 156'h2a00000ce408019c80000000000000ce6040008;  // copy 825 x 64 of constant -> memory
        94: move <= 156'h000000006808000d0000000000000006a044008;  // copy 26 x 64 of constant -> memory
        95: move <= 156'h000000006808000d0000000000000006a046358;  // copy 26 x 64 of constant -> memory

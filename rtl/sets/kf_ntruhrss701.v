@@ -21,13 +21,13 @@ module kf_ntruhrss701 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0503),
-    .Operations(6),
-    .Entries(128'h002b_0017_000d_000b_0006_0000),
-    .Aborts(128'h0047_0026_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0503),
+    .Entries(128'h002b_0017_000d_000b_0000_0005),
+    .Aborts(128'h0047_0026_0000_0000_0000_0000),
     .RequestBytes(128'h0472_0578_05aa_0472_0000_0000),
     .ReplyBytes(128'h0020_0498_0000_0000_0000_0018),
-    .RamWords(1324), .AuxWords(705), .Sha512(1'b0)
+    .RamWords(1324), .AuxWords(705), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,23 +44,23 @@ module kf_ntruhrss701 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000081cdcdc9a00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h00000000040800008000c4c0dc0000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a000014b0080296000000000000014b2040008;  // copy 1324 x 64 of constant -> memory
-        7: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
-        8: move <= 156'h0000000af408015ea4000000000000000000000;  // load 701 x 64 of constant
-        9: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
-       10: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntruhrss701
+        0: move <= 156'h2a000014b0080296000000000000014b2040008;  // copy 1324 x 64 of constant -> memory
+        1: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
+        2: move <= 156'h0000000af408015ea4000000000000000000000;  // load 701 x 64 of constant
+        3: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
+        4: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntruhrss701
+        5: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h000000000408000081cdcdc9a00000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h00000000040800008000c4c0dc0000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntruhrss701
        11: move <= 156'h00400002380800470000000000000023a002c18;  // copy 142 x 64 of request -> key
        12: move <= 156'h8040000004020000800000000000000048434f8;  // copy 1 x 16 of request -> key
-      // load_sk
+      // load_sk of ntruhrss701
        13: move <= 156'h00400002d408005a800000000000002d6002c18;  // copy 181 x 64 of request -> key
        14: move <= 156'h004000000402000080000000000000004843768;  // copy 1 x 16 of request -> key
        15: move <= 156'h00c2c100480100461c000000000000230543778;  // decode 140 x 8 of key -> scratch
@@ -71,7 +71,7 @@ module kf_ntruhrss701 (
        20: move <= 156'h00c377005408000a80000000000000056003a58;  // copy 21 x 64 of scratch -> f_inverse
        21: move <= 156'h00c38c000407000080000000000000005c03ba8;  // copy 1 x 56 of scratch -> f_inverse
        22: move <= 156'h800000000408000080000000000000004543ba8;  // copy 1 x 64 of constant -> f_inverse
-      // encaps
+      // encaps of ntruhrss701
        23: move <= 156'h00400002bc080057800000000000002be043bc8;  // copy 175 x 64 of request -> coins
        24: move <= 156'h00c3bc01600400578c0000000000002bc4046b8;  // sample 175 x 32 of coins -> r
        25: move <= 156'h000000000408000080000000000000004544808;  // copy 1 x 64 of constant -> r
@@ -87,13 +87,13 @@ module kf_ntruhrss701 (
        35: move <= 156'h00c482005801404618000000000000230400004;  // encode 140 x 10 of m -> hash
        36: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        37: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntruhrss701
        38: move <= 156'h2a0000037408006e80000000000000376043bc8;  // copy 221 x 64 of constant -> memory
        39: move <= 156'h0000000004080000a0000000000000000000000;  // tally 1 x 64 of constant
        40: move <= 156'h0000000af408015ea4000000000000000000000;  // load 701 x 64 of constant
        41: move <= 156'h0000000004080000a8000000000000004000000;  // feed 1 x 64 of constant
        42: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntruhrss701
        43: move <= 156'h22c372001508000200000000000000012040004;  // copy 4 x 64 of key -> hash
        44: move <= 156'h00400002380800470000000000000023a004998;  // copy 142 x 64 of request -> ct
        45: move <= 156'h004000000402000080000000000000004845278;  // copy 1 x 16 of request -> ct
@@ -122,7 +122,7 @@ module kf_ntruhrss701 (
        68: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        69: move <= 156'h018000001008000200000000000000012045288;  // copy 4 x 64 of hash -> accepted
        70: move <= 156'h00c528001008000208000000002bd0012040002;  // select 4 x 64 of accepted -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntruhrss701
        71: move <= 156'h2a00000b0408016080000000000000b06040008;  // copy 705 x 64 of constant -> memory
        72: move <= 156'h000000005808000b0000000000000005a043778;  // copy 22 x 64 of constant -> memory
        73: move <= 156'h0000000304080060800000000000003060446b8;  // copy 193 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_ntrulpr653 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0701),
-    .Operations(6),
-    .Entries(128'h00cf_0069_003d_000d_0006_0000),
-    .Aborts(128'h0157_00c5_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0701),
+    .Entries(128'h00cf_0069_003d_000d_0000_0007),
+    .Aborts(128'h0157_00c5_0000_0000_0000_0000),
     .RequestBytes(128'h0401_0020_0465_0381_0000_0000),
     .ReplyBytes(128'h0020_0428_0000_0000_0000_0018),
-    .RamWords(2326), .AuxWords(717), .Sha512(1'b1)
+    .RamWords(2326), .AuxWords(717), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_ntrulpr653 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d9c9c1b00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800000ccd40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h200000245808048b0000000000000245a040008;  // copy 2326 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntrulpr653
+        0: move <= 156'h200000245808048b0000000000000245a040008;  // copy 2326 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntrulpr653
+        7: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080d9c9c1b00000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h0000000004080000800000ccd40000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntrulpr653
        13: move <= 156'h00400001c0080038000000000000001c2002cd8;  // copy 112 x 64 of request -> pk
        14: move <= 156'h0040000004010000800000000000000044433d8;  // copy 1 x 8 of request -> pk
        15: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
@@ -108,7 +108,7 @@ module kf_ntrulpr653 (
        58: move <= 156'h00c2d100a40100a30000000000000051a040008;  // copy 326 x 8 of pk -> shed
        59: move <= 156'h00c58401480200a324460518140000519005d68;  // split 326 x 16 of level_1 -> public
        60: move <= 156'h80c5d5000602000080000000000000004846798;  // copy 1 x 16 of level_1 -> public
-      // load_sk
+      // load_sk of ntrulpr653
        61: move <= 156'h0040000230080046000000000000002320067a8;  // copy 140 x 64 of request -> sk
        62: move <= 156'h004000000405000080000000000000005447068;  // copy 1 x 40 of request -> sk
        63: move <= 156'h00c67a005008000a00000000000000052007078;  // copy 20 x 64 of sk -> a
@@ -153,7 +153,7 @@ module kf_ntrulpr653 (
       102: move <= 156'h00c69200aa0100a30000000000000051a040008;  // copy 326 x 8 of sk -> shed
       103: move <= 156'h00c58401480200a324460518140000519005d68;  // split 326 x 16 of level_1 -> public
       104: move <= 156'h80c5d5000602000080000000000000004846798;  // copy 1 x 16 of level_1 -> public
-      // encaps
+      // encaps of ntrulpr653
       105: move <= 156'h0040000010080002000000000000000120471c8;  // copy 4 x 64 of request -> secret
       106: move <= 156'h200000000408000080000000140000004400004;  // copy 1 x 64 of constant -> hash
       107: move <= 156'h00c71c001008000200000000000000012000004;  // copy 4 x 64 of secret -> hash
@@ -246,7 +246,7 @@ module kf_ntrulpr653 (
       194: move <= 156'h000000000408000080000000000000004400004;  // copy 1 x 64 of constant -> hash
       195: move <= 156'h000000000408000080408400000000005040004;  // copy 1 x 64 of constant -> hash
       196: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntrulpr653
       197: move <= 156'h200000040008008000000000000000402041468;  // copy 256 x 64 of constant -> memory
       198: move <= 156'h000000051c0800a38000000000000051e043428;  // copy 327 x 64 of constant -> memory
       199: move <= 156'h00000002a4080054800000000000002a60452d8;  // copy 169 x 64 of constant -> memory
@@ -257,7 +257,7 @@ module kf_ntrulpr653 (
       204: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
       205: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       206: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntrulpr653
       207: move <= 156'h004000020008004000000000000000202008958;  // copy 128 x 64 of request -> ct
       208: move <= 156'h004000000401000080000000000000004449158;  // copy 1 x 8 of request -> ct
       209: move <= 156'h00c900000b82000080000000000000004840008;  // copy 1 x 16 of ct -> shed
@@ -394,7 +394,7 @@ module kf_ntrulpr653 (
       340: move <= 156'h000000000408000080000000000000004400004;  // copy 1 x 64 of constant -> hash
       341: move <= 156'h000000000408000080408400000000005040004;  // copy 1 x 64 of constant -> hash
       342: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntrulpr653
       343: move <= 156'h2000000b2408016480000000000000b26040008;  // copy 713 x 64 of constant -> memory
       344: move <= 156'h000000051c0800a38000000000000051e043428;  // copy 327 x 64 of constant -> memory
       345: move <= 156'h00000002a4080054800000000000002a60452d8;  // copy 169 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_ntrulpr761 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0702),
-    .Operations(6),
-    .Entries(128'h00d5_006d_003f_000d_0006_0000),
-    .Aborts(128'h0161_00cb_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0702),
+    .Entries(128'h00d5_006d_003f_000d_0000_0007),
+    .Aborts(128'h0161_00cb_0000_0000_0000_0000),
     .RequestBytes(128'h048f_0020_050e_040f_0000_0000),
     .ReplyBytes(128'h0020_04b0_0000_0000_0000_0018),
-    .RamWords(2645), .AuxWords(788), .Sha512(1'b1)
+    .RamWords(2645), .AuxWords(788), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_ntrulpr761 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080ddc9c1b00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800000c4d80000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h200000295408052a80000000000002956040008;  // copy 2645 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntrulpr761
+        0: move <= 156'h200000295408052a80000000000002956040008;  // copy 2645 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntrulpr761
+        7: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080ddc9c1b00000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h0000000004080000800000c4d80000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntrulpr761
        13: move <= 156'h004000020408004080000000000000206003148;  // copy 129 x 64 of request -> pk
        14: move <= 156'h004000000407000080000000000000005c43958;  // copy 1 x 56 of request -> pk
        15: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
@@ -110,7 +110,7 @@ module kf_ntrulpr761 (
        60: move <= 156'h00c31800c00100be000000000000005f2040008;  // copy 380 x 8 of pk -> shed
        61: move <= 156'h00c638017c0200be2445fb17ec00005f1006988;  // split 380 x 16 of level_1 -> public
        62: move <= 156'h80c697000402000080000000000000004847568;  // copy 1 x 16 of level_1 -> public
-      // load_sk
+      // load_sk of ntrulpr761
        63: move <= 156'h004000028408005080000000000000286007578;  // copy 161 x 64 of request -> sk
        64: move <= 156'h004000000406000080000000000000005847f88;  // copy 1 x 48 of request -> sk
        65: move <= 156'h00c757005c08000b8000000000000005e007f98;  // copy 23 x 64 of sk -> a
@@ -157,7 +157,7 @@ module kf_ntrulpr761 (
       106: move <= 156'h00c77200c78100be000000000000005f2040008;  // copy 380 x 8 of sk -> shed
       107: move <= 156'h00c638017c0200be2445fb17ec00005f1006988;  // split 380 x 16 of level_1 -> public
       108: move <= 156'h80c697000402000080000000000000004847568;  // copy 1 x 16 of level_1 -> public
-      // encaps
+      // encaps of ntrulpr761
       109: move <= 156'h004000001008000200000000000000012048118;  // copy 4 x 64 of request -> secret
       110: move <= 156'h200000000408000080000000140000004400004;  // copy 1 x 64 of constant -> hash
       111: move <= 156'h00c811001008000200000000000000012000004;  // copy 4 x 64 of secret -> hash
@@ -252,7 +252,7 @@ module kf_ntrulpr761 (
       200: move <= 156'h000000000408000080000000000000004c00004;  // copy 1 x 64 of constant -> hash
       201: move <= 156'h000000000408000082009400000000005040004;  // copy 1 x 64 of constant -> hash
       202: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntrulpr761
       203: move <= 156'h2000000400080080000000000000004020417c8;  // copy 256 x 64 of constant -> memory
       204: move <= 156'h00000005f40800be800000000000005f60439a8;  // copy 381 x 64 of constant -> memory
       205: move <= 156'h00000003080800610000000000000030a045d68;  // copy 194 x 64 of constant -> memory
@@ -263,7 +263,7 @@ module kf_ntrulpr761 (
       210: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
       211: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       212: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntrulpr761
       213: move <= 156'h004000024408004880000000000000246009c38;  // copy 145 x 64 of request -> ct
       214: move <= 156'h004000000407000080000000000000005c4a548;  // copy 1 x 56 of request -> ct
       215: move <= 156'h00ca40000682000080000000000000004840008;  // copy 1 x 16 of ct -> shed
@@ -404,7 +404,7 @@ module kf_ntrulpr761 (
       350: move <= 156'h000000000408000080000000000000004c00004;  // copy 1 x 64 of constant -> hash
       351: move <= 156'h000000000408000082009400000000005040004;  // copy 1 x 64 of constant -> hash
       352: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntrulpr761
       353: move <= 156'h2000000c4008018800000000000000c42040008;  // copy 784 x 64 of constant -> memory
       354: move <= 156'h00000005f40800be800000000000005f60439a8;  // copy 381 x 64 of constant -> memory
       355: move <= 156'h00000003080800610000000000000030a045d68;  // copy 194 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_ntrulpr857 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0703),
-    .Operations(6),
-    .Entries(128'h00d2_0069_003c_000d_0006_0000),
-    .Aborts(128'h015c_00c8_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0703),
+    .Entries(128'h00d2_0069_003c_000d_0000_0007),
+    .Aborts(128'h015c_00c8_0000_0000_0000_0000),
     .RequestBytes(128'h0520_0020_05b7_04a0_0000_0000),
     .ReplyBytes(128'h0020_0540_0000_0000_0000_0018),
-    .RamWords(2943), .AuxWords(854), .Sha512(1'b1)
+    .RamWords(2943), .AuxWords(854), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_ntrulpr857 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080e1c9c1b00000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h0000000004080000800000dcd40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2000002dfc0805bf80000000000002dfe040008;  // copy 2943 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of ntrulpr857
+        0: move <= 156'h2000002dfc0805bf80000000000002dfe040008;  // copy 2943 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of ntrulpr857
+        7: move <= 156'h000000000408000081d5c9d1b80000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080e1c9c1b00000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h0000000004080000800000dcd40000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of ntrulpr857
        13: move <= 156'h004000025008004a00000000000000252043568;  // copy 148 x 64 of request -> pk
        14: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
        15: move <= 156'h00c356025008004a00000000000000252000004;  // copy 148 x 64 of pk -> hash
@@ -107,7 +107,7 @@ module kf_ntrulpr857 (
        57: move <= 156'h00c35a00d80100d6000000000000006b2040008;  // copy 428 x 8 of pk -> shed
        58: move <= 156'h00c6e101ac0200d62446bb1aec00006b10074d8;  // split 428 x 16 of level_1 -> public
        59: move <= 156'h80c74c000402000080000000000000004848238;  // copy 1 x 16 of level_1 -> public
-      // load_sk
+      // load_sk of ntrulpr857
        60: move <= 156'h00400002d808005b000000000000002da008248;  // copy 182 x 64 of request -> sk
        61: move <= 156'h004000000407000080000000000000005c48da8;  // copy 1 x 56 of request -> sk
        62: move <= 156'h00c824006808000d0000000000000006a008db8;  // copy 26 x 64 of sk -> a
@@ -153,7 +153,7 @@ module kf_ntrulpr857 (
       102: move <= 156'h00c84200df8100d6000000000000006b2040008;  // copy 428 x 8 of sk -> shed
       103: move <= 156'h00c6e101ac0200d62446bb1aec00006b10074d8;  // split 428 x 16 of level_1 -> public
       104: move <= 156'h80c74c000402000080000000000000004848238;  // copy 1 x 16 of level_1 -> public
-      // encaps
+      // encaps of ntrulpr857
       105: move <= 156'h004000001008000200000000000000012048f68;  // copy 4 x 64 of request -> secret
       106: move <= 156'h200000000408000080000000140000004400004;  // copy 1 x 64 of constant -> hash
       107: move <= 156'h00c8f6001008000200000000000000012000004;  // copy 4 x 64 of secret -> hash
@@ -249,7 +249,7 @@ module kf_ntrulpr857 (
       197: move <= 156'h000000000408000080000000000000004800004;  // copy 1 x 64 of constant -> hash
       198: move <= 156'h00000000040800008020a800000000005040004;  // copy 1 x 64 of constant -> hash
       199: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of ntrulpr857
       200: move <= 156'h200000040008008000000000000000402041ac8;  // copy 256 x 64 of constant -> memory
       201: move <= 156'h00000006b40800d6800000000000006b6043ee8;  // copy 429 x 64 of constant -> memory
       202: move <= 156'h000000036c08006d8000000000000036e046728;  // copy 219 x 64 of constant -> memory
@@ -260,7 +260,7 @@ module kf_ntrulpr857 (
       207: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
       208: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       209: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of ntrulpr857
       210: move <= 156'h00400002900800520000000000000029204adb8;  // copy 164 x 64 of request -> ct
       211: move <= 156'h00cb6a000781000080000000000000004440008;  // copy 1 x 8 of ct -> shed
       212: move <= 156'h000000000408000080000000000000004846728;  // copy 1 x 64 of constant -> level_10
@@ -399,7 +399,7 @@ module kf_ntrulpr857 (
       345: move <= 156'h000000000408000080000000000000004800004;  // copy 1 x 64 of constant -> hash
       346: move <= 156'h00000000040800008020a800000000005040004;  // copy 1 x 64 of constant -> hash
       347: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of ntrulpr857
       348: move <= 156'h2000000d480801a900000000000000d4a040008;  // copy 850 x 64 of constant -> memory
       349: move <= 156'h00000006b40800d6800000000000006b6043ee8;  // copy 429 x 64 of constant -> memory
       350: move <= 156'h000000036c08006d8000000000000036e046728;  // copy 219 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_r5nd_1cca_0d (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0401),
-    .Operations(6),
-    .Entries(128'h003d_001c_0011_000c_0006_0000),
-    .Aborts(128'h0060_0037_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0401),
+    .Entries(128'h003d_001c_0011_000c_0000_0006),
+    .Aborts(128'h0060_0037_0000_0000_0000_0000),
     .RequestBytes(128'h02e4_0010_02c4_02a4_0000_0000),
     .ReplyBytes(128'h0010_02f8_0000_0000_0000_0018),
-    .RamWords(439), .AuxWords(95), .Sha512(1'b0)
+    .RamWords(439), .AuxWords(128), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,27 +44,27 @@ module kf_r5nd_1cca_0d (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h0000000004080000818d8cc4b40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a000006dc0800db800000000000006de040008;  // copy 439 x 64 of constant -> memory
-        7: move <= 156'h000000004c0800099000000000000004c000000;  // take 19 x 64 of constant
-        8: move <= 156'h000000004c08000994000000000000000000000;  // load 19 x 64 of constant
-        9: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
-       10: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of r5nd-1cca-0d
+        0: move <= 156'h2a000006dc0800db800000000000006de040008;  // copy 439 x 64 of constant -> memory
+        1: move <= 156'h000000004c0800099000000000000004c000000;  // take 19 x 64 of constant
+        2: move <= 156'h000000004c08000994000000000000000000000;  // load 19 x 64 of constant
+        3: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
+        4: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        5: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of r5nd-1cca-0d
+        6: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h0000000004080000818d8cc4b40000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of r5nd-1cca-0d
        12: move <= 156'h004000015008002a000000000000001520005f8;  // copy 84 x 64 of request -> pk
        13: move <= 156'h004000000404000080000000000000005040b38;  // copy 1 x 32 of request -> pk
        14: move <= 156'h2ac05f00080800010000000000000000a000004;  // copy 2 x 64 of pk -> hash
        15: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        16: move <= 156'h818000024c020125000000000000009286c0b48;  // copy 586 x 16 of hash -> public
-      // load_sk
+      // load_sk of r5nd-1cca-0d
        17: move <= 156'h2a400000080800010000000000000000a000004;  // copy 2 x 64 of request -> hash
        18: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        19: move <= 156'h010000004c0800099000000000000004c000000;  // take 19 x 64 of constant
@@ -76,7 +76,7 @@ module kf_r5nd_1cca_0d (
        25: move <= 156'h2ac05f00080800010000000000000000a000004;  // copy 2 x 64 of pk -> hash
        26: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        27: move <= 156'h818000024c020125000000000000009286c0b48;  // copy 586 x 16 of hash -> public
-      // encaps
+      // encaps of r5nd-1cca-0d
        28: move <= 156'h00400000080800010000000000000000a0413f8;  // copy 2 x 64 of request -> m
        29: move <= 156'h2ac13f00080800010000000000000000a000004;  // copy 2 x 64 of m -> hash
        30: move <= 156'h00c05f015008002a00000000000000152000004;  // copy 84 x 64 of pk -> hash
@@ -104,14 +104,14 @@ module kf_r5nd_1cca_0d (
        52: move <= 156'h00c1b6000404000080000000000000005000004;  // copy 1 x 32 of ct -> hash
        53: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        54: move <= 156'h01800000080800010000000000000000a040002;  // copy 2 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of r5nd-1cca-0d
        55: move <= 156'h2a000001e008003c000000000000001e20413f8;  // copy 120 x 64 of constant -> memory
        56: move <= 156'h000000004c0800099000000000000004c000000;  // take 19 x 64 of constant
        57: move <= 156'h000000004c08000994000000000000000000000;  // load 19 x 64 of constant
        58: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
        59: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        60: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of r5nd-1cca-0d
        61: move <= 156'h004000017008002e000000000000001720015a8;  // copy 92 x 64 of request -> ct
        62: move <= 156'h004000000404000080000000000000005041b68;  // copy 1 x 32 of request -> ct
        63: move <= 156'h00c12c004c08000994000000000000000000000;  // load 19 x 64 of secret
@@ -147,7 +147,7 @@ module kf_r5nd_1cca_0d (
        93: move <= 156'h00c1b6000404000080000000000000005000004;  // copy 1 x 32 of ct -> hash
        94: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        95: move <= 156'h01800000080800010000000000000000a040002;  // copy 2 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of r5nd-1cca-0d
        96: move <= 156'h2a0000017408002e80000000000000176040008;  // copy 93 x 64 of constant -> memory
        97: move <= 156'h00000001e008003c000000000000001e20413f8;  // copy 120 x 64 of constant -> memory
        98: move <= 156'h000000004c0800099000000000000004c000000;  // take 19 x 64 of constant

@@ -21,13 +21,13 @@ module kf_r5nd_3cca_0d (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0402),
-    .Operations(6),
-    .Entries(128'h003d_001c_0011_000c_0006_0000),
-    .Aborts(128'h0060_0037_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0402),
+    .Entries(128'h003d_001c_0011_000c_0000_0006),
+    .Aborts(128'h0060_0037_0000_0000_0000_0000),
     .RequestBytes(128'h044f_0018_0407_03d7_0000_0000),
     .ReplyBytes(128'h0018_0468_0000_0000_0000_0018),
-    .RamWords(628), .AuxWords(141), .Sha512(1'b0)
+    .RamWords(628), .AuxWords(256), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,27 +44,27 @@ module kf_r5nd_3cca_0d (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h0000000004080000818d8cccb40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a000009d008013a000000000000009d2040008;  // copy 628 x 64 of constant -> memory
-        7: move <= 156'h000000006c08000d9000000000000006c000000;  // take 27 x 64 of constant
-        8: move <= 156'h000000006c08000d94000000000000000000000;  // load 27 x 64 of constant
-        9: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
-       10: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of r5nd-3cca-0d
+        0: move <= 156'h2a000009d008013a000000000000009d2040008;  // copy 628 x 64 of constant -> memory
+        1: move <= 156'h000000006c08000d9000000000000006c000000;  // take 27 x 64 of constant
+        2: move <= 156'h000000006c08000d94000000000000000000000;  // load 27 x 64 of constant
+        3: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
+        4: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        5: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of r5nd-3cca-0d
+        6: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h0000000004080000818d8cccb40000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of r5nd-3cca-0d
        12: move <= 156'h00400001e808003d000000000000001ea0008d8;  // copy 122 x 64 of request -> pk
        13: move <= 156'h004000000407000080000000000000005c41078;  // copy 1 x 56 of request -> pk
        14: move <= 156'h22c08d000c0800018000000000000000e000004;  // copy 3 x 64 of pk -> hash
        15: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        16: move <= 156'h81800003540201aa00000000000000d50641088;  // copy 852 x 16 of hash -> public
-      // load_sk
+      // load_sk of r5nd-3cca-0d
        17: move <= 156'h224000000c0800018000000000000000e000004;  // copy 3 x 64 of request -> hash
        18: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        19: move <= 156'h010000006c08000d9000000000000006c000000;  // take 27 x 64 of constant
@@ -76,7 +76,7 @@ module kf_r5nd_3cca_0d (
        25: move <= 156'h22c08d000c0800018000000000000000e000004;  // copy 3 x 64 of pk -> hash
        26: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        27: move <= 156'h81800003540201aa00000000000000d50641088;  // copy 852 x 16 of hash -> public
-      // encaps
+      // encaps of r5nd-3cca-0d
        28: move <= 156'h004000000c0800018000000000000000e041c38;  // copy 3 x 64 of request -> m
        29: move <= 156'h22c1c3000c0800018000000000000000e000004;  // copy 3 x 64 of m -> hash
        30: move <= 156'h00c08d01e808003d000000000000001ea000004;  // copy 122 x 64 of pk -> hash
@@ -104,14 +104,14 @@ module kf_r5nd_3cca_0d (
        52: move <= 156'h00c273000407000080000000000000005c00004;  // copy 1 x 56 of ct -> hash
        53: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        54: move <= 156'h018000000c0800018000000000000000e040002;  // copy 3 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of r5nd-3cca-0d
        55: move <= 156'h2a000002c4080058800000000000002c6041c38;  // copy 177 x 64 of constant -> memory
        56: move <= 156'h000000006c08000d9000000000000006c000000;  // take 27 x 64 of constant
        57: move <= 156'h000000006c08000d94000000000000000000000;  // load 27 x 64 of constant
        58: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
        59: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        60: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of r5nd-3cca-0d
        61: move <= 156'h004000022408004480000000000000226001ea8;  // copy 137 x 64 of request -> ct
        62: move <= 156'h004000000407000080000000000000005c42738;  // copy 1 x 56 of request -> ct
        63: move <= 156'h00c1a8006c08000d94000000000000000000000;  // load 27 x 64 of secret
@@ -147,7 +147,7 @@ module kf_r5nd_3cca_0d (
        93: move <= 156'h00c273000407000080000000000000005c00004;  // copy 1 x 56 of ct -> hash
        94: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        95: move <= 156'h018000000c0800018000000000000000e040002;  // copy 3 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of r5nd-3cca-0d
        96: move <= 156'h2a000002280800450000000000000022a040008;  // copy 138 x 64 of constant -> memory
        97: move <= 156'h00000002c4080058800000000000002c6041c38;  // copy 177 x 64 of constant -> memory
        98: move <= 156'h000000006c08000d9000000000000006c000000;  // take 27 x 64 of constant

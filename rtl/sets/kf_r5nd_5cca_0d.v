@@ -21,13 +21,13 @@ module kf_r5nd_5cca_0d (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0403),
-    .Operations(6),
-    .Entries(128'h003d_001c_0011_000c_0006_0000),
-    .Aborts(128'h0060_0037_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0403),
+    .Entries(128'h003d_001c_0011_000c_0000_0006),
+    .Aborts(128'h0060_0037_0000_0000_0000_0000),
     .RequestBytes(128'h05e5_0020_0585_0545_0000_0000),
     .ReplyBytes(128'h0020_0608_0000_0000_0000_0018),
-    .RamWords(879), .AuxWords(193), .Sha512(1'b0)
+    .RamWords(879), .AuxWords(256), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,27 +44,27 @@ module kf_r5nd_5cca_0d (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h0000000004080000818d8cd4b40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a00000dbc0801b780000000000000dbe040008;  // copy 879 x 64 of constant -> memory
-        7: move <= 156'h000000009408001290000000000000094000000;  // take 37 x 64 of constant
-        8: move <= 156'h000000009408001294000000000000000000000;  // load 37 x 64 of constant
-        9: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
-       10: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-       11: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of r5nd-5cca-0d
+        0: move <= 156'h2a00000dbc0801b780000000000000dbe040008;  // copy 879 x 64 of constant -> memory
+        1: move <= 156'h000000009408001290000000000000094000000;  // take 37 x 64 of constant
+        2: move <= 156'h000000009408001294000000000000000000000;  // load 37 x 64 of constant
+        3: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
+        4: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        5: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of r5nd-5cca-0d
+        6: move <= 156'h00000000040800008191b8d5c80000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h0000000004080000818d8cd4b40000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h00000000040800008190c0b5840000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of r5nd-5cca-0d
        12: move <= 156'h00400002a0080054000000000000002a2000c18;  // copy 168 x 64 of request -> pk
        13: move <= 156'h004000000405000080000000000000005441698;  // copy 1 x 40 of request -> pk
        14: move <= 156'h22c0c1001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        15: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        16: move <= 156'h8180000494020249000000000000012486c16a8;  // copy 1170 x 16 of hash -> public
-      // load_sk
+      // load_sk of r5nd-5cca-0d
        17: move <= 156'h224000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
        18: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        19: move <= 156'h010000009408001290000000000000094000000;  // take 37 x 64 of constant
@@ -76,7 +76,7 @@ module kf_r5nd_5cca_0d (
        25: move <= 156'h22c0c1001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        26: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        27: move <= 156'h8180000494020249000000000000012486c16a8;  // copy 1170 x 16 of hash -> public
-      // encaps
+      // encaps of r5nd-5cca-0d
        28: move <= 156'h0040000010080002000000000000000120427d8;  // copy 4 x 64 of request -> m
        29: move <= 156'h22c27d001008000200000000000000012000004;  // copy 4 x 64 of m -> hash
        30: move <= 156'h00c0c102a0080054000000000000002a2000004;  // copy 168 x 64 of pk -> hash
@@ -104,14 +104,14 @@ module kf_r5nd_5cca_0d (
        52: move <= 156'h00c36e000405000080000000000000005400004;  // copy 1 x 40 of ct -> hash
        53: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        54: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of r5nd-5cca-0d
        55: move <= 156'h2a000003c8080079000000000000003ca0427d8;  // copy 242 x 64 of constant -> memory
        56: move <= 156'h000000009408001290000000000000094000000;  // take 37 x 64 of constant
        57: move <= 156'h000000009408001294000000000000000000000;  // load 37 x 64 of constant
        58: move <= 156'h000000000408000098000000000000000000000;  // clear 1 x 64 of constant
        59: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        60: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of r5nd-5cca-0d
        61: move <= 156'h00400002f008005e000000000000002f2002b28;  // copy 188 x 64 of request -> ct
        62: move <= 156'h0040000004050000800000000000000054436e8;  // copy 1 x 40 of request -> ct
        63: move <= 156'h00c258009408001294000000000000000000000;  // load 37 x 64 of secret
@@ -147,7 +147,7 @@ module kf_r5nd_5cca_0d (
        93: move <= 156'h00c36e000405000080000000000000005400004;  // copy 1 x 40 of ct -> hash
        94: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        95: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of r5nd-5cca-0d
        96: move <= 156'h2a000002f408005e800000000000002f6040008;  // copy 189 x 64 of constant -> memory
        97: move <= 156'h00000003c8080079000000000000003ca0427d8;  // copy 242 x 64 of constant -> memory
        98: move <= 156'h000000009408001290000000000000094000000;  // take 37 x 64 of constant

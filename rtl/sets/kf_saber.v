@@ -21,13 +21,13 @@ module kf_saber (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0202),
-    .Operations(6),
-    .Entries(128'h0047_0017_0010_000a_0006_0000),
-    .Aborts(128'h0078_0042_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0202),
+    .Entries(128'h0047_0017_0010_000a_0000_0004),
+    .Aborts(128'h0078_0042_0000_0000_0000_0000),
     .RequestBytes(128'h0440_0020_0900_03e0_0000_0000),
     .ReplyBytes(128'h0020_0460_0000_0000_0000_0018),
-    .RamWords(984), .AuxWords(140), .Sha512(1'b0)
+    .RamWords(984), .AuxWords(256), .Hash(2'd0)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,26 +44,26 @@ module kf_saber (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081958985cc0000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080000001c80000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2a00000f600801ec00000000000000f62040008;  // copy 984 x 64 of constant -> memory
-        7: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
-        8: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
-        9: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of saber
+        0: move <= 156'h2a00000f600801ec00000000000000f62040008;  // copy 984 x 64 of constant -> memory
+        1: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
+        2: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
+        3: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of saber
+        4: move <= 156'h000000000408000081958985cc0000005000002;  // copy 1 x 64 of constant -> reply
+        5: move <= 156'h000000000408000080000001c80000005000002;  // copy 1 x 64 of constant -> reply
+        6: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        7: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of saber
        10: move <= 156'h22400001f008003e000000000000001f20408cc;  // copy 124 x 64 of request -> pk, hash
        11: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        12: move <= 156'h0180000010080002000000000000000120410c8;  // copy 4 x 64 of hash -> m_pk_hash
        13: move <= 156'h2ac104001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        14: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        15: move <= 156'h81800007500800ea00000000000000752041108;  // copy 468 x 64 of hash -> matrix
-      // load_sk
+      // load_sk of saber
        16: move <= 156'h004000027006806010000000000000300842e48;  // narrow 192 x 52 of request -> secret
        17: move <= 156'h00400001f008003e000000000000001f20408c8;  // copy 124 x 64 of request -> pk
        18: move <= 156'h0040000010080002000000000000000120410c8;  // copy 4 x 64 of request -> m_pk_hash
@@ -71,7 +71,7 @@ module kf_saber (
        20: move <= 156'h2ac104001008000200000000000000012000004;  // copy 4 x 64 of pk -> hash
        21: move <= 156'h0000000004080000800000007c0000004440004;  // copy 1 x 64 of constant -> hash
        22: move <= 156'h81800007500800ea00000000000000752041108;  // copy 468 x 64 of hash -> matrix
-      // encaps
+      // encaps of saber
        23: move <= 156'h224000001008000200000000000000012000004;  // copy 4 x 64 of request -> hash
        24: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        25: move <= 156'h018000001008000200000000000000012041088;  // copy 4 x 64 of hash -> m_pk_hash
@@ -115,13 +115,13 @@ module kf_saber (
        63: move <= 156'h00c34c001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
        64: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        65: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of saber
        66: move <= 156'h2a0000001008000200000000000000012041088;  // copy 4 x 64 of constant -> memory
        67: move <= 156'h00000000f008001e000000000000000f2043148;  // copy 60 x 64 of constant -> memory
        68: move <= 156'h000000004008000818000000000000000000000;  // load_first 16 x 64 of constant
        69: move <= 156'h00000000040800009c000000000000000000000;  // feed 1 x 64 of constant
        70: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of saber
        71: move <= 156'h22400002200800440000000000000022204350c;  // copy 136 x 64 of request -> ct, hash
        72: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
        73: move <= 156'h0180000010080002000000000000000120434c8;  // copy 4 x 64 of hash -> ct_hash
@@ -171,7 +171,7 @@ module kf_saber (
       117: move <= 156'h00c34c001008000200000000000000012000004;  // copy 4 x 64 of ct_hash -> hash
       118: move <= 156'h000000000408000080000000180000004440004;  // copy 1 x 64 of constant -> hash
       119: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of saber
       120: move <= 156'h2a0000022008004400000000000000222040008;  // copy 136 x 64 of constant -> memory
       121: move <= 156'h000000001008000200000000000000012041088;  // copy 4 x 64 of constant -> memory
       122: move <= 156'h000000031008006200000000000000312043148;  // copy 196 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_sntrup653 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0601),
-    .Operations(6),
-    .Entries(128'h00cc_006d_0039_000d_0006_0000),
-    .Aborts(128'h013c_00c4_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0601),
+    .Entries(128'h00cc_006d_0039_000d_0000_0007),
+    .Aborts(128'h013c_00c4_0000_0000_0000_0000),
     .RequestBytes(128'h0381_0a34_05ee_03e2_0000_0000),
     .ReplyBytes(128'h0020_03a8_0000_0000_0000_0018),
-    .RamWords(1957), .AuxWords(466), .Sha512(1'b1)
+    .RamWords(1957), .AuxWords(512), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_sntrup653 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d4d9c1d40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080000000cc0000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h2000001e940803d280000000000001e96040008;  // copy 1957 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of sntrup653
+        0: move <= 156'h2000001e940803d280000000000001e96040008;  // copy 1957 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of sntrup653
+        7: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080d4d9c1d40000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000cc0000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of sntrup653
        13: move <= 156'h00400001f008003e000000000000001f2001d28;  // copy 124 x 64 of request -> pk
        14: move <= 156'h0040000004020000800000000000000048424e8;  // copy 1 x 16 of request -> pk
        15: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
@@ -104,7 +104,7 @@ module kf_sntrup653 (
        54: move <= 156'h00c1d201480200a30000000000000051a040008;  // copy 326 x 16 of pk -> shed
        55: move <= 156'h00c2aa01480200a324920d48340000519002fc8;  // split 326 x 16 of level_1 -> h
        56: move <= 156'h80c2fb0006020000800000000000000048439f8;  // copy 1 x 16 of level_1 -> h
-      // load_sk
+      // load_sk of sntrup653
        57: move <= 156'h00400002f408005e800000000000002f6003a08;  // copy 189 x 64 of request -> sk
        58: move <= 156'h0040000004060000800000000000000058445d8;  // copy 1 x 48 of request -> sk
        59: move <= 156'h00c3a0005008000a000000000000000520045e8;  // copy 20 x 64 of sk -> f
@@ -157,7 +157,7 @@ module kf_sntrup653 (
       106: move <= 156'h00c2fb0006020000800000000000000048439f8;  // copy 1 x 16 of level_1 -> h
       107: move <= 156'h000000048008009000000000080000480101468;  // copy 288 x 64 of constant -> usual
       108: move <= 156'h80000005b40800b6800000000400005b41414f8;  // copy 365 x 64 of constant -> usual
-      // encaps
+      // encaps of sntrup653
       109: move <= 156'h004000051c04014694000000000000a35044888;  // tag 653 x 32 of request -> keys
       110: move <= 156'h00c48801000400401c000000000000200000000;  // sort 128 x 32 of keys
       111: move <= 156'h00c4c8041c0401069c000000040000835004888;  // sort 525 x 32 of keys -> keys
@@ -245,7 +245,7 @@ module kf_sntrup653 (
       193: move <= 156'h000000000408000080000000000000004400004;  // copy 1 x 64 of constant -> hash
       194: move <= 156'h000000000408000080407400000000005040004;  // copy 1 x 64 of constant -> hash
       195: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of sntrup653
       196: move <= 156'h20000002a4080054800000000000002a6042538;  // copy 169 x 64 of constant -> memory
       197: move <= 156'h0000000c7408018e80000000000000c76044888;  // copy 797 x 64 of constant -> memory
       198: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
@@ -254,7 +254,7 @@ module kf_sntrup653 (
       201: move <= 156'h000000005408000ab4000000000000000000000;  // load 21 x 64 of constant
       202: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       203: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of sntrup653
       204: move <= 156'h00400001c0080038000000000000001c2007348;  // copy 112 x 64 of request -> ct
       205: move <= 156'h004000000401000080000000000000004447a48;  // copy 1 x 8 of request -> ct
       206: move <= 156'h00c79f000b82000080000000000000004840008;  // copy 1 x 16 of ct -> shed
@@ -367,7 +367,7 @@ module kf_sntrup653 (
       313: move <= 156'h000000000408000080000000000000004400004;  // copy 1 x 64 of constant -> hash
       314: move <= 156'h000000000408000080407400000000005040004;  // copy 1 x 64 of constant -> hash
       315: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of sntrup653
       316: move <= 156'h20000005180800a30000000000000051a040008;  // copy 326 x 64 of constant -> memory
       317: move <= 156'h00000001cc080039800000000000001ce0415b8;  // copy 115 x 64 of constant -> memory
       318: move <= 156'h00000002a4080054800000000000002a6042538;  // copy 169 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_sntrup761 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0602),
-    .Operations(6),
-    .Entries(128'h00d3_0072_003c_000d_0006_0000),
-    .Aborts(128'h0147_00cb_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0602),
+    .Entries(128'h00d3_0072_003c_000d_0000_0007),
+    .Aborts(128'h0147_00cb_0000_0000_0000_0000),
     .RequestBytes(128'h040f_0be4_06e3_0486_0000_0000),
     .ReplyBytes(128'h0020_0430_0000_0000_0000_0018),
-    .RamWords(2268), .AuxWords(540), .Sha512(1'b1)
+    .RamWords(2268), .AuxWords(540), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_sntrup761 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d8ddc1d40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080000000c40000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h200000237008046e00000000000002372040008;  // copy 2268 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of sntrup761
+        0: move <= 156'h200000237008046e00000000000002372040008;  // copy 2268 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of sntrup761
+        7: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080d8ddc1d40000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000c40000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of sntrup761
        13: move <= 156'h0040000240080048000000000000002420021c8;  // copy 144 x 64 of request -> pk
        14: move <= 156'h004000000406000080000000000000005842ac8;  // copy 1 x 48 of request -> pk
        15: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
@@ -107,7 +107,7 @@ module kf_sntrup761 (
        57: move <= 156'h00c21c017c0200be000000000000005f2040008;  // copy 380 x 16 of pk -> shed
        58: move <= 156'h00c313017c0200be2491ef47bc00005f1003738;  // split 380 x 16 of level_1 -> h
        59: move <= 156'h80c372000402000080000000000000004844318;  // copy 1 x 16 of level_1 -> h
-      // load_sk
+      // load_sk of sntrup761
        60: move <= 156'h004000037008006e00000000000000372004328;  // copy 220 x 64 of request -> sk
        61: move <= 156'h004000000403000080000000000000004c450e8;  // copy 1 x 24 of request -> sk
        62: move <= 156'h00c432005c08000b8000000000000005e0050f8;  // copy 23 x 64 of sk -> f
@@ -162,7 +162,7 @@ module kf_sntrup761 (
       111: move <= 156'h00c372000402000080000000000000004844318;  // copy 1 x 16 of level_1 -> h
       112: move <= 156'h000000047808008f000000000800004781017c8;  // copy 286 x 64 of constant -> usual
       113: move <= 156'h800000076c0800ed8000000004000076c141848;  // copy 475 x 64 of constant -> usual
-      // encaps
+      // encaps of sntrup761
       114: move <= 156'h00400005f404017c94000000000000be50453f8;  // tag 761 x 32 of request -> keys
       115: move <= 156'h00c53f01000400401c000000000000200000000;  // sort 128 x 32 of keys
       116: move <= 156'h00c57f04f404013c9c0000000400009e50053f8;  // sort 633 x 32 of keys -> keys
@@ -252,7 +252,7 @@ module kf_sntrup761 (
       200: move <= 156'h000000000408000080000000000000004c00004;  // copy 1 x 64 of constant -> hash
       201: move <= 156'h000000000408000082008400000000005040004;  // copy 1 x 64 of constant -> hash
       202: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of sntrup761
       203: move <= 156'h20000003080800610000000000000030a042b18;  // copy 194 x 64 of constant -> memory
       204: move <= 156'h0000000e740801ce80000000000000e760453f8;  // copy 925 x 64 of constant -> memory
       205: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
@@ -261,7 +261,7 @@ module kf_sntrup761 (
       208: move <= 156'h000000006008000c34000000000000000000000;  // load 24 x 64 of constant
       209: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       210: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of sntrup761
       211: move <= 156'h0040000204080040800000000000002060085a8;  // copy 129 x 64 of request -> ct
       212: move <= 156'h004000000407000080000000000000005c48db8;  // copy 1 x 56 of request -> ct
       213: move <= 156'h00c8d7000682000080000000000000004840008;  // copy 1 x 16 of ct -> shed
@@ -378,7 +378,7 @@ module kf_sntrup761 (
       324: move <= 156'h000000000408000080000000000000004c00004;  // copy 1 x 64 of constant -> hash
       325: move <= 156'h000000000408000082008400000000005040004;  // copy 1 x 64 of constant -> hash
       326: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of sntrup761
       327: move <= 156'h20000005f00800be000000000000005f2040008;  // copy 380 x 64 of constant -> memory
       328: move <= 156'h000000021008004200000000000000212041948;  // copy 132 x 64 of constant -> memory
       329: move <= 156'h00000003080800610000000000000030a042b18;  // copy 194 x 64 of constant -> memory

@@ -21,13 +21,13 @@ module kf_sntrup857 (
   wire stage_rst_n, stage_valid, stage_ready, result_valid;
 
   kf_engine #(
-    .SetId(16'h0603),
-    .Operations(6),
-    .Entries(128'h00d1_006f_003a_000d_0006_0000),
-    .Aborts(128'h013f_00c9_0006_0006_0006_0006),
+    .Sets(1), .Operations(6),
+    .SetIds(16'h0603),
+    .Entries(128'h00d1_006f_003a_000d_0000_0007),
+    .Aborts(128'h013f_00c9_0000_0000_0000_0000),
     .RequestBytes(128'h04a0_0d64_07cf_052a_0000_0000),
     .ReplyBytes(128'h0020_04c0_0000_0000_0000_0018),
-    .RamWords(2559), .AuxWords(609), .Sha512(1'b1)
+    .RamWords(2559), .AuxWords(609), .Hash(2'd2)
   ) u_engine (
     .clk_i(aclk), .rst_ni(aresetn),
     .s_valid_i(s_axis_tvalid), .s_last_i(s_axis_tlast), .s_ready_o(s_axis_tready), .s_data_i(s_axis_tdata),
@@ -44,22 +44,22 @@ module kf_sntrup857 (
 
   always @(posedge aclk)
     case (pc)
-      // identify
-        0: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
-        1: move <= 156'h000000000408000080d4e1c1d40000005000002;  // copy 1 x 64 of constant -> reply
-        2: move <= 156'h000000000408000080000000dc0000005000002;  // copy 1 x 64 of constant -> reply
-        3: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        4: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
-        5: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
-      // zeroize
-        6: move <= 156'h20000027fc0804ff800000000000027fe040008;  // copy 2559 x 64 of constant -> memory
-        7: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
-        8: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
-        9: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
-       10: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
-       11: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
-       12: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // load_pk
+      // zeroize of sntrup857
+        0: move <= 156'h20000027fc0804ff800000000000027fe040008;  // copy 2559 x 64 of constant -> memory
+        1: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
+        2: move <= 156'h0000000004080000a8000000000000000000000;  // weigh 1 x 64 of constant
+        3: move <= 156'h00000000100800020c000000000000000000000;  // key 4 x 64 of constant
+        4: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
+        5: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
+        6: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
+      // identify of sntrup857
+        7: move <= 156'h000000000408000081c9d1b9cc0000005000002;  // copy 1 x 64 of constant -> reply
+        8: move <= 156'h000000000408000080d4e1c1d40000005000002;  // copy 1 x 64 of constant -> reply
+        9: move <= 156'h000000000408000080000000dc0000005000002;  // copy 1 x 64 of constant -> reply
+       10: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       11: move <= 156'h000000000408000080000000000000005000002;  // copy 1 x 64 of constant -> reply
+       12: move <= 156'h800000000408000080000000000000005040002;  // copy 1 x 64 of constant -> reply
+      // load_pk of sntrup857
        13: move <= 156'h004000029408005280000000000000296002618;  // copy 165 x 64 of request -> pk
        14: move <= 156'h004000000402000080000000000000004843068;  // copy 1 x 16 of request -> pk
        15: move <= 156'h200000000408000080000000100000004400004;  // copy 1 x 64 of constant -> hash
@@ -105,7 +105,7 @@ module kf_sntrup857 (
        55: move <= 156'h00c26101ac0200d6000000000000006b2040008;  // copy 428 x 16 of pk -> shed
        56: move <= 156'h00c37a01ac0200d624942f50bc00006b1003e68;  // split 428 x 16 of level_1 -> h
        57: move <= 156'h80c3e5000402000080000000000000004844bc8;  // copy 1 x 16 of level_1 -> h
-      // load_sk
+      // load_sk of sntrup857
        58: move <= 156'h00400003e408007c800000000000003e6004bd8;  // copy 249 x 64 of request -> sk
        59: move <= 156'h004000000407000080000000000000005c45b68;  // copy 1 x 56 of request -> sk
        60: move <= 156'h00c4bd006808000d0000000000000006a005b78;  // copy 26 x 64 of sk -> f
@@ -159,7 +159,7 @@ module kf_sntrup857 (
       108: move <= 156'h00c3e5000402000080000000000000004844bc8;  // copy 1 x 16 of level_1 -> h
       109: move <= 156'h00000005080800a100000000080000508101ac8;  // copy 322 x 64 of constant -> usual
       110: move <= 156'h800000085c08010b8000000004000085c141b68;  // copy 535 x 64 of constant -> usual
-      // encaps
+      // encaps of sntrup857
       111: move <= 156'h00400006b40401ac94000000000000d65045ed8;  // tag 857 x 32 of request -> keys
       112: move <= 156'h00c5ed01000400401c000000000000200000000;  // sort 128 x 32 of keys
       113: move <= 156'h00c62d05b404016c9c000000040000b65005ed8;  // sort 729 x 32 of keys -> keys
@@ -250,7 +250,7 @@ module kf_sntrup857 (
       198: move <= 156'h000000000408000080000000000000004800004;  // copy 1 x 64 of constant -> hash
       199: move <= 156'h000000000408000080209800000000005040004;  // copy 1 x 64 of constant -> hash
       200: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after encaps
+      // clearing up after encaps of sntrup857
       201: move <= 156'h200000036c08006d8000000000000036e0430b8;  // copy 219 x 64 of constant -> memory
       202: move <= 156'h00000010480802090000000000000104a045ed8;  // copy 1042 x 64 of constant -> memory
       203: move <= 156'h00000000040800009c000000000000004000000;  // sort 1 x 64 of constant
@@ -259,7 +259,7 @@ module kf_sntrup857 (
       206: move <= 156'h000000006c08000db4000000000000000000000;  // load 27 x 64 of constant
       207: move <= 156'h0000000004080000c0000000000000004000000;  // feed_small 1 x 64 of constant
       208: move <= 156'hc00000010008002000000000000000102040001;  // copy 64 x 64 of constant -> check
-      // decaps
+      // decaps of sntrup857
       209: move <= 156'h004000025008004a000000000000002520496b8;  // copy 148 x 64 of request -> ct
       210: move <= 156'h00c9fa000781000080000000000000004440008;  // copy 1 x 8 of ct -> shed
       211: move <= 156'h0000000004080000800000000000000048430b8;  // copy 1 x 64 of constant -> level_10
@@ -370,7 +370,7 @@ module kf_sntrup857 (
       316: move <= 156'h000000000408000080000000000000004800004;  // copy 1 x 64 of constant -> hash
       317: move <= 156'h000000000408000080209800000000005040004;  // copy 1 x 64 of constant -> hash
       318: move <= 156'h018000001008000200000000000000012040002;  // copy 4 x 64 of hash -> reply
-      // clearing up after decaps
+      // clearing up after decaps of sntrup857
       319: move <= 156'h20000006b00800d6000000000000006b2040008;  // copy 428 x 64 of constant -> memory
       320: move <= 156'h000000025808004b0000000000000025a041c78;  // copy 150 x 64 of constant -> memory
       321: move <= 156'h000000036c08006d8000000000000036e0430b8;  // copy 219 x 64 of constant -> memory

@@ -10,7 +10,7 @@ from support import need, run
 from support.hardware import EVERY_DESIGN, encapsulate, flipped, make_keys
 
 from kemforge.build.cache import cached
-from kemforge.hardware.families import DESIGNS
+from kemforge.hardware.families import DESIGNS, ML_KEM
 from kemforge.hardware.model import BENCH, Model, build_model
 from kemforge.hardware.protocol import NAME_BYTES, Opcode, ReplyStatus, frame
 
@@ -24,6 +24,11 @@ def bench(model):
         [source.read_bytes(), (BENCH / "model.h").read_bytes()],
         lambda output: run("g++", *flags, source, f"-L{model.parent}", "-lkfmodel", "-o", output),
     )
+
+
+def line(design, name, operation, payload, *reply):
+    frames = frame(operation, design.set_id, payload), frame(ReplyStatus.OK, design.set_id, *reply)
+    return f"{name} {frames[0].hex()} {frames[1].hex()}\n"
 
 
 def script(design):
@@ -47,22 +52,35 @@ def script(design):
     ]
     if design.name.startswith("ml-kem"):
         exchanges += [("keypair", Opcode.KEYPAIR, seed, pk), ("other_keypair", Opcode.KEYPAIR, other_seed, other_pk)]
-    return "".join(
-        f"{name} {frame(operation, design.set_id, payload).hex()} "
-        f"{frame(ReplyStatus.OK, design.set_id, *reply).hex()}\n"
-        for name, operation, payload, *reply in exchanges
-    )
+    return "".join(line(design, *exchange) for exchange in exchanges)
+
+
+def foreign(design):
+    """Keys of another set of the same accelerator."""
+    seed, pk, sk = make_keys(MODELS[design.name], Random(7).randbytes)
+    exchanges = (Opcode.LOAD_PK, pk), (Opcode.LOAD_SK, sk), (Opcode.KEYPAIR, seed, pk)
+    return "".join(line(design, f"foreign_{design.name}_{each[0].name}", *each) for each in exchanges)
+
+
+def passes(accelerator, design):
+    need("verilator", "g++")
+    model = build_model(accelerator)
+    text = script(design) + "".join(foreign(other) for other in accelerator.sets if other != design)
+    environment = os.environ | {"LD_LIBRARY_PATH": str(model.parent)}
+    printed = run(bench(model), str(design.set_id), input=text, env=environment).stdout
+    cycles = dict(map(str.split, printed.splitlines()))
+    for operation, runs in ("encaps", 2), ("decaps", 5):
+        assert [count for name, count in cycles.items() if name.endswith(operation)] == [cycles[operation]] * runs
 
 
 @pytest.mark.parametrize("design", EVERY_DESIGN)
 def test_stalls_resets_malformed_requests_equal_cycles_and_no_secret_left(design):
-    need("verilator", "g++")
-    model = build_model(design)
-    environment = os.environ | {"LD_LIBRARY_PATH": str(model.parent)}
-    printed = run(bench(model), str(design.set_id), input=script(design), env=environment).stdout
-    cycles = dict(line.split() for line in printed.splitlines())
-    for operation, runs in ("encaps", 2), ("decaps", 5):
-        assert [count for name, count in cycles.items() if name.endswith(operation)] == [cycles[operation]] * runs
+    passes(design, design)
+
+
+@pytest.mark.parametrize("design", ML_KEM.sets, ids=lambda design: design.name)
+def test_the_combined_design_does_the_same_and_keeps_nothing_of_another_set(design):
+    passes(ML_KEM, design)
 
 
 @pytest.mark.parametrize("transcript", sorted(Path(__file__).with_name("protocol-1").iterdir()), ids=lambda p: p.stem)

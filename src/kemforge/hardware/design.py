@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import groupby
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from kemforge.catalogue import Scheme, find_scheme
 from kemforge.files import ROOT
 from kemforge.hardware.flow import BitString, buffer, constant, words, zeros
-from kemforge.hardware.move import PC_BITS, QUEUE_WORDS, Move
+from kemforge.hardware.move import QUEUE_WORDS, HashUnit, Move
 from kemforge.hardware.program import SHA512, SHAKE128, MemoryMap, Microprogram, Sink, allocate
 from kemforge.hardware.protocol import NAME_BYTES, SEED_BYTES, Opcode
 
@@ -22,6 +22,14 @@ from kemforge.hardware.protocol import NAME_BYTES, SEED_BYTES, Opcode
 def defined(macro: str) -> cached_property[int]:
     """A parameter of the set, read from the library's C so that it is written only there."""
     return cached_property(lambda design: int(design.macros[macro]))
+
+
+class KeyParts(NamedTuple):
+    """The driver looks for blank bytes in three parts of a secret key. The second and third start here."""
+
+    middle: int
+    tail: int
+    small_middle: bool = False  # it holds small coefficients, and does not look random
 
 
 class Assembled(NamedTuple):
@@ -40,7 +48,7 @@ class AcceleratorDesign(ABC):
 
     stages: ClassVar[str]  # the module in rtl/families/
     ops: ClassVar[type[IntEnum]]
-    sha512: ClassVar[bool] = False
+    hash_unit: ClassVar[HashUnit] = HashUnit.SPONGE
 
     @property
     def scheme(self) -> Scheme:
@@ -49,6 +57,10 @@ class AcceleratorDesign(ABC):
     @property
     def top(self) -> str:
         return f"kf_{self.scheme.identifier}"
+
+    @property
+    def sets(self) -> tuple[AcceleratorDesign, ...]:
+        return (self,)
 
     @property
     def c_text(self) -> str:
@@ -69,6 +81,10 @@ class AcceleratorDesign(ABC):
         """How many calls of `randombytes` an encapsulation makes, and the bytes in each."""
         return 1, 32
 
+    @property
+    def key_parts(self) -> KeyParts:
+        return KeyParts(0, self.scheme.sizes.sk - 32)
+
     @abstractmethod
     def write(
         self, load_pk: Microprogram, load_sk: Microprogram, encaps: Microprogram, decaps: Microprogram
@@ -87,7 +103,7 @@ class AcceleratorDesign(ABC):
 
     def _clear(self, program: Microprogram, memory: BitString, dirty: set[int]) -> None:
         """Overwrite these words of the memory, and all that has passed through the engine and the stages."""
-        program.begin(SHA512 if self.sha512 else SHAKE128)
+        program.begin(SHA512 if self.hash_unit == HashUnit.SHA512 else SHAKE128)
         self.start_scrub(program)
         for _, pairs in groupby(enumerate(sorted(dirty)), lambda pair: pair[1] - pair[0]):
             run = [address for _, address in pairs]
@@ -130,5 +146,15 @@ class AcceleratorDesign(ABC):
         for operation, program in programs.items():
             if (found := (program.request_bits, program.reply_bits)) != lengths[operation]:
                 raise ValueError(f"{self.name}: {operation.name} moves {found} bits, not {lengths[operation]}")
-        if sum(len(program.steps) for program in programs.values()) > 1 << PC_BITS:
-            raise ValueError(f"{self.name}: the programs have more than {1 << PC_BITS} moves")
+
+
+@dataclass(frozen=True)
+class CombinedDesign:
+    """One accelerator for several sets of a family whose stages have no parameters. The largest set comes last."""
+
+    name: str
+    top: str
+    sets: tuple[AcceleratorDesign, ...]
+
+
+Accelerator: TypeAlias = AcceleratorDesign | CombinedDesign

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from kemforge.build.cache import cached
 from kemforge.build.toolchain import run_tool
 from kemforge.errors import CheckError
-from kemforge.hardware.design import AcceleratorDesign
+from kemforge.hardware.design import Accelerator
 from kemforge.hardware.protocol import Opcode, frame
 from kemforge.hardware.sources import RTL, rtl_sources, tool
 
@@ -50,7 +50,7 @@ def _runtime(trace: bool) -> Path:
     return cached("verilated.o", [*_versions(), *_flags(), *names], lambda output: _compile(output, names, "-c"))
 
 
-def build_model(design: AcceleratorDesign, trace: bool = False) -> Path:
+def build_model(design: Accelerator, trace: bool = False) -> Path:
     """Return a cached shared library. With `trace` it can write waveforms, and takes longer to build."""
     sources = rtl_sources(design.top, _HARNESS)
     # Loops over lanes stay loops, which keeps the C++ small.
@@ -76,7 +76,7 @@ class Exchanged(NamedTuple):
 class Model:
     """Starts from random state and a reset, as real hardware does. Use it in a `with` statement."""
 
-    def __init__(self, design: AcceleratorDesign, waveform: Path | None = None) -> None:
+    def __init__(self, design: Accelerator, waveform: Path | None = None) -> None:
         self._name = design.name
         self._library = library = ctypes.CDLL(str(build_model(design, waveform is not None)))
         pointer, size, word = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32

@@ -21,6 +21,12 @@ class Origin(IntEnum):
     RAM = 3
 
 
+class HashUnit(IntEnum):
+    SPONGE = 0
+    BUFFERED_SPONGE = 1  # permutes while it is squeezed, for 1,344 more flip-flops
+    SHA512 = 2
+
+
 class Common(IntEnum):
     """The stages that the engine has itself."""
 

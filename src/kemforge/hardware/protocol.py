@@ -1,4 +1,4 @@
-"""The words that frame a request and its reply (docs/protocol.md)."""
+"""The words that frame a request and its reply (docs/hardware.md)."""
 
 from __future__ import annotations
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 
 from kemforge.catalogue import find_schemes
 from kemforge.errors import RequestError
-from kemforge.hardware.design import AcceleratorDesign
+from kemforge.hardware.design import Accelerator, AcceleratorDesign, CombinedDesign
 from kemforge.hardware.families import frodo, ml_kem, ntru, ntruprime, round5, saber
 
 DESIGNS: dict[str, AcceleratorDesign] = {
     design.name: design for family in (ml_kem, saber, frodo, round5, ntru, ntruprime) for design in family.DESIGNS
 }
+ML_KEM = CombinedDesign("ml-kem", "kf_ml_kem", ml_kem.DESIGNS)
+ACCELERATORS: dict[str, Accelerator] = {ML_KEM.name: ML_KEM, **DESIGNS}
 
 
 def find_designs(patterns: Iterable[str]) -> list[AcceleratorDesign]:

@@ -6,7 +6,7 @@ import re
 from enum import IntEnum, auto
 
 from kemforge.files import ROOT
-from kemforge.hardware.design import AcceleratorDesign, defined
+from kemforge.hardware.design import AcceleratorDesign, KeyParts, defined
 from kemforge.hardware.flow import BitString, Flow, buffer, constant, repeated, request, squeezed
 from kemforge.hardware.move import FIRST_OP
 from kemforge.hardware.program import SHAKE128, SHAKE256, Microprogram, Sink, select
@@ -48,6 +48,11 @@ class FrodoDesign(AcceleratorDesign):
     @property
     def draws(self) -> tuple[int, int]:
         return 1, self.scheme.sizes.ss
+
+    @property
+    def key_parts(self) -> KeyParts:
+        pk, sk, _, ss = self.scheme.sizes
+        return KeyParts(ss + pk, sk - ss, small_middle=True)
 
     @property
     def parameters(self) -> dict[str, int | str]:

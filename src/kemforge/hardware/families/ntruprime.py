@@ -5,9 +5,9 @@ from __future__ import annotations
 from enum import IntEnum, auto
 
 from kemforge.hardware import sorting
-from kemforge.hardware.design import AcceleratorDesign, defined
+from kemforge.hardware.design import AcceleratorDesign, KeyParts, defined
 from kemforge.hardware.flow import BitString, Flow, buffer, constant, repeated, request, squeezed, words
-from kemforge.hardware.move import FIRST_OP
+from kemforge.hardware.move import FIRST_OP, HashUnit
 from kemforge.hardware.program import SHA512, Microprogram, Parts, Sink, select
 from kemforge.hardware.radix import Coder
 
@@ -92,7 +92,7 @@ class PrimeDesign(AcceleratorDesign):
 
     stages = "kf_prime_stages"
     ops = Prime
-    sha512 = True
+    hash_unit = HashUnit.SHA512
 
     @property
     def parameters(self) -> dict[str, int | str]:
@@ -107,6 +107,11 @@ class Streamlined(PrimeDesign):
     @property
     def draws(self) -> tuple[int, int]:
         return self.p, 4
+
+    @property
+    def key_parts(self) -> KeyParts:
+        hash_at = self.scheme.sizes.sk - 32
+        return KeyParts(hash_at - (self.p + 3) // 4, hash_at)
 
     def write(self, load_pk: Microprogram, load_sk: Microprogram, encaps: Microprogram, decaps: Microprogram) -> None:
         ring, p = _Ring(self), self.p
@@ -146,6 +151,10 @@ class Streamlined(PrimeDesign):
 
 
 class Lpr(PrimeDesign):
+    @property
+    def key_parts(self) -> KeyParts:
+        return KeyParts(self.scheme.sizes.sk - 64, self.scheme.sizes.sk - 32)
+
     @property
     def parameters(self) -> dict[str, int | str]:
         return super().parameters | {f"Tau{i}": int(self.macros[f"TAU{i}"]) for i in range(4)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum, auto
 
-from kemforge.hardware.design import AcceleratorDesign, defined
+from kemforge.hardware.design import AcceleratorDesign, KeyParts, defined
 from kemforge.hardware.flow import BitString, Flow, buffer, repeated, request, squeezed, words, zeros
 from kemforge.hardware.move import FIRST_OP
 from kemforge.hardware.program import SHAKE128, SHAKE256, Microprogram, Parts, Sink, select
@@ -33,6 +33,10 @@ class Round5Design(AcceleratorDesign):
     @property
     def draws(self) -> tuple[int, int]:
         return 1, self.scheme.sizes.ss
+
+    @property
+    def key_parts(self) -> KeyParts:
+        return KeyParts(self.scheme.sizes.ss, 2 * self.scheme.sizes.ss)
 
     @property
     def parameters(self) -> dict[str, int | str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
-from kemforge.hardware.design import AcceleratorDesign, defined
+from kemforge.hardware.design import AcceleratorDesign, KeyParts, defined
 from kemforge.hardware.flow import BitString, Flow, buffer, repeated, request, squeezed
 from kemforge.hardware.move import FIRST_OP
 from kemforge.hardware.program import SHA3_256, SHA3_512, SHAKE128, Microprogram, Sink, select
@@ -40,6 +40,10 @@ class SaberDesign(AcceleratorDesign):
 
     stages = "kf_saber_stages"
     ops = Saber
+
+    @property
+    def key_parts(self) -> KeyParts:
+        return KeyParts(0, self.scheme.sizes.sk - self.scheme.sizes.pk - 64, small_middle=True)
 
     @property
     def parameters(self) -> dict[str, int | str]:
