@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Requests and replies of docs/protocol.md, over any transport. */
+/* Requests and replies of docs/hardware.md, over any transport. */
 #include <kemforge/accel.h>
+#include "../common/blank.h"
+#include "../common/ct.h"
+#include "../common/declassify.h"
 #include "../common/random.h"
 #include "../common/wipe.h"
 
 enum { VERSION = 1, NAME_BYTES = 24, SEED_BYTES = 32, KEY_SEED_BYTES = 64 };
+enum { ML_KEM = 1, ML_KEM_MAX_CT_BYTES = 1568, SMALL_RUN = 128 }; /* a set's family is the top byte of its number */
 enum { IDENTIFY, ZEROIZE, LOAD_PK, LOAD_SK, ENCAPS, DECAPS, KEYPAIR };
 enum { STATUS_OK = 0, STATUS_OPERATION = 2, STATUS_NO_KEY = 5, STATUS_BAD_KEY = 6 };
 
@@ -85,18 +89,45 @@ int kf_accel_open(const kf_accel *device)
     return call(device, IDENTIFY, NULL, 0, name, sizeof name);
 }
 
+/* A key that the driver refuses takes the one before it away, as one that the device refuses does. */
+static int refuse_key(const kf_accel *device, int error)
+{
+    const int status = kf_accel_zeroize(device);
+    return status == KF_OK ? error : status;
+}
+
+/* Short blank runs are common among small coefficients, so there only a long one at either end counts. */
+static int blank_sk(const kf_accel_set *set, const uint8_t *sk)
+{
+    const uint8_t *const middle = sk + set->sk_middle, *const tail = sk + set->sk_tail;
+    if ((middle != sk && kf_has_blank(sk, set->sk_middle)) || kf_has_blank(tail, set->sk_bytes - set->sk_tail))
+        return 1;
+    if (set->small_middle)
+        return kf_is_blank(middle, SMALL_RUN) || kf_is_blank(tail - SMALL_RUN, SMALL_RUN);
+    return kf_has_blank(middle, (size_t)(tail - middle));
+}
+
 int kf_accel_load_pk(const kf_accel *device, const uint8_t *pk)
 {
+    if (kf_has_blank(pk, device->set.pk_bytes))
+        return refuse_key(device, KF_ERROR_PUBLIC_KEY);
     return call(device, LOAD_PK, pk, device->set.pk_bytes, NULL, 0);
 }
 
 int kf_accel_load_sk(const kf_accel *device, const uint8_t *sk)
 {
+    if (blank_sk(&device->set, sk))
+        return refuse_key(device, KF_ERROR_SECRET_KEY);
     return call(device, LOAD_SK, sk, device->set.sk_bytes, NULL, 0);
 }
 
 int kf_accel_keypair_from_seed(const kf_accel *device, uint8_t *pk, const uint8_t seed[64])
 {
+    if (kf_has_blank(seed, SEED_BYTES) || kf_has_blank(seed + SEED_BYTES, SEED_BYTES)) {
+        kf_wipe(pk, device->set.pk_bytes);
+        scrub();
+        return KF_ERROR_RNG;
+    }
     return call(device, KEYPAIR, seed, KEY_SEED_BYTES, pk, device->set.pk_bytes);
 }
 
@@ -115,7 +146,9 @@ static KF_NOINLINE int with_coins(const kf_accel *device, exchange *x, const kf_
 {
     int status = KF_OK;
     for (size_t at = 0; at < x->in_bytes && status == KF_OK; at += each)
-        status = kf_random(rng, coins + at, each);
+        status = kf_random_piece(rng, coins + at, each);
+    if (status == KF_OK && kf_stuck(coins, x->in_bytes))
+        status = KF_ERROR_RNG;
     x->in = coins;
     status = status == KF_OK ? transact(device, x) : fail(x, status);
     kf_wipe(coins, x->in_bytes);
@@ -153,4 +186,20 @@ int kf_accel_keypair(const kf_accel *device, uint8_t *pk, const kf_rng *rng)
     const int status = with_coins(device, &x, rng, seed, sizeof seed);
     scrub();
     return status;
+}
+
+int kf_accel_test_keypair(const kf_accel *device, const kf_rng *rng)
+{
+    uint8_t ct[ML_KEM_MAX_CT_BYTES], secrets[2][SEED_BYTES] = {{0}};
+
+    if (device->set.id >> 8 != ML_KEM)
+        return KF_ERROR_UNSUPPORTED;
+    int status = kf_accel_encaps(device, ct, secrets[0], rng);
+    if (status == KF_OK)
+        status = kf_accel_decaps(device, secrets[1], ct);
+    uint32_t differ = kf_differ(secrets[0], secrets[1], SEED_BYTES);
+    KF_DECLASSIFY_WORD(differ); /* the status tells it */
+    kf_wipe(secrets, sizeof secrets);
+    scrub();
+    return status == KF_OK && differ ? refuse_key(device, KF_ERROR_SECRET_KEY) : status;
 }

@@ -6,6 +6,7 @@
 
 enum { STATUS, DATA, LAST, RESET };             /* registers */
 enum { ROOM = 0, WAITING = 8, SOUND = 0x6b00 }; /* two counts in STATUS, and its top half when all is well */
+enum { INTERRUPT = 1 };                         /* written to STATUS */
 
 static size_t least(size_t a, size_t b)
 {
@@ -78,6 +79,37 @@ int kf_bridge_receive(void *context, uint8_t *bytes, size_t length)
     }
     /* A reset or a fault since the last poll would have given zeros for data. */
     return registers[STATUS] >> 16 != SOUND;
+}
+
+void kf_irq_bridge_acknowledge(const kf_irq_bridge *bridge)
+{
+    bridge->bridge.registers[STATUS] = 0;
+}
+
+int kf_irq_bridge_receive(void *context, uint8_t *bytes, size_t length)
+{
+    const kf_irq_bridge *const bridge = context;
+    volatile uint32_t *const registers = bridge->bridge.registers;
+
+    while (length) {
+        const uint32_t status = registers[STATUS];
+        const size_t ready = least(8 * (status >> WAITING & 0xff), length);
+        if (status >> 16 != SOUND)
+            return 1;
+        if (ready) {
+            if (kf_bridge_receive(context, bytes, ready))
+                return 1;
+            bytes += ready;
+            length -= ready;
+        } else {
+            registers[STATUS] = INTERRUPT;
+            const int gave_up = bridge->sleep(bridge->context);
+            kf_irq_bridge_acknowledge(bridge);
+            if (gave_up)
+                return 1;
+        }
+    }
+    return 0;
 }
 
 void kf_bridge_reset(void *context)

@@ -1,13 +1,14 @@
 """The C driver as Cortex-M firmware: against the RTL, and against devices that are absent, stuck or wrong."""
 
 from fractions import Fraction
+from io import BytesIO
 from itertools import chain, repeat
 from random import Random
 
 import pytest
 from models import MODELS
 from support import need, toolchain
-from support.hardware import encapsulate, make_keys
+from support.hardware import EVERY_DESIGN, encapsulate, flipped, make_keys
 
 from kemforge.hardware.board import Board
 from kemforge.hardware.families import DESIGNS
@@ -31,7 +32,7 @@ class Exchange:
         return board.call("keypair", Out(len(self.pk)), seed, rng, offset=offset).run
 
     def encaps(self, board, pk, rng=None, offset=0):
-        rng = Rng(lambda _: self.coins) if rng is None else rng
+        rng = Rng(BytesIO(self.coins).read) if rng is None else rng
         return board.call("encaps", Out(len(self.ct)), Out(len(self.ss)), pk, rng, offset=offset).run
 
     def decaps(self, board, sk, ct=None, offset=0):
@@ -121,8 +122,8 @@ def test_keys_are_checked_kept_and_zeroized(model, case):
     assert failed(case.encaps(board, 0, rng=0), RNG)
     assert tuple(case.encaps(board, 0).outputs) == (case.ct, case.ss)
     assert failed(case.decaps(board, 0), NO_KEY)
-    assert case.encaps(board, b"\xff" * len(case.pk)).status == PUBLIC_KEY
-    assert case.decaps(board, bytes(len(case.sk))).status == SECRET_KEY
+    assert case.encaps(board, b"\xff\xff" + case.pk[2:]).status == PUBLIC_KEY
+    assert case.decaps(board, flipped(case.sk, -8 * 40)).status == SECRET_KEY
     assert case.decaps(board, case.sk).status == 0
     assert board.call("zeroize").run.status == 0
     assert failed(case.decaps(board, 0), NO_KEY)
@@ -136,7 +137,36 @@ def test_the_device_makes_a_key_and_keeps_it(model, case):
         assert (made.status, *made.outputs) == (0, case.pk)
         assert not [i for i in range(0, 64, 4) if case.seed[i : i + 4] in made.dead_stack]
         assert failed(case.keypair(board, 0, Rng(lambda _: None)), RNG)
+        assert board.call("test_keypair", Rng(Random(1).randbytes)).run.status == 0
+        assert tuple(case.encaps(board, 0).outputs) == (case.ct, case.ss)
         assert case.decaps(board, 0).outputs[0] == case.ss
+
+
+def test_a_key_pair_that_fails_its_test_is_erased(case):
+    sealed, erased = frame(ReplyStatus.OK, DESIGN.set_id, case.ct, case.ss), frame(ReplyStatus.OK, DESIGN.set_id)
+    for last, status in (erased, SECRET_KEY), (b"", DEVICE):  # the second shows that it asks for a zeroize
+        device = Scripted(SOUND | 0x2020, sealed + frame(ReplyStatus.OK, DESIGN.set_id, flipped(case.ss, -1)) + last)
+        assert Board(DESIGN, device, toolchain()).call("test_keypair", Rng(Random(1).randbytes)).run.status == status
+
+
+@pytest.mark.parametrize("design", EVERY_DESIGN)
+@pytest.mark.parametrize("fill", [b"\0", b"\xff"])
+def test_blank_keys_seeds_and_generators_never_reach_the_device(design, fill):
+    case, (middle, tail, _) = Exchange(design), design.key_parts
+
+    def board():  # it answers one request, so a key that is taken leads to KF_ERROR_DEVICE
+        return Board(design, Scripted(SOUND | 0x2020, frame(ReplyStatus.OK, design.set_id)), toolchain())
+
+    def blanked(data, start, stop):
+        return data[:start] + fill * (stop - start) + data[stop:]
+
+    assert case.encaps(board(), fill * len(case.pk)).status == PUBLIC_KEY
+    assert failed(case.encaps(board(), 0, Rng(lambda length: fill * length)), RNG)
+    assert case.decaps(board(), case.sk).status == DEVICE
+    for start, stop in {(0, len(case.sk)), (0, middle), (middle, tail), (tail, len(case.sk))} - {(0, 0)}:
+        assert case.decaps(board(), blanked(case.sk, start, stop)).status == SECRET_KEY
+    for start in 0, 32:
+        assert failed(case.keypair(board(), blanked(Random(2).randbytes(64), start, start + 32)), RNG)
 
 
 def test_a_device_that_makes_no_keys_says_so_and_keeps_its_key(case):

@@ -15,7 +15,7 @@ from kemforge.sim import Argument, Machine, Run
 
 REGISTERS = 0x4000_0000
 _STATUS, _PC = 0, 15
-_ENTRIES = [f"kf_firmware_{name}" for name in ("open", "keypair", "encaps", "decaps", "zeroize")]
+_ENTRIES = [f"kf_firmware_{name}" for name in ("open", "keypair", "test_keypair", "encaps", "decaps", "zeroize")]
 
 
 class Device(Protocol):

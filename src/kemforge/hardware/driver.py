@@ -12,10 +12,10 @@ def macro(design: AcceleratorDesign) -> str:
 
 
 def sets_header(designs: Collection[AcceleratorDesign]) -> str:
-    lines = [
-        f"#define {macro(d)} {{ 0x{d.set_id:04x}, {', '.join(map(str, (*d.scheme.sizes, *d.draws)))} }}\n"
-        for d in designs
-    ]
+    lines = []
+    for design in designs:
+        numbers = ", ".join(f"{number:d}" for number in (*design.scheme.sizes, *design.draws, *design.key_parts))
+        lines.append(f"#define {macro(design)} {{ 0x{design.set_id:04x}, {numbers} }}\n")
     return f"""\
 /* Initialisers for kf_accel_set, one for each accelerator.
  *

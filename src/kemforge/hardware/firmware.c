@@ -15,6 +15,11 @@ int kf_firmware_keypair(uint8_t *pk, const uint8_t *seed, const kf_rng *rng)
     return seed ? kf_accel_keypair_from_seed(&device, pk, seed) : kf_accel_keypair(&device, pk, rng);
 }
 
+int kf_firmware_test_keypair(const kf_rng *rng)
+{
+    return kf_accel_test_keypair(&device, rng);
+}
+
 /* With no key, these use the one that is loaded. */
 int kf_firmware_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const kf_rng *rng)
 {
