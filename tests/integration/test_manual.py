@@ -39,7 +39,7 @@ def _pages_with_code():
 def _environment(folder):
     """One in which `kemforge` and `python` are those under test."""
     folder.mkdir()
-    for name, words in {"kemforge": "-m kemforge", "python": ""}.items():
+    for name, words in {"kemforge": "-m kemforge", "fusesoc": "-m fusesoc.main", "python": ""}.items():
         Path(folder, name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {words} "$@"\n')
         Path(folder, name).chmod(0o755)
     return os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
@@ -57,7 +57,7 @@ def test_commands_run_and_examples_compile(tmp_path, page):
         elif language == "sh":
             need(*(tool for tool in _TOOLS if tool in text))
             need(
-                *(tool for word, tool in (("kemforge cosim", "verilator"), ("kemforge synth", "yosys")) if word in text)
+                *(tool for word, tool in (("fusesoc", "verilator"), ("kemforge synth", "yosys")) if word in text)
             )
             run("bash", "-e", "-o", "pipefail", "-c", _SET_UP.sub("", text), cwd=folder, env=environment, input="")
 

@@ -61,7 +61,7 @@ def arduino_library(files: dict[str, bytes], schemes: Sequence[Scheme], core: Co
     """An export's files as Arduino wants them, with a sketch for the first scheme."""
     includes = "\n".join(f'#include "{name}"' for name in sorted(files) if re.fullmatch(r"kemforge/\w+\.h", name))
     names = ", ".join(scheme.name for scheme in schemes)
-    made = _filled("arduino", schemes[0], INCLUDES=includes, NAMES=names, CORE=core.name, VERSION=_library_version())
+    made = _filled("arduino", schemes[0], INCLUDES=includes, NAMES=names, CORE=core.name, VERSION=library_version())
     return {f"src/{name}": data for name, data in files.items()} | {
         "library.properties": made["library.properties"],
         "src/kemforge.h": made["kemforge.h"],
@@ -69,7 +69,7 @@ def arduino_library(files: dict[str, bytes], schemes: Sequence[Scheme], core: Co
     }
 
 
-def _library_version() -> str:
+def library_version() -> str:
     """That of the sources, which in a checkout may be newer than the installed package's."""
     (version,) = re.findall(r'KF_VERSION_STRING "(.*)"', (PUBLIC / "kemforge/kem.h").read_text())
     return str(version)
@@ -152,5 +152,5 @@ def write_export(folder: Path, files: dict[str, bytes]) -> list[str]:
                     (folder / parent).rmdir()
         elif (folder / name).exists():
             kept.append(name)
-    write_file(folder / MANIFEST, json.dumps({"version": _library_version(), "files": after}, indent=1) + "\n")
+    write_file(folder / MANIFEST, json.dumps({"version": library_version(), "files": after}, indent=1) + "\n")
     return kept

@@ -11,6 +11,8 @@ from kemforge.catalogue import Status, find_profile, find_schemes
 from kemforge.cli._options import CoreOption, OptionalSchemes, PartOption, choose_core
 from kemforge.cli._output import note
 from kemforge.errors import RequestError
+from kemforge.hardware.export import rtl_files
+from kemforge.hardware.families import DESIGNS, find_designs
 
 
 def command(
@@ -24,6 +26,9 @@ def command(
     ] = None,
     driver: Annotated[
         bool | None, typer.Option("--driver/--no-driver", help="Add the driver of the FPGA accelerators.")
+    ] = None,
+    rtl: Annotated[
+        bool | None, typer.Option("--rtl/--no-rtl", help="Add the driver, their RTL and a FuseSoC core.")
     ] = None,
     sha3: Annotated[
         bool | None, typer.Option("--sha3/--no-sha3", help="Add SHA-3 and SHAKE, for your own use.")
@@ -42,13 +47,16 @@ def command(
     earlier = earlier_export(output)
     nist_api, driver = earlier.keeps(nist_api, "api.h"), earlier.keeps(driver, "kemforge/accel.h")
     sha3, hpke = earlier.keeps(sha3, f"src/{SHA3}"), earlier.keeps(hpke, f"src/{HPKE}")
-    arduino = earlier.keeps(arduino, "library.properties")
+    arduino, rtl = earlier.keeps(arduino, "library.properties"), earlier.keeps(rtl, "rtl.f")
     found = find_schemes(schemes) if schemes else list(earlier.schemes)
     chosen = earlier.profile if profile is None else find_profile(profile)
     target = choose_core(core, part) if core is not None or part is not None or not earlier.names else earlier.core
     if not target:
         raise RequestError(f"the config.h in {output} no longer says which core it is for: give --core or --part")
     units = [SHA3] * (sha3 or hpke) + [HPKE] * hpke
+    designs = find_designs(schemes or [scheme.name for scheme in found if scheme.name in DESIGNS]) if rtl else []
+    if rtl and (arduino or not designs):
+        raise RequestError("for --rtl, name a scheme and no Arduino library, as in `kemforge export saber --rtl -o ip`")
     if not found and not driver and not units:
         raise RequestError("name a scheme, as in `kemforge export ml-kem-768 -o crypto`, or give --driver")
     if nist_api and len(found) != 1:
@@ -58,7 +66,9 @@ def command(
         raise RequestError(
             "an Arduino library needs a scheme, as in `kemforge export ml-kem-768 --arduino -o kemforge`"
         )
-    files = exported_files(found, target, chosen, driver, units) | (nist_files(found[0]) if nist_api else {})
+    files = exported_files(found, target, chosen, driver or rtl, units) | (nist_files(found[0]) if nist_api else {})
+    if rtl:
+        files |= rtl_files(designs)
     if arduino:
         files = arduino_library(files, found, target)
     for name in write_export(output, files):
@@ -74,3 +84,5 @@ def command(
         return
     header = "kemforge/hpke.h" if hpke else found[0].header if found else f"kemforge/{'accel' if driver else 'sha3'}.h"
     print(f"Compile every .c and .S file there with -I {output}, and include <{header}>.")
+    if rtl:
+        print(f"rtl.f lists the RTL. Simulate it with: fusesoc --cores-root {output} run --target sim kemforge")
