@@ -32,7 +32,7 @@ def record(patterns: list[str]) -> None:
             print(*build, *measured[:-1], flush=True)
             known[build] = measured
     write_file(figures.FILE, figures.as_csv((build, known[build]) for build in figures.builds() if build in known))
-    for path, text in generate("figures").items():
+    for path, text in (generate("figures") | generate("ranking")).items():
         write_file(ROOT / path, text)
 
 

@@ -37,6 +37,16 @@ def test_cosim_gives_the_answer_of_any_seed(design):
         assert 0 < got["transfer_cycles"] < got["firmware_cycles"] < 1.1 * before.firmware_cycles
 
 
+def test_the_combined_design_takes_the_cycles_of_each_set_alone():
+    need(*TOOLS)
+    result = json.loads(kemforge("cosim", "ml-kem-768", "--combined", "--json").stdout)
+    assert result["top"] == "kf_ml_kem"
+    assert result["keypair"]["stream_cycles"] == recorded.keypairs()["ml-kem-768"].stream_cycles
+    for operation, alone in recorded.timings()["ml-kem-768"].items():
+        for count in "stream_cycles", "load_stream_cycles", "clear_cycles":
+            assert result[operation][count] == getattr(alone, count)
+
+
 def test_cosim_writes_a_waveform(tmp_path):
     need(*TOOLS)
     printed = kemforge("cosim", "lightsaber", "--waveform", tmp_path / "a run.vcd").stdout
@@ -56,6 +66,9 @@ def test_cosim_writes_a_waveform(tmp_path):
         (["cosim", "saber", "--seed", "00"], "48 bytes"),
         (["cosim", "saber", "--clock-ratio", "nan"], "from 0.25 to 16"),
         (["cosim", "saber", "--waveform", "missing/run.vcd"], "folder that exists"),
+        (["cosim", "saber", "--combined"], "a design of its own"),
+        (["cosim", "ml-kem-*", "--combined", "--waveform", "run.vcd"], "holds one set"),
+        (["synth", "*", "--combined"], "a design of its own"),
         (["synth", "frodokem-640-shake"], "no accelerator"),
         (["rank", "--dma-mhz", "0"], "from 1 to 10000"),
         (["route", "sha"], "sha512"),
@@ -85,11 +98,16 @@ def test_rank_needs_no_tools_and_writes_a_table_and_plots(tmp_path):
         ]
         for kind in "software", "codesign", "stream":
             assert sorted(peer[f"{kind}_cycles"] for peer in peers)[row[f"{kind}_place"] - 1] == row[f"{kind}_cycles"]
+        timed = sorted(peer["microseconds"] for peer in peers if peer["mhz"])
+        assert (timed[row["time_place"] - 1] if row["mhz"] else None) == row["microseconds"]
+        drawing = sorted(peer["codesign_cycles"] + peer["random_cycles"] for peer in peers)
+        assert drawing[row["random_place"] - 1] == row["codesign_cycles"] + row["random_cycles"]
     saber = next(row for row in standings if (row["scheme"], row["operation"]) == ("saber", "encaps"))
     assert saber["even_stream_mhz"] == round(saber["stream_cycles"] / 67, 1) < saber["even_dma_mhz"]
     assert len([*csv.DictReader((folder / "ranking.csv").read_text().splitlines())]) == len(standings)
-    for plot in "cycles", "area":
-        assert "ntrulpr857" in "".join(ElementTree.parse(folder / f"ranking-{plot}.svg").getroot().itertext())
+    for plot, names in ("cycles", DESIGNS), ("area", DESIGNS.keys() & recorded.areas()):
+        text = "".join(ElementTree.parse(folder / f"ranking-{plot}.svg").getroot().itertext())
+        assert all(name in text for name in names)
 
 
 def test_rank_measures_at_another_clock_ratio():
@@ -104,4 +122,4 @@ def test_rank_measures_at_another_clock_ratio():
 def test_a_block_routes():
     need("yosys")
     (clock,) = json.loads(kemforge("route", "ntt", "--json").stdout)
-    assert clock["mhz"] > 0.8 * recorded.clocks()["ntt"].mhz
+    assert clock["mhz"] > 80

@@ -14,7 +14,7 @@ from support.hardware import EVERY_DESIGN, QUICK, encapsulate, expect, flipped, 
 from kemforge.catalogue import figures
 from kemforge.hardware import recorded
 from kemforge.hardware.cosim import cosimulate
-from kemforge.hardware.families import DESIGNS
+from kemforge.hardware.families import ACCELERATORS, ML_KEM
 from kemforge.hardware.model import Model
 from kemforge.hardware.protocol import Opcode, ReplyStatus, frame
 from kemforge.hardware.synthesis import synthesise
@@ -93,7 +93,34 @@ def test_ml_kem_makes_keys_and_decapsulates_with_them(design, model):
         expect(model, design, Opcode.DECAPS, flipped(ct, 0), kem.decaps(sk, flipped(ct, 0)))
         assert expect(model, design, Opcode.KEYPAIR, seed[:32] + random(32), pk) == cycles
         assert cycles <= int(LIMITS[design.name]["keypair"])
+        expect(model, design, Opcode.ENCAPS, *encapsulate(kem, pk, random))
+        expect(model, design, Opcode.DECAPS, ct, ss)
+    expect(model, design, Opcode.LOAD_SK, sk)
     expect(model, design, Opcode.ENCAPS, bytes(32), status=ReplyStatus.NO_KEY)
+
+
+def test_one_design_serves_ml_kems_sets_in_any_order_and_768_is_within_its_limits():
+    need("verilator", "g++")
+    random = Random(8)
+    with Model(ML_KEM) as model:
+        for design in random.choices(ML_KEM.sets, [1, 3, 1], k=20):
+            kem, name = MODELS[design.name], design.name.encode().ljust(24, b"\0")
+            seed, pk, sk = make_keys(kem, random.randbytes)
+            coins, ct, ss = encapsulate(kem, pk, random.randbytes)
+            expect(model, design, Opcode.IDENTIFY, b"", name)
+            for limit, *steps in random.sample(
+                [
+                    (2400, (Opcode.KEYPAIR, seed, pk)),
+                    (3600, (Opcode.LOAD_PK, pk), (Opcode.ENCAPS, coins, ct, ss)),
+                    (4800, (Opcode.LOAD_SK, sk), (Opcode.DECAPS, ct, ss)),
+                ],
+                k=3,
+            ):
+                expect(model, design, Opcode.ZEROIZE, b"")
+                assert sum(expect(model, design, *step) for step in steps) <= limit or design.rank == 4
+                for other in set(ML_KEM.sets) - {design}:
+                    expect(model, other, Opcode.ENCAPS, coins, status=ReplyStatus.NO_KEY)
+                    expect(model, other, Opcode.DECAPS, bytes(other.scheme.sizes.ct), status=ReplyStatus.NO_KEY)
 
 
 @pytest.mark.parametrize("design", only("ntruh"))
@@ -128,9 +155,11 @@ def test_a_fresh_cosimulation_gives_the_recorded_cycles(design):
     compiler = toolchain()
     result, before = cosimulate(design, compiler, None, Fraction(1)).as_json(), recorded.read("cycles")[design.name]
     # The firmware's cycles depend on its compiler too. The library's own are held by its tests.
-    skipped = {"software_cycles", "speed_up"}
+    skipped, drawing = set(), before.pop("random_cycles")
     if compiler.name != figures.recorded()[figures.Build(design.name, "cortex-m4", "speed")].compiler:
         skipped |= {"firmware_cycles", "transfer_cycles", "loaded_firmware_cycles"}
+    else:
+        assert result["random_cycles"] == drawing
     assert before.keys() == result.keys() & {"keypair", "encaps", "decaps"}
     for operation, counts in before.items():
         held = {field: count for field, count in counts.items() if field not in skipped}
@@ -138,16 +167,30 @@ def test_a_fresh_cosimulation_gives_the_recorded_cycles(design):
         assert counts["stream_cycles"] <= int(LIMITS[design.name][operation])
 
 
-def test_the_manual_gives_areas_within_the_limits():
+def test_the_ranking_has_the_catalogues_software_cycles():
+    for name, timings in recorded.timings().items():
+        library = figures.recorded()[figures.Build(name, "cortex-m4", "speed")]
+        assert [timing.software_cycles for timing in timings.values()] == [library.encaps, library.decaps]
+
+
+def test_a_figure_of_other_rtl_is_left_out(monkeypatch):
+    monkeypatch.setattr(recorded, "fingerprint", lambda *_: "edited")
+    assert not recorded.areas()
+    assert not recorded.clocks()
+
+
+def test_the_manual_gives_areas_and_a_clock_within_the_limits():
+    assert recorded.clocks()["ml-kem"].mhz >= 90
+    assert "ml-kem" in recorded.areas()
     for name, area in recorded.areas().items():
         assert area.lut <= int(LIMITS[name]["lut"])
         assert area.dsp <= int(LIMITS[name]["dsp"])
 
 
-@pytest.mark.parametrize("name", [QUICK[1], *(pytest.param(name, marks=pytest.mark.long) for name in QUICK[::2])])
+@pytest.mark.parametrize("name", [QUICK[1], pytest.param("ml-kem", marks=pytest.mark.long)])
 def test_yosys_gives_the_recorded_area(name):
     need("yosys")
-    area, before = synthesise(DESIGNS[name]), recorded.areas()[name]
+    area, before = synthesise(ACCELERATORS[name]), recorded.areas()[name]
     assert area.lut <= int(LIMITS[name]["lut"])
     assert area.dsp == before.dsp
     if area.tool == before.tool:  # even so, the order in which it meets names moves the count a little

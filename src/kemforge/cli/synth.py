@@ -2,15 +2,15 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from kemforge.cli._hardware import one_design
+from kemforge.cli._hardware import CombinedOption, one_accelerator
 from kemforge.cli._options import JsonOption, SchemeArgument
 from kemforge.cli._output import note, print_json, print_table
 from kemforge.hardware.synthesis import synthesise
 
 
-def command(scheme: SchemeArgument, as_json: JsonOption = False) -> None:
+def command(scheme: SchemeArgument, combined: CombinedOption = False, as_json: JsonOption = False) -> None:
     """Count an accelerator's cells for UltraScale+ with Yosys."""
-    design = one_design(scheme)
+    design = one_accelerator(scheme, combined)
     note(f"synthesising {design.name}; this takes a minute or two, and is then cached")
     area = synthesise(design)
     if as_json:

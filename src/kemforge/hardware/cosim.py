@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from fractions import Fraction
@@ -9,15 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from kemforge import kat
-from kemforge.build import Toolchain
+from kemforge.build import Toolchain, unit_sources
+from kemforge.build.units import SHA3
 from kemforge.catalogue.answers import known_digests
 from kemforge.errors import CheckError
 from kemforge.hardware.board import Board, Timed
-from kemforge.hardware.design import AcceleratorDesign
+from kemforge.hardware.design import Accelerator, AcceleratorDesign
 from kemforge.hardware.model import Model
 from kemforge.hardware.protocol import Opcode, ReplyStatus, frame
 from kemforge.measure.kem import Kem
-from kemforge.sim import Argument, Out, Rng, Run
+from kemforge.sim import Argument, Machine, Out, Rng, Run
+
+_SHAKE256 = 0x1F88  # as <kemforge/sha3.h> names it
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,15 @@ class Cosimulation:
     """The public key of `keypair`, the ciphertext and both secrets came out of the RTL."""
 
     scheme: str
+    top: str
     core: str
     compiler: str
     clock_ratio: float
     seed: str
     known_answer: bool  # whether a known answer was compared, besides the library's
     ct: str
+    random_bytes: int  # that an encapsulation draws
+    random_cycles: int  # the processor's, to make them with SHAKE256. No other count includes them.
     keypair: KeypairTiming | None  # if the accelerator makes keys
     encaps: Timing
     decaps: Timing
@@ -89,11 +96,29 @@ def _replay(draws: list[bytes]) -> Rng:
     return Rng(lambda length: draw if len(draw := next(left, b"")) == length else None)
 
 
+def _random_cycles(toolchain: Toolchain, length: int) -> int:
+    """What a generator costs that expands a 32-byte key with the library's SHAKE256, in one call."""
+    machine = Machine(toolchain.link(unit_sources([SHA3], toolchain.core), ["kf_sha3_hash"]), toolchain.core)
+    run = machine.call("kf_sha3_hash", _SHAKE256, Out(length), length, bytes(32), 32)
+    if run.status or run.outputs[0] != hashlib.shake_256(bytes(32)).digest(length):
+        raise CheckError("the library's SHAKE256 gives wrong bytes")
+    return run.cycles
+
+
 def cosimulate(
-    design: AcceleratorDesign, toolchain: Toolchain, seed: bytes | None, ratio: Fraction, waveform: Path | None = None
+    design: AcceleratorDesign,
+    toolchain: Toolchain,
+    seed: bytes | None,
+    ratio: Fraction,
+    waveform: Path | None = None,
+    within: Accelerator | None = None,
 ) -> Cosimulation:
-    """Every count starts with the accelerator at rest. The library gives the keys to load and the right answers."""
-    with Model(design) as bare, Model(design, waveform) as bridged:
+    """Run a set on its own accelerator, or `within` one that has several.
+
+    Every count starts with the accelerator at rest. The library gives the keys to load and the right answers.
+    """
+    accelerator = within or design
+    with Model(accelerator) as bare, Model(accelerator, waveform) as bridged:
         first = kat.seeds(1)[0]
         case, draws, software = _in_software(Kem.build(design.scheme, toolchain), seed or first)
         if case.seed == first and kat.digest([case]) != known_digests(design.scheme)[1]:
@@ -136,9 +161,11 @@ def cosimulate(
             # The loaded key goes first, so that only the key that the accelerator makes can decapsulate.
             stream(Opcode.ZEROIZE, b"")
             streams = stream(Opcode.KEYPAIR, b"".join(draws["keypair"]), case.pk)
+            stream(Opcode.ENCAPS, b"".join(coins), case.ct, case.ss)
             stream(Opcode.DECAPS, case.ct, case.ss)
             made, waiting = call("keypair", [0, _replay(draws["keypair"])], case.pk)
             counts = *streams, made.cycles, made.cycles - waiting
             keypair = KeypairTiming(made.outputs[0].hex(), *counts, *beside_software("keypair", made.cycles))
     context = toolchain.core.name, toolchain.name, float(ratio), case.seed.hex(), case.seed == first
-    return Cosimulation(design.name, *context, case.ct.hex(), keypair, encaps, decaps)
+    randomness = (drawn := sum(map(len, coins))), _random_cycles(toolchain, drawn)
+    return Cosimulation(design.name, accelerator.top, *context, case.ct.hex(), *randomness, keypair, encaps, decaps)

@@ -48,9 +48,10 @@ def area(standings: Sequence[Standing]) -> bytes:
     axes = figure.subplots()
     points: dict[str, tuple[int, int]] = {}
     for s in sorted(standings, key=lambda s: s.group):
-        points[s.scheme] = s.lut, points.get(s.scheme, (0, 0))[1] + s.stream_cycles
+        if s.lut:
+            points[s.scheme] = s.lut, points.get(s.scheme, (0, 0))[1] + s.stream_cycles
     for number, group in enumerate(GROUPS):
-        names = dict.fromkeys(s.scheme for s in standings if s.group == group)
+        names = dict.fromkeys(s.scheme for s in standings if s.group == group and s.lut)
         axes.plot([points[n][0] for n in names], [points[n][1] for n in names], "os^"[number], label=GROUPS[group])
     axes.set(yscale="log", xlabel="LUTs, as Yosys counts them", ylabel="stream cycles of encaps + decaps")
     axes.margins(x=0.1)

@@ -29,13 +29,19 @@ class Standing:
     software_cycles: int
     codesign_cycles: int  # the firmware's, sending the key too, as the software is given it
     stream_cycles: int
+    mhz: float | None  # routed for an ECP5, where it has been
+    microseconds: float | None  # at that clock, on the streams, loading the key too
+    random_bytes: int
+    random_cycles: int  # the processor's, to make them with SHAKE256
     software_place: int
     codesign_place: int
     stream_place: int
+    time_place: int | None  # among the sets that have a clock
+    random_place: int  # in codesign, with random_cycles added
     share_moved: float  # 1 - the cycles that the processor still works / the software's
     speed_up: float
-    lut: int
-    dsp: int
+    lut: int | None  # None if today's RTL has not been synthesised
+    dsp: int | None
     paper_software_place: int | None
     paper_codesign_place: int | None
     paper_us: int | None
@@ -62,16 +68,22 @@ def rank(
     dma_mhz: float = DMA_MHZ,
 ) -> list[Standing]:
     """Sets are grouped as in the paper, so that places compare. They come by operation, group and codesign place."""
-    papers = recorded.published()
+    papers, clocks, drawing = recorded.published(), recorded.clocks_of_sets(), recorded.random_cycles()
     groups = {d.name: papers[d.name].group if d.name in papers else d.scheme.category for d in designs}
 
     def standing(design: AcceleratorDesign, operation: str) -> Standing:
         name, paper = design.name, papers.get(design.name)
         timing, limit = timings[name][operation], paper.microseconds.get(operation, 0) if paper else 0
-        peers = [timings[other][operation] for other, group in groups.items() if group == groups[name]]
+        peers = {other: timings[other][operation] for other, group in groups.items() if group == groups[name]}
+        draws, area = operation == "encaps", areas.get(name)
+        times = {n: (t.load_stream_cycles + t.stream_cycles) / clocks[n] for n, t in peers.items() if n in clocks}
+        with_random = {n: t.firmware_cycles + (drawing[n] if draws else 0) for n, t in peers.items()}
+
+        def among(figures: Mapping[str, float]) -> int:
+            return 1 + sum(figure < figures[name] for figure in figures.values())
 
         def place(field: str) -> int:
-            return 1 + sum(getattr(peer, field) < getattr(timing, field) for peer in peers)
+            return among({other: getattr(peer, field) for other, peer in peers.items()})
 
         return Standing(
             scheme=name,
@@ -81,13 +93,19 @@ def rank(
             software_cycles=timing.software_cycles,
             codesign_cycles=timing.firmware_cycles,
             stream_cycles=timing.stream_cycles,
+            mhz=clocks.get(name),
+            microseconds=round(times[name], 1) if name in times else None,
+            random_bytes=design.draws[0] * design.draws[1] if draws else 0,
+            random_cycles=drawing[name] if draws else 0,
             software_place=place("software_cycles"),
             codesign_place=place("firmware_cycles"),
             stream_place=place("stream_cycles"),
+            time_place=among(times) if name in times else None,
+            random_place=among(with_random),
             share_moved=round(1 - timing.transfer_cycles / timing.software_cycles, 4),
             speed_up=timing.speed_up,
-            lut=areas[name].lut,
-            dsp=areas[name].dsp,
+            lut=area.lut if area else None,
+            dsp=area.dsp if area else None,
             paper_software_place=paper.places[operation][0] if paper else None,
             paper_codesign_place=paper.places[operation][1] if paper else None,
             paper_us=limit or None,
@@ -112,10 +130,12 @@ class RankingTable(NamedTuple):
                 f"{s.software_cycles:,} ({s.software_place})",
                 f"{s.codesign_cycles:,} ({s.codesign_place})",
                 f"{s.stream_cycles:,} ({s.stream_place})",
+                f"{s.microseconds:,.1f} ({s.time_place})" if s.microseconds else "no clock",
+                f"{s.codesign_cycles + s.random_cycles:,} ({s.random_place})" if s.random_bytes else "",
                 f"{s.paper_software_place}, then {s.paper_codesign_place}" if s.paper_software_place else "",
                 f"{s.share_moved:.1%}",
                 f"{s.speed_up:.0f}",
-                f"{s.lut:,} / {s.dsp}",
+                f"{s.lut:,} / {s.dsp}" if s.lut else "not recorded",
                 f"{s.paper_us:,}" if s.paper_us else "",
                 " / ".join(
                     f"{mhz:.0f}" if mhz else "none" for mhz in (s.even_stream_mhz, s.even_dma_mhz, s.even_firmware_mhz)
@@ -131,6 +151,10 @@ COLUMNS = {
     "Codesign": "gives the cycles and the place when the driver hands the work to the accelerator. Like the library, "
     "the driver is given the key, so the count includes sending and loading it.",
     "Stream": "gives the cycles and the place of the accelerator alone, with the key already loaded and no stalls.",
+    "Routed us": "gives the microseconds of the accelerator alone at its own routed clock on an ECP5, with the loading "
+    "of the key, and the place among the sets that have such a clock.",
+    "With randomness": "is the codesign's count and place when the processor also makes the random bytes of an "
+    "encapsulation with SHAKE256.",
     "Paper's places": "are the set's place in the paper's software, and then in its codesign.",
     "Offloaded": "is the share of the software's cycles that the processor is spared. It spends the rest on transfers.",
     "Speed-up": "is the software's cycles divided by the codesign's.",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,15 +13,15 @@ from kemforge.build.cache import cached
 from kemforge.build.toolchain import run_tool
 from kemforge.errors import CheckError
 from kemforge.hardware import netlist
-from kemforge.hardware.design import AcceleratorDesign
-from kemforge.hardware.sources import rtl_sources, tool
+from kemforge.hardware.design import Accelerator
+from kemforge.hardware.sources import code, rtl_sources, tool
 
 # Each module is mapped alone, once however often it is used, so nothing is optimised across its ports.
-_MAP = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top {top} -run :check; blackbox =A:whitebox"
-# Large blocks with no parameters. Their netlists are cached apart, which halves the time of every set but the first.
+_MAP = "synth_xilinx -family xcup -noiopad -noclkbuf -nowidelut -top top -run :check; blackbox =A:whitebox"
+# Large blocks that several sets have. Their netlists are cached apart, which saves most of the time of later sets.
 _SHARED = (
     *("kf_sponge", "kf_row_hasher", "kf_sha512", "kf_aes_ctr"),
-    *("kf_ntt", "kf_radix_coder", "kf_packer", "kf_unpacker"),
+    *("kf_ml_kem_stages", "kf_radix_coder", "kf_packer", "kf_unpacker"),
 )
 
 
@@ -47,30 +48,39 @@ def yosys_version() -> str:
     return " ".join(run_tool([_yosys(), "-V"], "yosys does not run").split()[:2])
 
 
-def run_yosys(sources: Sequence[Path], script: str, output: Path, *options: str) -> None:
-    """Paths go as arguments, so that Yosys never reads one as part of a script."""
-    run_tool([_yosys(), "-q", *options, "-p", script, "-o", output, *sources], "Yosys failed")
+def run_yosys(files: Mapping[str, str], script: str, *options: str) -> Path:
+    """Return the cached netlist. Yosys sees only the files' names, since a path would change its choices."""
+
+    def make(output: Path) -> None:
+        with chdir(output.parent):
+            for name, text in files.items():
+                Path(name).write_text(text)
+            run_tool([_yosys(), "-q", *options, "-p", script, "-o", output.name, *files], "Yosys failed")
+
+    return cached("netlist.json", [yosys_version(), script, *options, *files, *files.values()], make)
 
 
-def _mapped(top: str, apart: Sequence[str] = ()) -> dict[str, Any]:
-    """The modules under `top`, but for those in `apart`. The netlist is cached."""
-    sources = rtl_sources(top)
-    script = f"hierarchy -top {top}; {''.join(f'blackbox {name}; ' for name in apart)}{_MAP.format(top=top)}"
-    inputs: list[str | bytes] = [yosys_version(), script, *(path.read_bytes() for path in sources)]
-    path = cached(f"{top}.json", inputs, lambda output: run_yosys(sources, script, output))
-    modules = json.loads(path.read_bytes())["modules"]
-    return {name: module for name, module in modules.items() if "blackbox" not in module["attributes"]}
+def sources_of(*tops: str) -> dict[str, str]:
+    return {path.name: code(path) for path in rtl_sources(*tops)}
 
 
-def synthesise(design: AcceleratorDesign) -> Area:
+def _mapped(top: str, parameters: Mapping[str, str]) -> dict[str, Any]:
+    """The module and all under it, by the names that Yosys gives them with these parameters."""
+    chosen = ", ".join(f".{name}({len(bits)}'b{bits})" for name, bits in parameters.items())
+    files = sources_of(top) | {"top.v": f"module top; (* keep *) {top} #({chosen}) block (); endmodule\n"}
+    apart = [name for name in _SHARED if name != top]
+    script = f"hierarchy -top top; blackbox {' '.join(f'*{name}*' for name in apart)}; {_MAP}"
+    modules = json.loads(run_yosys(files, script).read_bytes())["modules"]
+    found = {name: module for name, module in modules.items() if "blackbox" not in module["attributes"]}
+    for kind in {cell["type"] for module in found.values() for cell in module["cells"].values()}:
+        for shared in set(apart) & set(kind.split("\\")):
+            found |= _mapped(shared, modules[kind].get("parameter_default_values", {}))
+    return found
+
+
+def synthesise(design: Accelerator) -> Area:
     """Count the accelerator without its bridge."""
-    version = yosys_version()
-    # The engine names both hashes, and has only one.
-    named = {path.stem for path in rtl_sources(design.top)} - {"kf_sponge" if design.sha512 else "kf_sha512"}
-    apart = [name for name in _SHARED if name in named]
-    modules = _mapped(design.top, apart)
-    for name in apart:
-        modules |= _mapped(name)
+    version, modules = yosys_version(), _mapped(design.top, {})
     counts = netlist.count_cells(modules, design.top)
     if unknown := counts.keys() - netlist.KNOWN:
         raise CheckError(f"{design.name}: {version} left cells that cannot be counted: {', '.join(sorted(unknown))}")

@@ -114,7 +114,7 @@ def _by_first_number(text: str) -> Cell:
 
 def _hardware() -> Iterator[Element]:
     timings, areas = recorded.timings(), recorded.areas()
-    standings = ranking.rank([DESIGNS[name] for name in DESIGNS if name in timings and name in areas], timings, areas)
+    standings = ranking.rank(list(DESIGNS.values()), timings, areas)
     yield tag("p", "These figures are recorded ones. ", ranking.LEGEND.format(dma_mhz=ranking.DMA_MHZ))
     for group in ranking.tables(standings):
         yield tag("h3", group.title)

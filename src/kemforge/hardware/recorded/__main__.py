@@ -15,26 +15,26 @@ from kemforge.catalogue.scheme import OPERATIONS
 from kemforge.errors import CheckError, RequestError
 from kemforge.files import write_file
 from kemforge.hardware.cosim import cosimulate
-from kemforge.hardware.families import DESIGNS
-from kemforge.hardware.recorded import FOLDER, read
-from kemforge.hardware.routing import BLOCKS, TOPS, route
+from kemforge.hardware.families import ACCELERATORS, DESIGNS
+from kemforge.hardware.recorded import FOLDER, read, rtl_of
+from kemforge.hardware.routing import BLOCKS, route
 from kemforge.hardware.synthesis import synthesise
 
 
 def _measure(kind: str, name: str) -> dict[str, Any]:
-    if kind == "clocks":
-        return asdict(route(name))
-    if kind == "area":
-        return asdict(synthesise(DESIGNS[name]))
+    if kind != "cycles":
+        return {"rtl": rtl_of(kind, name)} | asdict(route(name) if kind == "clocks" else synthesise(ACCELERATORS[name]))
     result = cosimulate(DESIGNS[name], Toolchain.find(M4, "gcc"), None, Fraction(1)).as_json()
-    return {op: {k: v for k, v in result[op].items() if k not in ("pk", "ss")} for op in OPERATIONS if op in result}
+    others = "pk", "ss", "software_cycles", "speed_up"
+    counts = {op: {k: v for k, v in result[op].items() if k not in others} for op in OPERATIONS if op in result}
+    return counts | {"random_cycles": result["random_cycles"]}
 
 
 def record(kind: str, names: list[str]) -> None:
-    known = [*TOPS, *BLOCKS] if kind == "clocks" else [*DESIGNS]
+    known = {"cycles": [*DESIGNS], "area": [*ACCELERATORS], "clocks": [*ACCELERATORS, *BLOCKS]}[kind]
     if unknown := set(names) - set(known):
         raise RequestError(f"no figures are kept for {', '.join(sorted(unknown))}: choose from {', '.join(known)}")
-    for name in names or known:
+    for name in names or ([*read(kind)] if kind == "clocks" else known):
         measured = _measure(kind, name)
         print(name, measured, flush=True)
         rows = read(kind) | {name: measured}
@@ -45,7 +45,7 @@ def record(kind: str, names: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m kemforge.hardware.recorded", description=__doc__)
     parser.add_argument("kind", choices=("cycles", "area", "clocks"))
-    parser.add_argument("names", nargs="*", metavar="NAME", help="sets, and for clocks also blocks; all if none")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="sets or blocks; all on record if none")
     try:
         record(**vars(parser.parse_args()))
     except (CheckError, RequestError) as error:
