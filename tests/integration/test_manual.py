@@ -56,9 +56,7 @@ def test_commands_run_and_examples_compile(tmp_path, page):
             toolchain().compile(Source("example.c", text), ["-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'lib'}"])
         elif language == "sh":
             need(*(tool for tool in _TOOLS if tool in text))
-            need(
-                *(tool for word, tool in (("fusesoc", "verilator"), ("kemforge synth", "yosys")) if word in text)
-            )
+            need(*(tool for word, tool in (("fusesoc", "verilator"), ("kemforge synth", "yosys")) if word in text))
             run("bash", "-e", "-o", "pipefail", "-c", _SET_UP.sub("", text), cwd=folder, env=environment, input="")
 
 
