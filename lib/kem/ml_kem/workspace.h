@@ -115,8 +115,8 @@ struct kf_ml_kem_workspace {
         kf_word row[KF_ROW_WORDS(k)];       \
     }
 
-/* The deepest kernel, with any array above it: 64 decoded coefficients, or a misaligned polynomial's bytes. */
-#define KF_ML_KEM_CODEC_STACK ((KF_MISALIGNED(1) ? KF_POLY_BYTES : 128) + KF_ASM_MOD3329_CODEC_STACK)
+/* The deepest kernel, with any array above it: 64 decoded coefficients, or a misaligned polynomial and a frame. */
+#define KF_ML_KEM_CODEC_STACK ((KF_MISALIGNED(1) ? KF_POLY_BYTES + 32 : 128) + KF_ASM_MOD3329_CODEC_STACK)
 #define KF_ML_KEM_RING_STACK KF_MAX(KF_ASM_MOD3329_NTT_STACK, 128 + KF_ASM_MOD3329_PRODUCT_STACK)
 #define KF_ML_KEM_KERNEL_STACK KF_MAX(KF_SAMPLER_STACK, KF_MAX(KF_ML_KEM_CODEC_STACK, KF_ML_KEM_RING_STACK))
 
