@@ -163,6 +163,16 @@ class Exercises:
         in_seed, in_dk = Secret(der, mask(86, [range(22)])), self.secret_key(case.sk).mask
         assert in_dk
         self.call("sk_from_der", "seed", sk, in_seed, 86)
+        bare = tagged(0x30, b"\2\1\1" + der[5:18] + b"\x04\x40" + seed + tagged(0x81, b"\0" + case.pk))
+        self.call(
+            "sk_from_der",
+            "bare seed, public key",
+            sk,
+            Secret(bare, bytes(22) + b"\xff" * 64 + bytes(5 + pk.size)),
+            len(bare),
+        )
+        bare = pkcs8(case.sk)
+        self.call("sk_from_der", "bare key", sk, Secret(bare, bytes(24) + in_dk), len(bare))
         for how, dk in (("", case.sk), (", damaged", altered(case.sk, len(case.sk) - 33))):
             expanded, both = pkcs8(tagged(4, dk)), pkcs8(tagged(0x30, b"\x04\x40" + seed + tagged(4, dk)))
             self.call("sk_from_der", f"expanded{how}", sk, Secret(expanded, bytes(28) + in_dk), len(expanded))
