@@ -14,13 +14,14 @@ PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
 # Generated files are held to their generators instead.
 C_FILES = $(shell grep -rL 'make generate' --include='*.[ch]' --include='*.inc' --include='*.cpp' cmake examples integrations lib rtl src tests)
 
-.PHONY: help bench tls test test-long generate figures lint clean
+.PHONY: help bench tls test test-long proofs generate figures lint clean
 
 help:
 	@echo "make bench      build, check and measure ML-KEM beside its rivals (others: SCHEMES='saber ntru*')"
 	@echo "make tls        make a post-quantum TLS connection from Cortex-M33 firmware in QEMU"
 	@echo "make test       run the tests"
 	@echo "make test-long  run the long sweeps"
+	@echo "make proofs     prove the C of ML-KEM with CBMC (docs/proofs.md)"
 	@echo "make generate   rewrite the generated assembly, headers and tables"
 	@echo "make figures    measure every scheme again, and record the figures"
 	@echo "make lint       check formatting, types and RTL"
@@ -37,11 +38,18 @@ tls:
 
 test: $(READY)
 	@.ci/install $(TEST_TOOLS)
+	@.ci/install-cbmc build/cbmc
 	$(PYTEST)
 
 test-long: $(READY)
 	@.ci/install $(TEST_TOOLS)
+	@.ci/install-cbmc build/cbmc
 	$(PYTEST) -m long
+
+proofs: $(READY)
+	@.ci/install $(ARM_TOOLS)
+	@.ci/install-cbmc build/cbmc
+	$(BIN)/python -m kemforge.prove.c
 
 generate: $(READY)
 	$(BIN)/python -m kemforge.generate

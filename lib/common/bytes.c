@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "bytes.h"
 
-#define COPYING                                                                                                       \
-    KF_INVARIANT(KF_ADVANCES(to, length) && KF_ADVANCES(from, length) && KF_SAME_BYTES(out, in, to - (uint8_t *)out), \
-                 length, to, from, KF_ALL_OF(out))
+#define COPYING KF_INVARIANT(KF_ADVANCES(to, length) && KF_ADVANCES(from, length), length, to, from, KF_ALL_OF(out))
 
 /* kf_opaque keeps these loops from becoming a call to memcpy, which the firmware may not have. */
 void kf_copy(void *out, const void *in, size_t length)

@@ -26,7 +26,8 @@
 #include "compiler.h"
 
 /* Goes before a loop that a proof cannot unroll. The condition holds before each test of the loop, and may speak of a
- * value KF_AT_FIRST. The rest lists all that the loop changes: variables, and buffers as KF_ALL_OF(pointer). */
+ * value KF_AT_FIRST. The rest lists all that the loop changes: variables, buffers as KF_ALL_OF(pointer) or
+ * KF_PART(pointer, bytes), and KF_COEFFICIENTS_BY_CALLEES for any that only its callees write. */
 #ifndef KF_PROOF
 #define KF_INVARIANT(...) ((void)0)
 #endif

@@ -9,6 +9,9 @@ static size_t least(size_t a, size_t b)
 }
 
 /* XORs one byte into the state, at a byte position of the plain layout. */
+#define absorb_byte_contract    \
+    KF_REQUIRES(position < 200) \
+    KF_WRITES(state, 200)
 static KF_NOINLINE void absorb_byte(kf_lane *state, size_t position, uint32_t byte)
 {
     uint32_t x = (byte | byte << 15) & 0x550055; /* even bits below, odd bits above */
@@ -39,6 +42,15 @@ static KF_INLINE void absorb_lanes(kf_lane *lanes, const uint8_t *in, size_t cou
         kf_keccak_absorb(lanes, in, count);
 }
 
+#define absorb_from_contract                                      \
+    KF_REQUIRES(1 <= count && count <= 25 && first <= 25 - count) \
+    KF_WRITES(state, 200)                                         \
+    KF_READS(in, 8 * count)
+static KF_INLINE void absorb_from(kf_lane state[25], size_t first, const uint8_t *in, size_t count)
+{
+    absorb_lanes(state + first, in, count);
+}
+
 KF_NOINLINE void kf_sponge_start(kf_sponge *sponge, unsigned function)
 {
     KF_CHECK(kf_sponge_start);
@@ -56,7 +68,7 @@ KF_NOINLINE void kf_sponge_absorb(kf_sponge *sponge, const uint8_t *in, size_t l
     while (length) {
         size_t step = least(length, sponge->rate - used) / 8 * 8;
         if (step && used % 8 == 0) {
-            absorb_lanes(sponge->state + used / 8, in, step / 8);
+            absorb_from(sponge->state, used / 8, in, step / 8);
         } else {
             absorb_byte(sponge->state, used, *in);
             step = 1;

@@ -6,9 +6,6 @@
 enum { INTEGER = 2, BIT_STRING = 3, OCTET_STRING = 4, SEQUENCE = 0x30 };
 enum { SEED = 0x80, PUBLIC_KEY = 0x81, ATTRIBUTES = 0xa0 };
 
-#define EK_BYTES(k) (384 * (k) + 32)
-#define DK_BYTES(k) (768 * (k) + 96)
-
 /* An AlgorithmIdentifier with no parameters: 2.16.840.1.101.3.4.4, and then k - 1. */
 static const uint8_t algorithm[12] = {SEQUENCE, 11, 6, 9, 0x60, 0x86, 0x48, 1, 0x65, 3, 4, 4};
 
@@ -23,6 +20,13 @@ static int next_tag(const span *s)
 }
 
 /* Splits off the content of the next element, which must have this tag and a length below 2^16 in its shortest form. */
+#define PART_OF_OLD(part) (KF_IS_IN(part->at, KF_OLD(s->at), KF_OLD(s->left)) && part->left <= KF_BYTES_FROM(part->at))
+#define take_contract                   \
+    KF_READS(s->at, s->left)            \
+    KF_WRITES(s, sizeof *s)             \
+    KF_WRITES(content, sizeof *content) \
+    KF_ENSURES(PART_OF_OLD(s))          \
+    KF_ENSURES(kf_result || PART_OF_OLD(content))
 static KF_NOINLINE int take(span *content, span *s, int tag)
 {
     if (s->left && *s->at != tag)
@@ -57,7 +61,7 @@ static const uint8_t *take_exactly(span *s, int tag, size_t length)
 /* The public key in the content of a bit string, whose first byte counts the unused bits; or null. */
 static const uint8_t *public_key_in(const span *bits, unsigned k)
 {
-    return bits->left == 1 + EK_BYTES(k) && *bits->at == 0 ? bits->at + 1 : NULL;
+    return bits->left == 1 + KF_DER_EK_BYTES(k) && *bits->at == 0 ? bits->at + 1 : NULL;
 }
 
 /* What may follow a secret key (RFC 5958): attributes, which we pass over, and in version 2 the public key. */
@@ -122,11 +126,11 @@ static KF_NOINLINE int take_bare(kf_der_parts *found, unsigned k, const span *s)
 {
     if (s->left == 64) {
         found->seed = s->at;
-    } else if (s->left == DK_BYTES(k)) {
+    } else if (s->left == KF_DER_DK_BYTES(k)) {
         found->key = s->at;
-    } else if (s->left == DK_BYTES(k) + EK_BYTES(k)) {
-        const uint8_t *const ek = s->at + DK_BYTES(k);
-        if (found->public_key && kf_differ(found->public_key, ek, EK_BYTES(k)))
+    } else if (s->left == KF_DER_DK_BYTES(k) + KF_DER_EK_BYTES(k)) {
+        const uint8_t *const ek = s->at + KF_DER_DK_BYTES(k);
+        if (found->public_key && kf_differ(found->public_key, ek, KF_DER_EK_BYTES(k)))
             return KF_ERROR_SECRET_KEY;
         found->key = s->at, found->public_key = ek;
     } else {
@@ -149,7 +153,7 @@ int kf_der_find_secret(kf_der_parts *found, unsigned k, const uint8_t *der, size
     if (tag == OCTET_STRING || (tag == SEED && inner.left == 64))
         return take_bare(found, k, &inner);
     if (tag == SEQUENCE && (found->seed = take_exactly(&inner, OCTET_STRING, 64)) != NULL)
-        found->key = take_exactly(&inner, OCTET_STRING, DK_BYTES(k));
+        found->key = take_exactly(&inner, OCTET_STRING, KF_DER_DK_BYTES(k));
     return found->key && !inner.left ? KF_OK : KF_ERROR_MALFORMED;
 }
 
@@ -174,10 +178,10 @@ static uint8_t *put_algorithm(uint8_t *out, unsigned k)
 
 void kf_der_write_public(uint8_t *der, unsigned k, const uint8_t *ek)
 {
-    der = put_algorithm(put_long_header(der, SEQUENCE, 18 + EK_BYTES(k)), k);
-    der = put_long_header(der, BIT_STRING, 1 + EK_BYTES(k));
+    der = put_algorithm(put_long_header(der, SEQUENCE, 18 + KF_DER_EK_BYTES(k)), k);
+    der = put_long_header(der, BIT_STRING, 1 + KF_DER_EK_BYTES(k));
     *der = 0;
-    put(der + 1, ek, EK_BYTES(k));
+    put(der + 1, ek, KF_DER_EK_BYTES(k));
 }
 
 void kf_der_write_seed(uint8_t *der, unsigned k, const uint8_t seed[64])

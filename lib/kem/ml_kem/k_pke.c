@@ -136,11 +136,14 @@ static KF_NOINLINE uint32_t sum_is_not_noise(kf_ml_kem_workspace *w)
 {
     const kf_ring_element *const f = kf_ml_kem_ntt_inverse(&w->sum.f_hat);
     uint32_t beyond = 0;
+    KF_INVARIANT(n <= KF_N, n, beyond);
     KF_ROLLED
     for (unsigned n = 0; n < KF_N; n++)
         beyond = kf_opaque(beyond | (uint32_t)(w->eta1 - f->at[n]) | (uint32_t)(w->eta1 + f->at[n]));
     return kf_mask_negative(beyond);
 }
+
+static const KF_COEFFICIENTS(16) zero = {{0}};
 
 /* w->sum = ByteDecode_12(in) / R, as centred residues: a product with zero, which adds the old sum. */
 #define decode_as_product_contract \
@@ -148,7 +151,6 @@ static KF_NOINLINE uint32_t sum_is_not_noise(kf_ml_kem_workspace *w)
     KF_GIVES(w->sum.f_hat.at, KF_N, -KF_REDUCED, KF_REDUCED)
 static KF_NOINLINE void decode_as_product(kf_ml_kem_workspace *w, const uint8_t in[KF_POLY_BYTES])
 {
-    static const KF_COEFFICIENTS(16) zero = {{0}};
     kf_ml_kem_byte_decode(w->sum.f_hat.at, in, 1);
     KF_ROLLED
     for (unsigned at = 0; at < KF_N; at += 16)

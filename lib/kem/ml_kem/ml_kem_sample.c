@@ -4,6 +4,30 @@
 
 #if !KF_ASM_ML_KEM_SAMPLE_REJECT
 
+#define keep_if_below_q_contract            \
+    KF_WRITES(out, 2)                       \
+    KF_ENSURES(KF_IS_IN(kf_result, out, 1)) \
+    KF_ENSURES(KF_WITHIN(out, kf_result - out, 0, 3328))
+static KF_INLINE kf_coefficient *keep_if_below_q(kf_coefficient *out, uint32_t x)
+{
+    if (x < 3329)
+        *out++ = (int16_t)x;
+    return out;
+}
+
+#define keep_from_group_contract             \
+    KF_READS(bytes, 8 * KF_GROUP_LANES)      \
+    KF_WRITES(out, 2 * 16)                   \
+    KF_ENSURES(KF_IS_IN(kf_result, out, 16)) \
+    KF_ENSURES(KF_WITHIN(out, kf_result - out, 0, 3328))
+static KF_INLINE kf_coefficient *keep_from_group(kf_coefficient *out, const uint8_t *bytes)
+{
+    KF_WRITTEN_OUT
+    for (unsigned at = 0; at < 64 * KF_GROUP_LANES; at += 12)
+        out = keep_if_below_q(out, (bytes[at / 8] | (uint32_t)bytes[at / 8 + 1] << 8) >> at % 8 & 0xfff);
+    return out;
+}
+
 kf_coefficient *kf_ml_kem_reject(kf_coefficient *out, const kf_coefficient *full, const kf_lane *lanes,
                                  const kf_lane *spent)
 {
@@ -12,17 +36,12 @@ kf_coefficient *kf_ml_kem_reject(kf_coefficient *out, const kf_coefficient *full
                      (spent - lanes) % KF_GROUP_LANES == 0 &&
                      KF_IS_IN(out, KF_AT_FIRST(out), full - KF_AT_FIRST(out) + KF_OVERRUN) &&
                      KF_WITHIN(KF_AT_FIRST(out), out - KF_AT_FIRST(out), 0, 3328),
-                 out, lanes, KF_ALL_OF(out));
+                 out, lanes, KF_COEFFICIENTS_BY_CALLEES);
     for (; out < full && lanes < spent; lanes += KF_GROUP_LANES) {
         kf_word group[2 * KF_GROUP_LANES];
         uint8_t *const bytes = (uint8_t *)group;
         kf_keccak_extract(bytes, lanes, KF_GROUP_LANES);
-        KF_WRITTEN_OUT
-        for (unsigned at = 0; at < 64 * KF_GROUP_LANES; at += 12) {
-            const uint32_t x = (bytes[at / 8] | (uint32_t)bytes[at / 8 + 1] << 8) >> at % 8 & 0xfff;
-            if (x < 3329)
-                *out++ = (int16_t)x;
-        }
+        out = keep_from_group(out, bytes);
     }
     return out;
 }

@@ -35,40 +35,78 @@ static KF_INLINE void inverse_butterfly(int32_t *a, int32_t *b, uint32_t root)
     *a += *b, *b = times(difference, root);
 }
 
-/* The first layer of the NTT, or the last of its inverse. */
+/* One coefficient's bound before and after a pass. A forward layer adds a reduced value; the inverse keeps |x| <= q. */
+#define PASSES(n, before, after)             \
+    KF_TAKES(at + (n), 1, -(before), before) \
+    KF_GIVES(at + (n), 1, -(after), after)
+#define AFTER(layers) (KF_Q + KF_REDUCED * (layers))
+
+/* A butterfly of the first layer of the NTT, or of the last of its inverse. */
+#define OUTER(n) PASSES(n, KF_Q, inverse ? 2 * KF_Q : AFTER(1))
+#define outer_butterfly_contract \
+    KF_READS(at, KF_N + 2)       \
+    OUTER(0)                     \
+    OUTER(KF_N / 2)
+static KF_INLINE void outer_butterfly(kf_coefficient *at, uint32_t root, int inverse)
+{
+    int32_t a = at[0], b = at[KF_N / 2];
+    if (inverse)
+        inverse_butterfly(&a, &b, root);
+    else
+        forward_butterfly(&a, &b, root);
+    at[0] = (int16_t)a, at[KF_N / 2] = (int16_t)b;
+}
+
 static KF_INLINE void outer_layer(kf_coefficient *poly, uint32_t root, int inverse)
 {
     KF_ROLLED
-    for (kf_coefficient *at = poly; at < poly + KF_N / 2; at++) {
-        int32_t a = at[0], b = at[KF_N / 2];
-        if (inverse)
-            inverse_butterfly(&a, &b, root);
-        else
-            forward_butterfly(&a, &b, root);
-        at[0] = (int16_t)a, at[KF_N / 2] = (int16_t)b;
-    }
+    for (kf_coefficient *at = poly; at < poly + KF_N / 2; at++)
+        outer_butterfly(at, root, inverse);
 }
 
-/* Two layers: that of `blocks` blocks of 4 step coefficients, and the one below it. The inverse keeps |x| <= q. */
+/* Two layers of four coefficients. */
+#define LAYERS_BEFORE (step == 32 ? 1 : step == 8 ? 3 : 5)
+#define INNER(n) PASSES(n *step, inverse ? KF_Q : AFTER(LAYERS_BEFORE), inverse ? KF_Q : AFTER(LAYERS_BEFORE + 2))
+#define four_butterflies_contract                     \
+    KF_REQUIRES(step == 32 || step == 8 || step == 2) \
+    KF_READS(at, 6 * step + 2)                        \
+    INNER(0)                                          \
+    INNER(1)                                          \
+    INNER(2)                                          \
+    INNER(3)
+static KF_INLINE void four_butterflies(kf_coefficient *at, unsigned step, uint32_t root, uint32_t left, uint32_t right,
+                                       int inverse)
+{
+    int32_t a = at[0], b = at[step], c = at[2 * step], d = at[3 * step];
+    if (inverse) {
+        inverse_butterfly(&a, &b, left), inverse_butterfly(&c, &d, right);
+        inverse_butterfly(&a, &c, root), inverse_butterfly(&b, &d, root);
+        a = times(a, KF_TIMES_ONE);
+    } else {
+        forward_butterfly(&a, &c, root), forward_butterfly(&b, &d, root);
+        forward_butterfly(&a, &b, left), forward_butterfly(&c, &d, right);
+    }
+    at[0] = (int16_t)a, at[step] = (int16_t)b, at[2 * step] = (int16_t)c, at[3 * step] = (int16_t)d;
+}
+
+/* The layer of `blocks` blocks of 4 step coefficients, and the one below it. */
 static KF_INLINE void two_layers(kf_coefficient *at, const uint32_t *roots, unsigned blocks, unsigned step, int inverse)
 {
     KF_ROLLED
     for (unsigned node = blocks; node < 2 * blocks; node++, at += 3 * step) {
         const uint32_t root = roots[node], left = roots[2 * node], right = roots[2 * node + 1];
         KF_ROLLED
-        for (const kf_coefficient *end = at + step; at < end; at++) {
-            int32_t a = at[0], b = at[step], c = at[2 * step], d = at[3 * step];
-            if (inverse) {
-                inverse_butterfly(&a, &b, left), inverse_butterfly(&c, &d, right);
-                inverse_butterfly(&a, &c, root), inverse_butterfly(&b, &d, root);
-                a = times(a, KF_TIMES_ONE);
-            } else {
-                forward_butterfly(&a, &c, root), forward_butterfly(&b, &d, root);
-                forward_butterfly(&a, &b, left), forward_butterfly(&c, &d, right);
-            }
-            at[0] = (int16_t)a, at[step] = (int16_t)b, at[2 * step] = (int16_t)c, at[3 * step] = (int16_t)d;
-        }
+        for (const kf_coefficient *end = at + step; at < end; at++)
+            four_butterflies(at, step, root, left, right, inverse);
     }
+}
+
+#define scale_contract              \
+    PASSES(0, 2 * KF_Q, KF_REDUCED) \
+    KF_READS(at, 2)
+static KF_INLINE void scale(kf_coefficient *at)
+{
+    *at = (int16_t)times(*at, TIMES_INVERSE_SCALE);
 }
 
 void kf_mod3329_forward(kf_coefficient poly[KF_N], const uint32_t *roots)
@@ -89,30 +127,56 @@ void kf_mod3329_inverse(kf_coefficient poly[KF_N], const uint32_t *roots)
     outer_layer(poly, roots[1], 1);
     KF_UNROLLED
     for (unsigned i = 0; i < KF_N; i++)
-        poly[i] = (int16_t)times(poly[i], TIMES_INVERSE_SCALE);
+        scale(poly + i);
 }
 
 #endif
 #if !KF_ASM_MOD3329_PRODUCT
 
-/* BaseCaseMultiply (algorithm 12), summed over `terms` polynomials. A sum has at most ten products below 2^27. */
+/* sum + a b. A damaged prepared key could break this contract, so the sum is unsigned, and would only wrap. */
+#define PRODUCT_MAX (INT32_C(1) << 27)
+#define plus_product_contract                                        \
+    KF_REQUIRES(-KF_FIELD_MAX <= a && a <= KF_FIELD_MAX)             \
+    KF_REQUIRES(-14 * PRODUCT_MAX <= sum && sum <= 14 * PRODUCT_MAX) \
+    KF_ENSURES(sum - PRODUCT_MAX <= kf_result && kf_result <= sum + PRODUCT_MAX)
+static KF_INLINE int32_t plus_product(int32_t sum, int32_t a, int16_t b)
+{
+    return (int32_t)((uint32_t)sum + (uint32_t)(a * b));
+}
+
+/* BaseCaseMultiply (algorithm 12), summed over `terms` polynomials. */
+#define TERM(n) KF_TAKES(a + (terms > n ? n * KF_N : 0), 2, -KF_FIELD_MAX, KF_FIELD_MAX)
+#define multiply_pair_contract                                        \
+    KF_REQUIRES(terms == 1 || terms == 2 || terms == 3 || terms == 4) \
+    KF_REQUIRES(-KF_REDUCED <= weight && weight <= KF_REDUCED)        \
+    KF_READS(a, 2 * ((terms - 1) * KF_N + 2))                         \
+    KF_READS(b, 2 * ((terms - 1) * KF_N + 2))                         \
+    KF_GIVES(sum, 2, -KF_REDUCED, KF_REDUCED)                         \
+    TERM(0)                                                           \
+    TERM(1)                                                           \
+    TERM(2)                                                           \
+    TERM(3)
+static KF_INLINE void multiply_pair(kf_coefficient *sum, const kf_coefficient *a, const kf_coefficient *b,
+                                    int16_t gamma, int32_t weight, unsigned terms)
+{
+    int32_t low = weight ? plus_product(0, weight, sum[0]) : 0, high = weight ? plus_product(0, weight, sum[1]) : 0;
+    int32_t wrapped = 0;
+    KF_UNROLLED
+    for (unsigned j = 0; j < terms * KF_N; j += KF_N) {
+        low = plus_product(low, a[j], b[j]);
+        wrapped = plus_product(wrapped, a[j + 1], b[j + 1]);
+        high = plus_product(plus_product(high, a[j], b[j + 1]), a[j + 1], b[j]);
+    }
+    sum[0] = (int16_t)times(plus_product(low, times(wrapped, Q_INVERSE), gamma), Q_INVERSE);
+    sum[1] = (int16_t)times(high, Q_INVERSE);
+}
+
 static KF_INLINE void multiply(kf_coefficient *sum, const kf_coefficient *a, const kf_coefficient *b,
                                const uint32_t *gammas, int32_t weight, unsigned terms, unsigned count)
 {
     KF_ROLLED
-    for (unsigned i = 0; i < count; i += 2) {
-        int32_t low = weight ? weight * sum[i] : 0, high = weight ? weight * sum[i + 1] : 0, wrapped = 0;
-        KF_UNROLLED
-        for (unsigned term = 0; term < terms; term++) {
-            const unsigned j = i + term * KF_N;
-            low += a[j] * b[j];
-            wrapped += a[j + 1] * b[j + 1];
-            high += a[j] * b[j + 1] + a[j + 1] * b[j];
-        }
-        low += times(wrapped, Q_INVERSE) * (int16_t)(gammas[i / 4] >> i % 4 * 8);
-        sum[i] = (int16_t)times(low, Q_INVERSE);
-        sum[i + 1] = (int16_t)times(high, Q_INVERSE);
-    }
+    for (unsigned i = 0; i < count; i += 2)
+        multiply_pair(sum + i, a + i, b + i, (int16_t)(gammas[i / 4] >> i % 4 * 8), weight, terms);
 }
 
 void kf_mod3329_piece(kf_coefficient sum[16], const kf_coefficient a[16], const kf_coefficient b[16],
@@ -158,6 +222,7 @@ static KF_INLINE uint32_t residue(int32_t x, uint32_t times)
 /* Compress with no division: the rounded top bits of the fraction x / q. That lies at least 2^(31 - width) / q units
  * of 2^-32 from a tie. KF_TIMES_ONE is (2^32 + KF_PLANTARD_R) / q, which errs by less for any x up to a width of 5;
  * wider fields take the excess off again. */
+#define compressed_contract KF_REQUIRES(INT16_MIN <= x && x <= INT16_MAX && 1 <= width && width <= 11)
 static KF_INLINE uint32_t compressed(int32_t x, unsigned width)
 {
     uint32_t fraction = (uint32_t)x * kf_opaque(KF_TIMES_ONE);

@@ -42,12 +42,12 @@ void kf_ml_kem_byte_decode(kf_coefficient *v_hat, const uint8_t *in, unsigned co
 #define kf_ml_kem_byte_decode_contract                                \
     KF_REQUIRES(count == 1 || count == 2 || count == 3 || count == 4) \
     KF_READS(in, KF_VECTOR_BYTES(count))                              \
-    KF_GIVES(v_hat, count *KF_N, 0, KF_FIELD_MAX)
+    KF_GIVES(v_hat, KF_N *count, 0, KF_FIELD_MAX)
 
 /* Whether ByteDecode_12 of `count` polynomials would find a field of q or more. The bytes are public. */
 int kf_ml_kem_exceeds_q(const uint8_t *in, unsigned count);
-#define kf_ml_kem_exceeds_q_contract \
-    KF_REQUIRES(count <= 4)          \
+#define kf_ml_kem_exceeds_q_contract                    \
+    KF_REQUIRES(count == 2 || count == 3 || count == 4) \
     KF_READS(in, KF_VECTOR_BYTES(count))
 
 /* The mask of "ByteEncode_d(Compress_d(w->sum)) is not these bytes". The encoding is secret, and never whole in

@@ -86,16 +86,25 @@ static int is_whole_dk(const kf_word *prepared, unsigned k)
            !kf_has_blank(BYTES_AT(prepared, KF_PREPARED_Z(k)), 32);
 }
 
+#define expand_row_contract \
+    KF_REQUIRES(i < w->k)   \
+    KF_SAMPLES_MATRIX(w, 1) \
+    KF_GIVES(row, KF_N * w->k, 0, KF_Q - 1)
+static KF_INLINE void expand_row(kf_ml_kem_workspace *w, kf_coefficient *row, unsigned i)
+{
+    const unsigned k = w->k;
+    KF_ROLLED
+    for (unsigned at = 0; at < k * KF_N; at += KF_PIECE(k))
+        kf_copy(row + at, kf_ml_kem_sample_row(w, i, at), 2 * KF_PIECE(k));
+}
+
 /* Algorithm 14, lines 2 to 8, for a transposed matrix that is expected. */
 static KF_NOINLINE void expand(kf_ml_kem_workspace *w, kf_word *prepared, const uint8_t *ek)
 {
     const unsigned k = w->k;
     KF_ROLLED
-    for (unsigned i = 0; i < k; i++) {
-        KF_ROLLED
-        for (unsigned at = 0; at < k * KF_N; at += KF_PIECE(k))
-            kf_copy(ROW(prepared, k, i) + at / 2, kf_ml_kem_sample_row(w, i, at), 2 * KF_PIECE(k));
-    }
+    for (unsigned i = 0; i < k; i++)
+        expand_row(w, (kf_coefficient *)ROW(prepared, k, i), i);
     kf_ml_kem_byte_decode((kf_coefficient *)ROW(prepared, k, k), ek, k);
 }
 
@@ -137,19 +146,36 @@ KF_NOINLINE int kf_ml_kem_prepare_dk(kf_ml_kem_workspace *w, kf_word *prepared, 
     return KF_OK;
 }
 
+#define row_differs_contract \
+    KF_REQUIRES(i < w->k)    \
+    KF_SAMPLES_MATRIX(w, 1)  \
+    KF_READS(row, 2 * KF_N * w->k)
+static KF_INLINE uint32_t row_differs(kf_ml_kem_workspace *w, const kf_word *row, unsigned i)
+{
+    const unsigned k = w->k;
+    uint32_t differs = 0;
+    KF_ROLLED
+    for (unsigned at = 0; at < k * KF_N; at += KF_PIECE(k))
+        differs |= kf_differ((const uint8_t *)kf_ml_kem_sample_row(w, i, at), BYTES_AT(row, at / 2), 2 * KF_PIECE(k));
+    return differs;
+}
+
 /* Nonzero unless the matrix is that of rho, and h is the hash of t_hat and rho. All of these are public. */
+#define public_part_differs_contract                 \
+    KF_WRITES(&w->sampler, sizeof w->sampler)        \
+    KF_WRITES(w->m, 32)                              \
+    KF_WRITES_ROW(w)                                 \
+    KF_WRITES_VECTOR(w)                              \
+    KF_READS(prepared, 4 * KF_PREPARED_H(w->k) + 32) \
+    KF_READS(rho, 32)
 static KF_NOINLINE uint32_t public_part_differs(kf_ml_kem_workspace *w, const kf_word *prepared, const uint8_t rho[32])
 {
     const unsigned k = w->k;
     uint32_t differs = 0;
     kf_ml_kem_expect_matrix(w, rho, KF_TRANSPOSE);
     KF_ROLLED
-    for (unsigned i = 0; i < k; i++) {
-        KF_ROLLED
-        for (unsigned at = 0; at < k * KF_N; at += KF_PIECE(k))
-            differs |= kf_differ((const uint8_t *)kf_ml_kem_sample_row(w, i, at), BYTES_AT(ROW(prepared, k, i), at / 2),
-                                 2 * KF_PIECE(k));
-    }
+    for (unsigned i = 0; i < k; i++)
+        differs |= row_differs(w, ROW(prepared, k, i), i);
     uint8_t *const t = (uint8_t *)w->vector;
     KF_ROLLED
     for (unsigned j = 0; j < k; j++) {

@@ -85,6 +85,9 @@ void kf_ml_kem_expect_matrix(kf_ml_kem_workspace *w, const uint8_t rho[32], int 
 #ifdef KF_SMALL
 
 /* Moves eight coefficients down by a piece. `volatile` keeps the loads together, since one after a store is slow. */
+#define move_down_contract \
+    KF_READS(to, 48)       \
+    KF_COPIES(to, to + 16, 16)
 static KF_INLINE void move_down(kf_coefficient *to)
 {
     volatile kf_word *const p = kf_pairs(to);
@@ -111,7 +114,7 @@ const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, u
     KF_INVARIANT(KF_IS_IN(end, row, KF_PIECE(w->k) - 1) && KF_WITHIN(row, end - row, 0, KF_Q - 1) &&
                      KF_IS_IN(lanes, block, BLOCK_LANES) && (lanes - block) % KF_GROUP_LANES == 0 &&
                      KF_HASHER_HAS_RATE(&s->hasher, KF_SHAKE128_RATE),
-                 end, lanes, s->hasher, KF_ALL_OF(row));
+                 end, lanes, s->hasher, KF_COEFFICIENTS_BY_CALLEES);
     for (;;) {
         if (lanes == block + BLOCK_LANES)
             lanes = kf_hasher_next_block(&s->hasher);
@@ -128,14 +131,17 @@ const kf_coefficient *kf_ml_kem_sample_row(kf_ml_kem_workspace *w, unsigned i, u
 
 #else
 
-/* It may write KF_OVERRUN coefficients past the entry. */
+#define sample_ntt_contract                   \
+    KF_WRITES(&s->hasher, sizeof s->hasher)   \
+    KF_WRITES(a_hat, 2 * (KF_N + KF_OVERRUN)) \
+    KF_GIVES(a_hat, KF_N, 0, KF_Q - 1)
 static KF_INLINE void sample_ntt(kf_ml_kem_sampler *s, kf_coefficient *a_hat, unsigned i, unsigned j)
 {
     const kf_coefficient *const full = a_hat + KF_N;
     const kf_lane *const block = xof(s, &s->rho, i, j);
     KF_INVARIANT(KF_IS_IN(a_hat, full - KF_N, KF_N - 1) && KF_HASHER_HAS_RATE(&s->hasher, KF_SHAKE128_RATE) &&
-                     KF_WITHIN(full - (j + 1) * KF_N, (j + 1) * KF_N - (full - a_hat), 0, KF_Q - 1),
-                 a_hat, s->hasher, KF_ALL_OF(a_hat));
+                     KF_WITHIN(full - KF_N, KF_N - (full - a_hat), 0, KF_Q - 1),
+                 a_hat, s->hasher, KF_COEFFICIENTS_BY_CALLEES);
     for (;;) {
         a_hat = kf_ml_kem_reject(a_hat, full, block, block + BLOCK_LANES);
         if (a_hat >= full)

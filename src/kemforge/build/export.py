@@ -75,12 +75,12 @@ def library_version() -> str:
     return str(version)
 
 
-def _digest(data: bytes) -> str:
+def digest_of(data: bytes) -> str:
     """Git and editors may change line ends, which leaves a file ours."""
     return hashlib.sha256(data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _written_before(folder: Path) -> dict[str, str]:
+def written_before(folder: Path) -> dict[str, str]:
     """The digest of each file of the last export to this folder."""
     path = folder / MANIFEST
     if not path.exists() and not path.is_symlink():
@@ -106,7 +106,7 @@ class Earlier(NamedTuple):
 
 
 def earlier_export(folder: Path) -> Earlier:
-    written = _written_before(folder)
+    written = written_before(folder)
     prefix = "src/" if f"src/{CONFIG}" in written else ""  # in an Arduino library
     names = frozenset(name.removeprefix(prefix) for name in written)
 
@@ -121,7 +121,7 @@ def earlier_export(folder: Path) -> Earlier:
 
 
 def _holds(path: Path, *digests: str | None) -> bool:
-    return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) in digests
+    return path.is_file() and not path.is_symlink() and digest_of(path.read_bytes()) in digests
 
 
 def write_export(folder: Path, files: dict[str, bytes]) -> list[str]:
@@ -129,7 +129,7 @@ def write_export(folder: Path, files: dict[str, bytes]) -> list[str]:
 
     An edited config.h keeps its edits. The record then has the digest of the file without them.
     """
-    before, after = _written_before(folder), {name: _digest(data) for name, data in sorted(files.items())}
+    before, after = written_before(folder), {name: digest_of(data) for name, data in sorted(files.items())}
     for name, data in files.items():
         path = folder / name
         if blocker := next((p for p in path.parents if p.exists() and not p.is_dir()), None):

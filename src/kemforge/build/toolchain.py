@@ -32,9 +32,9 @@ class Source:
         return cached(self.name, [self.text], lambda path: path.write_text(self.text, encoding="utf-8"))
 
 
-def run_tool(command: Sequence[str | Path], failure: str) -> str:
+def run_tool(command: Sequence[str | Path], failure: str, given: str = "") -> str:
     """Return what a tool prints. If it fails, so does the request, with the tool's own words."""
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", input="", check=False)
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", input=given, check=False)
     if done.returncode:
         raise RequestError(f"{failure}:\n{(done.stderr or done.stdout).strip()}")
     return done.stdout

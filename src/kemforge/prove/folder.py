@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kemforge.build.export import MANIFEST, _digest, _written_before, exported_files
+from kemforge.build.export import MANIFEST, digest_of, exported_files, written_before
 from kemforge.catalogue import Core, Profile, Scheme
 
 CONFIG = "kemforge/config.h"
@@ -28,12 +28,12 @@ def lines_of(source: bytes) -> list[str]:
 
 def changes(export: Path) -> dict[str, str]:
     """Each file that differs from the manifest, and how."""
-    if not (written := _written_before(export)):
+    if not (written := written_before(export)):
         return {MANIFEST: "missing"}
     found = {
         name: "edited" if (export / name).is_file() else "missing"
         for name in written
-        if not (export / name).is_file() or _digest((export / name).read_bytes()) != written[name]
+        if not (export / name).is_file() or digest_of((export / name).read_bytes()) != written[name]
     }
     present = (path.relative_to(export).as_posix() for path in export.rglob("*") if path.suffix in _SOURCES)
     return dict(sorted((found | {name: "added" for name in present if name not in written}).items()))
