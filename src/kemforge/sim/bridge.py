@@ -16,7 +16,15 @@ from kemforge.errors import RequestError
 from kemforge.files import ROOT
 
 _FOLDER = Path(__file__).resolve().with_name("native")
-_HEADERS = ("run.h", "execute.h", "flash.h", "predict.h", "meter.h", "taint.h")  # each after those that it includes
+_HEADERS = (
+    "run.h",
+    "execute.h",
+    "flash.h",
+    "predict.h",
+    "meter.h",
+    "taint.h",
+    "lockstep.h",
+)  # each after what it includes
 
 ffi: Any = FFI()
 ffi.cdef(re.sub(r"(?m)^#.*", "", "".join((_FOLDER / name).read_text() for name in _HEADERS)))
