@@ -17,7 +17,8 @@ Held = Mapping[Hashable, frozenset[int]]  # for each place, the variables that m
 
 
 class Neighbours:
-    def __init__(self) -> None:
+    def __init__(self, keeps_order: bool = False) -> None:
+        self.keeps_order = keeps_order  # whether the author's order of instructions stands
         self.foes: dict[int, set[int]] = defaultdict(set)
 
     def part(self, a: int, b: int) -> None:
@@ -40,10 +41,13 @@ class Neighbours:
             after[place] = frozenset((variable,) if self.foes[variable] else ())
         return after, met
 
+    def separate(self, blocks: list[Block]) -> None:
+        """A subclass may add instructions here, to code that has its registers but no frame yet."""
+
     def verify(self, blocks: list[Block], successors: list[list[int]]) -> None:
         """Raise if foes meet on any path through code that has its registers. A callee must check itself."""
         entering: dict[int, Held] = {0: {}}
-        waiting = {0}
+        waiting = {0} if self.foes else set()
         while waiting:
             held = entering[n := waiting.pop()]
             for i in blocks[n].code:

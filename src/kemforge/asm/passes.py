@@ -46,7 +46,9 @@ def assemble(program: Program, fresh: Fresh) -> Routine:
         raise AssemblyError("a variable may be read before it is written", culprit)
     used = {target.class_of(r) for block in blocks for i in block.code for r in i.outs if r >= VIRTUAL}
     classes = [target.classes[0], *(kind for kind in target.classes[1:] if kind in used)]
-    if len(classes) == 1:  # wide registers are so few that the author's order is best kept
+    if (
+        len(classes) == 1 and not program.neighbours.keeps_order
+    ):  # wide registers are so few that the author's order is best kept
         sink_loads(blocks, target)
     target.backend.constrain(blocks, fresh)
     if not target.effort:
@@ -71,7 +73,8 @@ def _build(program: Program, classes: list[VariableClass], reserve: int, effort:
         taken = covered | {target.backend.file.link} if far else covered
         spare = tuple(r for r in target.backend.spare_registers(target.fpu) if r not in taken)
         slots = place_slots(code, target, spare, p.neighbours, most[classes[0]], p.moves)
-        if target.has(Feature.THREE_OPERANDS) and len(classes) == 1:  # elsewhere nearly every one sets the flags
+        may_move = target.has(Feature.THREE_OPERANDS)  # elsewhere nearly every instruction sets the flags
+        if may_move and len(classes) == 1 and not p.neighbours.keeps_order:
             schedule(code, target, limits)
         if effort:
             overlap(code, target, limits, p.neighbours)
@@ -79,13 +82,13 @@ def _build(program: Program, classes: list[VariableClass], reserve: int, effort:
         if short := next((kind for kind in classes if not allocate(code, target, kind, p.private, p.neighbours)), None):
             most[short] -= 1
             continue
+        p.neighbours.separate(code)
         try:
             frame = target.backend.lay_out(code, p.private, slots, p.buffers, far)
         except FarBranch:
             far = True
             continue
-        if p.neighbours.foes:
-            p.neighbours.verify(code, successors(code))
+        p.neighbours.verify(code, successors(code))
         stack = frame.stack + max((need.stack for need in p.needs if isinstance(need, Routine)), default=0)
         size = sum(i.size for block in code for i in block.code)
         cycles = count_cycles(code, target.core)

@@ -57,6 +57,8 @@ def _keeps_carry(i: Instr) -> bool:
 
 
 def _sizes(i: Instr, flags_live: bool, thumb1: bool) -> tuple[int, ...]:
+    if i.size:  # an earlier pass has chosen
+        return (i.size,)
     forms = narrow(i)
     if i.flags and not i.outs:
         short = forms.sets_flags

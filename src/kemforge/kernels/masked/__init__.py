@@ -1,0 +1,1 @@
+"""The kernels of masked ML-KEM: every instruction that touches a share, but for the linear steps of the ring."""
