@@ -7,6 +7,7 @@ set(KEMFORGE_TUNE "" CACHE STRING "default, flash, m33 or m7; if empty, the comp
 set(KEMFORGE_NIST_API "" CACHE STRING "The one parameter set, if any, behind NIST's api.h and crypto_kem_*")
 set(KEMFORGE_EXTRA_WIPE_BYTES 0 CACHE STRING "Bytes of stack to erase beyond what the library's own frames need")
 option(KEMFORGE_HPKE "Add HPKE and its schemes. Link the target kemforge to your PSA Crypto." OFF)
+option(KEMFORGE_MASKED "Add masked ML-KEM, for a Cortex-M4 or M33" OFF)
 option(KEMFORGE_NO_ASM "Portable C only" OFF)
 option(KEMFORGE_USE_FPU "Keep values in the FPU's registers, whose context an RTOS must then save" OFF)
 option(KEMFORGE_NO_FPU "Use no vector register either, on a core with Helium" OFF)

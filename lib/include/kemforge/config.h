@@ -16,6 +16,7 @@
  *   KF_USER_YIELD              they call kf_user_yield() often
  *   KF_USER_SHA3               they call kf_user_sha3_start() and its kin in place of our hashes
  *   KF_HPKE                    compile HPKE, which needs PSA Crypto
+ *   KF_NO_SHUFFLING            masked ML-KEM takes its steps in a fixed order, for a test of leakage
  *   KF_DEBUG                   trap on a broken contract; this is not constant time
  *   KF_NO_LINK_CHECK           do not compare the files' options, for a linker that rejects agreement.h's symbols
  */

@@ -116,6 +116,26 @@ int kf_ml_kem_768_encaps_prepared(uint8_t ct[KF_ML_KEM_768_CT_BYTES], uint8_t ss
 int kf_ml_kem_768_decaps_prepared(uint8_t ss[KF_ML_KEM_768_SS_BYTES], const uint8_t ct[KF_ML_KEM_768_CT_BYTES],
                                   const kf_ml_kem_768_prepared_sk *sk);
 
+/* First-order masking, for the Cortex-M4 and M33, which `export --masked` adds. docs/masking.md says what it does and
+ * does not stop. The key is in shares, which every use refreshes, so it must lie in RAM and serve one call at a time.
+ * It holds no pointer; erase it with kf_wipe(). The shared secret is the XOR of the two halves of ss_shares. */
+typedef struct {
+    uint32_t opaque[1089];
+} kf_ml_kem_768_masked_sk;
+
+#define KF_ML_KEM_768_MASKED_WORKSPACE_BYTES (KF_ML_KEM_768_WORKSPACE_BYTES + 4736)
+#define KF_ML_KEM_768_MASKED_STACK_BYTES (KF_STACK_OF(768, 768) + KF_ON_STACK(KF_ML_KEM_768_MASKED_WORKSPACE_BYTES))
+
+int kf_ml_kem_768_keypair_masked(uint8_t pk[KF_ML_KEM_768_PK_BYTES], kf_ml_kem_768_masked_sk *sk, const kf_rng *rng);
+int kf_ml_kem_768_encaps_masked(uint8_t ct[KF_ML_KEM_768_CT_BYTES], uint8_t ss_shares[2 * KF_ML_KEM_768_SS_BYTES],
+                                const uint8_t pk[KF_ML_KEM_768_PK_BYTES], const kf_rng *rng);
+int kf_ml_kem_768_decaps_masked(uint8_t ss_shares[2 * KF_ML_KEM_768_SS_BYTES], const uint8_t ct[KF_ML_KEM_768_CT_BYTES],
+                                kf_ml_kem_768_masked_sk *sk, const kf_rng *rng);
+
+/* Splits a plain key, which it reads whole: call it out of a probe's reach. It makes the checks of `check_sk`, but for
+ * that of the secret vector. */
+int kf_ml_kem_768_mask_sk(kf_ml_kem_768_masked_sk *out, const uint8_t sk[KF_ML_KEM_768_SK_BYTES], const kf_rng *rng);
+
 #ifdef __cplusplus
 }
 #endif

@@ -17,6 +17,7 @@ PUBLIC = LIBRARY / "include"
 DRIVER = ("driver/accel.c", "driver/bridge.c")  # the roots of the accelerators' driver
 SHA3, HPKE = "hash/sha3.c", "hpke/hpke.c"
 HPKE_SCHEMES = ("ml-kem-768", "x-wing")
+MASKED_KEM = "kem/ml_kem_masked/masked_kem.c"
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from kemforge.errors import RequestError
+from kemforge.machine.core import Core
+from kemforge.machine.isa import Feature
+
 OPERATIONS = ("keypair", "encaps", "decaps")
 EXCHANGE = ("exchange_start", "exchange_finish")
+MASKED = ("keypair_masked", "mask_sk", "encaps_masked", "decaps_masked")
 PEM = ("pem_to_der", "der_to_pem")  # entry points that sets share, and whose symbols name none
 
 
@@ -51,6 +56,24 @@ class Scheme:
     def source(self) -> str:
         """The set's file, from lib/."""
         return f"kem/{self.family}/{self.identifier}.c"
+
+    @property
+    def masked_source(self) -> str | None:
+        """The file of its masked entry points, if it has any."""
+        return f"kem/ml_kem_masked/{self.identifier}_masked.c" if self.family == "ml_kem" else None
+
+    def require_masking(self, core: Core) -> str:
+        """`masked_source`, if it serves on this core."""
+        if not self.masked_source:
+            raise RequestError(f"only ML-KEM is masked, and {self.name} is not")
+        if core.cpu.partition("+")[0] not in ("cortex-m4", "cortex-m33") or not core.has(Feature.DSP):
+            raise RequestError(f"masked ML-KEM is for cortex-m4, and cortex-m33 with DSP, but not for {core.name}")
+        return self.masked_source
+
+    @property
+    def masked_bytes(self) -> int:
+        """In a masked key: its format, the public key and its hash, and two shares of z and of the secret vector."""
+        return 4 + self.sizes.pk + 32 + 2 * (32 + self.sizes.pk // 384 * 512)
 
     @property
     def header(self) -> str:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from kemforge.build.export import arduino_library, earlier_export, exported_files, nist_files, write_export
-from kemforge.build.units import HPKE, HPKE_SCHEMES, SHA3
-from kemforge.catalogue import Status, find_profile, find_schemes
+from kemforge.build.units import HPKE, HPKE_SCHEMES, MASKED_KEM, SHA3
+from kemforge.catalogue import Profile, Status, find_profile, find_schemes
 from kemforge.cli._options import CoreOption, OptionalSchemes, PartOption, choose_core
 from kemforge.cli._output import note
 from kemforge.errors import RequestError
@@ -36,6 +36,9 @@ def command(
     hpke: Annotated[
         bool | None, typer.Option("--hpke/--no-hpke", help="Add HPKE, which needs PSA Crypto, and its schemes.")
     ] = None,
+    masked: Annotated[
+        bool | None, typer.Option("--masked/--no-masked", help="Add masked ML-KEM, for a Cortex-M4 or M33.")
+    ] = None,
     arduino: Annotated[
         bool | None, typer.Option("--arduino/--no-arduino", help="Write an Arduino library, with a sketch.")
     ] = None,
@@ -62,6 +65,10 @@ def command(
     if nist_api and len(found) != 1:
         raise RequestError("NIST's interface has room for one scheme: name exactly one with --nist-api")
     found = [*found, *(scheme for scheme in find_schemes(HPKE_SCHEMES * hpke) if scheme not in found)]
+    if masked := earlier.keeps(masked, f"src/{MASKED_KEM}"):
+        if not (sets := [scheme for scheme in found if scheme.masked_source]) or chosen is Profile.SMALL:
+            raise RequestError("masking needs a set of ML-KEM, in the speed profile: name one, or give --no-masked")
+        units += [scheme.require_masking(target) for scheme in sets]
     if arduino and not found:
         raise RequestError(
             "an Arduino library needs a scheme, as in `kemforge export ml-kem-768 --arduino -o kemforge`"
@@ -78,6 +85,11 @@ def command(
             note(f"{scheme.name}: {scheme.note}")
         elif scheme.status != Status.STANDARD:
             note(f"{scheme.name} is not a standard ({scheme.status}). {scheme.note}")
+    if masked:
+        note(
+            "Only ML-KEM's functions that say so are masked, to first order. That was checked in simulation, on no "
+            "board. Second-order and profiled attacks still work: keep keys short-lived, and limit decapsulations."
+        )
     print(f"Wrote {len(files)} files to {output} for {target.name}, in the {chosen} profile.")
     if arduino:
         print("Keep that folder among your sketchbook's libraries, and include <kemforge.h>.")

@@ -39,6 +39,7 @@ def _struct(name: str, kind: str, written: bool = False) -> _Buffer:
 
 
 _RNG = _Buffer("rng", "const kf_rng *rng", None)
+_SHARES = _out("ss_shares", "2 * $_SS_BYTES")
 _FILE = _Buffer("der", "const uint8_t *der", "length"), _Buffer("length", "size_t length", None)
 _PARAMETERS = {
     "keypair": (_out("pk"), _out("sk"), _RNG),
@@ -61,6 +62,10 @@ _PARAMETERS = {
     "check_prepared_sk": (_struct("sk", "prepared_sk"),),
     "encaps_prepared": (_out("ct"), _out("ss"), _struct("pk", "prepared_pk"), _RNG),
     "decaps_prepared": (_out("ss"), _in("ct"), _struct("sk", "prepared_sk")),
+    "keypair_masked": (_out("pk"), _struct("sk", "masked_sk", True), _RNG),
+    "mask_sk": (_struct("out", "masked_sk", True), _in("sk"), _RNG),
+    "encaps_masked": (_out("ct"), _SHARES, _in("pk"), _RNG),
+    "decaps_masked": (_SHARES, _in("ct"), _Buffer("sk", "@_masked_sk *sk", "sizeof *sk"), _RNG),
     "expand_sk": (_out("expanded"), _in("sk")),
     "decaps_expanded": (_out("ss"), _in("ct"), _in("expanded")),
 }
@@ -85,7 +90,9 @@ class _Entry:
         if self.operation == "exchange_finish":
             erasing = "        kf_wipe(state, sizeof *state);\n        return KF_ERROR_OVERLAP;\n"
             return f"    if ({tests[1]}) {{\n{erasing}    }}\n"
-        if not tests or self.operation.startswith("decaps"):
+        if self.operation == "decaps_masked":  # it also writes to its key
+            tests = [tests[1], "kf_overlap(ct, $_CT_BYTES, sk, sizeof *sk)"]
+        elif not tests or self.operation.startswith("decaps"):
             return ""
         return "    if (" + " ||\n        ".join(tests) + ")\n        return KF_ERROR_OVERLAP;\n"
 
@@ -124,6 +131,12 @@ _ML_KEM = (
     _Entry("check_prepared_sk", "kf_ml_kem_check_prepared_dk(@_open(room), sk->opaque)"),
     _Entry("encaps_prepared", "kf_ml_kem_encaps_prepared(@_open(room), ct, ss, pk->opaque, rng)"),
     _Entry("decaps_prepared", "kf_ml_kem_decaps_prepared(@_open(room), ss, ct, sk->opaque)"),
+)
+_MASKED = (
+    _Entry("keypair_masked", "kf_masked_keygen(open(room), pk, sk->opaque, rng)", "masked_room"),
+    _Entry("mask_sk", "kf_masked_import(open(room), out->opaque, sk, rng)", "masked_room"),
+    _Entry("encaps_masked", "kf_masked_encaps(open(room), ct, ss_shares, pk, rng)", "masked_room"),
+    _Entry("decaps_masked", "kf_masked_decaps(open(room), ss_shares, ct, sk->opaque, rng)", "masked_room"),
 )
 _ROOM, _KEY_ROOM = "kf_hybrid_room", "kf_hybrid_key_room"
 _TLS = (
@@ -204,6 +217,27 @@ KF_DEFINE_LEAVE(leave_basic, KF_ML_KEM_BASIC_STACK)
 
 #define KEYPAIR_STACK KF_ML_KEM_STACK
 """
+_MASKED_START = """\
+/* {name}: its entry points into masked_kem.c. {notice} */
+#include "../../common/room.h"
+#include "../ml_kem/{identifier}.h"
+#include "masked_kem.h"
+
+typedef struct {{
+    @_room plain;
+    kf_masked_workspace workspace;
+    kf_ntt_element vector[{k}];
+}} masked_room;
+
+static KF_NOINLINE kf_masked_workspace *open(masked_room *room)
+{{
+    return kf_masked_open(&room->workspace, @_open(&room->plain), room->vector, kf_masked_noise{eta1});
+}}
+
+KF_STATIC_ASSERT(room_fits, sizeof(masked_room) <= $_MASKED_WORKSPACE_BYTES);
+KF_STATIC_ASSERT(key_fits, sizeof(@_masked_sk) == 4 * KF_MASKED_WORDS({k}));
+KF_DEFINE_LEAVE(leave, KF_MASKED_STACK)
+"""
 _HYBRID_START = """\
 /* {name}: its entry points into {unit}.c. {notice} */
 #include <{header}>
@@ -240,8 +274,12 @@ def _source(scheme: Scheme, start: str, entries: tuple[_Entry, ...], answer: int
     room = entries[0].room
     calls = (e.call.replace("(room", "(&t->room" + ".work" * (e.room != room)) for e in entries[:3])
     text = start + _LEAVE + "".join(e.text() for e in entries) + _SELF_TEST.format(*calls, answer=answer, room=room)
+    return {f"lib/{scheme.source}": _finished(scheme, text)}
+
+
+def _finished(scheme: Scheme, text: str) -> str:
     text = "\n".join(map(wrapped, _named(scheme, text).split("\n")))
-    return {f"lib/{scheme.source}": text.replace("\n#include", "\n/* clang-format off */\n#include", 1)}
+    return text.replace("\n#include", "\n/* clang-format off */\n#include", 1)
 
 
 def _ml_kem(k: int, eta1: int, du: int, dv: int, answer: int) -> dict[str, str]:
@@ -249,7 +287,12 @@ def _ml_kem(k: int, eta1: int, du: int, dv: int, answer: int) -> dict[str, str]:
     names = {"name": scheme.name.upper(), "notice": _NOTICE, "identifier": scheme.identifier, "header": scheme.header}
     start = _ML_KEM_START.format(k=k, eta1=eta1, du=du, dv=dv, **names)
     header = _named(scheme, _ML_KEM_HEADER.format(k=k, **names))
-    return _source(scheme, start, _ML_KEM, answer) | {f"lib/{scheme.source.removesuffix('.c')}.h": header}
+    masked = _MASKED_START.format(k=k, eta1=eta1, **names) + "".join(entry.text() for entry in _MASKED)
+    more = {
+        f"lib/{scheme.source.removesuffix('.c')}.h": header,
+        f"lib/{scheme.masked_source}": _finished(scheme, masked),
+    }
+    return _source(scheme, start, _ML_KEM, answer) | more
 
 
 def _hybrid(name: str, unit: str, entries: tuple[_Entry, ...], answer: int) -> dict[str, str]:

@@ -16,6 +16,7 @@ _HYBRID_BYTES = 160  # what a hybrid adds to it
 
 # In these templates @ stands for the prefix of the set's functions, and $ for that of its macros.
 # A line that only names a function stands for its prototype.
+_MASKED_BYTES = 3200  # a bound on kf_masked_workspace
 _OPERATIONS = """\
 /* Each function returns KF_OK, or an error of kem.h with every output zeroed. {overlap} */
 @_keypair;
@@ -135,6 +136,26 @@ typedef struct {{
 @_decaps_prepared;
 """
 
+_MASKED = """
+/* First-order masking, for the Cortex-M4 and M33, which `export --masked` adds. docs/masking.md says what it does and
+ * does not stop. The key is in shares, which every use refreshes, so it must lie in RAM and serve one call at a time.
+ * It holds no pointer; erase it with kf_wipe(). The shared secret is the XOR of the two halves of ss_shares. */
+typedef struct {{
+    uint32_t opaque[{words}];
+}} @_masked_sk;
+
+#define $_MASKED_WORKSPACE_BYTES ($_WORKSPACE_BYTES + {more})
+#define $_MASKED_STACK_BYTES (KF_STACK_OF(768, 768) + KF_ON_STACK($_MASKED_WORKSPACE_BYTES))
+
+@_keypair_masked;
+@_encaps_masked;
+@_decaps_masked;
+
+/* Splits a plain key, which it reads whole: call it out of a probe's reach. It makes the checks of `check_sk`, but for
+ * that of the secret vector. */
+@_mask_sk;
+"""
+
 _HEADER = """\
 /* {name}, claimed for NIST category {category}. Status: {status}.
 {note}
@@ -210,6 +231,9 @@ def _header(scheme: Scheme) -> str:
         includes.append("key_files.h")
     if scheme.prepared_words:
         declarations += _PREPARED.format(*scheme.prepared_words)
+    if scheme.masked_source:
+        k = scheme.sizes.pk // 384
+        declarations += _MASKED.format(words=scheme.masked_bytes // 4, more=_MASKED_BYTES + 512 * k)
     declarations = re.sub(r"^@_(\w+);$", lambda found: f"{prototype(found[1])};", declarations, flags=re.MULTILINE)
     if not scheme.exchange_words:  # lib/kem/entry.inc defines these with plain pointers
         declarations = re.sub(r"(\w+)\[\$\w+\]", r"*\1", declarations)
