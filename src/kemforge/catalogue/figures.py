@@ -21,6 +21,7 @@ class Choice(StrEnum):
     PLAIN = ""
     FPU = "KF_USE_FPU"
     PREPARED = "prepared keys"
+    MASKED = "masked"
 
 
 class Build(NamedTuple):
@@ -52,7 +53,7 @@ def builds() -> list[Build]:
             if fastest or (standard and build.target in common) or rivals(*build[:3]):
                 found.append(build)
             if fastest and standard:
-                found += [build._replace(variant=Choice.FPU), build._replace(variant=Choice.PREPARED)]
+                found += [build._replace(variant=each) for each in (Choice.FPU, Choice.PREPARED, Choice.MASKED)]
     return found
 
 

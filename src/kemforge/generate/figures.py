@@ -32,8 +32,10 @@ the `cortex-m33` row below gives the ratio without it. [timing.md](timing.md) sa
 ## Cycles
 
 A core alone has memory with no wait states. `kemforge bench SCHEME --core CORE --profile PROFILE` repeats a row, with
-`--part` for a part. Cores with an FPU use the hard-float ABI, except in the rows marked "no FPU"
-(`--cflags '-O3 -mfloat-abi=soft'`). "Prepared keys" (`--prepared`) leaves out the one call that prepares each key.
+`--part` for a part. No scalar kernel touches the FPU, except in the rows marked `KF_USE_FPU` (`--define KF_USE_FPU`);
+the rivals' kernels do. "Prepared keys" (`--prepared`) leaves out the one call that prepares each key. "Masked" is
+[masked ML-KEM](masking.md), with the making of its masks. The published record for its decapsulation is 2,978,441
+cycles on silicon, for round-3 Kyber768, which has no J (Heinz and others, 2022).
 
 Other implementations follow our row, the strongest first, with our cycles as a fraction of theirs:
 
@@ -53,7 +55,7 @@ The rivals are [pqm4](https://github.com/mupq/pqm4), [nttm4](https://github.com/
 [PQRV](https://github.com/Ji-Peng/PQRV) given FIPS 203's hashing,
 [mlkem-native](https://github.com/pq-code-package/mlkem-native),
 [X25519-Cortex-M4](https://github.com/Emill/X25519-Cortex-M4), [x25519-cm0](https://github.com/pornin/x25519-cm0),
-Hwang's figures of 2026 for Cortex-M3, and:
+the Keccak of [XKCP](https://github.com/XKCP/XKCP) and of Adomnicăi, Hwang's figures of 2026 for Cortex-M3, and:
 
 - Kannwischer, Rijneveld and Schwabe (2018), on multiplication in Z_2^m[x] on Cortex-M4.
 - Karmakar, Bermudo Mera, Sinha Roy and Verbauwhede (2018), "Saber on ARM".

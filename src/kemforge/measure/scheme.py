@@ -20,7 +20,8 @@ from kemforge.catalogue.parts import find_part, part_names
 from kemforge.errors import CheckError, RequestError
 from kemforge.machine.part import Part
 from kemforge.measure.kem import Exchange, Kem, OneShotKem, PreparedKem
-from kemforge.sim import Image, Run
+from kemforge.measure.masked import MaskedKem, build_masked
+from kemforge.sim import Image, Machine, Run
 
 _HASHING = re.compile(r"keccak|sponge|shake|sha[23]|sha512|fips202|aes|kf_hash|hashblocks", re.IGNORECASE)
 
@@ -173,6 +174,7 @@ def measure(
         megahertz=part.megahertz if part else None,
         wait_states=part.flash.wait_states if part else 0,
         notes=(),
+        exchange=None,
         **operations,
     )
 
@@ -213,12 +215,24 @@ def measure_one_shot(
     return OneShot(got.keypair.cycles, got.decaps.cycles, max(got.keypair.stack, got.decaps.stack), state)
 
 
+def _measure_masked(scheme: Scheme, toolchain: Toolchain) -> Figures:
+    known = check_known_answer(Kem.build(scheme, toolchain), scheme).case
+    image = build_masked(scheme, toolchain)
+    got = MaskedKem.of(scheme, Machine(image, toolchain.core)).exchange(known.seed)
+    if (got.case.pk, got.case.ct, got.case.ss) != (known.pk, known.ct, known.ss):
+        raise CheckError(f"{scheme.name}: the masked functions differ from the known answer")
+    stack = max(run.stack for run in got.runs.values())
+    return Figures(got.keypair.cycles, got.encaps.cycles, got.decaps.cycles, stack, image.flash_bytes, toolchain.name)
+
+
 def measure_build(build: Build) -> Figures:
     """One row of the recorded figures."""
     part = find_part(build.target) if build.target in part_names() else None
     toolchain = Toolchain.find(part.tuned_core if part else find_core(build.target), "gcc")
     if build.variant == Choice.FPU:
         toolchain = toolchain.adding("-DKF_USE_FPU")
+    if build.variant == Choice.MASKED:
+        return _measure_masked(find_scheme(build.scheme), toolchain)
     prepared = build.variant == Choice.PREPARED
     got = measure_scheme(find_scheme(build.scheme), toolchain, find_profile(build.profile), None, prepared, part)
     return Figures(got.keypair.cycles, got.encaps.cycles, got.decaps.cycles, got.stack, got.flash, got.compiler)
