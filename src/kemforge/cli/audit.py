@@ -8,10 +8,14 @@ import typer
 
 from kemforge.audit import Audit, Finding, audit_function, audit_scheme, audit_sources, parse_argument
 from kemforge.audit.function import BUDGET
+from kemforge.audit.masked import Subject
+from kemforge.audit.masked_timing import audit_masked
+from kemforge.audit.power import MAX_TRACES, function_experiment
 from kemforge.audit.sources import builds_to_audit
 from kemforge.build import Toolchain
 from kemforge.build.hooks import with_hooks
-from kemforge.catalogue import find_profile, find_schemes
+from kemforge.catalogue import Profile, find_profile, find_schemes
+from kemforge.cli import _physical
 from kemforge.cli._options import (
     CcOption,
     CflagsOption,
@@ -27,8 +31,10 @@ from kemforge.cli._options import (
 )
 from kemforge.cli._output import note, print_json, progress
 from kemforge.errors import RequestError
+from kemforge.measure.masked import build_masked
 from kemforge.sim import Image
 from kemforge.sim.attributes import core_for
+from kemforge.sim.lockstep import Lockstep
 
 _ARG_HELP = (
     "The function's next argument: secret:BYTES, public:BYTES or out:BYTES for a buffer, or a number. "
@@ -37,6 +43,12 @@ _ARG_HELP = (
 )
 _ACCEPT_HELP = "Take what leaks in this function, or at this FILE:LINE or address, as public. It may be repeated."
 _SOURCES_HELP = "Audit the implementation in this folder, as `bench --sources` builds it."
+_POWER_HELP = (
+    "Run a t-test on simulated power traces of masked ML-KEM, or of --function. Its arguments may then also be "
+    "shared:BYTES, a secret as two shares, and random:BYTES, which is fresh in each trace."
+)
+_TRACES = 1024
+_TRACES_HELP = f"Traces in each class, rounded up to a multiple of 256. The default is {_TRACES:,}."
 _RELAX_HELP = "Let the function misalign its stack, change FPU registers and read 64 bytes past a buffer."
 _TRUST_HELP = "Take --core even if the image was built for another architecture."
 
@@ -98,9 +110,26 @@ def command(
     define: DefineOption = None,
     hooks: HooksOption = None,
     accept: Annotated[list[str] | None, typer.Option("--accept", metavar="SITE", help=_ACCEPT_HELP)] = None,
+    masked: Annotated[bool, typer.Option("--masked", help="Audit the masked entry points of ML-KEM.")] = False,
+    power: Annotated[bool, typer.Option("--power", help=_POWER_HELP)] = False,
+    traces: Annotated[
+        int | None, typer.Option("--traces", metavar="N", min=1, max=MAX_TRACES, help=_TRACES_HELP)
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option("--plot", metavar="FILE.png", help="Draw the t-curves of --power.")
+    ] = None,
+    faults: Annotated[bool, typer.Option("--faults", help="Skip instructions of masked decapsulation.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Check a linked binary for timing that depends on a secret, and for secrets left behind."""
+    """Check a linked binary for timing that depends on a secret and for secrets left behind, or against a probe."""
+    if masked + power + faults > 1:
+        raise RequestError("give one of --masked, --power and --faults")
+    if (traces or plot) and not power:
+        raise RequestError("--traces and --plot go with --power")
+    if (masked or power or faults) and (
+        sources or hooks or relax or (accept and not masked) or (function and not power)
+    ):
+        raise RequestError("that option is for the audit of timing, and does not go with --masked, --power or --faults")
     if elf and (cc or cflags or sources):
         raise RequestError("--cc, --cflags and --sources build an image, but --elf is already built")
     if elf and define:
@@ -117,10 +146,32 @@ def command(
         # `--arg A B C` gives B and C as plain words, which keeps their order only if there is one --arg.
         if schemes and len(arguments or []) != 1:
             raise RequestError("give either schemes or --function; put --arg once before all arguments, or before each")
-        parameters = [parse_argument(text) for text in (*(arguments or ()), *(schemes or ()))]
-        audits = [audit_function(image, target, function, parameters, budget, sites, relax)]
+        texts = [*(arguments or ()), *(schemes or ())]
+        if power:
+            machine, experiment = Lockstep(image, target), function_experiment(function, texts)
+            raise typer.Exit(not _physical.power(machine, [experiment], traces or _TRACES, plot, as_json, _say))
+        audits = [audit_function(image, target, function, [*map(parse_argument, texts)], budget, sites, relax)]
     elif function or arguments or relax:
         raise RequestError("--function needs --elf, and --arg and --relax need both")
+    elif masked or power or faults:
+        if len(found := find_schemes(schemes or [])) != 1 or chosen is Profile.SMALL:
+            raise RequestError(
+                "name one set of ML-KEM, in the speed profile, as in `kemforge audit ml-kem-768 --power`"
+            )
+        found[0].require_masking(target)
+        toolchain = Toolchain.find(target, cc, cflags).adding(*define_flags(define))
+        build, image = (
+            str(elf or " ".join([toolchain.name, *toolchain.flags])),
+            image or build_masked(found[0], toolchain),
+        )
+        if not masked:
+            note(f"{found[0].name} on {target.name}: {build}")
+            subject = Subject(found[0], Lockstep(image, target))
+            if faults:
+                raise typer.Exit(not _physical.faults(subject, target, as_json, _say))
+            experiments = [*subject.experiments()]
+            raise typer.Exit(not _physical.power(subject.machine, experiments, traces or _TRACES, plot, as_json, _say))
+        audits = [audit_masked(found[0], image, target, sites, build)]
     elif sources:
         if len(found := find_schemes(schemes or [])) > 1:
             raise RequestError("--sources is one implementation: name at most one scheme, whose answer it must give")
