@@ -1,1 +1,1 @@
-"""One module for each microarchitecture. docs/timing.md gives their rules in words, with the evidence."""
+"""One module for each microarchitecture. docs/timing.md outlines their rules, and gives the evidence."""
