@@ -42,7 +42,8 @@ static KF_INLINE void inverse_butterfly(int32_t *a, int32_t *b, uint32_t root)
 #define AFTER(layers) (KF_Q + KF_REDUCED * (layers))
 
 /* A butterfly of the first layer of the NTT, or of the last of its inverse. */
-#define OUTER(n) PASSES(n, KF_Q, inverse ? 2 * KF_Q : AFTER(1))
+#define OUTER_BOUND (inverse ? 2 * KF_Q : AFTER(1))
+#define OUTER(n) PASSES(n, KF_Q, OUTER_BOUND)
 #define outer_butterfly_contract \
     KF_READS(at, KF_N + 2)       \
     OUTER(0)                     \
@@ -57,6 +58,10 @@ static KF_INLINE void outer_butterfly(kf_coefficient *at, uint32_t root, int inv
     at[0] = (int16_t)a, at[KF_N / 2] = (int16_t)b;
 }
 
+#define outer_layer_contract                  \
+    KF_REQUIRES(inverse == 0 || inverse == 1) \
+    KF_TAKES(poly, KF_N, -KF_Q, KF_Q)         \
+    KF_GIVES(poly, KF_N, -OUTER_BOUND, OUTER_BOUND)
 static KF_INLINE void outer_layer(kf_coefficient *poly, uint32_t root, int inverse)
 {
     KF_ROLLED
@@ -66,7 +71,8 @@ static KF_INLINE void outer_layer(kf_coefficient *poly, uint32_t root, int inver
 
 /* Two layers of four coefficients. */
 #define LAYERS_BEFORE (step == 32 ? 1 : step == 8 ? 3 : 5)
-#define INNER(n) PASSES(n *step, inverse ? KF_Q : AFTER(LAYERS_BEFORE), inverse ? KF_Q : AFTER(LAYERS_BEFORE + 2))
+#define BOUND(layers) (inverse ? KF_Q : AFTER(LAYERS_BEFORE + (layers)))
+#define INNER(n) PASSES(step *n, BOUND(0), BOUND(2))
 #define four_butterflies_contract                     \
     KF_REQUIRES(step == 32 || step == 8 || step == 2) \
     KF_READS(at, 6 * step + 2)                        \
@@ -90,6 +96,14 @@ static KF_INLINE void four_butterflies(kf_coefficient *at, unsigned step, uint32
 }
 
 /* The layer of `blocks` blocks of 4 step coefficients, and the one below it. */
+#define two_layers_contract                                 \
+    KF_REQUIRES(blocks == 2 || blocks == 8 || blocks == 32) \
+    KF_REQUIRES(step == 32 || step == 8 || step == 2)       \
+    KF_REQUIRES(inverse == 0 || inverse == 1)               \
+    KF_REQUIRES(4 * step * blocks == KF_N)                  \
+    KF_READS(roots, 16 * blocks)                            \
+    KF_TAKES(at, KF_N, -BOUND(0), BOUND(0))                 \
+    KF_GIVES(at, KF_N, -BOUND(2), BOUND(2))
 static KF_INLINE void two_layers(kf_coefficient *at, const uint32_t *roots, unsigned blocks, unsigned step, int inverse)
 {
     KF_ROLLED
