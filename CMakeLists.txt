@@ -1,6 +1,6 @@
 # The C library for firmware builds; it needs no Python. docs/integration.md lists the options.
 cmake_minimum_required(VERSION 3.21)
-project(kemforge VERSION 0.2.0 LANGUAGES C)
+project(kemforge VERSION 0.3.0 LANGUAGES C)
 
 include(cmake/library.cmake)
 

@@ -8,9 +8,9 @@
 #include "stack.h"
 
 #define KF_VERSION_MAJOR 0
-#define KF_VERSION_MINOR 2
+#define KF_VERSION_MINOR 3
 #define KF_VERSION_PATCH 0
-#define KF_VERSION_STRING "0.2.0"
+#define KF_VERSION_STRING "0.3.0"
 
 #ifdef __cplusplus
 extern "C" {
