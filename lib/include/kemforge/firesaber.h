@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_FIRESABER_STACK_BYTES KF_STACK_OF(7652, 3052)
-#define KF_FIRESABER_KEYPAIR_STACK_BYTES KF_STACK_OF(7556, 2956)
-#define KF_FIRESABER_ENCAPS_STACK_BYTES KF_STACK_OF(7652, 3052)
-#define KF_FIRESABER_DECAPS_STACK_BYTES KF_STACK_OF(7652, 3052)
+#define KF_FIRESABER_STACK_BYTES KF_STACK_OF(7652, 3084)
+#define KF_FIRESABER_KEYPAIR_STACK_BYTES KF_STACK_OF(7556, 2988)
+#define KF_FIRESABER_ENCAPS_STACK_BYTES KF_STACK_OF(7652, 3084)
+#define KF_FIRESABER_DECAPS_STACK_BYTES KF_STACK_OF(7652, 3084)
 #define KF_FIRESABER_SELF_TEST_STACK_BYTES (KF_FIRESABER_STACK_BYTES + 6080)
 
 #ifdef __cplusplus

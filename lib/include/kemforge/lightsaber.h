@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_LIGHTSABER_STACK_BYTES KF_STACK_OF(5348, 2796)
-#define KF_LIGHTSABER_KEYPAIR_STACK_BYTES KF_STACK_OF(5252, 2700)
-#define KF_LIGHTSABER_ENCAPS_STACK_BYTES KF_STACK_OF(5348, 2796)
-#define KF_LIGHTSABER_DECAPS_STACK_BYTES KF_STACK_OF(5348, 2796)
+#define KF_LIGHTSABER_STACK_BYTES KF_STACK_OF(5348, 2828)
+#define KF_LIGHTSABER_KEYPAIR_STACK_BYTES KF_STACK_OF(5252, 2732)
+#define KF_LIGHTSABER_ENCAPS_STACK_BYTES KF_STACK_OF(5348, 2828)
+#define KF_LIGHTSABER_DECAPS_STACK_BYTES KF_STACK_OF(5348, 2828)
 #define KF_LIGHTSABER_SELF_TEST_STACK_BYTES (KF_LIGHTSABER_STACK_BYTES + 3232)
 
 #ifdef __cplusplus

@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_NTRU_KEM_743_STACK_BYTES KF_STACK_OF(15940, 7828)
-#define KF_NTRU_KEM_743_KEYPAIR_STACK_BYTES KF_STACK_OF(15700, 7588)
-#define KF_NTRU_KEM_743_ENCAPS_STACK_BYTES KF_STACK_OF(15940, 7828)
-#define KF_NTRU_KEM_743_DECAPS_STACK_BYTES KF_STACK_OF(15940, 7828)
+#define KF_NTRU_KEM_743_STACK_BYTES KF_STACK_OF(15940, 7840)
+#define KF_NTRU_KEM_743_KEYPAIR_STACK_BYTES KF_STACK_OF(15700, 7600)
+#define KF_NTRU_KEM_743_ENCAPS_STACK_BYTES KF_STACK_OF(15940, 7840)
+#define KF_NTRU_KEM_743_DECAPS_STACK_BYTES KF_STACK_OF(15940, 7840)
 #define KF_NTRU_KEM_743_SELF_TEST_STACK_BYTES (KF_NTRU_KEM_743_STACK_BYTES + 3523)
 
 #ifdef __cplusplus

@@ -17,8 +17,8 @@
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
 #define KF_NTRUHPS2048509_STACK_BYTES KF_STACK_OF(13044, 6688)
-#define KF_NTRUHPS2048509_KEYPAIR_STACK_BYTES KF_STACK_OF(13044, 6596)
-#define KF_NTRUHPS2048509_ENCAPS_STACK_BYTES KF_STACK_OF(12020, 5572)
+#define KF_NTRUHPS2048509_KEYPAIR_STACK_BYTES KF_STACK_OF(13044, 6608)
+#define KF_NTRUHPS2048509_ENCAPS_STACK_BYTES KF_STACK_OF(12020, 5584)
 #define KF_NTRUHPS2048509_DECAPS_STACK_BYTES KF_STACK_OF(11684, 6688)
 #define KF_NTRUHPS2048509_SELF_TEST_STACK_BYTES (KF_NTRUHPS2048509_STACK_BYTES + 2589)
 

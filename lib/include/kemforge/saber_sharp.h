@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_SABER_SHARP_STACK_BYTES KF_STACK_OF(6500, 2924)
-#define KF_SABER_SHARP_KEYPAIR_STACK_BYTES KF_STACK_OF(6404, 2828)
-#define KF_SABER_SHARP_ENCAPS_STACK_BYTES KF_STACK_OF(6500, 2924)
-#define KF_SABER_SHARP_DECAPS_STACK_BYTES KF_STACK_OF(6500, 2924)
+#define KF_SABER_SHARP_STACK_BYTES KF_STACK_OF(6500, 2956)
+#define KF_SABER_SHARP_KEYPAIR_STACK_BYTES KF_STACK_OF(6404, 2860)
+#define KF_SABER_SHARP_ENCAPS_STACK_BYTES KF_STACK_OF(6500, 2956)
+#define KF_SABER_SHARP_DECAPS_STACK_BYTES KF_STACK_OF(6500, 2956)
 #define KF_SABER_SHARP_SELF_TEST_STACK_BYTES (KF_SABER_SHARP_STACK_BYTES + 4640)
 
 #ifdef __cplusplus
