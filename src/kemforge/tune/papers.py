@@ -148,7 +148,7 @@ def main() -> None:
         else:
             table, mark = _TABLES[name](), f"<!-- {name} -->\n\n"
             before, after = PAGE.read_text(encoding="utf-8").split(mark)
-            write_file(PAGE, before + mark + table + re.sub(r"\A(\|.*\n)*", "", after))
+            write_file(PAGE, f"{before}{mark}{table}\n" + re.sub(r"\A(\|.*\n)*\n?", "", after))
         print(f"wrote {name}", flush=True)
 
 
