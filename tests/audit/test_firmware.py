@@ -63,7 +63,8 @@ def test_an_image_whose_secrets_cannot_be_reached_is_refused(tmp_path, kept, com
 
 @pytest.mark.parametrize(("shown", "kinds"), [("if_clear", ["output"]), ("if_set", [])])
 def test_the_output_may_hold_only_what_a_rejection_gives(shown, kinds):
-    elf = firmware(f"for (size_t i = 0; i < length; i++) ((volatile uint8_t *)out)[i] = {shown}[i];")
+    first = "if (out == if_clear) return;"  # the choice that is made in place would hide K' from the second
+    elf = firmware(f"{first} for (size_t i = 0; i < length; i++) ((volatile uint8_t *)out)[i] = {shown}[i];")
     findings = audit(elf).findings
     assert [finding.kind for finding in findings] == kinds
     assert all(finding.function == "kf_select_bytes" and finding.call_chain for finding in findings)
