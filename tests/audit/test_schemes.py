@@ -70,7 +70,7 @@ def test_caches_and_prediction_show_nothing_of_a_scheme_that_passes(part):
     scheme, chip = find_scheme("ml-kem-512"), find_part(part)
     kem = Kem.of(scheme, Machine(Kem.build(scheme, toolchain()).machine.image, chip))
     case = kem.exchange(seeds(1)[0]).case
-    inputs = (case.sk, case.ct), (bytes(768) + case.sk[768:], case.ct), (case.sk, case.ct[::-1])
+    inputs = (case.sk, case.ct), (case.sk[384:768] * 2 + case.sk[768:], case.ct), (case.sk, case.ct[::-1])
     assert len({kem.decaps(sk, ct).cycles for sk, ct in inputs}) == 1
 
 

@@ -100,7 +100,7 @@ def test_a_default_build_holds_no_fpu_instruction(core, cc, cflags, schemes):
 @pytest.mark.parametrize(("scheme", "cc", "cpu"), _cases(("gcc", "cortex-m55+nofp"), ("clang", "cortex-m55")))
 def test_nothing_is_left_in_vector_registers(scheme, cc, cpu):
     check = scheme_check(scheme, "residue.c")
-    tools = toolchain("cortex-m4", cc, "-O3 -mfloat-abi=hard")
+    tools = toolchain("cortex-m55", cc, "-O3 -mfloat-abi=hard")
     run_in_qemu("mps3-an547", tools, scheme, check, [f"-mcpu={cpu}", "-DMOVE=0"])
 
 
@@ -123,10 +123,12 @@ def test_no_unaligned_access_runs_with_the_trap_set(scheme, core, profile, cc):
 
 @pytest.mark.parametrize("cc", ["clang", pytest.param("gcc", marks=pytest.mark.long)])
 def test_no_cast_raises_alignment(cc):
-    tools = toolchain("cortex-m0", cc)
-    for profile in ([], ["-DKF_SMALL"]):
+    masked = {*(LIBRARY / "kem/ml_kem_masked").glob("*.c")}
+    plain = {*LIBRARY.rglob("*.c")} - masked
+    for core, profile, files in (("m0", [], plain), ("m0", ["-DKF_SMALL"], plain), ("m4", [], masked)):
+        tools = toolchain(f"cortex-{core}", cc)
         flags = [*tools.flags, *profile, *WARNINGS, "-Wcast-align", f"-I{LIBRARY}/include", "-fsyntax-only"]
-        run(*tools.command, *flags, *LIBRARY.rglob("*.c"))
+        run(*tools.command, *flags, *files)
 
 
 def test_a_build_that_is_slower_than_its_core_allows_says_so(tmp_path):

@@ -79,7 +79,7 @@ def test_a_scheme_is_proved_by_name():
     [
         ("kf_keccak_absorb:", "kf_keccak_absorb: .global kf_other; kf_other:", "it has no contract"),
         ("kf_keccak_absorb:", "kf_keccak_absorb: no such instruction", "cannot compile"),
-        (r"(?s)(== \d+\n).*?(\n#endif)", r"\1\2", "it defines no function"),
+        (r"(?s)(== \d+\n).*(\n#endif)", r"\1\2", "it defines no function"),
     ],
 )
 def test_what_cannot_be_proved_is_no_pass(tmp_path, pattern, replacement, reason):

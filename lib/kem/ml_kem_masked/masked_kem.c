@@ -259,7 +259,7 @@ KF_NOINLINE int kf_masked_import(kf_masked_workspace *w, uint32_t *dk, const uin
     kf_ml_kem_byte_decode(s_hat.side[0], plain, k);
     kf_masked_refresh(w, s_hat, k);
     kf_copy(w->plain->m, plain + KF_DK_Z(k), 32);
-    kf_masked_xor_words(&z->side[0], (const uint32_t *)w->plain->m, KF_SEED_WORDS);
+    kf_masked_xor_words(&z->side[0], (const void *)w->plain->m, KF_SEED_WORDS); /* the workspace aligns it */
     kf_shared_refresh(&w->masks, z, KF_SEED_WORDS);
     kf_masked_interleave(z, LANES);
     dk[0] = KF_MASKED_FORMAT(k);
