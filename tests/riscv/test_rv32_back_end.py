@@ -64,7 +64,8 @@ class Program:
             f.load(pointer, offset, op, step=step, to=value) if op[0] == "l" else f.store(
                 value, pointer, offset, op, step=step
             )
-        f.store_many(f.load_many(pointer, 2, advance=True)[::-1], pointer, 8)
+        for place, loaded in zip((12, 8), f.load_many(pointer, 2, advance=True), strict=True):
+            f.store(loaded, pointer, place)
         f.op("sub", pointer, self.base, to=value)
 
     def through_buffer(self):

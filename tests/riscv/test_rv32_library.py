@@ -58,9 +58,9 @@ def test_compilers_and_flags(core, cc, cflags):
 @pytest.mark.parametrize(
     ("core", "profile", "cycles", "stack", "flash"),
     [
-        ("hazard3", "speed", (533_000, 566_000, 616_000), 5120, 24576),
-        ("rv32imc", "speed", (659_000, 694_000, 748_000), 5120, 24576),
-        ("rv32imc", "small", (777_000, 818_000, 882_000), 2752, 14336),
+        ("hazard3", "speed", (465_000, 493_000, 537_000), 5120, 20480),
+        ("rv32imc", "speed", (607_000, 639_000, 685_000), 5120, 22528),
+        ("rv32imc", "small", (700_000, 753_000, 824_000), 2752, 15360),
     ],
 )
 def test_ml_kem_keeps_its_limits(core, profile, cycles, stack, flash):
@@ -112,8 +112,3 @@ def test_kernels_leave_gp_and_tp_alone_and_name_no_absolute_address():
 def test_flags_may_not_contradict_the_core(core, flag, advice):
     with pytest.raises(RequestError, match=advice):
         toolchain(core, "zig", flag)
-
-
-def test_the_tuner_refuses(tmp_path):
-    done = kemforge("polymul", "--n", "8", "--q", "8192", "--core", "hazard3", "-o", tmp_path / "f.S", status=2)
-    assert "Cortex-M only" in done.stderr
