@@ -77,7 +77,7 @@ def test_prepared_keys_have_the_documented_format(name, place):
 
 
 def test_prepared_keys_are_fast():
-    d = device("ml-kem-768", "cortex-m4 speed")
+    d = device("ml-kem-768", "cortex-m4 fpu")
     pk, sk = d.from_seed(SEED)
     encaps = d.encaps_prepared(d.prepare("pk", pk).outputs[0], MESSAGE)
     assert encaps.cycles <= 134_800  # 3% more than format 1 took

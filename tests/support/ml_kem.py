@@ -38,6 +38,8 @@ class Device:
         flags = [ANY_BYTES] * any_bytes
         if profile == "four-ways":  # what a core with vectors runs, over the portable kernels
             profile, flags = "speed", [*flags, "-DKF_FOUR_WAYS=1"]
+        if profile == "fpu":
+            profile, flags = "speed", [*flags, "-DKF_USE_FPU"]
         if core == "host":
             self.kem = host_kem(name, profile, flags=flags)
         else:
