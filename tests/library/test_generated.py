@@ -10,9 +10,12 @@ from kemforge.files import LIBRARY, ROOT
 from kemforge.generate import generate, generators
 
 _generate = cache(generate)
+SLOW = ("ntru", "round5", "round5_short")
 
 
-@pytest.mark.parametrize("generator", generators())
+@pytest.mark.parametrize(
+    "generator", [pytest.param(name, marks=[pytest.mark.long] * (name in SLOW)) for name in generators()]
+)
 def test_files_regenerate_byte_for_byte(generator):
     files = _generate(generator)
     stale = [path for path, text in files.items() if not (ROOT / path).is_file() or _differs(path, text)]
