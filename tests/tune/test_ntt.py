@@ -18,6 +18,7 @@ from kemforge.sim import InOut, Out
 from kemforge.tune import front, polymul
 
 CORES = ["cortex-m4", "cortex-m3", "cortex-m0", "rv32imc"]
+FIXED_LONG_MULTIPLY = ["cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55", "cortex-m85"]
 RINGS = ["plain", "cyclic", "negacyclic", "ntruprime"]
 ALL_RINGS = [*RINGS, "trinomial"]
 
@@ -37,7 +38,7 @@ def reference(a, b, q, ring):
 def check(n, q, ring, core, small, plan=None, terms=None, **budgets):
     multiplier = polymul(n, q, ring, core, small, plan=plan, terms=terms, **budgets)
     text, sizes = multiplier.assembly("f"), multiplier.sizes
-    assert core == "cortex-m4" or not re.search(r"\b[su](mull|mlal|div)", text)
+    assert core in FIXED_LONG_MULTIPLY or not re.search(r"\b[su](mull|mlal|div)", text)
     device = machine([Source("f.S", text)], re.findall(r"\.global (\w+)", text), core)
 
     width = 4 if q > 65536 or budgets.get("wide") else 2
@@ -122,6 +123,13 @@ def test_random_requests_with_a_large_modulus_or_a_trinomial(seed):
 )
 def test_each_kind_of_route(core, n, q, ring, small, options):
     check(n, q, ring, core, small, f"ntt[{options},unroll=1]")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("core", [*FIXED_LONG_MULTIPLY[1:], "cortex-m0plus", "cortex-m23", "hazard3"])
+def test_a_large_modulus_and_a_trinomial_on_the_other_cores(core):
+    check(32, 8380417, "negacyclic", core, None, "ntt[length=32,lift=0,unroll=1]")
+    check(48, 3457, "trinomial", core, 1, "ntt[lift=0,unroll=1]")
 
 
 @pytest.mark.parametrize("core", CORES)
