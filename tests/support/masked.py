@@ -4,12 +4,9 @@ import random
 
 from kemforge.catalogue import find_scheme
 from kemforge.catalogue.scheme import MASKED
+from kemforge.measure.masked import xor
 from kemforge.sim import InOut, Out, Rng
 from support.builds import machine
-
-
-def xor(a, b):
-    return bytes(x ^ y for x, y in zip(a, b, strict=True))
 
 
 class Masked:

@@ -18,12 +18,12 @@ def build_masked(scheme: Scheme, toolchain: Toolchain) -> Image:
     return Image(toolchain.link(sources, [scheme.symbol(operation) for operation in MASKED], ["-g"]))
 
 
-def _xor(a: bytes, b: bytes) -> bytes:
+def xor(a: bytes, b: bytes) -> bytes:
     return bytes(x ^ y for x, y in zip(a, b, strict=True))
 
 
 def joined(shares: bytes) -> bytes:
-    return _xor(shares[:32], shares[32:])
+    return xor(shares[:32], shares[32:])
 
 
 def _sharing(random: Random) -> Rng:
@@ -35,7 +35,7 @@ def _sharing(random: Random) -> Rng:
         if next(draws) < 2:
             return (share := masks(size))
         secret = random(size)
-        return secret and _xor(share, secret)
+        return secret and xor(share, secret)
 
     return Rng(draw)
 
