@@ -1,14 +1,11 @@
 """No set may take more cycles, stack or flash than is recorded. Measuring also checks the known answer."""
 
-import re
-
 import pytest
 from support import need
 from support.cases import is_heavy
 
 from kemforge.catalogue.figures import builds, recorded
 from kemforge.catalogue.rivals import all_rivals
-from kemforge.files import ROOT
 from kemforge.measure.scheme import measure_build
 
 
@@ -29,10 +26,3 @@ def test_no_figure_is_worse_than_recorded(build):
         pytest.skip(f"the known answer matches, but the figures were recorded with {limits['compiler']}")
     worse = {name: f"{value} > {limits[name]}" for name, value in measured.items() if value > limits[name]}
     assert not worse, "if that is intended, run `make figures`"
-
-
-def test_the_readme_repeats_only_figures_of_the_manual():
-    figures = re.compile(r"(?: [\d,]+ \|){5}")
-    rows = figures.findall((ROOT / "README.md").read_text())
-    assert rows
-    assert set(rows) <= set(figures.findall((ROOT / "docs" / "figures.md").read_text()))

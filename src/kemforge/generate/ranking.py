@@ -14,10 +14,9 @@ from kemforge.hardware.ranking import Standing, markdown_table
 _PAGE = """\
 # Accelerators: figures and ranking
 
-This page compares the 21 parameter sets that have an [accelerator](hardware.md), first in software and then in
-*codesign*, where a processor hands the work to an FPGA. `make generate` writes it from recorded figures, and
-`kemforge rank` prints the same ranking. Every cycle is simulated, on known-answer case 0, and the software's are those
-of [figures.md](figures.md).
+This page compares the 21 parameter sets that have an [accelerator](hardware.md), in software and in *codesign*, where a
+processor hands the work to an FPGA. `make generate` writes it from recorded figures. Cycles are simulated on
+known-answer case 0, with no wait states and one clock for the processor and the accelerator.
 
 ## Does hardware change the winner?
 
@@ -27,8 +26,8 @@ moved the heaviest arithmetic into an FPGA, and we move the whole operation. **T
 1.2 GHz with 64-bit DMA, and ours is a simulated Cortex-M4 that copies 32-bit words.** So compare the order of the sets,
 and not their times.
 
-Sets are compared within three groups of NIST security categories, once for encapsulation and once for decapsulation.
-A set's *place* is its position in such a comparison, and the set with the fewest cycles is first.
+Sets are compared within the paper's three groups of NIST security categories. Those follow the claims of round 2, so
+some NTRU and NTRU Prime sets have another category in `kemforge list`. A set's *place* is its rank in its group.
 
 {answer}
 
@@ -38,18 +37,29 @@ In codesign the processor only copies bytes and waits, so a set with large keys 
 "Accelerator alone" leaves out that copying and the loading of the key. It also reflects how much area we gave to each
 accelerator.
 
-## By time, each at its own clock
+## Ranking by cycles
 
-The paper ranks by time, and its designs' clocks differ by a factor of two (its table 6). These are our designs that
-have been placed and routed, whole and with the bridge, for an {part}. Each clock is nextpnr's timing analysis
-of one run with seed 1, for paths between registers, and another seed or version of the tools will move it. Cells are
-LUT4s and halves of carry cells, and block RAMs hold 18 kbit.
+The cycles are those of codesign, and include sending and loading the key. The speed-up is over the software of
+[figures.md](figures.md). The places "4 → 1" mean fourth in software and first in codesign. The paper has no ML-KEM, and
+calls NTRU-HPS and NTRU-HRSS a tie for encapsulation in software.
+
+{tables}
+
+`kemforge rank` also prints the paper's times, which leave out randomness, and the clocks at which we would equal them.
+Those clocks are calculated, and may be out of reach. One assumes a DMA engine that moves 64 bits a cycle, needs 44
+cycles to start a request and 39 to start a reply, writes at 75% of its full rate, and never overlaps the accelerator.
+
+## Ranking by time
+
+The paper ranks by time, and its designs' clocks differ by a factor of two (its table 6). The designs below have been
+placed and routed with the bridge, for an {part}, by {tools}. Each clock is from one
+run with seed 1, for paths between registers, and another seed or version will move it. Cells are LUT4s and halves of
+carry cells, and block RAMs hold 18 kbit.
 
 {routed}
 
-The microseconds are stream cycles over that clock. They include loading the key, and leave out the processor's
-transfers. The place in brackets is among the sets of the same group that have a clock. ML-KEM's sets run on `ml-kem`,
-the one design for all three.
+The times below are [stream cycles](#stream-cycles) at that clock, with the loading of the key. The place in brackets is
+among the sets of the group that have a clock. ML-KEM's three sets all run on the design `ml-kem`.
 
 {times}
 
@@ -65,33 +75,13 @@ codesign. We count the cycles in which the Cortex-M4 makes a set's bytes with on
 
 {random_answer}
 
-## How to read the ranking
+## Stream cycles
 
-{example}
+*Stream cycles* are those of the accelerator alone, from the first word of a request to the last word of its reply, with
+no stalls and with the key already loaded. Published designs for ML-KEM and Saber commonly expand the public matrix in
+each operation, while ours do it when the key is loaded, so add the load to compare with those.
 
-{legend}
-
-The processor and the accelerator share one clock, and memory has no wait states. We assume that a DMA engine moves 64
-bits a cycle, and that it needs 44 cycles to start a request and 39 to start a reply. We also assume that it writes the
-reply at 75% of its full rate, and that none of its time overlaps with the accelerator's.
-
-The groups are the paper's. It used the security claims of round 2, so some NTRU and NTRU Prime sets are in other groups
-than `kemforge list` would suggest. Its times here leave out drawing random bytes. It calls NTRU-HPS and NTRU-HRSS a
-tie for encapsulation in software. It has no ML-KEM, and one of its times is missing from our copy, so those cells are
-empty.
-
-## Ranking
-
-{tables}
-
-## Cycles of the accelerators alone
-
-These are *stream cycles*: they run from the first word of a request to the last word of its reply, with no stalls.
-Encapsulation and decapsulation find their key already loaded. Published designs for ML-KEM and Saber commonly expand
-the public matrix in each operation, while ours do it when the key is loaded, so add the load to compare with those.
-
-After its reply an accelerator clears its secrets, and a request that follows at once waits for the cycles in brackets.
-Add the two numbers to find what each operation costs when they follow each other with no pause.
+After its reply an accelerator clears its secrets. A request that follows at once waits for the cycles in brackets.
 
 {cycles}
 
@@ -104,50 +94,62 @@ registers, and the last column also counts each cell of a carry chain.
 {areas}
 """
 
-_EXAMPLE = (
-    "Take encapsulation with `{s.scheme}`. The library needs {s.software_cycles:,} cycles, which gives it place "
-    "{s.software_place} in its group. With the accelerator the call needs {s.codesign_cycles:,} cycles, so it is "
-    "{s.speed_up:.0f} times as fast and takes place {s.codesign_place}. The accelerator alone needs "
-    "{s.stream_cycles:,} cycles. The paper's codesign took {s.paper_us} microseconds, so our accelerator would "
-    "equal it at {s.even_stream_mhz:.0f} MHz, before any time for transfers. The columns hold these figures:"
-)
-_TIMES = {
-    "keypair": "Key generation",
-    "encaps": "Encaps",
-    "decaps": "Decaps",
-    "load_pk": "Load pk",
-    "load_sk": "Load sk",
-}
+
+def _fill(text: str) -> str:
+    return textwrap.fill(text, 120, break_on_hyphens=False)
 
 
 def _first(standings: Sequence[Standing], field: str) -> str:
     return min((s for s in standings if getattr(s, field)), key=lambda s: getattr(s, field)).scheme
 
 
+def _places(s: Standing) -> list[str]:
+    paper = f"{s.paper_software_place} → {s.paper_codesign_place}" if s.paper_software_place else ""
+    return [f"{s.codesign_cycles:,}", f"{s.speed_up:.0f}", f"{s.software_place} → {s.codesign_place}", paper]
+
+
+def _ranking(standings: Sequence[Standing]) -> str:
+    """A table for each group, in the order of encapsulation in codesign."""
+    groups: dict[int, dict[str, list[str]]] = {}
+    for s in standings:
+        groups.setdefault(s.group, {}).setdefault(s.scheme, [s.scheme]).extend(_places(s))
+    headings = [
+        word for operation in ranking.OPERATIONS for word in (operation.title(), "Speed-up", "Places", "Paper's")
+    ]
+    return "\n\n".join(
+        markdown_table([ranking.GROUPS[group].capitalize(), *headings], list(rows.values()))
+        for group, rows in groups.items()
+    )
+
+
 def _cycles() -> str:
-    keypairs, rows = recorded.keypairs(), []
-    for name, timings in recorded.timings().items():
-        uses = [
-            f"{t.stream_cycles:,} ({t.clear_cycles:,})" if t else "" for t in (keypairs.get(name), *timings.values())
+    rows = [
+        [
+            name,
+            *(f"{t.stream_cycles:,} ({t.clear_cycles:,})" for t in timings.values()),
+            *(f"{t.load_stream_cycles:,}" for t in timings.values()),
         ]
-        rows.append([name, *uses, *(f"{timing.load_stream_cycles:,}" for timing in timings.values())])
-    return markdown_table(["Set", *_TIMES.values()], rows)
+        for name, timings in recorded.timings().items()
+    ]
+    keys = (f"{t.stream_cycles:,} ({t.clear_cycles:,}) for {name}" for name, t in recorded.keypairs().items())
+    table = markdown_table(["Set", "Encaps", "Decaps", "Load pk", "Load sk"], rows)
+    return f"{table}\n\n{_fill('Key generation takes ' + ', '.join(keys) + '.')}"
 
 
 def _routed() -> str:
     rows = [
-        [c.block, f"{c.mhz:.1f}", *(f"{count:,}" for count in (c.cells, c.ff, c.dsp, c.bram)), c.tools]
+        [c.block, f"{c.mhz:.1f}", *(f"{count:,}" for count in (c.cells, c.ff, c.dsp, c.bram))]
         for c in recorded.clocks().values()
     ]
-    return markdown_table(["Design", "MHz", "Cells", "Flip-flops", "Multipliers", "Block RAMs", "Tools"], rows)
+    return markdown_table(["Design", "MHz", "Cells", "Flip-flops", "Multipliers", "Block RAMs"], rows)
 
 
 def _times(standings: Sequence[Standing]) -> str:
     rows: dict[str, list[str]] = {}
     for s in sorted((s for s in standings if s.mhz), key=lambda s: (s.operation != "encaps", s.group, s.time_place)):
-        rows.setdefault(s.scheme, [s.scheme, ranking.GROUPS[s.group], f"{s.mhz:.1f}"])
+        rows.setdefault(s.scheme, [s.scheme])
         rows[s.scheme].append(f"{s.microseconds:,.1f} ({s.time_place})")
-    return markdown_table(["Set", "Group", "MHz", "Encaps, us", "Decaps, us"], list(rows.values()))
+    return markdown_table(["Set", "Encaps, µs", "Decaps, µs"], list(rows.values()))
 
 
 def _unrouted() -> str:
@@ -166,11 +168,19 @@ def _randomness(standings: Sequence[Standing]) -> str:
     sealing = [s for s in standings if s.operation == "encaps"]
     shown = [s for s in sealing if s.random_bytes > 32 or s.scheme in ("ml-kem-768", "saber")]
     rows = [
-        [s.scheme, f"{s.random_bytes:,}", f"{s.random_cycles:,}", f"{share:.0%}"]
+        [
+            s.scheme,
+            f"{s.random_bytes:,}",
+            f"{s.random_cycles:,}",
+            f"{share:.0%}",
+            f"{s.codesign_place} → {s.random_place}",
+        ]
         for s in sorted(shown, key=lambda s: s.random_bytes)
         for share in [s.random_cycles / (s.random_cycles + s.codesign_cycles)]
     ]
-    return markdown_table(["Set", "Random bytes", "Cycles to make them", "Share of encaps in codesign"], rows)
+    return markdown_table(
+        ["Set", "Random bytes", "Cycles to make them", "Share of encaps in codesign", "Place without → with"], rows
+    )
 
 
 def _random_answer(standings: Sequence[Standing]) -> str:
@@ -187,11 +197,7 @@ def _areas() -> str:
     ]
     table = markdown_table(["Set", "LUT", "FF", "DSP", "BRAM", "Levels", "Levels with carries"], rows)
     absent = ", ".join(name for name in ACCELERATORS if name not in areas)
-    return (
-        f"{table}\n\n{textwrap.fill(f'No area is on record for the present RTL of {absent}.', 120)}"
-        if absent
-        else table
-    )
+    return f"{table}\n\n{_fill(f'No area is on record for the present RTL of {absent}.')}" if absent else table
 
 
 def _headline() -> str:
@@ -199,14 +205,14 @@ def _headline() -> str:
     area, clock = recorded.areas().get(ML_KEM.name), recorded.clocks().get(ML_KEM.name)
     size = f"takes {area.lut:,} LUTs and {area.dsp} DSPs, as Yosys counts them" if area else "has no recorded area"
     speed = f"routes at {clock.mhz:.1f} MHz on an ECP5 with its bridge" if clock else "has no recorded clock"
-    text = f"The ML-KEM design {size}, and {speed}. These are its simulated stream cycles, with the loading of the key:"
+    text = f"The ML-KEM design {size}, and {speed}. These are its simulated cycles, with the loading of the key:"
     keypairs, timings = recorded.keypairs(), recorded.timings()
     rows = [
         [d.name, f"{keypairs[d.name].stream_cycles:,}"]
         + [f"{timing.load_stream_cycles + timing.stream_cycles:,}" for timing in timings[d.name].values()]
         for d in ML_KEM.sets
     ]
-    return f"{textwrap.fill(text, 120)}\n\n{markdown_table(['Set', 'Key generation', 'Encaps', 'Decaps'], rows)}"
+    return f"{_fill(text)}\n\n{markdown_table(['Set', 'Key generation', 'Encaps', 'Decaps'], rows)}"
 
 
 def files() -> dict[str, str]:
@@ -221,29 +227,24 @@ def files() -> dict[str, str]:
     speed_ups = [s.speed_up for s in standings]
     answer = (
         f"Hardware changes the winner in {changed} of our {len(winners)} comparisons, and it changes {moved} of the "
-        f"{len(standings)} places. It is from {min(speed_ups):.0f} to {max(speed_ups):.0f} times as fast as our own "
+        f"{len(standings)} places. Codesign is from {min(speed_ups):.0f} to {max(speed_ups):.0f} times as fast as our "
         "software. This table names the winners."
     )
-    example = next(s for s in standings if (s.scheme, s.operation) == ("saber", "encaps"))
-    legend = (
-        f"- **{heading}** {meaning.format(dma_mhz=ranking.DMA_MHZ)}" for heading, meaning in ranking.COLUMNS.items()
-    )
     page = _PAGE.format(
-        answer=textwrap.fill(answer, 120),
+        answer=_fill(answer),
         winners=markdown_table(
             ["Comparison", "Software", "Codesign", "Accelerator alone", "Paper's software", "Paper's codesign"],
             winners,
         ),
-        example=textwrap.fill(_EXAMPLE.format(s=example), 120),
-        legend="\n".join(textwrap.fill(line, 120, subsequent_indent="  ") for line in legend),
         cycles=_cycles(),
         part=routing.PART,
+        tools=", ".join(sorted({clock.tools for clock in recorded.clocks().values()})) or "nextpnr",
         routed=_routed(),
         times=_times(standings),
-        unrouted=textwrap.fill(_unrouted(), 120),
+        unrouted=_fill(_unrouted()),
         randomness=_randomness(standings),
         random_answer=_random_answer(standings),
-        tables=ranking.as_markdown(standings),
+        tables=_ranking(standings),
         yosys=", ".join(sorted({area.tool for area in areas.values()})) or "Yosys",
         areas=_areas(),
     )
