@@ -89,15 +89,15 @@ def _rival(build: Build) -> Rival | None:
     return None if build.variant else next(iter(rivals(*build[:3])), None)
 
 
-def _comparison(build: Build, ours: Figures) -> list[str]:
+def _comparison(build: Build, ours: Figures) -> tuple[str, str]:
     if not (rival := _rival(build)):
-        return ["", ""]
+        return "", ""
     ratios = " ".join(f"{a / b:.2f}" for a, b in zip(ours[:3], rival.cycles.values(), strict=True))
-    return [ratios, rival.name + (f" (*{rival.method}*)" if rival.method != "simulated" else "")]
+    return ratios, rival.name + (f" (*{rival.method}*)" if rival.method != "simulated" else "")
 
 
 def _cycles(figures: Mapping[Build, Figures], names: Mapping[Build, str]) -> str:
-    rows = ([name, *figures[build][:5], *_comparison(build, figures[build])] for build, name in names.items())
+    rows = ((name, *figures[build][:5], *_comparison(build, figures[build])) for build, name in names.items())
     return _table(["Build", "keypair", "encaps", "decaps", "Stack", "Flash", "Ratios", "Rival"], (0, 6, 7), rows)
 
 
