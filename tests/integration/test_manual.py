@@ -17,7 +17,7 @@ from kemforge.build import Source
 from kemforge.files import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
-QUICK = ("getting-started", "interface", "cores")
+QUICK = ("getting-started", "interface")
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _FILE_NAME = re.compile(r"(?:#|/\*|//) ([\w/-]+\.\w+)(?: \*/)?\n")
 _SET_UP = re.compile(
@@ -28,6 +28,11 @@ _TOOLS = ("arm-none-eabi-gcc", "cmake", "qemu-system-arm", "qemu-system-riscv32"
 
 def _blocks(page):
     return _BLOCK.findall(page.read_text())
+
+
+def _anchors(page):
+    headings = re.findall(r"^#+ (.*)", _BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def _pages_with_code():
@@ -63,7 +68,10 @@ def test_commands_run_and_examples_compile(tmp_path, page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_and_make_targets_exist(page):
     text = page.read_text()
-    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", re.sub(r"`[^`]*`", "", _BLOCK.sub("", text)))
-    assert not [link for link in links if not (page.parent / link).exists()]
+    prose = re.sub(r"`[^`]*`", "", _BLOCK.sub("", text))
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in _anchors(target), f"{path} has no heading for #{anchor}"
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
     assert not set(re.findall(r"(?:`|^)make ([a-z-]+)(?=`|$| +#| [A-Z]+=)", text, re.MULTILINE)) - set(targets)

@@ -246,8 +246,19 @@ def test_a_bad_plan_is_refused_with_advice(plan, advice):
 
 def manual_rows():
     """The rows of the manual's tables that give a request and its three figures."""
-    rows = [row for row in MANUAL if len(row) >= 10 and row[0].isdigit()]
-    return [pytest.param(row, marks=pytest.mark.long if int(row[0]) > 48 else (), id="-".join(row[:7])) for row in rows]
+    fields = []
+    for row in MANUAL:
+        if row[:2] == ["n", "q"]:
+            fields = [heading.lower().replace(" ", "_") for heading in row]
+        elif not row:
+            fields = []
+        elif fields and row[0].isdigit():
+            cells = {
+                field: int(cell) if cell.isdigit() else cell for field, cell in zip(fields, row, strict=True) if cell
+            }
+            request = papers.Product(**{field: cells[field] for field in papers.Product._fields if field in cells})
+            name = "-".join(str(value or "") for value in request)
+            yield pytest.param(request, cells["cycles"], marks=pytest.mark.long if request.n > 48 else (), id=name)
 
 
 MANUAL = [
@@ -255,10 +266,9 @@ MANUAL = [
 ]
 
 
-@pytest.mark.parametrize("row", manual_rows())
-def test_the_manual_is_true(row):
-    *request, cycles = (int(cell) if cell.isdigit() else cell or None for cell in row[:8])
-    multiplier = polymul(*request)
+@pytest.mark.parametrize(("product", "cycles"), list(manual_rows()))
+def test_the_manual_is_true(product, cycles):
+    multiplier = polymul(*product)
     assert multiplier.cost.cycles == pytest.approx(cycles, rel=0.005), "run python -m kemforge.tune.papers"
     estimates = {candidate.plan: candidate.cost.cycles for candidate in search.candidates(multiplier.request)}
     assert estimates[multiplier.plan] == pytest.approx(multiplier.fpu_cycles or cycles, rel=0.025, abs=16)

@@ -113,8 +113,8 @@ def _larger(figures: Mapping[Build, Figures]) -> str:
 
 def _readme() -> str:
     rows = [each.row for part in _README_PARTS for each in recorded_on_parts() if each.part.name == part]
-    fastest = ([*row[:2], *row[WORDS:], row[3]] for row in rows if row[2] == "speed")
-    table = _table([*HEADINGS[:2], *HEADINGS[WORDS:], HEADINGS[3]], (0, 1, len(HEADINGS) - 2), fastest)
+    fastest = ([*row[:2], *row[WORDS:]] for row in rows if row[2] == "speed")
+    table = _table([*HEADINGS[:2], *HEADINGS[WORDS:]], (0, 1), fastest)
     text = (ROOT / "README.md").read_text(encoding="utf-8")
     return re.sub(r"(?s)(?<=<!-- parts -->\n).*(?=<!-- /parts -->)", f"\n{table}\n\n", text)
 

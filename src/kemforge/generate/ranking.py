@@ -205,14 +205,11 @@ def _headline() -> str:
     area, clock = recorded.areas().get(ML_KEM.name), recorded.clocks().get(ML_KEM.name)
     size = f"takes {area.lut:,} LUTs and {area.dsp} DSPs, as Yosys counts them" if area else "has no recorded area"
     speed = f"routes at {clock.mhz:.1f} MHz on an ECP5 with its bridge" if clock else "has no recorded clock"
-    text = f"The ML-KEM design {size}, and {speed}. These are its simulated cycles, with the loading of the key:"
-    keypairs, timings = recorded.keypairs(), recorded.timings()
-    rows = [
-        [d.name, f"{keypairs[d.name].stream_cycles:,}"]
-        + [f"{timing.load_stream_cycles + timing.stream_cycles:,}" for timing in timings[d.name].values()]
-        for d in ML_KEM.sets
-    ]
-    return f"{_fill(text)}\n\n{markdown_table(['Set', 'Key generation', 'Encaps', 'Decaps'], rows)}"
+    encaps, decaps = (t.load_stream_cycles + t.stream_cycles for t in recorded.timings()["ml-kem-768"].values())
+    return _fill(
+        f"The ML-KEM design {size}, and {speed}. With the loading of the key, ML-KEM-768 takes {encaps:,} simulated "
+        f"cycles to encapsulate and {decaps:,} to decapsulate."
+    )
 
 
 def files() -> dict[str, str]:

@@ -31,7 +31,7 @@ class Product(NamedTuple):
     max_flash: int | None = None
 
 
-_HEADINGS = ("n", "q", "Ring", "Core", "Small", "Max stack", "Max flash", "Cycles", "Stack", "Flash")
+_COSTS = ("Cycles", "Stack", "Flash")
 _SABER = Product(256, 8192, "negacyclic")
 
 # Kannwischer, Rijneveld and Schwabe, tables 2 and 3: their board's cycles, and those of their code under our rules.
@@ -79,14 +79,21 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *cells))
 
 
-def _measured(product: Product) -> list[object]:
+def _measured(product: Product) -> list[int]:
     multiplier = polymul(*product)
     multiplier.source()  # which checks it
-    return [str(product.n), str(product.q), *product[2:], *vars(multiplier.cost).values()]
+    return list(vars(multiplier.cost).values())
 
 
 def _products(published: dict[Product, Sequence[object]], *headings: str) -> str:
-    return _table([*_HEADINGS, *headings], ([*_measured(product), *theirs] for product, theirs in published.items()))
+    """An option has a column only if some product departs from its default."""
+    defaults = Product._field_defaults
+    options = [name for name in defaults if any(getattr(product, name) != defaults[name] for product in published)]
+    rows = (
+        [str(product.n), str(product.q), *(getattr(product, name) for name in options), *_measured(product), *theirs]
+        for product, theirs in published.items()
+    )
+    return _table(["n", "q", *(name.replace("_", " ").capitalize() for name in options), *_COSTS, *headings], rows)
 
 
 def library_transforms(q: int) -> list[int]:
@@ -108,7 +115,7 @@ def library_transforms(q: int) -> list[int]:
 def _kyber() -> str:
     rows = []
     for q, theirs in _KYBER_PAPER.items():
-        ours = [*library_transforms(q), _measured(Product(256, q, "negacyclic"))[-3]]
+        ours = [*library_transforms(q), _measured(Product(256, q, "negacyclic"))[0]]
         rows.append([str(q), *(cycles for pair in zip(ours, theirs, strict=True) for cycles in pair)])
     return _table(["q", "NTT", "Paper", "Inverse", "Paper", "Product", "Paper"], rows)
 
