@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 
-from kemforge.machine.operands import Address, Condition, Label, RegisterFile
+from kemforge.machine.operands import Address, Label, RegisterFile
 from kemforge.machine.record import Instruction, transfer
 from kemforge.machine.table import Family
 from kemforge.machine.words import Value, select, variable, word
@@ -29,22 +29,9 @@ class _Function:
     """Its instructions and their edges. `whole` says that no edge is missing."""
 
     def __init__(self, image: Image, family: Family, address: int) -> None:
-        self.code: dict[int, Instruction] = {}
-        self.whole = True
-        for start, code in image.code_around(address):
-            at, block = 0, list[Condition]()
-            while at + 1 < len(code):
-                size = family.size_of(code[at : at + 2])
-                i = (
-                    family.decode(code[at : at + size], block.pop(0) if block else None)
-                    if code[at + size - 1 :]
-                    else None
-                )
-                if i:
-                    self.code[start + at] = i
-                    block += i.block
-                self.whole &= bool(i)
-                at += size
+        found = dict(pair for stretch in image.code_around(address) for pair in family.walk(*stretch))
+        self.code = {at: i for at, i in found.items() if i}
+        self.whole = all(found.values())
         self.entry = min(self.code)
         self.sources: dict[int, list[int]] = {at: [] for at in self.code}
         for at, i in self.code.items():

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from kemforge.machine.words import Value, join, word
+from kemforge.machine.words import Value, side_by_side, word
 
 Getter = Callable[[int], Value]
 
@@ -46,7 +46,11 @@ class RegisterFile:
 
     def mask(self, numbers: Iterable[int]) -> int:
         """As a `Usage` has them."""
-        return sum({1 << (self.flags[0] if n in self.flags else n) for n in numbers if n not in (self.pc, self.zero)})
+        found = 0
+        for n in numbers:
+            if n != self.pc and n != self.zero:
+                found |= 1 << (self.flags[0] if n in self.flags else n)
+        return found
 
 
 class Words(NamedTuple):
@@ -95,10 +99,10 @@ class Role(StrEnum):
 
     @property
     def is_written(self) -> bool:
-        return self in _WRITTEN
+        return self in WRITTEN
 
 
-_WRITTEN = frozenset((Role.RESULT, Role.KEPT, Role.MERGED, Role.SUM))
+WRITTEN = frozenset((Role.RESULT, Role.KEPT, Role.MERGED, Role.SUM))
 
 
 class State(Protocol):
@@ -129,8 +133,7 @@ class State(Protocol):
 
 def read_plainly(get: Getter, operand: Any) -> Value:
     if isinstance(operand, Words):
-        numbers = operand.numbers
-        return get(numbers[0]) if len(numbers) == 1 else join((get(n), 32) for n in numbers)
+        return side_by_side(*map(get, operand.numbers))
     if isinstance(operand, Condition):
         return operand.holds(get)
     return word(operand) if operand < 0 else operand
@@ -141,7 +144,7 @@ class Kind(NamedTuple):
 
     show: Callable[[Any], str]
     registers: RegisterClass | None = None
-    letter: str = "r"  # for `Record.takes`
+    letter: str = "r"  # r a register, s one that may be shifted, i a constant, o any such, a an address, l a list
     read: Callable[[Getter, Any], Value] = read_plainly
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
+from string import ascii_letters
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from kemforge.machine.record import Function, Instruction, Record, nothing
 from kemforge.machine.usage import Unit
 
 Rule = Callable[[Any], Any]  # of the fields of an encoding, which are its attributes
-_OPERAND = re.compile(r"([^\w ]*)(\w)(?::(\w+))?")
+_ONES = str.maketrans(dict.fromkeys(f"{ascii_letters}-", "0"))  # leaves of a pattern the bits that must be set
 
 
 class Form(NamedTuple):
@@ -24,6 +24,9 @@ class Form(NamedTuple):
     sp: str
     pc: str
     rules: Mapping[str, Rule | str | int]
+
+
+_Encoding = tuple[int, int, Form, Record]  # the mask of a form's fixed bits, and their value
 
 
 def form(
@@ -54,17 +57,21 @@ class Table:
         self.file, self.kinds, self.extensions, self._traits = file, kinds, extensions, traits
         self.records: dict[str, Record] = {}
         self.forms: list[tuple[Form, Record]] = []
+        self._operand = cache(self._read_operand)
+
+    def _read_operand(self, text: str) -> Operand:
+        marked, _, kind = text.partition(":")
+        role = Role(marked[:-1])
+        usual = {Role.CONSTANT: "constant", Role.ADDRESS: "address"}.get(role, "r")
+        return Operand(marked[-1], role, self.kinds[kind or usual])
 
     def add(
         self, name: str, operands: str, unit: Unit, compute: Function | None = None, *forms: Form, **traits: Any
     ) -> Record:
         """Each operand is the mark of its `Role`, a letter, and after a colon its kind if that is not the usual."""
         assert name not in self.records, name
-        parsed = []
-        for mark, letter, kind in _OPERAND.findall(operands):
-            usual = {Role.CONSTANT: "constant", Role.ADDRESS: "address"}.get(Role(mark), "r")
-            parsed.append(Operand(letter, Role(mark), self.kinds[kind or usual]))
-        record = Record(self.file, name, (*parsed,), unit, compute or nothing, **self._traits | traits)
+        parsed = tuple(map(self._operand, operands.split()))
+        record = Record(self.file, name, parsed, unit, compute or nothing, **self._traits | traits)
         self.records[name] = record
         for each in forms:
             usual = self.extensions[len(each.pattern) == 32]
@@ -90,21 +97,31 @@ class Family:
         `mask` gives what stands in the place of a record while lanes may be switched off.
         """
         self._tables, self.size_of, self._number, self._guards = (*tables,), size_of, number, guards
-        self.file, self._mask = self._tables[0].file, lru_cache(None)(mask)
+        self.file, self._mask = self._tables[0].file, cache(mask)
         self.records = {name: record for table in self._tables for name, record in table.records.items()}
-        self._keys, self._like = keys, lru_cache(None)(self._forms_like)
+        self._keys, self._like = keys, cache(self._forms_like)
         self.decode = lru_cache(1 << 16)(self._decode)
 
     @cached_property
-    def _forms(self) -> list[tuple[int, int, Form, Record]]:
-        """Each with the mask of its fixed bits and their value. The most particular come first."""
-        pairs = (pair for table in self._tables for pair in table.forms)
-        found = [(int(re.sub("[^1]", "0", x.pattern.replace("0", "1")), 2), x, record) for x, record in pairs]
-        found.sort(key=lambda item: -item[0].bit_count())
-        return [(mask, int(re.sub("[^1]", "0", x.pattern), 2), x, record) for mask, x, record in found]
+    def _forms(self) -> dict[int, list[_Encoding]]:
+        """By size in bytes. The most particular come first."""
+        found: dict[int, list[_Encoding]] = {2: [], 4: []}
+        for each, record in (pair for table in self._tables for pair in table.forms):
+            fixed, value = (int(x.translate(_ONES), 2) for x in (each.pattern.replace("0", "1"), each.pattern))
+            found[len(each.pattern) // 8].append((fixed, value, each, record))
+        return {size: sorted(forms, key=lambda item: -item[0].bit_count()) for size, forms in found.items()}
 
-    def _forms_like(self, size: int, key: int, bits: int) -> list[tuple[int, int, Form, Record]]:
-        return [x for x in self._forms if len(x[2].pattern) == 8 * size and not (x[1] ^ bits) & x[0] & key]
+    def _forms_like(self, size: int, key: int, bits: int) -> list[_Encoding]:
+        return [x for x in self._forms[size] if not (x[1] ^ bits) & x[0] & key]
+
+    def walk(self, start: int, code: bytes) -> Iterator[tuple[int, Instruction | None]]:
+        """Each address in a stretch of code, with the instruction there if it has a record."""
+        at, block = 0, list[Condition]()
+        while at + 1 < len(code):
+            end, condition = at + self.size_of(code[at : at + 2]), block.pop(0) if block else None
+            yield start + at, (i := self.decode(code[at:end], condition) if end <= len(code) else None)
+            block += i.block if i else ()
+            at = end
 
     def _decode(self, code: bytes, condition: Condition | None = None, masked: bool = False) -> Instruction | None:
         """Exactly one instruction. It is `masked` while a predicate or the tail of a loop may switch lanes off."""
@@ -136,7 +153,7 @@ class Family:
                 value = Words(kind.registers.member(value)) if value < kind.registers.length else None
             if value is None:
                 return None
-            if self._guards and isinstance(value, Words | Address):
+            if self._guards and isinstance(value, (Words, Address)):
                 rest = value.numbers[isinstance(value, Address) :]
                 if (self.file.sp in rest and letter not in each.sp) or (
                     self.file.pc in value.numbers and letter not in each.pc
@@ -154,7 +171,7 @@ def _is_predictable(i: Instruction) -> bool:
     return len(set(written)) == len(written)
 
 
-@lru_cache(None)
+@cache
 def _layout(pattern: str) -> list[tuple[str, int, int]]:
     """Each run of a letter, with the place of its lowest bit and its length."""
     runs, left = [], len(pattern)

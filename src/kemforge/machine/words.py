@@ -171,6 +171,15 @@ def join(pieces: Iterable[Part]) -> Value:
     return Term("join", tuple(item for part in found for item in part), low, high)
 
 
+def side_by_side(*words: Value) -> Value:
+    return words[0] if len(words) == 1 else join((x, 32) for x in words)
+
+
+def insert(old: Value, x: Value, at: int, width: int) -> Value:
+    """A word with one field replaced."""
+    return join(((old, at), (x, width), (field(old, at + width, 32), 32 - at - width)))
+
+
 def _adjoined(low: Value, width: int, high: Value, more: int) -> Value | None:
     """Two neighbouring parts as one, if they are numbers or were neighbours before."""
     if not isinstance(low, Term) or not isinstance(high, Term):

@@ -29,6 +29,7 @@ from kemforge.machine.words import (
     select,
     shift_left,
     shuffle,
+    side_by_side,
     signed,
     word,
 )
@@ -272,7 +273,7 @@ for _op, (_name, _operands, _syntax) in enumerate(
         f"cm.{_name}",
         _operands,
         Unit.LOGIC,
-        lambda a, b: join(((a, 32), (b, 32))),
+        side_by_side,
         form(f"101011 sss {_op}1 ttt 10", "c zcmp", **_MOVED),
         syntax=f"{{name}} {_syntax}",
         refine=lambda _, usage: usage._replace(words=1),

@@ -18,6 +18,7 @@ from kemforge.machine.words import (
     Value,
     by_amount,
     field,
+    insert,
     invert,
     join,
     leading_zeros,
@@ -70,15 +71,8 @@ def _short(op: str, **rules: Any) -> Form:
 
 def _flexible(name: str, operands: str, compute: Function, *forms: Form, **traits: Any) -> None:
     traits = {"effect": flags.of_logic, "may_set_flags": True, "compares": "=" not in operands} | traits
-    add(
-        name,
-        operands,
-        Unit.ADD if name in ("add", "sub", "mov") else Unit.LOGIC,
-        compute,
-        *forms,
-        refine=_refine,
-        **traits,
-    )
+    unit = Unit.ADD if name in ("add", "sub", "mov") else Unit.LOGIC
+    add(name, operands, unit, compute, *forms, refine=_refine, **traits)
 
 
 def _immediate(f: Any) -> Any:
@@ -151,22 +145,12 @@ def _locate(s: State, i: Instruction) -> None:
     i.write(s, (s.get(PC) & 0xFFFF_FFFC) + (4 + i.operands[1]))
 
 
-def _insert(old: Value, x: Value, at: int, width: int) -> Value:
-    return join(((old, at), (x, width), (field(old, at + width, 32), 32 - at - width)))
-
-
 def _reversal(name: str, compute: Function, op: str, short: str = "", **traits: Any) -> None:
     """Its long form names the source twice."""
     forms = [form(f"11111010 10{op[:2]} nnnn 1111 dddd 10{op[2:]} mmmm", when=lambda f: f.n == f.m)]
     forms += [form(f"10111010 {short} mmm ddd")] if short else []
-    add(
-        name,
-        "=d m" if name == "clz" else "=d ^m",
-        Unit.EXTEND if name == "clz" else Unit.FIELD,
-        compute,
-        *forms,
-        **traits,
-    )
+    operands, unit = ("=d m", Unit.EXTEND) if name == "clz" else ("=d ^m", Unit.FIELD)
+    add(name, operands, unit, compute, *forms, **traits)
 
 
 def rotated(f: Any) -> Words:
@@ -199,8 +183,8 @@ add("movt", "|d #i", Unit.LOGIC, lambda old, top: join(((old, 16), (top, 16))),
 add("ubfx", "=d ^n #i #w", Unit.FIELD, field, form(_BITS.format("1100 nnnn"), **_TAKEN))
 add("sbfx", "=d ^n #i #w", Unit.FIELD, lambda x, at, width: signed(x, width, at),
     form(_BITS.format("0100 nnnn"), **_TAKEN))
-add("bfi", "&d ^n #i #w", Unit.FIELD, _insert, form(_BITS.format("0110 nnnn"), **_PUT), needs=_FIELDS)
-add("bfc", "&d #i #w", Unit.FIELD, lambda old, at, width: _insert(old, 0, at, width),
+add("bfi", "&d ^n #i #w", Unit.FIELD, insert, form(_BITS.format("0110 nnnn"), **_PUT), needs=_FIELDS)
+add("bfc", "&d #i #w", Unit.FIELD, lambda old, at, width: insert(old, 0, at, width),
     form(_BITS.format("0110 1111"), **_PUT), needs=_FIELDS)
 add("ssat", "=d #w ^n:x", Unit.SATURATE, lambda width, x: saturate(signed(x), width, True),
     form(_BITS.format("00s0 nnnn"), w=lambda f: f.w + 1, n=_saturated), sticky=(Q,), needs=_FIELDS)

@@ -33,12 +33,15 @@ def encoded(number: int) -> Condition | None:
     return ENCODED[number] if number < len(ENCODED) else None
 
 
-def is_rotated(constant: int) -> bool:
-    """Whether a modified immediate is a shifted byte, rather than a plain or repeated one."""
-    constant &= 0xFFFF_FFFF
+def is_plain(constant: int) -> bool:
+    """Whether it is a byte, alone or repeated as a modified immediate can be."""
     low = constant & 255
-    is_byte = constant in (low, low * 0x10001, low * 0x1010101, (constant & 0xFF00) * 0x10001)
-    return not is_byte and constant // (constant & -constant) < 256
+    return constant & 0xFFFF_FFFF in (low, low * 0x10001, low * 0x1010101, (constant & 0xFF00) * 0x10001)
+
+
+def is_rotated(constant: int) -> bool:
+    """Whether it is the other kind of modified immediate: a shifted byte."""
+    return not is_plain(constant) and (constant & 0xFFFF_FFFF) // (constant & -constant) < 256
 
 
 def _result(s: State, i: Instruction) -> tuple[list[Value], Value]:

@@ -12,7 +12,7 @@ from kemforge.machine.thumb.flags import ENCODED
 from kemforge.machine.thumb.registers import DOUBLE, FPSCR, PC, S0, SINGLE, SP, C, N, V, Z, table
 from kemforge.machine.thumb.transfers import add_list, run_of, stepped
 from kemforge.machine.usage import Unit, Usage
-from kemforge.machine.words import Value, field, join, opaque
+from kemforge.machine.words import field, opaque, side_by_side
 
 _HALF = Kind(lambda x: f"{DOUBLE.name(x.numbers[0])}[{x.numbers[0] % 2}]", SINGLE)
 TABLE = table("fpu", {"half": _HALF}, floating=True)
@@ -29,17 +29,13 @@ def _registers(**kinds: str) -> dict[str, Any]:
     return {letter: partial(_register, kind, letter) for letter, kind in kinds.items()}
 
 
-def _side_by_side(*words: Value) -> Value:
-    return words[0] if len(words) == 1 else join((x, 32) for x in words)
-
-
 def _counted(i: Instruction, usage: Usage) -> Usage:
     return usage._replace(words=len(i.written))
 
 
 def _move(name: str, operands: str, pattern: str, extensions: str = "fpu", **rules: Any) -> None:
     unit = Unit.FROM_FPU if operands.startswith("=t") else Unit.TO_FPU
-    add(name, operands, unit, _side_by_side, form(f"1110 {pattern}", extensions, **rules), refine=_counted)
+    add(name, operands, unit, side_by_side, form(f"1110 {pattern}", extensions, **rules), refine=_counted)
 
 
 _TWO: dict[str, Any] = {**_registers(m="s"), "k": lambda f: 2 * f.m + f.M + 1}
@@ -90,7 +86,7 @@ def _float(s: State, i: Instruction) -> None:
     """Exception bits are sticky, and a comparison replaces the four flags."""
     status = s.get(FPSCR)
     result = opaque(*i.inputs(s), status & _MODES)
-    i.write(s, join(((result, 32), (result, 32))))
+    i.write(s, side_by_side(result, result))
     s.set(FPSCR, status | result & _EXCEPTIONS if i.written else status & 0x0FFF_FFFF | result & 0xF000_009F)
 
 

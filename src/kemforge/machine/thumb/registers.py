@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from kemforge.machine.operands import Address, Condition, Getter, Kind, RegisterClass, RegisterFile, Words, read_plainly
+from kemforge.machine.operands import Address, Getter, Kind, RegisterClass, RegisterFile, Words, read_plainly
 from kemforge.machine.table import Table
 from kemforge.machine.words import SHIFTS, Value, field, join
 
@@ -66,10 +66,6 @@ def listed(registers: RegisterClass) -> Kind:
     return Kind(lambda x: f"{{{', '.join(map(name, x.numbers[:: registers.words]))}}}", registers, "l")
 
 
-def _condition(x: Condition) -> str:
-    return x.name
-
-
 KINDS = {
     "r": Kind(_shifted, CORE),
     "x": Kind(_shifted, CORE, "s", _read_shifted),  # it may be shifted
@@ -84,7 +80,7 @@ KINDS = {
     "constant": Kind(_number, letter="i"),
     "name": Kind(str, letter="i"),
     "label": Kind(lambda address: f"#{address:#x}", letter="i"),
-    "condition": Kind(_condition, letter="i"),
+    "condition": Kind(lambda x: x.name, letter="i"),
     "address": Kind(_address, letter="a"),
     "base": Kind(lambda a: NAMES[a.base] + ("" if a.step is None else "!"), letter="a"),
 }

@@ -144,20 +144,20 @@ def _rotated_sum(halves: int, turn: int, lane: Lane, a: Value, b: Value, _: Valu
 
 
 _compute: Function
-for _lane, _n in product(types("s"), (0, 1)):
+for _lane, (_n, _s) in product(types("s"), enumerate(("", "s"))):
     _compute = partial(_against_size, (most, least)[_n], _lane)
     _pattern = _lane.encode(f"11101110 0011 zz11 ddd{_n} 1110 1000 mmm1")
     add(f"{('vmaxa', 'vmina')[_n]}.{_lane}", "&d:q m:q", _ADD, _compute, _pattern)
     for _name, _top, _op, _rounds in (
-        ("vmla" + "s" * _n, "-", f"1{_n} 1110 0100", None),
-        ("vqdmla" + "s" * _n + "h", "0", f"0{_n} 1110 0110", 0),
-        ("vqrdmla" + "s" * _n + "h", "0", f"0{_n} 1110 0100", 1),
+        (f"vmla{_s}", "-", f"1{_n} 1110 0100", None),
+        (f"vqdmla{_s}h", "0", f"0{_n} 1110 0110", 0),
+        (f"vqrdmla{_s}h", "0", f"0{_n} 1110 0100", 1),
     ):
         _compute = _lane.each_with_scalar(partial(_accumulate, _rounds, _n, _lane))
         _sticky = {} if _rounds is None else SATURATES
         add(f"{_name}.{_lane}", "&d:q n:q m", _MULTIPLY, _compute, _lane.encode(_two(_top, _op)), **_sticky)
-    for _x, _r in product((0, 1), repeat=2):
-        _name = f"vq{'r' * _r}dml{'as'[_n]}dh{'x' * _x}.{_lane}"
+    for (_x, _crossed), (_r, _rounded) in product(enumerate(("", "x")), enumerate(("", "r"))):
+        _name = f"vq{_rounded}dml{'as'[_n]}dh{_crossed}.{_lane}"
         _pattern = _lane.encode(f"111{_n} 1110 00zz nnn0 ddd{_x} 1110 0000 mmm{_r}")
         add(_name, "&d:q n:q m:q", _MULTIPLY, partial(_dual, 1 - 2 * _n, _x, _r, _lane), _pattern, **SATURATES)
     for _turn in (0, 1):

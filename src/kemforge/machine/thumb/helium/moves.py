@@ -11,7 +11,19 @@ from kemforge.machine.record import Function, Instruction
 from kemforge.machine.table import form
 from kemforge.machine.thumb.helium.vectors import ALL, TABLE, Lane, add, types, write_masked
 from kemforge.machine.usage import Unit
-from kemforge.machine.words import Value, by_amount, field, invert, join, less, select, shift_right, shuffle, word
+from kemforge.machine.words import (
+    Value,
+    by_amount,
+    field,
+    insert,
+    invert,
+    less,
+    select,
+    shift_right,
+    shuffle,
+    side_by_side,
+    word,
+)
 
 _LOGIC, _PLAIN = Unit.VECTOR_LOGIC, Unit.VECTOR_ADD
 
@@ -89,8 +101,7 @@ for _lane, _b, _e in zip(types(""), "100", "010", strict=True):
 
 
 def _to_lane(lane: Lane, old: Value, index: int, x: Value) -> Value:
-    at = index * lane.width % 32
-    return join(((old, at), (x, lane.width), (field(old, at + lane.width, 32), 32 - at - lane.width)))
+    return insert(old, x, index * lane.width % 32, lane.width)
 
 
 def _from_lane(lane: Lane, x: Value, index: int) -> Value:
@@ -124,6 +135,4 @@ for _x, _in in product((0, 1), repeat=2):
         ("=a:word =b:word t u", f"{_pair}, {{2}}, {{3}}") if _in else ("=t =u a:word b:word", f"{{0}}, {{1}}, {_pair}")
     )
     _name = f"vmov {('from', 'to')[_in]} {('even', 'odd')[_x]} lanes"
-    TABLE.add(
-        _name, _operands, Unit.VECTOR_COMPARE, lambda a, b: join(((a, 32), (b, 32))), _form, syntax="{name} " + _syntax
-    )
+    TABLE.add(_name, _operands, Unit.VECTOR_COMPARE, side_by_side, _form, syntax="{name} " + _syntax)

@@ -36,7 +36,8 @@ def _sums(name: str, lane: Lane, long: bool, pattern: str, terms: _Terms, crosse
     """Without and with the old value, which the bit `A` asks for."""
     for adds, mark in enumerate("=&"):
         operands = f"{mark}d {f'{mark}h' if long else ''} {'n:q' if 'nnn' in pattern else ''} m:q"
-        spelt, encoded = f"{name}{'a' * adds}{'x' * crossed}.{lane}", lane.encode(pattern).replace("A", str(adds))
+        spelt = f"{name}{'a' if adds else ''}{'x' if crossed else ''}.{lane}"
+        encoded = lane.encode(pattern).replace("A", str(adds))
         add(spelt, operands, Unit.VECTOR_MULTIPLY, None, encoded, _PAIR if long else _ONE, partial(_sum, terms, lane))
 
 
@@ -49,7 +50,8 @@ for _lane in types("su"):
         if not (_lane.sign == "u" and (_minus or _x)) and not (_bytes and _long):
             _start = f"111{int(_bytes) if _minus else 'U'} 1110 1{'hhh' if _long else '111'} nnn{_lane.width // 32}"
             _pattern = f"{_start} ddd{_x} 111{int(_bytes and not _minus)} 00A0 mmm{_minus}"
-            _sums(f"vml{'as'[_minus]}{'l' * _long}dav", _lane, _long, _pattern, partial(_products, _minus, _x), _x)
+            _name = f"vml{'as'[_minus]}{'ldav' if _long else 'dav'}"
+            _sums(_name, _lane, _long, _pattern, partial(_products, _minus, _x), _x)
     _distances = partial(_sum, lambda x, y: (size(a - b) for a, b in zip(x, y, strict=True)), _lane)
     _pattern = _lane.encode("111U 1110 10zz nnn0 dddd 1111 0000 mmm1")
     add(f"vabav.{_lane}", "&d n:q m:q", Unit.VECTOR_NARROW, None, _pattern, effect=_distances)
@@ -65,7 +67,7 @@ def _extreme(choose: Function, of_sizes: bool, lane: Lane, s: State, i: Instruct
 
 for _lane, _n, _sizes in product(types("su"), (0, 1), (False, True)):
     if _lane.sign == "s" or not _sizes:
-        _name = f"{('vmax', 'vmin')[_n]}{'a' * _sizes}v.{_lane}"
+        _name = f"{('vmax', 'vmin')[_n]}{'av' if _sizes else 'v'}.{_lane}"
         _pattern = _lane.encode(f"111U 1110 1110 zz{int(not _sizes)}0 dddd 1111 {_n}000 mmm0")
         _effect = partial(_extreme, (most, least)[_n], _sizes, _lane)
         add(_name, "&d m:q", Unit.VECTOR_NARROW, None, _pattern, effect=_effect)

@@ -32,7 +32,7 @@ def _by_signed_byte(rounds: int, saturates: int, lane: Lane, x: Value, amount: V
 
 
 for _lane, _r, _q in product(types("su"), (0, 1), (0, 1)):
-    _name, _shift = f"v{'q' * _q}{'r' * _r}shl.{_lane}", partial(_by_signed_byte, _r, _q, _lane)
+    _name, _shift = f"{'vq' if _q else 'v'}{'rshl' if _r else 'shl'}.{_lane}", partial(_by_signed_byte, _r, _q, _lane)
     _unit, _sticky = _ROUND if _r or _q else _PLAIN, SATURATES if _q else {}
     _pattern = _lane.encode(f"111U 1111 00zz nnn0 ddd0 010{_r} 010{_q} mmm0")
     add(f"{_name} vector", "=d:q m:q n:q", _unit, _lane.each(_shift), _pattern, **_sticky)
@@ -111,7 +111,7 @@ for (_t, _half), _width in product(enumerate("bt"), (8, 16)):
         add(f"{_start}mov{_end}", "&d:q m:q", _NARROW, partial(_narrow, _t, 0, _to, _source), _pattern, **_sticky)
         for _r, _op in enumerate(_shifts):
             _pattern = f"111{{}} 1110 100{_bits} ddd{_t} 1111 {{}}100 mmm{{}}".format(*_op.split())
-            _name, _compute = f"{_start}{'r' * _r}shr{_end}", partial(_narrow, _t, _r, _to, _source)
+            _name, _compute = f"{_start}{'rshr' if _r else 'shr'}{_end}", partial(_narrow, _t, _r, _to, _source)
             add(_name, "&d:q m:q #i", _NARROW, _compute, _pattern, _rightwards(_width), **_sticky)
 
 

@@ -7,26 +7,17 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from kemforge.machine.operands import Address, State, Words
+from kemforge.machine.operands import Address, State, Words, read_plainly
 from kemforge.machine.record import Instruction
 from kemforge.machine.table import form
-from kemforge.machine.thumb.helium.vectors import ALL, TABLE, Lane, add, types
+from kemforge.machine.thumb.helium.vectors import ALL, TABLE, Lane, add, types, write_masked
 from kemforge.machine.thumb.registers import FPU
 from kemforge.machine.thumb.transfers import stepped
 from kemforge.machine.usage import Unit, Usage
-from kemforge.machine.words import Value, field, join, signed, word
+from kemforge.machine.words import Value, field, signed, word
 
 _WORD = Lane("u", 32)
 _ITEMS = {1: "b", 2: "h", 4: "w", 8: "d"}
-
-
-def _read(s: State, register: Words) -> Value:
-    return join((s.get(n), 32) for n in register.numbers)
-
-
-def _write(s: State, register: Words, value: Value) -> None:
-    for n, number in enumerate(register.numbers):
-        s.set(number, field(value, 32 * n, 32))
 
 
 def _move(lane: Lane, addresses: Iterable[Value], s: State, i: Instruction, mask: Value) -> None:
@@ -35,11 +26,12 @@ def _move(lane: Lane, addresses: Iterable[Value], s: State, i: Instruction, mask
         lane, addresses = _WORD, (word(at + half) for at in addresses for half in (0, 4))
     width, places = i.record.width, list(zip(addresses, lane.active(mask), strict=True))
     if i.record.stores:
-        for (at, runs), x in zip(places, lane.of(_read(s, i.operands[0])), strict=True):
+        for (at, runs), x in zip(places, lane.of(read_plainly(s.get, i.operands[0])), strict=True):
             s.store(at, width, field(x, 0, 8 * width), runs)
     else:
         items = (s.load(at, width, runs) for at, runs in places)
-        _write(s, i.operands[0], lane.vector(signed(x, 8 * width) if i.record.signed else x for x in items))
+        loaded = lane.vector(signed(x, 8 * width) if i.record.signed else x for x in items)
+        write_masked(s, i, loaded, ALL, i.operands[0].numbers)
 
 
 def _neighbours(lane: Lane, s: State, i: Instruction, mask: Value = ALL) -> None:
@@ -49,7 +41,7 @@ def _neighbours(lane: Lane, s: State, i: Instruction, mask: Value = ALL) -> None
 
 
 def _from_offsets(lane: Lane, scale: int, s: State, i: Instruction, mask: Value = ALL) -> None:
-    offsets, start = Lane("u", lane.width).of(_read(s, i.operands[2])), i.start(s)
+    offsets, start = Lane("u", lane.width).of(read_plainly(s.get, i.operands[2])), i.start(s)
     _move(lane, (word(start + word(offset) * scale) for offset in offsets), s, i, mask)
 
 
@@ -84,24 +76,15 @@ def _transfers(lane: Lane, item: int, loads: int) -> None:
     traits |= {"refine": partial(_by_lanes, lane), "apart": bool(loads)}
     for scaled in range(1 + (item > 1)):
         pattern = lane.encode(f"111U 1100 100{loads} nnnn ddd0 111 zz {size >> 1}0{size & 1} mmm{scaled}")
-        syntax = f"{{name}} {{0}}, [{{1}}, {{2}}{f', uxtw #{size}' * scaled}]"
+        tag, shift = (f"scaled {way}", f", uxtw #{size}") if scaled else (way, "")
+        syntax, operands = f"{{name}} {{0}}, [{{1}}, {{2}}{shift}]", f"{data} @a:bare @m:q"
         effect, rules = partial(_from_offsets, lane, item**scaled), {"a": lambda f: Address(f.n)}
-        add(
-            f"{name} {'scaled ' * scaled}{way}",
-            f"{data} @a:bare @m:q",
-            unit,
-            None,
-            pattern,
-            rules,
-            effect,
-            syntax=syntax,
-            **traits,
-        )
-    for keeps in (0, 1) if item >= 4 else ():
+        add(f"{name} {tag}", operands, unit, None, pattern, rules, effect, syntax=syntax, **traits)
+    for keeps, (tag, mark) in enumerate((("bases", ""), ("stepped bases", "!"))) if item >= 4 else ():
         pattern = f"11111101 U0{keeps}{loads} mmm0 ddd1 111{item // 8} 0iiiiiii"
-        syntax, operands = f"{{name}} {{0}}, [{{1}}, {{2}}]{'!' * keeps}", f"{data} {'@&'[keeps]}m:q #i"
+        syntax, operands = f"{{name}} {{0}}, [{{1}}, {{2}}]{mark}", f"{data} {'@&'[keeps]}m:q #i"
         effect, rules = partial(_from_bases, lane, keeps), {"i": lambda f: item * (f.i if f.U else -f.i)}
-        add(f"{name} {'stepped ' * keeps}bases", operands, unit, None, pattern, rules, effect, syntax=syntax, **traits)
+        add(f"{name} {tag}", operands, unit, None, pattern, rules, effect, syntax=syntax, **traits)
 
 
 for _item, _lane in product(_ITEMS, types("", (8, 16, 32, 64))):
