@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from kemforge.asm import AssemblyError, Function, Listing, Target, allocate, dependence, flow, schedule_search
+from kemforge.asm.fragment import Fragment
 from kemforge.asm.neighbours import Neighbours
 from kemforge.catalogue.cores import M0PLUS, M3, M4, M7, M33, Profile
 from kemforge.generate._kernel import FOR_M7, Variant, ranked
@@ -102,6 +103,20 @@ def test_an_error_in_a_pass_names_the_line_of_the_kernel():
         f.finish(y)
     with pytest.raises(AssemblyError, match=rf"test_passes.py:{line + 8}: in f: cortex-m0plus has no smlad"):
         f.op("smlad", x, x, x)
+
+
+def test_so_does_an_error_in_what_a_pass_expands_or_a_fragment_pastes():
+    f = Function("f", Target(M0PLUS))
+    x, line = f.argument(), inspect.currentframe().f_lineno
+    f.compare("cmp", x, 1)
+    y = f.const(0x12345)
+    f.branch(done := f.label(), "eq")
+    f.place(done)
+    with pytest.raises(AssemblyError, match=rf"test_passes.py:{line + 2}: in f: \w+ would change flags"):
+        f.finish(y)
+    (piece := Fragment()).store("str", piece.op("sadd16", word := piece.load("ldr", 0, 0), word), 0, 0)
+    with pytest.raises(AssemblyError, match=rf"test_passes.py:{line + 9}: in f: cortex-m0plus has no sadd16"):
+        piece.fit(f.target, 4).paste(f, lambda _, offset: (x, offset))
 
 
 def test_the_search_hides_every_latency_of_the_m33():

@@ -6,15 +6,17 @@ from dataclasses import replace
 
 import pytest
 from support import machine
+from support.records import result_count, takes
 
 from kemforge.asm import Feature, Function, Target, source
+from kemforge.asm.riscv.opcodes import OPERATIONS as RISCV_OPERATIONS
+from kemforge.asm.thumb.opcodes import OPERATIONS
 from kemforge.build import Source
 from kemforge.catalogue.cores import COMMON_CORES, HAZARD3, M4, M7, RV32IMC
 from kemforge.machine.effects import Effects
 from kemforge.machine.operands import Words
 from kemforge.machine.record import Instruction
 from kemforge.machine.thumb.flags import CONDITIONS, OPPOSITE
-from kemforge.machine.thumb.records import OPERATIONS
 from kemforge.machine.thumb.registers import GE, C
 from kemforge.sim import InOut
 
@@ -49,7 +51,7 @@ SETS_GE = sorted(name for name, record in OPERATIONS.items() if GE in record.wri
 
 
 def results(record, *inputs):
-    return [record.compute(*inputs) >> 32 * n & MASK for n in range(record.results)]
+    return [record.compute(*inputs) >> 32 * n & MASK for n in range(result_count(record))]
 
 
 def flags(name, a, b):
@@ -63,7 +65,8 @@ class Program:
     """Each method emits a random statement, and returns a function that does the same to (variables, memory)."""
 
     def __init__(self, name, target, chance, private=False, every_operation=False):
-        self.operations = {name: each for name, each in target.isa.operations.items() if target.has(each.needs)}
+        offered = RISCV_OPERATIONS if target.isa.family == "riscv" else OPERATIONS
+        self.operations = {name: each for name, each in offered.items() if target.has(each.needs)}
         self.f, self.chance = Function(name, target, private=private), chance
         self.base = self.f.argument()
         self.v = [self.f.load(self.base, 4 * n) for n in range(chance.choice([3, 6, 12, 20, 60]))]
@@ -123,9 +126,9 @@ class Program:
         return getattr(self.v[a], shift)(n), lambda v: SHIFT[shift](v[a], n) & MASK
 
     def sources(self, name):
-        takes, low = self.operations[name].takes, self.chance.randrange(1, 16)
+        letters, low = takes(self.operations[name]), self.chance.randrange(1, 16)
         numbers = iter([low, self.chance.randint(1, 32 - low)])
-        found = [(n := next(numbers), lambda _, n=n: n) if x == "i" else self.source(name, x) for x in takes]
+        found = [(n := next(numbers), lambda _, n=n: n) if x == "i" else self.source(name, x) for x in letters]
         return [operand for operand, _ in found], lambda v: [value(v) for _, value in found]
 
     def every_operation(self):
@@ -157,8 +160,8 @@ class Program:
         if self.operations[name].compares:
             return self.conditional(name)
         operation, (operands, values) = self.operations[name], self.sources(name)
-        places = self.written = self.chance.sample(range(len(self.v)), operation.results)
-        if operation.results == 2:
+        places = self.written = self.chance.sample(range(len(self.v)), result_count(operation))
+        if result_count(operation) == 2:
             self.f.long(name, *operands, to=tuple(self.v[d] for d in places))
         else:
             self.f.op(name, *operands, to=self.v[places[0]])

@@ -4,7 +4,7 @@ import pytest
 
 from kemforge.asm import AssemblyError, Target
 from kemforge.asm.secrets import is_safe, mask, result, share
-from kemforge.asm.shares import Shares
+from kemforge.asm.thumb.shares import Shares
 from kemforge.catalogue.cores import M4
 from kemforge.kernels.masked import words
 from kemforge.kernels.masked.gadget import Gadget, shared

@@ -6,13 +6,14 @@ from itertools import product
 
 import pytest
 from support import riscv, toolchain
+from support.records import result_count, takes
 from support.snippets import assemble
 
+from kemforge.asm.thumb.opcodes import OPERATIONS
 from kemforge.build import Source
 from kemforge.catalogue.cores import HAZARD3, M4, M55
 from kemforge.machine.riscv.records import BRANCHES as TESTS
 from kemforge.machine.thumb.flags import OPPOSITE
-from kemforge.machine.thumb.records import OPERATIONS
 from kemforge.machine.words import substitute, variable
 from kemforge.prove.code import Code
 from kemforge.prove.memory import Pointer, Region, Unproved
@@ -32,7 +33,7 @@ def edgy(chance):
 def thumb_forms(name, chance):
     """The operation with each kind of operand that it takes."""
     operation, bits = OPERATIONS[name], chance.randrange(1, 32)
-    first = ["r1", "r2", "r3", "r4", "r5"][: operation.results + len(operation.takes)]
+    first = ["r1", "r2", "r3", "r4", "r5"][: result_count(operation) + len(takes(operation))]
     start = f"{name} {', '.join(first[:-1])}"
     if name in ("ubfx", "sbfx", "bfi", "bfc"):
         return [f"{name} r1, {'r2, ' * (name != 'bfc')}#{bits}, #{chance.randint(1, 32 - bits)}"]
@@ -44,12 +45,12 @@ def thumb_forms(name, chance):
     forms = [f"{start}, {first[-1]}"]
     if name in ("lsl", "lsr", "asr", "ror"):
         return [*forms, f"{start}, #{bits}", f"{name}s r1, r2, #{bits}", *[f"{name}s r1, r2, #32"] * ("sr" in name)]
-    if "s" in operation.takes:
+    if "s" in takes(operation):
         return [*forms, forms[0] + {"pkhbt": f", lsl #{bits}", "pkhtb": f", asr #{bits}"}.get(name, ", ror #8")]
-    if "o" in operation.takes:
+    if "o" in takes(operation):
         forms += [f"{forms[0]}, {kind} #{bits}" for kind in ("lsl", "lsr", "asr", "ror")]
         forms += [f"{start}, #0x3fc00", f"{start}, #200"]
-        if operation.results:
+        if result_count(operation):
             forms += [form.replace(" ", "s ", 1) for form in (forms[0], forms[-1])]
             forms += [f"{name}s r1, r2"] * (name not in ("rsb", "orn"))
     return forms + ["muls r1, r2, r1"] * (name == "mul")

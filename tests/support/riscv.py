@@ -3,12 +3,13 @@
 from kemforge.build import Source
 from kemforge.machine.riscv.records import RISCV
 from support.builds import toolchain
+from support.records import result_count, takes
 
 CORES = ("hazard3", "rv32imc")
 EVERYTHING = "-march=rv32imac_zba_zbb_zbkb_zbs_zcb_zcmp"
 UNARY, BINARY, IMMEDIATE = (
-    {name for name, record in RISCV.records.items() if (record.results, record.takes) == (1, takes)}
-    for takes in ("r", "rr", "ri")
+    {name for name, record in RISCV.records.items() if (result_count(record), takes(record)) == (1, letters)}
+    for letters in ("r", "rr", "ri")
 )
 ARITHMETIC = UNARY | BINARY | IMMEDIATE
 EDGES = (0, 1, 31, 32, 0x80, 0xFF00, 0x8000, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF)

@@ -20,7 +20,7 @@ _HEAT = 0.3  # at first, in such instructions of the hottest block
 def allocate(blocks: list[Block], target: Target, kind: VariableClass, private: bool, neighbours: Neighbours) -> bool:
     """Rename the variables of a class to registers. Return False, with nothing changed, if no way was found."""
     for merge in (True, False):
-        webs = Webs(blocks, target.member_of(kind), neighbours)
+        webs = Webs(blocks, target.backend.member_of(kind), neighbours)
         colouring = _Colouring(webs, target, kind, private)
         if merge:
             colouring.merge_copies()
@@ -37,7 +37,8 @@ def allocate(blocks: list[Block], target: Target, kind: VariableClass, private: 
 
 def can_allocate(blocks: list[Block], target: Target, neighbours: Neighbours) -> bool:
     """Whether registers are found with ease."""
-    all_webs = ((kind, Webs(blocks, target.member_of(kind), neighbours)) for kind in target.classes)
+    backend = target.backend
+    all_webs = ((kind, Webs(blocks, backend.member_of(kind), neighbours)) for kind in backend.classes)
     return all(_Colouring(webs, target, kind, True).colour(_PATIENCE // 10) for kind, webs in all_webs)
 
 
@@ -49,7 +50,7 @@ class _Colouring:
     def __init__(self, webs: Webs, target: Target, kind: VariableClass, private: bool) -> None:
         self.webs, self.backend = webs, target.backend
         self.merged: dict[Web, Web] = {}
-        self.order = self.backend.allocation_order(private) if kind is target.classes[0] else kind.registers
+        self.order = self.backend.allocation_order(private) if kind is self.backend.classes[0] else kind.registers
         self.barred: dict[Web, set[int]] = defaultdict(set)
         for i, read in webs.read.items():
             for r, allowed in self.backend.restrictions(i).items():
@@ -162,9 +163,7 @@ class _Colouring:
                     return a
         for _ in range(_SHUFFLES):
             a, b = chance.choice(likely), chance.choice(self.order)
-            if a != b and (
-                chain := self._chain([chance.choice(list(self.members[a]))], a, b) if self.busy[a] else None
-            ):
+            if a != b and self.busy[a] and (chain := self._chain([chance.choice(list(self.members[a]))], a, b)):
                 self._trade(chain, a, b)
         return None
 

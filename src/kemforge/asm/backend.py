@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from kemforge.asm.ir import COPY, VIRTUAL, Block, Instr, Opcode, VariableClass
 from kemforge.machine.families import FAMILIES
@@ -28,6 +28,10 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class BackEnd(ABC):
+    offered: ClassVar[Iterable[Opcode]]  # what a kernel may ask for, if its target has the features
+    preamble: ClassVar[str]  # the directives that open a file
+    landing_pad: ClassVar[tuple[str, ...]] = ()  # the lines that start a public routine, for branch protection
+
     isa: InstructionSet
     shortest: bool = False  # whether to take the shortest encoding even where that stalls the pipeline
 
@@ -36,12 +40,9 @@ class BackEnd(ABC):
         return FAMILIES[self.isa.family].file
 
     @cached_property
+    @abstractmethod
     def classes(self) -> tuple[VariableClass, ...]:
-        moves = self.opcodes["ldr"][0], self.opcodes["str"][0], COPY
-        return (VariableClass("r", 4, self.isa.registers, moves), *self.wide_classes())
-
-    def wide_classes(self) -> Iterable[VariableClass]:
-        return ()
+        """The first holds single words, and so addresses."""
 
     def parts(self, registers: Iterable[int]) -> set[int]:
         """The single words of which these consist."""
@@ -59,10 +60,10 @@ class BackEnd(ABC):
             return classes[abs(number) % len(classes)]
         return next((kind for kind in classes if number in kind.registers), classes[0])
 
-    @property
-    @abstractmethod
-    def offered(self) -> Iterable[Opcode]:
-        """What a kernel may ask for, if its target has the features."""
+    def member_of(self, kind: VariableClass) -> Callable[[int], bool]:
+        """The test for its variables, and for the registers that they may get."""
+        registers, count, place = frozenset(kind.registers), len(self.classes), self.classes.index(kind)
+        return lambda r: r % count == place if r >= VIRTUAL else r in registers
 
     @cached_property
     def opcodes(self) -> Mapping[str, list[Opcode]]:
@@ -73,19 +74,20 @@ class BackEnd(ABC):
                 found.setdefault(op.name, []).append(op)
         return found
 
-    @property
-    @abstractmethod
-    def preamble(self) -> str:
-        """The directives that open a file."""
-
-    @property
-    def landing_pad(self) -> tuple[str, ...]:
-        """The lines that start a routine which a pointer or a linker's veneer may reach, for branch protection."""
-        return ()
-
-    @abstractmethod
     def legalise(self, i: Instr, fresh: Fresh) -> Iterator[Instr]:
         """Instructions of this set that do what a kernel asked for."""
+        if i.shift and i.shift[1] == 0:
+            i = replace(i, shift=None)
+        if i.shift and i.op is COPY:
+            i = replace(i, op=self.opcodes[i.shift[0]][0], imms=i.shift[1:], shift=None)
+        if (steps := self.rewrite(i, fresh)) is None:
+            yield i
+        for step in steps or ():
+            yield from self.legalise(step, fresh)
+
+    @abstractmethod
+    def rewrite(self, i: Instr, fresh: Fresh) -> list[Instr] | None:
+        """One step towards that, or None if the set has this instruction."""
 
     @abstractmethod
     def constrain(self, blocks: list[Block], fresh: Fresh) -> None:

@@ -33,13 +33,14 @@ from kemforge.asm.passes import Program, assemble
 from kemforge.asm.target import Target
 from kemforge.asm.values import Buffer, Label, Operand, Reg, Shifted
 from kemforge.machine.isa import Feature
+from kemforge.machine.usage import Unit
 
-_OURS = (str(Path(__file__).with_name("builder.py")), str(Path(contextmanager.__code__.co_filename)))
+_OURS = (str(Path(__file__).parent), contextmanager.__code__.co_filename)
 
 
 def _authors_line() -> tuple[str, int]:
     frame = sys._getframe()
-    while frame.f_back and frame.f_code.co_filename in _OURS:
+    while frame.f_back and frame.f_code.co_filename.startswith(_OURS):
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno
 
@@ -53,9 +54,9 @@ class Function:
     def __init__(self, name: str, target: Target, *, private: bool = False, contract: str = "") -> None:
         self.name, self.target, self.private, self.contract = name, target, private, contract
         self.neighbours = Neighbours()
-        self._convention, self._sp = target.isa.convention, target.backend.file.sp
+        self._backend, self._convention, self._sp = target.backend, target.isa.convention, target.backend.file.sp
         self._blocks = [Block()]
-        self._fresh = itertools.count(VIRTUAL, len(target.classes)).__next__
+        self._fresh = itertools.count(VIRTUAL, len(target.backend.classes)).__next__
         self._labels = itertools.count()
         self._arguments = self._buffers = 0
         self._needs: dict[str, Routine | Table] = {}
@@ -63,7 +64,7 @@ class Function:
     def _emit(self, i: Instr) -> None:
         line = _authors_line()
         try:
-            for step in self.target.backend.legalise(i, self._fresh):
+            for step in self._backend.legalise(i, self._fresh):
                 step.line = line
                 self._blocks[-1].code.append(step)
         except AssemblyError as error:
@@ -74,39 +75,40 @@ class Function:
         return AssemblyError(f"{path}:{number}: in {self.name}: {reason}")
 
     def _opcode(self, name: str, fits: Callable[[Opcode], bool] = bool) -> Opcode:
-        if name not in self.target.backend.opcodes:
+        if name not in self._backend.opcodes:
             raise self._refuse(f"{self.target.core.name} has no {name}")
-        if op := next(filter(fits, self.target.backend.opcodes[name]), None):
+        if op := next(filter(fits, self._backend.opcodes[name]), None):
             return op
-        forms = " or ".join(str(op.takes) for op in self.target.backend.opcodes[name])
+        forms = " or ".join(str(op.takes) for op in self._backend.opcodes[name])
         raise self._refuse(f"{name} cannot be used so, or with such operands: it takes {forms}")
 
     def _computing(self, name: str, sources: Sequence[Operand]) -> Opcode:
+        if name == COPY.name and len(sources) == 1 and isinstance(sources[0], Reg):
+            return COPY
         kinds = [*map(self._kind, sources)]
         return self._opcode(name, lambda op: len(kinds) == len(op.takes) and all(map(contains, op.takes, kinds)))
 
     def _accessing(self, name: str, offset: Operand, value: Reg | None) -> Opcode:
         """The load, or with a value the store."""
         index, bits = (offset.reg, offset.bits) if isinstance(offset, Shifted) else (offset, 0)
-        wanted = (self._kind(value),) if value else (), 1 << bits if self._kind(index) == "q" else 0
+        wanted = (self._kind(value),) if value else (), 0 if self._kind(index) in ("r", "i") else 1 << bits
         return self._opcode(name, lambda op: op.width > 0 and (op.takes, op.scale) == wanted)
 
     def _kind(self, operand: Operand) -> str:
         """As `Opcode.takes` spells it."""
         if isinstance(operand, Reg):
-            return self.target.class_of(operand.number).letter
+            return self._backend.class_of(operand.number).letter
         return "i" if isinstance(operand, int) else "s" if self._kind(operand.reg) == "r" else "?"
 
     def _passed(self, private: bool) -> tuple[int, ...]:
         """The registers that carry arguments and results."""
-        free = (r for r in self.target.registers if r not in self._convention.linkage)
-        return tuple(free) if private else self._convention.arguments
+        return self.target.isa.private_arguments if private else self._convention.arguments
 
     # Values
 
     def variable(self, region: str | None = None, kind: str = "r") -> Reg:
         """A variable with no value yet, to be written with `to=`. `kind` is its class: r, or q for a vector."""
-        letters = [each.letter for each in self.target.classes]
+        letters = [each.letter for each in self._backend.classes]
         if kind not in letters:
             raise self._refuse(f"{self.target.core.name} has no registers of class {kind}")
         return Reg(self._fresh() + letters.index(kind), region)
@@ -122,7 +124,8 @@ class Function:
         if n < len(passed):
             fetch = Instr(COPY, (reg.number,), (passed[n],))
         else:
-            fetch = Instr(self._opcode("ldr"), (reg.number,), (self._sp,), (4 * (n - len(passed)),), region=ARGUMENTS)
+            load, offset = self._backend.classes[0].moves[0], 4 * (n - len(passed))
+            fetch = Instr(load, (reg.number,), (self._sp,), (offset,), region=ARGUMENTS, line=_authors_line())
         self._blocks[0].code.insert(n, fetch)
         self._arguments += 1
         return reg
@@ -158,7 +161,7 @@ class Function:
     ) -> Reg:
         """One instruction, whose result goes to a new variable or to `to`. `flags` says that they will be read."""
         op, first = self._computing(name, operands), operands[0]
-        points = first.region if isinstance(first, Reg) and name in ("add", "sub", "mov") else None
+        points = first.region if isinstance(first, Reg) and (op is COPY or op.unit is Unit.ADD) else None
         result = to or self.variable(points, self._gives(op, operands)[:1] or "r")
         self._compute(op, operands, (result,), to is not None, flags, cond)
         return result
@@ -342,7 +345,7 @@ class Function:
         self.place(top, before.times * turns)
         start = len(self._blocks) - 1
         yield
-        body, end = self._blocks[start:], self.target.backend.loop_end()
+        body, end = self._blocks[start:], self._backend.loop_end()
         if end is None or any({counter.number, *end.ins} & {*i.uses, *i.defs} for b in body for i in b.code):
             self.op("sub", counter, 1, to=counter, flags=True)
             self.branch(top, "ne", before.times * (turns - 1))
@@ -364,7 +367,7 @@ class Function:
         for register, argument in zip(passed, arguments, strict=False):
             self.copy(argument, to=Reg(register))
         clobbers = routine.clobbers if routine else self._convention.scratch
-        changed = self.target.backend.overlapping({*clobbers, *self._convention.linkage, *passed[:results]})
+        changed = self._backend.overlapping({*clobbers, *self._convention.linkage, *passed[:results]})
         name = routine.name if routine else str(callee)
         self._emit(Instr(CALL, tuple(sorted(changed)), passed[: len(arguments)], symbol=name, callee=routine))
         return [self.copy(Reg(register)) for register in passed[:results]]

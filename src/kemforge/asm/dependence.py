@@ -16,7 +16,7 @@ class Limits:
     """How many registers of each class may be live. A count is one integer, with a field for each class."""
 
     def __init__(self, target: Target, most: Mapping[VariableClass, int]) -> None:
-        self._ones = [(target.member_of(kind), 1 << _FIELD * n) for n, kind in enumerate(most)]
+        self._ones = [(target.backend.member_of(kind), 1 << _FIELD * n) for n, kind in enumerate(most)]
         self._overflow = sum(one << _FIELD - 1 for _, one in self._ones)
         self._bias = self._overflow - sum((limit + 1) << _FIELD * n for n, limit in enumerate(most.values()))
 

@@ -70,7 +70,9 @@ class Fragment:
     def fit(self, target: Target, registers: int, slack: int = 0) -> Fitted:
         """`slack` of the registers hold no value for reuse, which leaves the scheduler room to move loads."""
         code, spills = rematerialise(self._finished, self._recipes, target, registers - slack)
-        straddling = sum(i.name == "ldr" and i.imms[1] % 4 > 0 for i in code)
+        straddling = sum(
+            i.op.loads and i.imms[1] % 4 > 0 and target.backend.opcodes[i.name][0].width == 4 for i in code
+        )
         return Fitted(target, registers, tuple(i for i in code if i.op is not RELOAD), len(code) + spills + straddling)
 
 

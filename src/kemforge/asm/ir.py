@@ -1,7 +1,7 @@
 """The values that pass between the builder, the passes and the printer.
 
 A register is a number. Those below FLAGS are the machine's, and the rest are variables that have no place yet;
-`Target.class_of` tells what kind of register either is. While variable v is out of the registers it waits in the spill
+`BackEnd.class_of` tells what kind of register either is. While variable v is out of the registers it waits in the spill
 slot -v. The common passes know an instruction only by what its `Opcode` says.
 """
 
@@ -21,7 +21,6 @@ WIDE = 64  # registers of several words are numbered from here, after the machin
 FLAGS = 127  # the condition flags, as one register
 VIRTUAL = 128
 WORD = 0xFFFFFFFF
-SHIFTS = frozenset(("lsl", "lsr", "asr", "ror"))  # the kinds of `Instr.shift`, and the names of the plain shifts
 
 # The regions of the stack frame, from sp upwards.
 SLOTS, BUFFERS, ARGUMENTS = "<slots>", "<buffers>", "<arguments>"
@@ -68,11 +67,15 @@ class Opcode:
     fixed: bool = False  # it passes control elsewhere, so nothing moves across it
     record: Record | None = None
 
+    @property
+    def unit(self) -> Unit | None:
+        return self.record.unit if self.record else None
+
     @staticmethod
     def of(record: Record) -> Opcode:
         takes, gives = [], ""
         for _, role, kind in record.operands:
-            letter = "q" if kind.registers and kind.registers.words == 4 else "r"
+            letter = kind.registers.prefix if kind.registers and kind.registers.words > 1 else "r"
             if role.is_written:
                 gives += letter
             elif role is not Role.ADDRESS:
@@ -84,11 +87,11 @@ class Opcode:
 
 
 # What every machine has, or its back end expands.
-COPY = Opcode("mov", ("rsiq",), may_set_flags=True)
+COPY = Opcode("mov", ("rsi",), may_set_flags=True)  # it also copies a variable of any other class
 CONST, FRAME, SYMBOL = Opcode("const"), Opcode("frame"), Opcode("symbol")  # a number, a buffer's address, a symbol's
 SPILL, RELOAD = Opcode("spill"), Opcode("reload")
-JUMP = Opcode("b", jumps=True, fixed=True)
-CALL, RETURN = Opcode("bl", sets=(FLAGS,), fixed=True), Opcode("ret", fixed=True)
+JUMP = Opcode("jump", jumps=True, fixed=True)
+CALL, RETURN = Opcode("call", sets=(FLAGS,), fixed=True), Opcode("return", fixed=True)
 
 
 class Mode(Enum):

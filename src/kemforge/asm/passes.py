@@ -44,11 +44,9 @@ def assemble(program: Program, fresh: Fresh) -> Routine:
     if unset := {r for r in liveness(blocks)[0][0] if r >= VIRTUAL}:
         culprit = next(i for block in blocks for i in block.code if unset.intersection(i.uses))
         raise AssemblyError("a variable may be read before it is written", culprit)
-    used = {target.class_of(r) for block in blocks for i in block.code for r in i.outs if r >= VIRTUAL}
-    classes = [target.classes[0], *(kind for kind in target.classes[1:] if kind in used)]
-    if (
-        len(classes) == 1 and not program.neighbours.keeps_order
-    ):  # wide registers are so few that the author's order is best kept
+    used = {target.backend.class_of(r) for block in blocks for i in block.code for r in i.outs if r >= VIRTUAL}
+    classes = [target.backend.classes[0], *(kind for kind in target.backend.classes[1:] if kind in used)]
+    if _may_reorder(program, classes):
         sink_loads(blocks, target)
     target.backend.constrain(blocks, fresh)
     if not target.effort:
@@ -59,6 +57,11 @@ def assemble(program: Program, fresh: Fresh) -> Routine:
     while reserve < _MOST_RESERVED and (fewer := _build(program, classes, reserve + 1, _QUICK).cycles) < cycles:
         reserve, cycles = reserve + 1, fewer
     return _build(program, classes, reserve, target.effort)
+
+
+def _may_reorder(program: Program, classes: list[VariableClass]) -> bool:
+    """By rule of thumb, and not by the search. Wide registers are so few that the author's order is best kept."""
+    return len(classes) == 1 and not program.neighbours.keeps_order
 
 
 def _build(program: Program, classes: list[VariableClass], reserve: int, effort: int) -> Routine:
@@ -74,7 +77,7 @@ def _build(program: Program, classes: list[VariableClass], reserve: int, effort:
         spare = tuple(r for r in target.backend.spare_registers(target.fpu) if r not in taken)
         slots = place_slots(code, target, spare, p.neighbours, most[classes[0]], p.moves)
         may_move = target.has(Feature.THREE_OPERANDS)  # elsewhere nearly every instruction sets the flags
-        if may_move and len(classes) == 1 and not p.neighbours.keeps_order:
+        if may_move and _may_reorder(p, classes):
             schedule(code, target, limits)
         if effort:
             overlap(code, target, limits, p.neighbours)

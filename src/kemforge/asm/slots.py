@@ -18,7 +18,8 @@ def place_slots(
 ) -> int:
     """Turn spills and reloads into instructions, and return the bytes of stack that they need."""
     webs = Webs(blocks, lambda r: r < 0, neighbours)
-    narrow = [web for web in webs.all if target.class_of(web.variable) is target.classes[0]]
+    classes, class_of = target.backend.classes, target.backend.class_of
+    narrow = [web for web in webs.all if class_of(web.variable) is classes[0]]
     waiting = sorted(narrow, key=lambda web: -web.weight / web.points.bit_count())
     calls = [(i, 1 << 2 * p + 1) for i, p in webs.position.items() if i.op is CALL]
     for register in spare:
@@ -35,11 +36,11 @@ def place_slots(
         improve(blocks, webs, limit, moves)
         waiting = [web for web in webs.all if web.place is None]
 
-    waiting += [web for web in webs.all if target.class_of(web.variable) is not target.classes[0]]
+    waiting += [web for web in webs.all if class_of(web.variable) is not classes[0]]
     size = 0
-    for kind in reversed(target.classes):  # wide accesses have the shortest reach
+    for kind in reversed(classes):  # wide accesses have the shortest reach
         slots: list[int] = []
-        for web in sorted((web for web in waiting if target.class_of(web.variable) is kind), key=lambda web: web.start):
+        for web in sorted((web for web in waiting if class_of(web.variable) is kind), key=lambda web: web.start):
             slot = next((n for n, busy in enumerate(slots) if not busy & web.points), len(slots))
             if slot == len(slots):
                 slots.append(0)
@@ -56,7 +57,7 @@ def _lower(i: Instr, target: Target) -> Instr:
     (place,), (variable,) = (i.outs, i.ins) if i.op is SPILL else (i.ins, i.outs)
     if place < VIRTUAL:
         return replace(i, op=COPY)
-    load, store, _ = target.class_of(variable).moves
+    load, store, _ = target.backend.class_of(variable).moves
     sp = target.backend.file.sp
     if i.op is SPILL:
         return Instr(store, (), (sp, variable), (place - VIRTUAL,), region=SLOTS, line=i.line)

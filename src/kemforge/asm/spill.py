@@ -49,7 +49,7 @@ def rematerialise(code: list[Instr], recipes: dict[int, Instr], target: Target, 
 
     Each recipe sets a variable that the code only reads. It stands for every reload until the variable is `kept`.
     """
-    plan = _Plan([Block(code=code)], target, target.classes[0], limit)
+    plan = _Plan([Block(code=code)], target, target.backend.classes[0], limit)
     plan.recipes |= recipes
     walk = _Walk(plan, {})
     return walk.code[0], len(walk.reloaded)
@@ -62,7 +62,7 @@ class _Plan:
         self.blocks, self.limit = blocks, limit
         self.loops = loops(blocks)
         self.after = successors(blocks)
-        self._is_member = target.member_of(kind)
+        self._is_member = target.backend.member_of(kind)
         counts = Counter(r for block in blocks for i in block.code for r in i.defs)
         self.recipes = {
             i.outs[0]: i

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from kemforge.asm.backend import BackEnd
-from kemforge.asm.ir import VIRTUAL, VariableClass
 from kemforge.asm.riscv import RiscVBackEnd
 from kemforge.asm.thumb import ThumbBackEnd
 from kemforge.machine.core import FLASH, Core
@@ -48,16 +46,3 @@ class Target:
     @property
     def registers(self) -> tuple[int, ...]:
         return self.isa.registers
-
-    @property
-    def classes(self) -> tuple[VariableClass, ...]:
-        return self.backend.classes
-
-    def class_of(self, number: int) -> VariableClass:
-        """Of a register, a variable or a slot."""
-        return self.backend.class_of(number)
-
-    def member_of(self, kind: VariableClass) -> Callable[[int], bool]:
-        """The test for its variables, and for the registers that they may get."""
-        registers, count, place = frozenset(kind.registers), len(self.classes), self.classes.index(kind)
-        return lambda r: r % count == place if r >= VIRTUAL else r in registers

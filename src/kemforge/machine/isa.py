@@ -1,15 +1,10 @@
-"""An instruction set as a value: its registers, its features, its calling convention and its operations."""
+"""An instruction set as a value: its registers, its features and its calling convention."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from kemforge.machine.record import Record
+from typing import NamedTuple
 
 
 class Feature(Flag):
@@ -53,15 +48,12 @@ class InstructionSet:
     registers: tuple[int, ...] = field(compare=False, repr=False)  # that every instruction can name
     spare: tuple[int, ...] = field(compare=False, repr=False)  # that can only hold a value, one move away from use
     convention: Convention = field(compare=False, repr=False)
-    operations: Mapping[str, Record] = field(compare=False, repr=False)  # that a kernel may ask for
     reach: int = field(default=4096, compare=False, repr=False)  # bytes above a base, with long immediates
 
-    def __getstate__(self) -> dict[str, object]:
-        """Records hold functions, so a copy for another process takes those of its family from there."""
-        return {name: value for name, value in vars(self).items() if name != "operations"}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state, operations=import_module(f"kemforge.machine.{state['family']}").OPERATIONS)
+    @property
+    def private_arguments(self) -> tuple[int, ...]:
+        """A routine that only its own file can call takes its arguments here, and need preserve only sp."""
+        return tuple(n for n in self.registers if n not in self.convention.linkage)
 
     def has(self, features: Feature) -> bool:
         return features in self.features

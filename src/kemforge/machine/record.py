@@ -5,13 +5,14 @@ The assembler, the simulator, the audit and the prover know an instruction only 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from kemforge.machine.isa import Feature
-from kemforge.machine.operands import Address, Condition, Label, Operand, RegisterFile, Role, State, Words
+from kemforge.machine.operands import WRITTEN, Address, Condition, Label, Operand, RegisterFile, Role, State, Words
 from kemforge.machine.usage import ACCESSES, BRANCHES, LOADS, STORES, Unit, Usage
 from kemforge.machine.words import Value, field, shift_left, signed, word
 
@@ -94,15 +95,6 @@ class Record:
         return self.name.partition(" ")[0]
 
     @cached_property
-    def takes(self) -> str:
-        """A letter per source: r a register, s one that may be shifted, i a constant, o any such, a an address."""
-        return "".join(each.kind.letter for each in self.operands if not each.role.is_written)
-
-    @cached_property
-    def results(self) -> int:
-        return sum(each.role.is_written for each in self.operands)
-
-    @cached_property
     def in_place(self) -> bool:
         """Whether its results are also read."""
         return any(each.role.is_written and each.role is not Role.RESULT for each in self.operands)
@@ -141,8 +133,8 @@ class Record:
             elif kind.letter == "l":
                 values.append(Words(tuple(n for each in side for n in each.numbers)))
             else:
-                values.append(next(iter((constants if kind.letter == "i" or not side else side)[:1]), 0))
-                del (constants if kind.letter == "i" or not side else side)[:1]
+                left = constants if kind.letter == "i" or not side else side
+                values.append(left.pop(0) if left else 0)
         return Instruction(self, (*values,), size, sets_flags or self.compares, condition)
 
 
@@ -187,7 +179,7 @@ class Instruction:
 
     @cached_property
     def written(self) -> list[int]:
-        return self.numbers(Role.RESULT, Role.KEPT, Role.MERGED, Role.SUM)
+        return self.numbers(*WRITTEN)
 
     @cached_property
     def moved(self) -> list[int]:
@@ -202,17 +194,17 @@ class Instruction:
     @cached_property
     def usage(self) -> Usage:
         record, file = self.record, self.record.file
-        masks = dict.fromkeys(Role, 0)
+        masks: dict[Role, int] = defaultdict(int)
         for (_, role, kind), value in zip(record.operands, self.operands, strict=True):
-            if isinstance(value, Words | Address):
+            if isinstance(value, (Words, Address)):
                 masks[Role.EARLY if kind.letter == "o" and value.shift else role] |= file.mask(value.numbers)
-        flags, address, accesses = file.mask(file.flags), self.address, record.unit in ACCESSES
-        writes = masks[Role.RESULT] | masks[Role.KEPT] | masks[Role.MERGED] | masks[Role.SUM] | file.mask(record.writes)
+        flags, address, accesses = file.mask(file.flags[:1]), self.address, record.unit in ACCESSES
+        written = (*self.written, *record.writes)
         conditional = (self.condition or self.find(Condition)) and not accesses
         usage = Usage(
             record.unit,
             self.size,
-            writes | (flags if self.sets_flags else 0),
+            file.mask(written) | (flags if self.sets_flags else 0),
             masks[Role.READ] | masks[Role.KEPT] | file.mask(record.reads) | (flags if conditional else 0),
             masks[Role.EARLY],
             masks[Role.ADDEND] | masks[Role.SUM],
@@ -224,7 +216,7 @@ class Instruction:
             indexed=accesses and address is not None and address.indexer is not None,
             sets_flags=self.sets_flags,
             floating=record.floating,
-            jumps=record.unit in BRANCHES or file.pc in (*self.written, *record.writes),
+            jumps=record.unit in BRANCHES or file.pc in written,
         )
         return record.refine(self, usage) if record.refine else usage
 

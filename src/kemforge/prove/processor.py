@@ -59,14 +59,9 @@ class Processor:
         require(not self._block or (self.pc == here + size and not self.returned), "it leaves an IT block")
         self._block += i.block
 
-    @property
-    def private_arguments(self) -> list[int]:
-        """A routine that only its own file can call takes its arguments here, and need preserve only sp."""
-        return [n for n in self.isa.registers if n not in self.isa.convention.linkage]
-
     def call(self, name: str, arguments: Sequence[Word], private: bool = False) -> Word:
         convention = self.isa.convention
-        passed = self.private_arguments if private else convention.arguments
+        passed = self.isa.private_arguments if private else convention.arguments
         for register, argument in zip(passed, arguments, strict=False):
             self.registers[register] = argument
         for argument in arguments[len(passed) :]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from kemforge.asm.backend import BackEnd, Fresh, Layout
-from kemforge.asm.ir import Block, Instr, Opcode
+from kemforge.asm.ir import COPY, Block, Instr, VariableClass
 from kemforge.asm.riscv import frame, fuse, legalise, syntax
-from kemforge.asm.riscv.opcodes import OFFERED
+from kemforge.asm.riscv.opcodes import OFFERED, OP
 from kemforge.machine.operands import Address
 from kemforge.machine.riscv import ARGUMENTS, RA, SAVED, TEMPORARIES
 from kemforge.machine.riscv.records import RISCV
@@ -17,17 +17,16 @@ _TWO_OPERAND = frozenset(("add", "sub", "and", "orr", "eor", "lsl", "lsr", "asr"
 
 
 class RiscVBackEnd(BackEnd):
-    @property
-    def offered(self) -> Iterable[Opcode]:
-        return OFFERED
+    offered = OFFERED
+    # Relaxation would let the linker reach a table through gp, and move a loop off its word boundary.
+    preamble = "\t.option norelax\n\t.cfi_sections .debug_frame\n"
 
-    @property
-    def preamble(self) -> str:
-        """Relaxation would let the linker reach a table through gp, and move a loop off its word boundary."""
-        return "\t.option norelax\n\t.cfi_sections .debug_frame\n"
+    @cached_property
+    def classes(self) -> tuple[VariableClass, ...]:
+        return (VariableClass("r", 4, self.isa.registers, (OP["ldr"], OP["str"], COPY)),)
 
-    def legalise(self, i: Instr, fresh: Fresh) -> Iterator[Instr]:
-        return legalise.legalise(i, self.isa, fresh)
+    def rewrite(self, i: Instr, fresh: Fresh) -> list[Instr] | None:
+        return legalise.rewrite(i, self.isa, fresh)
 
     def constrain(self, blocks: list[Block], fresh: Fresh) -> None:
         for block in blocks:

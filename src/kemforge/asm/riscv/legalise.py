@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from kemforge.asm.backend import Fresh
-from kemforge.asm.ir import CONST, COPY, SHIFTS, WORD, AssemblyError, Instr, Mode, Opcode
+from kemforge.asm.ir import CONST, COPY, FRAME, WORD, AssemblyError, Instr, Mode, Opcode
 from kemforge.asm.riscv.opcodes import OP
+from kemforge.asm.thumb.legalise import in_plain_steps
 from kemforge.machine.isa import Feature, InstructionSet
 from kemforge.machine.riscv import SP
+from kemforge.machine.words import SHIFTS
 
 REACH = range(-2048, 2048)  # of an immediate
 _TAKES_IMMEDIATE = frozenset(("add", "and", "orr", "eor", "slt", "sltu"))
@@ -20,22 +21,14 @@ def signed(value: int) -> int:
     return (value + 2**31 & WORD) - 2**31
 
 
-def legalise(i: Instr, isa: InstructionSet, fresh: Fresh) -> Iterator[Instr]:
+def rewrite(i: Instr, isa: InstructionSet, fresh: Fresh) -> list[Instr] | None:
     if i.cond:
         raise AssemblyError("RV32 has no conditional execution")
-    if i.shift and i.shift[1] == 0:
-        i = replace(i, shift=None)
-    steps: list[Instr] | None
     if i.flags and i.name != "cmp":
-        steps = _tested(i, fresh())
-    elif i.op.loads or i.op.stores:
-        steps = _access(i, fresh())
-    else:
-        steps = _operands(i, isa, fresh()) or _idiom(i, isa, fresh)
-    if steps is None:
-        yield i
-    for step in steps or ():
-        yield from legalise(step, isa, fresh)
+        return _tested(i, fresh())
+    if i.op.loads or i.op.stores:
+        return _access(i, fresh())
+    return _operands(i, isa, fresh()) or _idiom(i, isa, fresh)
 
 
 def _tested(i: Instr, t: int) -> list[Instr]:
@@ -68,11 +61,9 @@ def _access(i: Instr, t: int) -> list[Instr] | None:
 
 def _operands(i: Instr, isa: InstructionSet, t: int) -> list[Instr] | None:
     """Shifts and constants that the instruction cannot hold."""
-    if i.shift and i.op is COPY:
-        return [replace(i, op=OP[i.shift[0]], imms=i.shift[1:], shift=None)]
     if i.shift and not (i.name == "add" and i.shift[0] == "lsl" and i.shift[1] < 4 and isa.has(Feature.ZIP)):
         return [Instr(OP[i.shift[0]], (t,), i.ins[-1:], i.shift[1:]), replace(i, ins=(*i.ins[:-1], t), shift=None)]
-    if len(i.imms) != 1 or i.name in ("const", "frame"):
+    if len(i.imms) != 1 or i.op in (CONST, FRAME):
         return None
     value = signed(i.imms[0])
     if i.name in SHIFTS and not 0 <= value < 32:
@@ -93,30 +84,17 @@ def _operands(i: Instr, isa: InstructionSet, t: int) -> list[Instr] | None:
 def _idiom(i: Instr, isa: InstructionSet, fresh: Fresh) -> list[Instr] | None:
     """Operations that take several instructions."""
     t, u = fresh(), fresh()
-    if i.name == "rsb" and not i.imms:
-        return [replace(i, op=OP["sub"], ins=i.ins[::-1])]
-    if i.name in ("mla", "mls"):
-        return [
-            Instr(OP["mul"], (t,), i.ins[:2]),
-            Instr(OP["add" if i.name == "mla" else "sub"], i.outs, (i.ins[2], t)),
-        ]
     if i.name in ("bic", "orn") and not isa.has(Feature.AND_NOT):
-        return [
-            Instr(OP["mvn"], (t,), i.ins[1:]),
-            Instr(OP["and" if i.name == "bic" else "orr"], i.outs, (i.ins[0], t)),
-        ]
+        plain = OP["and" if i.name == "bic" else "orr"]
+        return [Instr(OP["mvn"], (t,), i.ins[1:]), Instr(plain, i.outs, (i.ins[0], t))]
     if i.name == "ror" and not isa.has(Feature.ROTATE):
         other = [] if i.imms else [Instr(OP["rsb"], (u,), i.ins[1:], (0,))]  # a shift takes its amount modulo 32
         left = Instr(OP["lsl"], (u,), i.ins, (32 - i.imms[0],)) if i.imms else Instr(OP["lsl"], (u,), (i.ins[0], u))
         return [*other, replace(i, op=OP["lsr"], outs=(t,)), left, Instr(OP["orr"], i.outs, (t, u))]
     if i.name in _EXTENSIONS and (i.name == "uxtb" or not isa.has(Feature.ZIP)):
         return [replace(i, op=OP[_EXTENSIONS[i.name][0]], imms=(0, _EXTENSIONS[i.name][1]))]
-    if i.name in ("ubfx", "sbfx"):
-        low, width = i.imms
-        if i.name == "ubfx" and not low and (1 << width) - 1 in REACH:
-            return [Instr(OP["and"], i.outs, i.ins, ((1 << width) - 1,))]
-        down = "lsr" if i.name == "ubfx" else "asr"
-        if low + width == 32:
-            return [Instr(OP[down], i.outs, i.ins, (low,))]
-        return [Instr(OP["lsl"], (t,), i.ins, (32 - low - width,)), Instr(OP[down], i.outs, (t,), (32 - width,))]
-    return None
+    if i.name == "ubfx" and not i.imms[0] and (1 << i.imms[1]) - 1 in REACH:
+        return [Instr(OP["and"], i.outs, i.ins, ((1 << i.imms[1]) - 1,))]
+    if i.name in ("ubfx", "sbfx") and sum(i.imms) == 32:
+        return [Instr(OP["lsr" if i.name == "ubfx" else "asr"], i.outs, i.ins, i.imms[:1])]
+    return in_plain_steps(i, t)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kemforge.asm.ir import COPY, JUMP, SYMBOL, Instr
+from kemforge.asm.ir import CALL, COPY, JUMP, SYMBOL, Instr
 from kemforge.machine.riscv import NAMES, SP
 from kemforge.machine.thumb.flags import OPPOSITE
 
 COMPACT = range(8, 16)  # the x registers that every compressed form can name
 _RENAMED = (
     "ldr:lw ldrh:lhu ldrsh:lh ldrb:lbu ldrsb:lb str:sw strh:sh strb:sb orr:or eor:xor bic:andn mvn:not "
-    "lsl:sll lsr:srl asr:sra uxth:zext.h sxth:sext.h sxtb:sext.b bl:jal bx:jalr"
+    "lsl:sll lsr:srl asr:sra uxth:zext.h sxth:sext.h sxtb:sext.b call:jal bx:jalr"
 )
 _MNEMONICS = dict(pair.split(":") for pair in _RENAMED.split())
 _BRANCHES = {"eq": "beq", "ne": "bne", "lt": "blt", "ge": "bge", "lo": "bltu", "hs": "bgeu"}
@@ -33,7 +33,7 @@ def text(i: Instr) -> str:
         )
         a, b = [*ins, "zero"][:2][:: -1 if cond in _MIRRORED else 1]
         return f"{_BRANCHES[_MIRRORED.get(cond, cond)]} {a}, {b}, {target}{jump}"
-    if whole := {"b": f"j {i.symbol}", "bl": f"call {i.symbol}", "bx": "ret", "align": ".p2align 2"}.get(i.name):
+    if whole := {"jump": f"j {i.symbol}", "call": f"call {i.symbol}", "bx": "ret", "align": ".p2align 2"}.get(i.name):
         return whole
     if i.op is SYMBOL:  # by its distance from pc, so the image may move
         return f"lla {outs[0]}, {i.symbol}"
@@ -49,7 +49,7 @@ def text(i: Instr) -> str:
 
 def size(i: Instr) -> int:
     """Branches and alignment are taken at their worst."""
-    if i.name in ("symbol", "bl"):
+    if i.op in (SYMBOL, CALL):
         return 8
     return 2 if _compresses(i) else 4
 

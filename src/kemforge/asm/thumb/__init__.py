@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from kemforge.asm.backend import BackEnd, Fresh, Layout
-from kemforge.asm.ir import COPY, WIDE, Block, Instr, Opcode, VariableClass
+from kemforge.asm.ir import COPY, WIDE, Block, Instr, VariableClass
 from kemforge.asm.thumb import encode, forms, legalise, syntax
 from kemforge.asm.thumb.frame import Frame
 from kemforge.asm.thumb.opcodes import OFFERED, OP
@@ -23,30 +24,23 @@ LANDING_PAD = ("#ifdef __ARM_FEATURE_BTI_DEFAULT", "\t.inst.w 0xf3af800f", "#end
 
 
 class ThumbBackEnd(BackEnd):
+    offered, landing_pad = OFFERED, LANDING_PAD
+    # Unwind data is for debuggers, and stays out of flash. Attribute 25 says that sp stays 8-byte aligned.
+    preamble = "\t.syntax unified\n\t.thumb\n\t.eabi_attribute 25, 1\n\t.cfi_sections .debug_frame\n"
+
     @property
     def thumb1(self) -> bool:
         """Whether the 16-bit forms are all that there is."""
         return not self.isa.has(Feature.THREE_OPERANDS)
 
-    def wide_classes(self) -> Iterable[VariableClass]:
-        if self.isa.has(Feature.VECTOR):
-            yield VariableClass("q", 16, (*_QUADS,), (OP["vldrw.u32"], OP["vstrw.32"], OP["vmov"]), _QUADS)
+    @cached_property
+    def classes(self) -> tuple[VariableClass, ...]:
+        words = VariableClass("r", 4, self.isa.registers, (OP["ldr"], OP["str"], COPY))
+        vectors = VariableClass("q", 16, (*_QUADS,), (OP["vldrw.u32"], OP["vstrw.32"], OP["vmov"]), _QUADS)
+        return (words, vectors) if self.isa.has(Feature.VECTOR) else (words,)
 
-    @property
-    def offered(self) -> Iterable[Opcode]:
-        return OFFERED
-
-    @property
-    def preamble(self) -> str:
-        """Unwind data is for debuggers, and stays out of flash. Attribute 25 says that sp stays 8-byte aligned."""
-        return "\t.syntax unified\n\t.thumb\n\t.eabi_attribute 25, 1\n\t.cfi_sections .debug_frame\n"
-
-    @property
-    def landing_pad(self) -> tuple[str, ...]:
-        return LANDING_PAD
-
-    def legalise(self, i: Instr, fresh: Fresh) -> Iterator[Instr]:
-        return legalise.legalise(i, self.thumb1, fresh)
+    def rewrite(self, i: Instr, fresh: Fresh) -> list[Instr] | None:
+        return legalise.rewrite(i, self.thumb1, fresh)
 
     def constrain(self, blocks: list[Block], fresh: Fresh) -> None:
         if self.thumb1:

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from kemforge.asm.ir import SHIFTS, WORD, Instr, Mode
+from kemforge.asm.ir import Instr, Mode
 from kemforge.machine.thumb import FPU, LR, PC, SP
+from kemforge.machine.thumb.flags import is_plain, is_rotated
+from kemforge.machine.words import SHIFTS
 
 TWO_OPERAND = frozenset(("adc", "sbc", "and", "bic", "orr", "eor", "mul"))  # in their 16-bit form
 
 
 def is_immediate(value: int) -> bool:
     """Whether a 32-bit instruction can hold it: a byte at any place, or repeated in one of three patterns."""
-    value &= WORD
-    low = value & 255
-    if value in (low, low * 0x10001, low * 0x1010101, (value & 0xFF00) * 0x10001):
-        return True
-    return value // (value & -value) < 256
+    return is_plain(value) or is_rotated(value)
 
 
 def is_vector(i: Instr) -> bool:
@@ -59,7 +57,7 @@ def narrow(i: Instr) -> Narrow:
         return Narrow(keeps_flags=all(r < 8 or r in (LR, PC) for r in i.outs + i.ins[1:]))
     if op in ("ldm", "stm"):
         return Narrow(keeps_flags=low and i.mode is Mode.AFTER)
-    if op in ("b", "bx", "nop", "it"):
+    if op in ("jump", "bx", "nop", "it"):
         return Narrow(keeps_flags=True)
     if i.shift or i.symbol:
         return Narrow()

@@ -59,10 +59,10 @@ class Frame:
             code: list[Instr] = []
             known: dict[int, int] = {}  # the constants that registers hold
             for i in block.code:
-                if i.op is CONST and self.thumb1:
-                    code += _derived(i.outs[0], i.imms[0], known)
-                elif not _is_idle(i):
-                    code += self._expand(i)
+                derives = i.op is CONST and self.thumb1
+                for step in _derived(i.outs[0], i.imms[0], known) if derives else self._expand(i):
+                    step.line = i.line
+                    code.append(step)
                 known = {r: value for r, value in known.items() if r not in i.defs}
                 known |= {i.outs[0]: i.imms[0]} if i.op is CONST else {}
             block.code = code
@@ -93,6 +93,8 @@ class Frame:
         return steps
 
     def _expand(self, i: Instr) -> list[Instr]:
+        if _is_idle(i):
+            return []
         if i.op is RETURN:
             return self._epilogue()
         if i.op is CONST:

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from kemforge.asm.backend import Fresh
 from kemforge.asm.flow import live_after
-from kemforge.asm.ir import CONST, COPY, FRAME, SHIFTS, WORD, AssemblyError, Block, Instr, Mode
+from kemforge.asm.ir import CONST, COPY, FRAME, WORD, AssemblyError, Block, Instr, Mode
 from kemforge.asm.thumb.forms import TWO_OPERAND, is_immediate, is_vector, needs_low_base, offsets, steps
 from kemforge.asm.thumb.opcodes import OP
 from kemforge.machine.thumb import SP
+from kemforge.machine.words import SHIFTS
 
 _NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
 _INVERTED = {"and": "bic", "bic": "and", "orr": "orn", "orn": "orr"}
 _TAKES_IMMEDIATE = {*_NEGATED, *_INVERTED, "adc", "sbc", "rsb", "eor", "tst", "teq", "mov", "mvn"}
 
 
-def legalise(i: Instr, thumb1: bool, fresh: Fresh) -> Iterator[Instr]:
-    if i.shift and i.shift[1] == 0:
-        i = replace(i, shift=None)
+def rewrite(i: Instr, thumb1: bool, fresh: Fresh) -> list[Instr] | None:
     if i.cond and thumb1:
         raise AssemblyError("ARMv6-M has no conditional execution")
-    others = (_thumb1 if thumb1 else _thumb2)(i, fresh) or _either(i, thumb1, fresh)
-    if others is None:
-        yield i
-    for step in others or ():
-        yield from legalise(step, thumb1, fresh)
+    return (_thumb1 if thumb1 else _thumb2)(i, fresh) or _either(i, thumb1, fresh)
 
 
 def _either(i: Instr, thumb1: bool, fresh: Fresh) -> list[Instr] | None:
@@ -62,8 +56,6 @@ def _step_apart(i: Instr) -> list[Instr]:
 
 
 def _thumb2(i: Instr, fresh: Fresh) -> list[Instr] | None:
-    if i.op is COPY and i.shift:
-        return [replace(i, op=OP[i.shift[0]], imms=i.shift[1:], shift=None)]
     if i.name == "pkhtb" and not i.shift:
         return [replace(i, op=OP["pkhbt"], ins=i.ins[::-1])]
     if i.op.width and i.mode in (Mode.BEFORE, Mode.AFTER) and i.imms[0] not in steps(i):
@@ -72,17 +64,13 @@ def _thumb2(i: Instr, fresh: Fresh) -> list[Instr] | None:
         return [Instr(FRAME, (base := fresh(),), imms=i.imms), replace(i, ins=(base, *i.ins[1:]), imms=(0,))]
     if i.op.width and i.mode is Mode.OFFSET and i.ins[0] != SP and i.imms[0] not in offsets(i):
         base, near = fresh(), 0 if is_vector(i) else i.imms[0] % 4096
-        return [
-            Instr(OP["add"], (base,), i.ins[:1], (i.imms[0] - near,)),
-            replace(i, ins=(base, *i.ins[1:]), imms=(near,)),
-        ]
+        move = Instr(OP["add"], (base,), i.ins[:1], (i.imms[0] - near,))
+        return [move, replace(i, ins=(base, *i.ins[1:]), imms=(near,))]
     return None
 
 
 def _thumb1(i: Instr, fresh: Fresh) -> list[Instr] | None:
     t = fresh()
-    if i.shift and i.op is COPY:
-        return [replace(i, op=OP[i.shift[0]], imms=i.shift[1:], shift=None)]
     if i.shift:
         at = 1 if i.op.width else len(i.ins) - 1
         shifted = Instr(OP[i.shift[0]], (t,), (i.ins[at],), i.shift[1:])
@@ -93,15 +81,18 @@ def _thumb1(i: Instr, fresh: Fresh) -> list[Instr] | None:
         return [Instr(CONST, (t,), imms=i.imms), replace(i, ins=(*i.ins, t), imms=())]
     if i.name == "and" and i.imms in ((0xFF,), (0xFFFF,)) and not i.flags:
         return [replace(i, op=OP["uxtb" if i.imms[0] == 0xFF else "uxth"], imms=())]
-    if i.name == "rsb" and not i.imms:
-        return [replace(i, op=OP["sub"], ins=i.ins[::-1])]
     if i.name == "orn" and not i.imms:
         return [Instr(OP["mvn"], (t,), i.ins[1:]), replace(i, op=OP["orr"], ins=(i.ins[0], t))]
+    return in_plain_steps(i, t)
+
+
+def in_plain_steps(i: Instr, t: int) -> list[Instr] | None:
+    """What Thumb-2 does in one instruction, but neither ARMv6-M nor RV32. `t` is a variable for the first step."""
+    if i.name == "rsb" and not i.imms:
+        return [replace(i, op=OP["sub"], ins=i.ins[::-1])]
     if i.name in ("mla", "mls"):
-        return [
-            Instr(OP["mul"], (t,), i.ins[:2]),
-            Instr(OP["add" if i.name == "mla" else "sub"], i.outs, (i.ins[2], t)),
-        ]
+        total = OP["add" if i.name == "mla" else "sub"]
+        return [Instr(OP["mul"], (t,), i.ins[:2]), Instr(total, i.outs, (i.ins[2], t))]
     if i.name in ("ubfx", "sbfx"):
         low, width = i.imms
         down = "lsr" if i.name == "ubfx" else "asr"
@@ -168,13 +159,11 @@ def constant(out: int, value: int, thumb1: bool) -> list[Instr]:
             return [Instr(OP["mvn"], (out,), imms=(value ^ WORD,))]
         top = [Instr(OP["movt"], (out,), imms=(value >> 16,), kept=(out,))] if value >> 16 else []
         return [Instr(OP["movw"], (out,), imms=(value & 0xFFFF,)), *top]
-    zeros = (value & -value).bit_length() - 1
+    ways, zeros = [], (value & -value).bit_length() - 1
     if zeros:
-        ways = [[*constant(out, value >> zeros, thumb1), then("lsl", zeros)]]
-        if value & 255 and value >> zeros > 255:
-            ways.append([*constant(out, value & ~255, thumb1), then("add", value & 255)])
-    else:
-        ways = [[*constant(out, value & ~255, thumb1), then("add", value & 255)]]
+        ways.append([*constant(out, value >> zeros, thumb1), then("lsl", zeros)])
+    if value & 255 and value >> zeros > 255:
+        ways.append([*constant(out, value & ~255, thumb1), then("add", value & 255)])
     if value >> 31:
         ways.append([*constant(out, value ^ WORD, thumb1), then("mvn")])
     return min(ways, key=len)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.asm.ir import COPY, SHIFTS, Opcode
+from kemforge.asm.ir import COPY, Opcode
+from kemforge.machine.isa import Feature
 from kemforge.machine.record import Record
-from kemforge.machine.thumb import helium
-from kemforge.machine.thumb.records import OPERATIONS, THUMB
+from kemforge.machine.thumb import arithmetic, dsp, helium
+from kemforge.machine.thumb.records import THUMB
 from kemforge.machine.usage import SCATTERED, VECTOR_ACCESSES, Unit
+from kemforge.machine.words import SHIFTS
 
 
 def describe(record: Record) -> Opcode:
@@ -25,6 +27,14 @@ def describe(record: Record) -> Opcode:
 
 
 OP = {name: describe(record) for name, record in THUMB.records.items()} | {COPY.name: COPY}
+
+# The arithmetic that a kernel may ask for. Division is left out because its time varies, and the rest are the back
+# end's to choose, or belong to no set that kernels are written in.
+_WITHHELD = ("rrx", "addw", "subw", "adr", "movw", "qdadd", "qdsub")
+OPERATIONS = {
+    name: record
+    for name, record in (arithmetic.TABLE.records | dsp.TABLE.records).items()
+    if name not in _WITHHELD and record.unit is not Unit.DIVIDE and record.needs is not Feature.VECTOR
+}
 ACCESSES = ("ldr", "ldrh", "ldrsh", "ldrb", "ldrsb", "ldm", "str", "strh", "strb")
-OFFERED = [OP[name] for name in (*OPERATIONS, *ACCESSES)]
-OFFERED += [OP[name] for name in helium.TABLE.records]
+OFFERED = [OP[name] for name in (*OPERATIONS, *ACCESSES, *helium.TABLE.records)]

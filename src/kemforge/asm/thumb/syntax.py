@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from kemforge.asm.ir import CONST, COPY, FRAME, RETURN, SYMBOL, VIRTUAL, WIDE, Instr, Mode, Opcode
+from kemforge.asm.ir import CALL, CONST, COPY, FRAME, JUMP, RETURN, SYMBOL, VIRTUAL, WIDE, Instr, Mode, Opcode
 from kemforge.asm.thumb.forms import is_immediate, narrow
 from kemforge.machine.operands import Address, Words
 from kemforge.machine.record import Instruction, Record
@@ -16,7 +16,7 @@ from kemforge.machine.thumb.records import THUMB
 from kemforge.machine.thumb.registers import NAMES, VECTOR
 from kemforge.machine.usage import Unit, Usage
 
-_STANDS_FOR = {CONST: "mov", FRAME: "mov", SYMBOL: "mov", RETURN: "bx"}
+_STANDS_FOR = {CONST: "mov", FRAME: "mov", SYMBOL: "mov", JUMP: "b", CALL: "bl", RETURN: "bx"}
 _NAMED = frozenset((PC, *FPU, *range(WIDE, WIDE + VECTOR.length)))  # for which no variable can stand
 
 
@@ -79,7 +79,7 @@ def text(i: Instr) -> str:
     if i.name == "it":
         return f"it{i.symbol} {i.cond}"
     if i.op.fixed:
-        return f"{i.name}{i.cond or ''}{wide} {'lr, ' if i.op.jumps and i.ins else ''}{i.symbol}"
+        return f"{_record(i).name}{i.cond or ''}{wide} {'lr, ' if i.op.jumps and i.ins else ''}{i.symbol}"
     if i.symbol:
         half = "lower" if i.name == "movw" else "upper"
         return f"{i.name} {NAMES[i.outs[0]]}, #:{half}16:({i.symbol} - (. + {i.imms[0]}))"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kemforge.asm import Function, Reg, Target
 from kemforge.asm.secrets import Hidden, mask, share
-from kemforge.asm.shares import Input, Shares
+from kemforge.asm.thumb.shares import Input, Shares
 
 Shared = tuple[Reg, Reg]
 SHARED = 8  # bytes

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from kemforge.machine.isa import Convention, Feature, InstructionSet
-from kemforge.machine.thumb.records import OPERATIONS
 from kemforge.machine.thumb.registers import FPU, LR, PC, R12, S0, SP
 
 __all__ = ["AAPCS", "ARMV6M", "ARMV7EM", "ARMV7M", "ARMV81M", "FPU", "LR", "PC", "R12", "S0", "SP"]
@@ -30,7 +29,7 @@ _THUMB2 = (
     | Feature.SYMBOLS
 )
 
-ARMV6M = InstructionSet("armv6m", "thumb", _THUMB1, tuple(range(8)), (R12, LR, 8, 9, 10, 11), AAPCS, OPERATIONS)
-ARMV7M = InstructionSet("armv7m", "thumb", _THUMB2, (*range(13), LR), (), AAPCS, OPERATIONS)
+ARMV6M = InstructionSet("armv6m", "thumb", _THUMB1, tuple(range(8)), (R12, LR, 8, 9, 10, 11), AAPCS)
+ARMV7M = InstructionSet("armv7m", "thumb", _THUMB2, (*range(13), LR), (), AAPCS)
 ARMV7EM = replace(ARMV7M, name="armv7em", features=_THUMB2 | Feature.DSP)
 ARMV81M = replace(ARMV7EM, name="armv81m", features=ARMV7EM.features | Feature.VECTOR)

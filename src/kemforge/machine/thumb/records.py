@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from kemforge.machine.isa import Feature
 from kemforge.machine.table import Family
 from kemforge.machine.thumb import arithmetic, control, dsp, fpu, helium, predication, transfers
-from kemforge.machine.usage import Unit
 
 THUMB = Family(
     [module.TABLE for module in (arithmetic, dsp, transfers, control, fpu, helium, predication)],
@@ -15,12 +13,3 @@ THUMB = Family(
     guards=True,
     mask=predication.masked,
 )
-
-# The arithmetic that a kernel may ask for. Division is left out because its time varies, and the rest are the back
-# end's to choose, or belong to no set that kernels are written in.
-_WITHHELD = ("rrx", "addw", "subw", "adr", "movw", "qdadd", "qdsub")
-OPERATIONS = {
-    name: record
-    for name, record in (arithmetic.TABLE.records | dsp.TABLE.records).items()
-    if name not in _WITHHELD and record.unit is not Unit.DIVIDE and record.needs is not Feature.VECTOR
-}

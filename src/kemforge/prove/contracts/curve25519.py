@@ -56,7 +56,7 @@ def _offset(struct: Array, outcome: Outcome, at: Word) -> int:
 
 def _enter(routine: Routine, struct: Array, outcome: Outcome) -> Callable[[], None]:
     processor, region = outcome.processor, outcome.regions[struct]
-    registers = processor.private_arguments[: 1 + len(routine.takes)]
+    registers = processor.isa.private_arguments[: 1 + len(routine.takes)]
     first, *places = (_offset(struct, outcome, processor.registers[n]) for n in registers)
     overwritten = [at for at in places if first <= at < first + _BYTES * len(routine.gives)]
     require(len(overwritten) <= routine.in_place, "a routine's result lies over an input that it may not overwrite")

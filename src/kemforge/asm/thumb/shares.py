@@ -29,6 +29,7 @@ _TURNS = 3  # of each loop that are followed: the first, one that follows anothe
 _APART = 1 << 16  # the addresses that are given to the arguments
 _PUBLIC = {"add": add, "sub": sub, "and": and_, "orr": or_, "lsl": lshift, "lsr": rshift}  # enough to follow pointers
 _LISTS = (OP["push"], OP["pop"])
+_BUSES = ("load", "store")
 
 
 class _Effect(NamedTuple):
@@ -85,14 +86,14 @@ class _Core:
         return read(place % _APART) if read and isinstance(place, int) else None
 
     def used(self, i: Instr) -> list[str]:
-        unit = i.op.record.unit if i.op.record else None
+        unit = i.op.unit
         shifts = i.shift or unit in (Unit.SHIFT, Unit.FIELD, Unit.EXTEND, Unit.PACK)
         uses = {"shifter": shifts, "multiplier": unit in MULTIPLIES, "load": i.op.loads, "store": i.op.stores}
         return ["alu", *(part for part, does in uses.items() if does)]
 
     def meetings(self, i: Instr, effect: _Effect) -> Iterator[str]:
         """The places in which it would bring together values that must stay apart."""
-        if i.op is RETURN or i.op is OP["pop"] or i.name == "bx":
+        if i.op in (RETURN, OP["pop"], OP["bx"]):
             yield from (part for part, held in self.parts.items() if _meet([ANYTHING], held) and part != "multiplier")
         own = [*effect.sources, effect.made]
         if _meet(own, own):
@@ -101,14 +102,15 @@ class _Core:
             yield "memory" if i.op.stores else "register"
         touched = effect.touched(i)
         for part in self.used(i):
-            for bus in ("load", "store") if part in ("load", "store") else ():  # they may be one
-                yield from [bus] * _meet([effect.made], self.parts[bus])
-            yield from [part] * (part not in ("load", "store") and _meet(touched, self.parts[part]))
+            if part in _BUSES:  # they may be one
+                yield from (bus for bus in _BUSES if _meet([effect.made], self.parts[bus]))
+            elif _meet(touched, self.parts[part]):
+                yield part
 
     def run(self, i: Instr, effect: _Effect) -> None:
         touched, earlier = effect.touched(i), self.parts["alu"]
         for part in self.used(i):
-            self.parts[part] = [effect.made] if part in ("load", "store") else touched
+            self.parts[part] = [effect.made] if part in _BUSES else touched
         if len(i.ins) < 2 or effect.place or "multiplier" in self.used(i):  # it may leave a latch as it was
             self.parts["alu"] = earlier + touched
         self.tables |= {i.symbol}
@@ -197,16 +199,18 @@ class Shares(Neighbours):
             offset = 0 if i.mode is Mode.AFTER else i.imms[0]
             return [replace(i, ins=(i.ins[0], p), imms=(offset,), mode=Mode.OFFSET, kept=(), size=0)]
         store = Instr(OP["str"], (), (SP, p), (self._spare,), region=BUFFERS)
-        if place in ("store", "load"):
-            return [store, Instr(OP["ldr"], (p,), (SP,), (self._spare,), region=BUFFERS)][: 1 + (place == "load")]
+        if place == "store":
+            return [store]
+        if place == "load":
+            return [store, Instr(OP["ldr"], (p,), (SP,), (self._spare,), region=BUFFERS)]
         return [Instr(OP["orr"], (p,), (p, p), shift=("lsr", 32), size=4)]  # which changes nothing
 
     def verify(self, blocks: list[Block], successors: list[list[int]]) -> None:
         core = _Core(self._inputs)
         for i in (i for block in _path(blocks) for i in block.code):
             effect = core.effect(i)
-            flags = ["the flags"] * (i.flags and isinstance(effect.made, Hidden))
-            if place := next(iter([*core.meetings(i, effect), *flags]), None):
+            in_flags = i.flags and isinstance(effect.made, Hidden)
+            if place := next(core.meetings(i, effect), "the flags" if in_flags else None):
                 raise AssemblyError(f"{i.name} would bring shares together in {place}", i)
             core.run(i, effect)
         if any(isinstance(x, Hidden) for x in core.registers.values()):
