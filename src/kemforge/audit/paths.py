@@ -64,7 +64,7 @@ class _Watcher(Machine):
             if not self._has_room(branch):
                 self.mark()
         self._pending = address
-        return address not in self._handlers or super()._arrive(address, jumped)
+        return super()._arrive(address, jumped)
 
 
 def _operations(program: Program, machine: Machine) -> Iterator[str]:

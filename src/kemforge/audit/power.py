@@ -133,13 +133,13 @@ def assess(
 ) -> Assessment:
     """`traces` is rounded up to whole batches, whose numbers pass through `watch`."""
     batches, native = range(-(-traces // library().HALF)), machine.native
-    native.sampling, native.known = True, 0
+    native.sampling, native.sums.known = True, 0
     for number in watch(batches):
         values = machine.start(experiment.function, experiment.arguments(Batch(seed, number)))
         machine.finish(budget)
         if experiment.check:
             experiment.check(machine, values)
-    if native.taken != native.known:
+    if native.sums.taken != native.sums.known:
         raise RequestError(f"{experiment.function} does not take the same path in every batch of traces")
     samples, traces = machine.samples, len(batches) * library().HALF
     if not len(samples):

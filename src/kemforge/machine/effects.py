@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from kemforge.machine.operands import Address, Words
-from kemforge.machine.record import Instruction
+from kemforge.machine.operands import Address, Label, Words
+from kemforge.machine.record import Instruction, Record
 from kemforge.machine.words import Term, Value, cone, opaque, substitute, variable, word
 
 NAMED = 64  # where the numbers of a shape's own registers start
@@ -85,11 +84,16 @@ class Effects:
         return any(number in numbers for number in self.sources(value))
 
 
-_effects = lru_cache(1 << 14)(Effects)
+@lru_cache(1 << 14)
+def _effects(record: Record, operands: tuple[Any, ...], size: int, sets_flags: bool) -> Effects:
+    return Effects(Instruction(record, operands, size, sets_flags))
 
 
-def effects_of(instruction: Instruction) -> tuple[Effects, list[int]]:
-    """Those of its shape, which all share that differ only in their registers, and the true number of each register."""
+def effects_of(instruction: Instruction, anywhere: bool = False) -> tuple[Effects, list[int]]:
+    """Those of its shape, which all share that differ only in their registers, and the true number of each register.
+
+    With `anywhere` they may also differ in their offsets and labels, so the effects say only what depends on what.
+    """
     file, names = instruction.record.file, [*range(NAMED)]
     numbers = {n: n for n in (file.sp, file.link, file.pc, file.zero, None)}  # a meaning may know these by name
 
@@ -102,6 +106,9 @@ def effects_of(instruction: Instruction) -> tuple[Effects, list[int]]:
     def shape(x: Any) -> Any:
         if isinstance(x, Words):
             return Words(tuple(map(renamed, x.numbers)), x.shift)
-        return x._replace(base=renamed(x.base), indexer=renamed(x.indexer)) if isinstance(x, Address) else x
+        if isinstance(x, Address):
+            return Address(renamed(x.base), 0 if anywhere else x.offset, x.step, renamed(x.indexer), x.shift)
+        return Label(0) if anywhere and isinstance(x, Label) else x
 
-    return _effects(replace(instruction, operands=tuple(map(shape, instruction.operands)))), names
+    operands = tuple(map(shape, instruction.operands))
+    return _effects(instruction.record, operands, instruction.size, instruction.sets_flags), names

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from elftools.elf.sections import SymbolTableSection
-
 from kemforge.prove.memory import Pointer, Region, Unproved
 from kemforge.sim.image import Image
 
@@ -14,9 +12,7 @@ class Code:
     def __init__(self, path: Path) -> None:
         self.image = Image(path)
         self._tables: dict[str, tuple[int, Region]] = {}
-        symbols = self.image.elf.get_section_by_name(".symtab")
-        assert isinstance(symbols, SymbolTableSection)
-        for symbol in symbols.iter_symbols():
+        for symbol in self.image.symbol_table:
             start, size = symbol["st_value"], symbol["st_size"]
             if symbol["st_info"]["type"] == "STT_OBJECT" and (data := self._bytes(start, size)):
                 region = Region(symbol.name, len(data), 4 if start % 4 == 0 else 1)

@@ -128,7 +128,7 @@ def missing_argument(machine: Machine) -> str:
     assert machine.read_unset
     address, register = machine.read_unset
     where = f"`{machine.disassemble(address)}` at {machine.image.place(address)}"
-    return f"{where} reads {machine.architecture.register_name(register)}, which no argument fills"
+    return f"{where} reads {machine.architecture.file.names[register]}, which no argument fills"
 
 
 def plain_arguments(texts: Sequence[str]) -> list[Argument]:

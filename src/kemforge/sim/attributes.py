@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import AttributesSection
 
 from kemforge.catalogue.cores import ALL_CORES, M7, Core
 from kemforge.errors import RequestError
@@ -49,12 +48,7 @@ _READERS: dict[str, Callable[[ELFFile, dict[str, Any]], Attributes]] = {"thumb":
 
 def read_attributes(image: Image) -> Attributes:
     try:
-        sections = [section for section in image.elf.iter_sections() if isinstance(section, AttributesSection)]
-        vendors = (
-            v for section in sections for v in section.iter_subsections() if v["vendor_name"] in ("aeabi", "riscv")
-        )
-        groups = (group for vendor in vendors for group in vendor.iter_subsubsections())
-        return _READERS[image.family](image.elf, {a.tag: a.value for group in groups for a in group.iter_attributes()})
+        return _READERS[image.family](image.elf, image.build_tags())
     except DAMAGE:
         raise RequestError(f"{image.path} has damaged build attributes") from None
 

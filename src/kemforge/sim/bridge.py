@@ -16,18 +16,11 @@ from kemforge.errors import RequestError
 from kemforge.files import ROOT
 
 _FOLDER = Path(__file__).resolve().with_name("native")
-_HEADERS = (
-    "run.h",
-    "execute.h",
-    "flash.h",
-    "predict.h",
-    "meter.h",
-    "taint.h",
-    "lockstep.h",
-)  # each after what it includes
+# Each comes after what it includes.
+_HEADERS = ("run", "execute", "flash", "predict", "meter", "taint", "leakage", "lockstep")
 
 ffi: Any = FFI()
-ffi.cdef(re.sub(r"(?m)^#.*", "", "".join((_FOLDER / name).read_text() for name in _HEADERS)))
+ffi.cdef(re.sub(r"(?m)^#.*", "", "".join((_FOLDER / f"{name}.h").read_text() for name in _HEADERS)))
 
 
 @cache

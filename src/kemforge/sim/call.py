@@ -61,7 +61,6 @@ class Run:
     stack: int  # bytes, at the deepest
     trace: int  # a hash of every jump and data address, in order
     straddler_runs: int  # of three or more 32-bit instructions that lie across word boundaries
-    unaligned: int  # accesses
     dead_stack: bytes = field(repr=False)  # what the call left below the stack pointer
     profile: dict[str, int] = field(repr=False)  # cycles in each function, callees apart, largest first
     fetch_stalls: dict[str, int] = field(repr=False)  # those among them spent waiting for instructions from flash

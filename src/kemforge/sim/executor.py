@@ -14,7 +14,7 @@ from kemforge.sim.bridge import ffi, library
 
 
 class Operations:
-    """Those of one shape. Raises NotImplementedError if its meaning is not exact, or needs more than 128 bits."""
+    """Those of one shape. Raises NotImplementedError if a value is unknown, or needs more than 128 bits."""
 
     def __init__(self, architecture: Architecture, effects: Effects) -> None:
         self._architecture, self._effects = architecture, effects
@@ -61,9 +61,8 @@ class Operations:
     def _term(self, x: Term) -> int:
         match x.op, x.args:
             case "variable", _ if (number := self._effects.reads[x]) in self._architecture.flag_bits:
-                return self._add(
-                    "FIELD", self._read(self._architecture.status), self._architecture.flag_bits[number], 1
-                )
+                status = self._read(self._architecture.status)
+                return self._add("FIELD", status, self._architecture.flag_bits[number], 1)
             case "variable", _:
                 return self._read(self._effects.reads[x])
             case "add" | "sub" | "mul" | "and" | "or" | "xor" | "select", _:
@@ -100,8 +99,6 @@ def _exchanges(architecture: Architecture, words: Collection[int]) -> Any:
 @lru_cache(1 << 16)
 def program_of(architecture: Architecture, instruction: Instruction) -> tuple[Any, ...]:
     """A `struct program`, and all that it points to."""
-    if not instruction.record.exact:
-        raise NotImplementedError
     effects, names = effects_of(instruction)
     shared = operations_of(architecture, effects)
     exchanges = (_exchanges(architecture, [names[n] for n in side]) for side in (shared.reads, effects.writes))

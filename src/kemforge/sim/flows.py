@@ -56,6 +56,8 @@ def _moved(some: Iterable[Bits], up: int, mask: int = ONES) -> list[Bits]:
 
 
 class _Step(NamedTuple):
+    """A `struct step`."""
+
     action: str
     amount: int
     place: int
@@ -69,8 +71,8 @@ class _Derivation:
 
     def __init__(self, effects: Effects, variable: Leak | None, values: Mapping[Value, int]) -> None:
         self._effects, self._values, record = effects, values, effects.instruction.record
-        self._coarse = record.coarse(effects.instruction)
-        self.steps: list[_Step] = []
+        self._file, self._coarse = record.file, record.coarse(effects.instruction)
+        self._steps: list[_Step] = []
         self._made: dict[tuple[Any, ...], Bits] = {}
         self._mixed: set[int] = set()  # the slots that are all ones or all zeros
         self._words: dict[tuple[Value, int], list[Bits]] = {}
@@ -86,7 +88,9 @@ class _Derivation:
             elif size:
                 self._words[value, 0] = self._put("LOAD", [], size, place)
         self._check(Leak.BRANCH, *(x for jump in effects.jumps for x in jump))
-        self._write({number: self._result(number, x) for number, x in (effects.writes | effects.accrued).items()})
+        self.steps = self._write(
+            {number: self._result(number, x) for number, x in (effects.writes | effects.accrued).items()}
+        )
 
     def _put(self, action: str, some: list[Bits], amount: int = 0, place: int = 0) -> list[Bits]:
         """One step on a union, into a new slot."""
@@ -106,29 +110,30 @@ class _Derivation:
 
     def _step(self, action: str, a: Bits, b: Bits, amount: int = 0, place: int = 0) -> Bits:
         if (key := (action, a, b, amount, place)) not in self._made:
-            self._made[key] = made = Bits(_TEMPORARIES + 1 + len(self.steps))
-            self.steps.append(_Step(action, amount, place, made.slot, a, b))
+            self._made[key] = made = Bits(_TEMPORARIES + 1 + len(self._steps))
+            self._steps.append(_Step(action, amount, place, made.slot, a, b))
             if action == "MIX":
                 self._mixed.add(made.slot)
         return self._made[key]
 
     def _check(self, leak: Leak, *values: Value) -> None:
-        self._put("CHECK", [bits for x in values for bits in self._below(x, 32)], place=leak)
+        if values:
+            self._put("CHECK", [bits for x in values for bits in self._below(x, 32)], place=leak)
 
     def _result(self, number: int, x: Value) -> int:
         """The slot that holds the shadow of a result."""
         some = self._put("MIX", [*self._leaves(x)]) if self._coarse else self._word(x)
-        whole = (1 << self._effects.instruction.record.file.widths.get(number, 32)) - 1
+        whole = (1 << self._file.widths.get(number, 32)) - 1
         if len(some) == 1 and some[0].slot in self._mixed and some[0].mask & whole == whole:
             return some[0].slot
         is_made = len(some) == 1 and some[0] == Bits(some[0].slot) and some[0].slot > _TEMPORARIES
         return (some if is_made else self._put("COPY", some))[0].slot
 
-    def _write(self, results: dict[int, int]) -> None:
+    def _write(self, results: dict[int, int]) -> list[Any]:
         """A step writes straight to its register, unless a later one needs what is there. Unused steps go."""
         needed, kept, places = {*results.values()}, list[_Step](), dict[int, int]()
         read_later: set[int] = set()
-        for step in reversed(self.steps):
+        for step in reversed(self._steps):
             if step.to in needed or step.action in ("CHECK", "STORE"):
                 if free := [n for n, slot in results.items() if slot == step.to and n not in read_later]:
                     places[step.to] = free[0]
@@ -136,7 +141,9 @@ class _Derivation:
                 needed |= read_later
                 kept.insert(0, step)
         kept += [_Step("COPY", 0, 0, n, Bits(x), Bits(mask=0)) for n, x in results.items() if places.get(x) != n]
-        self.steps = [_renamed(step, places) for step in kept]
+        if any(places.get(step.to, step.to) >= library().SLOTS for step in kept):
+            raise NotImplementedError
+        return _renamed([(getattr(library(), step.action), *step[1:]) for step in kept], places)
 
     def _leaves(self, x: Value) -> Iterator[Bits]:
         """All the bits of registers that a value rests on."""
@@ -165,18 +172,15 @@ class _Derivation:
         if not isinstance(x, Term) or (low >= 0 and not high >> 32 * n):
             return []
         if (x, n) not in self._words:
-            self._words[x, n] = _moved(
-                self._derive(x, n), 0, ONES if low < 0 else (1 << (high >> 32 * n).bit_length()) - 1
-            )
+            possible = ONES if low < 0 else (1 << (high >> 32 * n).bit_length()) - 1
+            self._words[x, n] = _moved(self._derive(x, n), 0, possible)
         return self._words[x, n]
 
     def _derive(self, x: Term, n: int) -> list[Bits]:
         at, values = 32 * n, self._values
         match x.op, x.args:
             case "variable", _:
-                return (
-                    [] if (slot := self._effects.reads[x]) == self._effects.instruction.record.file.pc else [Bits(slot)]
-                )
+                return [] if (slot := self._effects.reads[x]) == self._file.pc else [Bits(slot)]
             case "field", (y, start, width):
                 return self._window(y, start + at, width - at)
             case "signed", (y, width):
@@ -197,7 +201,7 @@ class _Derivation:
                 return self._word(y, n) + self._word(z, n)
             case "select", (bit, one, zero):
                 arms = {"IF": self._word(one, n), "UNLESS": self._word(zero, n)}
-                if bit in values and self._effects.rests_on(bit, *self._effects.instruction.record.file.masks):
+                if bit in values and self._effects.rests_on(bit, *self._file.masks):
                     arms = {action: self._put(action, some, 0, values[bit]) for action, some in arms.items()}
                 return arms["IF"] + arms["UNLESS"] + self._put("MIX", self._word(bit))
             case "add" | "sub" | "mul", _ if n == 0:  # each bit depends on those at and below it
@@ -219,18 +223,18 @@ def _summands(x: Value, up: int = 0) -> Iterator[tuple[Value, int]]:
         yield from (each for y in x.args for each in _summands(y, up))
 
 
-def _renamed(step: _Step, names: Mapping[int, int]) -> _Step:
-    action, amount, place, to, a, b = step
-    a, b = Bits(names.get(a.slot, a.slot), *a[1:]), Bits(names.get(b.slot, b.slot), *b[1:])
-    return _Step(action, amount, place, names.get(to, to), a, b)
+def _renamed(steps: list[Any], names: Mapping[int, int]) -> list[Any]:
+    """The same steps on other slots, as plain tuples."""
+    new = names.get
+    return [
+        (action, amount, place, new(to, to), (new(a[0], a[0]), *a[1:]), (new(b[0], b[0]), *b[1:]))
+        for action, amount, place, to, a, b in steps
+    ]
 
 
 @lru_cache(1 << 14)
-def _steps(effects: Effects, variable: Leak | None, executor: Architecture | None) -> list[_Step]:
-    steps = _Derivation(effects, variable, operations_of(executor, effects).numbers if executor else {}).steps
-    if any(step.to >= library().SLOTS for step in steps):
-        raise NotImplementedError
-    return steps
+def _steps(effects: Effects, variable: Leak | None, executor: Architecture | None) -> list[Any]:
+    return _Derivation(effects, variable, operations_of(executor, effects).numbers if executor else {}).steps
 
 
 def _conditional_leak(core: Core, instruction: Instruction) -> Leak | None:
@@ -247,13 +251,14 @@ def _conditional_leak(core: Core, instruction: Instruction) -> Leak | None:
 @lru_cache(1 << 16)
 def flow_of(architecture: Architecture, core: Core, instruction: Instruction) -> tuple[Any, Any]:
     """A `struct flow`, and the steps that it points to. Raises NotImplementedError if the meaning is unknown."""
-    (effects, names), record, native = effects_of(instruction), instruction.record, library()
+    record = instruction.record
     varies = record.unit in core.pipeline.variable_time or record.name in core.pipeline.unpromised
     variable = _VARIABLE.get(record.unit, Leak.VARIABLE_TIME) if varies else None
     executor = architecture if record.floating and architecture.executes(instruction) else None
-    renamed = dict(enumerate(names[NAMED:], NAMED))
-    found = [_renamed(step, renamed) for step in _steps(effects, variable, executor)]
-    steps = ffi.new("struct step[]", [(getattr(native, step.action), *step[1:]) for step in found])
+    effects, names = effects_of(instruction, anywhere=not executor)
+    steps = ffi.new(
+        "struct step[]", _renamed(_steps(effects, variable, executor), dict(enumerate(names[NAMED:], NAMED)))
+    )
     flags = effects.sources(instruction.condition.holds(effects.get)) if instruction.condition else []
     masks = (sum({1 << names[n] for n in each}) for each in (flags, effects.writes | effects.accrued))
     leak = instruction.condition and _conditional_leak(core, instruction)

@@ -10,13 +10,13 @@ from bisect import bisect_right
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.construct import ConstructError
 from elftools.elf.constants import E_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import ARMAttributesSection, Symbol, SymbolTableSection
+from elftools.elf.sections import AttributesSection, Symbol, SymbolTableSection
 
 from kemforge.errors import RequestError
 
@@ -69,8 +69,8 @@ class Image:
             raise RequestError(f"{self.path} is for another architecture ({found}), not 32-bit Arm or RISC-V")
         self.family = _FAMILIES[elf["e_machine"]]
         self.is_rv32e = self.family == "riscv" and bool(elf["e_flags"] & E_FLAGS.EF_RISCV_RVE)  # it aligns sp to 4
-        if _profile(elf) in (ord("A"), ord("R")):
-            raise RequestError(f"{self.path} is for another architecture (Cortex-{chr(_profile(elf))}), not Cortex-M")
+        if self.family == "thumb" and (profile := self.build_tags().get("TAG_CPU_ARCH_PROFILE")) in (*b"AR",):
+            raise RequestError(f"{self.path} is for another architecture (Cortex-{profile:c}), not Cortex-M")
         if not elf.little_endian:
             raise RequestError(f"{self.path} is big-endian, and only little-endian code is simulated")
         if elf["e_type"] != "ET_EXEC":
@@ -101,7 +101,8 @@ class Image:
             raise RequestError(f"{self.path} is stripped: it has no symbol table")
         # The value of a symbol in a debug section only looks like an address.
         loaded = {n for n, s in enumerate(self.elf.iter_sections()) if s["sh_flags"] & SH_FLAGS.SHF_ALLOC}
-        symbols = [s for s in table.iter_symbols() if s["st_shndx"] in loaded or s["st_shndx"] == "SHN_ABS"]
+        self.symbol_table: list[Symbol] = list(table.iter_symbols())
+        symbols = [s for s in self.symbol_table if s["st_shndx"] in loaded or s["st_shndx"] == "SHN_ABS"]
         # The assembler says where code ($t or $x) and data ($d) start.
         self._stretches = sorted((s["st_value"] & ~1, s.name[1]) for s in symbols if s.name[:2] in ("$t", "$x", "$d"))
         named = [s for s in symbols if s.name[:1] not in "$." and s["st_info"]["type"] != "STT_FILE"]
@@ -116,22 +117,27 @@ class Image:
         self._namesakes: dict[str, set[int]] = {}
         for s in named:
             if s["st_value"] & ~1 in by_start and s["st_info"]["type"] != "STT_OBJECT":
-                self._namesakes.setdefault(re.sub(r"(\.lto_priv|\.llvm)?\.\d+$", "", s.name), set()).add(
-                    s["st_value"] & ~1
-                )
+                stem = re.sub(r"(\.lto_priv|\.llvm)?\.\d+$", "", s.name)
+                self._namesakes.setdefault(stem, set()).add(s["st_value"] & ~1)
         typed = [s for s in code if s["st_info"]["type"] == "STT_FUNC"]
         self._arm_code = {s.name for s in typed if self.family == "thumb" and s["st_value"] % 2 == 0}
         # The entries that the calling convention binds. A compiler's own helpers have conventions of their own.
         self.interfaces = {s["st_value"] & ~1 for s in typed if all(_precedence(s)) and not s.name.startswith("__")}
+
+    def build_tags(self) -> dict[str, Any]:
+        """What it says that it was built for. Raises one of DAMAGE if that cannot be read."""
+        sections = (section for section in self.elf.iter_sections() if isinstance(section, AttributesSection))
+        vendors = (v for section in sections for v in section.iter_subsections())
+        groups = (group for v in vendors if v["vendor_name"] in ("aeabi", "riscv") for group in v.iter_subsubsections())
+        return {each.tag: each.value for group in groups for each in group.iter_attributes()}
 
     def is_code(self, address: int) -> bool:
         return any(s.executable and s.start <= address < s.end for s in self.sections)
 
     def entry(self, name: str) -> int:
         """The address of a function's first instruction. NAME@0xADDRESS is one of several that share a name."""
-        namesakes = {
-            f"{name.partition('@')[0]}@{at:#x}": at for at in sorted(self._namesakes.get(name.partition("@")[0], ()))
-        }
+        stem = name.partition("@")[0]
+        namesakes = {f"{stem}@{at:#x}": at for at in sorted(self._namesakes.get(stem, ()))}
         if name in namesakes:
             return namesakes[name]
         if len(namesakes) > 1:
@@ -169,14 +175,6 @@ class Image:
         if index == len(self.functions):
             return f"{address:#x}"
         return f"{self.functions[index]}+{address - self._starts[index]:#x}"
-
-
-def _profile(elf: ELFFile) -> int:
-    section = elf.get_section_by_name(".ARM.attributes")
-    subsections = section.iter_subsections("aeabi") if isinstance(section, ARMAttributesSection) else ()
-    groups = (group for subsection in subsections for group in subsection.iter_subsubsections())
-    values = (a.value for group in groups for a in group.iter_attributes("TAG_CPU_ARCH_PROFILE"))
-    return next((value for value in values if isinstance(value, int)), 0)
 
 
 def _precedence(symbol: Symbol) -> tuple[bool, bool]:

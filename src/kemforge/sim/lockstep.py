@@ -16,15 +16,13 @@ from numpy.typing import NDArray
 
 from kemforge.catalogue import Core
 from kemforge.errors import RequestError
-from kemforge.machine.effects import effects_of
-from kemforge.machine.families import FAMILIES
 from kemforge.machine.operands import Condition, Label, Role, Words
 from kemforge.machine.record import Instruction
 from kemforge.machine.thumb.registers import LR, PC, SP, C, N, V, Z
 from kemforge.machine.usage import Unit
 from kemforge.sim.bridge import ffi, library
 from kemforge.sim.call import Fault
-from kemforge.sim.executor import operations_of
+from kemforge.sim.executor import program_of
 from kemforge.sim.image import Image
 from kemforge.sim.marks import Mark, read_marks
 from kemforge.sim.thumb import ThumbArchitecture
@@ -50,7 +48,7 @@ class _FlagsApart(ThumbArchitecture):
     flag_bits = {}  # noqa: RUF012
 
 
-_THUMB = _FlagsApart(FAMILIES["thumb"])
+_THUMB = _FlagsApart()
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class Lockstep:
         if image.family != "thumb" or any(s.start < _ARENA + 32 * _SLOT and s.end > _ARENA for s in image.sections):
             raise RequestError(f"{image.path} must be for a Cortex-M, and leave the addresses from {_ARENA:#x} free")
         self.image, self._extensions = image, _THUMB.extensions(core)
-        self._marks = read_marks(image, _THUMB.mark)
+        self._marks = read_marks(image, _THUMB)
         self._conditions: dict[int, Condition] = {}
         self._instructions: dict[int, Instruction] = {}
         self._served: dict[int, Callable[[], object]] = {}
@@ -155,7 +153,7 @@ class Lockstep:
         self.write(sp, struct.pack(f"<{len(values[4:])}I", *values[4:]))
         for number, value in (*enumerate(values[:4]), (SP, sp), (LR, _RETURN + 1)):
             m.words[number].one = value
-        m.pc, m.it_left, m.branched, m.instructions, m.taken = self.image.entry(function), 0, 0, 0, 0
+        m.pc, m.it_left, m.branched, m.instructions, m.sums.taken = self.image.entry(function), 0, 0, 0, 0
         return values
 
     def advance(self, until: int, skips: bool = False) -> str:
@@ -192,8 +190,8 @@ class Lockstep:
     @property
     def samples(self) -> NDArray[Any]:
         """A view of the sums so far, as `struct sample` has them."""
-        m = self.native
-        return np.frombuffer(ffi.buffer(m.samples, m.known * _SAMPLE.itemsize) if m.known else b"", _SAMPLE)
+        sums = self.native.sums
+        return np.frombuffer(ffi.buffer(sums.samples, sums.known * _SAMPLE.itemsize) if sums.known else b"", _SAMPLE)
 
     def disassemble(self, address: int) -> str:
         return self._instructions[address].text(address) if address in self._instructions else "no instruction"
@@ -213,11 +211,10 @@ class Lockstep:
         return True
 
     def _declassify(self, mark: Mark) -> None:
-        if mark.offset is None or mark.length is None:
-            library().kfsim_lockstep_unify(self.native, self.native.words + mark.register)
+        if span := mark.span(self.register):
+            self.write(span[0], self.read(*span))
         else:
-            start = self.register(mark.register) + mark.offset.value(self.register) & 0xFFFF_FFFF
-            self.write(start, self.read(start, mark.length.value(self.register)))
+            library().kfsim_lockstep_unify(self.native, self.native.words + mark.register)
 
     def _code(self, address: int) -> bytes:
         if address in self._served:
@@ -238,16 +235,13 @@ class Lockstep:
         step.served, step.labelled = address in self._served or address in self._marks, bool(i.find(Label))
         step.holds = sum(_holds(condition, flags) << flags for flags in range(16))
         try:
-            effects, names = effects_of(i)
-            operations = operations_of(_THUMB, effects)
-            if len(operations.native) > library().MAX_SCALAR_VALUES:
+            step.program, _ = program = program_of(_THUMB, i)
+            if step.program.length > library().MAX_SCALAR_VALUES:
                 raise NotImplementedError
         except NotImplementedError:
             where = f"`{i.text(address)}` at {self.image.place(address)}"
             raise RequestError(f"the model of leakage does not know the instruction {where}") from None
-        fields = operations.native, operations.pure, len(operations.native), ffi.new("uint8_t[]", names)
-        self._kept += step, fields, ffi.new("struct program *", fields)
-        step.program = self._kept[-1]
+        self._kept += step, program
         _route(step, i)
         return step
 

@@ -18,13 +18,11 @@ from unicorn.unicorn_py3.unicorn import UcError, uclib
 
 from kemforge.catalogue import Core, find_core
 from kemforge.errors import RequestError
-from kemforge.machine.families import FAMILIES
 from kemforge.machine.isa import Feature
 from kemforge.machine.part import Flash, Part
 from kemforge.machine.record import Instruction
-from kemforge.sim.architecture import Architecture
 from kemforge.sim.bridge import ffi, library
-from kemforge.sim.call import Argument, Fault, In, Out, Rng, Run
+from kemforge.sim.call import Argument, Fault, In, Rng, Run
 from kemforge.sim.clock import Clock
 from kemforge.sim.executor import program_of
 from kemforge.sim.image import Image
@@ -34,10 +32,7 @@ from kemforge.sim.sites import Listing, describe
 from kemforge.sim.thumb import ThumbArchitecture
 
 BUDGET = 4_000_000_000  # instructions
-ARCHITECTURES: dict[str, Architecture] = {
-    "thumb": ThumbArchitecture(FAMILIES["thumb"]),
-    "riscv": RiscVArchitecture(FAMILIES["riscv"]),
-}
+ARCHITECTURES = {"thumb": ThumbArchitecture(), "riscv": RiscVArchitecture()}
 
 Handler = Callable[[int, int, int, int], int | None]
 
@@ -81,7 +76,7 @@ class Machine:
             raise RequestError(f"{self.image.path} is for another architecture than that of {self.core.name}")
         self.architecture = ARCHITECTURES[self.image.family]
         self._fpu, self._unaligned = fpu and self.core.fpu, unaligned and self.core.has(Feature.UNALIGNED)
-        self._preserved = self.architecture.preserved(self._fpu)
+        self._preserved = self._callee_saved(self._fpu)
         self._cpu = self.architecture.engine(self.core)
         self._cpu.ctl_set_tcg_buffer_size(64 << 20)
         self._extensions = self.architecture.extensions(self.core)
@@ -100,7 +95,12 @@ class Machine:
         self._error: BaseException | None = None
         self._dirty = 1 << 16  # bytes of stack to paint before the next call
         self._buffers: list[tuple[int, int, bool]] = []  # of this call: start, end, writable
-        self._values: list[int] = []  # of its arguments
+
+    def _callee_saved(self, fpu: bool) -> list[int]:
+        """But for sp. The FPU's registers are numbered after pc."""
+        file = self.architecture.file
+        free = {*self.core.isa.convention.scratch, file.sp, file.pc, file.zero}
+        return [n for n in range(file.ordinary if fpu else file.pc) if n not in free]
 
     def _hook(self) -> Any:
         run, file, native = ffi.new("struct run *"), self.architecture.file, library()
@@ -167,7 +167,7 @@ class Machine:
 
     def relax(self) -> None:
         """Let pass three habits of others' assembly: unsaved FPU registers, a misaligned stack and short over-reads."""
-        self._preserved = self.architecture.preserved(fpu=False)
+        self._preserved = self._callee_saved(fpu=False)
         self._native.overread, self._native.stack_bits = 64, 0
 
     def serve(self, function: str, handler: Handler) -> None:
@@ -202,19 +202,18 @@ class Machine:
 
         Caches and the branch predictor start empty, unless the call is `warm`. See `read_unset` for `unset`.
         """
-        entry, architecture = self.image.entry(function), self.architecture
+        entry, file = self.image.entry(function), self.architecture.file
         sp = self._pass(arguments, offset)
         kept = {number: 0xCA11_EE00 + number for number in self._preserved}
-        kept |= architecture.initial(self.image) | {architecture.sp: sp}
-        for number, value in (
-            kept | {architecture.file.link: self._memory.host + _RETURN + architecture.file.code_bit}
-        ).items():
+        kept |= self.architecture.initial(self.image) | {file.sp: sp}
+        for number, value in kept.items():
             self.set_register(number, value)
+        self.set_register(file.link, self._memory.host + _RETURN + file.code_bit)
         self.write(sp - self._dirty, _PAINT * self._dirty)
         run, self._error = self._native, None
         run.last = self._sites[0]
         run.sp = run.lowest_sp = sp
-        run.instructions = run.trace = run.unaligned = run.it_left = run.depth = run.masked = 0
+        run.instructions = run.trace = run.it_left = run.depth = run.masked = 0
         run.words[run.masking_word], run.observers = 0, ffi.NULL
         self._unset.registers, self._unset.address = sum(1 << number for number in unset), 0
         for each in (*self._observers, self._unset) if unset else self._observers:
@@ -226,7 +225,7 @@ class Machine:
                 self._run(entry, budget)
         finally:
             self._dirty = min(self._memory.stack_top - run.lowest_sp, MAX_STACK - 4 * MAX_ARGUMENTS)
-        if changed := [architecture.register_name(n) for n, value in kept.items() if self.register(n) != value]:
+        if changed := [file.names[n] for n, value in kept.items() if self.register(n) != value]:
             raise Fault(f"{function} broke the calling convention: it did not preserve {', '.join(changed)}")
         return self._result(sp)
 
@@ -245,10 +244,8 @@ class Machine:
             else:
                 buffer = In(bytes(argument)) if isinstance(argument, bytes | bytearray) else argument
                 start = self._memory.place(position, buffer.data, offset if buffer.offset is None else buffer.offset)
-                size = buffer.size if isinstance(buffer, Out) else len(buffer.data)
-                self._buffers.append((start, start + size, not isinstance(buffer, In)))
+                self._buffers.append((start, start + len(buffer.data), not isinstance(buffer, In)))
                 values.append(start)
-        self._values = values
         registers = self.core.isa.convention.arguments
         for number, value in zip(registers, chain(values, repeat(0)), strict=False):
             self.set_register(number, value)
@@ -299,7 +296,6 @@ class Machine:
             stack=sp - run.lowest_sp,
             trace=run.trace,
             straddler_runs=self._clock.meter.straddler_runs,
-            unaligned=run.unaligned,
             dead_stack=self.read(run.lowest_sp, sp - run.lowest_sp),
             profile=self._clock.profile("cycles"),
             fetch_stalls=self._clock.profile("fetch_stalls"),
@@ -374,9 +370,9 @@ class Machine:
         if instruction and instruction.record.floating and not self._fpu:
             raise self._fault("used the FPU, which is off", address)
         try:
-            if not instruction:
+            if not instruction or ((ours := self.architecture.executes(instruction)) and not instruction.record.exact):
                 raise NotImplementedError
-            program = program_of(self.architecture, instruction) if self.architecture.executes(instruction) else None
+            program = program_of(self.architecture, instruction) if ours else None
         except NotImplementedError:
             where = f"`{self.disassemble(address)}` at {self.image.place(address)}"
             raise RequestError(f"the simulator does not know the instruction {where}") from None
@@ -392,7 +388,7 @@ class Machine:
     def _arrive(self, address: int, jumped: bool) -> bool:
         """Called before an instruction that is served or marked. A return from a call does not count as a jump."""
         registers = self.core.isa.convention.arguments
-        result = self._handlers[address](*map(self.register, registers[:4]))
-        if result is not None:
+        handler = self._handlers.get(address)
+        if handler and (result := handler(*map(self.register, registers[:4]))) is not None:
             self.set_register(registers[0], result)
         return True

@@ -52,7 +52,7 @@ def describe(architecture: Architecture, address: int, i: Instruction, unaligned
     site = ffi.new("struct site *", {"address": address, "size": i.size, "it_length": len(i.block)})
     site.reads, site.writes = _reads(i), usage.writes
     traits = {
-        native.WRITES_SP: (usage.writes | usage.updates) >> architecture.sp & 1 or usage.unit is Unit.SYSTEM,
+        native.WRITES_SP: (usage.writes | usage.updates) >> architecture.file.sp & 1 or usage.unit is Unit.SYSTEM,
         native.CALLS: i.calls,
         native.JUMPS: usage.jumps,
         native.CONDITIONAL: i.decides,

@@ -15,7 +15,7 @@ from kemforge.machine.operands import Label
 from kemforge.machine.record import Instruction
 from kemforge.machine.usage import Unit
 from kemforge.sim.bridge import ffi, library
-from kemforge.sim.call import Argument, In, Rng, Run
+from kemforge.sim.call import Argument, Rng, Run
 from kemforge.sim.flows import ONES, Leak, flow_of
 from kemforge.sim.image import Image
 from kemforge.sim.machine import BUDGET, Machine
@@ -71,7 +71,7 @@ class TaintMachine(Machine):
         self.residue = Residue([], [], None, {})
         self.shadows: list[bytes] = []
         self.published: list[bytes] = []
-        self.marks = read_marks(self.image, self.architecture.mark)
+        self.marks = read_marks(self.image, self.architecture)
         self._taint = ffi.new("struct taint *")
         self._taint.observer.see = library().kfsim_see_secrets
         self.observe(self._taint)
@@ -135,6 +135,7 @@ class TaintMachine(Machine):
 
     def _pass(self, arguments: Sequence[Argument], offset: int) -> int:
         sp, registers = super()._pass(arguments, offset), self.core.isa.convention.arguments
+        buffers = iter(self._buffers)
         self._taint.slots = [0] * library().WORDS
         self._taint.watched_start = self._taint.watched_size = 0
         for position, (argument, given) in enumerate(zip(arguments, self._arguments, strict=True)):
@@ -143,14 +144,11 @@ class TaintMachine(Machine):
             elif isinstance(argument, int) and isinstance(given, Secret):
                 self._shade(sp + 4 * (position - len(registers)), given.mask or b"\xff" * 4)
             elif not isinstance(argument, int | Rng):
-                start, size = (
-                    self._values[position],
-                    len((In(argument) if isinstance(argument, bytes) else argument).data),
-                )
+                start, end, _ = next(buffers)
                 if isinstance(given, Secret):
-                    self._shade(start, given.mask or b"\xff" * size)
+                    self._shade(start, given.mask or b"\xff" * (end - start))
                 if position == self._watched:
-                    self._taint.watched_start, self._taint.watched_size = start, size
+                    self._taint.watched_start, self._taint.watched_size = start, end - start
         for number, word in self._registers.items():
             self._put(number, word)
         return sp
@@ -167,7 +165,7 @@ class TaintMachine(Machine):
         depths = [run.stack - i for i, bits in enumerate(self._shadow(sp - run.stack, run.stack)) if bits]
         writer = depths and library().kfsim_writer(self._taint, sp - depths[0])
         slots = (*sorted(self.core.isa.convention.scratch), *self.architecture.residues)
-        registers = [self.architecture.register_name(slot) for slot in slots if self._taint.slots[slot]]
+        registers = [self.architecture.file.names[slot] for slot in slots if self._taint.slots[slot]]
         shadows = ((s.start, self._shadow(s.start, len(s.data))) for s in self.image.sections if s.writable)
         held = [start + byte.start() for start, shadow in shadows for byte in re.finditer(rb"[^\0]", shadow)]
         globals_ = {address: library().kfsim_writer(self._taint, address) for address in held}
@@ -209,31 +207,27 @@ class TaintMachine(Machine):
         for mark in self.marks.get(address, ()):
             if not jumped or mark.names_a_variable or self._has_one_way_in(address):
                 self._declassify(mark)
-        return address not in self._handlers or super()._arrive(address, jumped)
+        return super()._arrive(address, jumped)
 
     def _has_at_most_one_way_in(self, address: int) -> bool:
         """Whether nothing falls through to an instruction, and at most one branch names it."""
-        family, ways = self.architecture.family, 0
-        for start, code in self.image.code_around(address):
-            at, falls, conditional = 0, False, 0
-            while at + 1 < len(code):
-                if start + at == address and falls:
+        ways = 0
+        for stretch in self.image.code_around(address):
+            falls = False
+            for at, i in self.architecture.family.walk(*stretch):
+                if at == address and falls:
                     return False
-                size = family.size_of(code[at : at + 2])
-                i = family.decode(code[at : at + size]) if at + size <= len(code) else None
-                if i and not i.calls and (label := i.find(Label)) and start + at + label.distance == address:
+                if i and not i.calls and (label := i.find(Label)) and at + label.distance == address:
                     ways += 1
                 if not (i and i.text() in _PADDING):  # which does as the one before
-                    falls = not i or not i.usage.jumps or i.decides or conditional > 0 or _links(i)
-                at, conditional = at + size, len(i.block) if i and i.block else conditional - 1
+                    falls = not i or not i.usage.jumps or i.decides or bool(i.condition) or _links(i)
         return ways <= 1
 
     def _declassify(self, mark: Mark) -> None:
-        if mark.offset is None or mark.length is None:
+        if not (span := mark.span(self.register)):
             self._taint.slots[mark.register] = 0
             return
-        start = (self.register(mark.register) + mark.offset.value(self.register)) & ONES
-        length = mark.length.value(self.register)
+        start, length = span
         if not self._memory.holds(start, length):
             raise self._fault(f"declassified {length} bytes at {self._memory.describe(start)}")
         self._shade(start, bytes(length))
@@ -244,9 +238,8 @@ class TaintMachine(Machine):
     def _note_watched(self) -> None:
         """Remember the secrets that the buffer holds, since a store is about to change it."""
         start, size = self._taint.watched_start, self._taint.watched_size
-        for address, (value, bits) in enumerate(
-            zip(self.read(start, size), self._shadow(start, size), strict=True), start
-        ):
+        held = zip(self.read(start, size), self._shadow(start, size), strict=True)
+        for address, (value, bits) in enumerate(held, start):
             if bits:
                 self._held.setdefault((address, value), self._last_store)
         self._last_store = Sighting(Leak.OUTPUT, self._native.last.address, tuple(self._callers()))

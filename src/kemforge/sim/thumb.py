@@ -10,9 +10,9 @@ from unicorn.unicorn_py3.unicorn import Uc
 
 from kemforge.machine.core import Core
 from kemforge.machine.isa import Feature
-from kemforge.machine.thumb.registers import DOUBLE, FPSCR, FPU, GE, NAMES, P0, S0, SP, VECTOR, C, N, Q, V, Z
+from kemforge.machine.thumb.records import THUMB
+from kemforge.machine.thumb.registers import DOUBLE, FPSCR, FPU, GE, NAMES, P0, S0, VECTOR, C, N, Q, V, Z
 from kemforge.sim.architecture import Architecture
-from kemforge.sim.marks import Mark, Term
 
 # Unicorn's nearest core for each architecture, and the extensions that the records name.
 _ARCHITECTURES = {
@@ -23,12 +23,11 @@ _ARCHITECTURES = {
     "armv8-m.main": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline thumb2 v8 fpv5"),
     "armv8.1-m.main": (uc.UC_CPU_ARM_CORTEX_M33, "thumb baseline thumb2 v8 fpv5 v8.1 double fpu64"),
 }
-_NUMBERS = {name: n for n, name in (*enumerate(NAMES), *enumerate(("sb", "sl", "fp", "ip", "r13", "r14"), 9))}
-_TERM = r"(?:#?-?\d+|[a-z]+\d*)"
-_MEMORY = re.compile(rf"\[(\w+)(?:, ?({_TERM})(?:, ?lsl #(\d))?)?\]\|({_TERM})")
+_ALIASES = ("sb", "sl", "fp", "ip", "r13", "r14")  # of the registers from r9
 
 
 class ThumbArchitecture(Architecture):
+    family = THUMB
     registers = {  # noqa: RUF012
         **{n: getattr(uc, f"UC_ARM_REG_R{n}" if n < S0 else f"UC_ARM_REG_S{n - S0}") for n in (*range(S0), *FPU)},
         FPSCR: uc.UC_ARM_REG_FPSCR,
@@ -44,6 +43,8 @@ class ThumbArchitecture(Architecture):
     returns = b"\x70\x47"
     nops = {2: b"\x00\xbf", 4: b"\xaf\xf3\x00\x80"}  # noqa: RUF012
     emulated = frozenset(("thumb", "baseline", "thumb2", "v8", "dsp", "fpu", "fpv5", "double"))
+    named = {name: n for n, name in (*enumerate(NAMES), *enumerate(_ALIASES, 9))}  # noqa: RUF012
+    memory_operand = re.compile(r"\[(?P<base>\w+)(?:, ?(?P<offset>#?-?\d+|[a-z]+\d*)(?:, ?lsl #(?P<shift>\d))?)?\]")
 
     def engine(self, core: Core) -> Uc:
         engine = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
@@ -55,17 +56,3 @@ class ThumbArchitecture(Architecture):
         has = {"dsp": core.has(Feature.DSP), "mve": core.has(Feature.VECTOR), "fpu": core.fpu}
         has |= dict.fromkeys(("fpv5", "double", "fpu64"), core.cpu == "cortex-m7")
         return frozenset((*_ARCHITECTURES[core.architecture][1].split(), *filter(has.get, has)))
-
-    def preserved(self, fpu: bool) -> tuple[int, ...]:
-        return (*range(4, 12), *(FPU[16:] if fpu else ()))
-
-    def mark(self, text: str) -> Mark:
-        if not (memory := _MEMORY.fullmatch(text)):
-            return Mark(_NUMBERS[text])
-        base, offset, shift, length = memory.groups()
-        register, term = _NUMBERS[base], _term(offset or "0", int(shift or 0))
-        return Mark(register, term, _term(length), names_a_variable=register == SP and term.register is None)
-
-
-def _term(text: str, shift: int = 0) -> Term:
-    return Term(_NUMBERS[text], shift) if text[0].isalpha() else Term(None, int(text.lstrip("#")))

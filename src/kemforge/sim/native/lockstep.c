@@ -5,8 +5,6 @@
 
 /* The loops over traces are the whole cost, so they get the widest vectors that the host has. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#include <immintrin.h>
-#define HAS_AVX2
 #define WIDE __attribute__((target_clones("avx2", "default"), optimize("O3")))
 #else
 #define WIDE
@@ -19,9 +17,9 @@ struct value {
     int64_t all[TRACES]; /* only the first counts, unless it varies */
 };
 
-static void *allocate(void *old, size_t bytes)
+static void *allocate(size_t bytes)
 {
-    void *const memory = realloc(old, bytes);
+    void *const memory = malloc(bytes);
     if (!memory)
         abort();
     return memory;
@@ -33,7 +31,7 @@ static struct vector *new_vector(struct lockstep *m)
     if (v)
         m->free = v->next_free;
     else
-        v = allocate(NULL, sizeof *v), v->next_made = m->made, m->made = v;
+        v = allocate(sizeof *v), v->next_made = m->made, m->made = v;
     v->users = 1;
     return v;
 }
@@ -57,64 +55,10 @@ static uint32_t in_trace(struct cell cell, unsigned t)
     return cell.all ? cell.all->values[t] : cell.one;
 }
 
-/* Adds the distances between one class's words and those at b, which moves by `step` with each eight. */
-static void add_distances(uint32_t *sum, uint32_t *squares, const uint32_t *a, const uint32_t *b, unsigned step)
-{
-    for (unsigned t = 0; t < HALF; t++) {
-        const uint32_t distance = (uint32_t)__builtin_popcount(a[t] ^ b[t / 8 * step + t % 8]);
-        *sum += distance, *squares += distance * distance;
-    }
-}
-
-#ifdef HAS_AVX2
-/* The weight of each pair of bytes, from a table of nibbles. */
-__attribute__((target("avx2"))) static inline __m256i half_weights(const uint32_t *a, const uint32_t *b)
-{
-    const __m256i table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const __m256i x = _mm256_loadu_si256((const __m256i *)a) ^ _mm256_loadu_si256((const __m256i *)b);
-    const __m256i low = x & _mm256_set1_epi8(15), high = _mm256_srli_epi16(x, 4) & _mm256_set1_epi8(15);
-    const __m256i bytes = _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
-    return _mm256_maddubs_epi16(bytes, _mm256_set1_epi8(1));
-}
-
-__attribute__((target("avx2"))) static void add_distances_avx2(uint32_t *sum, uint32_t *squares, const uint32_t *a,
-                                                               const uint32_t *b, unsigned step)
-{
-    __m256i sums = _mm256_setzero_si256(), squared = sums;
-    for (const uint32_t *end = a + HALF; a < end; a += 16, b += 2 * step) {
-        const __m256i halves = _mm256_packus_epi16(half_weights(a, b), half_weights(a + 8, b + step));
-        const __m256i distances = _mm256_maddubs_epi16(halves, _mm256_set1_epi8(1));
-        sums = _mm256_add_epi16(sums, distances);
-        squared = _mm256_add_epi32(squared, _mm256_madd_epi16(distances, distances));
-    }
-    __m256i both = _mm256_hadd_epi32(_mm256_madd_epi16(sums, _mm256_set1_epi16(1)), squared);
-    both = _mm256_hadd_epi32(both, both);
-    const __m128i totals = _mm_add_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
-    *sum += (uint32_t)_mm_extract_epi32(totals, 0), *squares += (uint32_t)_mm_extract_epi32(totals, 1);
-}
-#define ADD_DISTANCES (__builtin_cpu_supports("avx2") ? add_distances_avx2 : add_distances)
-#else
-#define ADD_DISTANCES add_distances
-#endif
-
-/* One point of the traces: the distance between two words. Each batch of traces meets the same points in order. */
 static void leak(struct lockstep *m, enum element element, struct cell a, struct cell b)
 {
-    if (!m->sampling || a.all == b.all)
-        return;
-    if (m->taken == m->known) {
-        if (m->known == m->room)
-            m->samples = allocate(m->samples, (m->room = 2 * m->room + 4096) * sizeof *m->samples);
-        m->samples[m->known++] = (struct sample){.address = m->pc, .element = element};
-    }
-    struct sample *const sample = &m->samples[m->taken++];
-    const struct cell other = a.all ? b : a;
-    const uint32_t x = other.one, eight[8] = {x, x, x, x, x, x, x, x}, *const words = (a.all ? a : b).all->values;
-    if (sample->address != m->pc || sample->element != element)
+    if (m->sampling && a.all != b.all && !kfsim_add_point(&m->sums, m->pc, element, a, b))
         m->ending = PATHS_PART;
-    for (unsigned n = 0; n < 2; n++)
-        ADD_DISTANCES(&sample->sums[n], &sample->squares[n], words + n * HALF,
-                      other.all ? other.all->values + n * HALF : eight, other.all ? 8 : 0);
 }
 
 static void drive(struct lockstep *m, enum element latch, struct cell value)
@@ -389,7 +333,7 @@ static struct decoded *step_at(struct lockstep *m, uint32_t key)
 void kfsim_lockstep(struct lockstep *m, uint64_t until, bool skips)
 {
     if (!m->values)
-        m->values = allocate(NULL, (MAX_SCALAR_VALUES + 2) * sizeof(struct value));
+        m->values = allocate((MAX_SCALAR_VALUES + 2) * sizeof(struct value));
     for (m->ending = GOING; m->ending == GOING; skips = false) {
         const struct decoded *step;
         if (m->pc == m->end || m->instructions >= until) {
@@ -468,6 +412,6 @@ void kfsim_lockstep_free(struct lockstep *m)
 {
     for (struct vector *v = m->made, *next; v; v = next)
         next = v->next_made, free(v);
-    free(m->samples);
+    free(m->sums.samples);
     free(m->values);
 }

@@ -1,47 +1,16 @@
-/* Runs one call on many inputs at once, and sums what each leaks. All must take the same path and touch the same
- * addresses. It runs the programs of execute.h for every instruction, with no Unicorn, so it can also skip one. */
+/* Runs one call on many inputs at once, and gives leakage.h what each leaks. All must take the same path and touch the
+ * same addresses. It runs the programs of execute.h for every instruction, with no Unicorn, so it can also skip one. */
 #ifndef KFSIM_LOCKSTEP_H
 #define KFSIM_LOCKSTEP_H
 
 #include "execute.h"
+#include "leakage.h"
 
-#include <stddef.h>
-
-/* So many traces of each of two classes, and then a pilot, which is in neither. */
-enum { HALF = 256, PILOT = 2 * HALF, TRACES = PILOT + 8, MAX_AREAS = 40, MAX_SCALAR_VALUES = 256 };
-
-/* The parts of the core that keep a value, and then the other things that leak. */
-enum element {
-    OPERAND_A,
-    OPERAND_B,
-    OPERAND_C,
-    SHIFTER,
-    RESULT_BUS,
-    LOAD_BUS,
-    STORE_BUS,
-    MEMORY_BUS,
-    LATCHES,
-    WEIGHT = LATCHES,
-    OPERANDS,
-    REGISTER,
-    MEMORY
-};
+enum { MAX_AREAS = 40, MAX_SCALAR_VALUES = 256 };
 
 enum shift_kind { UNSHIFTED, SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR, SHIFT_RESULT };
 enum ending { GOING, RETURNED, WAITING, CRASHED, PATHS_PART, ADDRESSES_PART, CALLBACK_FAILED };
 enum port { UNDRIVEN = -1, DRIVEN_BY_CONSTANT = -2 };
-
-struct vector {
-    uint32_t values[TRACES];
-    uint32_t users;
-    struct vector *next_free, *next_made;
-};
-
-/* A word. `all` is NULL if it is the same in every trace, because nothing that differs went into it. */
-struct cell {
-    uint32_t one;
-    struct vector *all;
-};
 
 struct area {
     uint32_t start, words, writable;
@@ -59,12 +28,6 @@ struct decoded {
     struct decoded *chain;
 };
 
-/* Of one point of the traces: for each class, the sum of the leakage and of its square. */
-struct sample {
-    uint32_t sums[2], squares[2];
-    uint32_t address, element;
-};
-
 struct lockstep {
     struct decoded *(*decode)(uint32_t key);
     bool (*serve)(uint32_t address, bool branched);
@@ -76,8 +39,7 @@ struct lockstep {
     struct area areas[MAX_AREAS];
 
     uint32_t sampling, *path; /* `path`, unless it is NULL, takes the address of each instruction */
-    size_t taken, known, room;
-    struct sample *samples;
+    struct sums sums;
     struct vector *free, *made;
     void *values;
     struct decoded *buckets[BUCKETS];

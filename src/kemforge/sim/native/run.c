@@ -80,11 +80,8 @@ static inline void check(struct run *run, struct site *site, uint32_t address, u
     else if (RARELY(site->region == 0 && address < run->sp && !(site->traits & WRITES_SP)))
         kfsim_stop(run, BELOW_SP, address);
 
-    if (RARELY(address & (site->width - 1))) {
-        if (site->traits & NEEDS_ALIGNMENT)
-            kfsim_stop(run, MISALIGNED, address);
-        run->unaligned++;
-    }
+    if (RARELY(address & (site->width - 1)) && site->traits & NEEDS_ALIGNMENT)
+        kfsim_stop(run, MISALIGNED, address);
 }
 
 void kfsim_check(struct run *run, struct site *site, uint32_t address, uint32_t span)

@@ -107,7 +107,7 @@ struct run {
     uint32_t masked;                             /* 1 while lanes may be off */
     uint32_t it_left, sp, lowest_sp, depth;
     uint32_t stop, stop_address;
-    uint64_t pause_at, instructions, trace, unaligned;
+    uint64_t pause_at, instructions, trace;
     uint32_t words[WORDS]; /* the executor's copies of registers, and those that Unicorn lacks */
     void *values;          /* that the executor has computed for this instruction */
 
