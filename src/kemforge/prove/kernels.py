@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -42,7 +42,7 @@ class Variant:
     fpu: bool
 
     def __str__(self) -> str:
-        return self.path.name + ", with an FPU" * self.fpu
+        return f"{self.path.name}, with an FPU" if self.fpu else self.path.name
 
     @cached_property
     def _object(self) -> Path:
@@ -128,10 +128,9 @@ def find_table(variant: Variant, code: Code, symbol: str) -> Region:
     raise Unproved(f"no file defines its table {symbol}")
 
 
-def prove_kernel(variant: Variant, name: str, cases: Sequence[int] | None = None) -> int:
-    """Prove the contract, or these cases of it. Return the number of instructions that were run on symbols."""
+def prove_kernel(variant: Variant, name: str) -> int:
+    """Prove every case of the contract. Return the number of instructions that were run on symbols."""
     require(name in CONTRACTS, "it has no contract")
     code, isa = _code(variant.link()), variant.toolchain.core.isa
     start, tables = partial(Processor, code, isa, variant.fpu), cache(partial(find_table, variant, code))
-    chosen = [CONTRACTS[name][n] for n in cases] if cases else CONTRACTS[name]
-    return sum(prove_case(name, case, start, tables) for case in chosen)
+    return sum(prove_case(name, case, start, tables) for case in CONTRACTS[name])

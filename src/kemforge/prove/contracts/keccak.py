@@ -1,4 +1,4 @@
-"""Keccak-f[1600] bit by bit, as FIPS 202 defines it, and the lanes of lib/hash/keccak.h."""
+"""Keccak-f[1600] bit by bit, as FIPS 202 defines it, and the lanes of lib/hash/keccak.h and keccak_x4.h."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from kemforge.prove.memory import require
 
 _T = TypeVar("_T")
 _WORD = unsigned(32)
+_WAYS, _RATE = 4, 17  # states side by side, and lanes in a block of SHAKE256
 _PLACES = [(x, y, z) for y, x, z in product(range(5), range(5), range(64))]  # in the order of a string (3.1.2)
 
 
@@ -94,6 +95,20 @@ def _absorb(count: int) -> Case:
     return Case((*arrays, Span(count, count)), partial(_absorbs, *arrays))
 
 
+def _absorb_one_way(way: int) -> Case:
+    """A block goes into one of four states."""
+    state, data = lanes(_RATE * _WAYS, True), Array("in", 2 * _RATE, 32, 1, takes=_WORD)
+
+    def claim(outcome: Outcome) -> None:
+        bits, ends = Bits(), (outcome.before[state], outcome.after(state))
+        for n in range(_WAYS):
+            old, new = (in_order(bits.of(words[n::_WAYS], 32)) for words in ends)
+            wanted = [a ^ b for a, b in zip(old, bits.of(outcome.before[data], 32), strict=True)] if n == way else old
+            require(new == wanted, f"way {n} is not shown to {'gain the block' if n == way else 'stay as it was'}")
+
+    return Case((state, Span(way, way), data), claim)
+
+
 def _extract(count: int) -> Case:
     arrays = Array("out", 2 * count, 32, 1, gives=_WORD), lanes(count)
     return Case((*arrays, Span(count, count)), partial(_extracts, *arrays))
@@ -105,6 +120,7 @@ CONTRACTS = {
     "kf_keccak_permute": [Case([_STATE], partial(_permutes, _STATE))],
     "kf_keccak_rounds": [Case([_STATE, Table("kf_keccak_constants")], partial(_permutes, _STATE))],
     "kf_keccak_x4_permute": [Case([_X4], partial(_permutes_four, _X4))],
+    "kf_keccak_x4_absorb": [_absorb_one_way(way) for way in range(_WAYS)],
     "kf_keccak_absorb": [_absorb(count) for count in _STATED["kf_keccak_absorb"].values("count")],
     "kf_keccak_extract": [_extract(count) for count in _STATED["kf_keccak_extract"].values("count")],
 }

@@ -10,7 +10,7 @@ from kemforge.machine.words import Value, field, join, less
 from kemforge.prove.contract import Array, Case, Inside, Outcome, Span
 from kemforge.prove.contracts.keccak import in_order, lanes
 from kemforge.prove.contracts.ring import N, coefficients, elementwise
-from kemforge.prove.contracts.stated import stated
+from kemforge.prove.contracts.stated import Stated, stated
 from kemforge.prove.memory import Pointer, Unproved, number, require
 from kemforge.prove.solver import equal
 
@@ -23,15 +23,16 @@ def bit_string(words: Sequence[Value]) -> list[Value]:
     return in_order([field(word, n, 1) for word in words for n in range(32)])
 
 
-def _noise(name: str) -> Case:
-    """Algorithm 8, with eta = 2."""
-    poly, source = coefficients(_STATED[name], "poly"), lanes(16)
+def noise(contract: Stated, eta: int) -> list[Case]:
+    """Algorithm 8."""
+    poly, source = coefficients(contract, "poly"), lanes(8 * eta)
 
     def claim(outcome: Outcome) -> None:
         b = bit_string(outcome.before[source])
-        elementwise(outcome, poly, (b[4 * i] + b[4 * i + 1] - b[4 * i + 2] - b[4 * i + 3] for i in range(N)))
+        starts = range(0, 2 * eta * N, 2 * eta)
+        elementwise(outcome, poly, (sum(b[at : at + eta]) - sum(b[at + eta : at + 2 * eta]) for at in starts))
 
-    return Case((poly, source), claim)
+    return [Case((poly, source), claim)]
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,8 @@ class _Sampler:
         return x if self.bound == self.q else x % self.q
 
     def case(self, groups: int) -> Case:
-        out, source = (
-            Array("out", N + _OVERRUN, 16, 2, gives=Span(0, self.q - 1), appended=True),
-            lanes(_GROUP * groups),
-        )
+        out = Array("out", N + _OVERRUN, 16, 2, gives=Span(0, self.q - 1), appended=True)
+        source = lanes(_GROUP * groups)
         arguments = out, Inside(out, Span(1, N)), source, Inside(source, Span(source.count, source.count))
         return Case(arguments, partial(self._appends, out, source), public=True)
 
@@ -90,7 +89,6 @@ _SAMPLERS = {
     "kf_kyber_reject_r1": _Sampler(7681, 16, 7681),
 }
 CONTRACTS = {
-    "kf_ml_kem_noise2": [_noise("kf_ml_kem_noise2")],
-    "kf_ml_kem_add_noise2": [_noise("kf_ml_kem_add_noise2")],
+    **{name: noise(_STATED[name], 2) for name in ("kf_ml_kem_noise2", "kf_ml_kem_add_noise2")},
     **{name: [sampler.case(1), sampler.case(7)] for name, sampler in _SAMPLERS.items()},
 }

@@ -7,8 +7,7 @@ from itertools import pairwise
 from kemforge.machine.words import Value, cone, field, join, less, word
 from kemforge.prove.contract import Array, Case, Outcome, unsigned, within
 from kemforge.prove.contracts.keccak import lanes
-from kemforge.prove.contracts.ring import N, coefficients, elementwise
-from kemforge.prove.contracts.sample import bit_string
+from kemforge.prove.contracts.sample import bit_string, noise
 from kemforge.prove.contracts.stated import stated
 from kemforge.prove.memory import number, require
 from kemforge.prove.solver import equal
@@ -16,17 +15,6 @@ from kemforge.prove.solver import equal
 _Q, _WAYS, _CANDIDATES = 3329, 4, 112
 
 _STATED = stated("kem/ml_kem/coefficients.h", "kem/ml_kem/ml_kem_sample_x4.h")
-
-
-def _noise3() -> Case:
-    """Algorithm 8, with eta = 3."""
-    poly, source = coefficients(_STATED["kf_ml_kem_noise3_of_lanes"], "poly"), lanes(24)
-
-    def claim(outcome: Outcome) -> None:
-        b = bit_string(outcome.before[source])
-        elementwise(outcome, poly, (sum(b[at : at + 3]) - sum(b[at + 3 : at + 6]) for at in range(0, 6 * N, 6)))
-
-    return Case((poly, source), claim)
 
 
 def _follows(place: Value, after: Value, x: Value) -> bool:
@@ -61,4 +49,7 @@ def _reject() -> Case:
     return Case((out, at, source, masks), claim, public=True)
 
 
-CONTRACTS = {"kf_ml_kem_noise3_of_lanes": [_noise3()], "kf_ml_kem_reject_block_x4": [_reject()]}
+CONTRACTS = {
+    "kf_ml_kem_noise3_of_lanes": noise(_STATED["kf_ml_kem_noise3_of_lanes"], 3),
+    "kf_ml_kem_reject_block_x4": [_reject()],
+}
