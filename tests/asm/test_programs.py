@@ -226,8 +226,7 @@ class Program:
 
     def block_move(self):
         count, at, to = self.chance.randint(1, 4), *self.chance.choices([0, 8, 400, 1100], k=2)
-        advance, pointer = self.chance.random() < 0.5, self.f.op("add", self.base, at)
-        words = self.f.load_many(pointer, count, advance=True) if advance else self.f.load_many(self.base, count, at)
+        words = self.f.load_many(self.f.op("add", self.base, at), count)
         for n, word in enumerate(reversed(words)):
             self.f.store(word, self.base, to + 4 * n)
 

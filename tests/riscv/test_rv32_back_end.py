@@ -64,7 +64,7 @@ class Program:
             f.load(pointer, offset, op, step=step, to=value) if op[0] == "l" else f.store(
                 value, pointer, offset, op, step=step
             )
-        for place, loaded in zip((12, 8), f.load_many(pointer, 2, advance=True), strict=True):
+        for place, loaded in zip((12, 8), f.load_many(pointer, 2), strict=True):
             f.store(loaded, pointer, place)
         f.op("sub", pointer, self.base, to=value)
 

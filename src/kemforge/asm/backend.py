@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from kemforge.asm.ir import COPY, VIRTUAL, Block, Instr, Opcode, VariableClass
+from kemforge.asm.ir import COPY, VIRTUAL, AssemblyError, Block, Instr, Opcode, VariableClass
 from kemforge.machine.families import FAMILIES
 from kemforge.machine.isa import InstructionSet
 from kemforge.machine.operands import RegisterFile
@@ -24,6 +24,20 @@ class FarBranch(Exception):
 class Layout(NamedTuple):
     stack: int  # bytes of the frame
     clobbers: frozenset[int]
+
+
+def rebase(i: Instr, bases: Mapping[str, int], reach: range) -> None:
+    """Make an access to a region of the frame count from sp."""
+    i.imms = (i.imms[0] + bases.get(i.region or "", 0),)
+    if i.imms[0] not in reach:
+        raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead", i)
+
+
+def overwriting_first(i: Instr) -> Instr:
+    """16-bit forms overwrite the first operand, so two that commute may have to change places."""
+    if i.op.commutes and not i.shift and i.outs == i.ins[1:]:
+        i.ins = i.ins[::-1]
+    return i
 
 
 @dataclass(frozen=True)

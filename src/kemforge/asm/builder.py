@@ -149,8 +149,8 @@ class Function:
         self._buffers += size + -size % 4
         return Buffer(self._buffers - size - -size % 4, size)
 
-    def address(self, buffer: Buffer, offset: int = 0, *, to: Reg | None = None) -> Reg:
-        reg = to or self.variable(BUFFERS)
+    def address(self, buffer: Buffer, offset: int = 0) -> Reg:
+        reg = self.variable(BUFFERS)
         self._emit(Instr(FRAME, (reg.number,), imms=(buffer.offset + offset,)))
         return reg
 
@@ -172,8 +172,8 @@ class Function:
         self._compute(self._computing(name, (a, b)), (a, b), result, to is not None, False, None)
         return result
 
-    def compare(self, name: str, a: Reg, b: Operand, *, cond: str | None = None) -> None:
-        self._compute(self._computing(name, (a, b)), (a, b), (), True, True, cond)
+    def compare(self, name: str, a: Reg, b: Operand) -> None:
+        self._compute(self._computing(name, (a, b)), (a, b), (), True, True, None)
 
     def _gives(self, op: Opcode, sources: Sequence[Operand]) -> str:
         return self._kind(sources[0]) if op is COPY and isinstance(sources[0], Reg) else op.gives
@@ -257,18 +257,11 @@ class Function:
         if step and isinstance(base, Reg):
             self.op("add", base, step, to=base, cond=cond)
 
-    def load_many(self, base: Reg, count: int, offset: int = 0, *, advance: bool = False) -> list[Reg]:
-        """Consecutive aligned words, in few bytes of code: ldm or ldrd. `advance` moves the base past them."""
-        if advance and offset:
-            raise self._refuse("a list that advances has no offset")
-        values = [self.variable() for _ in range(count)]
-        stays = self.target.has(Feature.LONG_IMMEDIATES)  # Thumb-1 has no list that leaves its base alone
-        if not advance and (not stays or not 0 <= offset <= 1024 - 4 * count or offset % 4):
-            base, offset = self.op("add", base, offset) if offset else self.copy(base), 0
-            advance = not stays
-        i = Instr(self._opcode("ldm"), tuple(r.number for r in values), (base.number,), (offset,), region=base.region)
-        i.kept, i.mode = i.ins, Mode.AFTER if advance else Mode.OFFSET  # kept, so that no result takes its register
-        self._emit(i)
+    def load_many(self, base: Reg, count: int) -> list[Reg]:
+        """Consecutive aligned words, in few bytes of code: ldm or ldrd. The base moves past them."""
+        values, pointer = [self.variable() for _ in range(count)], (base.number,)
+        outs = tuple(r.number for r in values)
+        self._emit(Instr(self._opcode("ldm"), outs, pointer, (0,), kept=pointer, mode=Mode.AFTER, region=base.region))
         return values
 
     def load_interleaved(self, base: Reg) -> list[Reg]:

@@ -152,6 +152,10 @@ class Instr:
         """Of one item."""
         return self.op.loads and self.op.width > 0
 
+    @property
+    def is_idle(self) -> bool:
+        return self.op is COPY and self.outs == self.ins and not self.flags
+
 
 @dataclass(eq=False)
 class Block:

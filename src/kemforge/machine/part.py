@@ -25,9 +25,7 @@ class Flash:
     wait_states: int
     divider: int = 1  # cycles of the core in one of the flash's
     prefetch: bool = False  # whether the line after the one in use is read ahead
-    lazy: bool = (
-        False  # whether it is so only after a line that the core had to wait for, and gives way to any other read
-    )
+    lazy: bool = False  # whether that is so only after a line that the core waited for, and yields to any other read
     instruction_cache: Cache | None = None
     data_cache: Cache | None = None
     cache: Cache | None = None  # for both, in place of those two

@@ -229,9 +229,9 @@ def invert(x: Value, width: int = 32) -> Value:
     return x ^ (1 << width) - 1
 
 
-def rotate_right(x: Value, bits: int, width: int = 32) -> Value:
-    bits %= width
-    return join(((field(x, bits, width - bits), width - bits), (x, bits)))
+def rotate_right(x: Value, bits: int) -> Value:
+    bits %= 32
+    return join(((field(x, bits, 32 - bits), 32 - bits), (x, bits)))
 
 
 def less(a: Value, b: Value) -> Value:

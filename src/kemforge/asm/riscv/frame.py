@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.asm.backend import Layout
+from kemforge.asm.backend import Layout, overwriting_first, rebase
 from kemforge.asm.flow import loops
-from kemforge.asm.ir import ARGUMENTS, BUFFERS, CONST, COPY, FRAME, RETURN, AssemblyError, Block, Instr
+from kemforge.asm.ir import ARGUMENTS, BUFFERS, CONST, COPY, FRAME, RETURN, Block, Instr
 from kemforge.asm.riscv.legalise import REACH, signed
 from kemforge.asm.riscv.opcodes import OP
 from kemforge.asm.riscv.syntax import size
@@ -22,7 +22,7 @@ def lay_out(blocks: list[Block], convention: Convention, private: bool, slots: i
     sp stays aligned even in a leaf, since an interrupt's handler may build its frame straight below it.
     """
     for block in blocks:
-        block.code = [i for i in block.code if i.op is not COPY or i.outs != i.ins]
+        block.code = [i for i in block.code if not i.is_idle]
     changed = {r for block in blocks for i in block.code for r in i.defs}
     owned = set() if private else changed - convention.scratch
     saved = sorted(owned | (changed & {RA}))
@@ -54,12 +54,8 @@ def _expand(i: Instr, bases: dict[str, int]) -> list[Instr]:
             return [Instr(OP["add"], i.outs, (SP,), (offset,))]
         return [*constant(i.outs[0], offset), Instr(OP["add"], i.outs, (*i.outs, SP))]
     if i.op.width and i.ins[0] == SP:
-        i.imms = (i.imms[0] + bases.get(i.region or "", 0),)
-        if i.imms[0] not in REACH:
-            raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead", i)
-    if i.op.commutes and not i.shift and i.outs == i.ins[1:]:
-        i.ins = i.ins[::-1]  # compressed forms overwrite the first operand
-    return [i]
+        rebase(i, bases, REACH)
+    return [overwriting_first(i)]
 
 
 def constant(out: int, value: int) -> list[Instr]:

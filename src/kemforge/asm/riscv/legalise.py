@@ -47,8 +47,7 @@ def _access(i: Instr, t: int) -> list[Instr] | None:
         return Instr(op, outs, ins, (offset,), region=i.region)
 
     if i.op.width == 0:
-        loads = [single(OP["ldr"], (r,), (base,), i.imms[0] + 4 * n) for n, r in enumerate(i.outs)]
-        return [*loads, move(4 * len(loads))] if i.mode is Mode.AFTER else loads
+        return [*(single(OP["ldr"], (r,), (base,), 4 * n) for n, r in enumerate(i.outs)), move(4 * len(i.outs))]
     if i.mode is Mode.INDEX:
         return [Instr(OP["add"], (t,), i.address, shift=i.shift), single(i.op, i.outs, (t, *data), 0)]
     if i.mode is not Mode.OFFSET:

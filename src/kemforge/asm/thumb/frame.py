@@ -4,21 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kemforge.asm.backend import BackEnd
-from kemforge.asm.ir import (
-    ARGUMENTS,
-    BUFFERS,
-    CALL,
-    CONST,
-    COPY,
-    FRAME,
-    RETURN,
-    SYMBOL,
-    AssemblyError,
-    Block,
-    Instr,
-    Mode,
-)
+from kemforge.asm.backend import BackEnd, overwriting_first, rebase
+from kemforge.asm.ir import ARGUMENTS, BUFFERS, CALL, CONST, COPY, FRAME, RETURN, SYMBOL, Block, Instr
 from kemforge.asm.thumb.forms import is_immediate, offsets
 from kemforge.asm.thumb.legalise import constant
 from kemforge.asm.thumb.opcodes import OP
@@ -37,7 +24,7 @@ class Frame:
     ) -> None:
         self.thumb1 = thumb1 = not backend.isa.has(Feature.THREE_OPERANDS)
         self._class_of, code = backend.class_of, [i for block in blocks for i in block.code]
-        changed = backend.parts(r for i in code if not _is_idle(i) for r in i.defs) | ({LR} if far else set())
+        changed = backend.parts(r for i in code if not i.is_idle for r in i.defs) | ({LR} if far else set())
         owned = [] if private else sorted(changed - AAPCS.scratch)
         self.floats = list(range(FPU[16], max(owned, default=0) + 1))
         core = [r for r in owned if r < FPU[0]]
@@ -93,7 +80,7 @@ class Frame:
         return steps
 
     def _expand(self, i: Instr) -> list[Instr]:
-        if _is_idle(i):
+        if i.is_idle:
             return []
         if i.op is RETURN:
             return self._epilogue()
@@ -110,32 +97,23 @@ class Frame:
         if i.name == "ldm":
             return self._split_list(i)
         if i.op.width and i.ins[0] == SP:
-            i.imms = (i.imms[0] + self._bases.get(i.region or "", 0),)
-            if i.imms[0] not in (range(1024) if self.thumb1 else offsets(i)):
-                raise AssemblyError(f"sp + {i.imms[0]} is out of reach: take the buffer's address instead", i)
+            rebase(i, self._bases, range(1024) if self.thumb1 else offsets(i))
         if i.op is COPY:
             i.op = self._class_of(i.outs[0]).moves[2]
-        if i.op.commutes and not i.shift and i.outs == i.ins[1:]:
-            i.ins = i.ins[::-1]  # 16-bit forms overwrite the first operand
-        return [i]
+        return [overwriting_first(i)]
 
     def _split_list(self, i: Instr) -> list[Instr]:
-        """A list holds ascending registers only, and has no offset. Pairs and single words make up for that."""
-        left, offset, advances, steps = i.outs, i.imms[0], i.mode is Mode.AFTER, []
+        """A list holds ascending registers only. Pairs and single words make up for that."""
+        left, steps = i.outs, []
         while left:
             count = next((n for n in range(1, len(left)) if left[n] <= left[n - 1]), len(left))
-            if self.thumb1 or (count > 1 and (advances or not offset)):
-                op, step = i.op, 0
+            if self.thumb1 or count > 1:
+                steps.append(replace(i, outs=left[:count]))
             else:
                 count = min(len(left), 2)
-                op, step = OP["ldrd" if count == 2 else "ldr"], 4 * count if advances else offset
-            steps.append(replace(i, op=op, outs=left[:count], imms=(step,), kept=i.ins if advances else ()))
-            left, offset = left[count:], offset + 4 * count
+                steps.append(replace(i, op=OP["ldrd" if count == 2 else "ldr"], outs=left[:count], imms=(4 * count,)))
+            left = left[count:]
         return steps
-
-
-def _is_idle(i: Instr) -> bool:
-    return i.op is COPY and i.outs == i.ins and not i.flags
 
 
 def _derived(out: int, value: int, known: dict[int, int]) -> list[Instr]:

@@ -86,7 +86,7 @@ def extract(target: Target) -> Routine:
     data, lanes, count = f.argument("data"), f.argument("lanes"), f.argument()
     swapper = Swapper(f)
     with f.loop(count, 17):
-        even, odd = f.load_many(lanes, 2, advance=True)
+        even, odd = f.load_many(lanes, 2)
         low, high = swapper.swaps(even, odd, (1, 2, 4, 8, 16))
         if not target.has(Feature.UNALIGNED):
             _store_word(f, low, data, 0)

@@ -28,7 +28,7 @@ def reject(target: Target, name: str, q: int, stride: int, multiples: int = 1) -
     def words() -> Iterator[Reg]:
         for _ in range(_GROUP):
             steps = target.has(Feature.WRITE_BACK)
-            even, odd = (f.load(lanes, step=4) for _ in "eo") if steps else f.load_many(lanes, 2, advance=True)
+            even, odd = (f.load(lanes, step=4) for _ in "eo") if steps else f.load_many(lanes, 2)
             yield from swapper.swaps(even, odd, (1, 2, 4, 8, 16))
 
     with f.do_while("lo", 7):
@@ -79,7 +79,7 @@ def _scalar_noise(f: Function, poly: Reg, lanes: Reg, adds: bool) -> None:
     """One word takes the even coefficients and one the odd, each as a signed nibble."""
     ones, twos, eights = f.const(0x55555555), f.const(0x33333333), f.const(0x88888888)
     with walk(f, lanes, 16, 8):
-        even, odd = f.load_many(lanes, 2, advance=True)
+        even, odd = f.load_many(lanes, 2)
         plus, minus = (f.op("add", f.op("and", ones, even.lsr(n)), f.op("and", ones, odd.lsr(n))) for n in (0, 1))
         raised = (f.op("add", eights, f.op("and", twos, plus.lsr(n))) for n in (0, 2))  # so that no nibble borrows
         nibbles = [f.op("eor", f.op("sub", next(raised), f.op("and", twos, minus.lsr(n))), eights) for n in (0, 2)]

@@ -107,7 +107,7 @@ class _Transform:
 
         def twiddle(n: int) -> _Twiddle:
             if n not in known:
-                w, quotient = f.load_many(self.table, 2, advance=True)
+                w, quotient = f.load_many(self.table, 2)
                 known[n] = _Twiddle(w, quotient, self._error([_node(block, n) for block in blocks]))
             return known[n]
 
