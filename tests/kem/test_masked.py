@@ -18,7 +18,7 @@ from kemforge.measure.masked import joined
 from kemforge.sim import Image, InOut, Out, Rng
 
 Q = 3329
-built = cache(Masked)
+built = cache(Masked.named)
 
 
 def case(name, seed=0):
@@ -30,13 +30,12 @@ def case(name, seed=0):
 
 def check_exchange(masked, name):
     seed, m, pk, sk, ct, ss = case(name)
-    made_pk, key = masked.keypair(seed).outputs
-    made_ct, shares = masked.encaps(pk, m).outputs
-    assert (made_pk, made_ct, joined(shares)) == (pk, ct, ss)
+    made_pk, key = masked.keypair(lambda _: seed).outputs
+    assert (made_pk, *masked.encaps(pk, lambda _: m).outputs) == (pk, ct, ss)
     for key in (key, masked.mask(sk).outputs[0]):  # noqa: B020
         for position in (None, 0, len(ct) - 1):
             sent = ct if position is None else ct[:position] + bytes([ct[position] ^ 16]) + ct[position + 1 :]
-            shares, refreshed = masked.decaps(key, sent).outputs
+            shares, _, refreshed = masked.decaps(key, sent).buffers
             assert joined(shares) == MODELS[name].decaps(sk, sent)
             changed = np.frombuffer(key, "u4") != np.frombuffer(refreshed, "u4")
             assert not changed[: len(pk) // 4 + 9].any() and changed[len(pk) // 4 + 9 :].mean() > 0.99
@@ -59,20 +58,19 @@ def test_every_operation_gives_the_standards_bytes(name):
     ],
 )
 def test_so_does_every_build(core, cc, cflags):
-    check_exchange(Masked("ml-kem-768", core, cc, cflags), "ml-kem-768")
+    check_exchange(Masked.named("ml-kem-768", core, cc, cflags), "ml-kem-768")
 
 
 @pytest.mark.parametrize("name", [long("ml-kem-512"), "ml-kem-768", long("ml-kem-1024")])
 def test_acvp(name):
     records, masked = ml_kem_records("acvp-keygen", name), built(name)
     for r in records:
-        assert masked.keypair(r["d"] + r["z"]).outputs[0] == r["ek"]
+        assert masked.keypair(lambda _, r=r: r["d"] + r["z"]).outputs[0] == r["ek"]
     for r in ml_kem_records("acvp-encapdecap", name):
         if r["function"] == "encapsulation":
-            ct, shares = masked.encaps(r["ek"], r["m"]).outputs
-            assert (ct, joined(shares)) == (r["c"], r["k"])
+            assert masked.encaps(r["ek"], lambda _, r=r: r["m"]).outputs == [r["c"], r["k"]]
         elif r["function"] == "decapsulation":
-            assert joined(masked.decaps(masked.mask(r["dk"]).outputs[0], r["c"]).outputs[0]) == r["k"]
+            assert masked.decaps(masked.mask(r["dk"]).outputs[0], r["c"]).outputs == [r["k"]]
 
 
 def test_decapsulation_keeps_its_budget():
@@ -94,12 +92,12 @@ def test_errors_leave_zeros_and_keep_the_key():
     half = size // 2
     for damaged in (bytes(size), b"\xff" * size, key[:half] + b"\xff" * (size - half), key[:-64] + bytes(64)):
         run = masked.decaps(damaged, ct)
-        assert (run.status, run.outputs[0]) == (ERROR_SECRET_KEY, bytes(64))
-    assert masked.encaps(bytes(len(pk)), bytes(32)).status == ERROR_PUBLIC_KEY
+        assert (run.status, run.buffers[0]) == (ERROR_SECRET_KEY, bytes(64))
+    assert masked.encaps(bytes(len(pk)), bytes).status == ERROR_PUBLIC_KEY
     for bad in (sk[:-32] + bytes(32), sk[:-40] + bytes(1) + sk[-39:]):
         assert (run := masked.mask(bad)).status == ERROR_SECRET_KEY
         assert run.outputs == [bytes(size)]
-    assert masked.call("encaps_masked", 0x3000_0100, 0x3000_0100, pk, masked.rng()).status == ERROR_OVERLAP
+    assert masked.call("encaps_masked", 0x3000_0100, 0x3000_0100, pk, Rng(masked.masks())).status == ERROR_OVERLAP
 
 
 def chacha(words, rounds):

@@ -1,38 +1,28 @@
-"""Masked ML-KEM in the simulator, behind calls that take and give plain values."""
+"""Masked ML-KEM in the simulator, with fresh masks for every call."""
 
 import random
 
 from kemforge.catalogue import find_scheme
 from kemforge.catalogue.scheme import MASKED
-from kemforge.measure.masked import xor
-from kemforge.sim import InOut, Out, Rng
+from kemforge.measure.masked import MaskedKem
+from kemforge.sim import Out, Rng
 from support.builds import machine
 
 
-class Masked:
-    def __init__(self, name, core="cortex-m4", cc="gcc", cflags=None, flags=()):
-        self.scheme = scheme = find_scheme(name)
+class Masked(MaskedKem):
+    @classmethod
+    def named(cls, name, core="cortex-m4", cc="gcc", cflags=None):
+        scheme = find_scheme(name)
         entries = [scheme.symbol(operation) for operation in MASKED]
-        self.machine = machine([scheme.masked_source], entries, core, cc=cc, cflags=cflags, flags=flags)
-        self.random = random.Random(name)
+        kem = cls.of(scheme, machine([scheme.masked_source], entries, core, cc=cc, cflags=cflags))
+        kem.scheme, kem.random = scheme, random.Random(name)
+        return kem
 
-    def rng(self, secret=b""):
-        """Its second and third draws are shares of the secret."""
-        share = self.random.randbytes(len(secret))
-        draws = iter([self.random.randbytes(32), share, xor(share, secret)])
-        return Rng(lambda _: next(draws))
+    def masks(self):
+        return self.random.randbytes
 
-    def call(self, operation, *arguments, **options):
-        return self.machine.call(self.scheme.symbol(operation), *arguments, **options)
-
-    def keypair(self, seed):
-        return self.call("keypair_masked", Out(self.scheme.sizes.pk), Out(self.scheme.masked_bytes), self.rng(seed))
+    def call(self, operation, *arguments):
+        return self.machine.call(self.scheme.symbol(operation), *arguments)
 
     def mask(self, sk):
-        return self.call("mask_sk", Out(self.scheme.masked_bytes), sk, self.rng())
-
-    def encaps(self, pk, m):
-        return self.call("encaps_masked", Out(self.scheme.sizes.ct), Out(64), pk, self.rng(m))
-
-    def decaps(self, key, ct):
-        return self.call("decaps_masked", Out(64), ct, InOut(key), self.rng())
+        return self.call("mask_sk", Out(self.scheme.masked_bytes), sk, Rng(self.masks()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
@@ -26,35 +27,38 @@ def joined(shares: bytes) -> bytes:
     return xor(shares[:32], shares[32:])
 
 
-def _sharing(random: Random) -> Rng:
-    """Gives a seed for the masks, and then two shares of what `random` gives."""
-    masks, draws, share = Drbg(bytes(48)), count(), b""
-
-    def draw(size: int) -> bytes | None:
-        nonlocal share
-        if next(draws) < 2:
-            return (share := masks(size))
-        secret = random(size)
-        return secret and xor(share, secret)
-
-    return Rng(draw)
-
-
 class MaskedKem(Kem):
-    """Its secret key is the masked one, and its runs give the shared secret joined."""
+    """Its secret key is the masked one. A run's `outputs` have the shared secret joined, and `buffers` its shares."""
 
     _ENTRIES = ("keypair_masked", "encaps_masked", "decaps_masked")
 
+    def masks(self) -> Callable[[int], bytes]:
+        """The source of one call's masks. It is the same for every call, so that figures can be repeated."""
+        return Drbg(bytes(48))
+
+    def _sharing(self, random: Random) -> Rng:
+        """Gives a seed for the masks, and then two shares of what `random` gives."""
+        masks, draws, share = self.masks(), count(), b""
+
+        def draw(size: int) -> bytes | None:
+            nonlocal share
+            if next(draws) < 2:
+                return (share := masks(size))
+            secret = random(size)
+            return secret and xor(share, secret)
+
+        return Rng(draw)
+
     def keypair(self, random: Random, offset: int = 0) -> Run:
-        key = Out(find_scheme(self.name).masked_bytes, 0)
-        return self.machine.call(self._symbols["keypair"], Out(self.sizes.pk), key, _sharing(random), offset=offset)
+        outputs = Out(self.sizes.pk), Out(find_scheme(self.name).masked_bytes, 0)
+        return self.machine.call(self._symbols["keypair"], *outputs, self._sharing(random), offset=offset)
 
     def encaps(self, pk: Key, random: Random, offset: int = 0) -> Run:
         outputs = Out(self.sizes.ct), Out(64)
-        run = self.machine.call(self._symbols["encaps"], *outputs, pk, _sharing(random), offset=offset)
+        run = self.machine.call(self._symbols["encaps"], *outputs, pk, self._sharing(random), offset=offset)
         return replace(run, outputs=[run.outputs[0], joined(run.outputs[1])])
 
     def decaps(self, sk: Key, ct: bytes, offset: int = 0) -> Run:
         key = InOut(sk if isinstance(sk, bytes) else sk.data, 0)
-        run = self.machine.call(self._symbols["decaps"], Out(64), ct, key, Rng(Drbg(bytes(48))), offset=offset)
+        run = self.machine.call(self._symbols["decaps"], Out(64), ct, key, Rng(self.masks()), offset=offset)
         return replace(run, outputs=[joined(run.outputs[0])])
