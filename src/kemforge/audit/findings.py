@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from kemforge.audit.lines import source_lines
 from kemforge.audit.loops import fixed_trips
 from kemforge.audit.variables import variables_at
+from kemforge.prose import counted
 from kemforge.sim.flows import Leak
 from kemforge.sim.image import Image
 from kemforge.sim.taint import Residue, Sighting, TaintMachine
@@ -99,7 +100,8 @@ class Log:
 
     def add(self, entry: str, run: str) -> None:
         """Note the run that has just ended, well or badly."""
-        self.entry_points += [entry] * (entry not in self.entry_points)
+        if entry not in self.entry_points:
+            self.entry_points.append(entry)
         self.runs.append(run)
         self.instructions += self.machine.instructions
         self._sightings |= {sighting: run for sighting in self.machine.sightings if sighting not in self._sightings}
@@ -157,7 +159,9 @@ class Log:
                 _DIVISION_HELPER.match(_function(image, at)) for at in (sighting.address, *sighting.callers)
             )
             leak = Leak.DIVISION if in_helper else sighting.leak
-            message = _MEANINGS[leak] + f": in its helper routine, {_MEANINGS[sighting.leak]}" * (leak != sighting.leak)
+            message = _MEANINGS[leak]
+            if leak != sighting.leak:
+                message += f": in its helper routine, {_MEANINGS[sighting.leak]}"
             found.append(finding(leak, message, sighting.address, run, sighting.callers))
         for entry, (run, residue) in self._stack.items():
             depths = residue.depths
@@ -168,7 +172,7 @@ class Log:
             message = f"{entry} returns with secrets in {', '.join(names)}"
             found.append(Finding("residue", message, entry, image.entry(entry), None, None, [], run))
         for name, (entry, run, count, writer) in self._globals.items():
-            message = f"{entry} leaves {count} secret byte{'s' * (count != 1)} in the global {name}, stored here"
+            message = f"{entry} leaves {counted(count, 'secret byte')} in the global {name}, stored here"
             found.append(finding(Leak.RESIDUE, message, writer or image.entry(entry), run))
         for entry, run in self._wrong.items():
             message = f"{entry} gives another result than it does with aligned buffers"
@@ -180,7 +184,8 @@ def once(findings: Iterable[Finding]) -> list[Finding]:
     """The first of each kind at each site."""
     places: dict[tuple[str, int, str], Finding] = {}
     for finding in findings:
-        places.setdefault((finding.kind, finding.site.address, finding.message * (finding.kind == "residue")), finding)
+        what = finding.message if finding.kind == "residue" else ""
+        places.setdefault((finding.kind, finding.site.address, what), finding)
     return list(places.values())
 
 

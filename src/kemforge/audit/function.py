@@ -14,6 +14,7 @@ from kemforge.audit.variables import variables_at
 from kemforge.catalogue import Core
 from kemforge.errors import RequestError
 from kemforge.measure.nist import HEAP
+from kemforge.prose import counted
 from kemforge.sim import Fault, Image, Run
 from kemforge.sim.arguments import FILLINGS, Parameter, missing_argument, place
 from kemforge.sim.attributes import Attributes, read_attributes
@@ -116,7 +117,7 @@ def _kinds(image: Image, function: str, parameters: Sequence[Parameter], abi: At
         for parameter, kind in zip(parameters, declared, strict=False)
     ]
     if given != declared or any(parameter.role == "secret" for parameter in parameters[len(declared) :]):
-        takes = f"{len(declared)} argument{'s' * (len(declared) != 1)}" + f" ({', '.join(declared)})" * bool(declared)
+        takes = counted(len(declared), "argument") + (f" ({', '.join(declared)})" if declared else "")
         raise RequestError(f"{function} takes {takes}, as its debug data says: give one --arg for each")
     return given + typed[len(declared) :]
 

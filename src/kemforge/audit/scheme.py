@@ -48,7 +48,7 @@ def audit_scheme(
     if idle := [entry for entry in present if entry not in exercises.log.entry_points]:
         raise RequestError(f"the audit has no run for {', '.join(idle)}")
     absent = [entry for entry in entries if entry not in present]
-    audit = exercises.log.audit(scheme.name, accept, [f"not in the image: {', '.join(absent)}"] * bool(absent))
+    audit = exercises.log.audit(scheme.name, accept, [f"not in the image: {', '.join(absent)}"] if absent else [])
     if not elf:
         flags, builds = (
             " ".join(toolchain.flags),
@@ -71,5 +71,5 @@ def _require_entry_points(scheme: Scheme, image: Image, present: Sequence[str]) 
             f"{image.path} has {', '.join(sorted(hidden))} only inlined, where no run can reach. {advice}"
         )
     if not set(secret) & set(present):
-        only = f", only {', '.join(present)}" * bool(present)
+        only = f", only {', '.join(present)}" if present else ""
         raise RequestError(f"{image.path} has no entry point of {scheme.name} that handles a secret{only}. {advice}")

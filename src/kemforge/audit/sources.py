@@ -93,7 +93,7 @@ def _run_kem(program: Program, log: Log, level: str, scheme: Scheme | None) -> l
         """The buffers lie that far past a word boundary. Only a new machine looks for what is published."""
         machine = log.machine = TaintMachine(log.machine.image, log.machine.core, heap=HEAP) if offset else log.machine
         kem = program.running_on(machine)
-        random, where = kat.Drbg(case.seed), f", buffers at +{offset}" * bool(offset)
+        random, where = kat.Drbg(case.seed), f", buffers at +{offset}" if offset else ""
 
         def step(entry: str, name: str, call: Callable[[], Run], wanted: list[bytes] | None) -> None:
             try:

@@ -92,8 +92,8 @@ class _Arm(Family):
 
     def zig_target(self, core: Core, flags: Sequence[str]) -> list[str]:
         hard, (name, *options) = HARD_FLOAT[0] in flags, compiled_as(core).replace("-", "_").split("+")
-        features = "-dsp" * ("nodsp" in options) + "+vfp4d16sp" * hard
-        return ["-target", "thumb-freestanding-eabi" + "hf" * hard, f"-mcpu={name}{features}"]
+        features = ("-dsp" if "nodsp" in options else "") + ("+vfp4d16sp" if hard else "")
+        return ["-target", f"thumb-freestanding-{'eabihf' if hard else 'eabi'}", f"-mcpu={name}{features}"]
 
     def libraries(self, flags: Sequence[str]) -> list[str]:
         asked = ("-print-file-name=libc.a", "-print-libgcc-file-name")

@@ -18,6 +18,16 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def say(line: str) -> None:
+    """Names come from the user's image, and must not reach the terminal as control codes."""
+    print("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line))
+
+
+def say_place(address: int, instruction: str, function: str, source: str | None) -> None:
+    say(f"    {address:#x}  {instruction}")
+    say(f"    in {function}, {source}" if source else f"    in {function}")
+
+
 def progress(items: Sequence[_T], describe: Callable[[_T], str]) -> Iterator[_T]:
     """Announce each item as its work starts."""
     for number, item in enumerate(items, 1):

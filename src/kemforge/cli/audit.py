@@ -8,13 +8,12 @@ import typer
 
 from kemforge.audit import Audit, Finding, audit_function, audit_scheme, audit_sources, parse_argument
 from kemforge.audit.function import BUDGET
-from kemforge.audit.masked import Subject
 from kemforge.audit.masked_timing import audit_masked
-from kemforge.audit.power import MAX_TRACES, function_experiment
+from kemforge.audit.power import MAX_TRACES
 from kemforge.audit.sources import builds_to_audit
 from kemforge.build import Toolchain
 from kemforge.build.hooks import with_hooks
-from kemforge.catalogue import Profile, find_profile, find_schemes
+from kemforge.catalogue import find_profile, find_schemes
 from kemforge.cli import _physical
 from kemforge.cli._options import (
     CcOption,
@@ -29,12 +28,11 @@ from kemforge.cli._options import (
     choose_core,
     define_flags,
 )
-from kemforge.cli._output import note, print_json, progress
+from kemforge.cli._output import note, print_json, progress, say, say_place
 from kemforge.errors import RequestError
-from kemforge.measure.masked import build_masked
+from kemforge.prose import counted
 from kemforge.sim import Image
 from kemforge.sim.attributes import core_for
-from kemforge.sim.lockstep import Lockstep
 
 _ARG_HELP = (
     "The function's next argument: secret:BYTES, public:BYTES or out:BYTES for a buffer, or a number. "
@@ -53,38 +51,31 @@ _RELAX_HELP = "Let the function misalign its stack, change FPU registers and rea
 _TRUST_HELP = "Take --core even if the image was built for another architecture."
 
 
-def _say(line: str) -> None:
-    """Names come from the user's image, and must not reach the terminal as control codes."""
-    print("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line))
-
-
 def _print_finding(finding: Finding) -> None:
     print()
-    _say(f"{finding.kind}: {finding.message}")
+    say(f"{finding.kind}: {finding.message}")
     if finding.instruction:
-        _say(f"    {finding.address:#x}  {finding.instruction}")
-        _say(f"    in {finding.function}" + f", {finding.source}" * bool(finding.source))
+        say_place(finding.address, finding.instruction, finding.function, finding.source)
     for call in finding.call_chain:
-        _say(f"    called from {call.function}, {call.source or hex(call.address)}")
-    _say(f"    first seen in the run: {finding.run}")
+        say(f"    called from {call.function}, {call.source or hex(call.address)}")
+    say(f"    first seen in the run: {finding.run}")
 
 
 def _print(audit: Audit) -> None:
-    count = len(audit.findings)
-    verdict = f"{count or 'no'} finding{'s' * (count != 1)}"
-    runs = f"{len(audit.runs)} run{'s' * (len(audit.runs) != 1)}"
-    _say(f"{audit.subject}: {verdict} in {runs} of {audit.instructions:,} instructions in all")
+    verdict = counted(len(audit.findings), "finding") if audit.findings else "no findings"
+    runs = counted(len(audit.runs), "run")
+    say(f"{audit.subject}: {verdict} in {runs} of {audit.instructions:,} instructions in all")
     for build in audit.builds:
-        _say(f"    build: {build}")
-    _say(f"    ran: {', '.join(audit.entry_points)}")
+        say(f"    build: {build}")
+    say(f"    ran: {', '.join(audit.entry_points)}")
     for line in (*audit.notes, *(f"unfinished: {reason}" for reason in audit.unfinished)):
-        _say(f"    {line}")
+        say(f"    {line}")
     for finding in audit.accepted:
         site = finding.site
-        _say(f"    accepted as public: {finding.kind} in {site.function}, {site.source or hex(site.address)}")
+        say(f"    accepted as public: {finding.kind} in {site.function}, {site.source or hex(site.address)}")
     for finding in audit.findings:
         _print_finding(finding)
-    if count:
+    if audit.findings:
         print()
 
 
@@ -142,47 +133,39 @@ def command(
     target, named = choose_core(core, part), core is not None or part is not None
     if image and not (named and trust_core):
         target = core_for(image, target if named else None)
+    power_options = _physical.PowerOptions(traces or _TRACES, plot, as_json)
+
+    def toolchain() -> Toolchain:
+        return Toolchain.find(target, cc, cflags).adding(*define_flags(define))
+
     if image and function:
         # `--arg A B C` gives B and C as plain words, which keeps their order only if there is one --arg.
         if schemes and len(arguments or []) != 1:
             raise RequestError("give either schemes or --function; put --arg once before all arguments, or before each")
         texts = [*(arguments or ()), *(schemes or ())]
         if power:
-            machine, experiment = Lockstep(image, target), function_experiment(function, texts)
-            raise typer.Exit(not _physical.power(machine, [experiment], traces or _TRACES, plot, as_json, _say))
+            raise typer.Exit(not _physical.power_of_function(image, target, function, texts, power_options))
         audits = [audit_function(image, target, function, [*map(parse_argument, texts)], budget, sites, relax)]
     elif function or arguments or relax:
         raise RequestError("--function needs --elf, and --arg and --relax need both")
     elif masked or power or faults:
-        if len(found := find_schemes(schemes or [])) != 1 or chosen is Profile.SMALL:
-            raise RequestError(
-                "name one set of ML-KEM, in the speed profile, as in `kemforge audit ml-kem-768 --power`"
-            )
-        found[0].require_masking(target)
-        toolchain = Toolchain.find(target, cc, cflags).adding(*define_flags(define))
-        build, image = (
-            str(elf or " ".join([toolchain.name, *toolchain.flags])),
-            image or build_masked(found[0], toolchain),
-        )
-        if not masked:
-            note(f"{found[0].name} on {target.name}: {build}")
-            subject = Subject(found[0], Lockstep(image, target))
-            if faults:
-                raise typer.Exit(not _physical.faults(subject, target, as_json, _say))
-            experiments = [*subject.experiments()]
-            raise typer.Exit(not _physical.power(subject.machine, experiments, traces or _TRACES, plot, as_json, _say))
-        audits = [audit_masked(found[0], image, target, sites, build)]
+        built = _physical.find_masked(schemes or [], chosen, target, image, toolchain)
+        if power:
+            raise typer.Exit(not _physical.power(built, power_options))
+        if faults:
+            raise typer.Exit(not _physical.faults(built, as_json))
+        audits = [audit_masked(built.scheme, built.image, target, sites, built.build)]
     elif sources:
         if len(found := find_schemes(schemes or [])) > 1:
             raise RequestError("--sources is one implementation: name at most one scheme, whose answer it must give")
-        toolchain = Toolchain.find(target, cc, cflags)
-        note(f"building {sources[0]} with {toolchain.name}")
-        builds = builds_to_audit(toolchain, cflags, define_flags(define))
+        compiler = Toolchain.find(target, cc, cflags)
+        note(f"building {sources[0]} with {compiler.name}")
+        builds = builds_to_audit(compiler, cflags, define_flags(define))
         audits = [audit_sources(sources, include or [], builds, next(iter(found), None), sites)]
     elif found := find_schemes(schemes or []):
-        toolchain = with_hooks(Toolchain.find(target, cc, cflags).adding(*define_flags(define)), hooks or ())
+        hooked = with_hooks(toolchain(), hooks or ())
         each = progress(found, lambda scheme: scheme.name)
-        audits = [audit_scheme(scheme, toolchain, chosen, image, sites, hooks or ()) for scheme in each]
+        audits = [audit_scheme(scheme, hooked, chosen, image, sites, hooks or ()) for scheme in each]
     else:
         raise RequestError(
             "name a scheme, as in `kemforge audit ml-kem-768`, or give --sources or --elf and --function"
@@ -194,7 +177,8 @@ def command(
     if as_json:
         print_json([asdict(audit) for audit in audits])
     else:
-        _say(target.name + f", {elf}" * bool(elf) + f", {audits[0].profile} profile" * bool(audits[0].profile))
+        built_as = f"{audits[0].profile} profile" if audits[0].profile else None
+        say(", ".join(str(each) for each in (target.name, elf, built_as) if each))
         print()
         for audit in audits:
             _print(audit)

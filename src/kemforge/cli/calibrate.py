@@ -11,6 +11,7 @@ from kemforge.calibrate.cases import Comparison, compare, read_cases, root_mean_
 from kemforge.cli._options import JsonOption
 from kemforge.cli._output import print_json, print_table, progress
 from kemforge.errors import RequestError
+from kemforge.prose import counted
 
 _HEADINGS = ("Target", "Function", "Arguments", "Source", "Wait states", "Silicon", "Model", "Error")
 _WORDS = 4  # columns, before those of figures
@@ -24,7 +25,7 @@ def _row(c: Comparison) -> list[str]:
 
 def _summary(comparisons: list[Comparison]) -> str:
     worst = max((each.error for each in comparisons), key=abs)
-    count = f"{len(comparisons)} case{'s' * (len(comparisons) > 1)}"
+    count = counted(len(comparisons), "case")
     spread = root_mean_square(comparisons)
     return f"Over {count}, the error is {spread:.1%} as a root mean square, and {worst:+.1%} at worst."
 

@@ -19,8 +19,11 @@ Sizes are in bytes. Categories are NIST's, as each scheme claims them."""
 
 def _describe(flash: Flash) -> str:
     caches = {"cache": flash.cache, "instruction cache": flash.instruction_cache, "data cache": flash.data_cache}
-    words = [f"{8 * flash.line_bytes} bits wide", *["lazy " * flash.lazy + "prefetch"] * flash.prefetch]
-    words += [f"1/{flash.divider} of the clock"] * (flash.divider > 1)
+    words = [f"{8 * flash.line_bytes} bits wide"]
+    if flash.prefetch:
+        words.append("lazy prefetch" if flash.lazy else "prefetch")
+    if flash.divider > 1:
+        words.append(f"1/{flash.divider} of the clock")
     return ", ".join(words + [f"{cache.bytes:,}-byte {name}" for name, cache in caches.items() if cache])
 
 

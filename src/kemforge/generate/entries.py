@@ -272,7 +272,7 @@ def _named(scheme: Scheme, text: str) -> str:
 
 def _source(scheme: Scheme, start: str, entries: tuple[_Entry, ...], answer: int) -> dict[str, str]:
     room = entries[0].room
-    calls = (e.call.replace("(room", "(&t->room" + ".work" * (e.room != room)) for e in entries[:3])
+    calls = (e.call.replace("(room", "(&t->room" if e.room == room else "(&t->room.work") for e in entries[:3])
     text = start + _LEAVE + "".join(e.text() for e in entries) + _SELF_TEST.format(*calls, answer=answer, room=room)
     return {f"lib/{scheme.source}": _finished(scheme, text)}
 

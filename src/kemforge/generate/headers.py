@@ -183,7 +183,8 @@ extern "C" {{
 def _workspace(scheme: Scheme) -> str:
     """Bounds on the rooms of lib/kem/ml_kem/workspace.h and lib/kem/hybrid/halves.h, which assert them."""
     k, more = scheme.sizes.pk // 384, (_HYBRID_BYTES if scheme.family == "hybrid" else 0)
-    more += X_WING_EXPANDED_BYTES * (scheme.name == "x-wing")
+    if scheme.name == "x-wing":
+        more += X_WING_EXPANDED_BYTES
     speed, small = _FIXED_BYTES + 1024 * k + 32 + more, _FIXED_BYTES + 384 * k + 32 + more
     polynomials = {2: 7.5, 3: 13, 4: 13}[k]  # the vector, the rows that wait, and room for noise
     vectors = _FIXED_BYTES + _FOUR_WAYS_BYTES + int(512 * polynomials) + more
@@ -202,7 +203,7 @@ def _stack(scheme: Scheme) -> str:
     if not scheme.exchange_words:
         calls = "".join(f"#define $_{name}STACK_BYTES {value}\n" for name, value in zip(names, values, strict=True))
         return _STACK.format(calls=calls, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 160)
-    less = ["", "", f" - {X_WING_EXPANDED_BYTES}" * (scheme.name == "x-wing"), ""]
+    less = ["", "", f" - {X_WING_EXPANDED_BYTES}" if scheme.name == "x-wing" else "", ""]
     calls = "".join(
         f"#define $_{name}STACK_BYTES ({value} + KF_ON_STACK($_WORKSPACE_BYTES{spared}))\n"
         for name, value, spared in zip(names, values, less, strict=True)
