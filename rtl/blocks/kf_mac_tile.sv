@@ -55,7 +55,8 @@ module kf_mac_tile #(
         end
     end
   end else if (F == 2) begin : g_ternary
-    // Choosing among a, -a and 0 can share a LUT with the adder.
+    // Choosing among a, -a and 0 shares a LUT with the adder, if the old sum is what feeds the carry chain. Synthesis
+    // may swap the sides of an addition, so this subtracts the product's negative.
     logic [W-1:0] plus_q, minus_q;
 
     always_ff @(posedge clk_i) begin
@@ -63,7 +64,7 @@ module kf_mac_tile #(
       if (clear_q[1]) sums_q <= '0;
       else if (step_q[1])
         for (int j = 0; j < Lanes; j++)
-          sums_q[j*W+:W] <= shifted[j*W+:W] + (!factors_i[2*j] ? '0 : factors_i[2*j+1] ? minus_q : plus_q);
+          sums_q[j*W+:W] <= shifted[j*W+:W] - (!factors_i[2*j] ? '0 : factors_i[2*j+1] ? plus_q : minus_q);
     end
   end else begin : g_plain
     logic [Lanes*W-1:0] products_q;
