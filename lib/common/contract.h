@@ -6,6 +6,7 @@
  *   KF_READS(pointer, bytes)                memory that it may read
  *   KF_READS_STRING(pointer)                the same, up to a NUL
  *   KF_WRITES(pointer, bytes)               memory that it may read and write
+ *   KF_ZEROES(pointer, bytes)               memory that it sets to zero
  *   KF_COPIES(to, from, bytes)              it writes those bytes, and they equal those that it reads
  *   KF_TAKES(pointer, count, low, high)     16-bit coefficients that it reads, each in [low, high] at the call
  *   KF_GIVES(pointer, count, low, high)     coefficients that it writes, each in [low, high] on return
@@ -92,6 +93,7 @@ static inline void kf_assert_promises(const kf_promises *promises)
 #define KF_GIVES(pointer, count, low, high) kf_promise(&kf_promised, pointer, count, low, high);
 #define KF_ADDS(pointer, count, low, high) \
     kf_assert_range(pointer, count, INT16_MIN + KF_MAX(-(low), 0), INT16_MAX - KF_MAX(high, 0));
+#define KF_ZEROES(pointer, bytes)
 #define KF_COPIES(to, from, bytes)
 #define KF_READS_STRING(pointer)
 #define KF_ENSURES(condition)

@@ -12,6 +12,10 @@
 #warning "kemforge: exported for another core, so this build is slower. Export for this core, or define KF_NO_ASM."
 #endif
 
+#define WIPING                                                                                                  \
+    KF_INVARIANT(KF_ADVANCES(at, length) && KF_ARE_ZERO(memory, KF_OFFSET(at) - KF_OFFSET(memory)), length, at, \
+                 KF_ALL_OF(memory))
+
 void kf_wipe(void *memory, size_t length)
 {
     volatile uint8_t *at = memory;
@@ -25,19 +29,19 @@ void kf_wipe(void *memory, size_t length)
                              :
                              : "d0", "d1", "cc", "memory");
 #endif
-        KF_INVARIANT(KF_ADVANCES(at, length), length, at, KF_ALL_OF(memory));
+        WIPING;
         KF_ROLLED
         for (; length >= 64; length -= 64, at += 64) {
             volatile kf_word *w = (volatile void *)at;
             w[0] = 0, w[1] = 0, w[2] = 0, w[3] = 0, w[4] = 0, w[5] = 0, w[6] = 0, w[7] = 0;
             w[8] = 0, w[9] = 0, w[10] = 0, w[11] = 0, w[12] = 0, w[13] = 0, w[14] = 0, w[15] = 0;
         }
-        KF_INVARIANT(KF_ADVANCES(at, length), length, at, KF_ALL_OF(memory));
+        WIPING;
         KF_ROLLED
         for (; length >= 4; length -= 4, at += 4)
             *(volatile kf_word *)(volatile void *)at = 0;
     }
-    KF_INVARIANT(KF_ADVANCES(at, length), length, at, KF_ALL_OF(memory));
+    WIPING;
     KF_ROLLED
     while (length--)
         *at++ = 0;

@@ -12,7 +12,7 @@
 #include "bytes.h"
 #include "target.h"
 
-#define kf_wipe_contract KF_WRITES(memory, length)
+#define kf_wipe_contract KF_ZEROES(memory, length)
 
 /* Zeroes the registers and flags that a function need not preserve. Does nothing off Cortex-M and RISC-V. */
 void kf_wipe_registers(void);

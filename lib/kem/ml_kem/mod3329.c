@@ -98,9 +98,8 @@ static KF_INLINE void four_butterflies(kf_coefficient *at, unsigned step, uint32
 /* The layer of `blocks` blocks of 4 step coefficients, and the one below it. */
 #define two_layers_contract                                 \
     KF_REQUIRES(blocks == 2 || blocks == 8 || blocks == 32) \
-    KF_REQUIRES(step == 32 || step == 8 || step == 2)       \
+    KF_REQUIRES(step == KF_N / 4 / blocks)                  \
     KF_REQUIRES(inverse == 0 || inverse == 1)               \
-    KF_REQUIRES(4 * step * blocks == KF_N)                  \
     KF_READS(roots, 16 * blocks)                            \
     KF_TAKES(at, KF_N, -BOUND(0), BOUND(0))                 \
     KF_GIVES(at, KF_N, -BOUND(2), BOUND(2))

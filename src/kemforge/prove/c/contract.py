@@ -41,7 +41,7 @@ class Region(NamedTuple):
 
     @property
     def is_written(self) -> bool:
-        return self.kind in ("WRITES", "GIVES", "ADDS", "COPIES")
+        return self.kind in ("WRITES", "ZEROES", "GIVES", "ADDS", "COPIES")
 
     @property
     def has_range(self) -> bool:
@@ -85,7 +85,7 @@ class Contract:
         for kind, (pointer, *rest) in self.clauses:
             if kind in _RANGES:
                 yield kind, pointer, f"2 * ({rest[0]})", rest[1:]
-            elif kind in ("READS", "WRITES"):
+            elif kind in ("READS", "WRITES", "ZEROES"):
                 yield kind, pointer, rest[0], []
             elif kind == "COPIES":
                 yield "READS", rest[0], rest[1], []

@@ -135,6 +135,8 @@ class _Case:
                 yield there + check(f"KF_WITHIN({region.range})", says)
             elif region.kind == "ADDS":
                 yield there + check(f"KF_HAS_GAINED(kf_before{region.number}, {region.range})", says)
+            elif region.kind == "ZEROES":
+                yield check(f"KF_ARE_ZERO({region.at}, {region.size})", says)
             elif region.kind == "COPIES" and name != "kf_copy":  # too hard for the solver at any length: it is tested
                 yield check(f"KF_SAME_BYTES({region.at}, {region.rest[0]}, {region.size})", says)
         yield from (check(promise, f"{name} ensures {promise}") for promise in contract.promises)

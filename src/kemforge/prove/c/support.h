@@ -36,6 +36,7 @@ extern size_t kf_skews[KF_MAX_OBJECTS], kf_made; /* what is added to the address
 #define KF_IS_IN(p, base, n)                                                                  \
     (__CPROVER_same_object(p, base) && KF_OFFSET(p) - KF_OFFSET(base) <= (n) * sizeof *(p) && \
      (KF_OFFSET(p) - KF_OFFSET(base)) % sizeof *(p) == 0)
+#define KF_ARE_ZERO(p, n) (kf_index >= (n) || ((const char *)(p))[kf_index] == 0)
 #define KF_SAME_BYTES(a, b, n) (kf_index >= (n) || ((const char *)(a))[kf_index] == ((const char *)(b))[kf_index])
 
 #define KF_BETWEEN(x, low, high) ((low) <= (x) && (x) <= (high))
@@ -84,6 +85,11 @@ extern size_t kf_array_sizes[KF_MAX_ARRAYS];
         __CPROVER_assume(KF_HAS_GAINED(kf_before, p, count, low, high)); \
     }
 
+#define KF_DO_ZEROES(p, size)                                                \
+    {                                                                        \
+        KF_DO_WRITES(p, size) if (KF_IS_FOLLOWED(p, (size)-1)) kf_value = 0; \
+    }
+
 #define KF_DO_APPENDS(p, size)                                                             \
     {                                                                                      \
         __CPROVER_assert(KF_IS_LEFT_ALONE(p), "coefficients are appended to an argument"); \
@@ -119,6 +125,7 @@ extern size_t kf_array_sizes[KF_MAX_ARRAYS];
         __CPROVER_assume(__CPROVER_forall {   \
             int i; (0 <= i && i < (int)(count)) ==> KF_BETWEEN(((const int16_t *)(p))[i], low, high) })
 /* clang-format on */
+#define KF_DO_ZEROES KF_DO_WRITES
 #define KF_DO_COPIES(p, size, from) KF_DO_WRITES(p, size)
 #endif
 
