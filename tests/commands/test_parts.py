@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from support import kemforge, need, toolchain
@@ -124,6 +125,17 @@ def test_calibrate_prints_the_errors(tmp_path):
     rows = ["cortex-m4,0,25,copy.elf,copy,out:3 public:1 3", "", "STM32F407, 5, 26, copy.elf, copy, out:3 public:1 3"]
     printed = kemforge("calibrate", folder_of_cases(tmp_path, "\ufeff" + HEADING.title() + "\r\n".join(rows))).stdout
     assert "Over 2 cases, the error is 2.8% as a root mean square, and +4.0% at worst." in printed
+
+
+def test_cases_of_version_0_2_give_the_cycles_that_it_printed(tmp_path):
+    released = Path(__file__).with_name("released")
+    shutil.copy(released / "rp2350.toml", folder_of_cases(tmp_path, (released / "cases.csv").read_text()))
+    rows = json.loads(kemforge("calibrate", tmp_path, "--json").stdout)
+    assert [(row["target"], row["silicon"], row["model"], row["source"]) for row in rows] == [
+        ("cortex-m4", 25, 26, "ours"),
+        ("stm32f103", 40, 32, ""),
+        ("rp2350", 30, 20, "ours"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """Masked ML-KEM against the model, and its kernels against their definitions."""
 
+import hashlib
 import random
 import struct
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +73,16 @@ def test_acvp(name):
             assert masked.encaps(r["ek"], lambda _, r=r: r["m"]).outputs == [r["c"], r["k"]]
         elif r["function"] == "decapsulation":
             assert masked.decaps(masked.mask(r["dk"]).outputs[0], r["c"]).outputs == [r["k"]]
+
+
+def test_a_stored_key_has_the_documented_format_and_still_decapsulates():
+    """Version 0.3.0 wrote it, from the seed of `case`."""
+    seed, _, pk, sk, ct, ss = case("ml-kem-512")
+    key = (Path(__file__).with_name("released") / "ml-kem-512.masked_sk").read_bytes()
+    assert key.startswith(struct.pack("<I", 0x6B6D0102) + pk + sk[-64:-32])
+    rejected = ct[::-1]
+    for sent, secret in [(ct, ss), (rejected, hashlib.shake_256(seed[32:] + rejected).digest(32))]:
+        assert joined(built("ml-kem-512").decaps(key, sent).outputs[0]) == secret
 
 
 def test_decapsulation_keeps_its_budget():
