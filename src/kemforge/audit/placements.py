@@ -64,6 +64,6 @@ def placements(arguments: Arguments, apart: bool) -> Iterator[tuple[str, Argumen
     """Every buffer lies at each address modulo 4. With `apart` it does so again, 4 bytes on and unlike the others."""
     count = sum(map(_is_movable, arguments))
     together = ([offset] * count for offset in (1, 2, 3))
-    unlike = ([4 + (first + n) % 4 for n in range(count)] for first in range(4 * apart))
+    unlike = ([4 + (first + n) % 4 for n in range(count)] for first in range(4) if apart)
     for offsets in chain(together, unlike) if count else ():
         yield f"buffers at {' '.join(f'+{offset}' for offset in offsets)}", moved(arguments, offsets)

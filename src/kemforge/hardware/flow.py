@@ -31,7 +31,7 @@ class BitString:
 
     def __getitem__(self, part: slice) -> BitString:
         start, stop = (
-            default if end is None else end + self.length * (end < 0)
+            default if end is None else end + self.length if end < 0 else end
             for end, default in ((part.start, 0), (part.stop, self.length))
         )
         if not 0 <= start <= stop <= self.length:
@@ -44,7 +44,7 @@ class BitString:
         for length in lengths:
             parts.append(rest[:length])
             rest = rest[length:]
-        return parts + [rest] * (rest.length > 0)
+        return [*parts, rest] if rest.length else parts
 
     def split(self, count: int) -> list[BitString]:
         return self.cut(*[self.length // count] * count)
@@ -67,7 +67,9 @@ class BitString:
         beats, extra = divmod(self.length, take)
         if extra:
             raise ValueError(f"{self.length} bits are not a whole number of beats of {take}")
-        return Flow(self, op, take, beats, give, beats * (give > 0) if results is None else results, arg, aux)
+        if results is None:
+            results = beats if give else 0
+        return Flow(self, op, take, beats, give, results, arg, aux)
 
     def resized(self, take: int, give: int) -> Flow:
         """Cut each field of `take` bits down to `give` bits, or widen it with zeros."""

@@ -46,7 +46,9 @@ def _compile(output: Path, names: list[str], *arguments: str | Path) -> None:
 
 
 def _runtime(trace: bool) -> Path:
-    names = ["verilated.cpp", "verilated_threads.cpp", *["verilated_vcd_c.cpp"] * trace]
+    names = ["verilated.cpp", "verilated_threads.cpp"]
+    if trace:
+        names.append("verilated_vcd_c.cpp")
     return cached("verilated.o", [*_versions(), *_flags(), *names], lambda output: _compile(output, names, "-c"))
 
 
@@ -55,7 +57,9 @@ def build_model(design: Accelerator, trace: bool = False) -> Path:
     sources = rtl_sources(design.top, _HARNESS)
     # Loops over lanes stay loops, which keeps the C++ small.
     options = ["--cc", "--assert", "--unroll-count", "30", "--top-module", _HARNESS, f"-DKF_TOP={design.top}"]
-    options += ["--x-initial", "unique", "-Wno-fatal", *["--trace", "--trace-depth", "3"] * trace]
+    options += ["--x-initial", "unique", "-Wno-fatal"]
+    if trace:
+        options += ["--trace", "--trace-depth", "3"]
 
     def make(output: Path) -> None:
         folder = output.with_name("verilated")

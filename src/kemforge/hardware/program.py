@@ -58,7 +58,8 @@ class UnplacedMove:
 
 def _flows(parts: Parts) -> Iterator[Flow]:
     if isinstance(parts, Flow):
-        yield from [parts] * (parts.beats > 0)
+        if parts.beats:
+            yield parts
     else:
         for part in parts.whole() if isinstance(parts, BitString) else parts:
             yield from _flows(part)

@@ -140,7 +140,8 @@ class RankingTable(NamedTuple):
                 " / ".join(
                     f"{mhz:.0f}" if mhz else "none" for mhz in (s.even_stream_mhz, s.even_dma_mhz, s.even_firmware_mhz)
                 )
-                * bool(s.paper_us),
+                if s.paper_us
+                else "",
             ]
             for s in self.standings
         ]

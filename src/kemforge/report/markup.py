@@ -44,7 +44,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Element:
     rows = list(rows)
     numeric = [any(isinstance(row[column], int | Number) for row in rows) for column in range(len(headings))]
     heads = (
-        tag("th", tag("button", heading, type="button"), scope="col", class_="number" * is_numeric)
+        tag("th", tag("button", heading, type="button"), scope="col", class_="number" if is_numeric else "")
         for heading, is_numeric in zip(headings, numeric, strict=True)
     )
     body = tag("tbody", *(tag("tr", *map(_cell, row)) for row in rows))

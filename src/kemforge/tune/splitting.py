@@ -205,9 +205,8 @@ class Search:
         if not inside or shape.toeplitz or not (self.stack or plan.options):
             return
         step = 2 * lanes(self.core)
-        steps = (
-            (step, 2 * step, 4 * step) if shape.addend is None else (step,)
-        )  # the outermost may trim for those below it too
+        # The outermost level may trim for those below it too.
+        steps = (step, 2 * step, 4 * step) if shape.addend is None else (step,)
         for edge in _choices(plan, "edge", sorted({shape.n % multiple for multiple in steps})):
             size = (shape.n - edge) // 2
             if size < (_SMALLEST if plan == AUTO else 1) or (shape.n - edge) % step:

@@ -34,9 +34,8 @@ def _passes(modulus: Modulus, target: Target, small: bool) -> list[_Pass]:
 
 def bounds(modulus: Modulus, target: Target, inverse: bool) -> tuple[int, int]:
     """Of the coefficients that a transform takes, and of those that it returns."""
-    restored = (
-        modulus.packed // 2 if target.has(Feature.VECTOR) else modulus.reduced
-    )  # Barrett's products are less tight
+    # Vectors multiply by Barrett's method, whose products are less tight.
+    restored = modulus.packed // 2 if target.has(Feature.VECTOR) else modulus.reduced
     return (modulus.reduced, restored) if inverse else (modulus.q, modulus.transformed)
 
 

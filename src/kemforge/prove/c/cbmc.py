@@ -102,9 +102,8 @@ def _results(files: Sequence[str], folder: Path) -> list[dict[str, Any]]:
     # symbols take far longer together than in batches.
     is_symbolic = any(_SYMBOLIC.search(text) for text in files)
     size = _BATCH if is_symbolic else len(wanted)
-    is_hard = (is_symbolic or any(_COMPUTES.search(text) for text in files)) and "kf_value" not in files[
-        0
-    ]  # KF_FOLLOWS
+    follows = "kf_value" in files[0]  # KF_FOLLOWS
+    is_hard = not follows and (is_symbolic or any(_COMPUTES.search(text) for text in files))
     kissat = _find("kissat") if is_hard else None
     options = (*_SOLVING, *(("--external-sat-solver", kissat) if kissat else ()))
     results = {}

@@ -110,7 +110,7 @@ class Contract:
             yield f"const __typeof__({old}) kf_old{n} = {old};"
 
     def if_there(self, region: Region) -> str:
-        return f"if ({region.size}{f' && {region.root}' * (region.root in self.nullable)})"
+        return f"if ({region.size} && {region.root})" if region.root in self.nullable else f"if ({region.size})"
 
 
 def implied(function: Piece) -> Iterator[Clause]:
@@ -118,7 +118,8 @@ def implied(function: Piece) -> Iterator[Clause]:
     for parameter, following in pairwise([*function.parameters, None]):
         if parameter and parameter.is_pointer:
             yield Clause("READS" if parameter.is_const else "WRITES", [parameter.name, _size(parameter, following)])
-            yield from [Clause("MAY_BE_NULL", [parameter.name])] * (parameter.type == "kf_rng")
+            if parameter.type == "kf_rng":
+                yield Clause("MAY_BE_NULL", [parameter.name])
 
 
 def _size(parameter: Parameter, following: Parameter | None) -> str:

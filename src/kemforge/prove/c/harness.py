@@ -17,7 +17,7 @@ _MAX_ARRAYS = 5  # as in support.h
 
 def harness(contract: Contract, follows: bool = False, opens: bool = False, setup: str = "") -> str:
     """`follows` is KF_FOLLOWS, `opens` tells that a workspace is used, and `setup` makes the arguments it assigns."""
-    first = "void kf_proof_open(void); kf_proof_open();" * opens
+    first = "void kf_proof_open(void); kf_proof_open();" if opens else ""
     each_way = f"for (unsigned kf_nulls = 0; kf_nulls < {2 ** len(contract.nullable)}; kf_nulls++) if (kf_any_size())"
     cases = (f"{each_way} {{\n{_Case(contract, case, follows, setup).text()}\n}}\n" for case in _cases(contract))
     return f"KF_DEFINE_GLOBALS void kf_harness(void) {{\nKF_START\n{first}\n{''.join(cases)}}}\n"
@@ -42,7 +42,7 @@ class _Case:
 
     def text(self) -> str:
         contract, watched = self.contract, dict(self._watched())
-        result = f"{contract.function.result} kf_result = " * (contract.function.result != "void")
+        result = "" if contract.function.result == "void" else f"{contract.function.result} kf_result = "
         steps = chain(
             self._arguments(),
             [self._each_offset() + "{"],
@@ -79,7 +79,7 @@ class _Case:
         for name, parameter in parameters.items():
             value = self.values.get(name)
             initial = "" if not value else f" = (void *)({value})" if parameter.is_pointer else f" = {value}"
-            yield f"{parameter.type} {'*' * parameter.is_pointer}{name}{initial};"
+            yield f"{parameter.type} {'*' if parameter.is_pointer else ''}{name}{initial};"
         yield self.setup
         for name, parameter in parameters.items():
             if self._is_struct(parameter):
@@ -121,9 +121,10 @@ class _Case:
             if region.kind == "ADDS":
                 yield f"const int kf_before{region.number} = KF_CHOSEN({region.at}, {region.size} / 2);"
         arrays = [(region.at, region.size) for region in contract.regions if self._has_coefficients(region)]
-        assert len(arrays) <= _MAX_ARRAYS or not self.follows
-        for n, (at, size) in enumerate([*arrays, *[("0", "0")] * (_MAX_ARRAYS - len(arrays))] * self.follows):
-            yield f"kf_arrays[{n}] = {at}, kf_array_sizes[{n}] = {at} ? {size} : 0;"
+        if self.follows:
+            assert len(arrays) <= _MAX_ARRAYS
+            for n, (at, size) in enumerate([*arrays, *[("0", "0")] * (_MAX_ARRAYS - len(arrays))]):
+                yield f"kf_arrays[{n}] = {at}, kf_array_sizes[{n}] = {at} ? {size} : 0;"
 
     def _results(self) -> Iterator[str]:
         contract, name = self.contract, self.contract.name

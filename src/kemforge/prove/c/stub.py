@@ -72,4 +72,5 @@ def _promises(contract: Contract) -> Iterator[str]:
         if (inside := re.search(r"KF_IS_IN\((\w+->\w+), (\w+),", promise)) and may_set(inside[1]):
             yield f"{inside[1]} = kf_any_size() ? {inside[2]} + kf_any_size() : 0;"
         yield f"__CPROVER_assume({promise});"
-    yield "return kf_result;" * (result != "void")
+    if result != "void":
+        yield "return kf_result;"

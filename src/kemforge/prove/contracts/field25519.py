@@ -83,6 +83,6 @@ def _case(routine: Routine, overwritten: int | None) -> Case:
 
 
 CONTRACTS = {
-    name: [_case(routine, n) for n in (None, *range(len(routine.takes) * routine.in_place))]
+    name: [_case(routine, n) for n in (None, *range(len(routine.takes) if routine.in_place else 0))]
     for name, routine in ROUTINES.items()
 }
