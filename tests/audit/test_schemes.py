@@ -40,22 +40,23 @@ def test_each_family(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cc", "cflags"),
+    ("name", "core", "cc", "cflags"),
     [
-        ("ntruhps2048509", "gcc", "-O1 -mcpu=cortex-m4"),  # between them these two sort, invert and insert
-        ("r5nd-1cca-0d", "gcc", "-O1 -mcpu=cortex-m4"),
+        ("ntruhps2048509", "cortex-m4", "gcc", "-O1"),  # between them these two sort, invert and insert
+        ("r5nd-1cca-0d", "cortex-m4", "gcc", "-O1"),
         *(
             pytest.param(name, *build, marks=pytest.mark.long)
             for name in FIRST_OF_FAMILY
-            for build in (("gcc", "-O3 -mcpu=cortex-m4"), ("clang", "-Os -mcpu=cortex-m3"))
+            for build in (("cortex-m4", "gcc", "-O3"), ("cortex-m3", "clang", "-Os"))
             if "frodo" not in name
         ),
     ],
 )
-def test_a_build_for_an_older_core_does_not_leak_on_the_m33(name, cc, cflags):
-    level, cpu = cflags.split()
-    tools = toolchain("cortex-m33", cc, f"{level} -DKF_TUNE=KF_TUNE_DEFAULT").adding(cpu)
-    result = audit_scheme(find_scheme(name), tools, Profile.SPEED)
+def test_a_build_for_an_older_core_does_not_leak_on_the_m33(name, core, cc, cflags):
+    scheme, older = find_scheme(name), toolchain(core, cc, cflags)
+    entries = [scheme.symbol(operation) for operation in (*OPERATIONS, *scheme.extras)]
+    image = older.link(scheme_sources([scheme], older.core), entries, ["-g"])
+    result = audit_scheme(scheme, toolchain("cortex-m33", cc), elf=image)
     assert [f"{f.message}: {f.function}, {f.source}" for f in result.findings] == []
 
 

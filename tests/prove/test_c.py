@@ -103,6 +103,8 @@ def long(*values):
             "kf_ml_kem_add_cbd2",
             "writes only",
         ),
+        # A wipe that leaves something
+        long("common/wipe.c", "*at++ = 0;", "*at++ &= 1;", "sha3, speed", "kf_wipe", "invariant"),
         # Assumptions that can never hold
         (
             "keyfile/pem.c",
