@@ -32,6 +32,7 @@ BUILDS = [
     ("rv32imc", "gcc", "-O0 -DKF_CONSTANT_TIME_MULTIPLY"),
     ("cortex-m55", "gcc", f"-O3 {DEEP} -mfloat-abi=hard"),
     ("cortex-m55", "clang", f"-O3 {DEEP} -mfloat-abi=hard"),
+    ("cortex-m55", "gcc", f"-O0 {DEEP} -mfloat-abi=hard -mno-unaligned-access"),
 ]
 PROMISES = """#include <%(header)s>
 const uint32_t __stack_chk_guard = 0x5ca1ab1e;
@@ -47,13 +48,18 @@ void promises(uint32_t out[5])
 """
 
 
+def _outlasts_the_simulator(scheme, cflags):
+    is_quadratic = "KF_CONSTANT_TIME_MULTIPLY" in cflags and scheme.name in ("ntru-kem-743", "rlizard-1024")
+    return "-O0" in cflags and (scheme.family == "frodo" or is_quadratic)
+
+
 def _cases():
     """Each set and profile takes its turn in some of the builds."""
     for column, build in enumerate(BUILDS):
         yield case("ml-kem-512", "small", *build, long=column not in (0, 2))
         yield case(("ml-kem-768", "ml-kem-1024", "kyber512-r1")[column % 3], "speed", *build, long=column != 1)
         for row, scheme in enumerate(s for s in one_of_each_family() if s.family != "ml_kem"):
-            if (row + column) % 4 == 0 and not (scheme.family == "frodo" and "-O0" in build[2]):
+            if (row + column) % 4 == 0 and not _outlasts_the_simulator(scheme, build[2]):
                 yield case(scheme.name, "small" if (row + column) % 8 and row % 2 else "speed", *build, long=True)
 
 
@@ -63,7 +69,7 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
     promises = Source(
         "promises.c", PROMISES.replace("@", f"KF_{scheme.identifier.upper()}") % {"header": scheme.header}
     )
-    entries = ["promises", *map(scheme.symbol, (*OPERATIONS, "self_test"))]
+    entries = ["promises", *map(scheme.symbol, (*OPERATIONS, "self_test", *{"check_sk"} & {*scheme.extras}))]
     flags = [] if "-O0" in cflags else ["-DKF_OPTIMISED"]  # the tightest promise that may be made
     whole = machine([scheme.source, promises], entries, core, profile, cc=cc, cflags=cflags, flags=flags)
     unwiped = Machine(whole.image, core)
@@ -72,7 +78,8 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
     for at, symbol in dict(scrubbers).items():
         shared = sum(symbol == other for _, other in scrubbers) > 1
         unwiped.serve(f"{symbol}@{at:#x}" if shared else symbol, lambda *_: 0)
-    runs, work = (Kem.of(scheme, each).exchange(kat.seeds(1)[0], offset=1).runs for each in (whole, unwiped))
+    exchange, bare = (Kem.of(scheme, each).exchange(kat.seeds(1)[0], offset=1) for each in (whole, unwiped))
+    runs, work = exchange.runs, bare.runs
     *promised, for_any, for_self_test = memoryview(whole.call("promises", Out(20)).outputs[0]).cast("I")
 
     for (operation, run), promise in zip(runs.items(), promised, strict=True):
@@ -80,7 +87,9 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
         assert zeroed - work[operation].stack >= MARGIN, operation
         assert run.stack <= promise <= for_any, operation
     if scheme.family == "ml_kem":
-        assert for_any <= 1.2 * max(run.stack for run in runs.values())
+        assert max(promised) <= 1.2 * max(run.stack for run in runs.values())
+        runs["check_sk"] = whole.call(scheme.symbol("check_sk"), exchange.case.sk)  # it wipes deeper than those
+        assert (deepest := max(run.stack for run in runs.values())) <= for_any <= 1.2 * deepest
         self_test = whole.call(scheme.symbol("self_test"))
         assert self_test.status == 0
         assert self_test.stack <= for_self_test

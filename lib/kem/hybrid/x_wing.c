@@ -7,10 +7,11 @@
 
 KF_STATIC_ASSERT(room_fits, sizeof(kf_hybrid_key_room) <= KF_X_WING_WORKSPACE_BYTES);
 
-#define KEYPAIR_STACK KF_HYBRID_STACK
+#define OTHERS_STACK KF_HYBRID_STACK
+#define KEYPAIR_STACK OTHERS_STACK
 #define ENCAPS_STACK KEYPAIR_STACK
 #define DECAPS_STACK KEYPAIR_STACK
-KF_DEFINE_LEAVE(leave, KEYPAIR_STACK)
+KF_DEFINE_LEAVE(leave, OTHERS_STACK)
 
 KF_ENTRY int kf_x_wing_keypair(uint8_t pk[KF_X_WING_PK_BYTES], uint8_t sk[KF_X_WING_SK_BYTES], const kf_rng *rng)
 {

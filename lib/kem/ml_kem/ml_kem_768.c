@@ -36,12 +36,12 @@ KF_STATIC_ASSERT(exchange_fits, sizeof(kf_ml_kem_768_exchange) == 4 * KF_EXCHANG
 KF_STATIC_ASSERT(prepared_pk_fits, sizeof(kf_ml_kem_768_prepared_pk) == 4 * KF_PREPARED_EK_WORDS(K));
 KF_STATIC_ASSERT(prepared_sk_fits, sizeof(kf_ml_kem_768_prepared_sk) == 4 * KF_PREPARED_DK_WORDS(K));
 
-KF_DEFINE_LEAVE(leave_basic, KF_ML_KEM_BASIC_STACK)
-
-#define KEYPAIR_STACK KF_ML_KEM_STACK
+#define OTHERS_STACK KF_ML_KEM_STACK
+#define KEYPAIR_STACK KF_ML_KEM_BASIC_STACK
+KF_DEFINE_LEAVE(leave_basic, KEYPAIR_STACK)
 #define ENCAPS_STACK KEYPAIR_STACK
 #define DECAPS_STACK KEYPAIR_STACK
-KF_DEFINE_LEAVE(leave, KEYPAIR_STACK)
+KF_DEFINE_LEAVE(leave, OTHERS_STACK)
 
 KF_ENTRY int kf_ml_kem_768_keypair(uint8_t pk[KF_ML_KEM_768_PK_BYTES], uint8_t sk[KF_ML_KEM_768_SK_BYTES],
                                    const kf_rng *rng)

@@ -213,9 +213,9 @@ KF_STATIC_ASSERT(exchange_fits, sizeof(@_exchange) == 4 * KF_EXCHANGE_WORDS(K));
 KF_STATIC_ASSERT(prepared_pk_fits, sizeof(@_prepared_pk) == 4 * KF_PREPARED_EK_WORDS(K));
 KF_STATIC_ASSERT(prepared_sk_fits, sizeof(@_prepared_sk) == 4 * KF_PREPARED_DK_WORDS(K));
 
-KF_DEFINE_LEAVE(leave_basic, KF_ML_KEM_BASIC_STACK)
-
-#define KEYPAIR_STACK KF_ML_KEM_STACK
+#define OTHERS_STACK KF_ML_KEM_STACK
+#define KEYPAIR_STACK KF_ML_KEM_BASIC_STACK
+KF_DEFINE_LEAVE(leave_basic, KEYPAIR_STACK)
 """
 _MASKED_START = """\
 /* {name}: its entry points into masked_kem.c. {notice} */
@@ -246,12 +246,13 @@ _HYBRID_START = """\
 
 KF_STATIC_ASSERT(room_fits, sizeof({room}) <= $_WORKSPACE_BYTES);
 
-#define KEYPAIR_STACK KF_HYBRID_STACK
+#define OTHERS_STACK KF_HYBRID_STACK
+#define KEYPAIR_STACK OTHERS_STACK
 """
 _LEAVE = """\
 #define ENCAPS_STACK KEYPAIR_STACK
 #define DECAPS_STACK KEYPAIR_STACK
-KF_DEFINE_LEAVE(leave, KEYPAIR_STACK)
+KF_DEFINE_LEAVE(leave, OTHERS_STACK)
 """
 _SELF_TEST = """
 #define ENTRY(operation) @_##operation

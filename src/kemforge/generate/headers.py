@@ -145,7 +145,7 @@ typedef struct {{
 }} @_masked_sk;
 
 #define $_MASKED_WORKSPACE_BYTES ($_WORKSPACE_BYTES + {more})
-#define $_MASKED_STACK_BYTES (KF_STACK_OF(768, 768) + KF_ON_STACK($_MASKED_WORKSPACE_BYTES))
+#define $_MASKED_STACK_BYTES (KF_STACK_OF({depth}, {depth}) + KF_ON_STACK($_MASKED_WORKSPACE_BYTES))
 
 @_keypair_masked;
 @_encaps_masked;
@@ -197,7 +197,8 @@ def _workspace(scheme: Scheme) -> str:
 
 
 def _stack(scheme: Scheme) -> str:
-    speed, small = ((max(depths), *depths) for depths in (stacks.recorded()[scheme.name, each] for each in Profile))
+    recorded = (stacks.recorded()[scheme.name, profile] for profile in Profile)
+    speed, small = ((max(depths), *depths[: len(OPERATIONS)]) for depths in recorded)
     names = ["", *(f"{operation.upper()}_" for operation in OPERATIONS)]
     values = [f"KF_STACK_OF({a}, {b})" for a, b in zip(speed, small, strict=True)]
     if not scheme.exchange_words:
@@ -234,7 +235,8 @@ def _header(scheme: Scheme) -> str:
         declarations += _PREPARED.format(*scheme.prepared_words)
     if scheme.masked_source:
         k = scheme.sizes.pk // 384
-        declarations += _MASKED.format(words=scheme.masked_bytes // 4, more=_MASKED_BYTES + 512 * k)
+        depth = max(256 + max(stacks.recorded()[scheme.name, Profile.SPEED]), 768)  # KF_MASKED_STACK
+        declarations += _MASKED.format(words=scheme.masked_bytes // 4, more=_MASKED_BYTES + 512 * k, depth=depth)
     declarations = re.sub(r"^@_(\w+);$", lambda found: f"{prototype(found[1])};", declarations, flags=re.MULTILINE)
     if not scheme.exchange_words:  # lib/kem/entry.inc defines these with plain pointers
         declarations = re.sub(r"(\w+)\[\$\w+\]", r"*\1", declarations)
