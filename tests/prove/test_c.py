@@ -57,8 +57,8 @@ def long(*values):
             "length > s->left - header",
             "length > s->left",
             "*512, speed",
-            "kf_der_find_public",
-            "keyfile/der.c",
+            "take",
+            "take ensures",
         ),
         long(
             ML_KEM + "workspace.h",
@@ -66,7 +66,7 @@ def long(*values):
             "KF_PIECE(k) + 1",
             "*512, speed",
             "kf_ml_kem_sample_row",
-            "kf_ml_kem_reject requires",
+            "sample_ntt requires",
         ),
         # A second NTT, with no reduction before it
         (

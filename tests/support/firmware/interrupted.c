@@ -36,6 +36,13 @@ static KF_INLINE int is_plain(uint32_t word)
            word == XPSR_FIXED || word >> 16 == SYST_CSR >> 16;
 }
 
+/* Out of line, so that no tick can save the constants of the search that follows. */
+static KF_NOINLINE void stop_ticks(void)
+{
+    WORD(SYST_CSR) = 0;
+    __asm__ volatile("dsb\n isb" ::: "memory");
+}
+
 static KF_NOINLINE int leaves_data(int operation, memory *m, uint32_t period)
 {
     const kf_rng rng = {fill, &m->state};
@@ -47,7 +54,7 @@ static KF_NOINLINE int leaves_data(int operation, memory *m, uint32_t period)
     int bad = operation == 0   ? ENTRY(keypair)(m->pk, m->sk, &rng)
               : operation == 1 ? ENTRY(encaps)(m->ct, m->ss, m->pk, &rng)
                                : ENTRY(decaps)(m->ss, m->ct, m->sk);
-    WORD(SYST_CSR) = 0;
+    stop_ticks();
     for (int i = 1; i <= DEAD_WORDS; i++)
         bad |= !is_plain(sp[-i]);
     return bad || WORD(TICKS) < 100;
