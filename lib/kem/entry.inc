@@ -21,9 +21,9 @@
 #define BLANK_SK(sk) kf_has_blank(sk, BYTES(SK))
 #endif
 
-KF_DEFINE_SCRUBBER(scrub_keypair, KEYPAIR_STACK)
-KF_DEFINE_SCRUBBER(scrub_encaps, ENCAPS_STACK)
-KF_DEFINE_SCRUBBER(scrub_decaps, DECAPS_STACK)
+KF_DEFINE_SCRUBBER(scrub_keypair, KEYPAIR_STACK + KF_VECTOR_FRAME_BYTES)
+KF_DEFINE_SCRUBBER(scrub_encaps, ENCAPS_STACK + KF_VECTOR_FRAME_BYTES)
+KF_DEFINE_SCRUBBER(scrub_decaps, DECAPS_STACK + KF_VECTOR_FRAME_BYTES)
 
 KF_ENTRY int ENTRY(keypair)(uint8_t *pk, uint8_t *sk, const kf_rng *rng)
 {

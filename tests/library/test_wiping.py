@@ -61,6 +61,8 @@ def _cases():
         for row, scheme in enumerate(s for s in one_of_each_family() if s.family != "ml_kem"):
             if (row + column) % 4 == 0 and not _outlasts_the_simulator(scheme, build[2]):
                 yield case(scheme.name, "small" if (row + column) % 8 and row % 2 else "speed", *build, long=True)
+    for name in ("saber", "ntruhps2048509", "ntruhrss701", "x-wing"):  # in which Clang spills vectors, or might
+        yield case(name, "speed", "cortex-m55", "clang", f"-O3 {DEEP} -mfloat-abi=hard -funroll-loops", long=True)
 
 
 @pytest.mark.parametrize(("name", "profile", "core", "cc", "cflags"), list(_cases()))

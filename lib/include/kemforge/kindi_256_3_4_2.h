@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_KINDI_256_3_4_2_STACK_BYTES KF_STACK_OF(7492, 4388)
-#define KF_KINDI_256_3_4_2_KEYPAIR_STACK_BYTES KF_STACK_OF(6552, 3960)
-#define KF_KINDI_256_3_4_2_ENCAPS_STACK_BYTES KF_STACK_OF(7492, 4388)
-#define KF_KINDI_256_3_4_2_DECAPS_STACK_BYTES KF_STACK_OF(7492, 4388)
+#define KF_KINDI_256_3_4_2_STACK_BYTES (KF_STACK_OF(7492, 4388) + KF_VECTOR_FRAME_BYTES)
+#define KF_KINDI_256_3_4_2_KEYPAIR_STACK_BYTES (KF_STACK_OF(6552, 3960) + KF_VECTOR_FRAME_BYTES)
+#define KF_KINDI_256_3_4_2_ENCAPS_STACK_BYTES (KF_STACK_OF(7492, 4388) + KF_VECTOR_FRAME_BYTES)
+#define KF_KINDI_256_3_4_2_DECAPS_STACK_BYTES (KF_STACK_OF(7492, 4388) + KF_VECTOR_FRAME_BYTES)
 #define KF_KINDI_256_3_4_2_SELF_TEST_STACK_BYTES (KF_KINDI_256_3_4_2_STACK_BYTES + 4704)
 
 #ifdef __cplusplus

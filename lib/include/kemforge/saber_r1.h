@@ -15,10 +15,10 @@
 
 /* The most stack that a call takes, in the selected profile. Your generator and your interrupts add their own. The
  * first is for any function but the self-test, which also keeps a whole exchange there. */
-#define KF_SABER_R1_STACK_BYTES KF_STACK_OF(6500, 3788)
-#define KF_SABER_R1_KEYPAIR_STACK_BYTES KF_STACK_OF(6404, 3692)
-#define KF_SABER_R1_ENCAPS_STACK_BYTES KF_STACK_OF(6500, 3788)
-#define KF_SABER_R1_DECAPS_STACK_BYTES KF_STACK_OF(6500, 3788)
+#define KF_SABER_R1_STACK_BYTES (KF_STACK_OF(6500, 3788) + KF_VECTOR_FRAME_BYTES)
+#define KF_SABER_R1_KEYPAIR_STACK_BYTES (KF_STACK_OF(6404, 3692) + KF_VECTOR_FRAME_BYTES)
+#define KF_SABER_R1_ENCAPS_STACK_BYTES (KF_STACK_OF(6500, 3788) + KF_VECTOR_FRAME_BYTES)
+#define KF_SABER_R1_DECAPS_STACK_BYTES (KF_STACK_OF(6500, 3788) + KF_VECTOR_FRAME_BYTES)
 #define KF_SABER_R1_SELF_TEST_STACK_BYTES (KF_SABER_R1_STACK_BYTES + 4640)
 
 #ifdef __cplusplus

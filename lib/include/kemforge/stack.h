@@ -18,6 +18,14 @@
 #endif
 #define KF_ANY_FRAME_BYTES (1200 + KF_EXTRA_WIPE_BYTES)
 
+/* A compiler that vectorises may spill whole vectors: Clang adds 416 bytes to one frame of LightSaber. ML-KEM and the
+ * hybrids, whose loops on coefficients are kernels, do without this room. */
+#ifdef __ARM_FEATURE_MVE
+#define KF_VECTOR_FRAME_BYTES 512
+#else
+#define KF_VECTOR_FRAME_BYTES 0
+#endif
+
 /* A caller cannot see how the library was compiled, so it assumes the worst unless it is promised otherwise. */
 #ifdef KF_OPTIMISED
 #define KF_PROMISED_FRAME_BYTES KF_OPTIMISED_FRAME_BYTES

@@ -202,7 +202,10 @@ def _stack(scheme: Scheme) -> str:
     names = ["", *(f"{operation.upper()}_" for operation in OPERATIONS)]
     values = [f"KF_STACK_OF({a}, {b})" for a, b in zip(speed, small, strict=True)]
     if not scheme.exchange_words:
-        calls = "".join(f"#define $_{name}STACK_BYTES {value}\n" for name, value in zip(names, values, strict=True))
+        calls = "".join(
+            f"#define $_{name}STACK_BYTES ({value} + KF_VECTOR_FRAME_BYTES)\n"
+            for name, value in zip(names, values, strict=True)
+        )
         return _STACK.format(calls=calls, exchange=sum(scheme.sizes) + 2 * scheme.sizes.ss + 160)
     less = ["", "", f" - {X_WING_EXPANDED_BYTES}" if scheme.name == "x-wing" else "", ""]
     calls = "".join(
