@@ -125,7 +125,7 @@ def test_gcc_compiles_with_zbs(sources, flags, tmp_path):
         *WARNINGS,
         f"-I{LIBRARY}/include",
         "-S",
-        *LIBRARY.glob(sources),
+        *(path for path in LIBRARY.glob(sources) if path.parent.name != "ml_kem_masked"),  # which is for Arm alone
         cwd=tmp_path,
     )
 
