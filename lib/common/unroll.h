@@ -6,18 +6,19 @@
 #include <kemforge/config.h>
 #include "compiler.h"
 
-#if defined(__GNUC__) && !defined(KF_SMALL)
-#define KF_UNROLLED _Pragma("GCC unroll 4")
-#else
-#define KF_UNROLLED KF_ROLLED
-#endif
-
 /* Goes before a loop that reads several words at one stride. For Helium, Clang 14 makes each a gather, and then takes
  * them all for the first. */
 #if defined(__clang__) && defined(__ARM_FEATURE_MVE)
 #define KF_NO_VECTORS _Pragma("clang loop vectorize(disable)")
 #else
 #define KF_NO_VECTORS
+#endif
+
+/* The copies read at one stride too. Vectorised, they made Clang 14 reject every ciphertext of NTRU-HRSS. */
+#if defined(__GNUC__) && !defined(KF_SMALL)
+#define KF_UNROLLED KF_NO_VECTORS _Pragma("GCC unroll 4")
+#else
+#define KF_UNROLLED KF_ROLLED
 #endif
 
 #endif

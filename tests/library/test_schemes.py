@@ -130,9 +130,16 @@ def test_known_answer_in_the_simulator_at_odd_addresses(scheme, core, profile):
     ("scheme", "cc", "cflags"),
     [
         case(scheme, cc, f"{level} -mfloat-abi=hard", long=(scheme.name, cc, level) != ("x-wing", "clang", "-O3"))
-        for scheme in dict.fromkeys((*one_of_each_family(), find_scheme("x-wing")))
-        for cc, level in (("gcc", "-O3"), ("clang", "-O3"), ("clang", "-Os"), ("zig", "-O2"))
-        if scheme.family != "frodo"
+        for scheme in SCHEMES
+        for cc, level in (
+            ("gcc", "-O3"),
+            ("clang", "-O3"),
+            ("clang", "-Os"),
+            ("clang", "-O2 -DKF_SMALL"),
+            ("zig", "-O2"),
+        )
+        if scheme.family != "frodo" or (scheme.name, cc) == ("efrodokem-640-shake", "clang")
+        if cc == "clang" or scheme in one_of_each_family() or scheme.name == "x-wing"  # Clang 14 errs in single sets
     ],
 )
 def test_known_answer_when_the_compiler_vectorises(scheme, cc, cflags):
