@@ -136,3 +136,11 @@ for _x, _in in product((0, 1), repeat=2):
     )
     _name = f"vmov {('from', 'to')[_in]} {('even', 'odd')[_x]} lanes"
     TABLE.add(_name, _operands, Unit.VECTOR_COMPARE, side_by_side, _form, syntax="{name} " + _syntax)
+
+# Compilers shuffle 16-bit lanes with these two moves of the half-precision extension.
+_HALVES: dict[str, Any] = {"d": lambda f: 2 * f.d + f.D, "m": lambda f: 2 * f.m + f.M}
+for _name, _operands, _bit, _compute in (
+    ("vmovx.f16", "=d:s m:s", 0, lambda x: field(x, 16, 16)),
+    ("vins.f16", "|d:s m:s", 1, lambda old, x: insert(old, x, 16, 16)),
+):
+    TABLE.add(_name, _operands, Unit.TO_FPU, _compute, form(f"11111110 1D11 0000 dddd 1010 {_bit}1M0 mmmm", **_HALVES))
