@@ -194,3 +194,8 @@ def test_an_observer_sees_each_instruction_with_its_values():
         ("moveq r0, #1", False, []),
         ("lsll r0, r1, #4", True, [5, 3]),
     ]
+
+
+@pytest.mark.parametrize("hint", ["yield", "yield.w"])
+def test_a_yield_does_nothing(hint):
+    assert Machine(assemble({"f": f"movs r0, #1; {hint}; adds r0, #1; bx lr"}), "cortex-m4").call("f").status == 2

@@ -10,6 +10,7 @@ from unicorn.unicorn_py3.unicorn import Uc
 
 from kemforge.machine.core import Core
 from kemforge.machine.isa import Feature
+from kemforge.machine.record import Instruction
 from kemforge.machine.thumb.records import THUMB
 from kemforge.machine.thumb.registers import DOUBLE, FPSCR, FPU, GE, NAMES, P0, S0, VECTOR, C, N, Q, V, Z
 from kemforge.sim.architecture import Architecture
@@ -56,3 +57,6 @@ class ThumbArchitecture(Architecture):
         has = {"dsp": core.has(Feature.DSP), "mve": core.has(Feature.VECTOR), "fpu": core.fpu}
         has |= dict.fromkeys(("fpv5", "double", "fpu64"), core.cpu == "cortex-m7")
         return frozenset((*_ARCHITECTURES[core.architecture][1].split(), *filter(has.get, has)))
+
+    def executes(self, instruction: Instruction) -> bool:
+        return instruction.record.name == "yield" or super().executes(instruction)  # Unicorn would stop at that hint
