@@ -187,7 +187,9 @@ def test_the_manual_gives_areas_and_a_clock_within_the_limits():
         assert area.dsp <= int(LIMITS[name]["dsp"])
 
 
-@pytest.mark.parametrize("name", [QUICK[1], pytest.param("ml-kem", marks=pytest.mark.long)])
+@pytest.mark.parametrize(
+    "name", [QUICK[1], *(pytest.param(name, marks=pytest.mark.long) for name in ("ml-kem", "ntrulpr653"))]
+)
 def test_yosys_gives_the_recorded_area(name):
     need("yosys")
     area, before = synthesise(ACCELERATORS[name]), recorded.areas()[name]

@@ -74,7 +74,8 @@ def _mapped(top: str, parameters: Mapping[str, str]) -> dict[str, Any]:
     found = {name: module for name, module in modules.items() if "blackbox" not in module["attributes"]}
     for kind in {cell["type"] for module in found.values() for cell in module["cells"].values()}:
         for shared in set(apart) & set(kind.split("\\")):
-            found |= _mapped(shared, modules[kind].get("parameter_default_values", {}))
+            # A module that is given no parameters keeps its plain name.
+            found |= _mapped(shared, {} if kind == shared else modules[kind]["parameter_default_values"])
     return found
 
 
