@@ -186,7 +186,7 @@ def test_platformio_packs_and_builds_the_library(tmp_path, tools):
     shutil.copy(STAND_INS / "app.c", tmp_path / "src")
     (tmp_path / "platformio.ini").write_text(
         f"[env:m4]\nplatform = file://{STAND_INS}/platformio\nlib_deps = file://{tmp_path}/kemforge.tar.gz\n"
-        f'build_flags = -DKF_SMALL -g "-I{STAND_INS}" "-Wl,-T{SCRIPT}"\n'
+        f'build_flags = -DKF_SMALL -DKF_OPTIMISED -g "-I{STAND_INS}" "-Wl,-T{SCRIPT}"\n'
     )
     run(tools / "pio", "run", "--jobs", "1", **there)
     _check_keys(tmp_path / ".pio/build/m4/program", "cortex-m4")
