@@ -27,13 +27,13 @@ static int fixed_bytes(void *context, uint8_t *out, size_t length)
 /* FNV-1a. */
 static uint32_t checksum(const uint8_t *in, size_t length)
 {
-    uint32_t sum = 0x811c9dc5u;
+    uint32_t hash = 0x811c9dc5u;
     KF_ROLLED
     while (length--) {
         KF_YIELD_IF(length % 512 == 0);
-        sum = (sum ^ *in++) * 0x01000193u;
+        hash = (hash ^ *in++) * 0x01000193u;
     }
-    return sum;
+    return hash;
 }
 
 typedef struct {
