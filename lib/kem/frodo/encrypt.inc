@@ -5,13 +5,23 @@
  * but S' comes by rows too: each row of the panel therefore reads its own copy of the noise stream. */
 
 typedef struct {
-    uint8_t noise[1 + NOISE_SEED_BYTES + SS_BYTES]; /* the input of the noise stream, then the key k */
     uint8_t message[SS_BYTES];
-    const uint8_t *pk;
+    const uint8_t *pk, *pk_hash, *salt;
     uint8_t *ct;             /* to be written, or NULL */
     const uint8_t *expected; /* to be compared with, if ct is NULL */
     uint32_t differs;        /* the mask of a mismatch so far */
 } encryption;
+
+/* The noise seed and then k are H(H(pk) | u | salt). Each is derived where it is used, which saves their stack. */
+static KF_NOINLINE void derive(uint8_t out[NOISE_SEED_BYTES + SS_BYTES], const encryption *e, kf_sponge *sponge)
+{
+    kf_sponge_start(sponge, HASH);
+    kf_sponge_absorb(sponge, e->pk_hash, SS_BYTES);
+    kf_sponge_absorb(sponge, e->message, SS_BYTES);
+    kf_sponge_absorb(sponge, e->salt, SALT_BYTES);
+    kf_sponge_finish(sponge);
+    kf_sponge_squeeze(sponge, out, NOISE_SEED_BYTES + SS_BYTES);
+}
 
 /* What a panel needs for each of its rows. */
 #define PANEL_ROWS(rows)      \
@@ -48,7 +58,10 @@ static KF_NOINLINE void skip(matrix *a, size_t from, size_t to)
 static void start_panel(const encryption *e, const panel *p, matrix *a)
 {
     size_t at = 0;
-    kf_sponge_of(STREAM(a), HASH, e->noise, 1 + NOISE_SEED_BYTES);
+    uint8_t *const noise_input = TILE(a)->entries[0];
+    *noise_input = 0x96;
+    derive(noise_input + 1, e, STREAM(a));
+    kf_sponge_of(STREAM(a), HASH, noise_input, 1 + NOISE_SEED_BYTES);
     KF_ROLLED
     for (size_t k = 0; k < p->rows; k++) {
         skip(a, at, (p->row + k) * N);

@@ -107,22 +107,14 @@ static KF_NOINLINE void decrypt(uint8_t *message, const uint8_t *ct, const uint8
     }
 }
 
-/* The noise seed and k are H(H(pk) | u | salt). */
-static KF_NOINLINE void derive(encryption *e, const uint8_t *pk_hash, const uint8_t *salt)
+/* H(ct | k). In decapsulation the secret key's `rejection` takes the place of k if the ciphertext differs. */
+static KF_NOINLINE void shared_secret(uint8_t *ss, const uint8_t *ct, const encryption *e, const uint8_t *rejection)
 {
     kf_sponge sponge;
-    kf_sponge_start(&sponge, HASH);
-    kf_sponge_absorb(&sponge, pk_hash, SS_BYTES);
-    kf_sponge_absorb(&sponge, e->message, SS_BYTES);
-    kf_sponge_absorb(&sponge, salt, SALT_BYTES);
-    kf_sponge_finish(&sponge);
-    e->noise[0] = 0x96;
-    kf_sponge_squeeze(&sponge, e->noise + 1, NOISE_SEED_BYTES + SS_BYTES);
-}
-
-static KF_NOINLINE void shared_secret(uint8_t *ss, const uint8_t *ct, const uint8_t *key)
-{
-    kf_sponge sponge;
+    uint8_t derived[NOISE_SEED_BYTES + SS_BYTES], *const key = derived + NOISE_SEED_BYTES;
+    derive(derived, e, &sponge);
+    if (rejection)
+        kf_select_bytes(key, e->differs, rejection, key, SS_BYTES);
     kf_sponge_start(&sponge, HASH);
     kf_sponge_absorb(&sponge, ct, CT_BYTES);
     kf_sponge_absorb(&sponge, key, SS_BYTES);
@@ -136,25 +128,22 @@ static KF_NOINLINE int encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const
     uint8_t *coins = ct + CT_SALT - SS_BYTES; /* u | salt, so that the salt lands in its place */
     if (kf_random(rng, coins, SS_BYTES + SALT_BYTES))
         return KF_ERROR_RNG;
-    e.pk = pk, e.ct = ct;
+    e.pk = pk, e.pk_hash = ss, e.salt = ct + CT_SALT, e.ct = ct;
     kf_copy(e.message, coins, SS_BYTES);
     kf_hash(HASH, ss, SS_BYTES, pk, PK_BYTES);
-    derive(&e, ss, ct + CT_SALT);
     encrypt_to_ct(&e);
-    shared_secret(ss, ct, e.noise + 1 + NOISE_SEED_BYTES);
+    shared_secret(ss, ct, &e, NULL);
     return KF_OK;
 }
 
 static KF_NOINLINE int decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
 {
     encryption e;
-    uint8_t *key = e.noise + 1 + NOISE_SEED_BYTES;
-    e.pk = sk + SK_PK, e.ct = NULL, e.expected = ct, e.differs = 0;
+    e.pk = sk + SK_PK, e.pk_hash = sk + SK_PK_HASH, e.salt = ct + CT_SALT;
+    e.ct = NULL, e.expected = ct, e.differs = 0;
     decrypt(e.message, ct, sk + SK_S);
-    derive(&e, sk + SK_PK_HASH, ct + CT_SALT);
     encrypt_on_stack(&e);
-    kf_select_bytes(key, e.differs, sk, key, SS_BYTES);
-    shared_secret(ss, ct, key);
+    shared_secret(ss, ct, &e, sk);
     return KF_OK;
 }
 
