@@ -156,9 +156,11 @@ def _unrouted() -> str:
     clocks, areas = recorded.clocks_of_sets(), recorded.areas()
     missing = [name for name in DESIGNS if name not in clocks]
     too_big = [name for name in missing if name in areas and areas[name].dsp > routing.MULTIPLIERS]
+    congested = [name for name in missing if name in ("efrodokem-640-shake", "sntrup653")]
     reasons = {
         f"These need more than the part's {routing.MULTIPLIERS} multipliers": too_big,
-        "These have not been routed": [name for name in missing if name not in too_big],
+        "These fit, but their wires are so congested that the router was far from done after 15 minutes": congested,
+        "These larger designs have not been tried": [name for name in missing if name not in (*too_big, *congested)],
     }
     sentences = (f"{reason}: {', '.join(names)}." for reason, names in reasons.items() if names)
     return " ".join(["The other sets have no clock, and are ranked by cycles alone.", *sentences])
