@@ -82,7 +82,7 @@ def test_a_stored_key_has_the_documented_format_and_still_decapsulates():
     assert key.startswith(struct.pack("<I", 0x6B6D0102) + pk + sk[-64:-32])
     rejected = ct[::-1]
     for sent, secret in [(ct, ss), (rejected, hashlib.shake_256(seed[32:] + rejected).digest(32))]:
-        assert joined(built("ml-kem-512").decaps(key, sent).outputs[0]) == secret
+        assert built("ml-kem-512").decaps(key, sent).outputs == [secret]
 
 
 def test_decapsulation_keeps_its_budget():
