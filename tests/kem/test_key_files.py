@@ -178,7 +178,7 @@ def test_files_pass_to_and_from_openssl(name, tmp_path):
     for form in ("seed-only", "priv-only", "seed-priv"):
         run("openssl", "genpkey", "-algorithm", name, "-provparam", f"ml-kem.output_formats={form}", "-out", secret)
         run("openssl", "pkey", "-in", secret, "-pubout", "-text", "-out", public)
-        ct, ss = ours.device.encaps(ours.file("pk", public.read_bytes()), bytes(32))
+        ct, ss = ours.device.encaps(ours.file("pk", public.read_bytes()), bytes(range(32)))
         assert ours.device.decaps(ours.file("sk", secret.read_bytes()), ct) == ss
 
     pk, sk = ours.device.from_seed(SEED)
