@@ -58,7 +58,7 @@ static void pointwise(kf_coefficient *sum, const kf_coefficient *a, const kf_coe
     KF_ROLLED
     for (unsigned i = 0; i < count; i++) {
         int32_t total = weight ? weight * sum[i] : 0;
-        for (unsigned term = 0; term < terms; term++)
+        for (unsigned term = 0; term < KF_UNFOLDED(terms); term++)
             total += a[i + term * KF_N] * b[i + term * KF_N];
         sum[i] = times(total, Q_INVERSE);
     }
