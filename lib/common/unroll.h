@@ -14,7 +14,7 @@
 #define KF_NO_VECTORS
 #endif
 
-/* The copies read at one stride too. Vectorised, they made Clang 14 reject every ciphertext of NTRU-HRSS. */
+/* The copies read at one stride too. Clang 14 miscompiles them if it vectorises them for Helium. */
 #if defined(__GNUC__) && !defined(KF_SMALL)
 #define KF_UNROLLED KF_NO_VECTORS _Pragma("GCC unroll 4")
 #else
