@@ -71,7 +71,9 @@ def test_wipes_reach_past_the_work_and_headers_cover_both(name, profile, core, c
     promises = Source(
         "promises.c", PROMISES.replace("@", f"KF_{scheme.identifier.upper()}") % {"header": scheme.header}
     )
-    entries = ["promises", *map(scheme.symbol, (*OPERATIONS, "self_test", *{"check_sk"} & {*scheme.extras}))]
+    entries = ["promises", *map(scheme.symbol, (*OPERATIONS, "self_test"))]
+    if scheme.family == "ml_kem":
+        entries.append(scheme.symbol("check_sk"))
     flags = [] if "-O0" in cflags else ["-DKF_OPTIMISED"]  # the tightest promise that may be made
     whole = machine([scheme.source, promises], entries, core, profile, cc=cc, cflags=cflags, flags=flags)
     unwiped = Machine(whole.image, core)
